@@ -1,0 +1,40 @@
+"""How much one deal may cost."""
+
+import math
+import numbers
+from dataclasses import dataclass
+from typing import Literal
+
+from solver.errors import InputError
+
+DEFAULT_TIMEOUT = 60.0
+DEFAULT_MEMORY = 2 * 10**9
+MIN_MEMORY = 10**6
+MAX_NODES = 10**18
+
+Limit = Literal["max_nodes", "timeout", "memory"]
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    """Limits in nodes, seconds and bytes. None means no limit."""
+
+    max_nodes: int | None
+    timeout: float | None
+    memory: int
+
+    @staticmethod
+    def of(max_nodes: float | None, timeout: float | None, memory: float | None) -> "Budget":
+        """Check the limits. The default timeout applies only where nodes have no limit either."""
+        for name, value in (("max_nodes", max_nodes), ("timeout", timeout), ("memory", memory)):
+            if value is not None and not (isinstance(value, numbers.Real) and value > 0):
+                raise InputError(f"{name} must be a number above 0, not {value!r}.")
+        if memory is not None and memory < MIN_MEMORY:
+            raise InputError(f"memory must be at least 1MB, not {memory:g} bytes.")
+        if max_nodes is None and timeout is None:
+            timeout = DEFAULT_TIMEOUT
+        return Budget(
+            max_nodes=None if max_nodes is None else math.ceil(min(max_nodes, MAX_NODES)),
+            timeout=timeout,
+            memory=DEFAULT_MEMORY if memory is None else int(min(memory, 2**50)),
+        )

@@ -1,0 +1,27 @@
+"""What a search found."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from solver.budget import Limit
+from solver.moves import Move
+
+Verdict = Literal["won", "lost", "unknown"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Result:
+    """A verdict, with its evidence and its cost.
+
+    `moves` win the game, or reach `score` in a search for the best score. `ran_out` names the
+    budget that ended the search early. `score` and `optimal` are None unless the best score was
+    asked for; `optimal` is true only when no higher score is possible.
+    """
+
+    verdict: Verdict
+    moves: tuple[Move, ...]
+    nodes: int
+    seconds: float
+    ran_out: Limit | None = None
+    score: int | None = None
+    optimal: bool | None = None
