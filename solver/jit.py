@@ -1,0 +1,134 @@
+"""How kernels are compiled and cached, and the CPU instructions they share.
+
+A kernel may call only this file and kernels in its own package: the cache is keyed on the
+sources of both, because numba itself would miss a change to a callee in another file.
+"""
+
+import functools
+import hashlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numba
+import platformdirs
+from llvmlite import ir
+from numba.core import event
+from numba.extending import intrinsic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they run without reference counting.
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that only other kernels call. It may not allocate arrays."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **OPTIONS)(function))
+
+
+def inline(function: Function) -> Function:
+    """Like `kernel`, for a small function that is always copied into its callers."""
+    options = {"no_cpython_wrapper": True, "forceinline": True, **OPTIONS}
+    return cast(Function, numba.njit(**options)(function))
+
+
+def entry_point(function: Function) -> Function:
+    """Compile a function that Python calls, on first use, and cache it on disk."""
+    folder = _cache_folder(Path(function.__code__.co_filename).parent)
+    before = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder)
+    try:
+        compiled = numba.njit(cache=folder is not None, nogil=True, **OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = before
+    return cast(Function, compiled)
+
+
+@contextmanager
+def watch_compiling(started: Callable[[], None], ended: Callable[[], None]) -> Iterator[None]:
+    """Call back around each compilation. Loading from the cache is not one."""
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        depth = 0
+
+        def on_start(self, _: object) -> None:
+            self.depth += 1
+            if self.depth == 1:
+                started()
+
+        def on_end(self, _: object) -> None:
+            self.depth -= 1
+            if self.depth == 0:
+                ended()
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
+
+
+@functools.cache
+def _cache_folder(package: Path) -> Path | None:
+    """The first writable place for this version of a package's kernels, if there is one."""
+    digest = hashlib.sha256(f"{numba.__version__} {sys.version}".encode())
+    for source in [Path(__file__), *sorted(package.glob("*.py"))]:
+        digest.update(source.read_bytes())
+    for root in _cache_roots():
+        folder = root / f"{package.name}-{digest.hexdigest()[:20]}"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError:
+            continue
+        return folder
+    return None
+
+
+def _cache_roots() -> Iterator[Path]:
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        yield Path(chosen) / "canfield-solve"
+    yield platformdirs.user_cache_path("canfield-solve", appauthor=False)
+    if hasattr(os, "getuid"):
+        try:
+            shared = Path(tempfile.gettempdir()) / f"canfield-solve-{os.getuid()}"
+            shared.mkdir(mode=0o700, exist_ok=True)
+            status = shared.lstat()
+        except OSError:
+            return
+        # A cache holds code, so it must not be one that another user could have written.
+        if status.st_uid == os.getuid() and not status.st_mode & 0o077:
+            yield shared
+
+
+def _bit_instruction(name: str, *flags: Any) -> Any:
+    """An LLVM intrinsic on int64. LLVM emulates it on a CPU that has no such instruction."""
+
+    def typing(_context: Any, _word: Any) -> Any:
+        def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            return getattr(builder, name)(arguments[0], *flags)
+
+        return numba.int64(numba.int64), generate
+
+    typing.__name__ = typing.__qualname__ = name
+    return intrinsic(typing)
+
+
+if TYPE_CHECKING or numba.config.DISABLE_JIT:
+
+    def popcount(word: int) -> int:
+        return (int(word) % 2**64).bit_count()
+
+    def trailing_zeros(word: int) -> int:
+        return (int(word) & -int(word)).bit_length() - 1 if word else 64
+
+    def leading_zeros(word: int) -> int:
+        return 64 - (int(word) % 2**64).bit_length()
+
+else:
+    _DEFINED_AT_ZERO = ir.Constant(ir.IntType(1), 0)
+    popcount = _bit_instruction("ctpop")
+    trailing_zeros = _bit_instruction("cttz", _DEFINED_AT_ZERO)
+    leading_zeros = _bit_instruction("ctlz", _DEFINED_AT_ZERO)
