@@ -1,0 +1,153 @@
+"""The groups of options that commands share: RULES, BUDGET, and the seeds and dealer of DEAL."""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from solver.deals import DEALERS, DEFAULT_DEALER
+from solver.errors import InputError
+from solver.quantities import parse_count, parse_seconds, parse_size
+from solver.rule_text import named_rules, parse_option
+from solver.rules import CHOICES, DEFAULT_RULES, OPTIONS, PRESETS, SWITCHES, Rules
+
+Callback = Callable[..., Any]
+Decorator = Callable[[Callback], Callback]
+
+_RULE_HELP = {
+    "rules": "A preset (default: whizz; see `canfield-solve rules`) or a .toml file.",
+    "draw": "Cards turned by one draw, 1 to 34.",
+    "redeals": "0 to 100, or unlimited.",
+    "redeal_order": "Whether a redeal shuffles the waste.",
+    "build": "A card's colour or suit against the one it lies on.",
+    "runs": "What may move between columns.",
+    "spaces": "What may fill an empty column.",
+    "last_on_base": "May the last rank lie on the base rank?",
+    "open_stock": "The stock lies face up and its top card plays.",
+    "open_reserve": "A player sees the whole reserve.",
+}
+
+
+class Parsed(click.ParamType):  # type: ignore[type-arg,unused-ignore]
+    """An option's type, from a function that reads its text or raises InputError."""
+
+    def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
+        self.name = name
+        self.parse = parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self.parse(value) if isinstance(value, str) else value
+        except InputError as error:
+            raise InputError(f"{param.opts[0]}: {error}" if param else str(error)) from None
+
+
+COUNT = Parsed("n", parse_count)
+SECONDS = Parsed("seconds", parse_seconds)
+SIZE = Parsed("size", parse_size)
+
+json_option: Decorator = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+dealer_option: Decorator = click.option(
+    "--dealer",
+    type=click.Choice(DEALERS, case_sensitive=False),
+    default=DEFAULT_DEALER,
+    help="pysol reads seeds as PySolFC game numbers, and makes pysol the default preset.",
+)
+
+
+@dataclass(frozen=True)
+class RuleChoice:
+    """What the RULES options said: a preset or file, if any, and the options to change."""
+
+    named: Rules | None
+    changes: dict[str, Any]
+
+    def rules(self, default: Rules) -> Rules:
+        return (self.named or default).with_options(**self.changes)
+
+
+def default_rules(dealer: str) -> Rules:
+    return PRESETS["pysol"] if dealer == "pysol" else DEFAULT_RULES
+
+
+def stacked(options: Iterable[Decorator], callback: Callback) -> Callback:
+    """The callback with the options on it, listed in help in the order given."""
+    for option in reversed(list(options)):
+        callback = option(callback)
+    return callback
+
+
+def budget_options(default: str = "60 s") -> Decorator:
+    """BUDGET. Passes `max_nodes`, `timeout` and `memory`, each None unless it was given."""
+    options = [
+        click.option(
+            "--max-nodes",
+            type=COUNT,
+            help="Give up on a deal after this many nodes (5M, 1e6). Results repeat exactly.",
+        ),
+        click.option(
+            "--timeout",
+            type=SECONDS,
+            help=f"Give up on a deal after this long. With neither limit, a deal gets {default}.",
+        ),
+        click.option("--memory", type=SIZE, help="The most a search may use (default: 2GB)."),
+    ]
+    return functools.partial(stacked, options)
+
+
+def rule_options(callback: Callback) -> Callback:
+    """RULES. Passes `rule_choice`, a RuleChoice."""
+
+    @functools.wraps(callback)
+    def with_rules(**given: Any) -> Any:
+        texts = {name: given.pop(name) for name in _RULE_HELP}
+        return callback(rule_choice=_rule_choice(texts), **given)
+
+    return stacked(map(_rule_option, _RULE_HELP), with_rules)
+
+
+def rule_list_options(callback: Callback) -> Callback:
+    """RULES, where each option takes a list. Passes `settings`, every distinct combination.
+
+    The option typed first varies slowest. A `dealer` option sets the default preset.
+    """
+
+    @functools.wraps(callback)
+    def with_settings(**given: Any) -> Any:
+        # click fills in its parameters in the order they were typed.
+        typed = {name: given.pop(name) for name in list(given) if name in _RULE_HELP}
+        lists = {name: ",".join(texts).split(",") for name, texts in typed.items() if texts}
+        default = default_rules(given.get("dealer", DEFAULT_DEALER))
+        settings = [
+            _rule_choice(dict(zip(lists, texts, strict=True))).rules(default)
+            for texts in itertools.product(*lists.values())
+        ]
+        return callback(settings=list(dict.fromkeys(settings)), **given)
+
+    return stacked([_rule_option(name, many=True) for name in _RULE_HELP], with_settings)
+
+
+def _rule_option(name: str, many: bool = False) -> Decorator:
+    values = ("yes", "no") if name in SWITCHES else CHOICES.get(name)
+    metavar = f"[{'|'.join(values)}]" if values else "PRESET" if name == "rules" else "N"
+    return click.option(
+        f"--{name.replace('_', '-')}",
+        metavar=f"{metavar},..." if many else metavar,
+        multiple=many,
+        help=_RULE_HELP[name],
+    )
+
+
+def _rule_choice(texts: dict[str, str | None]) -> RuleChoice:
+    changes = {}
+    for name in OPTIONS:
+        if (text := texts.get(name)) is not None:
+            if "," in text:
+                flag = name.replace("_", "-")
+                raise InputError(f"--{flag} takes one value here; only `study` takes a list.")
+            changes[name] = parse_option(name, text)
+    preset = texts.get("rules")
+    return RuleChoice(None if preset is None else named_rules(preset), changes)
