@@ -1,0 +1,41 @@
+"""What a player with a perfect memory knows of a game. Players are given nothing else."""
+
+from solver.cards import Card
+from solver.game import Game
+from solver.partial import PartialPile, PartialPosition
+from solver.position import Position
+from solver.rules import Rules
+
+
+def observe(position: Position | Game, rules: Rules) -> PartialPosition:
+    """The position without its shuffle seed, and with None for each card that cannot be placed.
+
+    Memory needs no history: every waste card was seen when it was turned, and so was every
+    stock card once there has been a redeal.
+    """
+    reserve, stock = position.reserve, position.stock
+    been_through = position.redeals_used > 0
+    order_known = been_through and rules.redeal_order == "kept"
+    hidden_reserve = [] if rules.open_reserve else list(reserve[:-1])
+    hidden_stock = [] if order_known else list(stock[:-1] if rules.open_stock else stock)
+    return PartialPosition(
+        base=position.base,
+        foundations=tuple(position.foundations),
+        columns=tuple(map(tuple, position.columns)),
+        reserve=_masked(tuple(reserve), len(hidden_reserve)),
+        stock=_masked(tuple(stock), len(hidden_stock)),
+        waste=tuple(position.waste),
+        redeals_used=position.redeals_used,
+        stock_any_order=tuple(sorted(hidden_stock)) if been_through else (),
+        unseen=tuple(sorted(hidden_reserve if been_through else hidden_reserve + hidden_stock)),
+    )
+
+
+def cards_at_hand(seen: PartialPosition, rules: Rules) -> list[Card]:
+    """The waste's top card and an open stock's."""
+    tops = seen.waste[-1:] + (seen.stock[-1:] if rules.open_stock else ())
+    return [card for card in tops if card is not None]
+
+
+def _masked(pile: PartialPile, hidden: int) -> PartialPile:
+    return (None,) * hidden + pile[hidden:]

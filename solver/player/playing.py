@@ -1,0 +1,103 @@
+"""One game, played by a program that sees only what a person would."""
+
+import math
+import numbers
+import time
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from solver.errors import InputError
+from solver.game import Game
+from solver.moves import Move
+from solver.partial import PartialPosition
+from solver.player.greedy import Greedy
+from solver.player.observation import observe
+from solver.position import Position
+from solver.rules import DEFAULT_RULES, Rules
+from solver.validation import check_position
+from solver.wording import listed
+
+PLAYERS = ("expert", "greedy")
+DEFAULT_EFFORT = 20_000
+MAX_EFFORT = 10**9
+MAX_PLAYER_SEED = 2**63 - 1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PlayResult:
+    """How a game ended. `stuck` says only that this player did not win it."""
+
+    verdict: Literal["won", "stuck"]
+    moves: tuple[Move, ...]
+    score: int
+    nodes: int
+    seconds: float
+
+
+class Player(Protocol):
+    nodes: int
+
+    def choose(self, seen: PartialPosition) -> Move | None:
+        """The next move, or None to stop."""
+
+
+def play(
+    position: Position,
+    rules: Rules = DEFAULT_RULES,
+    *,
+    player: str = "expert",
+    player_seed: int = 0,
+    effort: int | None = None,
+) -> PlayResult:
+    """Let a player play the position to its end without seeing hidden cards.
+
+    `effort` is the nodes that the expert may spend on one decision, and `player_seed` starts its
+    own random numbers. The same arguments always give the same moves.
+    """
+    check_position(position, rules)
+    effort = check_player(player, player_seed, effort)
+    chooser = _new_player(player, rules, int(player_seed), effort)
+    started = time.perf_counter()
+    referee = Game(position, rules)
+    moves = []
+    while sum(referee.foundations) < 52 and (move := chooser.choose(observe(referee, rules))):
+        referee.play(move)
+        moves.append(move)
+    score = sum(referee.foundations)
+    return PlayResult(
+        verdict="won" if score == 52 else "stuck",
+        moves=tuple(moves),
+        score=score,
+        nodes=chooser.nodes,
+        seconds=time.perf_counter() - started,
+    )
+
+
+def prepare(rules: Rules = DEFAULT_RULES) -> None:
+    """Compile or load what the expert needs. Call it once before forking or timing."""
+
+
+def check_player(player: str, player_seed: int, effort: float | None) -> int:
+    """Raise InputError unless a player can be set up so. Returns the effort to use."""
+    if player not in PLAYERS:
+        raise InputError(f"unknown player {player!r}; the players are {listed(PLAYERS)}.")
+    if not (_is_a(numbers.Integral, player_seed) and 0 <= player_seed <= MAX_PLAYER_SEED):
+        raise InputError(
+            f"a player seed must be a whole number from 0 to {MAX_PLAYER_SEED}, "
+            f"not {player_seed!r}."
+        )
+    if effort is None:
+        return DEFAULT_EFFORT
+    if not (_is_a(numbers.Real, effort) and 1 <= effort <= MAX_EFFORT):
+        raise InputError(f"effort must be from 1 to {MAX_EFFORT:,} nodes, not {effort!r}.")
+    return math.ceil(effort)
+
+
+def _is_a(kind: type, value: object) -> bool:
+    return isinstance(value, kind) and not isinstance(value, bool)
+
+
+def _new_player(name: str, rules: Rules, seed: int, effort: int) -> Player:
+    if name == "greedy":
+        return Greedy(rules)
+    raise InputError("the expert player is not available.")
