@@ -24,6 +24,9 @@ class Game:
         self.redeals_used = position.redeals_used
         self.shuffle_seed = position.shuffle_seed
 
+    def copy(self) -> "Game":
+        return Game(self.position(), self.rules)
+
     def position(self) -> Position:
         return Position(
             base=self.base,

@@ -1,0 +1,78 @@
+"""Which cards may lie on which, and which cards are uncovered."""
+
+from solver.engine.cardsets import (
+    ALL,
+    BASE_CARDS,
+    HEIGHTS,
+    LOW_TWINS,
+    Cards,
+    kinds,
+    other_chain,
+    ranks,
+)
+from solver.engine.state import ALTERNATE, SUIT, Setup, State
+from solver.jit import inline
+
+
+@inline
+def one_above(setup: Setup, cards: Cards) -> Cards:
+    """The same twin in the other colour, one rank up."""
+    wrapped = other_chain(cards >> 48) if setup.last_on_base else 0
+    return ((cards << 4) & ALL) | wrapped
+
+
+@inline
+def one_below(setup: Setup, cards: Cards) -> Cards:
+    wrapped = other_chain(cards & BASE_CARDS) << 48 if setup.last_on_base else 0
+    return (cards >> 4) | wrapped
+
+
+@inline
+def fitting(setup: Setup, cards: Cards) -> Cards:
+    """From cards of the other colour, those of the suits that the build rule asks for."""
+    if setup.build == ALTERNATE:
+        return kinds(cards)
+    return other_chain(cards) if setup.build == SUIT else ranks(cards)
+
+
+@inline
+def parents(setup: Setup, cards: Cards) -> Cards:
+    """The cards that any of these may lie on."""
+    return fitting(setup, one_above(setup, cards))
+
+
+@inline
+def children(setup: Setup, cards: Cards) -> Cards:
+    """The cards that may lie on any of these."""
+    return fitting(setup, one_below(setup, cards))
+
+
+@inline
+def count_kinds(cards: Cards) -> int:
+    """How many cards of each kind are in the set, in the kind's two bits."""
+    return cards - ((cards >> 1) & LOW_TWINS)
+
+
+@inline
+def open_cards(setup: Setup, state: State) -> Cards:
+    """Tableau cards that are uncovered, or can be by moving a run onto their twin."""
+    lying = state.tableau & ~state.heads
+    if not setup.real_columns:
+        # Each card that is not a head covers one card of the kind above it.
+        spare = count_kinds(state.tableau) - count_kinds(one_above(setup, lying))
+        return kinds(spare) & state.tableau
+    covered = 0
+    for slot in range(4):
+        twin = state.link_twin if slot & 1 else ~state.link_twin
+        chain = state.link_chain if slot & 2 else ~state.link_chain
+        covered |= (ranks(lying & twin & chain) & HEIGHTS) << slot
+    return state.tableau & ~(covered << 4 | covered >> 48)
+
+
+@inline
+def lies_under(state: State, card: int, top: int) -> bool:
+    """With real columns, is `card` in the column that ends in `top`?"""
+    while top != card and not state.heads >> top & 1:
+        slot = (state.link_twin >> top & 1) + 2 * (state.link_chain >> top & 1)
+        top = ((top | 3) + 1) % 52 + slot
+    return top == card

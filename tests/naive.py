@@ -1,0 +1,47 @@
+"""The slow, obviously right solver: every legal move of the plain engine, with no pruning."""
+
+from dataclasses import replace
+
+from solver.game import legal_moves, replay
+
+
+class TooLargeError(Exception):
+    """The position has more continuations than the caller will wait for."""
+
+
+def best_score(position, rules, limit=20_000):
+    """The most cards that can be got up, which is 52 if the position can be won."""
+    seen = {_key(position)}
+    waiting = [position]
+    best = position.score
+    while waiting and best < 52:
+        for after in _successors(waiting.pop(), rules):
+            if (key := _key(after)) not in seen:
+                seen.add(key)
+                waiting.append(after)
+                best = max(best, after.score)
+        if len(seen) > limit:
+            raise TooLargeError
+    return best
+
+
+def _successors(position, rules):
+    # Last in is first out, so foundation moves are tried first and wins come sooner.
+    for move in reversed(legal_moves(position, rules)):
+        if move.kind != "redeal" or rules.redeals != "unlimited":
+            yield replay(position, rules, [move])
+        elif rules.redeal_order == "kept":
+            yield replace(replay(position, rules, [move]), redeals_used=0)
+        else:
+            # Endless shuffles bring up every order. Those that show each card at the first
+            # draw are enough, since another shuffle can always follow.
+            for card in position.waste:
+                order = sorted(other for other in position.waste if other != card)
+                order.insert(min(rules.draw - 1, len(order)), card)
+                after = replay(position, rules, [move._replace(order=tuple(order))])
+                yield replace(after, redeals_used=0)
+
+
+def _key(position):
+    columns = tuple(sorted(position.columns))
+    return columns, position.reserve, position.stock, position.waste, position.redeals_used

@@ -1,0 +1,66 @@
+"""Small random late-game positions under random rules, many of them lost or barely won."""
+
+from solver.cards import DECK
+from solver.game import objection_to_building
+from solver.position import Position
+from solver.rules import Rules
+
+
+def random_rules(rng, **fixed):
+    options = {
+        "draw": rng.choice([1, 1, 1, 2, 3, 3, 3, 4]),
+        "redeals": rng.choice([0, 0, 1, 1, 2, 3, "unlimited", "unlimited"]),
+        "redeal_order": rng.choice(["kept", "shuffled"]),
+        "build": rng.choice(["alternate"] * 4 + ["suit", "any"]),
+        "runs": rng.choice(["any"] * 4 + ["whole", "whole-or-top"]),
+        "spaces": rng.choice(["waste", "waste", "any", "any", "free"]),
+        "last_on_base": rng.random() < 0.5,
+        # Few columns make a small position as cramped as a whole deal.
+        "columns": rng.choice([1, 2, 2, 3, 3, 4]),
+    }
+    return Rules.preset("classic", **(options | fixed))
+
+
+def random_position(rng, rules, size):
+    """A position with about `size` cards still to go up."""
+    base = 1 if rules.base == "2" else rng.randrange(13)
+    foundations = [13] * 4
+    # One long suit brings base cards into play; four short ones bring twins and runs.
+    suits = rng.choice([[0, 1, 2, 3], [0, 1, 2, 3], [0, 1, 2], [0, 1], [0] * 12 + [1, 3]])
+    turn = rng.randrange(4)
+    for _ in range(size):
+        suit = (rng.choice(suits) + turn) % 4
+        foundations[suit] = max(foundations[suit] - 1, int(rules.base == "2"))
+    cards = [
+        DECK[(base + height) % 13 * 4 + suit]
+        for suit in range(4)
+        for height in range(foundations[suit], 13)
+    ]
+    rng.shuffle(cards)
+    columns = [_random_run(rng, cards, base, rules) for _ in range(rules.columns)]
+    reserve_size = min(rng.randint(0, len(cards) * 2 // 3), rules.reserve_size)
+    reserve, stock = cards[:reserve_size], cards[reserve_size:]
+    waste_size = rng.choice([0, rng.randint(0, len(stock))])
+    most_redeals = 2 if rules.redeals == "unlimited" else rules.redeals
+    return Position(
+        base=base,
+        foundations=tuple(foundations),
+        columns=tuple(columns),
+        reserve=tuple(reserve),
+        stock=tuple(stock[waste_size:]),
+        waste=tuple(stock[:waste_size]),
+        redeals_used=rng.choice([0, rng.randint(0, most_redeals)]),
+        shuffle_seed=rng.randrange(1000),
+    )
+
+
+def _random_run(rng, cards, base, rules):
+    """Take a column out of `cards`."""
+    run = [cards.pop()] if cards and rng.random() < 0.95 else []
+    while run and rng.random() < 0.3:
+        fitting = [card for card in cards if not objection_to_building(card, run[-1], base, rules)]
+        if not fitting:
+            break
+        run.append(fitting[0])
+        cards.remove(fitting[0])
+    return tuple(run)
