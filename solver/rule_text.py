@@ -7,7 +7,7 @@ from typing import Any
 
 from solver.errors import InputError
 from solver.rules import CHOICES, DEFAULT_RULES, LAYOUT, OPTIONS, PRESETS, SWITCHES, Rules
-from solver.sources import Source, read_source
+from solver.sources import Source, errors_in, read_source
 from solver.wording import quoted, suggestion
 
 _SWITCH_WORDS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
@@ -54,10 +54,8 @@ def read_rules(file: Source) -> Rules:
         ) from None
     if not table:
         raise InputError(f"{name}: no rules in the file.")
-    try:
+    with errors_in(name):
         return rules_from(table["rules"] if list(table) == ["rules"] else table)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
 
 
 def rules_from(table: Any) -> Rules:

@@ -93,6 +93,11 @@ class Rules:
         return " ".join([self.preset_name, *changes])
 
 
+def check_rules(rules: object) -> None:
+    if not isinstance(rules, Rules):
+        raise InputError(f"expected Rules, such as Rules.preset('whizz'), not {rules!r}.")
+
+
 def option_text(value: object) -> str:
     """An option's value as the command line spells it."""
     if isinstance(value, bool):

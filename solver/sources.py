@@ -4,6 +4,8 @@ import codecs
 import json
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,7 +24,45 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _LINE_END = re.compile("\r+\n|[\r\x85\u2028\u2029]")
+_JSON_START = re.compile(r'\s*(\{|\[\s*(["\[\]{]|$))')
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[][{}]', re.DOTALL)
+
+
+class Word(str):
+    """A piece of a file that knows which line it came from."""
+
+    line: int
+
+    def __new__(cls, text: str, line: int) -> "Word":
+        word = super().__new__(cls, text)
+        word.line = line
+        return word
+
+
+class LineError(InputError):
+    """A fault in a file. `errors_in` adds the file's name."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+@contextmanager
+def errors_in(name: str) -> Iterator[None]:
+    """Start each error with the file's name, and its line where that is known."""
+    try:
+        yield
+    except InputError as error:
+        line = error.line if isinstance(error, LineError) else None
+        raise InputError(f"{name}, line {line}: {error}" if line else f"{name}: {error}") from None
+
+
+@contextmanager
+def on_line(line: int | None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise LineError(str(error), line) from None
 
 
 def read_source(source: Source) -> tuple[str, str]:
@@ -56,33 +96,47 @@ def clean_text(data: bytes | str, name: str) -> str:
     return _LINE_END.sub("\n", text.lstrip("\ufeff"))
 
 
-def parse_json(text: str, name: str) -> Any:
-    depth = 0
+def is_json(text: str) -> bool:
+    return _JSON_START.match(text) is not None
+
+
+def parse_json(text: str) -> Any:
+    """The JSON value, with every string in it a Word."""
+    depth, line, counted_to = 0, 1, 0
+    lines = []
     for match in _STRING_OR_BRACKET.finditer(text):
-        depth += (match[0] in "[{") - (match[0] in "]}")
-        if depth > MAX_DEPTH:
-            raise InputError(f"{name}: nested too deep to be a file of this kind.")
+        line += text.count("\n", counted_to, match.start())
+        counted_to = match.start()
+        if match[0].startswith('"'):
+            lines.append(line)
+        elif (depth := depth + (1 if match[0] in "[{" else -1)) > MAX_DEPTH:
+            raise LineError("nested too deep to be a file of this kind.", line)
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        # Objects stay pairs for now, so that a repeated key is noticed.
+        value = json.loads(text, object_pairs_hook=tuple)
     except json.JSONDecodeError as error:
         if error.msg == "Extra data":
-            cause = "more follows the JSON; give one game at a time"
-        else:
-            cause = f"not valid JSON: {error.msg[0].lower()}{error.msg[1:].removesuffix(' at')}"
-        raise InputError(f"{name}, line {error.lineno}: {cause}.") from None
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-    except ValueError:
-        raise InputError(f"{name}: a number in it is far too long.") from None
+            raise LineError("more follows the JSON; give one game only.", error.lineno) from None
+        cause = error.msg[0].lower() + error.msg[1:].removesuffix(" at")
+        raise LineError(f"not valid JSON: {cause}.", error.lineno) from None
+    except (ValueError, RecursionError):
+        raise LineError("not valid JSON: a number is too long or a list too deep.") from None
+    return _with_lines(value, iter(lines))
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    table: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in table:
-            raise InputError(f"{quoted(key)} is given twice.")
-        table[key] = value
-    return table
+def _with_lines(value: Any, lines: Iterator[int]) -> Any:
+    if isinstance(value, str):
+        return Word(value, next(lines))
+    if isinstance(value, list):
+        return [_with_lines(item, lines) for item in value]
+    if isinstance(value, tuple):
+        table = {}
+        for text, item in value:
+            if (key := Word(text, next(lines))) in table:
+                raise LineError(f"{quoted(key)} is given twice.", key.line)
+            table[key] = _with_lines(item, lines)
+        return table
+    return value
 
 
 def _decode(data: bytes) -> str:

@@ -9,7 +9,7 @@ from solver.errors import InputError
 from solver.game import objection_to_building
 from solver.partial import PartialPosition
 from solver.position import Position
-from solver.rules import Rules
+from solver.rules import Rules, check_rules
 from solver.wording import counted, listed
 
 MAX_SHUFFLE_SEED = 2**64 - 1
@@ -37,8 +37,7 @@ def check_position(position: Position, rules: Rules) -> None:
     """Raise InputError unless the rules allow the position."""
     if not isinstance(position, Position):
         raise InputError(f"expected a Position, not {type(position).__name__}.")
-    if not isinstance(rules, Rules):
-        raise InputError(f"expected Rules, such as Rules.preset('whizz'), not {rules!r}.")
+    check_rules(rules)
     try:
         _check_foundations(position)
         _check_cards(position)

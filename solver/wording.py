@@ -19,7 +19,7 @@ def listed(items: Sequence[object], last: str = "and", most: int | None = None) 
 
 def quoted(text: str) -> str:
     """Someone's own text, made short and safe to print on one line."""
-    return repr(text if len(text) <= 40 else text[:37] + "...")
+    return repr(str(text) if len(text) <= 40 else text[:37] + "...")
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

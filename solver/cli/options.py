@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
-from solver.deals import DEALERS, DEFAULT_DEALER
+from solver.deals import DEALERS, DEFAULT_DEALER, default_rules
 from solver.errors import InputError
 from solver.quantities import parse_count, parse_seconds, parse_size
 from solver.rule_text import named_rules, parse_option
-from solver.rules import CHOICES, DEFAULT_RULES, OPTIONS, PRESETS, SWITCHES, Rules
+from solver.rules import CHOICES, OPTIONS, SWITCHES, Rules
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
@@ -67,10 +67,6 @@ class RuleChoice:
 
     def rules(self, default: Rules) -> Rules:
         return (self.named or default).with_options(**self.changes)
-
-
-def default_rules(dealer: str) -> Rules:
-    return PRESETS["pysol"] if dealer == "pysol" else DEFAULT_RULES
 
 
 def stacked(options: Iterable[Decorator], callback: Callback) -> Callback:

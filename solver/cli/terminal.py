@@ -3,10 +3,11 @@
 import json
 import os
 import signal
+import socket
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TextIO
 
 import click
@@ -52,7 +53,7 @@ def compiling_notice() -> Iterator[None]:
     from solver.jit import watch_compiling
 
     told = False
-    handlers: list[Any] = []
+    watch = ExitStack()
 
     def started() -> None:
         nonlocal told
@@ -60,11 +61,33 @@ def compiling_notice() -> Iterator[None]:
             say("Compiling the solver for this machine. Later runs skip this step.")
             told = True
         if threading.current_thread() is threading.main_thread():
-            handlers.append(signal.signal(signal.SIGINT, signal.SIG_DFL))
+            watch.enter_context(_exit_on_interrupt())
 
-    def ended() -> None:
-        if handlers:
-            signal.signal(signal.SIGINT, handlers.pop())
-
-    with watch_compiling(started, ended):
+    with watch, watch_compiling(started, watch.close):
         yield
+
+
+@contextmanager
+def _exit_on_interrupt() -> Iterator[None]:
+    """Python handles a signal only once LLVM returns, so a second thread listens for it."""
+    listener, bell = socket.socketpair()
+    bell.setblocking(False)
+
+    def listen() -> None:
+        with listener:
+            while signals := listener.recv(64):
+                if signal.SIGINT in signals:
+                    say("Interrupted.")
+                    os._exit(INTERRUPTED)
+
+    thread = threading.Thread(target=listen, daemon=True)
+    thread.start()
+    old_bell = signal.set_wakeup_fd(bell.fileno())
+    old_handler = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, old_handler)
+        signal.set_wakeup_fd(old_bell)
+        bell.close()
+        thread.join()

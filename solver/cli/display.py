@@ -1,0 +1,156 @@
+"""Rules, positions and moves, written out for a person with real cards."""
+
+import itertools
+import shutil
+import textwrap
+from collections.abc import Collection, Iterable, Sequence
+
+import click
+
+from solver.cards import RANK_NAMES, Card
+from solver.game import Game
+from solver.moves import DRAW, Move
+from solver.position import Position
+from solver.records import Setup
+from solver.result import Verdict
+from solver.rules import Rules
+from solver.wording import counted
+
+_BUILD = {"alternate": "in alternate colours", "suit": "in suit", "any": "in any suit"}
+_RUNS = {
+    "any": "Any part of a column may move.",
+    "whole": "Only a whole column may move.",
+    "whole-or-top": "A whole column or its top card may move.",
+}
+_SPACES = {
+    "waste": "The reserve fills spaces; after that, only the waste may.",
+    "any": "The reserve fills spaces; after that, anything that can move may.",
+    "free": "Anything that can move may fill a space.",
+}
+_COLOURS = {"won": "green", "lost": "red", "unknown": "yellow"}
+
+
+def heading(setup: Setup) -> list[str]:
+    """Which game this is, and its rules in words."""
+    kind = "PySolFC game" if setup.dealer == "pysol" else "Seed"
+    game = "Your deal" if setup.seed is None else f"{kind} {setup.seed}"
+    after = f", after {counted(len(setup.played), 'move')}" if setup.played else ""
+    title = click.style(f"{game}{after}. Rules: {setup.rules.name}", bold=True)
+    return [title, *paragraph(rules_in_words(setup.rules))]
+
+
+def rules_in_words(rules: Rules) -> str:
+    if rules.redeals == 0:
+        redeals = "no redeal"
+    else:
+        limit = "unlimited redeals"
+        if rules.redeals != "unlimited":
+            limit = counted(rules.redeals, "redeal")
+        redeals = f"{limit}, {'shuffled' if rules.redeal_order == 'shuffled' else 'order kept'}"
+    spaces = _SPACES[rules.spaces]
+    if rules.open_stock:
+        spaces = spaces.replace("the waste", "the waste or stock")
+    return (
+        f"Draw {rules.draw}{', open stock' if rules.open_stock else ''}; {redeals}. "
+        f"Columns build down {_BUILD[rules.build]}, and the last rank "
+        f"{'may' if rules.last_on_base else 'may not'} lie on the base rank. "
+        f"{_RUNS[rules.runs]} {spaces}"
+    )
+
+
+def layout(position: Position, rules: Rules) -> list[str]:
+    """Where every card lies."""
+    tops = [card for suit in range(4) for card in position.foundation(suit)[-1:]]
+    up = f"(base rank {RANK_NAMES[position.base]}, {counted(position.score, 'card')} up)"
+    lines = [f"{'Foundations':<13}{_cards(tops)}  {up}"]
+    for number, column in enumerate(position.columns, 1):
+        lines += card_rows(f"{f'Column {number}':<13}", column)
+    piles = {"Reserve": position.reserve, "Stock": position.stock, "Waste": position.waste}
+    for name, pile in piles.items():
+        if pile or name != "Waste":
+            lines += card_rows(f"{name:<13}", pile[::-1], "(top card first)" if pile[1:] else "")
+    if position.redeals_used:
+        limit = "" if rules.redeals == "unlimited" else f" of {rules.redeals}"
+        lines.append(f"{'Redeals used':<13}{position.redeals_used}{limit}")
+    return lines
+
+
+def move_lines(
+    position: Position, rules: Rules, moves: Iterable[Move], automatic: Collection[int] = ()
+) -> list[str]:
+    """Numbered moves in words, with each run of draws on one line.
+
+    `automatic` has the numbers of the moves that the player's app makes by itself.
+    """
+    game = Game(position, rules)
+    lines = []
+
+    def run_of(step: tuple[int, Move]) -> int:
+        return 0 if step[1] == DRAW and step[0] not in automatic else step[0]
+
+    for _, steps in itertools.groupby(enumerate(moves, 1), run_of):
+        run = list(steps)
+        (first, move), (last, _) = run[0], run[-1]
+        text = in_words(game, move)
+        for _ in run:
+            game.play(move)
+        if run[1:]:
+            text = f"Draw {len(run)} times, until {_card(game.waste[-1])} is on the waste"
+        if first in automatic:
+            text += " (automatic)"
+        number = f"{first}-{last}." if run[1:] else f"{first}."
+        notation = f"draw x{len(run)}" if run[1:] else str(move._replace(order=None))
+        lines.append(f"{number:>9} {notation:<9} {text}")
+        if move.kind == "redeal" and rules.redeal_order == "shuffled":
+            lines += card_rows(" " * 20, game.stock[::-1])
+    return lines
+
+
+def in_words(game: Game, move: Move) -> str:
+    """A legal move that is about to be played."""
+    if move.kind == "draw":
+        return f"Draw, turning up {_card(game.stock[-game.rules.draw :][0])}"
+    if move.card is None:
+        shuffles = game.rules.redeal_order == "shuffled"
+        return "Redeal, shuffled to this order (top card first):" if shuffles else "Redeal"
+    source = game.source(move.card)
+    piles = [("the reserve", game.reserve), ("the waste", game.waste), ("the stock", game.stock)]
+    piles += [(f"column {number}", pile) for number, pile in enumerate(game.columns, 1)]
+    origin, pile = next((name, pile) for name, pile in piles if pile is source)
+    carried = len(pile) - 1 - pile.index(move.card)
+    what = _card(move.card) + (f" and {counted(carried, 'card')} on it" if carried else "")
+    if move.column is None:
+        return f"{what} from {origin} to its foundation"
+    if target := game.columns[move.column - 1]:
+        return f"{what} from {origin} onto {_card(target[-1])} in column {move.column}"
+    return f"{what} from {origin} into the space in column {move.column}"
+
+
+def in_colour(text: str, verdict: Verdict) -> str:
+    return click.style(text, fg=_COLOURS[verdict], bold=True)
+
+
+def paragraph(text: str) -> list[str]:
+    return textwrap.wrap(text, _width(), break_on_hyphens=False, break_long_words=False)
+
+
+def _width() -> int:
+    return max(40, min(shutil.get_terminal_size().columns, 100) - 1)
+
+
+def _card(card: Card) -> str:
+    return click.style(str(card), fg="red") if card & 1 else str(card)
+
+
+def _cards(cards: Iterable[Card]) -> str:
+    return " ".join(map(_card, cards))
+
+
+def card_rows(start: str, cards: Sequence[Card], remark: str = "") -> list[str]:
+    """The cards after `start`, wrapped so that they line up."""
+    lines = [start]
+    for word in [*map(_card, cards), *([remark] if remark else [])] or ["(empty)"]:
+        if len(click.unstyle(lines[-1] + word)) > _width():
+            lines.append(" " * len(start))
+        lines[-1] += f"{word} "
+    return [line.rstrip() for line in lines]

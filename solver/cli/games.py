@@ -1,0 +1,215 @@
+"""DEAL: which game a command works on, from its flags and files."""
+
+import functools
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import click
+
+from solver.cli.options import (
+    Callback,
+    Decorator,
+    RuleChoice,
+    dealer_option,
+    rule_options,
+    stacked,
+)
+from solver.deal_files import parse_draft
+from solver.deal_files.draft import Draft
+from solver.deal_files.json_form import draft_from_json
+from solver.deals import DEALERS, deal, default_rules
+from solver.errors import InputError
+from solver.move_files import follow, moves_from_json, moves_in
+from solver.moves import Move
+from solver.partial import PartialPosition
+from solver.position import Position
+from solver.records import Setup
+from solver.rule_text import rules_from
+from solver.rules import Rules
+from solver.seeds import Seeds, parse_seed
+from solver.sources import errors_in, is_json, parse_json, read_source
+from solver.validation import MAX_SHUFFLE_SEED
+from solver.wording import quoted
+
+
+@dataclass(frozen=True)
+class _File:
+    name: str
+    text: str
+    # What a solve printed, if that is what the file holds.
+    answer: dict[str, Any]
+
+
+class GameChoice:
+    """The game or games that the command line names. `seeds` is None unless --seeds was given."""
+
+    def __init__(
+        self,
+        *,
+        rule_choice: RuleChoice,
+        dealer: str | None,
+        seed: str | None,
+        deal_file: str | None,
+        shuffle_seed: str | None,
+        seeds: str | None = None,
+        moves_file: str | None = None,
+    ) -> None:
+        flags = {"--seed": seed, "--seeds": seeds, "--deal": deal_file}
+        named = [flag for flag, value in flags.items() if value is not None]
+        if len(named) > 1:
+            raise InputError(f"{named[0]} and {named[1]} both name a deal; give only one.")
+        if deal_file == moves_file == "-":
+            raise InputError("only one of the deal and the moves can come from standard input.")
+        self._deal_file, self._moves_file = _open(deal_file), _open(moves_file)
+        answered = next((f for f in (self._moves_file, self._deal_file) if f and f.answer), None)
+        answer = answered.answer if answered else {}
+        if not named and answered is None:
+            raise InputError("no deal is named; give --seed N or --deal FILE, or see --help.")
+        saved_dealer = str(answer["dealer"]) if answer.get("dealer") in DEALERS else None
+        self.dealer = dealer or saved_dealer or DEALERS[0]
+        usual = default_rules(self.dealer)
+        if answered and "rules" in answer:
+            with errors_in(answered.name):
+                usual = rules_from(answer["rules"])
+        self.rules = rule_choice.rules(usual)
+        self.seeds = None if seeds is None else Seeds(seeds, self.dealer)
+        self._seed = None if seed is None else _parse_one_seed(seed, self.dealer)
+        self._shuffle_seed = None if shuffle_seed is None else _parse_shuffle_seed(shuffle_seed)
+        if self.seeds is not None and self.seeds.count == 1:
+            self._seed = next(iter(self.seeds))
+        elif self.seeds is not None and shuffle_seed is not None:
+            raise InputError("--shuffle-seed would tie many deals' shuffles together; drop it.")
+        elif self.seeds is not None and moves_file is not None:
+            raise InputError("--after holds the moves of one deal; use --seed, not --seeds.")
+
+    def one(self) -> Setup:
+        """The one game named, after any moves."""
+        setup, moves = self.start_and_moves()
+        if not moves:
+            return setup
+        played = follow(setup.deal, self.rules, moves)
+        return replace(setup, played=played.moves, position=played.position)
+
+    def each(self) -> Iterator[Setup]:
+        """Every game named, in the order given."""
+        if self.seeds is None or self._seed is not None:
+            yield self.one()
+        else:
+            for seed in self.seeds.as_given():
+                yield self._setup(seed, deal(seed, self.rules, dealer=self.dealer))
+
+    def start_and_moves(self) -> tuple[Setup, list[Move]]:
+        """The game before any moves, and the moves as their file gives them, still unchecked."""
+        seed, file = self._seed, self._moves_file
+        if seed is not None:
+            start = deal(seed, self.rules, dealer=self.dealer)
+        elif self._deal_file:
+            with errors_in(self._deal_file.name):
+                start = parse_draft(self._deal_file.text).position(self.rules)
+        else:
+            assert file is not None
+            with errors_in(file.name):
+                start = draft_from_json(file.answer).position(self.rules)
+            if type(file.answer.get("seed")) is int and "after" not in file.answer:
+                seed = file.answer["seed"]
+        moves: list[Move] = []
+        if file:
+            with errors_in(file.name):
+                moves = moves_in(file.text)
+                # An answer to --after starts in mid-game; from the deal, its earlier moves count.
+                if "after" in file.answer and not _same_piles(draft_from_json(file.answer), start):
+                    moves = moves_from_json(file.answer["after"]) + moves
+        return self._setup(seed, start), moves
+
+    def seen(self) -> tuple[PartialPosition, Rules] | None:
+        """The deal file's position and the rules, if the file leaves some cards unknown."""
+        if self._deal_file is None:
+            return None
+        with errors_in(self._deal_file.name):
+            draft = parse_draft(self._deal_file.text)
+            if draft.first_unknown_line() is None:
+                return None
+            if self._moves_file:
+                raise InputError("moves cannot be played on unknown cards; drop --after.")
+            return draft.partial_position(self.rules), self.rules
+
+    def _setup(self, seed: int | None, start: Position) -> Setup:
+        if self._shuffle_seed is not None:
+            start = replace(start, shuffle_seed=self._shuffle_seed)
+        elif self._moves_file and (saved := self._moves_file.answer):
+            with errors_in(self._moves_file.name):
+                draft = draft_from_json(saved)
+            if "shuffle seed" in draft.lines and 0 <= draft.shuffle_seed <= MAX_SHUFFLE_SEED:
+                start = replace(start, shuffle_seed=draft.shuffle_seed)
+        return Setup(seed=seed, dealer=self.dealer, rules=self.rules, deal=start, position=start)
+
+
+def game_options(many: bool = False, after: bool = False) -> Decorator:
+    """DEAL and RULES, with --seeds if `many` and --after if `after`. Passes `choice`.
+
+    An argument named `moves_file` goes into the choice too.
+    """
+    options: list[Decorator] = [
+        click.option("--seed", metavar="N", help="The deal with this number.")
+    ]
+    if many:
+        help_text = "Many deals, such as 1-100 or 7,42,100-200."
+        options.append(click.option("--seeds", metavar="SEEDS", help=help_text))
+    help_text = "A deal or a game in progress, as text or JSON; - is standard input."
+    options += [click.option("--deal", "deal_file", metavar="FILE", help=help_text), dealer_option]
+    if after:
+        help_text = "Play these moves first."
+        options.append(click.option("--after", "moves_file", metavar="MOVES_FILE", help=help_text))
+    help_text = "Fixes the shuffled redeals (default: the deal's own seed)."
+    options.append(click.option("--shuffle-seed", metavar="N", help=help_text))
+    names = ("rule_choice", "dealer", "seed", "seeds", "deal_file", "shuffle_seed", "moves_file")
+
+    def decorate(callback: Callback) -> Callback:
+        @functools.wraps(callback)
+        def with_choice(**given: Any) -> Any:
+            source = click.get_current_context().get_parameter_source("dealer")
+            if source is click.core.ParameterSource.DEFAULT:
+                given["dealer"] = None
+            choice = GameChoice(**{name: given.pop(name) for name in names if name in given})
+            return callback(choice=choice, **given)
+
+        return stacked(options, rule_options(with_choice))
+
+    return decorate
+
+
+def _open(path: str | None) -> _File | None:
+    if path is None:
+        return None
+    if path == "-" and sys.stdin is None:
+        raise InputError("standard input is closed.")
+    name, text = read_source(sys.stdin.buffer if path == "-" else path)
+    with errors_in(name):
+        value = parse_json(text) if is_json(text) else None
+    return _File(name, text, value if isinstance(value, dict) and "deal" in value else {})
+
+
+def _same_piles(draft: Draft, position: Position) -> bool:
+    written = [draft.reserve, draft.stock, draft.waste, *draft.columns]
+    piles = [position.reserve, position.stock, position.waste, *position.columns]
+    return [tuple(card for card, _ in pile) for pile in written] == piles
+
+
+def _parse_one_seed(text: str, dealer: str) -> int:
+    try:
+        # PySolFC shows a game number as #12345.
+        return parse_seed(text.removeprefix("#") if dealer == "pysol" else text, dealer)
+    except InputError as error:
+        if text[:1].isdigit() and ("-" in text or "," in text):
+            raise InputError(f"{error} For many deals, use --seeds.") from None
+        raise
+
+
+def _parse_shuffle_seed(text: str) -> int:
+    if text.isascii() and text.isdigit() and len(text) < 30 and int(text) <= MAX_SHUFFLE_SEED:
+        return int(text)
+    raise InputError(
+        f"--shuffle-seed must be a whole number from 0 to {MAX_SHUFFLE_SEED}, not {quoted(text)}."
+    )

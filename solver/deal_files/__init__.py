@@ -1,0 +1,55 @@
+"""Deal files: fresh deals and games in progress, as text or as Solvitaire's JSON."""
+
+from solver.deal_files.draft import Draft
+from solver.deal_files.json_form import deal_record, draft_from_json
+from solver.deal_files.text_form import draft_from_text, format_position
+from solver.partial import PartialPosition
+from solver.position import Position
+from solver.rules import DEFAULT_RULES, Rules, check_rules
+from solver.sources import Source, clean_text, errors_in, is_json, parse_json, read_source
+
+__all__ = [
+    "deal_record",
+    "format_position",
+    "parse_draft",
+    "parse_partial_position",
+    "parse_position",
+    "read_partial_position",
+    "read_position",
+]
+
+
+def read_position(file: Source, rules: Rules = DEFAULT_RULES) -> Position:
+    """The position in a deal file, given by its path or already open."""
+    check_rules(rules)
+    name, text = read_source(file)
+    with errors_in(name):
+        return parse_draft(text).position(rules)
+
+
+def parse_position(text: str, rules: Rules = DEFAULT_RULES) -> Position:
+    """The position that the text of a deal file describes."""
+    check_rules(rules)
+    text = clean_text(text, "the deal")
+    with errors_in("the deal"):
+        return parse_draft(text).position(rules)
+
+
+def read_partial_position(file: Source, rules: Rules = DEFAULT_RULES) -> PartialPosition:
+    """Like read_position, where `??` and `Stock (any order):` may stand for unknown cards."""
+    check_rules(rules)
+    name, text = read_source(file)
+    with errors_in(name):
+        return parse_draft(text).partial_position(rules)
+
+
+def parse_partial_position(text: str, rules: Rules = DEFAULT_RULES) -> PartialPosition:
+    """Like parse_position, where `??` and `Stock (any order):` may stand for unknown cards."""
+    check_rules(rules)
+    text = clean_text(text, "the deal")
+    with errors_in("the deal"):
+        return parse_draft(text).partial_position(rules)
+
+
+def parse_draft(text: str) -> Draft:
+    return draft_from_json(parse_json(text)) if is_json(text) else draft_from_text(text)
