@@ -1,0 +1,89 @@
+"""Solve Canfield solitaire exactly. docs/python.md describes each name with examples.
+
+Names load on first use, so that importing this package costs neither numba nor pandas.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from solver.analysis.hints import Hint, hint
+    from solver.analysis.reviews import Review, review
+    from solver.analysis.shuffles import ShuffleOdds, shuffle_odds
+    from solver.cards import Card
+    from solver.deal_files import format_position, parse_position, read_position
+    from solver.deals import deal
+    from solver.errors import IllegalMoveError, InputError
+    from solver.game import legal_moves
+    from solver.move_files import parse_moves, read_moves, replay
+    from solver.moves import Move
+    from solver.player import PlayResult, play
+    from solver.position import Position
+    from solver.result import Result
+    from solver.rule_text import read_rules
+    from solver.rules import Rules
+    from solver.solving import solve
+
+__all__ = [
+    "Card",
+    "Hint",
+    "IllegalMoveError",
+    "InputError",
+    "Move",
+    "PlayResult",
+    "Position",
+    "Result",
+    "Review",
+    "Rules",
+    "ShuffleOdds",
+    "deal",
+    "format_position",
+    "hint",
+    "legal_moves",
+    "parse_moves",
+    "parse_position",
+    "play",
+    "read_moves",
+    "read_position",
+    "read_rules",
+    "replay",
+    "review",
+    "shuffle_odds",
+    "solve",
+]
+
+_HOMES = {
+    "analysis.hints": ("Hint", "hint"),
+    "analysis.reviews": ("Review", "review"),
+    "analysis.shuffles": ("ShuffleOdds", "shuffle_odds"),
+    "cards": ("Card",),
+    "deal_files": ("format_position", "parse_position", "read_position"),
+    "deals": ("deal",),
+    "errors": ("IllegalMoveError", "InputError"),
+    "game": ("legal_moves",),
+    "move_files": ("parse_moves", "read_moves", "replay"),
+    "moves": ("Move",),
+    "player": ("PlayResult", "play"),
+    "position": ("Position",),
+    "result": ("Result",),
+    "rule_text": ("read_rules",),
+    "rules": ("Rules",),
+    "solving": ("solve",),
+}
+
+
+def _load(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            globals()[name] = getattr(importlib.import_module(f"{__name__}.{module}"), name)
+            return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+    # Hidden from type checkers, which would otherwise accept any misspelt name.
+    __getattr__ = _load

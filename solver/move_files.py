@@ -23,6 +23,7 @@ from solver.sources import (
     parse_json,
     read_source,
 )
+from solver.validation import check_position
 
 _COMMENT = re.compile(r"#.*|//.*")
 # Numbers such as "12." or "3-7." in front of moves, as in a copied solution.
@@ -101,6 +102,15 @@ def moves_from_json(value: Any) -> list[Move]:
         with on_line(word.line):
             moves.append(parse_move(word))
     return moves
+
+
+def replay(position: Position, rules: Rules, moves: str | Iterable[Move | str]) -> Position:
+    """The position after the moves, which may leave out the fills that an app makes by itself.
+
+    Raises IllegalMoveError, naming the first illegal move.
+    """
+    check_position(position, rules)
+    return follow(position, rules, as_moves(moves)).position
 
 
 def follow(position: Position, rules: Rules, moves: Sequence[Move]) -> Played:

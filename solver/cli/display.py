@@ -102,6 +102,7 @@ def move_lines(
         notation = f"draw x{len(run)}" if run[1:] else str(move._replace(order=None))
         lines.append(f"{number:>9} {notation:<9} {text}")
         if move.kind == "redeal" and rules.redeal_order == "shuffled":
+            lines[-1] += ", to this order (top card first):"
             lines += card_rows(" " * 20, game.stock[::-1])
     return lines
 
@@ -111,8 +112,7 @@ def in_words(game: Game, move: Move) -> str:
     if move.kind == "draw":
         return f"Draw, turning up {_card(game.stock[-game.rules.draw :][0])}"
     if move.card is None:
-        shuffles = game.rules.redeal_order == "shuffled"
-        return "Redeal, shuffled to this order (top card first):" if shuffles else "Redeal"
+        return "Shuffle and redeal" if game.rules.redeal_order == "shuffled" else "Redeal"
     source = game.source(move.card)
     piles = [("the reserve", game.reserve), ("the waste", game.waste), ("the stock", game.stock)]
     piles += [(f"column {number}", pile) for number, pile in enumerate(game.columns, 1)]

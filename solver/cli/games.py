@@ -3,6 +3,7 @@
 import functools
 import sys
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -89,7 +90,8 @@ class GameChoice:
         setup, moves = self.start_and_moves()
         if not moves:
             return setup
-        played = follow(setup.deal, self.rules, moves)
+        with self.errors_in_moves():
+            played = follow(setup.deal, self.rules, moves)
         return replace(setup, played=played.moves, position=played.position)
 
     def each(self) -> Iterator[Setup]:
@@ -122,6 +124,9 @@ class GameChoice:
                 if "after" in file.answer and not _same_piles(draft_from_json(file.answer), start):
                     moves = moves_from_json(file.answer["after"]) + moves
         return self._setup(seed, start), moves
+
+    def errors_in_moves(self) -> AbstractContextManager[None]:
+        return errors_in(self._moves_file.name if self._moves_file else "the moves")
 
     def seen(self) -> tuple[PartialPosition, Rules] | None:
         """The deal file's position and the rules, if the file leaves some cards unknown."""

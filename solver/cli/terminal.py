@@ -6,7 +6,7 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TextIO
 
@@ -33,6 +33,11 @@ def show(text: str = "") -> None:
     click.echo(text, color=wanted and is_terminal(sys.stdout))
 
 
+def show_blocks(*blocks: Sequence[str]) -> None:
+    """Print blocks of lines, with an empty line between those that have any."""
+    show("\n\n".join("\n".join(block) for block in blocks if block))
+
+
 def show_json(record: Any) -> None:
     """Print one line of JSON."""
     click.echo(json.dumps(record))
@@ -42,6 +47,27 @@ def say(message: str) -> None:
     """Print a message that is not a result."""
     with suppress(OSError):
         click.echo(message, err=True)
+
+
+@contextmanager
+def progress_bar(
+    unit: str, total: int | None = None, wanted: bool = True
+) -> Iterator[Callable[[int], None]]:
+    """Yields a function to call with the count so far. A bar shows on a terminal after a second."""
+    if not (wanted and is_terminal(sys.stderr)):
+        yield lambda _: None
+        return
+    from tqdm import tqdm
+
+    options: dict[str, Any] = {"delay": 1, "leave": False, "miniters": 0, "dynamic_ncols": True}
+    with tqdm(
+        desc="Searching", total=total, unit=f" {unit}", unit_scale=not total, **options
+    ) as bar:
+
+        def advance(count: int) -> None:
+            bar.update(max(count - bar.n, 0))
+
+        yield advance
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Answers that take many searches: hints, reviews and the share of shuffles that win."""

@@ -1,0 +1,91 @@
+"""Which moves keep the win."""
+
+from dataclasses import dataclass
+
+from solver.analysis.oracle import Oracle, Progress
+from solver.analysis.progress import progressing_move, rearrangements, successors
+from solver.budget import Budget, Limit
+from solver.moves import Move
+from solver.position import Position
+from solver.result import Verdict
+from solver.rules import DEFAULT_RULES, Rules
+from solver.validation import check_position
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hint:
+    """A position's verdict, and the verdict after each legal move.
+
+    `best` keeps the win, and taking it again and again wins unless a budget ran out, which
+    `ran_out` then names. It is None where no move is known to win.
+    """
+
+    verdict: Verdict
+    moves: dict[Move, Verdict]
+    best: Move | None
+    nodes: int
+    seconds: float
+    ran_out: Limit | None
+
+
+def hint(
+    position: Position,
+    rules: Rules = DEFAULT_RULES,
+    *,
+    max_nodes: float | None = None,
+    timeout: float | None = None,
+    memory: float | None = None,
+    progress: Progress | None = None,
+) -> Hint:
+    """Judge every legal move, seeing all hidden cards and coming shuffles.
+
+    `max_nodes` and `memory` limit each search, and `timeout` the whole hint.
+    """
+    check_position(position, rules)
+    oracle = Oracle(rules, Budget.of(max_nodes, timeout, memory), progress)
+    options = successors(position, rules)
+    verdict = oracle.verdict(position, share=1)
+    if verdict == "unknown":
+        verdict = _from_moves(_judge(oracle, options))
+    if verdict != "unknown":
+        oracle.settle([position], verdict)
+        # A move that can be taken back changes nothing.
+        key = oracle.key(position)
+        for after in rearrangements(position, rules):
+            if key in map(oracle.key, rearrangements(after, rules)):
+                oracle.settle([after], verdict)
+    if verdict == "lost":
+        oracle.settle((after for _, after in options), "lost")
+    best = best_move(oracle, position) if verdict == "won" and options else None
+    moves = _judge(oracle, options)
+    return Hint(
+        verdict=verdict,
+        moves=moves,
+        best=best,
+        nodes=oracle.nodes,
+        seconds=oracle.seconds,
+        ran_out=None if verdict == "lost" else oracle.ran_out,
+    )
+
+
+def best_move(oracle: Oracle, position: Position) -> Move | None:
+    """A move that makes progress in a won position or, on too small a budget, keeps the win."""
+    if move := progressing_move(oracle, position) or oracle.first_move(position):
+        return move
+    options = successors(position, oracle.rules)
+    return next((move for move, after in options if oracle.verdict(after) == "won"), None)
+
+
+def _judge(oracle: Oracle, options: list[tuple[Move, Position]]) -> dict[Move, Verdict]:
+    """Each move gets a fair share of the time, and the hard ones then share what is left."""
+    verdicts: dict[Move, Verdict] = {move: "unknown" for move, _ in options}
+    for _ in range(2):
+        open_options = [(move, after) for move, after in options if verdicts[move] == "unknown"]
+        for done, (move, after) in enumerate(open_options):
+            verdicts[move] = oracle.verdict(after, share=1 / (len(open_options) - done))
+    return verdicts
+
+
+def _from_moves(verdicts: dict[Move, Verdict]) -> Verdict:
+    found = set(verdicts.values())
+    return "won" if "won" in found else "unknown" if "unknown" in found else "lost"

@@ -1,0 +1,118 @@
+"""The move at which a played game became lost."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from solver.analysis.hints import best_move
+from solver.analysis.oracle import Oracle, Progress
+from solver.analysis.shuffles import shuffles_matter
+from solver.budget import Budget, Limit
+from solver.game import Game
+from solver.move_files import as_moves, follow
+from solver.moves import Move
+from solver.position import Position
+from solver.result import Verdict
+from solver.rules import Rules
+from solver.validation import check_position
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Review:
+    """Whether a game could be won before and after its moves, and which move lost it.
+
+    `fatal_move` counts from 1; `before` is the position it was played in, where `better` keeps
+    the win. If a budget hides the fatal move, `fatal_range` gives the first and last it can be.
+    """
+
+    start_verdict: Verdict
+    end_verdict: Verdict
+    fatal_move: int | None
+    better: Move | None
+    before: Position | None
+    fatal_range: tuple[int, int] | None
+    nodes: int
+    seconds: float
+    ran_out: Limit | None
+
+
+def review(
+    position: Position,
+    rules: Rules,
+    moves: str | Iterable[Move | str],
+    *,
+    max_nodes: float | None = None,
+    timeout: float | None = None,
+    memory: float | None = None,
+    progress: Progress | None = None,
+) -> Review:
+    """Find the move that threw the game away, seeing all hidden cards and coming shuffles.
+
+    `max_nodes` and `memory` limit each search, and `timeout` the whole review.
+    """
+    check_position(position, rules)
+    budget = Budget.of(max_nodes, timeout, memory)
+    played = follow(position, rules, as_moves(moves))
+    game = Game(position, rules)
+    positions = [position]
+    # A real shuffle can lose or save a game that ours would not, so it starts a new stretch.
+    starts = [0]
+    for move in played.moves:
+        if move.order is not None and shuffles_matter(positions[-1], rules):
+            starts.append(len(positions))
+        game.play(move)
+        positions.append(game.position())
+    stretches = [range(start, stop) for start, stop in pairwise([*starts, len(positions)])]
+
+    oracle = Oracle(rules, budget, progress)
+    won, lost = _bracket(oracle, positions, stretches.pop())
+    end_verdict: Verdict = "unknown" if lost is None else "lost"
+    if won == len(positions) - 1:
+        end_verdict = "won"
+    while won is None and lost is not None and stretches:
+        won, earlier = _bracket(oracle, positions, stretches.pop())
+        lost = lost if earlier is None else earlier
+    start_verdict = "won" if won is not None and not stretches else oracle.verdict(position, 1)
+
+    fatal_move = better = before = fatal_range = None
+    if won is not None and lost is not None:
+        fatal_range = max(played.numbers[won], 1), max(played.numbers[lost - 1], 1)
+        if fatal_range[0] == fatal_range[1]:
+            fatal_move, before, fatal_range = fatal_range[0], positions[won], None
+            better = best_move(oracle, before)
+            if better and better.kind == played.moves[won].kind == "redeal":
+                better = None
+    decided = "unknown" not in (start_verdict, end_verdict) and fatal_range is None
+    return Review(
+        start_verdict=start_verdict,
+        end_verdict=end_verdict,
+        fatal_move=fatal_move,
+        better=better,
+        before=before,
+        fatal_range=fatal_range,
+        nodes=oracle.nodes,
+        seconds=oracle.seconds,
+        ran_out=None if decided and (better or not fatal_move) else oracle.ran_out,
+    )
+
+
+def _bracket(
+    oracle: Oracle, positions: Sequence[Position], stretch: range
+) -> tuple[int | None, int | None]:
+    """The last position of the stretch that is known to be won, and the first known to be lost.
+
+    Whatever leads to a won position is won, and whatever follows a lost one is lost.
+    """
+    won = lost = None
+    untried = list(stretch)
+    while untried:
+        ends = [index for index in (stretch[-1], stretch[0]) if index in untried]
+        index = ends[0] if ends else untried[len(untried) // 2]
+        verdict = oracle.verdict(positions[index])
+        if verdict == "won":
+            won, untried = index, [other for other in untried if other > index]
+        elif verdict == "lost":
+            lost, untried = index, [other for other in untried if other < index]
+        else:
+            untried.remove(index)
+    return won, lost

@@ -1,0 +1,142 @@
+"""A solve's answer, as JSON, in words and in one line."""
+
+from typing import Any
+
+from solver.analysis.shuffles import ShuffleOdds, orders_used
+from solver.budget import Budget
+from solver.cli.display import in_colour, move_lines, paragraph
+from solver.cli.remarks import assumed_shuffles, cost_text, orders_record, ran_out_text
+from solver.pysol import as_pysol_plays
+from solver.records import Setup, setup_record
+from solver.result import Result
+from solver.wording import counted
+
+_ODDS_FIELDS = ("shuffles", "won", "lost", "unknown", "rate", "low", "high", "certain")
+_TRY_SHUFFLES = "--shuffles 100 gives the chance under random ones. "
+
+
+class Answer:
+    def __init__(
+        self, setup: Setup, result: Result, odds: ShuffleOdds | None, budget: Budget
+    ) -> None:
+        self.setup = setup
+        self.result = result
+        self.odds = odds
+        self.budget = budget
+        self.moves = list(result.moves)
+        self.automatic: list[int] = []
+        if setup.dealer == "pysol":
+            self.moves, self.automatic = as_pysol_plays(setup.position, setup.rules, self.moves)
+        self.ran_out = result.ran_out or (odds.ran_out if odds else None)
+        self.is_decided = result.verdict != "unknown" and not (odds and odds.unknown)
+
+    def record(self) -> dict[str, Any]:
+        setup, result = self.setup, self.result
+        record: dict[str, Any] = setup_record(setup) | {
+            "verdict": result.verdict,
+            "moves": list(map(str, self.moves)),
+            "nodes": result.nodes,
+            "seconds": result.seconds,
+            "ran_out": result.ran_out,
+        }
+        if result.score is not None:
+            record |= {"score": result.score, "optimal": result.optimal}
+        if result.verdict == "won":
+            orders = orders_used(setup.position, setup.rules, self.moves)
+            record["assumed_shuffles"] = [list(map(str, order)) for order in orders]
+        else:
+            record["assumed_shuffles"] = orders_record(setup.position, setup.rules)
+        if setup.dealer == "pysol":
+            record["automatic"] = self.automatic
+        if self.odds:
+            record["shuffles"] = {name: getattr(self.odds, name) for name in _ODDS_FIELDS}
+            record["shuffles"]["needs_no_redeal"] = self.odds.without_redeal is not None
+        return record
+
+    def in_one_line(self) -> str:
+        result = self.result
+        parts = [in_colour(result.verdict, result.verdict)]
+        if result.verdict == "won":
+            parts[0] += f" in {counted(len(self.moves), 'move')}"
+        elif result.score is not None:
+            parts.append(f"best score {result.score}{'' if result.optimal else ' (not proved)'}")
+        if self.odds and self.odds.without_redeal is not None:
+            parts.append("needs no redeal")
+        elif self.odds:
+            parts.append(f"winnable under {_share(self.odds)}")
+        cost = cost_text(result.nodes, result.seconds)
+        return f"Seed {self.setup.seed}: {', '.join(parts)} ({cost})"
+
+    def in_words(self) -> list[list[str]]:
+        """Blocks of lines. The verdict comes again after a long list of moves, to stay in view."""
+        position, rules = self.setup.position, self.setup.rules
+        steps = move_lines(position, rules, self.moves, self.automatic)
+        return [
+            self._verdict(),
+            paragraph("PySolFC makes the automatic moves by itself.") if self.automatic else [],
+            steps,
+            [self._ending()] if steps else [],
+            self._shuffle_note(),
+            paragraph(self._odds(self.odds)) if self.odds else [],
+        ]
+
+    def _verdict(self) -> list[str]:
+        result = self.result
+        if result.verdict == "won":
+            moves = counted(len(self.moves), "move")
+            text = f"This can be won in {moves}" if self.moves else "All 52 cards are up"
+        else:
+            text = "No way of playing wins" if result.verdict == "lost" else "No verdict yet"
+        label = in_colour(result.verdict, result.verdict)
+        lines = [f"Verdict: {label}. {text} ({cost_text(result.nodes, result.seconds)})."]
+        if result.score is not None and result.optimal:
+            lines.append(f"Best score: {result.score} of 52 cards, proved.")
+        elif result.score is not None:
+            lines.append(f"Best score so far: {result.score} of 52 cards, not proved.")
+        elif result.verdict == "lost":
+            lines.append("--best-score finds the most cards that can still be got up.")
+        if result.ran_out:
+            lines += paragraph(ran_out_text(result.ran_out, self.budget))
+        return lines
+
+    def _ending(self) -> str:
+        if self.result.verdict == "won":
+            return f"{in_colour('Won', 'won')}: all 52 cards are up."
+        proof = "No line does better." if self.result.optimal else "A better line may exist."
+        return f"That puts {counted(self.result.score or 0, 'card')} up. {proof}"
+
+    def _shuffle_note(self) -> list[str]:
+        position, rules = self.setup.position, self.setup.rules
+        advice = "" if self.odds else _TRY_SHUFFLES
+        if self.result.verdict == "lost":
+            return assumed_shuffles(position, rules, advice)
+        if not orders_used(position, rules, self.moves):
+            return []
+        if rules.redeals == "unlimited":
+            advice = "With unlimited redeals the verdict holds for any shuffle. "
+        return paragraph(
+            f"These moves rest on our shuffle (shuffle seed {position.shuffle_seed}), in the order "
+            f"shown at each redeal; an app's will differ. {advice}To go on after a real shuffle, "
+            "give --after a moves file that ends with redeal(5S 9H ...)."
+        )
+
+    def _odds(self, odds: ShuffleOdds) -> str:
+        if odds.without_redeal is not None:
+            return "Shuffles: this is won with no redeal at all, so no shuffle matters."
+        if odds.certain:
+            why = "No shuffle is left to come"
+            if self.setup.rules.redeal_order == "kept":
+                why = "These rules never shuffle"
+            elif self.setup.rules.redeals == "unlimited":
+                why = "Unlimited redeals bring every card up in the end"
+            return f"Shuffles: {why[0].lower()}{why[1:]}, so the verdict does not depend on them."
+        text = f"Shuffles: winnable under {_share(odds)}, for a player who knows each one."
+        return f"{text} {ran_out_text(odds.ran_out, self.budget)}" if odds.unknown else text
+
+
+def _share(odds: ShuffleOdds) -> str:
+    undecided = f"; {odds.unknown:,} undecided" if odds.unknown else ""
+    return (
+        f"{odds.won:,} of {counted(odds.shuffles, 'random shuffle')}, or {odds.rate:.1%} "
+        f"(95% interval {odds.low:.1%} to {odds.high:.1%}{undecided})"
+    )

@@ -1,0 +1,94 @@
+"""`canfield-solve hint`: each legal move, and whether it keeps the win."""
+
+from typing import Any
+
+import click
+
+import solver
+from solver.analysis.hints import Hint
+from solver.budget import Budget
+from solver.cli.display import heading, in_colour, in_words, layout, paragraph
+from solver.cli.games import GameChoice, game_options
+from solver.cli.options import budget_options, json_option
+from solver.cli.remarks import assumed_shuffles, orders_record, ran_out_text
+from solver.cli.terminal import (
+    ANSWERED,
+    UNDECIDED,
+    compiling_notice,
+    progress_bar,
+    say,
+    show_blocks,
+    show_json,
+)
+from solver.game import Game
+from solver.records import Setup, setup_record
+
+_OUTCOMES = {"won": "keeps the win", "lost": "loses", "unknown": "unknown"}
+
+
+@click.command()
+@game_options(after=True)
+@budget_options()
+@json_option
+def command(
+    choice: GameChoice,
+    max_nodes: int | None,
+    timeout: float | None,
+    memory: int | None,
+    as_json: bool,
+) -> int:
+    """Show each legal move, and whether it keeps the win.
+
+    This uses the hidden cards. --max-nodes limits each search, and --timeout the whole hint.
+    """
+    limits: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "memory": memory}
+    setup = choice.one()
+    with compiling_notice(), progress_bar("nodes") as advance:
+        found = solver.hint(setup.position, setup.rules, progress=advance, **limits)
+    shortfall = ran_out_text(found.ran_out, Budget.of(**limits)) if found.ran_out else ""
+    if as_json:
+        show_json(_record(setup, found))
+        if shortfall:
+            say(shortfall)
+    else:
+        show_blocks(
+            heading(setup),
+            layout(setup.position, setup.rules),
+            *_in_words(setup, found),
+            paragraph(shortfall),
+            paragraph("This hint uses the hidden cards; `hint --no-peek` does not."),
+            assumed_shuffles(setup.position, setup.rules),
+        )
+    return UNDECIDED if found.verdict == "unknown" else ANSWERED
+
+
+def _record(setup: Setup, found: Hint) -> dict[str, Any]:
+    return setup_record(setup) | {
+        "verdict": found.verdict,
+        "moves": [{"move": str(move), "verdict": verdict} for move, verdict in found.moves.items()],
+        "best": str(found.best) if found.best else None,
+        "nodes": found.nodes,
+        "seconds": found.seconds,
+        "ran_out": found.ran_out,
+        "uses_hidden_cards": True,
+        "assumed_shuffles": orders_record(setup.position, setup.rules),
+    }
+
+
+def _in_words(setup: Setup, found: Hint) -> list[list[str]]:
+    game = Game(setup.position, setup.rules)
+    summary = {
+        "won": "This can still be won." if found.moves else "All 52 cards are up.",
+        "lost": "No move wins." if found.moves else "No move is left.",
+        "unknown": "No verdict yet.",
+    }[found.verdict]
+    rows = []
+    for move, verdict in found.moves.items():
+        outcome = in_colour(f"{_OUTCOMES[verdict]:<13}", verdict)
+        rows.append(f"  {move!s:<7} {outcome}  {in_words(game, move)}")
+    advice = []
+    if found.best:
+        advice = [f"Best: {click.style(str(found.best), bold=True)}. {in_words(game, found.best)}."]
+    elif found.verdict == "lost" and found.moves:
+        advice = ["Solve with --best-score for the most cards that can still be got up."]
+    return [[f"Verdict: {in_colour(found.verdict, found.verdict)}. {summary}"], rows, advice]
