@@ -1,0 +1,1 @@
+"""Studies: many seeds under many settings, stored, resumed and reported with intervals."""

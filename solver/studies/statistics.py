@@ -1,0 +1,126 @@
+"""Intervals at 95%. Whatever is undecided counts for the worst at each end of one."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import optimize, stats
+
+CONFIDENCE = 0.95
+_QUANTILE = (1 + CONFIDENCE) / 2
+_Z = float(stats.norm.ppf(_QUANTILE))
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+    def negated(self) -> "Interval":
+        return Interval(0.0 - self.high, 0.0 - self.low)
+
+
+def wilson(won: int, deals: int, unknown: int = 0) -> Interval:
+    """Wilson's interval: undecided deals are lost for its low end and won for its high end."""
+    if not deals:
+        return Interval(0.0, 1.0)
+    low, high = (
+        stats.binomtest(count, deals).proportion_ci(CONFIDENCE, method="wilson")
+        for count in (won, won + unknown)
+    )
+    return Interval(float(low.low), float(high.high))
+
+
+class Paired(NamedTuple):
+    """Deals by their verdicts under two settings, a's first. The rest of `deals` are ties."""
+
+    deals: int
+    won_lost: int = 0
+    lost_won: int = 0
+    won_unknown: int = 0
+    unknown_won: int = 0
+    lost_unknown: int = 0
+    unknown_lost: int = 0
+    unknown_unknown: int = 0
+
+    @property
+    def undecided(self) -> int:
+        return sum(self[3:])
+
+    @property
+    def net_wins(self) -> int:
+        """b's wins less a's."""
+        return self.lost_won + self.unknown_won - self.won_lost - self.won_unknown
+
+    @property
+    def possible_gains(self) -> int:
+        """Undecided deals that may yet be lost under a and won under b."""
+        return self.unknown_won + self.lost_unknown + self.unknown_unknown
+
+    def swapped(self) -> "Paired":
+        return Paired(
+            self.deals,
+            won_lost=self.lost_won,
+            lost_won=self.won_lost,
+            won_unknown=self.unknown_won,
+            unknown_won=self.won_unknown,
+            lost_unknown=self.unknown_lost,
+            unknown_lost=self.lost_unknown,
+            unknown_unknown=self.unknown_unknown,
+        )
+
+
+def share_gained(counts: Paired) -> Interval:
+    """The interval for b's rate less a's, where every win of a's is a win of b's."""
+    return wilson(counts.lost_won, counts.deals, counts.possible_gains)
+
+
+def tango(counts: Paired) -> Interval:
+    """Tango's score interval (Statistics in Medicine 17, 1998) for b's rate less a's."""
+    return Interval(_tango_low(counts), 0.0 - _tango_low(counts.swapped()))
+
+
+def mcnemar(counts: Paired) -> float:
+    """The exact two-sided McNemar test, on the deals decided under both settings."""
+    discordant = counts.won_lost + counts.lost_won
+    return float(stats.binomtest(counts.won_lost, discordant).pvalue) if discordant else 1.0
+
+
+def mean_interval(values: ArrayLike, at_least: ArrayLike, at_most: ArrayLike) -> Interval:
+    """Student's interval for a mean, from two histograms over all the possible `values`.
+
+    `at_least` counts each deal at the least it may be worth, and `at_most` at the most.
+    """
+    points = np.asarray(values, dtype=float)
+    return Interval(_mean_low(points, at_least), 0.0 - _mean_low(-points, at_most))
+
+
+def _tango_low(counts: Paired) -> float:
+    deals, gains = counts.deals, counts.lost_won
+    losses = counts.won_lost + counts.swapped().possible_gains
+    if losses == deals:
+        return -1.0
+
+    def excess(difference: float) -> float:
+        """How far the counts lie above the most that this true difference would explain."""
+        spread = difference * (1 - difference)
+        linear = (2 * deals - gains + losses) * difference - gains - losses
+        root = math.sqrt(max(linear**2 + 8 * deals * losses * spread, 0))
+        likeliest_loss_rate = (root - linear) / (4 * deals)
+        variance = deals * max(2 * likeliest_loss_rate + spread, 0)
+        return gains - losses - deals * difference - _Z * math.sqrt(variance)
+
+    # The estimate itself is a second root when no deal varies, so stop just short of it.
+    return float(optimize.brentq(excess, -1, (gains - losses - 0.01) / deals, xtol=1e-14))
+
+
+def _mean_low(values: np.ndarray, histogram: ArrayLike) -> float:
+    counts = np.asarray(histogram)
+    deals, least = int(counts.sum()), float(values.min())
+    if deals < 2:
+        return least
+    mean = float(np.average(values, weights=counts))
+    error = math.sqrt(np.average((values - mean) ** 2, weights=counts) / (deals - 1))
+    # A small sample may show no spread at all, so allow for a share of deals that it missed.
+    unseen = wilson(0, deals).high * (mean - least)
+    return max(least, mean - max(float(stats.t.ppf(_QUANTILE, deals - 1)) * error, unseen))
