@@ -1,0 +1,52 @@
+"""Studies with made-up rows, for the tests that need no search."""
+
+import hashlib
+
+import numpy as np
+
+from solver.budget import Budget
+from solver.rules import Rules
+from solver.seeds import Seeds
+from solver.studies import store
+from solver.studies.manifest import Run
+from solver.studies.rows import NONE, ROW, VERDICTS, Row
+from solver.studies.settings import Setting
+
+TWO = Setting(Rules.preset("whizz"))
+UNLIMITED = Setting(Rules.preset("whizz", redeals="unlimited"))
+CLASSIC = Setting(Rules.preset("classic"))
+BEST = Setting(CLASSIC.rules, task="best-score")
+GREEDY = Setting(CLASSIC.rules, task="play", player="greedy")
+
+
+def row(verdict, **fields):
+    """A row as a search would leave it. An unknown one ran out of nodes."""
+    usual = {"nodes": 100, "seconds": 0.5, "ran_out": 0 if verdict == "unknown" else NONE}
+    return Row(NONE, VERDICTS.index(verdict), **usual | fields)
+
+
+def store_rows(folder, seeds, rows, max_nodes=1000):
+    """Ask for the seeds, and store {setting: {seed: verdict or row}} as one chunk."""
+    settings = list(rows)
+    with store.opened(folder, settings, Seeds(seeds, settings[0].dealer)) as stored:
+        run = Run("0.1.0", Budget.of(max_nodes, None, None))
+        writer = store.Writer(folder, stored.manifest, run)
+        for setting, by_seed in rows.items():
+            made = [row(given) if isinstance(given, str) else given for given in by_seed.values()]
+            records = np.array(made, ROW)
+            records["setting"] = stored.manifest.settings.index(setting)
+            writer.add(list(by_seed), records)
+        writer.flush()
+    return folder
+
+
+def verdicts(text, first=1):
+    """{seed: verdict} from letters such as "wwl?s". A space is a seed with no row."""
+    names = {"w": "won", "l": "lost", "?": "unknown", "s": "stuck"}
+    return {seed: names[letter] for seed, letter in enumerate(text, first) if letter != " "}
+
+
+def contents(folder):
+    """A digest of every file under the folder, by path."""
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path: hashlib.sha256(path.read_bytes()).digest() for path in files}
