@@ -1,0 +1,103 @@
+"""Studies from Python: what the `study` and `report` commands do."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from solver.deals import DEFAULT_DEALER, default_rules
+from solver.errors import InputError
+from solver.rule_text import named_rules
+from solver.rules import Rules
+from solver.seeds import Seeds
+from solver.studies.export import to_frame
+from solver.studies.outputs import Outputs
+from solver.studies.run import Request, run_study, study_budget, study_settings
+from solver.studies.store import Snapshot, folder_or_scratch
+
+
+def study(
+    seeds: str | int | Iterable[int],
+    rules: Rules | str | Iterable[Rules | str] | None = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    dealer: str = DEFAULT_DEALER,
+    max_nodes: float | None = None,
+    timeout: float | None = None,
+    memory: float | None = None,
+    best_score: bool = False,
+    player: str | Iterable[str] = (),
+    player_seed: int = 0,
+    effort: int | None = None,
+    infer: bool = True,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> pd.DataFrame:
+    """Solve every seed under every rule set, and give a row for each seed and setting.
+
+    `seeds` is a range, any iterable, or text such as "1-10000". With `out`, rows are stored in
+    that folder, the same call resumes, and the result is all that the folder holds. A deal gets
+    10M nodes unless `max_nodes` or `timeout` is given. docs/studies.md has the rest.
+    """
+    if rules is None:
+        rules = default_rules(dealer)
+    given = rules if isinstance(rules, Iterable) and not isinstance(rules, str) else [rules]
+    settings = study_settings(
+        map(_rule_set, given),
+        dealer,
+        best_score=best_score,
+        players=[player] if isinstance(player, str) else list(player or ()),
+        player_seed=player_seed,
+        effort=effort,
+    )
+    request = Request(
+        seeds=Seeds(seeds, dealer),
+        settings=settings,
+        budget=study_budget(max_nodes, timeout, memory),
+        infer=infer,
+        workers=workers,
+        scheduler=scheduler,
+    )
+    with folder_or_scratch(out) as folder:
+        run_study(folder, request, progress=progress)
+        return load_study(folder)
+
+
+def load_study(*folders: str | os.PathLike[str]) -> pd.DataFrame:
+    """The rows of a stored study, finished or not, or of several as one. A seed counts once."""
+    return to_frame(Snapshot.of(folders))
+
+
+def study_report(
+    *sources: str | os.PathLike[str] | pd.DataFrame,
+    html: str | os.PathLike[str] | None = None,
+    figures: str | os.PathLike[str] | None = None,
+    figure_format: str = "png",
+) -> dict[str, Any]:
+    """What `report --json` prints, for the folders of stored studies or for rows of one.
+
+    `html` is a file for the page, and `figures` a folder for the figures, as "png" or "svg".
+    """
+    from solver.studies.arrays import summarise_frame
+    from solver.studies.report import report_record
+    from solver.studies.summary import summarise_stored
+
+    outputs = Outputs(html=html, figures=figures, figure_format=figure_format)
+    frames = [source for source in sources if isinstance(source, pd.DataFrame)]
+    folders = [source for source in sources if not isinstance(source, pd.DataFrame)]
+    if frames:
+        summary = summarise_frame(pd.concat([*frames, *map(load_study, folders)]))
+    else:
+        summary = summarise_stored(Snapshot.of(folders))
+    outputs.draw(summary)
+    return report_record(summary)
+
+
+def _rule_set(rules: object) -> Rules:
+    if isinstance(rules, Rules):
+        return rules
+    if isinstance(rules, str):
+        return named_rules(rules)
+    raise InputError(f"rules must be Rules or the name of a preset, not {rules!r}.")
