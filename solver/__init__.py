@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from solver.rule_text import read_rules
     from solver.rules import Rules
     from solver.solving import solve
+    from solver.studies.api import load_study, study, study_report
 
 __all__ = [
     "Card",
@@ -40,6 +41,7 @@ __all__ = [
     "format_position",
     "hint",
     "legal_moves",
+    "load_study",
     "parse_moves",
     "parse_position",
     "play",
@@ -50,6 +52,8 @@ __all__ = [
     "review",
     "shuffle_odds",
     "solve",
+    "study",
+    "study_report",
 ]
 
 _HOMES = {
@@ -69,6 +73,7 @@ _HOMES = {
     "rule_text": ("read_rules",),
     "rules": ("Rules",),
     "solving": ("solve",),
+    "studies.api": ("load_study", "study", "study_report"),
 }
 
 

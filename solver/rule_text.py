@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from solver.errors import InputError
+from solver.notation import plain
 from solver.rules import CHOICES, DEFAULT_RULES, LAYOUT, OPTIONS, PRESETS, SWITCHES, Rules
 from solver.sources import Source, errors_in, read_source
 from solver.wording import quoted, suggestion
@@ -45,7 +46,7 @@ def read_rules(file: Source) -> Rules:
     """The rules in a TOML file: a `preset` to start from (whizz if none) and any options."""
     name, text = read_source(file)
     try:
-        table = tomllib.loads(text)
+        table = tomllib.loads(plain(text))
     except RecursionError:
         raise InputError(f"{name}: nested too deep to be a rules file.") from None
     except ValueError as error:

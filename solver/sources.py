@@ -23,9 +23,14 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_LINE_END = re.compile("\r+\n|[\r\x85\u2028\u2029]")
-_JSON_START = re.compile(r'\s*(\{|\[\s*(["\[\]{]|$))')
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[][{}]', re.DOTALL)
+_LINE_END = re.compile("\r{1,2}\n|[\r\x85\u2028\u2029]")
+_COLOUR_OR_FENCE = re.compile(r"\x1b\[[0-9;]*m|^```\w*$", re.MULTILINE)
+_TYPOGRAPHY = str.maketrans("\u201c\u201d\xa0", '"" ')
+_JSON_START = re.compile(r'(?:\s|(?:#|//).*)*+(?:\{|\[\s*+(?:["\[\]{]|$))')
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
+# JSON has no comments and no comma before a closing bracket, but people write both.
+_STRING_OR_EXTRA = re.compile(rf"({_STRING})|(?:#|//).*|,(?=\s*+[]}}])")
+_STRING_OR_BRACKET = re.compile(rf"{_STRING}|[][{{}}]")
 
 
 class Word(str):
@@ -87,13 +92,14 @@ def read_source(source: Source) -> tuple[str, str]:
 
 
 def clean_text(data: bytes | str, name: str) -> str:
-    """The text with no byte-order mark and with plain line ends."""
+    """The text without what editors, terminals and chat windows add to it. No line moves."""
     if len(data) > MAX_FILE_SIZE:
         raise InputError(f"{name}: over 1 MB, which is too large to be a file of this kind.")
     text = (data if isinstance(data, str) else _decode(data)).rstrip("\x1a")
     if "\0" in text:
         raise InputError(f"{name}: not a text file; save it as plain text.")
-    return _LINE_END.sub("\n", text.lstrip("\ufeff"))
+    text = _LINE_END.sub("\n", text.lstrip("\ufeff"))
+    return _COLOUR_OR_FENCE.sub("", text).translate(_TYPOGRAPHY)
 
 
 def is_json(text: str) -> bool:
@@ -102,6 +108,7 @@ def is_json(text: str) -> bool:
 
 def parse_json(text: str) -> Any:
     """The JSON value, with every string in it a Word."""
+    text = _STRING_OR_EXTRA.sub(r"\1", text)
     depth, line, counted_to = 0, 1, 0
     lines = []
     for match in _STRING_OR_BRACKET.finditer(text):

@@ -109,6 +109,9 @@ class Draft:
         in_play = [card for card, _ in self._in_play()]
         named = set(in_play) - {None}
         written_up = {card for card, _ in self.foundations}
+        # Any miscount of ?? fits some base, so a deal that looks fresh is taken to be.
+        if None in in_play and self._looks_fresh(rules):
+            return next(top.rank for top in tops if top is not None)
 
         def faults(base: int) -> tuple[int, int, int]:
             up = {card for top in tops for card in _up_to(top, base)}
@@ -117,6 +120,13 @@ class Draft:
             return len(named & up) + len(written_up - up) + unexplained, off_base, len(up)
 
         return min(range(13), key=faults)
+
+    def _looks_fresh(self, rules: Rules) -> bool:
+        return (
+            all(len(pile) == 1 for pile in (self.foundations, *self.columns))
+            and len(self.reserve) == rules.reserve_size
+            and not (self.waste or self.redeals_used)
+        )
 
     def _unnamed_cards(self, tops: list[Card | None], base: int) -> Pile:
         """The cards that `??` stands for. Refuses a card that is named twice or is missing."""
@@ -146,7 +156,7 @@ class Draft:
         elif len(unnamed) != unknown and not faults:
             causes.append(
                 f"?? stands for {counted(unknown, 'card')}, but with {RANK_NAMES[base]} as "
-                f"the base {len(unnamed)} are not named"
+                f"the base {len(unnamed)} are not named; check the counts and the Base"
             )
         if causes:
             raise LineError(", and ".join(causes) + ".", faults[0][0] if faults else None)

@@ -33,13 +33,14 @@ _REMARK = re.compile(r" ?\((any order|top(?: card)? first|[0-9]+(?: cards?)?)\)"
 _SEPARATOR = re.compile(r" ?(:|=|-(?= ))")
 _COMMENT = re.compile(r"#.*|//.*")
 _NUMBER_SIGN = re.compile(r"^(col(?:umn)?) ?#(?=[0-9] ?:)", re.IGNORECASE)
-_DECORATION = str.maketrans(dict.fromkeys('"\u201c\u201d*`[]|', " "))
+_DECORATION = str.maketrans(dict.fromkeys('"*`[]|', " "))
 _SPLIT_CARD = re.compile(r"\b(10|[2-9ATJQK]) ([CHSD])\b", re.IGNORECASE)
 _UNKNOWN = re.compile(r"\?\?(?:[x\xd7]([1-9][0-9]?))?", re.IGNORECASE)
 _SPACED_COUNT = re.compile(r"(?<=\?\?) ?([x\xd7]) ?(?=[0-9])", re.IGNORECASE)
 _NOTHING = {"-", "--", "empty", "(empty)", "none", "(none)"}
 _RANK_WORDS = {"ace": "A", "ten": "10", "jack": "J", "queen": "Q", "king": "K"}
 _MOST_WORDS = 200
+_MOST_TITLE_LINES = 200
 
 
 @dataclass
@@ -103,8 +104,10 @@ def draft_from_text(text: str) -> Draft:
 
 def _entries(text: str) -> list[_Entry]:
     entries: list[_Entry] = []
-    total = 0
+    total = titles = 0
     for number, raw in enumerate(text.split("\n"), 1):
+        if not raw or raw.isspace():
+            continue
         line = " ".join(plain(raw).translate(_DECORATION).split()).lstrip("-•>,; ")
         line = _COMMENT.sub("", _NUMBER_SIGN.sub(r"\1 ", line)).rstrip(",; ")
         if not any(character.isalnum() or character == "?" for character in line):
@@ -113,6 +116,8 @@ def _entries(text: str) -> list[_Entry]:
             entry, line = labelled
             entries.append(entry)
         elif not entries and _is_title(line):
+            if (titles := titles + 1) > _MOST_TITLE_LINES:
+                break
             continue
         elif not entries or not _continues(entries[-1], line):
             raise LineError(_unknown_label(line), number)
@@ -183,16 +188,17 @@ def _label_and_value(line: str) -> tuple[str, str]:
 def _is_title(line: str) -> bool:
     """False for any line that could have been meant as part of the deal."""
     label, value = _label_and_value(line)
-    values = _words(value)
-    cards = sum(map(_is_card, _words(line)))
-    if (cards and _is_data(line)) or (cards and _is_data(value) and ":" in line):
+    has_colon = re.search("[:=]", line) is not None
+    if any(map(_is_card, _words(line))) and (_is_data(line) or (has_colon and _is_data(value))):
         return False
-    if re.search("[:=]", line):
-        names_a_setting = re.sub("[_-]", " ", label.lower()) in _SETTINGS
-        is_count = re.fullmatch("[0-9]", value) is not None
-        starts_as_label = _LABELLED.fullmatch(label) is not None
-        return not (names_a_setting or is_count or starts_as_label or suggestion(label, _LABELS))
-    return not (suggestion(label, _LABELS) and (len(values) <= 1 or cards))
+    if not has_colon:
+        return not (len(_words(value)) == 1 and suggestion(label, _VALUES))
+    return not (
+        re.sub("[_-]", " ", label.lower()) in _SETTINGS
+        or re.fullmatch("[0-9]", value)
+        or _LABELLED.fullmatch(label)
+        or suggestion(label, _VALUES if value else _LABELS)
+    )
 
 
 def _unknown_label(line: str) -> str:

@@ -1,0 +1,109 @@
+import random
+from collections import Counter
+
+import pytest
+
+from solver import Rules, deal, hint, legal_moves, read_position, replay, solve
+from solver.analysis import progress
+from solver.analysis.oracle import work_left
+from tests import naive
+from tests.analysis.following import follow_hints
+from tests.positions import random_position, random_rules
+from tests.samples import DEALS
+
+
+def small_games(seed, count, size, **options):
+    rng = random.Random(seed)
+    for _ in range(count):
+        rules = random_rules(rng, **options)
+        yield random_position(rng, rules, size), rules
+
+
+def test_each_moves_verdict_is_the_naive_solvers():
+    seen = Counter()
+    for position, rules in small_games(1, 150, 11, columns=2):
+        found = hint(position, rules)
+        assert set(found.moves) == set(legal_moves(position, rules))
+        for move, verdict in found.moves.items():
+            wins = naive.best_score(replay(position, rules, [move]), rules) == 52
+            assert verdict == ("won" if wins else "lost")
+            seen[found.verdict, verdict] += 1
+        assert (found.best is not None) == (found.verdict == "won")
+    assert min(seen["won", "won"], seen["won", "lost"], seen["lost", "lost"]) >= 5
+
+
+@pytest.mark.parametrize("options", [{}, {"redeals": "unlimited"}])
+@pytest.mark.parametrize("first_round", [1, 2])
+def test_following_hints_wins_whatever_can_be_won(monkeypatch, options, first_round):
+    monkeypatch.setattr(progress, "_FIRST_ROUND", first_round)
+    wins = 0
+    for position, rules in small_games(2 + first_round, 40, 14, **options):
+        end, _ = follow_hints(position, rules)
+        assert end.is_won == (solve(position, rules).verdict == "won")
+        wins += end.is_won
+    assert 10 <= wins < 40
+
+
+@pytest.mark.parametrize(
+    ("rules", "seed"),
+    [
+        (Rules.preset("whizz"), 2),
+        (Rules.preset("whizz", redeals="unlimited"), 3),
+        (Rules.preset("classic"), 3),
+    ],
+    ids=lambda value: getattr(value, "name", value),
+)
+def test_following_hints_wins_a_whole_deal(rules, seed):
+    end, _ = follow_hints(deal(seed, rules), rules)
+    assert end.is_won
+
+
+def test_the_best_move_may_be_one_between_columns_that_gains_nothing_yet():
+    rules = Rules.preset("whizz", redeals="unlimited")
+    position = read_position(DEALS / "twin-in-a-space.txt", rules)
+    quiet_moves = 0
+    while best := hint(position, rules).best:
+        before, position = position, replay(position, rules, [best])
+        quiet_moves += best.kind == "column" and work_left(position) == work_left(before)
+    assert position.is_won
+    assert quiet_moves
+
+
+def test_a_tempting_move_up_is_shown_to_lose():
+    found = hint(read_position(DEALS / "too-early.txt"))
+    verdicts = {str(move): verdict for move, verdict in found.moves.items()}
+    assert (found.verdict, verdicts["AS-F"], verdicts["AS-1"]) == ("won", "lost", "won")
+    assert found.moves[found.best] == "won"
+
+
+def test_a_lost_position_has_no_best_move():
+    found = hint(read_position(DEALS / "out-of-redeals.txt"))
+    assert (found.verdict, found.best, set(found.moves.values())) == ("lost", None, {"lost"})
+
+
+def test_a_finished_game_has_no_moves():
+    found = hint(replay(deal(2), Rules.preset(), solve(deal(2)).moves))
+    assert (found.verdict, found.best, found.moves) == ("won", None, {})
+
+
+@pytest.mark.parametrize("budget", [{"max_nodes": 1}, {"timeout": 1e-9}])
+def test_a_hint_that_runs_out_claims_nothing(budget):
+    found = hint(deal(42), **budget)
+    assert (found.verdict, found.best, found.ran_out) == ("unknown", None, *budget)
+    assert set(found.moves.values()) == {"unknown"}
+
+
+def test_a_small_budget_hides_verdicts_but_never_changes_them():
+    hidden = 0
+    for position, rules in small_games(7, 60, 16):
+        full = hint(position, rules)
+        for max_nodes in (2, 6, 15):
+            short = hint(position, rules, max_nodes=max_nodes)
+            assert short.verdict in (full.verdict, "unknown")
+            assert all(short.moves[move] in (full.moves[move], "unknown") for move in full.moves)
+            assert short.best is None or full.moves[short.best] == "won"
+            assert (short.best is not None) == (short.verdict == "won")
+            if "unknown" in short.moves.values():
+                assert short.ran_out == "max_nodes"
+                hidden += 1
+    assert hidden > 10
