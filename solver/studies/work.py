@@ -2,7 +2,8 @@
 
 import functools
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,6 +25,8 @@ from solver.studies.settings import Setting
 WANTED, UNWANTED = 254, 255
 
 Job = tuple[int, bytes]
+# Called now and then during a search, which it may end by raising.
+Watch = Callable[[int], None] | None
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,11 @@ class Plan:
             chains.setdefault(setting.family if shares else setting, []).append(place)
         return Plan(tuple(settings), tuple(map(tuple, chains.values())), budget, solver_version())
 
+    @functools.cached_property
+    def layouts(self) -> list[object]:
+        """Chains with the same layout share a deal."""
+        return [self.settings[chain[0]].layout for chain in self.chains]
+
 
 class Finished(NamedTuple):
     """The rows of a batch's first few jobs, and how many belong to each job."""
@@ -53,6 +61,11 @@ class Finished(NamedTuple):
     sizes: np.ndarray
     rows: np.ndarray
     seconds: float
+
+    @staticmethod
+    def of(done: list[list[Row]], started: float) -> "Finished":
+        rows = np.array([row for rows in done for row in rows], ROW)
+        return Finished(np.array([*map(len, done)], np.int16), rows, time.perf_counter() - started)
 
 
 @functools.cache
@@ -68,6 +81,32 @@ def prepare(setting: Setting) -> None:
 
 def run_batch(plan: Plan, jobs: Sequence[Job], seconds: float) -> Finished:
     """Do jobs in order until the time is up. The first is always done, and none is cut short."""
+    _get_ready(plan, jobs)
+    started, done = time.perf_counter(), []
+    for job in jobs:
+        done.append(_job_rows(plan, job, None))
+        if time.perf_counter() - started > seconds:
+            break
+    return Finished.of(done, started)
+
+
+def scout_batch(plan: Plan, jobs: Sequence[Job], seconds: float) -> Finished:
+    """Do jobs in order, up to the first that alone takes longer than the time."""
+
+    def watch(_nodes: int) -> None:
+        if time.perf_counter() > deadline:
+            raise TimeoutError
+
+    _get_ready(plan, jobs)
+    started, done = time.perf_counter(), []
+    with suppress(TimeoutError):
+        for job in jobs:
+            deadline = time.perf_counter() + seconds
+            done.append(_job_rows(plan, job, watch))
+    return Finished.of(done, started)
+
+
+def _get_ready(plan: Plan, jobs: Sequence[Job]) -> None:
     if plan.solver_version != solver_version():
         raise InputError(
             f"a worker has canfield-solve {solver_version()}, but this run has "
@@ -77,26 +116,24 @@ def run_batch(plan: Plan, jobs: Sequence[Job], seconds: float) -> Finished:
     for place, setting in enumerate(plan.settings):
         if any(state[place] == WANTED for state in states):
             prepare(setting)
-    layouts = [plan.settings[chain[0]].layout for chain in plan.chains]
-    rows: list[Row] = []
-    sizes = []
-    started = time.perf_counter()
-    for seed, state in jobs:
-        before = len(rows)
-        positions: dict[object, Position] = {}
-        for chain, layout in zip(plan.chains, layouts, strict=True):
-            if any(state[place] == WANTED for place in chain):
-                if layout not in positions:
-                    first = plan.settings[chain[0]]
-                    positions[layout] = deal(seed, first.rules, dealer=first.dealer)
-                rows += _chain_rows(plan, chain, positions[layout], state)
-        sizes.append(len(rows) - before)
-        if time.perf_counter() - started > seconds:
-            break
-    return Finished(np.array(sizes, np.int16), np.array(rows, ROW), time.perf_counter() - started)
 
 
-def _chain_rows(plan: Plan, chain: Sequence[int], position: Position, state: bytes) -> list[Row]:
+def _job_rows(plan: Plan, job: Job, watch: Watch) -> list[Row]:
+    seed, state = job
+    rows = []
+    positions: dict[object, Position] = {}
+    for chain, layout in zip(plan.chains, plan.layouts, strict=True):
+        if any(state[place] == WANTED for place in chain):
+            if layout not in positions:
+                first = plan.settings[chain[0]]
+                positions[layout] = deal(seed, first.rules, dealer=first.dealer)
+            rows += _chain_rows(plan, chain, positions[layout], state, watch)
+    return rows
+
+
+def _chain_rows(
+    plan: Plan, chain: Sequence[int], position: Position, state: bytes, watch: Watch
+) -> list[Row]:
     """Search with the fewest redeals first. A win carries up the chain, and a loss down it.
 
     Whatever is left undecided has had its own search and no help from any other, so the
@@ -116,7 +153,7 @@ def _chain_rows(plan: Plan, chain: Sequence[int], position: Position, state: byt
             continue
         if winner != NONE and win is None:
             # The store keeps no moves, so a stored win is found again to be replayed.
-            win = _search(plan, winner, position)
+            win = _search(plan, winner, position, watch)
         if win is not None and win.verdict == "won":
             if not replay(position, plan.settings[place].rules, win.moves).is_won:
                 raise RuntimeError(f"a win did not carry to {plan.settings[place].name}")
@@ -124,7 +161,7 @@ def _chain_rows(plan: Plan, chain: Sequence[int], position: Position, state: byt
                 nodes=NONE, seconds=NONE, inferred_from=winner
             )
         elif state[place] == WANTED and not (losses and losses[-1] in chain[step:]):
-            result = _search(plan, place, position)
+            result = _search(plan, place, position, watch)
             rows[place] = _searched_row(place, result)
             if result.verdict == "won":
                 winner, win = place, result
@@ -136,7 +173,7 @@ def _chain_rows(plan: Plan, chain: Sequence[int], position: Position, state: byt
     return list(rows.values())
 
 
-def _search(plan: Plan, place: int, position: Position) -> Result:
+def _search(plan: Plan, place: int, position: Position, watch: Watch) -> Result:
     from solver.solving import solve
 
     setting, budget = plan.settings[place], plan.budget
@@ -147,6 +184,7 @@ def _search(plan: Plan, place: int, position: Position) -> Result:
         timeout=budget.timeout,
         memory=budget.memory,
         best_score=setting.task == "best-score",
+        progress=watch,
     )
 
 
