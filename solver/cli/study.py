@@ -35,6 +35,7 @@ from solver.studies.outputs import Outputs
 @click.option("--no-infer", is_flag=True, help="Share no verdicts between numbers of redeals.")
 @click.option("--workers", type=COUNT, help="Processes (default: a core each, as memory allows).")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the dask cluster at tcp://HOST:PORT.")
+@click.option("--shuffle-seed", hidden=True)
 @output_options
 def command(
     seeds: str | None,
@@ -54,7 +55,11 @@ def command(
     """
     if seeds is None:
         raise InputError("a study needs seeds; add, say, --seeds 1-10000.")
+    if given["shuffle_seed"] is not None:
+        raise InputError("--shuffle-seed is for one deal; in a study it would tie their shuffles.")
     asked = Seeds(seeds, dealer)
+    if out:
+        outputs.check_apart_from(out)
 
     from solver.studies.run import Request, run_study, study_budget, study_settings
     from solver.studies.store import folder_or_scratch

@@ -43,6 +43,11 @@ class Outputs:
                 if target != STANDARD_OUTPUT:
                     _check(target, is_folder)
 
+    def check_apart_from(self, folder: str) -> None:
+        for target in (self.csv, self.html):
+            if target is not None and os.path.realpath(target) == os.path.realpath(folder):
+                raise InputError(f"the study and its report cannot both go to {folder}.")
+
     @property
     def use_standard_output(self) -> bool:
         return STANDARD_OUTPUT in (self.csv, self.html)

@@ -1,6 +1,7 @@
 """Studies with made-up rows, for the tests that need no search."""
 
 import hashlib
+from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from solver.studies import store
 from solver.studies.manifest import Run
 from solver.studies.rows import NONE, ROW, VERDICTS, Row
 from solver.studies.settings import Setting
+
+# Made by release 0.1.0, and never to be made again: every later release must read it.
+FORMAT_1 = Path(__file__).parents[1] / "data" / "study-format-1"
 
 TWO = Setting(Rules.preset("whizz"))
 UNLIMITED = Setting(Rules.preset("whizz", redeals="unlimited"))

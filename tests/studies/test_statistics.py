@@ -85,10 +85,25 @@ def test_the_paired_interval_covers_the_true_difference_95_times_in_100(nested):
             losses, gains, unknown, _ = random.multinomial(300, shares).tolist()
             low, high = interval(Paired(300, losses, gains, lost_unknown=unknown))
             covered[undecided] += low <= gain - loss <= high
-    print(covered)
     # With every deal decided the rate is 95% itself, within the simulation's own error.
     assert covered[0] / studies == pytest.approx(0.95, abs=0.006)
     assert covered[0.002] / studies >= 0.95
+
+
+@pytest.mark.parametrize("nested", [True, False])
+def test_summed_over_every_outcome_the_paired_interval_covers_at_least_95_in_100(nested):
+    """The same studies with every deal decided, and none of a simulation's error."""
+    random = np.random.default_rng(1)
+    losses, gains = np.arange(1 if nested else 70)[:, None], np.arange(140)
+    interval = share_gained if nested else tango
+    low, high = np.vectorize(lambda a, b: interval(Paired(300, int(a), int(b))))(losses, gains)
+    covered = []
+    for _ in range(1000):
+        loss, gain = 0 if nested else random.uniform(0.01, 0.1), random.uniform(0.01, 0.3)
+        chances = stats.binom.pmf(losses, 300, loss)
+        chances = chances * stats.binom.pmf(gains, 300 - losses, gain / (1 - loss))
+        covered.append(chances[(low <= gain - loss) & (gain - loss <= high)].sum())
+    assert np.mean(covered) >= 0.95
 
 
 def test_a_mean_has_students_interval():

@@ -4,7 +4,6 @@ import os
 import random
 import shutil
 import tracemalloc
-from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -20,6 +19,7 @@ from solver.studies.store import Snapshot
 from tests.studies.synthetic import (
     BEST,
     CLASSIC,
+    FORMAT_1,
     GREEDY,
     TWO,
     UNLIMITED,
@@ -28,9 +28,6 @@ from tests.studies.synthetic import (
     store_rows,
     verdicts,
 )
-
-# Made by release 0.1.0, and never to be made again: every later release must read it.
-FORMAT_1 = Path(__file__).parents[1] / "data" / "study-format-1"
 
 
 def read(*folders, only_counted=False):

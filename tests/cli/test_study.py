@@ -1,0 +1,136 @@
+import csv
+import io
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from solver.cli import run
+from solver.cli import study as study_command
+from solver.rules import OPTIONS
+from tests.studies.synthetic import FORMAT_1, contents
+
+SMALL = ["study", "--seeds", "1-20", "--max-nodes", "2k", "--workers", "1"]
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def output(capsys, *arguments):
+    assert run(arguments) == 0
+    return capsys.readouterr().out
+
+
+def test_without_a_folder_a_study_prints_its_report_and_keeps_nothing(capsys, tmp_path):
+    lines = output(capsys, *SMALL, "--redeals", "2,unlimited").splitlines()
+    assert lines[-1].startswith("Under whizz, unlimited redeals make ")
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_settings_are_all_combinations_in_the_order_given(capsys):
+    lists = ["--rules", "classic,whizz", "--redeals", "2,0"]
+    report = json.loads(output(capsys, *SMALL, *lists, "--json"))
+    names = ["classic redeals=2", "classic redeals=0", "whizz", "whizz redeals=0"]
+    assert [entry["name"] for entry in report["settings"]] == names
+    assert [(pair["a"], pair["b"]) for pair in report["pairs"]] == [
+        (a, b) for place, a in enumerate(names, 1) for b in names[place:]
+    ]
+
+
+def test_report_repeats_what_study_printed(capsys):
+    for extra in ([], ["--json"]):
+        printed = output(capsys, *SMALL, "--player", "greedy", "--best-score", "--out", "a", *extra)
+        assert output(capsys, "report", "a", *extra) == printed
+
+
+def test_the_default_budget_is_in_nodes(capsys):
+    report = json.loads(
+        output(capsys, "study", "--seeds", "42", "--redeals", "unlimited", "--json")
+    )
+    (made,) = report["runs"]
+    assert (made["max_nodes"], made["timeout"], made["memory"]) == (10**7, None, 2 * 10**9)
+
+
+def test_the_bar_shows_the_running_win_rate_on_a_terminal_only(capsys, monkeypatch):
+    assert run(SMALL) == 0
+    assert "seeds/s" not in capsys.readouterr().err
+    monkeypatch.setattr(study_command, "is_terminal", lambda stream: True)
+    assert run([*SMALL, "--seeds", "1-1000"]) == 0
+    assert re.search(
+        r"/1000 \[\d\d:\d\d<\d\d:\d\d, +[\d.]+ seeds/s, won \d+\.\d%", capsys.readouterr().err
+    )
+
+
+def test_csv_has_a_row_for_each_seed_and_setting(capsys, tmp_path):
+    text = output(capsys, *SMALL, "--redeals", "2,unlimited", "--out", "a", "--csv", "-")
+    rows = list(csv.DictReader(io.StringIO(text)))
+    assert {"seed", "setting", *OPTIONS, "verdict", "nodes", "seconds"} <= set(rows[0])
+    assert [(row["seed"], row["redeals"]) for row in rows] == [
+        (str(seed), redeals) for seed in range(1, 21) for redeals in ("2", "unlimited")
+    ]
+    output(capsys, "report", "a", "--csv", "new/rows.csv")
+    assert (tmp_path / "new" / "rows.csv").read_text() == text
+
+
+def test_figures_are_saved_a_file_each(capsys, tmp_path):
+    output(capsys, *SMALL, "--redeals", "1,2", "--figures", "f", "--figure-format", "svg")
+    names = {"redeals.svg", "convergence.svg", "effort.svg", "hardest.svg"}
+    assert {path.name for path in (tmp_path / "f").iterdir()} == names
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["study"], "needs seeds"),
+        ([*SMALL, "--seeds", "9-1"], "runs backwards"),
+        ([*SMALL, "--redeals", "2,many"], "redeals must be"),
+        ([*SMALL, "--workers", "0"], "--workers"),
+        ([*SMALL, "--shuffle-seed", "1"], "tie their shuffles"),
+        ([*SMALL, "--player", "oracle"], "unknown player"),
+        ([*SMALL, "--player-seed", "1"], "needs a player"),
+        ([*SMALL, "--scheduler", "tcp://127.0.0.1"], "tcp://HOST:PORT"),
+        ([*SMALL, "--scheduler", "tcp://127.0.0.1:99999"], "tcp://HOST:PORT"),
+        ([*SMALL, "--out", "notes.txt"], "is a file"),
+        ([*SMALL, "--out", "."], "is not a study"),
+        ([*SMALL, "--out", ""], "needs a name"),
+        ([*SMALL, "--out", "a", "--html", "notes.txt/page.html"], "is a file, not a folder"),
+        ([*SMALL, "--out", "a", "--csv", "a"], "cannot both go"),
+        ([*SMALL, "--csv", "."], "is a folder"),
+        ([*SMALL, "--csv", "-", "--json"], "JSON alone"),
+        ([*SMALL, "--csv", "x", "--html", "./x"], "cannot both go"),
+        ([*SMALL, "--figure-format", "svg"], "needs --figures"),
+        (["report"], "DIR"),
+        (["report", "nowhere"], "no such folder"),
+        (["report", "notes.txt"], "not a study"),
+        (["report", ".", str(FORMAT_1)], "no study.json"),
+        (["report", str(FORMAT_1), "--csv", "study.json"], "a study's own files"),
+    ],
+)
+def test_bad_input_gets_one_line_and_changes_nothing(capsys, tmp_path, arguments, complaint):
+    (tmp_path / "notes.txt").write_text("mine")
+    before = contents(tmp_path)
+    assert run(arguments) == 2
+    printed, message = capsys.readouterr()
+    assert (printed, message.count("\n")) == ("", 1)
+    assert complaint in message
+    assert (contents(tmp_path), os.listdir()) == (before, ["notes.txt"])  # noqa: PTH208
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["study", "--help"], {"numba", "numpy", "pandas", "pyarrow", "scipy"}),
+        (["report", str(FORMAT_1)], {"numba", "pandas", "matplotlib"}),
+    ],
+)
+def test_a_command_imports_only_what_it_needs(arguments, unwanted):
+    script = f"import sys, solver.cli as c; assert not c.run({arguments!r}); print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert not unwanted & set(done.stdout.splitlines()[-1].split())

@@ -1,0 +1,54 @@
+"""Real runs of `canfield-solve study` in processes of their own."""
+
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+
+import pandas as pd
+import psutil
+
+# Small batches, each slowed and stored at once, give a short study many moments to be killed at.
+_MAIN = """
+import time
+from solver.cli import main
+from solver.studies import runner, store
+runner.MAX_BATCH_ROWS = 8
+store.Writer.flush_if_due = lambda writer: (time.sleep(0.01), writer.flush())
+main()
+"""
+STUDY = ["--seeds", "1-400", "--redeals", "2,unlimited", "--max-nodes", "500", "--json"]
+
+
+@contextmanager
+def started(*command):
+    """A process in its own group, which is killed with its children when the context ends."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with psutil.Popen([sys.executable, *map(str, command)], start_new_session=True, **pipes) as run:
+        try:
+            yield run
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                for process in [*run.children(), run]:
+                    process.kill()
+
+
+def study_in(folder, *options):
+    return started("-c", _MAIN, "study", *STUDY, "--out", folder, *options)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def chunks(folder):
+    return len(list(folder.glob("rows/*.parquet")))
+
+
+def stored_rows(folder):
+    """Every row on disk, with any that is there twice, less the time it took."""
+    rows = pd.read_parquet(folder / "rows").drop(columns="seconds")
+    return sorted(rows.astype(object).fillna("").itertuples(index=False))
