@@ -124,7 +124,12 @@ def follow(position: Position, rules: Rules, moves: Sequence[Move]) -> Played:
         try:
             return _follow(position, rules, moves, app_fills=True)
         except IllegalMoveError as with_fills:
-            raise max(as_written, with_fills, key=lambda error: error.number or 0) from None
+            raise max(as_written, with_fills, key=_plausibility) from None
+
+
+def _plausibility(error: IllegalMoveError) -> tuple[int, bool]:
+    """Whoever names a card below the reserve's top has seen it, so their app made the fill."""
+    return error.number or 0, not error.reason.endswith("buried in the reserve")
 
 
 def _follow(position: Position, rules: Rules, moves: Sequence[Move], app_fills: bool) -> Played:

@@ -81,6 +81,15 @@ def test_a_restored_fill_takes_no_number_in_the_file():
         follow(deal(42), WHIZZ, [*moves, *parse_moves("9H-F")])
 
 
+@pytest.mark.parametrize(
+    ("moves", "reason"),
+    [("KC-F 8C-F", "the clubs need AC next"), ("KC-F 3D-3", "only the reserve's top card")],
+)
+def test_an_illegal_move_after_a_space_gets_the_reason_its_player_needs(moves, reason):
+    with pytest.raises(IllegalMoveError, match=reason):
+        replay(deal(42), WHIZZ, moves)
+
+
 def test_no_fill_is_assumed_where_spaces_are_free():
     rules = WHIZZ.with_options(spaces="free")
     with pytest.raises(IllegalMoveError, match="8C is buried"):

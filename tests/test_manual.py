@@ -1,0 +1,55 @@
+"""The manual's examples run, and print what it says they do."""
+
+import doctest
+import re
+from pathlib import Path
+
+import pytest
+
+import solver
+from tests.samples import run
+
+DOCS = Path(__file__).parent.parent / "docs"
+BLOCK = re.compile(r'(?ms)^```(\w+)(?: title="(.+?)")?\n(.*?)^```$')
+LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def page(name):
+    return (DOCS / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["stuck-game.md", "commands.md", "files.md", "rules.md"])
+def test_a_pages_commands_print_what_it_shows(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    commands = 0
+    for language, title, body in BLOCK.findall(page(name)):
+        if title:
+            Path(title).write_text(body, encoding="utf-8")
+        for step in body.split("$ canfield-solve")[1:] if language == "console" else []:
+            line, _, expected = step.partition("\n")
+            arguments, _, target = line.partition(" > ")
+            done = run(arguments)
+            shown = done.err if done.status == 2 else done.out
+            if target:
+                Path(target).write_text(shown, encoding="utf-8")
+            else:
+                assert doctest.OutputChecker().check_output(expected, shown, LOOSELY), shown
+            commands += 1
+    assert commands == page(name).count("$ canfield-solve") > 0
+
+
+def test_the_python_examples_run():
+    outcome = doctest.testfile(str(DOCS / "python.md"), module_relative=False, encoding="utf-8")
+    assert outcome.attempted
+    assert not outcome.failed
+
+
+@pytest.mark.parametrize("name", solver.__all__)
+def test_each_public_name_exists_and_is_in_the_manual(name):
+    assert getattr(solver, name).__name__ == name
+    assert re.search(rf"`{name}\b", page("python.md"))
+
+
+def test_a_name_that_is_not_public_is_not_there():
+    with pytest.raises(AttributeError, match="no attribute 'slove'"):
+        _ = solver.slove
