@@ -15,7 +15,7 @@ from solver.quantities import size_text
 from solver.rules import Rules
 from solver.seeds import Seeds
 from solver.studies import store
-from solver.studies.cluster import ClusterWorkers, check_address
+from solver.studies.cluster import check_address, cluster_workers
 from solver.studies.manifest import Run, solver_version
 from solver.studies.pending import Pending, Standing
 from solver.studies.pool import LocalWorkers, usable_cores, workers_that_fit
@@ -136,7 +136,7 @@ def _workers(
     request: Request, jobs: int, tell: Callable[[str], None]
 ) -> AbstractContextManager[Workers]:
     if request.scheduler is not None:
-        return ClusterWorkers(request.scheduler, tell)
+        return cluster_workers(request.scheduler, tell)
     for setting in request.settings:
         prepare(setting)
     count = min(request.workers or usable_cores(), jobs)

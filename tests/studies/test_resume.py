@@ -91,7 +91,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_rows_of_a_local_run(tmp_path, u
                 doomed.kill()
                 assert len(stored_rows(folder)) < len(unbroken)
                 _, messages = run.communicate(timeout=120)
-    assert run.returncode == 0, messages
+    assert (run.returncode, messages) == (0, "")
     assert stored_rows(folder) == unbroken
 
 
@@ -102,4 +102,4 @@ def test_a_scheduler_that_does_not_answer_gets_one_line(monkeypatch, capsys):
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         assert run_command(["study", *STUDY, "--scheduler", address]) == 2
-    assert capsys.readouterr().err == f"Error: no dask scheduler answers at '{address}'.\n"
+    assert capsys.readouterr().err == f"Error: no dask scheduler answers at {address}.\n"
