@@ -1,16 +1,17 @@
 """Whole studies on the real engine, with budgets so small that some deals stay undecided."""
 
+import doctest
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from solver import Rules, deal, play, solve
+from solver import Rules, deal, load_study, play, solve, study, study_report
 from solver.budget import Budget
 from solver.errors import IllegalMoveError, InputError
 from solver.studies import work
-from solver.studies.api import load_study, study, study_report
 from solver.studies.rows import WON
 from solver.studies.settings import Setting
 from tests.studies.synthetic import FORMAT_1, contents
@@ -185,3 +186,10 @@ def test_bad_input_is_refused_before_a_folder_is_made(tmp_path, options, complai
     with pytest.raises(InputError, match=complaint):
         small(out=tmp_path / "new", **options)
     assert not (tmp_path / "new").exists()
+
+
+def test_the_examples_in_the_manual_hold(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    manual = Path(__file__).parents[2] / "docs" / "studies.md"
+    failed, tried = doctest.testfile(str(manual), module_relative=False, encoding="utf-8")
+    assert (failed, tried) == (0, 7)
