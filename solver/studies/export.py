@@ -32,6 +32,8 @@ def to_frame(stored: Snapshot) -> "pd.DataFrame":
             frame[name] = frame[name].astype(bool if frame[name].dtype == "boolean" else "int64")
     if frame["seed"].dtype == object:
         frame["seed"] = frame["seed"].map(int).astype(object)
+    if not any(setting.player for setting in stored.manifest.settings):
+        frame["verdict"] = frame["verdict"].cat.remove_categories("stuck")
     # Redeals read as in Rules, a number or "unlimited", and sort from the fewest.
     by_passes = sorted(stored.manifest.settings, key=lambda setting: setting.passes)
     redeals = {str(setting.rules.redeals): setting.rules.redeals for setting in by_passes}

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from solver.studies.prose import points
-from solver.studies.settings import Setting
+from solver.studies.settings import Setting, without_redeals
 from solver.studies.statistics import wilson
 from solver.studies.summary import SettingSummary, Summary
 from solver.studies.tallies import STEPS, Checkpoint
@@ -54,9 +54,10 @@ def plots(summary: Summary) -> Iterator[Plot]:
         yield Plot("rates", "Win rate under each setting, with 95% intervals.", rates(entries))
     if scored := [entry for entry in entries if entry.score]:
         yield Plot("scores", "How many cards go up. A dashed line is the mean.", scores(scored))
-    caption = "The estimate and its 95% interval as deals are added, in order of seed."
-    yield Plot("convergence", caption, convergence(entries))
-    if searched := [entry for entry in entries if entry.tally.nodes]:
+    if several := [entry for entry in entries if entry.tally.deals > 1]:
+        caption = "The estimate and its 95% interval as deals are added, in order of seed."
+        yield Plot("convergence", caption, convergence(several))
+    if searched := [entry for entry in entries if entry.tally.effort[2:].any()]:
         caption = "The spread of search effort. Inferred rows had no search, and are left out."
         yield Plot("effort", caption, effort(searched))
     if solved := [entry for entry in searched if not entry.setting.player]:
@@ -71,28 +72,30 @@ def redeals(entries: Sequence[SettingSummary]) -> Figure:
         families[entry.setting.family].append(entry)
     figure, axes = _figure(3.8, legend_entries=len(families))
     for number, members in enumerate(families.values()):
-        places = [values.index(entry.setting.rules.redeals) for entry in members]
+        # Side by side, so that no interval hides another.
+        shift = (number - (len(families) - 1) / 2) * min(0.04, 0.5 / len(families))
+        places = [values.index(entry.setting.rules.redeals) + shift for entry in members]
         shares = [entry.rate or 0 for entry in members]
-        name = " ".join(word for word in members[0].name.split() if "redeals=" not in word)
-        style = _style(number)
+        name, style = without_redeals(members[0].name), _style(number)
         axes.errorbar(
             places, shares, _errors(members), marker="o", ms=4, capsize=4, **style, label=name
         )
         if len(families) <= 2 and len(values) <= 8:
-            for place, entry in zip(places, members, strict=True):
-                end, offset = entry.interval[number == 0], -13 if number else 5
+            # The lines rise, which leaves room above on the left and below on the right.
+            offset, side = ((6, -12), "left") if number else ((-6, 5), "right")
+            for place, share, entry in zip(places, shares, members, strict=True):
                 axes.annotate(
                     _rate_text(entry),
-                    (place, end),
-                    (0, offset),
+                    (place, share),
+                    offset,
                     textcoords="offset points",
-                    ha="center",
+                    ha=side,
                     color=style["color"],
                     fontsize=9,
                 )
     axes.set_xticks(range(len(values)), map(str, values))
-    axes.set(xlabel="redeals", ylabel="deals won", xlim=(-0.4, len(values) - 0.6))
-    axes.margins(y=0.15)
+    axes.set(xlabel="redeals", ylabel="deals won", xlim=(-0.5, len(values) - 0.5))
+    axes.margins(y=0.1)
     _percent_axis(axes.yaxis)
     return _with_legend(figure, axes)
 
@@ -177,6 +180,7 @@ def hardest(entries: Sequence[SettingSummary]) -> Figure:
     axes.set_yticks(range(len(deals)), labels, fontsize=9)
     axes.set(xlabel="nodes", ylim=(len(deals) - 0.4, -0.6))
     axes.grid(False, axis="y")
+    axes.locator_params("x", integer=True)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     return _with_legend(figure, axes)
 

@@ -1,8 +1,8 @@
 """What a report says in sentences: its warnings, what its figures assume, and its finding."""
 
 from solver.quantities import count_text, size_text
-from solver.rules import option_text
 from solver.studies.manifest import Run
+from solver.studies.settings import without_redeals
 from solver.studies.statistics import Interval
 from solver.studies.summary import (
     CASINO_PAY,
@@ -13,6 +13,9 @@ from solver.studies.summary import (
     Summary,
 )
 from solver.wording import counted, listed
+
+# Beyond this share, the estimate alone would mislead.
+_MANY_UNDECIDED = 0.05
 
 
 def points(share: float, deals: int, sign: str = "") -> str:
@@ -89,10 +92,16 @@ def notes(summary: Summary) -> list[str]:
 def finding(summary: Summary) -> str:
     """One plain sentence, on the last pair that has deals or else on the last such setting."""
     if pairs := [pair for pair in summary.pairs if pair.counts.deals]:
-        return _pair_finding(pairs[-1])
-    if entries := [entry for entry in summary.settings if entry.tally.deals]:
-        return _setting_finding(entries[-1])
-    return "No deal has been finished yet."
+        text, counts = _pair_finding(pairs[-1]), pairs[-1].counts
+        undecided, deals = counts.undecided, counts.deals
+    elif entries := [entry for entry in summary.settings if entry.tally.deals]:
+        text, tally = _setting_finding(entries[-1]), entries[-1].tally
+        undecided, deals = tally.unknown, tally.deals
+    else:
+        return "No deal has been finished yet."
+    if undecided > deals * _MANY_UNDECIDED:
+        text += f", but {points(undecided / deals, deals)}% of the deals are undecided"
+    return text + "."
 
 
 def _run_text(run: Run) -> str:
@@ -119,7 +128,7 @@ def _setting_finding(entry: SettingSummary) -> str:
         least = "at least " if entry.tally.unproved else ""
         text += f", and the mean {kind} is {least}{entry.score.value:.2f}"
         text += f" (95%: {mean_span(entry.score)})"
-    return text + "."
+    return text
 
 
 def _pair_finding(pair: PairSummary) -> str:
@@ -131,17 +140,15 @@ def _pair_finding(pair: PairSummary) -> str:
     one, other = more.setting, less.setting
     if one.task != "play" and other.task != "play":
         if one.family == other.family and one.passes > other.passes:
-            shared = " ".join(word for word in one.rules.name.split() if "redeals=" not in word)
+            shared = without_redeals(one.rules.name)
             redeals = "1 redeal makes" if one.passes == 2 else f"{one.rules.redeals} redeals make"
-            fewer = option_text(other.rules.redeals or "none")
-            return f"Under {shared}, {redeals} {gap} more deals winnable than {fewer} {span}."
-        return f"{gap} more deals are winnable under {more.label} than under {less.label} {span}."
+            fewer = other.rules.redeals or "none"
+            return f"Under {shared}, {redeals} {gap} more deals winnable than {fewer} {span}"
+        return f"{gap} more deals are winnable under {more.label} than under {less.label} {span}"
     if one.rules != other.rules:
-        return f"The win rate is {gap} higher for {more.label} than for {less.label} {span}."
+        return f"The win rate is {gap} higher for {more.label} than for {less.label} {span}"
     winner, loser = (
         side.player_name if side.player else "the solver, which sees every card,"
         for side in (one, other)
     )
-    return (
-        f"Under {one.rules.name}, {winner} wins {gap} more games than {loser.rstrip(',')} {span}."
-    )
+    return f"Under {one.rules.name}, {winner} wins {gap} more games than {loser.rstrip(',')} {span}"

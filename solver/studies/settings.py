@@ -144,5 +144,10 @@ def labels(settings: Sequence[Setting]) -> list[str]:
     return labelled
 
 
+def without_redeals(name: str) -> str:
+    """What the names of a family of settings have in common."""
+    return " ".join(word for word in name.split() if not word.startswith("redeals="))
+
+
 def _changed(rules: Rules) -> set[str]:
     return {word.partition("=")[0] for word in rules.name.split()[1:]}

@@ -118,6 +118,13 @@ def test_a_study_with_no_rows_yet_can_be_reported(tmp_path):
     assert load_study(tmp_path).empty
 
 
+def test_the_finding_owns_up_to_many_undecided_deals():
+    assert report_record(summary({TWO: "w???"}))["finding"] == (
+        "Under whizz, 25.0% of deals are winnable (95%: 4.6% to 100.0%), "
+        "but 75.0% of the deals are undecided."
+    )
+
+
 def test_a_report_says_that_the_solver_sees_everything():
     assert "The solver sees all cards and shuffles" in report_text(summary({TWO: "w"}))
 
