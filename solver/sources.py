@@ -93,6 +93,8 @@ def read_source(source: Source) -> tuple[str, str]:
 
 def clean_text(data: bytes | str, name: str) -> str:
     """The text without what editors, terminals and chat windows add to it. No line moves."""
+    if not isinstance(data, str | bytes):
+        raise InputError(f"expected text for {name}, not {type(data).__name__}.")
     if len(data) > MAX_FILE_SIZE:
         raise InputError(f"{name}: over 1 MB, which is too large to be a file of this kind.")
     text = (data if isinstance(data, str) else _decode(data)).rstrip("\x1a")

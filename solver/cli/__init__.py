@@ -1,16 +1,10 @@
 """The command line. Each command has a file, which is imported only when that command runs."""
 
-import importlib
 import io
 import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
-
-import click
-
-from solver.cli.terminal import BAD_INPUT, CLOSED_PIPE, INTERRUPTED, PROGRAM, say
-from solver.errors import InputError
 
 COMMANDS = {
     "deal": "Print a deal as a deal file.",
@@ -42,36 +36,12 @@ def main() -> NoReturn:
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status, which a command gives by returning it."""
     try:
-        return _dispatch(list(arguments))
-    except click.exceptions.Exit as stop:
-        return stop.exit_code
-    except click.ClickException as error:
-        return _refuse(error.format_message())
-    except InputError as error:
-        return _refuse(str(error))
-    except (KeyboardInterrupt, click.Abort):
+        # Imported here, so that Ctrl-C is handled from the first moment.
+        from solver.cli.dispatch import dispatch
+
+        return dispatch(list(arguments))
+    except KeyboardInterrupt:
+        from solver.cli.terminal import INTERRUPTED, say
+
         say("Interrupted.")
         return INTERRUPTED
-    except BrokenPipeError:
-        return CLOSED_PIPE
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        return _refuse(f"{place}{error.strerror or error}.")
-
-
-def _dispatch(arguments: list[str]) -> int:
-    if arguments[:1] == ["help"]:
-        arguments = [*arguments[1:2], "--help"]
-    name, title = "solve", PROGRAM
-    if arguments and arguments[0] in (name, *COMMANDS):
-        name = arguments.pop(0)
-        title = f"{PROGRAM} {name}"
-    command: click.Command = importlib.import_module(f"solver.cli.{name}").command
-    with command.make_context(title, arguments, help_option_names=["-h", "--help"]) as context:
-        status = command.invoke(context)
-    return status if isinstance(status, int) else 0
-
-
-def _refuse(message: str) -> int:
-    say(f"Error: {' '.join(message.splitlines())}")
-    return BAD_INPUT

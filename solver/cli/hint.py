@@ -14,7 +14,7 @@ from solver.cli.remarks import assumed_shuffles, orders_record, ran_out_text
 from solver.cli.terminal import (
     ANSWERED,
     UNDECIDED,
-    compiling_notice,
+    engine_for,
     progress_bar,
     say,
     show_blocks,
@@ -43,7 +43,7 @@ def command(
     """
     limits: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "memory": memory}
     setup = choice.one()
-    with compiling_notice(), progress_bar("nodes") as advance:
+    with engine_for(choice.rules), progress_bar("nodes") as advance:
         found = solver.hint(setup.position, setup.rules, progress=advance, **limits)
     shortfall = ran_out_text(found.ran_out, Budget.of(**limits)) if found.ran_out else ""
     if as_json:

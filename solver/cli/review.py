@@ -15,7 +15,7 @@ from solver.cli.remarks import assumed_shuffles, orders_record, ran_out_text
 from solver.cli.terminal import (
     ANSWERED,
     UNDECIDED,
-    compiling_notice,
+    engine_for,
     progress_bar,
     say,
     show_blocks,
@@ -40,7 +40,7 @@ def command(choice: GameChoice, as_json: bool, **limits: Any) -> int:
     setup, moves = choice.start_and_moves()
     with choice.errors_in_moves():
         solver.replay(setup.deal, setup.rules, moves)
-    with compiling_notice(), progress_bar("nodes") as advance:
+    with engine_for(choice.rules), progress_bar("nodes") as advance:
         found = solver.review(setup.deal, setup.rules, moves, progress=advance, **limits)
     shortfall = ran_out_text(found.ran_out, Budget.of(**limits)) if found.ran_out else ""
     judged = found.before or setup.deal

@@ -20,7 +20,7 @@ from solver.cli.terminal import (
     ANSWERED,
     PROGRAM,
     UNDECIDED,
-    compiling_notice,
+    engine_for,
     is_terminal,
     progress_bar,
     say,
@@ -101,7 +101,7 @@ def command(
     setup = choice.one()
     if not as_json:
         show_blocks(heading(setup), [*layout(setup.position, setup.rules), ""])
-    with compiling_notice():
+    with engine_for(choice.rules):
         found = answer(setup, True)
     if as_json:
         show_json(found.record())
@@ -120,7 +120,7 @@ def _solve_many(
     all_decided = True
     # On a terminal the lines themselves show progress, and a bar of deals would garble them.
     lines_show = is_terminal(sys.stdout)
-    with compiling_notice(), progress_bar("deals", count, wanted=not lines_show) as advance:
+    with engine_for(choice.rules), progress_bar("deals", count, wanted=not lines_show) as advance:
         for done, setup in enumerate(choice.each(), 1):
             found = answer(setup, lines_show)
             if as_json:

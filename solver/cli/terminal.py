@@ -12,6 +12,8 @@ from typing import Any, TextIO
 
 import click
 
+from solver.rules import Rules
+
 PROGRAM = "canfield-solve"
 
 ANSWERED = 0
@@ -84,12 +86,22 @@ def compiling_notice() -> Iterator[None]:
     def started() -> None:
         nonlocal told
         if not told:
-            say("Compiling the solver for this machine. Later runs skip this step.")
+            say("Compiling the solver for this machine. It takes a moment, and only this once.")
             told = True
         if threading.current_thread() is threading.main_thread():
             watch.enter_context(_exit_on_interrupt())
 
     with watch, watch_compiling(started, watch.close):
+        yield
+
+
+@contextmanager
+def engine_for(rules: Rules) -> Iterator[None]:
+    """Get the engine ready first, so that no progress bar counts the time that takes."""
+    with compiling_notice():
+        from solver.solving import prepare
+
+        prepare(rules)
         yield
 
 

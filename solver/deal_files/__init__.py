@@ -1,5 +1,8 @@
 """Deal files: fresh deals and games in progress, as text or as Solvitaire's JSON."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from solver.deal_files.draft import Draft
 from solver.deal_files.json_form import deal_record, draft_from_json
 from solver.deal_files.text_form import draft_from_text, format_position
@@ -18,38 +21,35 @@ __all__ = [
     "read_position",
 ]
 
+_NO_FILE = "the deal"
+_Built = TypeVar("_Built")
+
 
 def read_position(file: Source, rules: Rules = DEFAULT_RULES) -> Position:
     """The position in a deal file, given by its path or already open."""
-    check_rules(rules)
-    name, text = read_source(file)
-    with errors_in(name):
-        return parse_draft(text).position(rules)
+    return _finish(Draft.position, rules, *read_source(file))
 
 
 def parse_position(text: str, rules: Rules = DEFAULT_RULES) -> Position:
     """The position that the text of a deal file describes."""
-    check_rules(rules)
-    text = clean_text(text, "the deal")
-    with errors_in("the deal"):
-        return parse_draft(text).position(rules)
+    return _finish(Draft.position, rules, _NO_FILE, clean_text(text, _NO_FILE))
 
 
 def read_partial_position(file: Source, rules: Rules = DEFAULT_RULES) -> PartialPosition:
     """Like read_position, where `??` and `Stock (any order):` may stand for unknown cards."""
-    check_rules(rules)
-    name, text = read_source(file)
-    with errors_in(name):
-        return parse_draft(text).partial_position(rules)
+    return _finish(Draft.partial_position, rules, *read_source(file))
 
 
 def parse_partial_position(text: str, rules: Rules = DEFAULT_RULES) -> PartialPosition:
     """Like parse_position, where `??` and `Stock (any order):` may stand for unknown cards."""
-    check_rules(rules)
-    text = clean_text(text, "the deal")
-    with errors_in("the deal"):
-        return parse_draft(text).partial_position(rules)
+    return _finish(Draft.partial_position, rules, _NO_FILE, clean_text(text, _NO_FILE))
 
 
 def parse_draft(text: str) -> Draft:
     return draft_from_json(parse_json(text)) if is_json(text) else draft_from_text(text)
+
+
+def _finish(build: Callable[[Draft, Rules], _Built], rules: Rules, name: str, text: str) -> _Built:
+    check_rules(rules)
+    with errors_in(name):
+        return build(parse_draft(text), rules)
