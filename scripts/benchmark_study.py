@@ -10,10 +10,11 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 import click
 import numpy as np
@@ -32,23 +33,34 @@ from solver.studies.settings import Setting
 CHUNK_ROWS = 10_000
 
 
-def plain_loop(request: Request) -> tuple[float, Counter[str]]:
+class Timing(NamedTuple):
+    """The wall-clock seconds of a run, and the seconds that its searches report."""
+
+    seconds: float
+    searches: list[float]
+    verdicts: Counter[str]
+
+
+def plain_loop(request: Request) -> Timing:
     rules, max_nodes = request.settings[0].rules, request.budget.max_nodes
+    searches, verdicts = [], Counter[str]()
     started = time.perf_counter()
-    verdicts = Counter(
-        solve(deal(seed, rules), rules, max_nodes=max_nodes).verdict for seed in request.seeds
-    )
-    return time.perf_counter() - started, Counter[str](verdicts)
+    for seed in request.seeds:
+        result = solve(deal(seed, rules), rules, max_nodes=max_nodes)
+        searches.append(result.seconds)
+        verdicts[result.verdict] += 1
+    return Timing(time.perf_counter() - started, searches, verdicts)
 
 
-def stored_study(request: Request) -> tuple[float, Counter[str]]:
+def stored_study(request: Request) -> Timing:
     """Timed from an empty folder until the last row is on disk and the workers have gone."""
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
         run_study(Path(folder), request, tell=click.echo)
         seconds = time.perf_counter() - started
-        blocks = store.Snapshot.of([folder]).blocks()
-        return seconds, Counter(VERDICTS[code] for b in blocks for code in b.rows["verdict"][0])
+        rows = np.concatenate([block.rows[0] for block in store.Snapshot.of([folder]).blocks()])
+    verdicts = Counter(VERDICTS[code] for code in rows["verdict"])
+    return Timing(seconds, rows["seconds"].tolist(), verdicts)
 
 
 def command_cost(*arguments: str) -> tuple[float, float]:
@@ -65,30 +77,32 @@ def command_cost(*arguments: str) -> tuple[float, float]:
 
 
 def measure_speed(request: Request, workers: int, rounds: int) -> None:
-    contenders: dict[str, Callable[[], tuple[float, Counter[str]]]] = {
+    contenders = {
         "plain loop": partial(plain_loop, request),
         "1 worker": partial(stored_study, replace(request, workers=1)),
         f"{workers} workers": partial(stored_study, replace(request, workers=workers)),
     }
     prepare(request.settings[0].rules)
     stored_study(replace(request, seeds=Seeds(1)))
-    times: dict[str, list[float]] = {name: [] for name in contenders}
-    verdicts = []
     # Taking turns spreads any drift in the machine's speed over all three.
-    for _ in range(rounds):
-        for name, contender in contenders.items():
-            seconds, counts = contender()
-            times[name].append(seconds)
-            verdicts.append(counts)
-    if any(counts != verdicts[0] for counts in verdicts):
-        raise click.ClickException(f"the verdicts differ: {verdicts}")
-    click.echo(f"{request.settings[0].name}, seeds {request.seeds}: {dict(verdicts[0])}")
-    for name, each in times.items():
-        rate, spread = request.seeds.count / min(each), " ".join(f"{s:.2f}" for s in each)
-        click.echo(f"{name:>12}  {min(each):7.2f} s  {rate:8,.0f} deals/s   best of {spread}")
-    loop, one, many = map(min, times.values())
-    click.echo(f"The runner adds {one / loop - 1:.1%} to the plain loop.")
-    click.echo(f"{workers} workers give {one / many:.2f} times the rate of one.")
+    turns = [[contender() for contender in contenders.values()] for _ in range(rounds)]
+    first, runs = turns[0][0], list(zip(*turns, strict=True))
+    if any(timing.verdicts != first.verdicts for turn in turns for timing in turn):
+        raise click.ClickException("the runs disagree on the verdicts")
+    click.echo(f"{request.settings[0].name}, seeds {request.seeds}: {dict(first.verdicts)}")
+    click.echo(f"The longest search takes {max(first.searches):.2f} s.")
+    best = [min(timing.seconds for timing in timings) for timings in runs]
+    for name, seconds, timings in zip(contenders, best, runs, strict=True):
+        every = " ".join(f"{timing.seconds:.2f}" for timing in timings)
+        rate = request.seeds.count / seconds
+        click.echo(f"{name:>12}  {seconds:7.2f} s  {rate:8,.0f} deals/s   best of {every}")
+    # This cancels drift, but also any slowing of one core by the other.
+    relative = [median(t.seconds / sum(t.searches) for t in timings) for timings in runs]
+    for basis, (loop, one, many) in (("By the clock", best), ("Per second of search", relative)):
+        click.echo(
+            f"{basis}, the runner adds {one / loop - 1:.1%} to the plain loop, "
+            f"and {workers} workers give {one / many:.2f} times the rate of one."
+        )
     start_up, _ = command_cost("study", "--seeds", "1", "--max-nodes", "1")
     click.echo(f"Apart from that, a command takes {start_up:.1f} s to start and to report.")
 
