@@ -1,10 +1,14 @@
 """What a player with a perfect memory knows of a game. Players are given nothing else."""
 
-from solver.cards import Card
+from random import Random
+
+from solver.cards import Card, Pile
+from solver.errors import InputError
 from solver.game import Game
 from solver.partial import PartialPile, PartialPosition
 from solver.position import Position
 from solver.rules import Rules
+from solver.validation import check_position
 
 
 def observe(position: Position | Game, rules: Rules) -> PartialPosition:
@@ -29,6 +33,37 @@ def observe(position: Position | Game, rules: Rules) -> PartialPosition:
         stock_any_order=tuple(sorted(hidden_stock)) if been_through else (),
         unseen=tuple(sorted(hidden_reserve if been_through else hidden_reserve + hidden_stock)),
     )
+
+
+def filled_in(seen: PartialPosition, random: Random | None = None) -> Position:
+    """A position that fits what is seen: any one, or with `random` each as likely as another."""
+
+    def fill(pile: PartialPile, cards: list[Card]) -> Pile:
+        if random:
+            random.shuffle(cards)
+        return tuple(cards.pop() if card is None else card for card in pile)
+
+    unseen = list(seen.unseen)
+    reserve, waste = fill(seen.reserve, unseen), fill(seen.waste, unseen)
+    return Position(
+        base=seen.base,
+        foundations=seen.foundations,
+        columns=seen.columns,
+        reserve=reserve,
+        stock=fill(seen.stock, [*unseen, *seen.stock_any_order]),
+        waste=waste,
+        redeals_used=seen.redeals_used,
+        shuffle_seed=random.getrandbits(64) if random else 0,
+    )
+
+
+def check_seen(seen: PartialPosition, rules: Rules) -> None:
+    """Raise InputError unless some position that the rules allow fits what is seen."""
+    places = (seen.reserve + seen.stock + seen.waste).count(None)
+    cards = len(seen.unseen) + len(seen.stock_any_order)
+    if places != cards or len(seen.stock_any_order) > seen.stock.count(None):
+        raise InputError("the unknown places do not match the cards that could fill them.")
+    check_position(filled_in(seen), rules)
 
 
 def cards_at_hand(seen: PartialPosition, rules: Rules) -> list[Card]:

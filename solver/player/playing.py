@@ -35,7 +35,8 @@ class PlayResult:
 
 
 class Player(Protocol):
-    nodes: int
+    @property
+    def nodes(self) -> int: ...
 
     def choose(self, seen: PartialPosition) -> Move | None:
         """The next move, or None to stop."""
@@ -56,7 +57,11 @@ def play(
     """
     check_position(position, rules)
     effort = check_player(player, player_seed, effort)
-    chooser = _new_player(player, rules, int(player_seed), effort)
+    return play_with(_new_player(player, rules, int(player_seed), effort), position, rules)
+
+
+def play_with(chooser: Player, position: Position, rules: Rules) -> PlayResult:
+    """The referee makes every move, and shows the player only what may be seen."""
     started = time.perf_counter()
     referee = Game(position, rules)
     moves = []
@@ -75,6 +80,9 @@ def play(
 
 def prepare(rules: Rules = DEFAULT_RULES) -> None:
     """Compile or load what the expert needs. Call it once before forking or timing."""
+    from solver.player.expert import warm_up
+
+    warm_up(rules)
 
 
 def check_player(player: str, player_seed: int, effort: float | None) -> int:
@@ -100,4 +108,7 @@ def _is_a(kind: type, value: object) -> bool:
 def _new_player(name: str, rules: Rules, seed: int, effort: int) -> Player:
     if name == "greedy":
         return Greedy(rules)
-    raise InputError("the expert player is not available.")
+    from solver.player.expert import Expert
+
+    prepare(rules)
+    return Expert(rules, seed, effort)

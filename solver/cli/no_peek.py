@@ -1,0 +1,132 @@
+"""`canfield-solve hint --no-peek`: each move's chance, from what a player can see."""
+
+import itertools
+import textwrap
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from solver.cli.display import heading, in_words, layout, paragraph
+from solver.cli.games import GameChoice
+from solver.cli.options import COUNT, Callback, stacked
+from solver.cli.remarks import cost_text
+from solver.cli.terminal import ANSWERED, compiling_notice, progress_bar, show_blocks, show_json
+from solver.game import Game
+from solver.moves import DRAW, Move
+from solver.partial import PartialPile, PartialPosition
+from solver.player import DEFAULT_EFFORT
+from solver.player.observation import filled_in, observe
+from solver.quantities import count_text
+from solver.records import Setup
+from solver.rules import Rules
+from solver.wording import counted
+
+if TYPE_CHECKING:
+    from solver.player.advice import Advice
+
+
+def options(callback: Callback) -> Callback:
+    """Passes `player_seed` and `effort`, each None unless it was given."""
+    seed_help = "Starts the expert's own random numbers (default: 0)."
+    effort_help = f"Nodes that the expert may spend on a decision ({count_text(DEFAULT_EFFORT)})."
+    flags = [
+        click.option("--player-seed", type=int, metavar="N", help=seed_help),
+        click.option("--effort", type=COUNT, help=effort_help),
+    ]
+    return stacked(flags, callback)
+
+
+def run(
+    choice: GameChoice,
+    *,
+    max_nodes: int | None,
+    timeout: float | None,
+    memory: int | None,
+    as_json: bool,
+    player_seed: int | None,
+    effort: int | None,
+) -> int:
+    """`memory` is not used: the searches here have a small, fixed size."""
+    rules = choice.rules
+    if partial := choice.seen():
+        seen = partial[0]
+        guess = filled_in(seen)
+        setup = Setup(seed=None, dealer=choice.dealer, rules=rules, deal=guess, position=guess)
+    else:
+        setup = choice.one()
+        seen = observe(setup.position, rules)
+    with compiling_notice(), progress_bar("nodes") as advance:
+        from solver.player.advice import hint_no_peek
+
+        limits: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "effort": effort}
+        advice = hint_no_peek(seen, rules, player_seed=player_seed or 0, progress=advance, **limits)
+    if as_json:
+        show_json(_record(setup, advice))
+    else:
+        show_blocks(heading(setup), _seen_layout(seen, rules), *_in_words(seen, rules, advice))
+    return ANSWERED
+
+
+def _record(setup: Setup, advice: "Advice") -> dict[str, Any]:
+    """The fields of any hint, though a chance is no verdict. The deal stays out of it."""
+    return {
+        "seed": setup.seed,
+        "dealer": setup.dealer,
+        "rules": setup.rules.to_dict(),
+        "verdict": "won" if setup.position.is_won else "unknown",
+        "moves": [
+            {"move": str(move), "verdict": "unknown", **asdict(chance)}
+            for move, chance in advice.moves.items()
+        ],
+        "best": str(advice.best) if advice.best else None,
+        "then": list(map(str, advice.then)),
+        "layouts": advice.layouts,
+        "nodes": advice.nodes,
+        "seconds": advice.seconds,
+        "uses_hidden_cards": False,
+    }
+
+
+def _seen_layout(seen: PartialPosition, rules: Rules) -> list[str]:
+    face_up = replace(filled_in(seen), reserve=(), stock=(), waste=())
+    lines = [line for line in layout(face_up, rules) if not line.startswith(("Reserve", "Stock"))]
+    piles = {"Reserve": seen.reserve, "Stock": seen.stock, "Waste": seen.waste}
+    rows = {name: _pile_text(pile[::-1]) for name, pile in piles.items()}
+    if seen.stock_any_order:
+        rows["Stock"] += f", among them {_pile_text(seen.stock_any_order)}"
+    for name, text in rows.items():
+        lines += textwrap.wrap(text, 79, initial_indent=f"{name:<13}", subsequent_indent=" " * 13)
+    return lines
+
+
+def _pile_text(pile: PartialPile) -> str:
+    runs = [(card, len(list(run))) for card, run in itertools.groupby(pile)]
+    words = [str(card) if card is not None else f"??x{n}" if n > 1 else "??" for card, n in runs]
+    return " ".join(words) or "(empty)"
+
+
+def _in_words(seen: PartialPosition, rules: Rules, advice: "Advice") -> list[list[str]]:
+    game = Game(filled_in(seen), rules)
+    if not advice.moves:
+        return [["All 52 cards are up." if game.position().is_won else "No move is left."]]
+
+    def words(move: Move) -> str:
+        return "Draw" if move == DRAW else in_words(game, move)
+
+    rows = [f"  {'Move':<7} {'Chance':>6}  {'95%':<9} {'Score':>5}"]
+    for move, found in advice.moves.items():
+        interval = f"{found.low * 100:.0f}-{found.high:.0%}"
+        figures = f"{found.chance:>6.0%}  {interval:<9} {found.mean_score:>5.1f}"
+        rows.append(f"  {move!s:<7} {figures}  {words(move)}")
+    plan = ["No move was found that gets another card up."]
+    if advice.best:
+        plan = [f"Best: {click.style(str(advice.best), bold=True)}. {words(advice.best)}."]
+    if advice.then:
+        plan += paragraph(f"Then, drawing where needed: {' '.join(map(str, advice.then))}")
+    method = (
+        f"No hidden card was used. Each chance and mean score comes from playing on, quickly and "
+        f"without peeking, in {counted(advice.layouts, 'layout')} that fit what you can see "
+        f"({cost_text(advice.nodes, advice.seconds)}). --max-nodes buys more."
+    )
+    return [rows, plan, paragraph(method)]

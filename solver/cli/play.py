@@ -1,0 +1,107 @@
+"""`canfield-solve play`: a program plays without seeing hidden cards."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from solver.cli import no_peek
+from solver.cli.display import heading, in_colour, layout, move_lines, paragraph
+from solver.cli.games import GameChoice, game_options
+from solver.cli.options import json_option
+from solver.cli.remarks import cost_text
+from solver.cli.terminal import (
+    compiling_notice,
+    is_terminal,
+    progress_bar,
+    say,
+    show,
+    show_blocks,
+    show_json,
+)
+from solver.player import PLAYERS, PlayResult, check_player, play
+from solver.records import Setup, setup_record
+from solver.wording import counted
+
+
+@click.command()
+@game_options(many=True, after=True)
+@click.option(
+    "--player",
+    type=click.Choice(PLAYERS, case_sensitive=False),
+    default=PLAYERS[0],
+    help="expert (the default) plans ahead; greedy makes every move at once.",
+)
+@no_peek.options
+@json_option
+def command(
+    choice: GameChoice, player: str, player_seed: int | None, effort: int | None, as_json: bool
+) -> None:
+    """Let a program play without seeing hidden cards.
+
+    It knows the face-up cards and remembers all it has seen. The same flags give the same game.
+    """
+    who: dict[str, Any] = {"player": player, "player_seed": player_seed or 0}
+    who["effort"] = check_player(**who, effort=effort)
+
+    def play_and_show(setup: Setup, in_words: Callable[[Setup, PlayResult], None]) -> PlayResult:
+        game = play(setup.position, setup.rules, **who)
+        if as_json:
+            show_json(setup_record(setup) | who | _record(game))
+        else:
+            in_words(setup, game)
+        return game
+
+    if choice.seeds is None:
+        setup = choice.one()
+        with compiling_notice():
+            play_and_show(setup, lambda setup, game: _show_game(setup, game, player))
+        return
+    count = choice.seeds.count
+    won = cards_up = 0
+    # On a terminal the lines themselves show progress.
+    with compiling_notice(), progress_bar("games", count, not is_terminal(sys.stdout)) as advance:
+        for done, setup in enumerate(choice.each(), 1):
+            game = play_and_show(setup, _show_line)
+            won += game.verdict == "won"
+            cards_up += game.score
+            advance(done)
+    if not as_json:
+        say(
+            f"{counted(count, 'game')} under {choice.rules.name}: {player} won {won:,} "
+            f"({won / count:.1%}), with a mean score of {cards_up / count:.1f}."
+        )
+
+
+def _record(game: PlayResult) -> dict[str, Any]:
+    return {
+        "verdict": game.verdict,
+        "moves": list(map(str, game.moves)),
+        "score": game.score,
+        "nodes": game.nodes,
+        "seconds": game.seconds,
+    }
+
+
+def _outcome(game: PlayResult) -> str:
+    label = in_colour(game.verdict, "won" if game.verdict == "won" else "unknown")
+    score = "" if game.verdict == "won" else f" with {counted(game.score, 'card')} up"
+    cost = cost_text(game.nodes, game.seconds)
+    return f"{label}{score} after {counted(len(game.moves), 'move')} ({cost})"
+
+
+def _show_line(setup: Setup, game: PlayResult) -> None:
+    show(f"Seed {setup.seed}: {_outcome(game)}")
+
+
+def _show_game(setup: Setup, game: PlayResult, player: str) -> None:
+    remark = f"The {player} player saw no hidden card and no coming shuffle."
+    if game.verdict == "stuck":
+        remark += " The deal may still be winnable: solve it to find out."
+    show_blocks(
+        heading(setup),
+        layout(setup.position, setup.rules),
+        move_lines(setup.position, setup.rules, game.moves),
+        [f"Result: {_outcome(game)}.", *paragraph(remark)],
+    )

@@ -1,0 +1,92 @@
+"""The expert: a search proposes plans, and games on guessed layouts choose between them."""
+
+import functools
+from collections import deque
+
+import numpy as np
+
+from solver.deals import deal
+from solver.moves import DRAW, REDEAL, Move
+from solver.partial import PartialPosition
+from solver.player.encoding import card_move, encode_rules, encode_state
+from solver.player.networks import weights_for
+from solver.player.observation import cards_at_hand, observe
+from solver.player.planner.search import new_tree, search, unfold
+from solver.player.planner.state import Records
+from solver.player.planner.steps import TURN
+from solver.player.race import CAPACITY, ENOUGH, Rollouts, race
+from solver.rules import Rules
+
+DOUBT = 2.5
+MAX_CAPACITY = 300_000
+# Two for each card, and a look through the whole stock.
+MAX_FORCED_STEPS = 4 * 52
+
+
+class Expert:
+    """A node is one position judged by the network, in the search or in a rollout."""
+
+    def __init__(
+        self, rules: Rules, seed: int, effort: int, rollouts: Rollouts | None = None
+    ) -> None:
+        self.rules = rules
+        self.effort = effort
+        self._searched = 0
+        # Unlike Generator's, this stream is the same in every release of numpy.
+        self._random = np.random.RandomState([seed >> 32, seed & 0xFFFFFFFF])
+        self._encoded = encode_rules(rules)
+        self._weights = weights_for(rules)
+        self._tree = new_tree(min(max(effort, CAPACITY), MAX_CAPACITY))
+        self._rollouts = rollouts or Rollouts(rules)
+        self._steps: deque[int] = deque()
+
+    @property
+    def nodes(self) -> int:
+        return self._searched + self._rollouts.nodes
+
+    def choose(self, seen: PartialPosition) -> Move | None:
+        """The next move, or None to stop. It must be played before the next call."""
+        if not self._steps:
+            self._steps.extend(self._plan(encode_state(seen, self.rules)))
+        if not self._steps:
+            return None
+        turn = DRAW if seen.stock else REDEAL
+        if self._steps[0] == TURN:
+            self._steps.popleft()
+            return turn
+        move = card_move(self._steps[0], seen.base)
+        in_hand = move.card in seen.stock + seen.waste + seen.stock_any_order
+        if in_hand and move.card not in cards_at_hand(seen, self.rules):
+            return turn
+        self._steps.popleft()
+        return move
+
+    def intentions(self, base: int) -> list[Move]:
+        """The card moves still to come in the present plan."""
+        return [card_move(step, base) for step in self._steps if step != TURN]
+
+    def _plan(self, state: Records) -> list[int]:
+        """The steps up to the next card that comes into view. Each plan makes progress."""
+        nodes = self._tree.nodes
+        nodes[0] = state[0]
+        enough = max(self.effort // 8, ENOUGH)
+        end, size = search(self._tree, self._encoded, self._weights, enough, DOUBT)
+        self._searched += size
+        if size > 2 and nodes["exposed"][end]:
+            seed = int(self._random.randint(2**62, dtype=np.int64))
+            end = race(nodes[:size], self._rollouts, self.effort, seed)
+        choices = []
+        while end:
+            choices.append(nodes["step"][end])
+            end = nodes["parent"][end]
+        steps = np.empty(2 * len(choices) + MAX_FORCED_STEPS, np.int16)
+        count = unfold(state, self._encoded, np.array(choices[::-1], np.int16), steps)
+        return [int(step) for step in steps[:count]]
+
+
+@functools.cache
+def warm_up(rules: Rules) -> None:
+    """Call each kernel once, and read the weights."""
+    seen = observe(deal(0, rules), rules)
+    Expert(rules, 0, 1).choose(seen)
+    Rollouts(rules).lap(encode_state(seen, rules), plans=1, seed=0, first=0, layouts=1)

@@ -1,0 +1,84 @@
+"""The learned judge of a state: one hidden layer, with an output for each phase of the game.
+
+It gives the log-odds of the game's worth, which is 1 for a win and a little for each card up in a
+loss. Every sum has a fixed order, so that a game is the same on every CPU.
+"""
+
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from solver.jit import inline, kernel, popcount
+from solver.player.planner.features import DESCRIPTION, FACTS, PHASES, describe
+from solver.player.planner.state import Record
+
+Weights = NDArray[np.float32]
+
+WIDTH = 32
+# A row for each fact, then one for each phase's output, then one that holds the phases' biases.
+BIASES = FACTS + PHASES
+SHAPE = (BIASES + 1, WIDTH)
+
+# A leaky rectifier: the slope is 1 + BEND above zero and 1 - BEND below.
+BEND = np.float32(0.8)
+WORTH_OF_A_CARD = 0.002
+
+SCRATCH = np.dtype([("sums", np.float32, WIDTH), *DESCRIPTION], align=True)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _add_rows(_context: Any, sums: Any, table: Any, rows: Any, count: Any) -> Any:
+    """sums[:] = table[rows[:count]].sum(axis=0), held in vector registers throughout."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        out, weights, numbers = (
+            context.make_array(kind)(context, builder, value).data
+            for kind, value in zip(signature.args[:3], arguments[:3], strict=True)
+        )
+        vector = ir.VectorType(ir.FloatType(), WIDTH)
+        weights = builder.bitcast(weights, vector.as_pointer())
+        total = cgutils.alloca_once_value(builder, ir.Constant(vector, None))
+        with cgutils.for_range(builder, arguments[3]) as loop:
+            number = builder.load(builder.gep(numbers, [loop.index]))
+            row = builder.load(builder.gep(weights, [number]), align=4)
+            builder.store(builder.fadd(builder.load(total), row), total)
+        builder.store(builder.load(total), builder.bitcast(out, vector.as_pointer()), align=4)
+        return context.get_dummy_value()
+
+    return numba.void(sums, table, rows, numba.int64), generate
+
+
+@kernel
+def judge(state: Record, rules: Record, weights: Weights, scratch: Record) -> float:
+    describe(state, rules, scratch)
+    return judge_description(weights, scratch)
+
+
+@inline
+def judge_description(weights: Weights, scratch: Record) -> float:
+    _add_rows(scratch.sums, weights, scratch.facts, scratch.count)
+    odds = weights[BIASES, scratch.phase]
+    for unit in range(WIDTH):
+        activity = scratch.sums[unit] + BEND * abs(scratch.sums[unit])
+        odds += activity * weights[FACTS + scratch.phase, unit]
+    return float(odds)
+
+
+@inline
+def worth_at(odds: float) -> float:
+    """The logistic function, without an exp that would differ between maths libraries."""
+    power = 1 - min(max(odds, -30.0), 30.0) / 4096
+    for _ in range(12):
+        power *= power
+    return 1 / (1 + power)
+
+
+@inline
+def final_worth(state: Record) -> float:
+    score = popcount(state.up)
+    return 1.0 if score == 52 else score * WORTH_OF_A_CARD

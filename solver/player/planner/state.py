@@ -1,0 +1,119 @@
+"""The records that the kernels work on.
+
+A card is `height * 4 + suit`, where height is its rank above the base, and a set of cards is one
+52-bit word. The hand is the waste from the bottom up, then the stock from the top down:
+
+    hand:  0 1 2 3 4 | 5 6 7 8 9        a draw moves the bar to the right
+               waste ^ stock            and a redeal moves it back to 0
+                   turned
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.jit import inline, trailing_zeros
+
+Record = Any
+Records = NDArray[np.void]
+Cards = int
+
+NO_CARD = -1
+# Stand-ins for a card that is not known: out of sight, or just come into view from the stock or
+# the reserve, or from under the waste's top card, where no loose card can be.
+HIDDEN = -2
+EXPOSED = -3
+EXPOSED_IN_WASTE = -4
+
+UNLIMITED = 127
+ALTERNATE, SUIT, ANY_SUIT = range(3)
+ANY_RUN, WHOLE, WHOLE_OR_TOP = range(3)
+FROM_HAND, FROM_ANYWHERE, FREE = range(3)
+
+CLUBS = 0x1111111111111
+
+RULES = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            *("draw", "shuffled", "build", "runs", "spaces"),
+            *("last_on_base", "open_stock", "columns"),
+        )
+    ],
+    align=True,
+)
+
+STATE = np.dtype(
+    [
+        ("up", np.int64),
+        ("in_hand", np.int64),  # cards whose place in the hand is known
+        ("loose", np.int64),  # cards known to be among the stock's hidden ones
+        ("unseen", np.int64),  # cards that fill all other hidden places
+        # These four belong to a state's place in a search tree.
+        ("odds", np.float32),  # what the network makes of it
+        ("merit", np.float32),  # the same with a bonus for progress
+        ("parent", np.int32),
+        ("step", np.int16),
+        ("hand_size", np.int8),
+        ("turned", np.int8),
+        ("hidden_in_hand", np.int8),
+        ("redeals", np.int8),  # still to come
+        ("reserve_size", np.int8),
+        ("exposed", np.int8),  # some card has just come into view
+        ("must_raise", np.int8),  # a card that was uncovered in order to go up
+        ("tops", np.int8, 8),
+        ("heads", np.int8, 8),  # the most buried card of each column
+        ("parents", np.int8, 52),  # what each card in a column lies on
+        ("reserve", np.int8, 26),
+        ("hand", np.int8, 52),
+    ],
+    align=True,
+)
+
+
+@inline
+def bit(card: int) -> Cards:
+    return 1 << card
+
+
+@inline
+def lowest(cards: Cards) -> int:
+    return trailing_zeros(cards)
+
+
+@inline
+def next_up(state: Record) -> Cards:
+    """The cards that the foundations would take."""
+    up: Cards = state.up
+    return (up << 4 | 15) & ~up & CLUBS * 15
+
+
+@inline
+def children(cards: Cards, rules: Record) -> Cards:
+    """The cards that may lie on any of these."""
+    lower = cards >> 4
+    if rules.last_on_base:
+        lower |= (cards & 15) << 48
+    if rules.build == SUIT:
+        return lower
+    black = (lower | lower >> 2) & CLUBS
+    red = (lower >> 1 | lower >> 3) & CLUBS
+    return (black | red) * 15 if rules.build == ANY_SUIT else black * 10 | red * 5
+
+
+@inline
+def uncovered(state: Record, rules: Record) -> Cards:
+    cards = 0
+    for column in range(rules.columns):
+        if state.tops[column] >= 0:
+            cards |= bit(state.tops[column])
+    return cards
+
+
+@inline
+def mix(word: int) -> int:
+    """Scramble a word into 63 bits that look random."""
+    word = (word ^ word >> 31 & 0x1FFFFFFFF) * 0x2545F4914F6CDD1D
+    word = (word ^ word >> 29 & 0x7FFFFFFFF) * 0x5851F42D4C957F2D
+    return (word ^ word >> 32 & 0xFFFFFFFF) & 0x7FFFFFFFFFFFFFFF
