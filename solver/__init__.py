@@ -11,13 +11,20 @@ if TYPE_CHECKING:
     from solver.analysis.reviews import Review, review
     from solver.analysis.shuffles import ShuffleOdds, shuffle_odds
     from solver.cards import Card
-    from solver.deal_files import format_position, parse_position, read_position
+    from solver.deal_files import (
+        format_position,
+        parse_partial_position,
+        parse_position,
+        read_position,
+    )
     from solver.deals import deal
     from solver.errors import IllegalMoveError, InputError
     from solver.game import legal_moves
     from solver.move_files import parse_moves, read_moves, replay
     from solver.moves import Move
+    from solver.partial import PartialPosition
     from solver.player import PlayResult, play
+    from solver.player.advice import Advice, hint_no_peek
     from solver.position import Position
     from solver.result import Result
     from solver.rule_text import read_rules
@@ -26,11 +33,13 @@ if TYPE_CHECKING:
     from solver.studies.api import load_study, study, study_report
 
 __all__ = [
+    "Advice",
     "Card",
     "Hint",
     "IllegalMoveError",
     "InputError",
     "Move",
+    "PartialPosition",
     "PlayResult",
     "Position",
     "Result",
@@ -40,9 +49,11 @@ __all__ = [
     "deal",
     "format_position",
     "hint",
+    "hint_no_peek",
     "legal_moves",
     "load_study",
     "parse_moves",
+    "parse_partial_position",
     "parse_position",
     "play",
     "read_moves",
@@ -61,13 +72,15 @@ _HOMES = {
     "analysis.reviews": ("Review", "review"),
     "analysis.shuffles": ("ShuffleOdds", "shuffle_odds"),
     "cards": ("Card",),
-    "deal_files": ("format_position", "parse_position", "read_position"),
+    "deal_files": ("format_position", "parse_partial_position", "parse_position", "read_position"),
     "deals": ("deal",),
     "errors": ("IllegalMoveError", "InputError"),
     "game": ("legal_moves",),
     "move_files": ("parse_moves", "read_moves", "replay"),
     "moves": ("Move",),
+    "partial": ("PartialPosition",),
     "player": ("PlayResult", "play"),
+    "player.advice": ("Advice", "hint_no_peek"),
     "position": ("Position",),
     "result": ("Result",),
     "rule_text": ("read_rules",),

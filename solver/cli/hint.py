@@ -7,6 +7,7 @@ import click
 import solver
 from solver.analysis.hints import Hint
 from solver.budget import Budget
+from solver.cli import no_peek
 from solver.cli.display import heading, in_colour, in_words, layout, paragraph
 from solver.cli.games import GameChoice, game_options
 from solver.cli.options import budget_options, json_option
@@ -20,6 +21,7 @@ from solver.cli.terminal import (
     show_blocks,
     show_json,
 )
+from solver.errors import InputError
 from solver.game import Game
 from solver.records import Setup, setup_record
 
@@ -28,20 +30,34 @@ _OUTCOMES = {"won": "keeps the win", "lost": "loses", "unknown": "unknown"}
 
 @click.command()
 @game_options(after=True)
+@click.option(
+    "--no-peek",
+    "unseen",
+    is_flag=True,
+    help="Use no hidden card, and estimate each move's chance. The deal file may have ??.",
+)
+@no_peek.options
 @budget_options()
 @json_option
 def command(
     choice: GameChoice,
-    max_nodes: int | None,
-    timeout: float | None,
-    memory: int | None,
+    unseen: bool,
+    player_seed: int | None,
+    effort: int | None,
     as_json: bool,
+    **limits: Any,
 ) -> int:
     """Show each legal move, and whether it keeps the win.
 
-    This uses the hidden cards. --max-nodes limits each search, and --timeout the whole hint.
+    This uses the hidden cards, unless --no-peek is given. --max-nodes limits each search, and
+    --timeout the whole hint.
     """
-    limits: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "memory": memory}
+    if unseen:
+        return no_peek.run(
+            choice, as_json=as_json, player_seed=player_seed, effort=effort, **limits
+        )
+    if player_seed is not None or effort is not None:
+        raise InputError("--player-seed and --effort go only with --no-peek.")
     setup = choice.one()
     with engine_for(choice.rules), progress_bar("nodes") as advance:
         found = solver.hint(setup.position, setup.rules, progress=advance, **limits)

@@ -17,7 +17,6 @@ __all__ = [
     "parse_draft",
     "parse_partial_position",
     "parse_position",
-    "read_partial_position",
     "read_position",
 ]
 
@@ -33,11 +32,6 @@ def read_position(file: Source, rules: Rules = DEFAULT_RULES) -> Position:
 def parse_position(text: str, rules: Rules = DEFAULT_RULES) -> Position:
     """The position that the text of a deal file describes."""
     return _finish(Draft.position, rules, _NO_FILE, clean_text(text, _NO_FILE))
-
-
-def read_partial_position(file: Source, rules: Rules = DEFAULT_RULES) -> PartialPosition:
-    """Like read_position, where `??` and `Stock (any order):` may stand for unknown cards."""
-    return _finish(Draft.partial_position, rules, *read_source(file))
 
 
 def parse_partial_position(text: str, rules: Rules = DEFAULT_RULES) -> PartialPosition:

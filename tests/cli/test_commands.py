@@ -141,6 +141,7 @@ def test_lists_of_rule_options_give_each_combination_once_in_the_order_typed(lin
         ("--seed 1 --shuffles 0", "--shuffles: '0'"),
         ("--sede 1", "No such option"),
         ("hnit", "Did you mean hint?"),
+        ("hint --seed 1 --effort 5", "only with --no-peek"),
         ("42", "after --seed"),
         ("--seed 1 hint", "the command comes first"),
         ("verify --seed 1", "MOVES_FILE"),
