@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import solver
 from solver.cli.display import heading, in_words, layout, paragraph
 from solver.cli.games import GameChoice
 from solver.cli.options import COUNT, Callback, stacked
@@ -15,7 +16,7 @@ from solver.cli.terminal import ANSWERED, compiling_notice, progress_bar, show_b
 from solver.game import Game
 from solver.moves import DRAW, Move
 from solver.partial import PartialPile, PartialPosition
-from solver.player import DEFAULT_EFFORT
+from solver.player import DEFAULT_EFFORT, check_player, prepare
 from solver.player.observation import filled_in, observe
 from solver.quantities import count_text
 from solver.records import Setup
@@ -56,11 +57,14 @@ def run(
     else:
         setup = choice.one()
         seen = observe(setup.position, rules)
-    with compiling_notice(), progress_bar("nodes") as advance:
-        from solver.player.advice import hint_no_peek
-
-        limits: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "effort": effort}
-        advice = hint_no_peek(seen, rules, player_seed=player_seed or 0, progress=advance, **limits)
+    limits: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "effort": effort}
+    check_player("expert", player_seed or 0, effort)
+    with compiling_notice():
+        prepare(rules)
+    with progress_bar("nodes") as advance:
+        advice = solver.hint_no_peek(
+            seen, rules, player_seed=player_seed or 0, progress=advance, **limits
+        )
     if as_json:
         show_json(_record(setup, advice))
     else:

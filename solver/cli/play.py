@@ -20,7 +20,7 @@ from solver.cli.terminal import (
     show_blocks,
     show_json,
 )
-from solver.player import PLAYERS, PlayResult, check_player, play
+from solver.player import PLAYERS, PlayResult, check_player, play, prepare
 from solver.records import Setup, setup_record
 from solver.wording import counted
 
@@ -53,15 +53,18 @@ def command(
             in_words(setup, game)
         return game
 
-    if choice.seeds is None:
-        setup = choice.one()
+    only = choice.one() if choice.seeds is None else None
+    if player == "expert":
         with compiling_notice():
-            play_and_show(setup, lambda setup, game: _show_game(setup, game, player))
+            prepare(choice.rules)
+    if only:
+        play_and_show(only, lambda setup, game: _show_game(setup, game, player))
+    if choice.seeds is None:
         return
     count = choice.seeds.count
     won = cards_up = 0
     # On a terminal the lines themselves show progress.
-    with compiling_notice(), progress_bar("games", count, not is_terminal(sys.stdout)) as advance:
+    with progress_bar("games", count, not is_terminal(sys.stdout)) as advance:
         for done, setup in enumerate(choice.each(), 1):
             game = play_and_show(setup, _show_line)
             won += game.verdict == "won"

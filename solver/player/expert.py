@@ -11,6 +11,7 @@ from solver.partial import PartialPosition
 from solver.player.encoding import card_move, encode_rules, encode_state
 from solver.player.networks import weights_for
 from solver.player.observation import cards_at_hand, observe
+from solver.player.planner.rollouts import take_lone_step
 from solver.player.planner.search import new_tree, search, unfold
 from solver.player.planner.state import Records
 from solver.player.planner.steps import TURN
@@ -89,4 +90,6 @@ def warm_up(rules: Rules) -> None:
     """Call each kernel once, and read the weights."""
     seen = observe(deal(0, rules), rules)
     Expert(rules, 0, 1).choose(seen)
-    Rollouts(rules).lap(encode_state(seen, rules), plans=1, seed=0, first=0, layouts=1)
+    state = encode_state(seen, rules)
+    take_lone_step(state, encode_rules(rules), TURN)
+    Rollouts(rules).lap(state, plans=1, seed=0, first=0, layouts=1)

@@ -18,7 +18,7 @@ from solver.validation import check_position
 from solver.wording import listed
 
 PLAYERS = ("expert", "greedy")
-DEFAULT_EFFORT = 20_000
+DEFAULT_EFFORT = 40_000
 MAX_EFFORT = 10**9
 MAX_PLAYER_SEED = 2**63 - 1
 

@@ -30,11 +30,12 @@ class Course(NamedTuple):
     nodes_a_runner: int  # sets how many may start
     plans: tuple[int, ...]  # how far each lap looks; the last number holds for all later laps
     trust: float  # the network's opinion counts as so many layouts
+    surprise: float  # what one layout not yet tried might give a runner that looks no better
 
 
 # Where only the reserve is hidden there are few gambles in a game, each with many rivals.
-KNOWN_STOCK = Course(window=1.0, nodes_a_runner=1000, plans=(1, 2, 3), trust=2)
-HIDDEN_STOCK = Course(window=0.4, nodes_a_runner=4000, plans=(8,), trust=4)
+KNOWN_STOCK = Course(window=1.0, nodes_a_runner=1000, plans=(1, 2, 3, 4), trust=2, surprise=0)
+HIDDEN_STOCK = Course(window=0.6, nodes_a_runner=10_000, plans=(6, 6, 12), trust=3, surprise=0.25)
 
 
 class Rollouts:
@@ -75,6 +76,7 @@ def race(tree: Records, rollouts: Rollouts, effort: int, seed: int) -> int:
         standings = (worths.sum(axis=1) + course.trust * opinions) / (played + block + course.trust)
         order = np.argsort(-standings, kind="stable")[: max(2, (len(runners) + 1) // 2)]
         hopes = standings[order] - standings[order[0]] + 2 * errors_of_leads(worths[order])
+        hopes += course.surprise / (played + block)
         order = order[(hopes > NEGLIGIBLE) | (order == order[0])]
         runners, worths = runners[order], worths[order]
     return int(runners[0])

@@ -171,11 +171,28 @@ def forced_step(state: Record, rules: Record) -> int:
         for place in range(state.turned - 1, state.turned + rules.open_stock):
             if 0 <= place < state.hand_size and state.hand[place] >= 0:
                 free |= bit(state.hand[place])
-    free &= next_up(state)
-    while free:
-        if _is_needless(state, rules, lowest(free)):
-            return lowest(free) * 16 + UP
-        free &= free - 1
+    rising = free & next_up(state)
+    while rising:
+        if _is_needless(state, rules, lowest(rising)):
+            return lowest(rising) * 16 + UP
+        rising &= rising - 1
+    return _build_in_suit(state, rules, free) if rules.build == SUIT else NO_STEP
+
+
+@inline
+def _build_in_suit(state: Record, rules: Record, free: Cards) -> int:
+    """A card in suit covers nothing: its parent takes no other, and goes up after it.
+
+    That may fail while the suit's base card is still out, since the last rank can trap it.
+    """
+    free &= ~uncovered(state, rules)
+    for column in range(rules.columns):
+        if state.heads[column] >= 0:
+            free |= bit(state.heads[column])
+    for column in range(rules.columns):
+        card = state.tops[column] - 4
+        if card >= 0 and free & bit(card) and state.up & bit(card & 3):
+            return int(card * 16 + column)
     return NO_STEP
 
 
