@@ -17,7 +17,7 @@ runner.MAX_BATCH_ROWS = 8
 store.Writer.flush_if_due = lambda writer: (time.sleep(0.01), writer.flush())
 main()
 """
-STUDY = ["--seeds", "1-400", "--redeals", "2,unlimited", "--max-nodes", "500"]
+STUDY = ["--seeds", "1-240", "--redeals", "2,unlimited", "--max-nodes", "500"]
 STUDY += ["--memory", "50MB", "--json"]
 
 

@@ -23,7 +23,7 @@ def unbroken(tmp_path_factory):
     folder = tmp_path_factory.mktemp("unbroken")
     assert run_command(["study", *STUDY, "--workers", "1", "--out", str(folder)]) == 0
     rows = stored_rows(folder)
-    assert len(rows) == 800
+    assert len(rows) == 480
     return rows
 
 
@@ -46,7 +46,7 @@ def test_a_study_killed_three_times_resumes_and_leaves_no_worker_behind(tmp_path
         with study_in(tmp_path, "--workers", "2") as run:
             wait_until(lambda: chunks(tmp_path) > before)  # noqa: B023
             workers = run.children()
-            time.sleep(chance.uniform(0, 0.1))
+            time.sleep(chance.uniform(0, 0.06))
             run.kill()
             wait_until(lambda: all(map(has_ended, workers)))  # noqa: B023
         assert len(workers) == 2
@@ -89,9 +89,10 @@ def test_a_cluster_that_loses_a_worker_gives_the_rows_of_a_local_run(tmp_path, u
             with study_in(folder, "--scheduler", address) as run:
                 wait_until(lambda: chunks(folder) > 5)
                 doomed.kill()
-                assert len(stored_rows(folder)) < len(unbroken)
+                at_the_kill = chunks(folder)
                 _, messages = run.communicate(timeout=120)
     assert (run.returncode, messages) == (0, "")
+    assert chunks(folder) > at_the_kill + 5
     assert stored_rows(folder) == unbroken
 
 

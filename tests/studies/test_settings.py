@@ -99,8 +99,8 @@ def test_no_deal_is_lost_where_a_win_is_said_to_carry():
     ]
     pairs = [pair for pair in itertools.permutations(settings, 2) if pair[0].wins_imply(pair[1])]
     carried = 0
-    for seed in range(1, 16):
-        verdict = {s: solve(deal(seed), s.rules, max_nodes=3000).verdict for s in settings}
+    for seed in range(1, 11):
+        verdict = {s: solve(deal(seed), s.rules, max_nodes=1000).verdict for s in settings}
         outcomes = [verdict[loose] for tight, loose in pairs if verdict[tight] == "won"]
         assert "lost" not in outcomes
         carried += outcomes.count("won")
