@@ -65,14 +65,13 @@ class Game:
     def play(self, move: Move) -> None:
         """Make the move, or raise IllegalMoveError and change nothing."""
         kind, card, column, order = move
+        if kind == "draw" and self.stock:
+            self.draw()
+            return
         if card is None or kind in ("draw", "redeal"):
             if reason := self.objection(move):
                 raise IllegalMoveError(str(move), reason)
-            if kind == "draw":
-                self.waste += self.stock[: -self.rules.draw - 1 : -1]
-                del self.stock[-self.rules.draw :]
-            else:
-                self._redeal(order)
+            self._redeal(order)
             return
         source = self.source(card)
         if (reason := self._objection_to_card_move(move, card, source)) or source is None:
@@ -84,6 +83,11 @@ class Game:
             depth = source.index(card)
             self.columns[column - 1] += source[depth:]
             del source[depth:]
+
+    def draw(self) -> None:
+        count = self.rules.draw
+        self.waste += self.stock[: -count - 1 : -1]
+        del self.stock[-count:]
 
     def source(self, card: Card) -> list[Card] | None:
         """The pile that the card could be played from, or None if it is out of reach."""

@@ -116,6 +116,17 @@ def _bit_instruction(name: str, *flags: Any) -> Any:
     return intrinsic(typing)
 
 
+def _prefetch(_context: Any, _address: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        fetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        # For reading, to be kept close, as data.
+        builder.call(fetch, [builder.inttoptr(arguments[0], pointer), flag(0), flag(3), flag(1)])
+
+    return numba.void(numba.uintp), generate
+
+
 if TYPE_CHECKING or numba.config.DISABLE_JIT:
 
     def popcount(word: int) -> int:
@@ -127,7 +138,11 @@ if TYPE_CHECKING or numba.config.DISABLE_JIT:
     def leading_zeros(word: int) -> int:
         return 64 - (int(word) % 2**64).bit_length()
 
+    def prefetch(address: int) -> None:
+        """Hint that the memory at this address will soon be read."""
+
 else:
+    prefetch = intrinsic(_prefetch)
     _DEFINED_AT_ZERO = ir.Constant(ir.IntType(1), 0)
     popcount = _bit_instruction("ctpop")
     trailing_zeros = _bit_instruction("cttz", _DEFINED_AT_ZERO)

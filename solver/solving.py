@@ -1,30 +1,19 @@
-"""The public `solve`: checks, budgets, time slices, and the replay of every win."""
+"""The public `solve`: checks, budgets, and the replay of every line before it is returned."""
 
-import time
+import functools
 from collections.abc import Callable
+from dataclasses import replace
 
-import numpy as np
-
-from solver.budget import MAX_NODES, Budget, Limit
+from solver.budget import Budget
 from solver.deals import deal
-from solver.engine import search as kernel
-from solver.engine.packing import needs_real_columns, pack
-from solver.engine.switches import ALL_RULES
-from solver.engine.table import rehash
-from solver.engine.tidy import tidy
+from solver.engine.driver import Driver, Meter
+from solver.engine.switches import DEFAULT_TUNING, RESTARTS, TWINS, Tuning
 from solver.engine.unfold import RingError, unfold
 from solver.game import replay
-from solver.moves import Move
 from solver.position import Position
 from solver.result import Result, Verdict
 from solver.rules import DEFAULT_RULES, Rules
 from solver.validation import check_position
-
-
-def prepare(rules: Rules = DEFAULT_RULES) -> None:
-    """Compile the kernels, or load them from the cache."""
-    rehash(np.zeros((1, 2), np.int64), np.zeros((1, 2), np.int64))
-    _solve(deal(0, rules), rules, Budget.of(1, None, None), False, None, needs_real_columns(rules))
 
 
 def solve(
@@ -37,67 +26,58 @@ def solve(
     best_score: bool = False,
     progress: Callable[[int], None] | None = None,
 ) -> Result:
-    """Decide whether the position can be won, seeing every card and every coming shuffle."""
+    """Decide whether the position can be won, seeing every card and every coming shuffle.
+
+    With neither `max_nodes` nor `timeout` the search gets 60 seconds; `memory` is in bytes, 2 GB
+    by default. `best_score` asks for the most cards that can be got up. On a long search
+    `progress` is called several times a second with the nodes so far.
+    """
     check_position(position, rules)
     budget = Budget.of(max_nodes, timeout, memory)
-    if not kernel.run.signatures:  # type: ignore[attr-defined]
-        prepare(rules)
+    _load_kernels()
+    return solve_tuned(position, rules, Meter(budget, progress), best_score, DEFAULT_TUNING)[0]
+
+
+def prepare(rules: Rules = DEFAULT_RULES) -> None:
+    """Compile the kernels that these rules need, or load them from the cache."""
+    _load_kernels()
+
+
+def solve_tuned(
+    position: Position, rules: Rules, meter: Meter, best_score: bool, tuning: Tuning
+) -> tuple[Result, int]:
+    """`solve` with the private switches. Also gives the switches whose rules cut something."""
+    driver = Driver(position, rules, meter, tuning)
+    # Asking only for a win cuts far more, so that comes first even for the best score.
+    driver.search(to_win=True, keep_best=best_score)
+    verdict: Verdict = "unknown" if meter.ran_out else "lost"
+    if best_score and verdict == "lost" and driver.score < 52:
+        driver.search(to_win=False, keep_best=True)
     try:
-        return _solve(position, rules, budget, best_score, progress, needs_real_columns(rules))
+        moves = unfold(position, rules, driver.line, by_pass=not driver.packed.endless)
     except RingError:
-        return _solve(position, rules, budget, best_score, progress, True)
-
-
-def _solve(
-    position: Position,
-    rules: Rules,
-    budget: Budget,
-    best_score: bool,
-    progress: Callable[[int], None] | None,
-    real_columns: bool,
-) -> Result:
-    started = time.perf_counter()
-    setups, state = pack(position, rules, real_columns, int(ALL_RULES))
-    searches = np.zeros(1, kernel.SEARCH)
-    search = searches[0]
-    search["goal"], search["depth"], search["widest"] = 0 if best_score else 52, -1, 8192
-    frames = np.empty((50_000, kernel.FRAME_WORDS), np.int64)
-    moves, line = np.empty(1_000_000, np.int64), np.empty(50_200, np.int64)
-    table = np.zeros((2048, 4 if real_columns else 2), np.int64)
-    frames[0, :6] = state
-    ran_out: Limit | None = None
-    found: list[int] = []
-    while ran_out is None:
-        search["node_limit"] = min(search["nodes"] + 200_000, budget.max_nodes or MAX_NODES)
-        status = kernel.run(setups, searches, frames, moves, table, line)
-        if status == kernel.FOUND:
-            found = line[1 : line[0] + 1].tolist()
-            search["goal"] = search["score"] + 1
-        if status == kernel.EXHAUSTED or search["score"] == 52:
-            break
-        if status == kernel.TABLE_FULL and table.nbytes * 3 < budget.memory:
-            old, table = table, np.zeros((len(table) * 2, table.shape[1]), np.int64)
-            rehash(old, table)
-            del old
-        elif status in (kernel.TABLE_FULL, kernel.STACK_FULL):
-            ran_out = "memory"
-        elif search["nodes"] >= (budget.max_nodes or MAX_NODES) and status == kernel.PAUSED:
-            ran_out = "max_nodes"
-        elif budget.timeout and time.perf_counter() - started > budget.timeout:
-            ran_out = "timeout"
-        elif progress and status == kernel.PAUSED:
-            progress(int(search["nodes"]))
-    plain: tuple[Move, ...] = tuple(tidy(position, rules, unfold(position, rules, found)))
-    score = replay(position, rules, plain).score
-    if score < search["score"]:
+        real_columns = replace(tuning, switches=tuning.switches & ~TWINS)
+        return solve_tuned(position, rules, meter, best_score, real_columns)
+    if moves and replay(position, rules, moves).score != driver.score:
         raise AssertionError("the referee does not confirm the engine's line")
-    verdict: Verdict = "won" if score == 52 else "unknown" if ran_out else "lost"
-    return Result(
-        verdict=verdict,
-        moves=plain,
-        nodes=int(search["nodes"]),
-        seconds=time.perf_counter() - started,
+    won = driver.score == 52
+    ran_out = None if won else meter.ran_out
+    result = Result(
+        verdict="won" if won else verdict,
+        moves=tuple(moves),
+        nodes=meter.nodes,
+        seconds=meter.seconds,
         ran_out=ran_out,
-        score=score if best_score else None,
+        score=driver.score if best_score else None,
         optimal=ran_out is None if best_score else None,
     )
+    return result, driver.fired
+
+
+@functools.cache
+def _load_kernels() -> None:
+    """Run every kernel once, so that no search spends its time compiling."""
+    # The best score traces a line at once, and so small a table grows and then fills.
+    tuning = Tuning(first_slots=8, most_slots=256, switches=RESTARTS, restart_after=50)
+    meter = Meter(Budget.of(400, None, None))
+    solve_tuned(deal(42), Rules.preset("classic"), meter, True, tuning)

@@ -11,7 +11,7 @@ from solver.engine.cardsets import (
     ranks,
 )
 from solver.engine.state import ALTERNATE, SUIT, Setup, State
-from solver.jit import inline
+from solver.jit import inline, popcount
 
 
 @inline
@@ -54,19 +54,45 @@ def count_kinds(cards: Cards) -> int:
 
 
 @inline
-def open_cards(setup: Setup, state: State) -> Cards:
-    """Tableau cards that are uncovered, or can be by moving a run onto their twin."""
-    lying = state.tableau & ~state.heads
+def layers(cards: Cards) -> Cards:
+    """In each kind's two bits: 01 for one card of it, 11 for both."""
+    return ((cards | (cards >> 1)) & LOW_TWINS) | ((cards & (cards >> 1) & LOW_TWINS) << 1)
+
+
+@inline
+def uncovered(setup: Setup, state: State, tableau: Cards, lying: Cards) -> Cards:
+    """The cards of `tableau` that `lying` leaves uncovered, if need be by a move between twins."""
     if not setup.real_columns:
         # Each card that is not a head covers one card of the kind above it.
-        spare = count_kinds(state.tableau) - count_kinds(one_above(setup, lying))
-        return kinds(spare) & state.tableau
+        return kinds(layers(tableau) & ~one_above(setup, layers(lying))) & tableau
     covered = 0
     for slot in range(4):
         twin = state.link_twin if slot & 1 else ~state.link_twin
         chain = state.link_chain if slot & 2 else ~state.link_chain
         covered |= (ranks(lying & twin & chain) & HEIGHTS) << slot
-    return state.tableau & ~(covered << 4 | covered >> 48)
+    return tableau & ~(covered << 4 | covered >> 48)
+
+
+@inline
+def open_cards(setup: Setup, state: State) -> Cards:
+    return uncovered(setup, state, state.tableau, state.tableau & ~state.heads)
+
+
+@inline
+def columns_needed(setup: Setup, cards: Cards, heads: Cards, bridges: Cards) -> int:
+    """The fewest columns, beside those of `heads`, that hold `cards` with the help of `bridges`.
+
+    For alternate colours. Each card takes a parent while one is left, and so does that parent.
+    """
+    available, present = layers(cards | bridges), layers(cards)
+    head_counts = count_kinds(heads)
+    while True:
+        counts = count_kinds(present) - head_counts
+        lying = counts | ((counts >> 1) & LOW_TWINS)
+        with_parents = present | (one_above(setup, lying) & available)
+        if with_parents == present:
+            return popcount(lying & ~one_below(setup, available))
+        present = with_parents
 
 
 @inline

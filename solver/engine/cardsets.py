@@ -11,7 +11,7 @@ the kind four bits above it, and the next card of its suit is one height up in t
 
 from typing import TypeAlias
 
-from solver.jit import inline, leading_zeros
+from solver.jit import inline
 
 Cards: TypeAlias = int
 
@@ -20,16 +20,8 @@ LOW_TWINS = 0x5555555555555
 LOW_CHAIN = 0x3333333333333
 HEIGHTS = 0x1111111111111
 BASE_CARDS = 0xF
-
-
-@inline
-def lowest(cards: Cards) -> Cards:
-    return cards & -cards
-
-
-@inline
-def highest(cards: Cards) -> Cards:
-    return 1 << (63 - leading_zeros(cards))
+LAST_CARDS = 0xF << 48
+FIRST_SUIT = 0x1414141414141
 
 
 @inline
@@ -58,3 +50,10 @@ def ranks(cards: Cards) -> Cards:
 def next_up(up: Cards) -> Cards:
     """The card that each foundation needs next."""
     return ((other_chain(up) << 4) | BASE_CARDS) & ~up & ALL
+
+
+@inline
+def suit_of(card: int) -> Cards:
+    """All thirteen cards of this card's suit."""
+    suit = other_chain(FIRST_SUIT) if (card >> 1 ^ card >> 2) & 1 else FIRST_SUIT
+    return suit << (card & 1)

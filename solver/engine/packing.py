@@ -1,21 +1,22 @@
 """From a plain position and its rules to the engine's `Setup` and `State`."""
 
-from collections.abc import Iterable
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from solver.cards import DECK, Card
 from solver.engine import state as engine
 from solver.engine.state import SETUP, State
+from solver.engine.switches import AMPLE_REDEALS, TWINS
 from solver.position import Position
-from solver.rules import Rules
+from solver.rules import MAX_DRAW, Rules
 from solver.shuffle import shuffled
 
 _BUILDS = {"alternate": engine.ALTERNATE, "suit": engine.SUIT, "any": engine.ANY_SUIT}
 _RUNS = {"any": engine.ANY_RUN, "whole": engine.WHOLE, "whole-or-top": engine.WHOLE_OR_TOP}
 _SPACES = {"waste": engine.WASTE_SPACES, "any": engine.ANY_SPACES, "free": engine.FREE_SPACES}
+_STRIDES = {draw: sum(1 << size for size in range(0, 52, draw)) for draw in range(1, MAX_DRAW + 1)}
 
 
 def _number(card: Card, base: int) -> int:
@@ -29,51 +30,62 @@ CARDS = [sorted(DECK, key=numbers.__getitem__) for numbers in NUMBERS]
 _BITS = [[1 << number for number in numbers] for numbers in NUMBERS]
 
 
-def needs_real_columns(rules: Rules) -> bool:
-    return rules.build != "alternate" or rules.runs != "any"
+class Packed(NamedTuple):
+    setups: Any  # an array of one `Setup`
+    state: State
+    real_columns: bool
+    endless: bool
+    at_will: bool  # every stock card can be reached at any time
+    most_moves: int  # in any one position
 
 
-def pack(position: Position, rules: Rules, real_columns: bool, switches: int) -> tuple[Any, State]:
-    numbers, bits = NUMBERS[position.base], _BITS[position.base]
+def pack(position: Position, rules: Rules, switches: int) -> Packed:
+    numbers, bit = NUMBERS[position.base], _BITS[position.base].__getitem__
+    cards = [*position.waste, *position.stock[::-1]]
+    reserve = list(map(bit, position.reserve))
+    stock = sum(map(bit, cards))
 
-    def word(cards: Iterable[Card]) -> int:
-        return sum([bits[card] for card in cards])
+    last_pass, endless, fired = 1, True, 0
+    reorders = rules.redeal_order == "shuffled"
+    if rules.redeals != "unlimited":
+        redeals = rules.redeals - position.redeals_used
+        # Unless shuffles can hide it, each card is reached with at most one redeal.
+        if redeals >= len(cards) and switches & AMPLE_REDEALS and (rules.draw == 1 or not reorders):
+            fired |= AMPLE_REDEALS
+        else:
+            last_pass, endless = redeals, False
+    at_will = endless and (rules.draw == 1 or reorders)
+    reorders = reorders and not at_will
+    real_columns = rules.build != "alternate" or rules.runs != "any" or not switches & TWINS
+    fired |= 0 if real_columns else TWINS
 
-    order = [*position.waste, *position.stock[::-1]]
-    stock, reserve = word(order), word(position.reserve)
-    is_shuffled = rules.redeal_order == "shuffled"
-    if rules.redeals == "unlimited":
-        last_pass, endless = 1, True
-    else:
-        last_pass, endless = rules.redeals - position.redeals_used, False
-    at_will = endless and (rules.draw == 1 or is_shuffled)
-
-    setups = np.zeros(1, SETUP)
-    words = setups.view(np.int64)
-    head = [
+    setups = np.empty(1, SETUP)
+    fields = [
         _BUILDS[rules.build], _RUNS[rules.runs], _SPACES[rules.spaces], rules.last_on_base,
-        rules.columns, real_columns, rules.draw, last_pass, endless, is_shuffled and not at_will,
-        switches, stock if at_will else 0, 0 if at_will else stock, reserve,
-        0, *[bits[card] for card in position.reserve],
+        rules.columns, real_columns, rules.draw, _STRIDES[rules.draw], last_pass, endless,
+        reorders, switches, fired, 0,
+        stock if at_will else 0, 0 if at_will else stock, sum(reserve), 0, *reserve,
     ]  # fmt: skip
-    words[: len(head)] = head
-    drawn_before = setups["drawn_before"][0]
-    for number in range(last_pass + 1 if is_shuffled and not at_will else 1):
+    setups.view(np.int64)[: len(fields)] = fields
+    order, drawn_before = setups["order"][0], setups["drawn_before"][0]
+    for number in range(last_pass + 1 if reorders else 1):
         if number:
-            order = shuffled(order, position.shuffle_seed, position.redeals_used + number)
-        before = list(accumulate([bits[card] for card in order], initial=0))
-        drawn_before[number, [numbers[card] for card in order]] = before[:-1]
+            cards = shuffled(cards, position.shuffle_seed, position.redeals_used + number)
+        bits = list(map(bit, cards))
+        before = [0] * 52
+        for card, earlier in zip(cards, accumulate(bits, initial=0), strict=False):
+            before[numbers[card]] = earlier
+        order[number, : len(bits)], drawn_before[number] = bits, before
 
-    link_twin = link_chain = 0
-    for column in position.columns if real_columns else ():
-        for parent, card in pairwise(column):
-            link_twin |= bits[card] * (numbers[parent] & 1)
-            link_chain |= bits[card] * (numbers[parent] >> 1 & 1)
-    return setups, State(
-        tableau=sum(map(word, position.columns)),
-        heads=word(column[0] for column in position.columns if column),
-        undealt=stock | reserve,
-        moment=0 if at_will else len(position.waste),
-        link_twin=link_twin,
-        link_chain=link_chain,
-    )
+    tableau = heads = link_twin = link_chain = 0
+    for column in position.columns:
+        tableau += sum(map(bit, column))
+        heads += sum(map(bit, column[:1]))
+        for parent, card in pairwise(column) if real_columns else ():
+            link_twin |= bit(card) * (numbers[parent] & 1)
+            link_chain |= bit(card) * (numbers[parent] >> 1 & 1)
+    moment = 0 if at_will else len(position.waste)
+    state = State(tableau, heads, stock + sum(reserve), moment, link_twin, link_chain)
+    # A card can go up, to a space or onto four others, in each pass that is worth waiting for.
+    most_moves = 52 * 6 * (last_pass + 1 if reorders and rules.draw > 1 else 1)
+    return Packed(setups, state, real_columns, endless, at_will, most_moves)

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from solver.engine.cardsets import ALL, Cards
 from solver.engine.records import record_type
-from solver.jit import inline
+from solver.jit import inline, popcount
+from solver.rules import MAX_REDEALS, MAX_RESERVE
 
 Words = NDArray[np.int64]
 
@@ -27,11 +28,10 @@ class State(NamedTuple):
 ALTERNATE, SUIT, ANY_SUIT = range(3)
 ANY_RUN, WHOLE, WHOLE_OR_TOP = range(3)
 WASTE_SPACES, ANY_SPACES, FREE_SPACES = range(3)
-MAX_PASSES = 101
 
 
 class Setup:
-    """The rules, and the order of the hidden cards."""
+    """The rules and the order of the hidden cards. Passes count from the one in progress."""
 
     build: int
     runs: int
@@ -40,17 +40,19 @@ class Setup:
     columns: int
     real_columns: int
     draw: int
-    last_pass: int  # passes count from the one in progress
+    strides: int  # a bit at each multiple of the draw
+    last_pass: int
     endless: int  # no limit on redeals can be reached
     shuffled: int
     switches: int
+    fired: int  # the switches whose rules have cut something
+    restarts: int
     hand: Cards  # stock cards that can be reached at will
     stock: Cards  # the other stock cards
     reserve_cards: Cards
-    reserve: Annotated[Words, 32]  # reserve[n] is the top card, as a set, when n are left
-    drawn_before: Annotated[
-        Words, (MAX_PASSES, 52)
-    ]  # by pass and card, the cards that are drawn earlier
+    reserve: Annotated[Words, MAX_RESERVE + 1]  # the top card, as a set, by how many are left
+    order: Annotated[Words, (MAX_REDEALS + 1, 52)]  # by pass, each card as a set, in turn
+    drawn_before: Annotated[Words, (MAX_REDEALS + 1, 52)]  # by pass and card
 
 
 SETUP: "np.dtype[Any]" = record_type(Setup)
@@ -59,6 +61,8 @@ SETUP: "np.dtype[Any]" = record_type(Setup)
 UP = 52
 SPACE = 53
 JOIN = 54  # onto either card of the kind above
+NO_MOVE = -1
+MOVE_BITS = 25
 
 
 @inline
@@ -67,5 +71,33 @@ def encode(card: int, place: int, moment: int) -> int:
 
 
 @inline
+def moment_of(move: int) -> int:
+    return move >> 12 & 0x1FFF
+
+
+@inline
+def add_move(moves: Words, start: int, end: int, turn: int, move: int) -> int:
+    """Insert into `moves[start:end]`, which keeps the lowest turn last. Returns the new end."""
+    entry = turn << MOVE_BITS | move
+    place = end
+    while place > start and moves[place - 1] < entry:
+        moves[place] = moves[place - 1]
+        place -= 1
+    moves[place] = entry
+    return end + 1
+
+
+@inline
 def cards_up(state: State) -> Cards:
     return ALL & ~(state.tableau | state.undealt)
+
+
+@inline
+def reserve_top(setup: Setup, state: State) -> Cards:
+    return int(setup.reserve[popcount(state.undealt & setup.reserve_cards)])
+
+
+@inline
+def spaces_are_open(setup: Setup, state: State) -> bool:
+    """May a card other than the reserve's top take a space?"""
+    return setup.spaces == FREE_SPACES or not state.undealt & setup.reserve_cards

@@ -5,7 +5,7 @@ from solver.engine.state import Setup
 from solver.engine.switches import EARLIER_MOMENT
 from solver.jit import inline, popcount
 
-NEVER = 1 << 13
+NEVER = 1 << 13  # later than any moment
 
 
 @inline
@@ -15,29 +15,27 @@ def place_in_pass(setup: Setup, left: Cards, card: int, number: int) -> int:
 
 
 @inline
-def draws_reach(setup: Setup, waste: int, target: int, total: int) -> bool:
-    """Can draws alone take the waste from one size to another?"""
-    if target < waste:
-        return False
-    if setup.draw == 1 or target == total:
-        return True
-    gap = target - waste
-    # A constant divisor is many times faster.
-    return gap % 3 == 0 if setup.draw == 3 else gap % setup.draw == 0
+def sizes_in_reach(setup: Setup, waste: int, total: int) -> int:
+    """As bits, the sizes that draws alone can give a waste of this size."""
+    return setup.strides << waste | 1 << total
 
 
 @inline
 def first_moment(setup: Setup, left: Cards, card: int, moment: int) -> int:
     """The first moment from `moment` on when the card is on top of the waste, or NEVER."""
     total = popcount(left)
-    number, waste = moment >> 6, moment & 63
-    last = setup.last_pass if setup.shuffled else min(setup.last_pass, number + 1)
-    while number <= last:
-        place = place_in_pass(setup, left, card, number)
-        if draws_reach(setup, waste, place, total):
-            return number << 6 | place
-        number, waste = number + 1, 0
-    return NEVER
+    number = moment >> 6
+    place = place_in_pass(setup, left, card, number)
+    now = sizes_in_reach(setup, moment & 63, total) >> place & 1
+    if setup.shuffled:
+        while not now and number < setup.last_pass:
+            number += 1
+            place = place_in_pass(setup, left, card, number)
+            now = sizes_in_reach(setup, 0, total) >> place & 1
+        return number << 6 | place if now else NEVER
+    # Written without branches: which way these go cannot be predicted.
+    later = sizes_in_reach(setup, 0, total) >> place & (number < setup.last_pass)
+    return (number + 1 - now) << 6 | place if now | later else NEVER
 
 
 @inline
@@ -51,10 +49,12 @@ def no_worse(setup: Setup, left: Cards, moment: int, other: int) -> bool:
     """Can all that is possible at the other moment be done at this one?"""
     if moment == other or not setup.switches & EARLIER_MOMENT:
         return moment == other
+    if setup.hand:
+        return moment == 0  # no errand
     total = popcount(left)
-    number, other_number = moment >> 6, other >> 6
-    if (setup.endless or number < other_number) and draws_reach(setup, 0, other & 63, total):
+    number, other_number, waste = moment >> 6, other >> 6, other & 63
+    if (setup.endless or number < other_number) and sizes_in_reach(setup, 0, total) >> waste & 1:
         return True
     if number > other_number or (number < other_number and setup.shuffled):
         return False
-    return draws_reach(setup, moment & 63, other & 63, total)
+    return sizes_in_reach(setup, moment & 63, total) >> waste & 1 != 0

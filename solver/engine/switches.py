@@ -1,17 +1,53 @@
-"""A switch for each pruning rule. Switching one off changes the cost, never the verdict."""
+"""A switch for each pruning rule. Switching one off changes the cost, never the verdict.
 
-from enum import IntFlag
+docs/pruning.md gives each rule's argument and the rule sets that it holds for.
+"""
+
+from dataclasses import dataclass
+
+TWINS = 1 << 0
+FORCED_FILL = 1 << 1
+SAFE_MOVES = 1 << 2
+SAFE_STOCK = 1 << 3
+EARLIER_MOMENT = 1 << 4
+AMPLE_REDEALS = 1 << 5
+LAZY_HAND = 1 << 6
+SPACE_FIRST = 1 << 7
+FLUID = 1 << 8
+SWEEP = 1 << 9
+LOOSENED = 1 << 10
+RESTARTS = 1 << 11
+
+SWITCHES = {
+    "twins": TWINS,
+    "forced-fill": FORCED_FILL,
+    "safe-moves": SAFE_MOVES,
+    "safe-stock": SAFE_STOCK,
+    "earlier-moment": EARLIER_MOMENT,
+    "ample-redeals": AMPLE_REDEALS,
+    "lazy-hand": LAZY_HAND,
+    "space-first": SPACE_FIRST,
+    "fluid": FLUID,
+    "sweep": SWEEP,
+    "loosened": LOOSENED,
+    "restarts": RESTARTS,
+}
+ALL_SWITCHES = sum(SWITCHES.values())
 
 
-class Rule(IntFlag):
-    SAFE_MOVES = 1
-    EARLIER_MOMENT = 2
-    LAZY_HAND = 4
-    FLUID = 8
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tuning:
+    """Private settings, for tests and the benchmark. Counts are in nodes."""
+
+    switches: int = ALL_SWITCHES
+    slice_nodes: int = 100_000
+    first_slots: int = 2048
+    most_slots: int = 2**31
+    first_frames: int = 256
+    loosen_after: int = 100
+    loosen_growth: int = 3
+    prefix_step: int = 6
+    restart_after: int = 300
 
 
-ALL_RULES = ~Rule(0)
-SAFE_MOVES = int(Rule.SAFE_MOVES)
-EARLIER_MOMENT = int(Rule.EARLIER_MOMENT)
-LAZY_HAND = int(Rule.LAZY_HAND)
-FLUID = int(Rule.FLUID)
+DEFAULT_TUNING = Tuning()

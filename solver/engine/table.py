@@ -1,53 +1,84 @@
-"""The transposition table: whole keys, so no hash decides a verdict."""
+"""The transposition table: open addressing on whole keys, so that no hash decides a verdict.
 
-from solver.engine.cardsets import ALL
+    word 0    level (4 bits) | pass (7) | undealt cards and heads (52)
+    word 1    reaches (6)    | waste size (6) | tableau (52)
+    words 2 and 3, with real columns, are the links
+
+Two bits a card say whether it is up, undealt, a head or elsewhere in a column. `level` tells the
+real game from each loosened one. `reaches` is 0 for a position that has been visited, and for a
+loosened position that is known to reach a goal it is that goal.
+"""
+
+from solver.engine.cardsets import ALL, Cards
 from solver.engine.state import Setup, State, Words
 from solver.engine.stock import no_worse
-from solver.jit import entry_point, inline, kernel
+from solver.engine.switches import EARLIER_MOMENT
+from solver.jit import entry_point, inline, prefetch
+
+ADDED, REPLACED, VISITED, REACHES_GOAL = range(4)
+PASS_BITS = 127 << 52
 
 
 @inline
-def home(first: int, second: int, link: int, slots: int) -> int:
-    mixed = first * 0x2545F4914F6CDD1D + second * 0x1E3779B97F4A7C15 + link * 0x3C79AC492BA7B653
+def home(first: int, second: int, links: int, slots: int) -> int:
+    mixed = first * 0x2545F4914F6CDD1D + second * 0x1E3779B97F4A7C15 + links * 0x3C79AC492BA7B653
     mixed = (mixed ^ (mixed >> 32)) * 0x2545F4914F6CDD1D
     return ((mixed >> 33 & 0x7FFFFFFF) * slots) >> 31
 
 
-@kernel
-def visit(setup: Setup, table: Words, state: State) -> int:
-    """Returns -1 if seen, else the number of slots newly used."""
-    first, second = state.undealt | state.heads, state.tableau
-    slots = len(table)
-    slot = home(first, second, state.link_twin + 3 * state.link_chain, slots)
-    left = state.undealt & setup.stock
-    used = 1
+@inline
+def expect(table: Words, key: State, level: int) -> None:
+    """Start to fetch a position's slot, which is probably not in the CPU's cache."""
+    first, links = key.undealt | key.heads | level << 59, key.link_twin + 3 * key.link_chain
+    prefetch(table[home(first, key.tableau, links, len(table))].ctypes.data)
+
+
+@inline
+def visit(
+    setup: Setup, table: Words, key: State, level: int, left: Cards, goal: int, reaches: int
+) -> int:
+    """Look a position up, and store it unless the table can answer for it.
+
+    `left` is what remains of its stock. With `reaches` above 0, record that it reaches that goal.
+    """
+    first, second = key.undealt | key.heads | level << 59, key.tableau
+    slots, width = table.shape
+    slot = home(first, second, key.link_twin + 3 * key.link_chain, slots)
+    outcome = ADDED
     while table[slot, 0] | table[slot, 1]:
-        same = table[slot, 0] & ALL == first and table[slot, 1] & ALL == second
-        if same and setup.real_columns:
-            same = table[slot, 2] == state.link_twin and table[slot, 3] == state.link_chain
+        same = table[slot, 0] & ~PASS_BITS == first and table[slot, 1] & ALL == second
+        if same and width > 2:
+            same = table[slot, 2] == key.link_twin and table[slot, 3] == key.link_chain
         if same:
-            moment = (table[slot, 0] >> 52) << 6 | table[slot, 1] >> 52
-            if no_worse(setup, left, moment, state.moment):
-                return -1
-            if no_worse(setup, left, state.moment, moment):
-                used = 0
+            moment = (table[slot, 0] >> 52 & 127) << 6 | (table[slot, 1] >> 52 & 63)
+            reached = table[slot, 1] >> 58 & 63
+            at_least_as_good = no_worse(setup, left, key.moment, moment)
+            if reached >= goal and at_least_as_good and reached:
+                return REACHES_GOAL
+            if not (reached or reaches) and no_worse(setup, left, moment, key.moment):
+                if moment != key.moment:
+                    setup.fired |= EARLIER_MOMENT
+                return VISITED
+            if moment == key.moment or (at_least_as_good and not (reached or reaches)):
+                outcome = REPLACED
                 break
         slot = slot + 1 if slot + 1 < slots else 0
-    table[slot, 0] = first | (state.moment >> 6) << 52
-    table[slot, 1] = second | (state.moment & 63) << 52
-    if setup.real_columns:
-        table[slot, 2] = state.link_twin
-        table[slot, 3] = state.link_chain
-    return used
+    table[slot, 0] = first | (key.moment >> 6) << 52
+    table[slot, 1] = second | (key.moment & 63) << 52 | reaches << 58
+    if width > 2:
+        table[slot, 2] = key.link_twin
+        table[slot, 3] = key.link_chain
+    return outcome
 
 
 @entry_point
 def rehash(old: Words, new: Words) -> None:
+    """Copy the entries of `old`, which may be a part of a table, into `new`."""
     slots, width = new.shape
     for row in range(len(old)):
         if old[row, 0] | old[row, 1]:
-            link = old[row, 2] + 3 * old[row, 3] if width > 2 else 0
-            slot = home(old[row, 0] & ALL, old[row, 1] & ALL, link, slots)
+            links = old[row, 2] + 3 * old[row, 3] if width > 2 else 0
+            slot = home(old[row, 0] & ~PASS_BITS, old[row, 1] & ALL, links, slots)
             while new[slot, 0] | new[slot, 1]:
                 slot = slot + 1 if slot + 1 < slots else 0
             for word in range(width):

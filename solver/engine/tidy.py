@@ -20,13 +20,44 @@ class _Step(NamedTuple):
     is_shift: bool  # from one column to another
 
 
-def tidy(position: Position, rules: Rules, moves: list[Move]) -> list[Move]:
-    """Moves that reach the same score, with nothing left in them that is merely undone."""
+def tidy(
+    position: Position, rules: Rules, moves: list[Move], sources: dict[int, int]
+) -> list[Move]:
+    """Moves that reach the same score, with nothing left in them that is merely undone.
+
+    `sources` gives, by a move's index, the column that it takes a card from.
+    """
+    if _has_doubtful_shift(moves, sources):
+        moves = _without_idle_shifts(position, rules, moves)
     if rules.redeal_order == "shuffled" and rules.draw > 1:
         moves = _without_idle_passes(position, rules, moves)
-    placed = [move.card for move in moves if move.kind == "column"]
-    if len(set(placed)) == len(placed):
-        return moves
+    return moves
+
+
+def _has_doubtful_shift(moves: list[Move], sources: dict[int, int]) -> bool:
+    """Does a card move between columns twice, with no plain reason for the first move?"""
+    doubtful = set()
+    for index, source in sources.items():
+        move = moves[index]
+        if move.column is None:
+            continue
+        if move.card in doubtful:
+            return True
+        after = index + 1
+        while after < len(moves) and moves[after].card is None:
+            after += 1
+        if after == len(moves):
+            continue
+        if moves[after].column is None:
+            frees_a_place = sources.get(after) == source
+        else:
+            frees_a_place = moves[after].column == source and after not in sources
+        if not frees_a_place:
+            doubtful.add(move.card)
+    return False
+
+
+def _without_idle_shifts(position: Position, rules: Rules, moves: list[Move]) -> list[Move]:
     steps = _without_loops(Game(position, rules), moves)
     while shorter := _without_detours(Game(position, rules), steps):
         steps = _without_loops(Game(position, rules), shorter)
@@ -119,17 +150,26 @@ def _layout(game: Game) -> Layout:
 
 def _without_idle_passes(position: Position, rules: Rules, moves: list[Move]) -> list[Move]:
     """Only a shuffle gives a reason to let a pass go by, and the next may happen to do as well."""
-    start = 0
-    for end, move in enumerate(moves):
-        if move.card is not None:
-            start = end + 1
-        elif move.kind == "redeal":
-            for first in range(start, end + 1):
-                if first == 0 or moves[first - 1].kind == "redeal":
-                    shorter = moves[:first] + moves[end + 1 :]
-                    if _is_legal(Game(position, rules), shorter):
-                        return _without_idle_passes(position, rules, shorter)
+    game, kept = Game(position, rules), 0
+    while kept < len(moves):
+        if kept == 0 or moves[kept - 1].kind == "redeal":
+            shorter = _after_idle_passes(game, moves[kept:])
+            if shorter is not None:
+                moves = moves[:kept] + shorter
+                continue
+        game.play(moves[kept])
+        kept += 1
     return moves
+
+
+def _after_idle_passes(game: Game, moves: list[Move]) -> list[Move] | None:
+    """The moves without their first passes, if those play no card and the rest is legal still."""
+    for index, move in enumerate(moves):
+        if move.card is not None:
+            break
+        if move.kind == "redeal" and _is_legal(game.copy(), moves[index + 1 :]):
+            return moves[index + 1 :]
+    return None
 
 
 def _is_legal(game: Game, moves: list[Move]) -> bool:

@@ -2,25 +2,30 @@
 
 from collections.abc import Iterable
 
-from solver.cards import Card
+from solver.cards import DECK, Card
 from solver.engine.packing import CARDS
 from solver.engine.state import JOIN, SPACE, UP
+from solver.engine.tidy import tidy
 from solver.game import Game
 from solver.moves import DRAW, REDEAL, Move
 from solver.position import Position
-from solver.rules import Rules
+from solver.rules import MAX_COLUMNS, Rules
+
+_RAISES = [Move("foundation", card) for card in DECK]
+_PLACINGS = [[Move("column", card, index + 1) for index in range(MAX_COLUMNS)] for card in DECK]
 
 
 class RingError(Exception):
     """The line needs a column to move onto itself, which only real columns rule out."""
 
 
-def unfold(position: Position, rules: Rules, line: Iterable[int]) -> list[Move]:
+def unfold(position: Position, rules: Rules, line: Iterable[int], by_pass: bool) -> list[Move]:
+    """Plain moves for the line. With `by_pass`, a stock card waits for the pass its move names."""
     player = _Player(position, rules)
     cards = CARDS[position.base]
     for move in line:
         card, place = cards[move & 63], move >> 6 & 63
-        player.reach(card, position.redeals_used + (move >> 18 & 127))
+        player.redeals_due = position.redeals_used + (move >> 18 & 127) if by_pass else 0
         if place == UP:
             player.raise_card(card)
         elif place == SPACE:
@@ -28,86 +33,82 @@ def unfold(position: Position, rules: Rules, line: Iterable[int]) -> list[Move]:
         elif place == JOIN:
             player.join(card)
         else:
-            player.move_onto(card, cards[place])
-    return player.moves
+            player.place(card, player.column_of[cards[place]])
+    return tidy(position, rules, player.moves, player.sources)
 
 
 class _Player:
+    """Moves cards without checks, for speed: the referee replays the result."""
+
     def __init__(self, position: Position, rules: Rules) -> None:
         self.game = Game(position, rules)
-        self.columns = self.game.columns
         self.rules = rules
+        self.columns = self.game.columns
+        self.column_of = {card: index for index, pile in enumerate(self.columns) for card in pile}
+        self.redeals_due = 0
         self.moves: list[Move] = []
-
-    def play(self, move: Move) -> None:
-        self.game.play(move)
-        self.moves.append(move)
-
-    def reach(self, card: Card, redeals: int) -> None:
-        """If the card is in the stock or the waste, draw until it can be played."""
-        game = self.game
-        if card not in game.stock and card not in game.waste:
-            return
-        if self.rules.redeals == "unlimited":
-            redeals = 0
-        while game.redeals_used < redeals or game.source(card) is None:
-            self.play(DRAW if game.stock else REDEAL)
+        self.sources: dict[int, int] = {}  # by a move's index, the column it leaves, from 1
 
     def raise_card(self, card: Card) -> None:
-        column = self.column_of(card)
-        if column and column[-1] != card:
-            run = column[column.index(card) + 1]
-            self.join(run)
-        self.play(Move("foundation", card))
+        if card in self.column_of:
+            column = self.columns[self.column_of[card]]
+            if column[-1] != card:
+                self.join(column[column.index(card) + 1])
+        self.pick_up(card)
+        self.column_of.pop(card, None)
+        self.moves.append(_RAISES[card])
 
     def fill_space(self, card: Card) -> None:
-        if all(self.columns):
-            self.make_space(card)
-        self.play(Move("column", card, self.columns.index([]) + 1))
-
-    def move_onto(self, card: Card, parent: Card) -> None:
-        tops = [column[-1] if column else None for column in self.columns]
-        self.play(Move("column", card, tops.index(parent) + 1))
+        if all(self.columns) and not any(self.try_to_join(pile[0]) for pile in self.columns):
+            raise RingError
+        self.place(card, self.columns.index([]))
 
     def join(self, card: Card) -> None:
         """Move the card onto another column or, where spaces take any run, failing that to one."""
-        if not self.try_to_join(card) and not self.try_to_join_own_top(card):
-            if not self.is_fluid():
+        if not self.try_to_join(card):
+            spaces = self.rules.spaces
+            if spaces == "waste" or (spaces == "any" and self.game.reserve):
                 raise RingError
             self.fill_space(card)
 
     def try_to_join(self, card: Card) -> bool:
-        for number, column in enumerate(self.columns, 1):
-            if column and self.fits(card, column[-1]) and card not in column:
-                self.play(Move("column", card, number))
+        rank = ((card >> 2) + 1) % 13
+        if rank == self.game.base and not self.rules.last_on_base:
+            return False
+        own = self.column_of.get(card)
+        for index, column in enumerate(self.columns):
+            if column and column[-1] >> 2 == rank and (column[-1] ^ card) & 1 and index != own:
+                self.place(card, index)
                 return True
         return False
 
-    def try_to_join_own_top(self, card: Card) -> bool:
-        """A run of 26 cards fits on its own top, once that has moved to another column."""
-        column = self.column_of(card)
-        if not column or not self.fits(card, column[-1]):
-            return False
-        above = column[column.index(card) + 1 :]
-        return any(map(self.try_to_join, reversed(above))) and self.try_to_join(card)
+    def place(self, card: Card, index: int) -> None:
+        run = self.pick_up(card)
+        self.columns[index] += run
+        for moved in run:
+            self.column_of[moved] = index
+        self.moves.append(_PLACINGS[card][index])
 
-    def make_space(self, card: Card) -> None:
-        for column in self.columns:
-            if self.try_to_join(column[0]) or self.try_to_join_own_top(column[0]):
-                return
-        raise RingError
-
-    def is_fluid(self) -> bool:
-        spaces = self.rules.spaces
-        return spaces == "free" or (spaces == "any" and not self.game.reserve)
-
-    def fits(self, card: Card, parent: Card) -> bool:
-        if ((card >> 2) + 1) % 13 != parent >> 2 or not (card ^ parent) & 1:
-            return False
-        return self.rules.last_on_base or parent >> 2 != self.game.base
-
-    def column_of(self, card: Card) -> list[Card] | None:
-        for column in self.columns:
-            if card in column:
-                return column
-        return None
+    def pick_up(self, card: Card) -> list[Card]:
+        """Take the card from its pile with those that lie on it, after any draws that it needs."""
+        game = self.game
+        if card in self.column_of:
+            self.sources[len(self.moves)] = self.column_of[card] + 1
+            column = self.columns[self.column_of[card]]
+            run = column[column.index(card) :]
+            del column[-len(run) :]
+            return run
+        if game.reserve and game.reserve[-1] == card:
+            return [game.reserve.pop()]
+        while True:
+            if game.redeals_used >= self.redeals_due:
+                if game.waste and game.waste[-1] == card:
+                    return [game.waste.pop()]
+                if self.rules.open_stock and game.stock and game.stock[-1] == card:
+                    return [game.stock.pop()]
+            if game.stock:
+                game.draw()
+                self.moves.append(DRAW)
+            else:
+                game.play(REDEAL)
+                self.moves.append(REDEAL)

@@ -1,0 +1,111 @@
+"""Runs a search in slices against a budget, and decides when to loosen and when to restart.
+
+Those choices depend on node counts alone, so the size of a slice changes no result.
+"""
+
+import time
+from collections.abc import Callable
+
+from solver.budget import MAX_NODES, Budget, Limit
+from solver.engine.packing import pack
+from solver.engine.search import EXHAUSTED, FOUND, REAL
+from solver.engine.switches import LOOSENED, RESTARTS, Tuning
+from solver.engine.workspace import OUT_OF_MEMORY, Workspace
+from solver.position import Position
+from solver.rules import Rules
+
+# What the interpreter and the compiler take before any search begins.
+_PROCESS_BYTES = 300 * 10**6
+# Each run between restarts is longer than the first by this share of all the nodes so far.
+_RESTART_DIVISOR = 20
+
+
+class Meter:
+    """Counts nodes and time against a budget."""
+
+    def __init__(self, budget: Budget, progress: Callable[[int], None] | None = None) -> None:
+        self.budget = budget
+        self.progress = progress
+        self.nodes = 0
+        self.started = time.perf_counter()
+        self.ran_out: Limit | None = None
+        self._reported = 0
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self.started
+
+    def allowance(self) -> int:
+        """How many more nodes may be searched: none once a limit has been reached."""
+        nodes = (self.budget.max_nodes or MAX_NODES) - self.nodes
+        if nodes <= 0:
+            self.ran_out = "max_nodes"
+        elif self.nodes and self.budget.timeout and self.seconds >= self.budget.timeout:
+            self.ran_out = "timeout"
+        return 0 if self.ran_out else nodes
+
+    def spend(self, nodes: int, report_every: int) -> None:
+        self.nodes += nodes
+        if self.progress and self.nodes - self._reported >= report_every:
+            self._reported = self.nodes
+            self.progress(self.nodes)
+
+
+class Driver:
+    """Searches one position. `line` holds the engine's moves to `score`, the best found so far."""
+
+    def __init__(self, position: Position, rules: Rules, meter: Meter, tuning: Tuning) -> None:
+        self.packed = pack(position, rules, tuning.switches)
+        self.meter = meter
+        self.tuning = tuning
+        self.line: list[int] = []
+        self.score = position.score
+        self.memory = max(meter.budget.memory - _PROCESS_BYTES, meter.budget.memory // 4)
+        self.top_level = 0
+        if rules.build == "alternate" and tuning.switches & LOOSENED:
+            if rules.draw > 1 and rules.redeal_order == "kept":
+                # A game with less than a step of cards at hand is no cheaper than the real one.
+                stock_size = len(position.stock) + len(position.waste)
+                self.top_level = max(1, min(stock_size // tuning.prefix_step, REAL - 1))
+            elif self.packed.at_will or rules.draw > 1:
+                self.top_level = 1
+
+    @property
+    def fired(self) -> int:
+        """The switches whose rules have cut something."""
+        setup = self.packed.setups[0]
+        return int(setup["fired"]) | (RESTARTS if setup["restarts"] else 0)
+
+    def search(self, *, to_win: bool, keep_best: bool) -> None:
+        """Look for a win, or for ever higher scores, until none is left or a budget runs out."""
+        meter, tuning = self.meter, self.tuning
+        space = Workspace(self.packed, self.memory, tuning)
+        level, next_level = 0, tuning.loosen_after if self.top_level else MAX_NODES
+        next_restart = tuning.restart_after if tuning.switches & RESTARTS else MAX_NODES
+        while self.score < 52:
+            while space.nodes >= next_level:
+                level += 1
+                next_level = (
+                    next_level * tuning.loosen_growth if level < self.top_level else MAX_NODES
+                )
+            # Once the table has been emptied, a restart could lose the same work for ever.
+            if space.has_forgotten:
+                next_restart = MAX_NODES
+            elif space.nodes >= next_restart:
+                space.restart()
+                next_restart += tuning.restart_after + space.nodes // _RESTART_DIVISOR
+            before, allowed = space.nodes, meter.allowance()
+            status = space.advance(
+                min(allowed, tuning.slice_nodes, min(next_level, next_restart) - before),
+                goal=52 if to_win else self.score + 1,
+                record=self.score if keep_best else 51,
+                level=level,
+            )
+            meter.spend(space.nodes - before, tuning.slice_nodes)
+            if status == FOUND:
+                self.line, self.score = space.line(), space.score()
+            elif status in (EXHAUSTED, OUT_OF_MEMORY):
+                meter.ran_out = None if status == EXHAUSTED else "memory"
+                return
+            elif not allowed:
+                return
