@@ -115,7 +115,8 @@ def main() -> None:
             low, high = wilson(won, len(games))
             print(
                 f"{rules.name:<11}{design:<16}won {won / len(games):5.1%} ({low:.1%} to {high:.1%})"
-                f"  score {np.mean([game.score for game in games]):4.1f}  {seconds:.3f} s a game",
+                f"  score {np.mean([game.score for game in games]):4.1f}"
+                f"  {np.mean([game.nodes for game in games]):,.0f} nodes, {seconds:.3f} s a game",
                 flush=True,
             )
 

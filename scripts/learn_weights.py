@@ -1,6 +1,6 @@
 """Learn the expert's networks by self-play, with temporal differences.
 
-    python scripts/learn_weights.py whizz --games 70000
+    python scripts/learn_weights.py whizz --games 50000
 
 replaces the weights that ship with the package. docs/players.md has the commands that made them.
 Games are dealt from seeds above 10^9, far from those that studies use.
@@ -41,16 +41,17 @@ from solver.player.planner.rollouts import roll_out
 from solver.player.planner.search import Tree, new_tree, search
 from solver.player.planner.state import Record, Records, mix
 from solver.player.planner.steps import TURN, is_surveying, is_won
+from solver.player.race import CAPACITY, ENOUGH
 from solver.rules import CHOICES, PRESETS, Rules
 
 FIRST_SEED = 3 * 10**9
 GAMES_A_DEAL = 4
+# In place of the network's guess, for a state that is not a gamble.
 ON_THE_WAY = -1.0
-ENOUGH = 100
-CAPACITY = 800
 MEMORY = 100_000
 BATCH = 6000
 DECAY = 0.1
+# A parameter shared by n rows counts n ** -DAMPING in each.
 DAMPING = 0.35
 EPSILON = 1e-5
 VARIATIONS: dict[str, tuple[object, ...]] = {
@@ -78,15 +79,14 @@ class Recipe(NamedTuple):
     trace: float  # the lambda of TD(lambda)
     window: float  # how far a rival gamble may lag, in log-odds
     plans: int  # how far a pair is played out
-    samples: int  # and on how many layouts
     contrast: float  # the weight of a pair against that of a state
     reuse: int  # how often a state is fitted
 
 
 RECIPES = {
-    "classic": Recipe(doubt=1.0, trace=0.5, window=1.0, plans=1, samples=1, contrast=3.0, reuse=2),
-    "whizz": Recipe(doubt=1.5, trace=0.7, window=0.6, plans=6, samples=1, contrast=3.0, reuse=1),
-    "general": Recipe(doubt=1.0, trace=0.7, window=0.6, plans=2, samples=1, contrast=3.0, reuse=1),
+    "classic": Recipe(doubt=1.0, trace=0.5, window=1.0, plans=1, contrast=3.0, reuse=2),
+    "whizz": Recipe(doubt=1.5, trace=0.7, window=0.6, plans=6, contrast=3.0, reuse=1),
+    "general": Recipe(doubt=1.0, trace=0.7, window=0.6, plans=2, contrast=3.0, reuse=1),
 }
 
 
@@ -112,7 +112,7 @@ def self_play(
     recipe: Recipe,
     line: Memory,
     pairs: Memory,
-    results: NDArray[np.float64],
+    result: NDArray[np.float64],
 ) -> bool:
     """Play one game, and say if it was won.
 
@@ -124,7 +124,7 @@ def self_play(
     state = nodes[0]
     guess_layout(layout, state.unseen, seed, 0)
     first = line.total[0]
-    while state.exposed or state.parent == 0:
+    while True:
         reveal(state, layout)
         best, size = search(trees[0], rules, weights, ENOUGH, recipe.doubt)
         if not is_surveying(state):
@@ -137,23 +137,24 @@ def self_play(
                 remember(line, nodes[best], rules[0], worth_at(nodes[best].odds))
         salt = mix(layout.salt ^ line.total[0])
         rival = pick_rival(nodes[:size], best, recipe.window, salt)
-        for node in (best, rival):
-            if rival != best:
-                roll_out(
-                    nodes[node : node + 1],
-                    trees[1],
-                    rules,
-                    weights,
-                    ENOUGH,
-                    recipe.doubt,
-                    recipe.plans,
-                    salt,
-                    0,
-                    results,
-                )
-                remember(pairs, nodes[node], rules[0], results.mean())
+        if rival != best:
+            play_on = (
+                trees[1],
+                rules,
+                weights,
+                ENOUGH,
+                recipe.doubt,
+                recipe.plans,
+                salt,
+                0,
+                result,
+            )
+            for node in (best, rival):
+                roll_out(nodes[node : node + 1], *play_on)
+                remember(pairs, nodes[node], rules[0], result[0])
         nodes[0] = nodes[best]
-        state.parent = -1
+        if not state.exposed:
+            break
     worth = final_worth(state)
     for past in range(line.total[0] - 1, first - 1, -1):
         place = past % len(line.worths)
@@ -295,7 +296,7 @@ def learn(
     learner = Learner(fresh_weights(random) if weights is None else weights)
     line, pairs = new_memory(), new_memory()
     trees = (new_tree(CAPACITY), new_tree(CAPACITY))
-    results = np.zeros(recipe.samples)
+    result = np.zeros(1)
     wins = []
     fitted = 0
     for number in range(games):
@@ -305,7 +306,7 @@ def learn(
             start, encoded = encode_state(seen, rules), encode_rules(rules)
         seed = first_seed * GAMES_A_DEAL + number
         weights = learner.weights
-        wins.append(self_play(start, seed, trees, encoded, weights, recipe, line, pairs, results))
+        wins.append(self_play(start, seed, trees, encoded, weights, recipe, line, pairs, result))
         if fitted + BATCH <= recipe.reuse * line.total[0]:
             gradient = np.zeros(SHAPE, np.float32)
             picks = random.integers(0, min(line.total[0], MEMORY), BATCH)

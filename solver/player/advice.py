@@ -29,6 +29,8 @@ DEFAULT_LAYOUTS = 2000
 MAX_LAYOUTS = 1_000_000
 LAYOUTS_A_LAP = 12
 TO_THE_END = 10**6
+# More than in a race, so that a hard ending with every card known is seldom given up.
+CAPACITY = 4000
 # The expert is overruled by a move that leads by so many standard errors, and this much more.
 CLEAR_LEAD = 3
 WORTHWHILE = 0.02
@@ -85,7 +87,7 @@ def hint_no_peek(
     effort = check_player("expert", player_seed, effort)
     warm_up(rules)
     started = time.perf_counter()
-    expert, rollouts = Expert(rules, int(player_seed), effort), Rollouts(rules)
+    expert, rollouts = Expert(rules, int(player_seed), effort), Rollouts(rules, CAPACITY)
     best = expert.choose(position)
     then = expert.intentions(position.base)
     moves = sorted(known_moves(position, rules), key=lambda move: move != best)

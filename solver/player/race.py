@@ -19,7 +19,10 @@ ENOUGH = 100
 DOUBT = 1.0
 CAPACITY = 800
 
+LAYOUTS_A_LAP = 8
+# The slope of the logistic function where games are in the balance.
 WORTH_OF_LOG_ODDS = 0.2
+# A runner drops out once it cannot hope to lead by this much.
 NEGLIGIBLE = 0.003
 
 
@@ -41,9 +44,9 @@ HIDDEN_STOCK = Course(window=0.6, nodes_a_runner=10_000, plans=(6, 6, 12), trust
 class Rollouts:
     """Plays on from any state under one rule set, and counts the nodes."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, capacity: int = CAPACITY) -> None:
         self.nodes = 0
-        self._setting = (new_tree(CAPACITY), encode_rules(rules), weights_for(rules), ENOUGH, DOUBT)
+        self._setting = (new_tree(capacity), encode_rules(rules), weights_for(rules), ENOUGH, DOUBT)
 
     def lap(self, states: Records, plans: int, seed: int, first: int, layouts: int) -> Worths:
         """What each state comes to on each of the layouts numbered from `first`."""
@@ -61,8 +64,9 @@ def race(tree: Records, rollouts: Rollouts, effort: int, seed: int) -> int:
     runners = runners[np.argsort(-tree["merit"][runners], kind="stable")]
     favourite = tree[runners[0]]
     if favourite["hidden_in_hand"]:
-        course, block = HIDDEN_STOCK, 8
+        course, block = HIDDEN_STOCK, LAYOUTS_A_LAP
     else:
+        # One layout for each card that the reserve could show next.
         course, block = KNOWN_STOCK, int(favourite["unseen"]).bit_count()
     runners = runners[: 2 + effort // course.nodes_a_runner]
     runners = runners[tree["merit"][runners] >= favourite["merit"] - course.window]
