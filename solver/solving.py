@@ -1,6 +1,7 @@
 """The public `solve`: checks, budgets, and the replay of every line before it is returned."""
 
 import functools
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -47,12 +48,14 @@ def solve_tuned(
     position: Position, rules: Rules, meter: Meter, best_score: bool, tuning: Tuning
 ) -> tuple[Result, int]:
     """`solve` with the private switches. Also gives the switches whose rules cut something."""
+    started = time.thread_time()
     driver = Driver(position, rules, meter, tuning)
     # Asking only for a win cuts far more, so that comes first even for the best score.
     driver.search(to_win=True, keep_best=best_score)
     verdict: Verdict = "unknown" if meter.ran_out else "lost"
     if best_score and verdict == "lost" and driver.score < 52:
         driver.search(to_win=False, keep_best=True)
+    meter.search_cpu += time.thread_time() - started
     try:
         moves = unfold(position, rules, driver.line, by_pass=not driver.packed.endless)
     except RingError:

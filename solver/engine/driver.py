@@ -29,6 +29,7 @@ class Meter:
         self.nodes = 0
         self.started = time.perf_counter()
         self.ran_out: Limit | None = None
+        self.search_cpu = 0.0  # seconds, without the unfolding and the replay
         self._reported = 0
 
     @property
@@ -79,15 +80,16 @@ class Driver:
     def search(self, *, to_win: bool, keep_best: bool) -> None:
         """Look for a win, or for ever higher scores, until none is left or a budget runs out."""
         meter, tuning = self.meter, self.tuning
-        space = Workspace(self.packed, self.memory, tuning)
+        # A table of this size cannot fill before the nodes run out.
+        ample_slots = 3 * (meter.budget.max_nodes or MAX_NODES) + 64
+        space = Workspace(self.packed, self.memory, ample_slots, tuning)
+        slice_nodes = max(tuning.slice_nodes // self.packed.passes_open**2, 1)
         level, next_level = 0, tuning.loosen_after if self.top_level else MAX_NODES
         next_restart = tuning.restart_after if tuning.switches & RESTARTS else MAX_NODES
         while self.score < 52:
             while space.nodes >= next_level:
                 level += 1
-                next_level = (
-                    next_level * tuning.loosen_growth if level < self.top_level else MAX_NODES
-                )
+                next_level *= tuning.loosen_growth if level < self.top_level else MAX_NODES
             # Once the table has been emptied, a restart could lose the same work for ever.
             if space.has_forgotten:
                 next_restart = MAX_NODES
@@ -96,12 +98,12 @@ class Driver:
                 next_restart += tuning.restart_after + space.nodes // _RESTART_DIVISOR
             before, allowed = space.nodes, meter.allowance()
             status = space.advance(
-                min(allowed, tuning.slice_nodes, min(next_level, next_restart) - before),
+                min(allowed, slice_nodes, min(next_level, next_restart) - before),
                 goal=52 if to_win else self.score + 1,
                 record=self.score if keep_best else 51,
                 level=level,
             )
-            meter.spend(space.nodes - before, tuning.slice_nodes)
+            meter.spend(space.nodes - before, slice_nodes)
             if status == FOUND:
                 self.line, self.score = space.line(), space.score()
             elif status in (EXHAUSTED, OUT_OF_MEMORY):

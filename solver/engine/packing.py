@@ -36,7 +36,7 @@ class Packed(NamedTuple):
     real_columns: bool
     endless: bool
     at_will: bool  # every stock card can be reached at any time
-    most_moves: int  # in any one position
+    passes_open: int  # how many passes a card may be worth waiting for
 
 
 def pack(position: Position, rules: Rules, switches: int) -> Packed:
@@ -86,6 +86,5 @@ def pack(position: Position, rules: Rules, switches: int) -> Packed:
             link_chain |= bit(card) * (numbers[parent] >> 1 & 1)
     moment = 0 if at_will else len(position.waste)
     state = State(tableau, heads, stock + sum(reserve), moment, link_twin, link_chain)
-    # A card can go up, to a space or onto four others, in each pass that is worth waiting for.
-    most_moves = 52 * 6 * (last_pass + 1 if reorders and rules.draw > 1 else 1)
-    return Packed(setups, state, real_columns, endless, at_will, most_moves)
+    passes_open = last_pass + 1 if reorders and rules.draw > 1 else 1
+    return Packed(setups, state, real_columns, endless, at_will, passes_open)

@@ -102,7 +102,7 @@ def advance(setup: Setup, state: State, move: int) -> State:
 
 @entry_point
 def add_forced_moves(setups: Any, start: Words, choices: Words, line: Words) -> int:
-    """Write out a line from its choices alone, of which the first is NO_MOVE. Returns its length."""
+    """Write out a line from its choices, the first of them NO_MOVE. Returns its length."""
     setup: Setup = setups[0]
     state, length = State(start[0], start[1], start[2], start[3], start[4], start[5]), 0
     for choice in choices:

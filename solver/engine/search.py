@@ -21,6 +21,7 @@ from solver.engine.moves import list_moves
 from solver.engine.play import advance, play
 from solver.engine.records import record_type
 from solver.engine.state import NO_MOVE, Setup, State, Words, cards_up, moment_of
+from solver.engine.stock import NEVER
 from solver.engine.sweep import is_swept
 from solver.engine.switches import LOOSENED
 from solver.engine.table import ADDED, REACHES_GOAL, VISITED, expect, visit
@@ -60,8 +61,9 @@ class Frame:
     moves_start: int
     listed: int
     tried_level: int  # the loosened game in which this position has been tried
-    swept_pass: int  # the last pass that the sweep has allowed a move to wait for
-    dead_pass: int  # the first that it has ruled out
+    in_time: int  # the latest moment that the sweep has allowed a move to wait for
+    too_late: int  # the earliest that it has ruled out
+    child_was_swept: int
 
 
 SEARCH: "np.dtype[Any]" = record_type(Search)
@@ -94,7 +96,7 @@ def push(search: Search, frames: Any, state: State, level: int, hand: Cards, mov
     )
     frame.level, frame.hand, frame.move = level, hand, move
     frame.moves_start, frame.listed, frame.tried_level = search.moves_end, False, 0
-    frame.swept_pass, frame.dead_pass = state.moment >> 6, 128
+    frame.in_time, frame.too_late, frame.child_was_swept = state.moment, NEVER, False
 
 
 @inline
@@ -119,16 +121,20 @@ def leave_loosened_line(
 
 @inline
 def comes_too_late(setup: Setup, search: Search, frame: Frame, move: int) -> bool:
-    """One sweep from the start of a later pass can rule out every move that waits for it."""
-    number = moment_of(move) >> 6
-    if frame.swept_pass < number < frame.dead_pass:
+    """One sweep from a later moment can rule out every move that waits until then."""
+    if setup.endless:
+        return False
+    moment = moment_of(move)
+    is_suspect = frame.child_was_swept or moment >> 6 > frame.in_time >> 6
+    if is_suspect and frame.in_time < moment < frame.too_late:
         tableau, heads, undealt, _, link_twin, link_chain = state_of(frame)
-        waiting = State(tableau, heads, undealt, number << 6, link_twin, link_chain)
+        waiting = State(tableau, heads, undealt, moment, link_twin, link_chain)
         if is_swept(setup, waiting, search.goal):
-            frame.dead_pass = number
+            frame.too_late = moment
         else:
-            frame.swept_pass = number
-    return number >= frame.dead_pass
+            frame.in_time = moment
+    frame.child_was_swept = False
+    return moment >= frame.too_late
 
 
 @inline
@@ -143,6 +149,8 @@ def enter_real(
     is_record = popcount(cards_up(state)) > search.record
     if is_record or not is_swept(setup, state, search.goal):
         push(search, frames, state, REAL, 0, move)
+    else:
+        frames[search.depth].child_was_swept = True
     return is_record
 
 

@@ -40,7 +40,7 @@ class Tuning:
     """Private settings, for tests and the benchmark. Counts are in nodes."""
 
     switches: int = ALL_SWITCHES
-    slice_nodes: int = 100_000
+    slice_nodes: int = 50_000
     first_slots: int = 2048
     most_slots: int = 2**31
     first_frames: int = 256

@@ -44,7 +44,7 @@ def visit(
     first, second = key.undealt | key.heads | level << 59, key.tableau
     slots, width = table.shape
     slot = home(first, second, key.link_twin + 3 * key.link_chain, slots)
-    outcome = ADDED
+    outdone = -1  # the slot of an entry that this one makes needless
     while table[slot, 0] | table[slot, 1]:
         same = table[slot, 0] & ~PASS_BITS == first and table[slot, 1] & ALL == second
         if same and width > 2:
@@ -52,23 +52,27 @@ def visit(
         if same:
             moment = (table[slot, 0] >> 52 & 127) << 6 | (table[slot, 1] >> 52 & 63)
             reached = table[slot, 1] >> 58 & 63
-            at_least_as_good = no_worse(setup, left, key.moment, moment)
-            if reached >= goal and at_least_as_good and reached:
-                return REACHES_GOAL
             if not (reached or reaches) and no_worse(setup, left, moment, key.moment):
                 if moment != key.moment:
                     setup.fired |= EARLIER_MOMENT
                 return VISITED
-            if moment == key.moment or (at_least_as_good and not (reached or reaches)):
-                outcome = REPLACED
+            if not reaches and no_worse(setup, left, key.moment, moment):
+                if reached >= goal:
+                    return REACHES_GOAL
+                if not reached:
+                    outdone = slot
+            # A position has one entry for each moment, so that marking it leaves no stale copy.
+            if moment == key.moment:
+                outdone = slot
                 break
         slot = slot + 1 if slot + 1 < slots else 0
+    slot = slot if outdone < 0 else outdone
     table[slot, 0] = first | (key.moment >> 6) << 52
     table[slot, 1] = second | (key.moment & 63) << 52 | reaches << 58
     if width > 2:
         table[slot, 2] = key.link_twin
         table[slot, 3] = key.link_chain
-    return outcome
+    return ADDED if outdone < 0 else REPLACED
 
 
 @entry_point

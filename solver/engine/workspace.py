@@ -26,21 +26,23 @@ _ROWS_AT_ONCE = 1 << 20
 
 
 class Workspace:
-    def __init__(self, packed: Packed, memory: int, tuning: Tuning) -> None:
+    def __init__(self, packed: Packed, memory: int, most_slots: int, tuning: Tuning) -> None:
         self.packed = packed
         self.memory = memory
-        self.most_slots = tuning.most_slots
+        self.most_slots = min(most_slots, tuning.most_slots)
         self.nodes = 0
         self.has_forgotten = False
         self.table = np.zeros((tuning.first_slots, 4 if packed.real_columns else 2), np.int64)
         self.frames = np.empty(tuning.first_frames, FRAME)
-        self.frames[0] = (*packed.state, REAL, 0, NO_MOVE, 0, True, REAL, 0, 0)
-        self.moves = np.empty(packed.most_moves + 8 * tuning.first_frames, np.int64)
+        self.frames[0] = (*packed.state, REAL, 0, NO_MOVE, 0, True, REAL, 0, 0, False)
+        # A card can go up, to a space or onto four others.
+        most_moves = 52 * 6 * packed.passes_open
+        self.moves = np.empty(most_moves + 8 * tuning.first_frames, np.int64)
         self.moves[0] = NO_MOVE
         self.searches = np.zeros(1, SEARCH)
         self.fields = fields = self.searches.view(np.int64)
         fields[MOVES_END], fields[STEP] = 1, tuning.prefix_step
-        fields[MOST_MOVES], fields[MOST_ENTRIES] = packed.most_moves, _capacity(len(self.table))
+        fields[MOST_MOVES], fields[MOST_ENTRIES] = most_moves, _capacity(len(self.table))
 
     def advance(self, nodes: int, goal: int, record: int, level: int) -> int:
         """Search at most that many more nodes. Returns the kernel's status, or OUT_OF_MEMORY."""
