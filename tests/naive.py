@@ -1,5 +1,6 @@
 """The slow, obviously right solver: every legal move of the plain engine, with no pruning."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from solver.game import legal_moves, replay
@@ -23,6 +24,14 @@ def best_score(position, rules, limit=20_000):
         if len(seen) > limit:
             raise TooLargeError
     return best
+
+
+def with_best_scores(games, limit=1500):
+    """Each (position, rules) that is small enough, with its best score."""
+    for position, rules in games:
+        with suppress(TooLargeError):
+            best = best_score(position, rules, limit)
+            yield position, rules, best
 
 
 def _successors(position, rules):

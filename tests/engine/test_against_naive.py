@@ -1,0 +1,85 @@
+"""The engine against the naive solver on small positions, with each pruning rule on and off."""
+
+import functools
+from collections import Counter
+
+import pytest
+
+from solver.engine.switches import ALL_SWITCHES, DEFAULT_TUNING, SWITCHES
+from solver.game import legal_moves, replay
+from solver.rules import PRESETS
+from solver.solving import solve
+from tests import naive
+from tests.engine.checks import CRAMPED, EAGER, preset_games, small_game, solve_with
+
+POSITIONS = 4000
+
+
+@functools.cache
+def games():
+    """Each small game that the naive solver can finish, with its best score."""
+    return list(naive.with_best_scores(map(small_game, range(POSITIONS))))
+
+
+def check(tuning, switches, every=1):
+    """Verdicts and best scores equal the naive solver's. Counts the games each rule cut in."""
+    fired = Counter()
+    for position, rules, best in games()[::every]:
+        for best_score in (False, True):
+            result, rules_fired = solve_with(
+                position, rules, tuning, switches=switches, best_score=best_score
+            )
+            assert result.verdict == ("won" if best == 52 else "lost"), (position, rules)
+            assert result.score == (best if best_score else None), (position, rules)
+            fired.update(name for name, switch in SWITCHES.items() if rules_fired & switch)
+    return fired
+
+
+def test_the_positions_hold_many_losses_and_narrow_wins():
+    assert len(games()) > 0.95 * POSITIONS
+    assert sum(best < 52 for _, _, best in games()) > POSITIONS // 5
+    wins = [(position, rules) for position, rules, best in games()[:1000] if best == 52]
+    narrow = sum(
+        any(
+            solve(replay(position, rules, [move]), rules).verdict == "lost"
+            for move in legal_moves(position, rules)
+        )
+        for position, rules in wins
+    )
+    assert narrow > 100
+
+
+def test_every_rule_fires_and_none_changes_a_result():
+    fired = check(EAGER, ALL_SWITCHES)
+    assert {name for name in SWITCHES if fired[name] >= 50} == set(SWITCHES)
+
+
+def test_the_usual_settings_change_no_result():
+    check(DEFAULT_TUNING, ALL_SWITCHES, every=2)
+
+
+def test_a_full_table_and_one_node_slices_change_no_result():
+    check(CRAMPED, ALL_SWITCHES, every=2)
+
+
+def test_with_every_rule_off_none_fires():
+    assert not check(EAGER, 0, every=2)
+
+
+@pytest.mark.parametrize("rule", SWITCHES)
+def test_each_rule_can_be_switched_off(rule):
+    assert rule not in check(EAGER, ALL_SWITCHES & ~SWITCHES[rule], every=5)
+
+
+@pytest.mark.parametrize("rule", SWITCHES)
+def test_each_rule_is_sound_with_no_other_to_hide_a_fault(rule):
+    needs = {"safe-stock": "safe-moves", "space-first": "twins", "fluid": "twins"}
+    switches = SWITCHES[rule] | SWITCHES[needs.get(rule, rule)]
+    assert rule in check(EAGER, switches, every=3)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_has_the_naive_verdicts_and_scores(preset):
+    for position, rules, best in naive.with_best_scores(preset_games(preset, 100)):
+        result, _ = solve_with(position, rules, EAGER, best_score=True)
+        assert (result.verdict == "won", result.score, result.optimal) == (best == 52, best, True)
