@@ -1,6 +1,8 @@
+import doctest
 import re
 
 from solver.deals import deal
+from tests import test_manual
 from tests.samples import run
 
 HINT = "hint --no-peek --max-nodes 20k --effort 1000"
@@ -47,3 +49,11 @@ def test_play_refuses_unknown_cards_and_points_to_the_hint():
     refused = run("play --deal -", stdin=as_seen())
     assert refused.status == 2
     assert "hint --no-peek" in refused.err
+
+
+def test_the_players_page_prints_what_it_shows(tmp_path, monkeypatch):
+    test_manual.test_a_pages_commands_print_what_it_shows("players.md", tmp_path, monkeypatch)
+    page = str(test_manual.DOCS / "players.md")
+    outcome = doctest.testfile(page, module_relative=False, encoding="utf-8")
+    assert outcome.attempted
+    assert not outcome.failed
