@@ -1,13 +1,15 @@
 """What the engine's tests and the soak share."""
 
 import random
+from bisect import bisect_left
 from dataclasses import replace
 
 from solver.budget import Budget
 from solver.engine.driver import Meter
 from solver.engine.switches import ALL_SWITCHES, Tuning
+from solver.game import legal_moves, replay
 from solver.rules import PRESETS
-from solver.solving import solve_tuned
+from solver.solving import solve, solve_tuned
 from tests.positions import random_position, random_rules
 
 # Every rule starts at the first node, and every array starts too small.
@@ -27,6 +29,20 @@ def small_game(seed, sizes=(8, 15)):
     rng = random.Random(seed)
     rules = random_rules(rng)
     return random_position(rng, rules, rng.randint(*sizes)), rules
+
+
+def narrow_games(seed):
+    """The positions on either side of a fatal move in a game played at random, if it has one."""
+    rng = random.Random(seed)
+    position, rules = small_game(seed, sizes=(11, 20))
+    line = [position]
+    while len(line) < 30 and (moves := legal_moves(line[-1], rules)):
+        weights = [1 if move.card is None else 3 for move in moves]
+        line.append(replay(line[-1], rules, rng.choices(moves, weights)))
+    first_lost = bisect_left(line, True, key=lambda place: solve(place, rules).verdict == "lost")
+    if 0 < first_lost < len(line):
+        return [(line[first_lost - 1], rules), (line[first_lost], rules)]
+    return []
 
 
 def preset_games(preset, count):

@@ -2,23 +2,21 @@
 
 import functools
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 
 from solver.engine.switches import ALL_SWITCHES, DEFAULT_TUNING, SWITCHES
-from solver.game import legal_moves, replay
 from solver.rules import PRESETS
-from solver.solving import solve
 from tests import naive
-from tests.engine.checks import CRAMPED, EAGER, preset_games, small_game, solve_with
-
-POSITIONS = 4000
+from tests.engine.checks import CRAMPED, EAGER, narrow_games, preset_games, small_game, solve_with
 
 
 @functools.cache
 def games():
     """Each small game that the naive solver can finish, with its best score."""
-    return list(naive.with_best_scores(map(small_game, range(POSITIONS))))
+    narrow = [game for seed in range(5000) for game in narrow_games(seed)]
+    return list(naive.with_best_scores([*narrow, *map(small_game, range(2500))]))
 
 
 def check(tuning, switches, every=1):
@@ -36,17 +34,13 @@ def check(tuning, switches, every=1):
 
 
 def test_the_positions_hold_many_losses_and_narrow_wins():
-    assert len(games()) > 0.95 * POSITIONS
-    assert sum(best < 52 for _, _, best in games()) > POSITIONS // 5
-    wins = [(position, rules) for position, rules, best in games()[:1000] if best == 52]
+    assert len(games()) > 3000
+    assert sum(best < 52 for _, _, best in games()) > 1000
     narrow = sum(
-        any(
-            solve(replay(position, rules, [move]), rules).verdict == "lost"
-            for move in legal_moves(position, rules)
-        )
-        for position, rules in wins
+        best == 52 > next_best and next_rules is rules
+        for (_, rules, best), (_, next_rules, next_best) in pairwise(games())
     )
-    assert narrow > 100
+    assert narrow > 500
 
 
 def test_every_rule_fires_and_none_changes_a_result():
@@ -55,27 +49,27 @@ def test_every_rule_fires_and_none_changes_a_result():
 
 
 def test_the_usual_settings_change_no_result():
-    check(DEFAULT_TUNING, ALL_SWITCHES, every=2)
+    check(DEFAULT_TUNING, ALL_SWITCHES, every=3)
 
 
 def test_a_full_table_and_one_node_slices_change_no_result():
-    check(CRAMPED, ALL_SWITCHES, every=2)
+    check(CRAMPED, ALL_SWITCHES, every=3)
 
 
 def test_with_every_rule_off_none_fires():
-    assert not check(EAGER, 0, every=2)
+    assert not check(EAGER, 0, every=3)
 
 
 @pytest.mark.parametrize("rule", SWITCHES)
 def test_each_rule_can_be_switched_off(rule):
-    assert rule not in check(EAGER, ALL_SWITCHES & ~SWITCHES[rule], every=5)
+    assert rule not in check(EAGER, ALL_SWITCHES & ~SWITCHES[rule], every=7)
 
 
 @pytest.mark.parametrize("rule", SWITCHES)
 def test_each_rule_is_sound_with_no_other_to_hide_a_fault(rule):
     needs = {"safe-stock": "safe-moves", "space-first": "twins", "fluid": "twins"}
     switches = SWITCHES[rule] | SWITCHES[needs.get(rule, rule)]
-    assert rule in check(EAGER, switches, every=3)
+    assert rule in check(EAGER, switches, every=5)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
