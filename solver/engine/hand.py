@@ -6,16 +6,25 @@ than the card from the hand that has just been played and must now be followed u
 """
 
 from solver.engine.building import children, parents
-from solver.engine.cardsets import Cards, other_chain, twins
+from solver.engine.cardsets import LOW_TWINS, Cards, kinds, other_chain, twins
 from solver.engine.state import Setup, State, cards_up
-from solver.engine.switches import LAZY_HAND
+from solver.engine.switches import HAND_TWINS, LAZY_HAND
 from solver.jit import inline
+
+
+@inline
+def undecided_twins(setup: Setup, state: State) -> Cards:
+    """Pairs from the hand of which one has been placed. Which one is settled when one goes up."""
+    return kinds(state.tableau) & kinds(state.undealt) & setup.hand_twins
 
 
 @inline
 def bridges(setup: Setup, state: State, movers: Cards, covered: Cards) -> Cards:
     """The cards at hand that lead down to a card that could move, or to a covered card's twin."""
     hand = state.undealt & setup.hand
+    if hand & twins(hand) & setup.hand_twins:
+        hand &= ~((hand & setup.hand_twins & LOW_TWINS) << 1)
+        setup.fired |= HAND_TWINS
     if not hand or not setup.switches & LAZY_HAND:
         return hand
     useful = added = hand & (parents(setup, movers) | twins(covered))
@@ -29,8 +38,8 @@ def bridges(setup: Setup, state: State, movers: Cards, covered: Cards) -> Cards:
 
 @inline
 def errand_after(setup: Setup, state: State, card: int) -> int:
-    is_lazy = (state.undealt & setup.hand) >> card & 1 and setup.switches & LAZY_HAND
-    return card + 1 if is_lazy else 0
+    hand = state.undealt & setup.hand & ~undecided_twins(setup, state)
+    return card + 1 if hand >> card & 1 and setup.switches & LAZY_HAND else 0
 
 
 @inline
@@ -40,6 +49,6 @@ def on_errand(
     """Of the cards that may go up, join and fill, those that make use of the last one played."""
     played = 1 << (state.moment - 1)
     if played & cards_up(state):
-        next_in_suit = raises & other_chain(played) << 4
+        next_in_suit = raises & other_chain(played) << 4 & ~undecided_twins(setup, state)
         return (next_in_suit, 0, 0) if next_in_suit else (raises, joins, fills)
     return raises & twins(played), joins & children(setup, played), 0

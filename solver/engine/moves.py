@@ -1,8 +1,8 @@
 """The moves to choose from in a position, in the order to try them."""
 
 from solver.engine.building import children, lies_under, open_cards, parents
-from solver.engine.cardsets import Cards, next_up
-from solver.engine.hand import bridges, errand_after, on_errand
+from solver.engine.cardsets import Cards, next_up, twins
+from solver.engine.hand import bridges, errand_after, on_errand, undecided_twins
 from solver.engine.order import turn
 from solver.engine.play import is_fluid
 from solver.engine.safe import first_safe_stock_card, safe_cards
@@ -42,10 +42,11 @@ def playable_cards(setup: Setup, state: State, open_: Cards) -> tuple[Cards, Car
     wanted = next_up(cards_up(state))
     runs = movable_runs(setup, state, open_)
     joiners = top | left | (runs if setup.real_columns else state.heads)
-    covered = 0 if setup.real_columns else wanted & state.tableau & ~open_
+    undecided = wanted & undecided_twins(setup, state)
+    covered = 0 if setup.real_columns else (wanted | twins(undecided)) & state.tableau & ~open_
     placeable = top | left | bridges(setup, state, joiners, covered)
 
-    raises = wanted & (open_ | top | left | (state.undealt & setup.hand))
+    raises = wanted & (open_ | top | left | undecided | (state.undealt & setup.hand))
     joins = (joiners | placeable) & children(setup, open_)
     if popcount(state.heads) == setup.columns:
         return raises, joins, 0
@@ -53,7 +54,7 @@ def playable_cards(setup: Setup, state: State, open_: Cards) -> tuple[Cards, Car
         return raises, joins, top
     if is_fluid(setup, state):
         # The space takes the run that covers a card, and any card that has no parent.
-        return raises | covered, joins, placeable & ~joins
+        return raises | (covered & wanted), joins, placeable & ~joins
     if joins and not setup.real_columns and setup.switches & SPACE_FIRST:
         setup.fired |= SPACE_FIRST
         joins = 0

@@ -7,8 +7,9 @@ import numpy as np
 
 from solver.cards import DECK, Card
 from solver.engine import state as engine
+from solver.engine.cardsets import LOW_TWINS
 from solver.engine.state import SETUP, State
-from solver.engine.switches import AMPLE_REDEALS, TWINS
+from solver.engine.switches import AMPLE_REDEALS, HAND_TWINS, TWINS
 from solver.position import Position
 from solver.rules import MAX_DRAW, Rules
 from solver.shuffle import shuffled
@@ -59,12 +60,17 @@ def pack(position: Position, rules: Rules, switches: int) -> Packed:
     real_columns = rules.build != "alternate" or rules.runs != "any" or not switches & TWINS
     fired |= 0 if real_columns else TWINS
 
+    hand = stock if at_will else 0
+    hand_twins = (
+        (hand & hand >> 1 & LOW_TWINS) * 3 if switches & HAND_TWINS and not real_columns else 0
+    )
+
     setups = np.empty(1, SETUP)
     fields = [
         _BUILDS[rules.build], _RUNS[rules.runs], _SPACES[rules.spaces], rules.last_on_base,
         rules.columns, real_columns, rules.draw, _STRIDES[rules.draw], last_pass, endless,
         reorders, switches, fired, 0,
-        stock if at_will else 0, 0 if at_will else stock, sum(reserve), 0, *reserve,
+        hand, stock - hand, hand_twins, sum(reserve), 0, *reserve,
     ]  # fmt: skip
     setups.view(np.int64)[: len(fields)] = fields
     order, drawn_before = setups["order"][0], setups["drawn_before"][0]

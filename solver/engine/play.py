@@ -4,6 +4,7 @@ from typing import Any
 
 from solver.engine.building import one_below, open_cards
 from solver.engine.cardsets import LOW_TWINS, Cards, kinds, next_up, twins
+from solver.engine.hand import undecided_twins
 from solver.engine.safe import first_safe_stock_card, safe_cards
 from solver.engine.state import (
     JOIN,
@@ -42,8 +43,26 @@ def fewest_heads(setup: Setup, tableau: Cards) -> Cards:
 
 
 @inline
+def swaps_twins(setup: Setup, state: State, move: int) -> bool:
+    """Does this raise show that the other twin was the one to place?
+
+    Given the choice, the card goes up from its column, as that leaves its twin at hand.
+    """
+    card = 1 << (move & 63)
+    if not card & undecided_twins(setup, state) or move >> 6 & 63 != UP:
+        return False
+    has_room = is_fluid(setup, state) and popcount(state.heads) < setup.columns
+    from_column = has_room or kinds(card) & open_cards(setup, state) != 0
+    return from_column != (card & state.tableau != 0)
+
+
+@inline
 def play(setup: Setup, state: State, move: int) -> State:
     card, place = 1 << (move & 63), move >> 6 & 63
+    if setup.hand_twins and swaps_twins(setup, state, move):
+        pair = kinds(card)
+        heads = state.heads ^ pair if state.heads & pair else state.heads
+        state = State(state.tableau ^ pair, heads, state.undealt ^ pair, 0, 0, 0)
     tableau, heads = state.tableau | card, state.heads & ~card
     link_twin, link_chain = state.link_twin & ~card, state.link_chain & ~card
     if place == UP:
@@ -108,6 +127,9 @@ def add_forced_moves(setups: Any, start: Words, choices: Words, line: Words) -> 
     for choice in choices:
         move = forced_move(setup, state) if choice == NO_MOVE else choice
         while move != NO_MOVE:
+            if swaps_twins(setup, state, move):
+                for earlier in range(length):
+                    line[earlier] ^= (line[earlier] ^ move) & 62 == 0
             line[length] = move
             length += 1
             state = play(setup, state, move)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from solver.engine.building import children, columns_needed, uncovered
 from solver.engine.cardsets import ALL, LAST_CARDS, Cards, next_up
+from solver.engine.hand import undecided_twins
 from solver.engine.state import (
     ALTERNATE,
     FREE_SPACES,
@@ -81,9 +82,13 @@ def follow_up(setup: Setup, state: State, hopes: Hopes) -> Hopes:
 @kernel
 def could_reach(setup: Setup, state: State, goal: int) -> bool:
     """False only if no line gets `goal` cards up."""
+    # Either of two undecided twins may be the one in a column, and neither need be.
+    undecided = undecided_twins(setup, state)
+    tableau, heads, undealt, moment, link_twin, link_chain = state
+    state = State(tableau & ~undecided, heads, undealt | undecided, moment, link_twin, link_chain)
     left, size = state.undealt & ~setup.reserve_cards, popcount(setup.stock | setup.hand)
-    reserve_size = popcount(state.undealt & setup.reserve_cards)
-    hopes = Hopes(cards_up(state), state.tableau, state.tableau & ~state.heads, reserve_size, 0)
+    reserve_size = popcount(undealt & setup.reserve_cards)
+    hopes = Hopes(cards_up(state), tableau | undecided, state.tableau & ~heads, reserve_size, 0)
     number, waste = state.moment >> 6, 0 if setup.hand else state.moment & 63
     order = setup.order[number if setup.shuffled else 0]
     drawn = 0

@@ -17,6 +17,7 @@ FLUID = 1 << 8
 SWEEP = 1 << 9
 LOOSENED = 1 << 10
 RESTARTS = 1 << 11
+HAND_TWINS = 1 << 12
 
 SWITCHES = {
     "twins": TWINS,
@@ -26,6 +27,7 @@ SWITCHES = {
     "earlier-moment": EARLIER_MOMENT,
     "ample-redeals": AMPLE_REDEALS,
     "lazy-hand": LAZY_HAND,
+    "hand-twins": HAND_TWINS,
     "space-first": SPACE_FIRST,
     "fluid": FLUID,
     "sweep": SWEEP,

@@ -67,7 +67,12 @@ def test_each_rule_can_be_switched_off(rule):
 
 @pytest.mark.parametrize("rule", SWITCHES)
 def test_each_rule_is_sound_with_no_other_to_hide_a_fault(rule):
-    needs = {"safe-stock": "safe-moves", "space-first": "twins", "fluid": "twins"}
+    needs = {
+        "safe-stock": "safe-moves",
+        "space-first": "twins",
+        "fluid": "twins",
+        "hand-twins": "twins",
+    }
     switches = SWITCHES[rule] | SWITCHES[needs.get(rule, rule)]
     assert rule in check(EAGER, switches, every=5)
 
