@@ -1,4 +1,4 @@
-"""Runs a search in slices against a budget, and decides when to loosen and when to restart.
+"""Runs a search in slices against a budget, and decides when to loosen, restart and scout.
 
 Those choices depend on node counts alone, so the size of a slice changes no result.
 """
@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 from solver.budget import MAX_NODES, Budget, Limit
 from solver.engine.packing import pack
-from solver.engine.search import EXHAUSTED, FOUND, REAL
-from solver.engine.switches import LOOSENED, RESTARTS, Tuning
+from solver.engine.search import EXHAUSTED, FOUND, PAUSED, REAL
+from solver.engine.switches import LOOSENED, RESTARTS, SCOUTS, Tuning
 from solver.engine.workspace import OUT_OF_MEMORY, Workspace
 from solver.position import Position
 from solver.rules import Rules
@@ -18,6 +18,11 @@ from solver.rules import Rules
 _PROCESS_BYTES = 300 * 10**6
 # Each run between restarts is longer than the first by this share of all the nodes so far.
 _RESTART_DIVISOR = 20
+# A hard loss must not pay much for scouts, so their nodes grow as this power of the search's.
+_SCOUT_POWER = 0.87
+_SCOUT_MEMORY_DIVISOR = 8
+_MOST_SCOUTS = 60
+_STOPPED = -2  # by a win or by the budget
 
 
 class Meter:
@@ -71,22 +76,36 @@ class Driver:
             elif self.packed.at_will or rules.draw > 1:
                 self.top_level = 1
 
+        # Where loosened games keep part of the stock, they do a scout's work better.
+        self.has_scouts = tuning.switches & SCOUTS and (
+            self.top_level < 2 or self.packed.real_columns
+        )
+        self.to_win, self.keep_best = True, False
+        self.scout: Workspace | None = None
+        self.scout_nodes = self.scouts_ended = 0
+        self._fired = 0
+
     @property
     def fired(self) -> int:
         """The switches whose rules have cut something."""
-        setup = self.packed.setups[0]
-        return int(setup["fired"]) | (RESTARTS if setup["restarts"] else 0)
+        return self._fired | int(self.packed.setups["fired"][0])
 
     def search(self, *, to_win: bool, keep_best: bool) -> None:
         """Look for a win, or for ever higher scores, until none is left or a budget runs out."""
-        meter, tuning = self.meter, self.tuning
-        # A table of this size cannot fill before the nodes run out.
-        ample_slots = 3 * (meter.budget.max_nodes or MAX_NODES) + 64
-        space = Workspace(self.packed, self.memory, ample_slots, tuning)
-        slice_nodes = max(tuning.slice_nodes // self.packed.passes_open**2, 1)
+        tuning = self.tuning
+        self.to_win, self.keep_best = to_win, keep_best
+        scout_memory = self.memory // _SCOUT_MEMORY_DIVISOR if self.has_scouts else 0
+        space = self._workspace(self.memory - scout_memory)
+        self.scout, self.scout_nodes, self.scouts_ended = None, 0, 0
         level, next_level = 0, tuning.loosen_after if self.top_level else MAX_NODES
         next_restart = tuning.restart_after if tuning.switches & RESTARTS else MAX_NODES
-        while self.score < 52:
+        next_scout = tuning.scout_after if self.has_scouts else MAX_NODES
+        while True:
+            status = self._advance(space, min(next_level, next_restart, next_scout), level)
+            if status in (EXHAUSTED, OUT_OF_MEMORY):
+                self.meter.ran_out = None if status == EXHAUSTED else "memory"
+            if status != PAUSED:
+                return
             while space.nodes >= next_level:
                 level += 1
                 next_level *= tuning.loosen_growth if level < self.top_level else MAX_NODES
@@ -95,19 +114,49 @@ class Driver:
                 next_restart = MAX_NODES
             elif space.nodes >= next_restart:
                 space.restart()
+                self._fired |= RESTARTS
                 next_restart += tuning.restart_after + space.nodes // _RESTART_DIVISOR
+            if space.nodes >= next_scout:
+                next_scout += next_scout // 4 + 1
+                if not self._scout_until(int(2 * space.nodes**_SCOUT_POWER), scout_memory):
+                    return
+
+    def _scout_until(self, nodes: int, memory: int) -> bool:
+        """Run one scout after another, to so many nodes in all. False ends the search."""
+        while self.scout_nodes < nodes and self.scouts_ended < _MOST_SCOUTS:
+            scout = self.scout = self.scout or self._workspace(memory, self.scouts_ended)
+            before, score = scout.nodes, self.score
+            status = self._advance(scout, before + nodes - self.scout_nodes, 0)
+            self.scout_nodes += scout.nodes - before
+            self._fired |= SCOUTS * (self.score > score)
+            if self.score == 52 or self.meter.ran_out:
+                return False
+            if status != PAUSED:
+                self.scout, self.scouts_ended = None, self.scouts_ended + 1
+        return True
+
+    def _advance(self, space: Workspace, nodes: int, level: int) -> int:
+        """Search until the workspace has so many nodes, which gives PAUSED, or cannot go on."""
+        meter = self.meter
+        slice_nodes = max(self.tuning.slice_nodes // self.packed.passes_open**2, 1)
+        while self.score < 52:
             before, allowed = space.nodes, meter.allowance()
             status = space.advance(
-                min(allowed, slice_nodes, min(next_level, next_restart) - before),
-                goal=52 if to_win else self.score + 1,
-                record=self.score if keep_best else 51,
+                min(allowed, slice_nodes, nodes - before),
+                goal=52 if self.to_win else self.score + 1,
+                record=self.score if self.keep_best else 51,
                 level=level,
             )
             meter.spend(space.nodes - before, slice_nodes)
             if status == FOUND:
                 self.line, self.score = space.line(), space.score()
-            elif status in (EXHAUSTED, OUT_OF_MEMORY):
-                meter.ran_out = None if status == EXHAUSTED else "memory"
-                return
+            elif status != PAUSED or space.nodes >= nodes:
+                return status
             elif not allowed:
-                return
+                break
+        return _STOPPED
+
+    def _workspace(self, memory: int, scout: int | None = None) -> Workspace:
+        # A table of this size cannot fill before the nodes run out.
+        ample_slots = 3 * (self.meter.budget.max_nodes or MAX_NODES) + 64
+        return Workspace(self.packed, memory, ample_slots, self.tuning, scout)

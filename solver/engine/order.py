@@ -5,15 +5,15 @@ from solver.engine.state import Setup, State
 from solver.jit import inline
 
 RESERVE_TURN, HEAD_TURN, RAISE_TURN, STOCK_TURN, LAST_TURN = 0, 2, 4, 8, 1 << 15
-# After a restart, one card in eight waits for about a pass.
+# In every order but the usual one, one card in eight waits for about a pass.
 UNLUCKY, DELAY = 32, 120
 
 
 @inline
 def luck_of(setup: Setup, card: Cards) -> int:
-    """A number below 256 that is fixed for each card until the next restart."""
-    mixed = (card + setup.restarts * 0x1E3779B97F4A7C15) * 0x2545F4914F6CDD1D
-    return ((mixed ^ mixed >> 29) * 0x2545F4914F6CDD1D >> 40) & 255 if setup.restarts else 255
+    """A number below 256 for each card and each order of moves."""
+    mixed = (card + setup.order_seed * 0x1E3779B97F4A7C15) * 0x2545F4914F6CDD1D
+    return ((mixed ^ mixed >> 29) * 0x2545F4914F6CDD1D >> 40) & 255 if setup.order_seed else 255
 
 
 @inline
@@ -22,7 +22,7 @@ def turn(setup: Setup, state: State, card: Cards, moment: int, goes_up: bool) ->
     luck = luck_of(setup, card)
     if card & state.undealt & setup.stock:
         if setup.endless:
-            return STOCK_TURN + (luck if setup.restarts else moment) + (0 if goes_up else 128)
+            return STOCK_TURN + (luck if setup.order_seed else moment) + (0 if goes_up else 128)
         usual = STOCK_TURN + 2 * moment
     elif card & state.undealt & setup.reserve_cards:
         usual = RESERVE_TURN

@@ -20,6 +20,7 @@ from solver.engine.loosened import (
 from solver.engine.moves import list_moves
 from solver.engine.play import advance, play
 from solver.engine.records import record_type
+from solver.engine.scout import blurred_key
 from solver.engine.state import NO_MOVE, Setup, State, Words, cards_up, moment_of
 from solver.engine.stock import NEVER
 from solver.engine.sweep import is_swept
@@ -46,6 +47,8 @@ class Search:
     moves_end: int
     level: int  # of the loosened game that real positions are tried in; 0 for none
     prefix_step: int
+    order_seed: int
+    variants: int  # for a scout; 0 in the exact search
 
 
 class Frame:
@@ -82,7 +85,8 @@ def look_up(
     setup: Setup, search: Search, table: Words, state: State, level: int, hand: Cards, reaches: int
 ) -> int:
     left = state.undealt & setup.stock & ~hand
-    outcome = visit(setup, table, state, level, left, search.goal, reaches)
+    key = blurred_key(setup, state, search.variants) if search.variants else state
+    outcome = visit(setup, table, key, level, left, search.goal, reaches)
     search.entries += outcome == ADDED
     return outcome
 
@@ -177,6 +181,7 @@ def run(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> 
     """Search on from where the last call stopped. Frame 0 holds the position, with one move."""
     setup: Setup = setups[0]
     search: Search = searches[0]
+    setup.order_seed = search.order_seed
     while True:
         if search.depth + 1 == len(frames) or search.moves_end + search.most_moves > len(moves):
             return STACK_FULL
@@ -203,7 +208,7 @@ def run(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> 
                 search.moves_end = list_moves(setup, state, moves, search.moves_end)
             else:
                 search.moves_end = list_loosened_moves(setup, state, hand, moves, search.moves_end)
-            if len(table) > CACHED_SLOTS:
+            if len(table) > CACHED_SLOTS and not search.variants:
                 for index in range(frame.moves_start, search.moves_end):
                     if level == REAL:
                         expect(table, play(setup, state, moves[index]), level)
@@ -237,7 +242,7 @@ def restart(setups: Any, searches: Any, frames: Any, moves: Words, table: Words)
     """Go back to the start, to try moves in another order. All that was refuted stays refuted."""
     setup: Setup = setups[0]
     search: Search = searches[0]
-    setup.restarts += 1
+    search.order_seed += 1
     while search.depth:
         frame: Frame = frames[search.depth]
         look_up(setup, search, table, state_of(frame), frame.level, frame.hand, UNFINISHED)

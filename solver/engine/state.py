@@ -46,7 +46,7 @@ class Setup:
     shuffled: int
     switches: int
     fired: int  # the switches whose rules have cut something
-    restarts: int
+    order_seed: int  # of the search that is running; 0 for the usual order of moves
     hand: Cards  # stock cards that can be reached at will
     stock: Cards  # the other stock cards
     hand_twins: Cards  # pairs that start at hand, if twins are interchangeable

@@ -18,6 +18,7 @@ SWEEP = 1 << 9
 LOOSENED = 1 << 10
 RESTARTS = 1 << 11
 HAND_TWINS = 1 << 12
+SCOUTS = 1 << 13
 
 SWITCHES = {
     "twins": TWINS,
@@ -33,6 +34,7 @@ SWITCHES = {
     "sweep": SWEEP,
     "loosened": LOOSENED,
     "restarts": RESTARTS,
+    "scouts": SCOUTS,
 }
 ALL_SWITCHES = sum(SWITCHES.values())
 
@@ -50,6 +52,7 @@ class Tuning:
     loosen_growth: int = 3
     prefix_step: int = 6
     restart_after: int = 300
+    scout_after: int = 1000
 
 
 DEFAULT_TUNING = Tuning()

@@ -14,19 +14,20 @@ from solver.engine.table import rehash
 
 OUT_OF_MEMORY = -1
 # Plain indexes into the `Search` record are ten times quicker than its field names.
-GOAL, RECORD, NODES, NODE_LIMIT, MOST_MOVES, MOST_ENTRIES, DEPTH, MOVES_END, LEVEL, STEP = (
-    (SEARCH.names or ()).index(name)
-    for name in (
-        "goal", "record", "nodes", "node_limit", "most_moves", "most_entries", "depth",
-        "moves_end", "level", "prefix_step",
-    )
-)  # fmt: skip
+_index = (SEARCH.names or ()).index
+GOAL, RECORD, NODES, NODE_LIMIT = map(_index, ("goal", "record", "nodes", "node_limit"))
+DEPTH, MOVES_END, MOST_MOVES = map(_index, ("depth", "moves_end", "most_moves"))
+LEVEL, STEP, VARIANTS = map(_index, ("level", "prefix_step", "variants"))
+MOST_ENTRIES, ORDER_SEED = map(_index, ("most_entries", "order_seed"))
 # Ctrl-C waits for a kernel to return, so a large table is moved in pieces.
 _ROWS_AT_ONCE = 1 << 20
 
 
 class Workspace:
-    def __init__(self, packed: Packed, memory: int, most_slots: int, tuning: Tuning) -> None:
+    def __init__(
+        self, packed: Packed, memory: int, most_slots: int, tuning: Tuning, scout: int | None
+    ) -> None:
+        """`scout` is a scout's number, from 0, or None for the exact search."""
         self.packed = packed
         self.memory = memory
         self.most_slots = min(most_slots, tuning.most_slots)
@@ -42,6 +43,9 @@ class Workspace:
         self.searches = np.zeros(1, SEARCH)
         self.fields = fields = self.searches.view(np.int64)
         fields[MOVES_END], fields[STEP] = 1, tuning.prefix_step
+        if scout is not None:
+            # Several small scouts in different orders find more than one large one.
+            fields[VARIANTS], fields[ORDER_SEED] = 2 ** (scout // 3), scout
         fields[MOST_MOVES], fields[MOST_ENTRIES] = most_moves, _capacity(len(self.table))
 
     def advance(self, nodes: int, goal: int, record: int, level: int) -> int:

@@ -14,7 +14,13 @@ from tests.positions import random_position, random_rules
 
 # Every rule starts at the first node, and every array starts too small.
 EAGER = Tuning(
-    first_slots=4, first_frames=2, loosen_after=1, loosen_growth=1, prefix_step=1, restart_after=2
+    first_slots=4,
+    first_frames=2,
+    loosen_after=1,
+    loosen_growth=1,
+    prefix_step=1,
+    restart_after=2,
+    scout_after=1,
 )
 CRAMPED = replace(EAGER, most_slots=128, slice_nodes=1)
 
