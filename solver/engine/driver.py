@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from solver.budget import MAX_NODES, Budget, Limit
-from solver.engine.packing import pack
+from solver.engine.packing import Packed, pack
 from solver.engine.search import EXHAUSTED, FOUND, PAUSED, REAL
 from solver.engine.switches import LOOSENED, RESTARTS, SCOUTS, Tuning
 from solver.engine.workspace import OUT_OF_MEMORY, Workspace
@@ -67,15 +67,7 @@ class Driver:
         self.line: list[int] = []
         self.score = position.score
         self.memory = max(meter.budget.memory - _PROCESS_BYTES, meter.budget.memory // 4)
-        self.top_level = 0
-        if rules.build == "alternate" and tuning.switches & LOOSENED:
-            if rules.draw > 1 and rules.redeal_order == "kept":
-                # A game with less than a step of cards at hand is no cheaper than the real one.
-                stock_size = len(position.stock) + len(position.waste)
-                self.top_level = max(1, min(stock_size // tuning.prefix_step, REAL - 1))
-            elif self.packed.at_will or rules.draw > 1:
-                self.top_level = 1
-
+        self.top_level = _top_level(position, rules, self.packed, tuning)
         # Where loosened games keep part of the stock, they do a scout's work better.
         self.has_scouts = tuning.switches & SCOUTS and (
             self.top_level < 2 or self.packed.real_columns
@@ -160,3 +152,15 @@ class Driver:
         # A table of this size cannot fill before the nodes run out.
         ample_slots = 3 * (self.meter.budget.max_nodes or MAX_NODES) + 64
         return Workspace(self.packed, memory, ample_slots, self.tuning, scout)
+
+
+def _top_level(position: Position, rules: Rules, packed: Packed, tuning: Tuning) -> int:
+    """How many loosened games are sound under these rules, and worth their cost."""
+    if rules.build != "alternate" or not tuning.switches & LOOSENED:
+        return 0
+    if rules.draw > 1 and rules.redeal_order == "kept":
+        # A game with less than a step of cards at hand is no cheaper than the real one.
+        stock_size = len(position.stock) + len(position.waste)
+        return max(1, min(stock_size // tuning.prefix_step, REAL - 1))
+    # With a draw of 1 and limited redeals, games are lost for lack of time, which it cannot see.
+    return int(packed.at_will or rules.draw > 1)

@@ -6,7 +6,8 @@
 
 Two bits a card say whether it is up, undealt, a head or elsewhere in a column. `level` tells the
 real game from each loosened one. `reaches` is 0 for a position that has been visited, and for a
-loosened position that is known to reach a goal it is that goal.
+loosened position that is known to reach a goal it is that goal. A restart sets it to 1, which is
+below every goal, so that the position is entered again.
 """
 
 from solver.engine.cardsets import ALL, Cards
