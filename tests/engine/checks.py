@@ -31,10 +31,15 @@ def solve_with(position, rules, tuning, *, switches=ALL_SWITCHES, best_score=Fal
     return solve_tuned(position, rules, meter, best_score, replace(tuning, switches=switches))
 
 
-def small_game(seed, sizes=(8, 15)):
+def small_game(seed, sizes=(8, 15), **fixed):
     rng = random.Random(seed)
-    rules = random_rules(rng)
+    rules = random_rules(rng, **fixed)
     return random_position(rng, rules, rng.randint(*sizes)), rules
+
+
+def game_with_a_hand(seed):
+    """Random rules seldom give twins at hand, which also take a few more cards to matter."""
+    return small_game(seed, (12, 18), draw=1, redeals="unlimited", build="alternate", runs="any")
 
 
 def narrow_games(seed):

@@ -9,14 +9,23 @@ import pytest
 from solver.engine.switches import ALL_SWITCHES, DEFAULT_TUNING, SWITCHES
 from solver.rules import PRESETS
 from tests import naive
-from tests.engine.checks import CRAMPED, EAGER, narrow_games, preset_games, small_game, solve_with
+from tests.engine.checks import (
+    CRAMPED,
+    EAGER,
+    game_with_a_hand,
+    narrow_games,
+    preset_games,
+    small_game,
+    solve_with,
+)
 
 
 @functools.cache
 def games():
     """Each small game that the naive solver can finish, with its best score."""
     narrow = [game for seed in range(5000) for game in narrow_games(seed)]
-    return list(naive.with_best_scores([*narrow, *map(small_game, range(2500))]))
+    others = [*map(small_game, range(2000)), *map(game_with_a_hand, range(500))]
+    return list(naive.with_best_scores(narrow + others))
 
 
 def check(tuning, switches, every=1):
