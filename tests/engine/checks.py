@@ -59,5 +59,6 @@ def narrow_games(seed):
 def preset_games(preset, count):
     """Positions under a preset. Its columns leave more room, so they hold a few more cards."""
     rng, rules = random.Random(preset), PRESETS[preset]
+    sizes = (10, 17) if rules.build == "alternate" else (14, 28)
     for _ in range(count):
-        yield random_position(rng, rules, rng.randint(10, 17)), rules
+        yield random_position(rng, rules, rng.randint(*sizes)), rules
