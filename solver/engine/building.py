@@ -96,6 +96,24 @@ def columns_needed(setup: Setup, cards: Cards, heads: Cards, bridges: Cards) -> 
 
 
 @inline
+def runs_needed(setup: Setup, cards: Cards, bridges: Cards) -> int:
+    """`columns_needed` where no card has to be a head, and far quicker.
+
+    Each of a height's four bits is a lane. With the other lanes filled in, adding a card carries
+    up through its parents to the first gap, and there is a run for each gap that is reached.
+    """
+    available, starts = layers(cards | bridges), layers(cards)
+    gaps = wrapped = 0
+    while starts:
+        for slot in range(4):
+            lane = (HEIGHTS << 4 | 1) << slot
+            gaps |= ((available | ~lane) + (starts & lane)) & lane & ~available
+        ring = other_chain(gaps >> 52) & available if setup.last_on_base else 0
+        starts, wrapped = ring & ~wrapped, ring
+    return popcount(gaps) - popcount(wrapped)
+
+
+@inline
 def lies_under(state: State, card: int, top: int) -> bool:
     """With real columns, is `card` in the column that ends in `top`?"""
     while top != card and not state.heads >> top & 1:

@@ -6,7 +6,7 @@ cards that any real line could have put there by the same point of the same pass
 
 from typing import NamedTuple
 
-from solver.engine.building import children, columns_needed, uncovered
+from solver.engine.building import children, runs_needed, uncovered
 from solver.engine.cardsets import ALL, LAST_CARDS, Cards, next_up
 from solver.engine.hand import undecided_twins
 from solver.engine.state import (
@@ -34,9 +34,9 @@ class Hopes(NamedTuple):
 @inline
 def could_fit(setup: Setup, cards: Cards, placed: Cards, columns: int) -> bool:
     """Could so many columns hold the cards, with the help of every card that could be placed?"""
-    if popcount(cards & ~children(setup, cards | placed)) > columns:
-        return False
-    return setup.build != ALTERNATE or columns_needed(setup, cards, 0, placed) <= columns
+    if setup.build == ALTERNATE:
+        return runs_needed(setup, cards, placed) <= columns
+    return popcount(cards & ~children(setup, cards | placed)) <= columns
 
 
 @inline
