@@ -16,7 +16,7 @@ _PLACINGS = [[Move("column", card, index + 1) for index in range(MAX_COLUMNS)] f
 
 
 class RingError(Exception):
-    """The line needs a column to move onto itself, which only real columns rule out."""
+    """The line needs the only column to move onto itself, which only real columns rule out."""
 
 
 def unfold(position: Position, rules: Rules, line: Iterable[int], by_pass: bool) -> list[Move]:
@@ -76,8 +76,23 @@ class _Player:
         if rank == self.game.base and not self.rules.last_on_base:
             return False
         own = self.column_of.get(card)
-        for index, column in enumerate(self.columns):
-            if column and column[-1] >> 2 == rank and (column[-1] ^ card) & 1 and index != own:
+        targets = [
+            index
+            for index, column in enumerate(self.columns)
+            if column and column[-1] >> 2 == rank and (column[-1] ^ card) & 1
+        ]
+        for index in targets:
+            if index != own:
+                self.place(card, index)
+                return True
+        return bool(targets) and self.try_to_join_own_top(card)
+
+    def try_to_join_own_top(self, card: Card) -> bool:
+        """A run that ends in its own parent holds every kind, so its end fits any other column."""
+        column = self.columns[self.column_of[card]]
+        for index, other in enumerate(self.columns):
+            if other and other is not column:
+                self.place(column[column.index(DECK[other[-1] ^ 2]) + 1], index)
                 self.place(card, index)
                 return True
         return False

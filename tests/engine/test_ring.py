@@ -51,7 +51,8 @@ def test_long_columns_have_the_scores_of_real_columns(columns, spaces):
                 compared += 1
                 fell_back += not fired & TWINS
     assert compared > 50
-    assert fell_back > 0 or columns > 1
+    # With a second column, a run reaches its own top by a move between twins.
+    assert fell_back > 0 if columns == 1 else fell_back <= 5
 
 
 def test_a_column_of_26_cards_cannot_move_onto_itself():
