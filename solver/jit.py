@@ -135,11 +135,15 @@ if TYPE_CHECKING or numba.config.DISABLE_JIT:
     def trailing_zeros(word: int) -> int:
         return (int(word) & -int(word)).bit_length() - 1 if word else 64
 
+    def leading_zeros(word: int) -> int:
+        return 64 - (int(word) % 2**64).bit_length()
+
     def prefetch(address: int) -> None:
         """Hint that the memory at this address will soon be read."""
 
 else:
     prefetch = intrinsic(_prefetch)
     _DEFINED_AT_ZERO = ir.Constant(ir.IntType(1), 0)
+    leading_zeros = _bit_instruction("ctlz", _DEFINED_AT_ZERO)
     popcount = _bit_instruction("ctpop")
     trailing_zeros = _bit_instruction("cttz", _DEFINED_AT_ZERO)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from solver.budget import Budget
 from solver.deals import deal
 from solver.engine.driver import Driver, Meter
-from solver.engine.switches import DEFAULT_TUNING, RESTARTS, TWINS, Tuning
+from solver.engine.switches import DEFAULT_TUNING, PROSPECTOR, RESTARTS, TWINS, Tuning
 from solver.engine.unfold import RingError, unfold
 from solver.game import replay
 from solver.position import Position
@@ -81,6 +81,12 @@ def solve_tuned(
 def _load_kernels() -> None:
     """Run every kernel once, so that no search spends its time compiling."""
     # The best score traces a line at once, and so small a table grows and then fills.
-    tuning = Tuning(first_slots=8, most_slots=256, switches=RESTARTS, restart_after=50)
+    tuning = Tuning(
+        first_slots=8,
+        most_slots=256,
+        switches=RESTARTS | PROSPECTOR,
+        restart_after=50,
+        prospect_after=300,
+    )
     meter = Meter(Budget.of(400, None, None))
     solve_tuned(deal(42), Rules.preset("classic"), meter, True, tuning)

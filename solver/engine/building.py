@@ -114,9 +114,15 @@ def runs_needed(setup: Setup, cards: Cards, bridges: Cards) -> int:
 
 
 @inline
+def card_under(state: State, card: int) -> int:
+    """With real columns, the card that this one lies on."""
+    slot = (state.link_twin >> card & 1) + 2 * (state.link_chain >> card & 1)
+    return ((card | 3) + 1) % 52 + slot
+
+
+@inline
 def lies_under(state: State, card: int, top: int) -> bool:
     """With real columns, is `card` in the column that ends in `top`?"""
     while top != card and not state.heads >> top & 1:
-        slot = (state.link_twin >> top & 1) + 2 * (state.link_chain >> top & 1)
-        top = ((top | 3) + 1) % 52 + slot
+        top = card_under(state, top)
     return top == card

@@ -1,15 +1,19 @@
-"""Runs a search in slices against a budget, and decides when to loosen, restart and scout.
+"""Runs a search in slices against a budget, and decides when to loosen, restart and call helpers.
 
 Those choices depend on node counts alone, so the size of a slice changes no result.
 """
 
+import math
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 
 from solver.budget import MAX_NODES, Budget, Limit
 from solver.engine.packing import Packed, pack
+from solver.engine.prospecting import Prospector
 from solver.engine.search import EXHAUSTED, FOUND, PAUSED, REAL
-from solver.engine.switches import LOOSENED, RESTARTS, SCOUTS, Tuning
+from solver.engine.switches import FREE_REDEALS, LOOSENED, PROSPECTOR, RESTARTS, SCOUTS, Tuning
 from solver.engine.workspace import OUT_OF_MEMORY, Workspace
 from solver.position import Position
 from solver.rules import Rules
@@ -18,10 +22,9 @@ from solver.rules import Rules
 _PROCESS_BYTES = 300 * 10**6
 # Each run between restarts is longer than the first by this share of all the nodes so far.
 _RESTART_DIVISOR = 20
-# A hard loss must not pay much for scouts, so their nodes grow as this power of the search's.
-_SCOUT_POWER = 0.87
-_SCOUT_MEMORY_DIVISOR = 8
-_MOST_SCOUTS = 60
+_HELPER_MEMORY_DIVISOR = 8
+_MOST_STARTS = 60  # of one helper
+_FREE_REDEALS_NODES = 30_000
 _STOPPED = -2  # by a win or by the budget
 
 
@@ -57,24 +60,33 @@ class Meter:
             self.progress(self.nodes)
 
 
+@dataclass
+class _Helper:
+    """Searches that only look for lines, run one after another on a share of the nodes."""
+
+    switch: int
+    start: Callable[[int], Workspace | Prospector]  # by its number
+    share: Callable[[int], float]  # of nodes in all, by those of the exact search
+    due: int
+    running: Workspace | Prospector | None = None
+    nodes: int = 0
+    ended: int = 0
+
+
 class Driver:
     """Searches one position. `line` holds the engine's moves to `score`, the best found so far."""
 
     def __init__(self, position: Position, rules: Rules, meter: Meter, tuning: Tuning) -> None:
         self.packed = pack(position, rules, tuning.switches)
+        self.position = position
+        self.rules = rules
         self.meter = meter
         self.tuning = tuning
         self.line: list[int] = []
         self.score = position.score
         self.memory = max(meter.budget.memory - _PROCESS_BYTES, meter.budget.memory // 4)
         self.top_level = _top_level(position, rules, self.packed, tuning)
-        # Where loosened games keep part of the stock, they do a scout's work better.
-        self.has_scouts = tuning.switches & SCOUTS and (
-            self.top_level < 2 or self.packed.real_columns
-        )
         self.to_win, self.keep_best = True, False
-        self.scout: Workspace | None = None
-        self.scout_nodes = self.scouts_ended = 0
         self._fired = 0
 
     @property
@@ -86,20 +98,27 @@ class Driver:
         """Look for a win, or for ever higher scores, until none is left or a budget runs out."""
         tuning = self.tuning
         self.to_win, self.keep_best = to_win, keep_best
-        scout_memory = self.memory // _SCOUT_MEMORY_DIVISOR if self.has_scouts else 0
-        space = self._workspace(self.memory - scout_memory)
-        self.scout, self.scout_nodes, self.scouts_ended = None, 0, 0
+        helper_memory = self.memory // _HELPER_MEMORY_DIVISOR
+        helpers = self._helpers(helper_memory)
+        space = self._workspace(self.memory - len(helpers) * helper_memory)
         level, next_level = 0, tuning.loosen_after if self.top_level else MAX_NODES
         next_restart = tuning.restart_after if tuning.switches & RESTARTS else MAX_NODES
-        next_scout = tuning.scout_after if self.has_scouts else MAX_NODES
+        next_check = tuning.free_redeals_after if self._may_free_redeals() else MAX_NODES
         while True:
-            status = self._advance(space, min(next_level, next_restart, next_scout), level)
+            pause = min(next_level, next_restart, next_check, *(helper.due for helper in helpers))
+            status = self._advance(space, pause)
             if status in (EXHAUSTED, OUT_OF_MEMORY):
                 self.meter.ran_out = None if status == EXHAUSTED else "memory"
             if status != PAUSED:
                 return
+            if space.nodes >= next_check:
+                next_check = MAX_NODES
+                if self._is_lost_with_free_redeals():
+                    self._fired |= FREE_REDEALS
+                    return
             while space.nodes >= next_level:
                 level += 1
+                space.loosen(level)
                 next_level *= tuning.loosen_growth if level < self.top_level else MAX_NODES
             # Once the table has been emptied, a restart could lose the same work for ever.
             if space.has_forgotten:
@@ -108,26 +127,59 @@ class Driver:
                 space.restart()
                 self._fired |= RESTARTS
                 next_restart += tuning.restart_after + space.nodes // _RESTART_DIVISOR
-            if space.nodes >= next_scout:
-                next_scout += next_scout // 4 + 1
-                if not self._scout_until(int(2 * space.nodes**_SCOUT_POWER), scout_memory):
+            for helper in helpers:
+                if space.nodes >= helper.due and not self._give_turn(helper, space.nodes):
                     return
 
-    def _scout_until(self, nodes: int, memory: int) -> bool:
-        """Run one scout after another, to so many nodes in all. False ends the search."""
-        while self.scout_nodes < nodes and self.scouts_ended < _MOST_SCOUTS:
-            scout = self.scout = self.scout or self._workspace(memory, self.scouts_ended)
-            before, score = scout.nodes, self.score
-            status = self._advance(scout, before + nodes - self.scout_nodes, 0)
-            self.scout_nodes += scout.nodes - before
-            self._fired |= SCOUTS * (self.score > score)
+    def _may_free_redeals(self) -> bool:
+        """Only with every stock card at hand is that game cheaper than the real one."""
+        is_at_will = self.rules.draw == 1 or self.rules.redeal_order == "shuffled"
+        is_wanted = self.tuning.switches & FREE_REDEALS != 0
+        return is_wanted and is_at_will and self.to_win and not self.packed.endless
+
+    def _is_lost_with_free_redeals(self) -> bool:
+        nodes = min(self.meter.allowance(), _FREE_REDEALS_NODES)
+        if not nodes:
+            return False
+        meter = Meter(Budget.of(nodes, None, self.meter.budget.memory))
+        easier = Driver(self.position, replace(self.rules, redeals="unlimited"), meter, self.tuning)
+        easier.search(to_win=True, keep_best=False)
+        self.meter.spend(meter.nodes, self.tuning.slice_nodes)
+        return easier.score < 52 and not meter.ran_out
+
+    def _helpers(self, memory: int) -> list[_Helper]:
+        # Where loosened games keep part of the stock, they do a helper's work better.
+        if self.top_level > 1 and not self.packed.real_columns:
+            return []
+        scout = partial(self._workspace, memory)
+        prospector = partial(Prospector, self.packed, memory)
+        # Building by any suit has so many positions that few hard deals are decided in another way.
+        prospector_share = float if self.rules.build == "any" else _small_share
+        helpers = [
+            _Helper(SCOUTS, scout, _small_share, self.tuning.scout_after),
+            _Helper(PROSPECTOR, prospector, prospector_share, self.tuning.prospect_after),
+        ]
+        return [helper for helper in helpers if helper.switch & self.tuning.switches]
+
+    def _give_turn(self, helper: _Helper, exact_nodes: int) -> bool:
+        """Let the helper catch up with its share of the nodes. False ends the search."""
+        helper.due += helper.due // 4 + 1
+        nodes = int(helper.share(exact_nodes))
+        while helper.nodes < nodes and helper.ended < _MOST_STARTS:
+            running = helper.running = helper.running or helper.start(helper.ended)
+            before, score = running.nodes, self.score
+            status = self._advance(running, before + nodes - helper.nodes)
+            helper.nodes += running.nodes - before
+            self._fired |= helper.switch * (self.score > score)
             if self.score == 52 or self.meter.ran_out:
                 return False
             if status != PAUSED:
-                self.scout, self.scouts_ended = None, self.scouts_ended + 1
+                # Its memory is freed before the next one takes as much.
+                del running
+                helper.running, helper.ended = None, helper.ended + 1
         return True
 
-    def _advance(self, space: Workspace, nodes: int, level: int) -> int:
+    def _advance(self, space: Workspace | Prospector, nodes: int) -> int:
         """Search until the workspace has so many nodes, which gives PAUSED, or cannot go on."""
         meter = self.meter
         slice_nodes = max(self.tuning.slice_nodes // self.packed.passes_open**2, 1)
@@ -137,7 +189,6 @@ class Driver:
                 min(allowed, slice_nodes, nodes - before),
                 goal=52 if self.to_win else self.score + 1,
                 record=self.score if self.keep_best else 51,
-                level=level,
             )
             meter.spend(space.nodes - before, slice_nodes)
             if status == FOUND:
@@ -152,6 +203,13 @@ class Driver:
         # A table of this size cannot fill before the nodes run out.
         ample_slots = 3 * (self.meter.budget.max_nodes or MAX_NODES) + 64
         return Workspace(self.packed, memory, ample_slots, self.tuning, scout)
+
+
+def _small_share(exact_nodes: int) -> float:
+    """A hard loss must not pay much for helpers, so their nodes grow more slowly than its own."""
+    # Square roots are rounded alike on every machine, which other powers are not.
+    root = math.sqrt(exact_nodes)
+    return 3.5 * root * math.sqrt(root)
 
 
 def _top_level(position: Position, rules: Rules, packed: Packed, tuning: Tuning) -> int:

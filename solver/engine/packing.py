@@ -39,6 +39,11 @@ class Packed(NamedTuple):
     at_will: bool  # every stock card can be reached at any time
     passes_open: int  # how many passes a card may be worth waiting for
 
+    @property
+    def most_moves(self) -> int:
+        """That one position can have: a card can go up, to a space or onto four others."""
+        return 52 * 6 * self.passes_open
+
 
 def pack(position: Position, rules: Rules, switches: int) -> Packed:
     numbers, bit = NUMBERS[position.base], _BITS[position.base].__getitem__

@@ -19,6 +19,8 @@ LOOSENED = 1 << 10
 RESTARTS = 1 << 11
 HAND_TWINS = 1 << 12
 SCOUTS = 1 << 13
+PROSPECTOR = 1 << 14
+FREE_REDEALS = 1 << 15
 
 SWITCHES = {
     "twins": TWINS,
@@ -33,8 +35,10 @@ SWITCHES = {
     "fluid": FLUID,
     "sweep": SWEEP,
     "loosened": LOOSENED,
+    "free-redeals": FREE_REDEALS,
     "restarts": RESTARTS,
     "scouts": SCOUTS,
+    "prospector": PROSPECTOR,
 }
 ALL_SWITCHES = sum(SWITCHES.values())
 
@@ -51,8 +55,10 @@ class Tuning:
     loosen_after: int = 100
     loosen_growth: int = 3
     prefix_step: int = 6
+    free_redeals_after: int = 10_000
     restart_after: int = 300
     scout_after: int = 1000
+    prospect_after: int = 5000
 
 
 DEFAULT_TUNING = Tuning()

@@ -8,7 +8,7 @@ from solver.engine import search
 from solver.engine.packing import Packed
 from solver.engine.play import add_forced_moves
 from solver.engine.search import FRAME, REAL, SEARCH, STACK_FULL, TABLE_FULL
-from solver.engine.state import NO_MOVE
+from solver.engine.state import NO_MOVE, Words
 from solver.engine.switches import Tuning
 from solver.engine.table import rehash
 
@@ -33,12 +33,10 @@ class Workspace:
         self.most_slots = min(most_slots, tuning.most_slots)
         self.nodes = 0
         self.has_forgotten = False
-        self.table = np.zeros((tuning.first_slots, 4 if packed.real_columns else 2), np.int64)
+        self.table = empty_table(packed, tuning.first_slots)
         self.frames = np.empty(tuning.first_frames, FRAME)
         self.frames[0] = (*packed.state, REAL, 0, NO_MOVE, 0, True, REAL, 0, 0, False)
-        # A card can go up, to a space or onto four others.
-        most_moves = 52 * 6 * packed.passes_open
-        self.moves = np.empty(most_moves + 8 * tuning.first_frames, np.int64)
+        self.moves = np.empty(packed.most_moves + 8 * tuning.first_frames, np.int64)
         self.moves[0] = NO_MOVE
         self.searches = np.zeros(1, SEARCH)
         self.fields = fields = self.searches.view(np.int64)
@@ -46,13 +44,16 @@ class Workspace:
         if scout is not None:
             # Several small scouts in different orders find more than one large one.
             fields[VARIANTS], fields[ORDER_SEED] = 2 ** (scout // 3), scout
-        fields[MOST_MOVES], fields[MOST_ENTRIES] = most_moves, _capacity(len(self.table))
+        fields[MOST_MOVES], fields[MOST_ENTRIES] = packed.most_moves, _capacity(len(self.table))
 
-    def advance(self, nodes: int, goal: int, record: int, level: int) -> int:
+    def loosen(self, level: int) -> None:
+        """From now on, try each real position in this loosened game first."""
+        self.fields[LEVEL] = level
+
+    def advance(self, nodes: int, goal: int, record: int) -> int:
         """Search at most that many more nodes. Returns the kernel's status, or OUT_OF_MEMORY."""
         fields = self.fields
-        fields[GOAL], fields[RECORD], fields[LEVEL] = goal, record, level
-        fields[NODE_LIMIT] = self.nodes + nodes
+        fields[GOAL], fields[RECORD], fields[NODE_LIMIT] = goal, record, self.nodes + nodes
         while True:
             status = search.run(*self._arrays())
             self.nodes = fields.item(NODES)
@@ -71,11 +72,7 @@ class Workspace:
     def line(self) -> list[int]:
         """The engine's moves to the position on top of the stack."""
         choices = np.array(self.frames["move"][1 : self.fields.item(DEPTH) + 1])
-        # Each card can be forced into a space, and then up.
-        line = np.empty(len(choices) + 2 * 52, np.int64)
-        length = add_forced_moves(self.packed.setups, np.array(self.packed.state), choices, line)
-        moves: list[int] = line[:length].tolist()
-        return moves
+        return with_forced_moves(self.packed, choices)
 
     def score(self) -> int:
         """The number of cards up in the position on top of the stack."""
@@ -103,7 +100,7 @@ class Workspace:
         slots = 4 * len(old) if 16 * len(old) <= affordable else affordable
         if slots <= len(old):
             return False
-        self.table = np.zeros((slots, old.shape[1]), np.int64)
+        self.table = empty_table(self.packed, slots)
         for start in range(0, len(old), _ROWS_AT_ONCE):
             rehash(old[start : start + _ROWS_AT_ONCE], self.table)
         self.fields[MOST_ENTRIES] = _capacity(slots)
@@ -118,6 +115,18 @@ class Workspace:
         search.restore_line(*self._arrays())
         self.has_forgotten = True
         return True
+
+
+def empty_table(packed: Packed, slots: int) -> Words:
+    return np.zeros((slots, 4 if packed.real_columns else 2), np.int64)
+
+
+def with_forced_moves(packed: Packed, choices: Words) -> list[int]:
+    # Each card can be forced into a space, and then up.
+    line = np.empty(len(choices) + 2 * 52, np.int64)
+    length = add_forced_moves(packed.setups, np.array(packed.state), choices, line)
+    moves: list[int] = line[:length].tolist()
+    return moves
 
 
 def _capacity(slots: int) -> int:

@@ -19,8 +19,10 @@ EAGER = Tuning(
     loosen_after=1,
     loosen_growth=1,
     prefix_step=1,
+    free_redeals_after=1,
     restart_after=2,
     scout_after=1,
+    prospect_after=1,
 )
 CRAMPED = replace(EAGER, most_slots=128, slice_nodes=1)
 

@@ -1,0 +1,150 @@
+"""Learn the prospector's network from the wins that it finds.
+
+    python scripts/learn_prospector.py
+
+replaces the weights that ship with the package. In each round the prospector searches new deals,
+from seeds above 10^9. The network then learns to put each position of a winning line before the
+others that were found at the same stage.
+"""
+
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from solver.deals import deal
+from solver.engine.features import FEATURES, Numbers, describe
+from solver.engine.packing import pack
+from solver.engine.prospecting import WEIGHTS_FILE, Prospector
+from solver.engine.prospector import HIDDEN, SCALE_BITS, stage_of
+from solver.engine.search import FOUND, state_of
+from solver.engine.sweep import is_swept
+from solver.engine.switches import ALL_SWITCHES
+from solver.rules import CHOICES, Rules
+
+Floats = NDArray[np.float32]
+
+FIRST_SEED = 2 * 10**9
+SETTINGS = [
+    *map(Rules.preset, ("classic", "strict", "pysol", "superior", "rainfall")),
+    *map(Rules.preset, ("whizz", "rainbow", "chameleon") * 2),
+    *(Rules.preset("whizz", redeals=redeals) for redeals in (1, 1, "unlimited")),
+    Rules.preset("classic", redeals=3),
+]
+RIVALS = 5  # for each position of a line
+STEPS_A_UNIT = 8  # of the prospector's cost, for each unit of log odds
+REMEMBERED_ROUNDS = 5
+BATCH = 512
+
+
+def training_rules(chance: random.Random) -> Rules:
+    """One of the settings, and now and then with another rule for the columns."""
+    rules = chance.choice(SETTINGS)
+    if chance.random() < 0.2:
+        option = chance.choice(["build", "runs", "spaces"])
+        change: dict[str, Any] = {option: chance.choice(CHOICES[option])}
+        return replace(rules, **change)
+    return rules
+
+
+@numba.njit  # type: ignore[untyped-decorator]
+def contests(setups: Any, finds: Any, line: Any, shuffled: Any) -> NDArray[np.int16]:
+    """For each find of the line, its features and those of rivals that the sweep lets pass."""
+    stages = np.array([stage_of(state_of(finds[index])) for index in shuffled])
+    features = np.empty((len(line), 1 + RIVALS, FEATURES), np.int32)
+    count = 0
+    for winner in line:
+        describe(setups[0], state_of(finds[winner]), features[count, 0])
+        rivals = 0
+        for rival in shuffled[stages == stage_of(state_of(finds[winner]))]:
+            if not is_swept(setups[0], state_of(finds[rival]), 52):
+                rivals += 1
+                describe(setups[0], state_of(finds[rival]), features[count, rivals])
+                if rivals == RIVALS:
+                    count += 1
+                    break
+    return features[:count].astype(np.int16)
+
+
+def search_deals(weights: Numbers, seeds: range, nodes: int) -> Iterator[NDArray[np.int16]]:
+    """The contests of the deals that the prospector wins."""
+    for seed in seeds:
+        rules = training_rules(random.Random(seed))
+        packed = pack(deal(seed, rules), rules, ALL_SWITCHES)
+        prospector = Prospector(packed, 200 * (nodes + 2), weights=weights)
+        if prospector.advance(nodes, goal=52, record=51) == FOUND:
+            line = np.array(prospector.path())
+            # Half of the rivals are ones that the prospector thought worth a look.
+            tried = np.unique(prospector.finds["parent"][1 : prospector.nodes])[1:]
+            chance = np.random.default_rng(seed)
+            others = np.union1d(tried, chance.integers(1, prospector.nodes + 1, len(tried)))
+            rivals = np.setdiff1d(others, line)
+            # A win that took long to find has more to teach.
+            for _ in range(1 + prospector.nodes // 3000):
+                yield contests(packed.setups, prospector.finds, line, chance.permutation(rivals))
+
+
+class Network:
+    """One hidden layer over standardised features, trained by Adam."""
+
+    def __init__(self, sample: NDArray[np.int16], chance: np.random.Generator) -> None:
+        self.mean = sample.mean((0, 1), np.float64).astype(np.float32)
+        self.spread = sample.reshape(-1, FEATURES).std(0).astype(np.float32) + 0.5
+        self.mean[-1], self.spread[-1] = 0, 1  # the constant
+        self.weights = chance.normal(0, 0.1, (HIDDEN, FEATURES + 1)).astype(np.float32)
+        self.drift, self.size = np.zeros_like(self.weights), np.ones_like(self.weights) * 1e-3
+
+    def learn(self, batch: NDArray[np.int16], rate: float) -> None:
+        """A step towards giving the first position of each contest the lowest cost."""
+        inputs = (batch.reshape(-1, FEATURES) - self.mean) / self.spread
+        hidden = np.maximum(inputs @ self.weights[:, :-1].T, 0)
+        costs = (hidden @ self.weights[:, -1]).reshape(len(batch), -1)
+        # The small pull towards 0 keeps costs within the range of the prospector's queues.
+        slope = 1e-4 * costs - softmax(-costs, axis=1)
+        slope[:, 0] += 1
+        slope = slope.reshape(-1, 1) / len(batch)
+        inner = (slope * self.weights[:, -1] * (hidden > 0)).T @ inputs
+        gradient = np.hstack([inner, hidden.T @ slope])
+        self.drift += 0.1 * (gradient - self.drift)
+        self.size += 0.005 * (gradient**2 - self.size)
+        self.weights -= rate * (self.drift / (np.sqrt(self.size) + 1e-6) + 0.01 * self.weights)
+
+    def in_integers(self) -> Numbers:
+        inner = self.weights[:, :-1] / self.spread
+        inner[:, -1] -= inner @ self.mean
+        weights = np.hstack([inner, self.weights[:, -1:] * STEPS_A_UNIT])
+        rounded: Numbers = np.rint(weights * 2**SCALE_BITS).astype(np.int32)
+        return rounded
+
+
+@click.command(help=__doc__)
+@click.option("--rounds", default=10, show_default=True)
+@click.option("--deals", default=2000, show_default=True, help="In each round.")
+@click.option("--nodes", default=20_000, show_default=True, help="For each deal.")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default=WEIGHTS_FILE)
+def main(rounds: int, deals: int, nodes: int, out: Path) -> None:
+    chance = np.random.default_rng(0)
+    weights, network = np.zeros((HIDDEN, FEATURES + 1), np.int32), None
+    remembered: list[NDArray[np.int16]] = []
+    for number in range(rounds):
+        first = FIRST_SEED + number * deals
+        found = list(search_deals(weights, range(first, first + deals), nodes))
+        remembered = [*remembered, np.concatenate(found)][-REMEMBERED_ROUNDS:]
+        data = np.concatenate(remembered)
+        network = network or Network(data, chance)
+        for rate in np.linspace(6e-3, 0, 3 * len(data) // BATCH):
+            network.learn(data[chance.integers(len(data), size=BATCH)], float(rate))
+        weights = network.in_integers()
+        np.save(out, weights)
+        click.echo(f"round {number + 1}: learned from {len(data):,} contests", err=True)
+
+
+if __name__ == "__main__":
+    main()
