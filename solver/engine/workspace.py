@@ -96,8 +96,8 @@ class Workspace:
         old = self.table
         # Both tables exist while entries move, and a little is kept back for the stack.
         spare = self._spare_bytes() - self.memory // 16
-        affordable = min(spare // old.strides[0], self.most_slots)
-        slots = 4 * len(old) if 16 * len(old) <= affordable else affordable
+        affordable = spare // old.strides[0]
+        slots = min(4 * len(old) if 16 * len(old) <= affordable else affordable, self.most_slots)
         if slots <= len(old):
             return False
         self.table = empty_table(self.packed, slots)
