@@ -1,4 +1,4 @@
-"""Runs a search in slices against a budget, and decides when to loosen, restart and call helpers.
+"""Runs a search in slices against a budget, and decides when to loosen, restart and prospect.
 
 Those choices depend on node counts alone, so the size of a slice changes no result.
 """
@@ -6,14 +6,13 @@ Those choices depend on node counts alone, so the size of a slice changes no res
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 
 from solver.budget import MAX_NODES, Budget, Limit
 from solver.engine.packing import Packed, pack
 from solver.engine.prospecting import Prospector
 from solver.engine.search import EXHAUSTED, FOUND, PAUSED, REAL
-from solver.engine.switches import FREE_REDEALS, LOOSENED, PROSPECTOR, RESTARTS, SCOUTS, Tuning
+from solver.engine.switches import FREE_REDEALS, LOOSENED, PROSPECTOR, RESTARTS, Tuning
 from solver.engine.workspace import OUT_OF_MEMORY, Workspace
 from solver.position import Position
 from solver.rules import Rules
@@ -22,8 +21,9 @@ from solver.rules import Rules
 _PROCESS_BYTES = 300 * 10**6
 # Each run between restarts is longer than the first by this share of all the nodes so far.
 _RESTART_DIVISOR = 20
-_HELPER_MEMORY_DIVISOR = 8
-_MOST_STARTS = 60  # of one helper
+_PROSPECTOR_MEMORY_DIVISOR = 8
+# A prospector that fills its memory starts afresh, with other noise.
+_MOST_FRESH_STARTS = 60
 _FREE_REDEALS_NODES = 30_000
 _STOPPED = -2  # by a win or by the budget
 
@@ -60,19 +60,6 @@ class Meter:
             self.progress(self.nodes)
 
 
-@dataclass
-class _Helper:
-    """Searches that only look for lines, run one after another on a share of the nodes."""
-
-    switch: int
-    start: Callable[[int], Workspace | Prospector]  # by its number
-    share: Callable[[int], float]  # of nodes in all, by those of the exact search
-    due: int
-    running: Workspace | Prospector | None = None
-    nodes: int = 0
-    ended: int = 0
-
-
 class Driver:
     """Searches one position. `line` holds the engine's moves to `score`, the best found so far."""
 
@@ -87,6 +74,8 @@ class Driver:
         self.memory = max(meter.budget.memory - _PROCESS_BYTES, meter.budget.memory // 4)
         self.top_level = _top_level(position, rules, self.packed, tuning)
         self.to_win, self.keep_best = True, False
+        self.prospector: Prospector | None = None
+        self.prospected = self.fresh_starts = 0
         self._fired = 0
 
     @property
@@ -98,15 +87,17 @@ class Driver:
         """Look for a win, or for ever higher scores, until none is left or a budget runs out."""
         tuning = self.tuning
         self.to_win, self.keep_best = to_win, keep_best
-        helper_memory = self.memory // _HELPER_MEMORY_DIVISOR
-        helpers = self._helpers(helper_memory)
-        space = self._workspace(self.memory - len(helpers) * helper_memory)
+        self.prospector, self.prospected, self.fresh_starts = None, 0, 0
+        next_prospect = tuning.prospect_after if self._may_prospect() else MAX_NODES
+        spare = self.memory // _PROSPECTOR_MEMORY_DIVISOR if self._may_prospect() else 0
+        # A table of this size cannot fill before the nodes run out.
+        ample_slots = 3 * (self.meter.budget.max_nodes or MAX_NODES) + 64
+        space = Workspace(self.packed, self.memory - spare, ample_slots, tuning)
         level, next_level = 0, tuning.loosen_after if self.top_level else MAX_NODES
         next_restart = tuning.restart_after if tuning.switches & RESTARTS else MAX_NODES
         next_check = tuning.free_redeals_after if self._may_free_redeals() else MAX_NODES
         while True:
-            pause = min(next_level, next_restart, next_check, *(helper.due for helper in helpers))
-            status = self._advance(space, pause)
+            status = self._advance(space, min(next_level, next_restart, next_check, next_prospect))
             if status in (EXHAUSTED, OUT_OF_MEMORY):
                 self.meter.ran_out = None if status == EXHAUSTED else "memory"
             if status != PAUSED:
@@ -127,8 +118,9 @@ class Driver:
                 space.restart()
                 self._fired |= RESTARTS
                 next_restart += tuning.restart_after + space.nodes // _RESTART_DIVISOR
-            for helper in helpers:
-                if space.nodes >= helper.due and not self._give_turn(helper, space.nodes):
+            if space.nodes >= next_prospect:
+                next_prospect += next_prospect // 4 + 1
+                if not self._prospect(space.nodes, spare):
                     return
 
     def _may_free_redeals(self) -> bool:
@@ -147,36 +139,25 @@ class Driver:
         self.meter.spend(meter.nodes, self.tuning.slice_nodes)
         return easier.score < 52 and not meter.ran_out
 
-    def _helpers(self, memory: int) -> list[_Helper]:
-        # Where loosened games keep part of the stock, they do a helper's work better.
-        if self.top_level > 1 and not self.packed.real_columns:
-            return []
-        scout = partial(self._workspace, memory)
-        prospector = partial(Prospector, self.packed, memory)
-        # Building by any suit has so many positions that few hard deals are decided in another way.
-        prospector_share = float if self.rules.build == "any" else _small_share
-        helpers = [
-            _Helper(SCOUTS, scout, _small_share, self.tuning.scout_after),
-            _Helper(PROSPECTOR, prospector, prospector_share, self.tuning.prospect_after),
-        ]
-        return [helper for helper in helpers if helper.switch & self.tuning.switches]
+    def _may_prospect(self) -> bool:
+        """Where loosened games keep part of the stock, they do the prospector's work better."""
+        is_needed = self.top_level < 2 or self.packed.real_columns
+        return is_needed and self.tuning.switches & PROSPECTOR != 0
 
-    def _give_turn(self, helper: _Helper, exact_nodes: int) -> bool:
-        """Let the helper catch up with its share of the nodes. False ends the search."""
-        helper.due += helper.due // 4 + 1
-        nodes = int(helper.share(exact_nodes))
-        while helper.nodes < nodes and helper.ended < _MOST_STARTS:
-            running = helper.running = helper.running or helper.start(helper.ended)
-            before, score = running.nodes, self.score
-            status = self._advance(running, before + nodes - helper.nodes)
-            helper.nodes += running.nodes - before
-            self._fired |= helper.switch * (self.score > score)
+    def _prospect(self, exact_nodes: int, memory: int) -> bool:
+        """Let the prospector catch up with its share of the nodes. False ends the search."""
+        nodes = _prospecting_share(self.rules, exact_nodes)
+        while self.prospected < nodes and self.fresh_starts < _MOST_FRESH_STARTS:
+            self.prospector = self.prospector or Prospector(self.packed, memory, self.fresh_starts)
+            before, score = self.prospector.nodes, self.score
+            status = self._advance(self.prospector, before + nodes - self.prospected)
+            self.prospected += self.prospector.nodes - before
+            self._fired |= PROSPECTOR * (self.score > score)
             if self.score == 52 or self.meter.ran_out:
                 return False
             if status != PAUSED:
-                # Its memory is freed before the next one takes as much.
-                del running
-                helper.running, helper.ended = None, helper.ended + 1
+                self.prospector = None
+                self.fresh_starts += 1 if status == OUT_OF_MEMORY else _MOST_FRESH_STARTS
         return True
 
     def _advance(self, space: Workspace | Prospector, nodes: int) -> int:
@@ -199,17 +180,15 @@ class Driver:
                 break
         return _STOPPED
 
-    def _workspace(self, memory: int, scout: int | None = None) -> Workspace:
-        # A table of this size cannot fill before the nodes run out.
-        ample_slots = 3 * (self.meter.budget.max_nodes or MAX_NODES) + 64
-        return Workspace(self.packed, memory, ample_slots, self.tuning, scout)
 
-
-def _small_share(exact_nodes: int) -> float:
-    """A hard loss must not pay much for helpers, so their nodes grow more slowly than its own."""
+def _prospecting_share(rules: Rules, exact_nodes: int) -> int:
+    """A hard loss must not pay much for the prospector, so its nodes grow more slowly."""
+    # Building by any suit has so many positions that few hard deals are decided without it.
+    if rules.build == "any":
+        return exact_nodes
     # Square roots are rounded alike on every machine, which other powers are not.
     root = math.sqrt(exact_nodes)
-    return 3.5 * root * math.sqrt(root)
+    return int(3.5 * root * math.sqrt(root))
 
 
 def _top_level(position: Position, rules: Rules, packed: Packed, tuning: Tuning) -> int:

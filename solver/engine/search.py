@@ -20,7 +20,6 @@ from solver.engine.loosened import (
 from solver.engine.moves import list_moves
 from solver.engine.play import advance, play
 from solver.engine.records import record_type
-from solver.engine.scout import blurred_key
 from solver.engine.state import NO_MOVE, Setup, State, Words, cards_up, moment_of
 from solver.engine.stock import NEVER
 from solver.engine.sweep import is_swept
@@ -48,7 +47,6 @@ class Search:
     level: int  # of the loosened game that real positions are tried in; 0 for none
     prefix_step: int
     order_seed: int
-    variants: int  # for a scout; 0 in the exact search
 
 
 class Frame:
@@ -85,8 +83,7 @@ def look_up(
     setup: Setup, search: Search, table: Words, state: State, level: int, hand: Cards, reaches: int
 ) -> int:
     left = state.undealt & setup.stock & ~hand
-    key = blurred_key(setup, state, search.variants) if search.variants else state
-    outcome = visit(setup, table, key, level, left, search.goal, reaches)
+    outcome = visit(setup, table, state, level, left, search.goal, reaches)
     search.entries += outcome == ADDED
     return outcome
 
@@ -208,7 +205,7 @@ def run(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> 
                 search.moves_end = list_moves(setup, state, moves, search.moves_end)
             else:
                 search.moves_end = list_loosened_moves(setup, state, hand, moves, search.moves_end)
-            if len(table) > CACHED_SLOTS and not search.variants:
+            if len(table) > CACHED_SLOTS:
                 for index in range(frame.moves_start, search.moves_end):
                     if level == REAL:
                         expect(table, play(setup, state, moves[index]), level)

@@ -18,9 +18,8 @@ SWEEP = 1 << 9
 LOOSENED = 1 << 10
 RESTARTS = 1 << 11
 HAND_TWINS = 1 << 12
-SCOUTS = 1 << 13
-PROSPECTOR = 1 << 14
-FREE_REDEALS = 1 << 15
+PROSPECTOR = 1 << 13
+FREE_REDEALS = 1 << 14
 
 SWITCHES = {
     "twins": TWINS,
@@ -37,7 +36,6 @@ SWITCHES = {
     "loosened": LOOSENED,
     "free-redeals": FREE_REDEALS,
     "restarts": RESTARTS,
-    "scouts": SCOUTS,
     "prospector": PROSPECTOR,
 }
 ALL_SWITCHES = sum(SWITCHES.values())
@@ -57,8 +55,7 @@ class Tuning:
     prefix_step: int = 6
     free_redeals_after: int = 10_000
     restart_after: int = 300
-    scout_after: int = 1000
-    prospect_after: int = 5000
+    prospect_after: int = 1000
 
 
 DEFAULT_TUNING = Tuning()

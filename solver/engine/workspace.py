@@ -17,17 +17,13 @@ OUT_OF_MEMORY = -1
 _index = (SEARCH.names or ()).index
 GOAL, RECORD, NODES, NODE_LIMIT = map(_index, ("goal", "record", "nodes", "node_limit"))
 DEPTH, MOVES_END, MOST_MOVES = map(_index, ("depth", "moves_end", "most_moves"))
-LEVEL, STEP, VARIANTS = map(_index, ("level", "prefix_step", "variants"))
-MOST_ENTRIES, ORDER_SEED = map(_index, ("most_entries", "order_seed"))
+LEVEL, STEP, MOST_ENTRIES = map(_index, ("level", "prefix_step", "most_entries"))
 # Ctrl-C waits for a kernel to return, so a large table is moved in pieces.
 _ROWS_AT_ONCE = 1 << 20
 
 
 class Workspace:
-    def __init__(
-        self, packed: Packed, memory: int, most_slots: int, tuning: Tuning, scout: int | None
-    ) -> None:
-        """`scout` is a scout's number, from 0, or None for the exact search."""
+    def __init__(self, packed: Packed, memory: int, most_slots: int, tuning: Tuning) -> None:
         self.packed = packed
         self.memory = memory
         self.most_slots = min(most_slots, tuning.most_slots)
@@ -41,9 +37,6 @@ class Workspace:
         self.searches = np.zeros(1, SEARCH)
         self.fields = fields = self.searches.view(np.int64)
         fields[MOVES_END], fields[STEP] = 1, tuning.prefix_step
-        if scout is not None:
-            # Several small scouts in different orders find more than one large one.
-            fields[VARIANTS], fields[ORDER_SEED] = 2 ** (scout // 3), scout
         fields[MOST_MOVES], fields[MOST_ENTRIES] = packed.most_moves, _capacity(len(self.table))
 
     def loosen(self, level: int) -> None:

@@ -21,7 +21,6 @@ EAGER = Tuning(
     prefix_step=1,
     free_redeals_after=1,
     restart_after=2,
-    scout_after=1,
     prospect_after=1,
 )
 CRAMPED = replace(EAGER, most_slots=128, slice_nodes=1)

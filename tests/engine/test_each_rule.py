@@ -25,7 +25,6 @@ OPTIONS = {
     "loosened": {"build": "alternate", "draw": 3, "redeal_order": "kept"},
     "free-redeals": {"draw": 1, "redeals": 3, "columns": 2},
     "restarts": {},
-    "scouts": {"draw": 1},
     "prospector": {"draw": 1},
 }
 # Lost by a rule that calls a card safe once its children could go up, safely or not.
