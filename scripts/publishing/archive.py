@@ -1,0 +1,41 @@
+"""A study in the form that is committed: the same format, with all its rows in one small chunk."""
+
+import shutil
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from solver.studies.chunks import FOLDER_NAME
+from solver.studies.files import written_whole
+from solver.studies.manifest import FILE_NAME
+
+_GROUP_ROWS = 2**16
+# Times at full precision would be most of the file.
+_SECONDS_DIGITS = 4
+
+
+def every_try(study: Path) -> pa.Table:
+    """All the stored rows, oldest first. A retried deal has one from each budget."""
+    chunks = sorted((study / FOLDER_NAME).glob("[!.]*.parquet"))
+    return pa.concat_tables(map(pq.read_table, chunks)).unify_dictionaries().combine_chunks()
+
+
+def archive(study: Path, target: Path) -> None:
+    rows = every_try(study).sort_by("seed")
+    place = rows.schema.get_field_index("seconds")
+    rows = rows.set_column(place, "seconds", pc.round(rows["seconds"], _SECONDS_DIGITS))
+    (target / FOLDER_NAME).mkdir(parents=True, exist_ok=True)
+    with written_whole(target / FOLDER_NAME / "all.parquet") as file:
+        pq.write_table(
+            rows,
+            file,
+            row_group_size=_GROUP_ROWS,
+            compression="zstd",
+            compression_level=15,
+            use_dictionary=[name for name in rows.column_names if name != "seed"],
+            column_encoding={"seed": "DELTA_BINARY_PACKED"},
+            write_page_checksum=True,
+        )
+    shutil.copyfile(study / FILE_NAME, target / FILE_NAME)

@@ -1,0 +1,42 @@
+"""The script that rebuilds results/, in its quick mode."""
+
+from pathlib import Path
+
+import pandas as pd
+from click.testing import CliRunner
+
+import publish_results
+import solver
+from publishing.archive import archive
+
+ROOT = Path(__file__).parents[2]
+
+
+def files_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_quick_mode_makes_every_file_from_its_own_deals(tmp_path):
+    done = CliRunner().invoke(publish_results.main, ["--quick", str(tmp_path), "--workers", "1"])
+    assert done.exit_code == 0, done.output
+    assert files_in(tmp_path / "results") == files_in(ROOT / "results")
+    assert set(pd.read_csv(tmp_path / "results" / "settings.csv").deals) == {4}
+    assert "| 4 |" in (tmp_path / "README.md").read_text(encoding="utf-8")
+
+
+def test_the_quick_mode_does_not_replace_the_published_results():
+    done = CliRunner().invoke(publish_results.main, ["--quick", str(ROOT)])
+    assert done.exit_code == 2
+    assert "would replace" in done.output
+
+
+def test_an_archived_study_has_the_same_rows_and_can_be_extended(tmp_path):
+    rules = [solver.Rules.preset("classic", redeals=count) for count in (2, "unlimited")]
+    solver.study("1-12", rules, out=tmp_path / "run", max_nodes=50, workers=1)
+    rows = solver.study("1-12", rules, out=tmp_path / "run", max_nodes=500, workers=1)
+    archive(tmp_path / "run", tmp_path / "kept")
+    pd.testing.assert_frame_equal(solver.load_study(tmp_path / "kept"), rows, atol=1e-4)
+    assert (rows.verdict == "unknown").any()
+    longer = solver.study("1-14", rules, out=tmp_path / "kept", max_nodes=1e6, workers=1)
+    assert len(longer) == 28
+    assert not (longer.verdict == "unknown").any()
