@@ -68,7 +68,11 @@ STUDIES = {
         Batch(presets("strict"), 20 * K, (300 * K, 2 * M)),
         Batch(presets("strict"), K, (10 * M,)),
     ],
-    "whizz-changes": [Batch(WHIZZ_CHANGES, 2 * K, (300 * K, M))],
+    "whizz-changes": [
+        Batch(WHIZZ_CHANGES, 2 * K, (300 * K,)),
+        # Retrying the two settings with real columns would cost far more.
+        Batch(tuple(rules for rules in WHIZZ_CHANGES if rules.runs == "any"), 2 * K, (2 * M,)),
+    ],
     "classic-changes": [Batch(CLASSIC_CHANGES, 2 * K, (300 * K, 3 * M))],
     "presets": [
         Batch(presets("pysol", "rainfall", "casino"), 2 * K, (300 * K, 2 * M)),
