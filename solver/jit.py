@@ -116,6 +116,19 @@ def _bit_instruction(name: str, *flags: Any) -> Any:
     return intrinsic(typing)
 
 
+def _wrapping_instruction(name: str) -> Any:
+    """Arithmetic modulo 2^64. With `*` and `+`, an overflow is undefined and varies by build."""
+
+    def typing(_context: Any, _one: Any, _other: Any) -> Any:
+        def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            return getattr(builder, name)(*arguments)
+
+        return numba.int64(numba.int64, numba.int64), generate
+
+    typing.__name__ = typing.__qualname__ = name
+    return intrinsic(typing)
+
+
 def _prefetch(_context: Any, _address: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
@@ -138,11 +151,18 @@ if TYPE_CHECKING or numba.config.DISABLE_JIT:
     def leading_zeros(word: int) -> int:
         return 64 - (int(word) % 2**64).bit_length()
 
+    def wrapping_sum(one: int, other: int) -> int:
+        return (int(one) + int(other) + 2**63) % 2**64 - 2**63
+
+    def wrapping_product(one: int, other: int) -> int:
+        return wrapping_sum(int(one) * int(other), 0)
+
     def prefetch(address: int) -> None:
         """Hint that the memory at this address will soon be read."""
 
 else:
     prefetch = intrinsic(_prefetch)
+    wrapping_sum, wrapping_product = map(_wrapping_instruction, ("add", "mul"))
     _DEFINED_AT_ZERO = ir.Constant(ir.IntType(1), 0)
     leading_zeros = _bit_instruction("ctlz", _DEFINED_AT_ZERO)
     popcount = _bit_instruction("ctpop")

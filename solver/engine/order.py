@@ -2,7 +2,7 @@
 
 from solver.engine.cardsets import Cards
 from solver.engine.state import Setup, State
-from solver.jit import inline
+from solver.jit import inline, wrapping_product, wrapping_sum
 
 RESERVE_TURN, HEAD_TURN, RAISE_TURN, STOCK_TURN, LAST_TURN = 0, 2, 4, 8, 1 << 15
 # In every order but the usual one, one card in eight waits for about a pass.
@@ -12,8 +12,10 @@ UNLUCKY, DELAY = 32, 120
 @inline
 def luck_of(setup: Setup, card: Cards) -> int:
     """A number below 256 for each card and each order of moves."""
-    mixed = (card + setup.order_seed * 0x1E3779B97F4A7C15) * 0x2545F4914F6CDD1D
-    return ((mixed ^ mixed >> 29) * 0x2545F4914F6CDD1D >> 40) & 255 if setup.order_seed else 255
+    mixed = wrapping_sum(card, wrapping_product(setup.order_seed, 0x1E3779B97F4A7C15))
+    mixed = wrapping_product(mixed, 0x2545F4914F6CDD1D)
+    mixed = wrapping_product(mixed ^ mixed >> 29, 0x2545F4914F6CDD1D)
+    return (mixed >> 40) & 255 if setup.order_seed else 255
 
 
 @inline

@@ -14,7 +14,7 @@ from solver.engine.cardsets import ALL, Cards
 from solver.engine.state import Setup, State, Words
 from solver.engine.stock import no_worse
 from solver.engine.switches import EARLIER_MOMENT
-from solver.jit import entry_point, inline, prefetch
+from solver.jit import entry_point, inline, prefetch, wrapping_product, wrapping_sum
 
 ADDED, REPLACED, VISITED, REACHES_GOAL = range(4)
 PASS_BITS = 127 << 52
@@ -22,8 +22,10 @@ PASS_BITS = 127 << 52
 
 @inline
 def home(first: int, second: int, links: int, slots: int) -> int:
-    mixed = first * 0x2545F4914F6CDD1D + second * 0x1E3779B97F4A7C15 + links * 0x3C79AC492BA7B653
-    mixed = (mixed ^ (mixed >> 32)) * 0x2545F4914F6CDD1D
+    mixed = wrapping_product(first, 0x2545F4914F6CDD1D)
+    mixed = wrapping_sum(mixed, wrapping_product(second, 0x1E3779B97F4A7C15))
+    mixed = wrapping_sum(mixed, wrapping_product(links, 0x3C79AC492BA7B653))
+    mixed = wrapping_product(mixed ^ (mixed >> 32), 0x2545F4914F6CDD1D)
     return ((mixed >> 33 & 0x7FFFFFFF) * slots) >> 31
 
 

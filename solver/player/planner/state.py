@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.jit import inline, trailing_zeros
+from solver.jit import inline, trailing_zeros, wrapping_product
 
 Record = Any
 Records = NDArray[np.void]
@@ -112,14 +112,8 @@ def uncovered(state: Record, rules: Record) -> Cards:
 
 
 @inline
-def _wrapping_product(one: int, other: int) -> int:
-    """A signed product that overflows is undefined, and would differ from build to build."""
-    return int(np.int64(np.uint64(one) * np.uint64(other)))
-
-
-@inline
 def mix(word: int) -> int:
     """Scramble a word into 63 bits that look random."""
-    word = _wrapping_product(word ^ word >> 31 & 0x1FFFFFFFF, 0x2545F4914F6CDD1D)
-    word = _wrapping_product(word ^ word >> 29 & 0x7FFFFFFFF, 0x5851F42D4C957F2D)
+    word = wrapping_product(word ^ word >> 31 & 0x1FFFFFFFF, 0x2545F4914F6CDD1D)
+    word = wrapping_product(word ^ word >> 29 & 0x7FFFFFFFF, 0x5851F42D4C957F2D)
     return (word ^ word >> 32 & 0xFFFFFFFF) & 0x7FFFFFFFFFFFFFFF
