@@ -65,6 +65,7 @@ def test_a_sample_of_seeds_solves_the_same(name):
             position = solver.deal(row.seed, setting.rules)
             if setting.player:
                 result = solver.play(position, setting.rules, player=setting.player)
+                assert result.nodes == row.nodes, (label, row.seed)
             else:
                 options = {"max_nodes": 5 * SAMPLE_NODES, "best_score": setting.task != "verdict"}
                 result = solver.solve(position, setting.rules, **options)
