@@ -22,14 +22,13 @@ from scipy.special import softmax
 from solver.deals import deal
 from solver.engine.features import FEATURES, Numbers, describe
 from solver.engine.packing import pack
-from solver.engine.prospecting import WEIGHTS_FILE, Prospector
+from solver.engine.prospecting import BYTES_A_FIND, WEIGHTS_FILE, Prospector
 from solver.engine.prospector import HIDDEN, SCALE_BITS, stage_of
-from solver.engine.search import FOUND, state_of
+from solver.engine.search import FOUND
+from solver.engine.state import state_of
 from solver.engine.sweep import is_swept
 from solver.engine.switches import ALL_SWITCHES
 from solver.rules import CHOICES, Rules
-
-Floats = NDArray[np.float32]
 
 FIRST_SEED = 2 * 10**9
 SETTINGS = [
@@ -78,7 +77,7 @@ def search_deals(weights: Numbers, seeds: range, nodes: int) -> Iterator[NDArray
     for seed in seeds:
         rules = training_rules(random.Random(seed))
         packed = pack(deal(seed, rules), rules, ALL_SWITCHES)
-        prospector = Prospector(packed, 200 * (nodes + 2), weights=weights)
+        prospector = Prospector(packed, BYTES_A_FIND * (nodes + 2), weights=weights)
         if prospector.advance(nodes, goal=52, record=51) == FOUND:
             line = np.array(prospector.path())
             # Half of the rivals are ones that the prospector thought worth a look.

@@ -12,12 +12,14 @@ from solver.engine.prospector import COSTS, FIND, PROSPECTING, STAGES
 from solver.engine.search import TABLE_FULL
 from solver.engine.state import NO_MOVE
 from solver.engine.table import rehash
-from solver.engine.workspace import OUT_OF_MEMORY, empty_table, with_forced_moves
+from solver.engine.workspace import OUT_OF_MEMORY, empty_table, grown, score_at, with_forced_moves
 
 WEIGHTS_FILE = Path(__file__).with_name("prospector_weights.npy")
 _index = (PROSPECTING.names or ()).index
-GOAL, RECORD, NODES, NODE_LIMIT = map(_index, ("goal", "record", "nodes", "node_limit"))
+GOAL, RECORD, NODE_LIMIT = map(_index, ("goal", "record", "node_limit"))
 FINDS, MOVES_END, NOISE_SEED = map(_index, ("finds", "moves_end", "noise_seed"))
+# With its slots in the table, and while old and new arrays both exist.
+BYTES_A_FIND = 200
 _FIRST_FINDS = 2048
 _CROWDS = 2**14
 
@@ -35,8 +37,7 @@ class Prospector:
         self.packed = packed
         self.nodes = 0
         self.weights = shipped_weights() if weights is None else weights
-        # Old and new arrays both exist while they grow.
-        self.most_finds = max(memory // 200, 2)
+        self.most_finds = max(memory // BYTES_A_FIND, 2)
         self.finds = np.empty(min(_FIRST_FINDS, self.most_finds), FIND)
         self.finds[0] = (*packed.state, 0, NO_MOVE, 0)
         self.table = empty_table(packed, 2 * len(self.finds))
@@ -59,7 +60,7 @@ class Prospector:
                 self.packed.setups, self.prospectings, self.finds, self.moves, self.table,
                 self.queues, self.crowds, self.weights, self.features,
             )  # fmt: skip
-            self.nodes = fields.item(NODES)
+            self.nodes = fields.item(FINDS) - 1
             if status != TABLE_FULL:
                 return status
             if len(self.finds) == self.most_finds:
@@ -68,7 +69,7 @@ class Prospector:
 
     def path(self) -> list[int]:
         """The finds that lead to the latest."""
-        parents, path = self.finds["parent"], [self.fields.item(FINDS) - 1]
+        parents, path = self.finds["parent"], [self.nodes]
         while parent := parents.item(path[-1]):
             path.append(parent)
         return path[::-1]
@@ -77,11 +78,10 @@ class Prospector:
         return with_forced_moves(self.packed, self.finds["move"][self.path()])
 
     def score(self) -> int:
-        tableau, _, undealt, *_ = self.finds.item(self.fields.item(FINDS) - 1)
-        return 52 - int(tableau | undealt).bit_count()
+        return score_at(self.finds, self.nodes)
 
     def _grow(self) -> None:
-        size = 4 * len(self.finds) if 16 * len(self.finds) <= self.most_finds else self.most_finds
+        size = grown(len(self.finds), self.most_finds)
         finds, table = np.empty(size, FIND), empty_table(self.packed, 2 * size)
         finds.view(np.int64)[: self.finds.nbytes // 8] = self.finds.view(np.int64)
         rehash(self.table, table)

@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from solver.engine.cardsets import Cards
 from solver.engine.features import FEATURES, Numbers, describe
 from solver.engine.moves import list_moves
 from solver.engine.play import advance
 from solver.engine.records import record_type
-from solver.engine.search import EXHAUSTED, FOUND, PAUSED, REAL, TABLE_FULL, state_of
-from solver.engine.state import Setup, State, Words, cards_up
+from solver.engine.search import EXHAUSTED, FOUND, PAUSED, REAL, TABLE_FULL
+from solver.engine.state import Setup, State, StoredState, Words, cards_up, state_of, store_state
 from solver.engine.sweep import is_swept
 from solver.engine.table import VISITED, home, visit
 from solver.jit import entry_point, inline, leading_zeros, popcount
@@ -31,9 +30,8 @@ NOISE = 16
 class Prospecting:
     goal: int
     record: int
-    nodes: int
     node_limit: int
-    finds: int  # how many are stored
+    finds: int  # how many are stored: the position itself, and one for each node
     queued: int
     stage: int
     parent: int  # the find whose moves are being tried
@@ -41,13 +39,7 @@ class Prospecting:
     noise_seed: int
 
 
-class Find:
-    tableau: Cards
-    heads: Cards
-    undealt: Cards
-    moment: int
-    link_twin: Cards
-    link_chain: Cards
+class Find(StoredState):
     parent: int
     move: int  # that led here
     behind: int  # the next find in its queue, or 0
@@ -63,13 +55,13 @@ def stage_of(state: State) -> int:
 
 
 @inline
-def judge(weights: Numbers, scratch: Numbers) -> int:
-    """The network's cost for the features at the start of `scratch`: the lower, the better."""
+def judge(weights: Numbers, features: Numbers) -> int:
+    """The network's cost for a position: the lower, the better."""
     cost = 0
     for unit in range(HIDDEN):
         total = np.int32(0)
         for index in range(FEATURES):
-            total = np.int32(total + weights[unit, index] * scratch[index])
+            total = np.int32(total + weights[unit, index] * features[index])
         cost += max(int(total), 0) * weights[unit, FEATURES]
     return cost >> 2 * SCALE_BITS
 
@@ -138,7 +130,7 @@ def explore(
             continue
         if prospecting.finds == len(finds):
             return TABLE_FULL
-        if prospecting.nodes >= prospecting.node_limit:
+        if prospecting.finds > prospecting.node_limit:
             return PAUSED
         prospecting.moves_end -= 1
         move = moves[prospecting.moves_end]
@@ -146,7 +138,7 @@ def explore(
         if visit(setup, table, state, REAL, state.undealt & setup.stock, 52, 0) == VISITED:
             continue
         find: Find = finds[prospecting.finds]
-        find.tableau, find.heads, find.undealt, find.moment, find.link_twin, find.link_chain = state
+        store_state(find, state)
         find.parent, find.move = prospecting.parent, move
         describe(setup, state, features)
         cost = judge(weights, features) + crowding(setup, crowds, state)
@@ -154,6 +146,5 @@ def explore(
             cost += home(state.undealt, state.tableau, prospecting.noise_seed, NOISE)
         enqueue(prospecting, queues, finds, stage_of(state), cost)
         prospecting.finds += 1
-        prospecting.nodes += 1
         if popcount(cards_up(state)) > prospecting.record:
             return FOUND

@@ -20,7 +20,17 @@ from solver.engine.loosened import (
 from solver.engine.moves import list_moves
 from solver.engine.play import advance, play
 from solver.engine.records import record_type
-from solver.engine.state import NO_MOVE, Setup, State, Words, cards_up, moment_of
+from solver.engine.state import (
+    NO_MOVE,
+    Setup,
+    State,
+    StoredState,
+    Words,
+    cards_up,
+    moment_of,
+    state_of,
+    store_state,
+)
 from solver.engine.stock import NEVER
 from solver.engine.sweep import is_swept
 from solver.engine.switches import LOOSENED
@@ -49,13 +59,7 @@ class Search:
     order_seed: int
 
 
-class Frame:
-    tableau: Cards
-    heads: Cards
-    undealt: Cards
-    moment: int
-    link_twin: Cards
-    link_chain: Cards
+class Frame(StoredState):
     level: int
     hand: Cards  # in a loosened game
     move: int  # that led here
@@ -69,13 +73,6 @@ class Frame:
 
 SEARCH: "np.dtype[Any]" = record_type(Search)
 FRAME: "np.dtype[Any]" = record_type(Frame)
-
-
-@inline
-def state_of(frame: Frame) -> State:
-    return State(
-        frame.tableau, frame.heads, frame.undealt, frame.moment, frame.link_twin, frame.link_chain
-    )
 
 
 @kernel
@@ -92,9 +89,7 @@ def look_up(
 def push(search: Search, frames: Any, state: State, level: int, hand: Cards, move: int) -> None:
     search.depth += 1
     frame: Frame = frames[search.depth]
-    frame.tableau, frame.heads, frame.undealt, frame.moment, frame.link_twin, frame.link_chain = (
-        state
-    )
+    store_state(frame, state)
     frame.level, frame.hand, frame.move = level, hand, move
     frame.moves_start, frame.listed, frame.tried_level = search.moves_end, False, 0
     frame.in_time, frame.too_late, frame.child_was_swept = state.moment, NEVER, False

@@ -25,6 +25,17 @@ class State(NamedTuple):
     link_chain: Cards
 
 
+class StoredState:
+    """A `State` at the start of a larger record."""
+
+    tableau: Cards
+    heads: Cards
+    undealt: Cards
+    moment: int
+    link_twin: Cards
+    link_chain: Cards
+
+
 ALTERNATE, SUIT, ANY_SUIT = range(3)
 ANY_RUN, WHOLE, WHOLE_OR_TOP = range(3)
 WASTE_SPACES, ANY_SPACES, FREE_SPACES = range(3)
@@ -86,6 +97,16 @@ def add_move(moves: Words, start: int, end: int, turn: int, move: int) -> int:
         place -= 1
     moves[place] = entry
     return end + 1
+
+
+@inline
+def state_of(at: StoredState) -> State:
+    return State(at.tableau, at.heads, at.undealt, at.moment, at.link_twin, at.link_chain)
+
+
+@inline
+def store_state(at: StoredState, state: State) -> None:
+    at.tableau, at.heads, at.undealt, at.moment, at.link_twin, at.link_chain = state
 
 
 @inline

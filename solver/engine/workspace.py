@@ -69,8 +69,7 @@ class Workspace:
 
     def score(self) -> int:
         """The number of cards up in the position on top of the stack."""
-        tableau, _, undealt, *_ = self.frames.item(self.fields.item(DEPTH))
-        return 52 - int(tableau | undealt).bit_count()
+        return score_at(self.frames, self.fields.item(DEPTH))
 
     def _arrays(self) -> tuple[Any, Any, Any, Any, Any]:
         return self.packed.setups, self.searches, self.frames, self.moves, self.table
@@ -89,8 +88,7 @@ class Workspace:
         old = self.table
         # Both tables exist while entries move, and a little is kept back for the stack.
         spare = self._spare_bytes() - self.memory // 16
-        affordable = spare // old.strides[0]
-        slots = min(4 * len(old) if 16 * len(old) <= affordable else affordable, self.most_slots)
+        slots = min(grown(len(old), spare // old.strides[0]), self.most_slots)
         if slots <= len(old):
             return False
         self.table = empty_table(self.packed, slots)
@@ -112,6 +110,16 @@ class Workspace:
 
 def empty_table(packed: Packed, slots: int) -> Words:
     return np.zeros((slots, 4 if packed.real_columns else 2), np.int64)
+
+
+def grown(size: int, most: int) -> int:
+    """Fourfold, or straight to the most if there would be no room to do that again."""
+    return 4 * size if 16 * size <= most else most
+
+
+def score_at(stored_states: Any, index: int) -> int:
+    tableau, _, undealt, *_ = stored_states.item(index)
+    return 52 - int(tableau | undealt).bit_count()
 
 
 def with_forced_moves(packed: Packed, choices: Words) -> list[int]:
