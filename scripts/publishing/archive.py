@@ -7,19 +7,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from solver.studies.chunks import FOLDER_NAME
+from solver.studies.chunks import FOLDER_NAME, GROUP_ROWS, list_chunks
 from solver.studies.files import written_whole
 from solver.studies.manifest import FILE_NAME
 
-_GROUP_ROWS = 2**16
 # Times at full precision would be most of the file.
 _SECONDS_DIGITS = 4
 
 
 def every_try(study: Path) -> pa.Table:
     """All the stored rows, oldest first. A retried deal has one from each budget."""
-    chunks = sorted((study / FOLDER_NAME).glob("[!.]*.parquet"))
-    return pa.concat_tables(map(pq.read_table, chunks)).unify_dictionaries().combine_chunks()
+    chunks = map(pq.read_table, list_chunks(study))
+    return pa.concat_tables(chunks).unify_dictionaries().combine_chunks()
 
 
 def archive(study: Path, target: Path) -> None:
@@ -31,7 +30,7 @@ def archive(study: Path, target: Path) -> None:
         pq.write_table(
             rows,
             file,
-            row_group_size=_GROUP_ROWS,
+            row_group_size=GROUP_ROWS,
             compression="zstd",
             compression_level=15,
             use_dictionary=[name for name in rows.column_names if name != "seed"],

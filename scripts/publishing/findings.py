@@ -5,7 +5,6 @@ from pathlib import Path
 
 from publishing.plan import STUDIES
 from solver.errors import InputError
-from solver.player import DEFAULT_EFFORT
 from solver.rules import Rules
 from solver.studies.settings import Setting
 from solver.studies.store import Snapshot
@@ -20,13 +19,6 @@ _GROUPS = {
     "scores": ("scores",),
     "players": ("players",),
 }
-
-
-def player_setting(rules: Rules, player: str) -> Setting:
-    effort = DEFAULT_EFFORT if player == "expert" else None
-    return Setting(
-        rules, task="play", player=player, player_seed=0 if effort else None, effort=effort
-    )
 
 
 class Findings:

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from publishing.archive import every_try
-from publishing.findings import MAIN_PRESETS, REDEALS, Findings, player_setting
+from publishing.findings import MAIN_PRESETS, REDEALS, Findings
 from publishing.plan import CLASSIC_CHANGES, WHIZZ_CHANGES, varied
+from solver.deals import DEFAULT_DEALER
 from solver.quantities import count_text
 from solver.rules import PRESETS, Rules
 from solver.studies.manifest import Manifest
 from solver.studies.prose import finding, mean_span, points, points_span
-from solver.studies.settings import Setting
+from solver.studies.run import study_settings
 from solver.studies.summary import PairSummary, SettingSummary, Summary
 
 # Blake and Gent, JAIR 85 (2026), arXiv 1906.12314: the per cent winnable, and its 95% margin.
@@ -88,10 +89,7 @@ def players(findings: Findings) -> str:
     rows = []
     for preset in MAIN_PRESETS:
         rules, before = PRESETS[preset], None
-        for setting in (
-            *(player_setting(rules, name) for name in ("greedy", "expert")),
-            Setting(rules),
-        ):
+        for setting in study_settings([rules], DEFAULT_DEALER, players=("greedy", "expert")):
             entry = findings.entry("players", setting)
             lead = (
                 _difference_cells(findings.pair("players", before, setting)) if before else ["", ""]

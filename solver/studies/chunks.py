@@ -22,7 +22,7 @@ from solver.studies.rows import LIMITS, NONE, ROW, VERDICTS, Row, is_final
 from solver.studies.settings import Setting
 
 FOLDER_NAME = "rows"
-_GROUP_ROWS = 2**16
+GROUP_ROWS = 2**16
 _TEXT_COLUMNS = ["setting", "verdict", "ran_out", "inferred_from"]
 _LIMIT_TYPES = dict(zip(LIMITS, (np.int64, np.float64, np.int64), strict=True))
 
@@ -74,16 +74,21 @@ def write_chunk(
         pq.write_table(
             table,
             file,
-            row_group_size=_GROUP_ROWS,
+            row_group_size=GROUP_ROWS,
             compression="zstd",
             use_dictionary=[name for name in columns if name not in ("seed", "seconds")],
             write_page_checksum=True,
         )
 
 
+def list_chunks(study: Path) -> list[Path]:
+    """The study's chunks, oldest first."""
+    return sorted((study / FOLDER_NAME).glob("[!.]*.parquet"))
+
+
 def list_groups(study: Path) -> Iterator[Group]:
     """The study's row groups, oldest first. Only the footers are read."""
-    for path in sorted((study / FOLDER_NAME).glob("[!.]*.parquet")):
+    for path in list_chunks(study):
         with _opened(path) as chunk:
             place = chunk.schema_arrow.names.index("seed")
             for number in range(chunk.num_row_groups):
@@ -99,7 +104,7 @@ def read_group(
     parts, later = [], []
     columns = ["seed", *Row._fields, *LIMITS]
     with _opened(group.path) as chunk:
-        for batch in chunk.iter_batches(_GROUP_ROWS, [group.number], columns, use_threads=False):
+        for batch in chunk.iter_batches(GROUP_ROWS, [group.number], columns, use_threads=False):
             seeds = seeds_from_arrow(batch["seed"])
             if (beyond := seeds >= span.stop).any():
                 later.append(int(seeds[beyond].min()))
