@@ -26,13 +26,13 @@ from tqdm import tqdm
 
 from solver.budget import Budget
 from solver.cli.options import COUNT
-from solver.deals import deal
 from solver.engine.driver import Meter
 from solver.engine.switches import ALL_SWITCHES, SWITCHES, Tuning
 from solver.errors import InputError
-from solver.rule_text import rules_from
-from solver.rules import Rules
-from solver.seeds import Seeds
+from solver.formats.rule_text import rules_from
+from solver.game.deals import deal
+from solver.game.rules import Rules
+from solver.game.seeds import Seeds
 from solver.solving import prepare, solve_tuned
 
 STANDARD_SETS = {"classic": "1-2000", "whizz": "1-300", "whizz redeals=unlimited": "1-1000"}

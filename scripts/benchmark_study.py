@@ -20,15 +20,15 @@ import click
 import numpy as np
 
 from solver.cli.options import COUNT
-from solver.deals import deal
-from solver.rule_text import named_rules
-from solver.seeds import Seeds
+from solver.formats.rule_text import named_rules
+from solver.game.deals import deal
+from solver.game.seeds import Seeds
 from solver.solving import prepare, solve
-from solver.studies import store
-from solver.studies.manifest import Run
-from solver.studies.rows import LOST, VERDICTS, WON, missing_rows
-from solver.studies.run import Request, run_study, study_budget
+from solver.studies.running.run import Request, run_study, study_budget
 from solver.studies.settings import Setting
+from solver.studies.store import folder as store
+from solver.studies.store.manifest import Run
+from solver.studies.store.rows import LOST, VERDICTS, WON, missing_rows
 
 CHUNK_ROWS = 10_000
 

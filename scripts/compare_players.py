@@ -12,9 +12,12 @@ from random import Random
 
 import numpy as np
 
-from solver.cards import DECK, Card, Pile
-from solver.deals import deal
-from solver.partial import PartialPosition
+from solver.formats.quantities import parse_count
+from solver.game.cards import DECK, Card, Pile
+from solver.game.deals import deal
+from solver.game.partial import PartialPosition
+from solver.game.rules import PRESETS, Rules
+from solver.intervals import wilson
 from solver.player import DEFAULT_EFFORT, prepare
 from solver.player.expert import Expert
 from solver.player.greedy import Greedy
@@ -22,11 +25,8 @@ from solver.player.observation import filled_in
 from solver.player.planner.state import Record, Records
 from solver.player.playing import Player, play_with
 from solver.player.race import Rollouts, Worths
-from solver.quantities import parse_count
-from solver.rules import PRESETS, Rules
 from solver.solving import prepare as prepare_solver
 from solver.solving import solve
-from solver.studies.statistics import wilson
 
 # Above 10^9, and apart from the deals that the networks learned on.
 FIRST_SEED = 2 * 10**9

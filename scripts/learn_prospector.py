@@ -19,16 +19,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from solver.deals import deal
-from solver.engine.features import FEATURES, Numbers, describe
-from solver.engine.packing import pack
-from solver.engine.prospecting import BYTES_A_FIND, WEIGHTS_FILE, Prospector
-from solver.engine.prospector import HIDDEN, SCALE_BITS, stage_of
-from solver.engine.search import FOUND
-from solver.engine.state import state_of
-from solver.engine.sweep import is_swept
+from solver.engine.board.packing import pack
+from solver.engine.board.state import state_of
+from solver.engine.pruning.reachability import is_swept
+from solver.engine.search.best_first import HIDDEN, SCALE_BITS, stage_of
+from solver.engine.search.depth_first import FOUND
+from solver.engine.search.features import FEATURES, Numbers, describe
+from solver.engine.search.frontier import BYTES_A_FIND, WEIGHTS_FILE, Prospector
 from solver.engine.switches import ALL_SWITCHES
-from solver.rules import CHOICES, Rules
+from solver.game.deals import deal
+from solver.game.rules import CHOICES, Rules
 
 FIRST_SEED = 2 * 10**9
 SETTINGS = [

@@ -19,7 +19,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from solver.deals import deal
+from solver.game.deals import deal
+from solver.game.rules import CHOICES, PRESETS, Rules
 from solver.jit import OPTIONS, Function
 from solver.player.encoding import encode_rules, encode_state
 from solver.player.networks import FOLDER, NETWORKS, read_weights, write_weights
@@ -42,7 +43,6 @@ from solver.player.planner.search import Tree, new_tree, search
 from solver.player.planner.state import Record, Records, mix
 from solver.player.planner.steps import TURN, is_surveying, is_won
 from solver.player.race import CAPACITY, ENOUGH
-from solver.rules import CHOICES, PRESETS, Rules
 
 FIRST_SEED = 3 * 10**9
 GAMES_A_DEAL = 4

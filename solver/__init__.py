@@ -10,25 +10,25 @@ if TYPE_CHECKING:
     from solver.analysis.hints import Hint, hint
     from solver.analysis.reviews import Review, review
     from solver.analysis.shuffles import ShuffleOdds, shuffle_odds
-    from solver.cards import Card
-    from solver.deal_files import (
+    from solver.errors import IllegalMoveError, InputError
+    from solver.formats.deal_files import (
         format_position,
         parse_partial_position,
         parse_position,
         read_position,
     )
-    from solver.deals import deal
-    from solver.errors import IllegalMoveError, InputError
-    from solver.game import legal_moves
-    from solver.move_files import parse_moves, read_moves, replay
-    from solver.moves import Move
-    from solver.partial import PartialPosition
+    from solver.formats.move_files import parse_moves, read_moves, replay
+    from solver.formats.rule_text import read_rules
+    from solver.game.cards import Card
+    from solver.game.deals import deal
+    from solver.game.moves import Move
+    from solver.game.partial import PartialPosition
+    from solver.game.position import Position
+    from solver.game.referee import legal_moves
+    from solver.game.rules import Rules
     from solver.player import PlayResult, play
     from solver.player.advice import Advice, hint_no_peek
-    from solver.position import Position
     from solver.result import Result
-    from solver.rule_text import read_rules
-    from solver.rules import Rules
     from solver.solving import solve
     from solver.studies.api import load_study, study, study_report
 
@@ -71,20 +71,25 @@ _HOMES = {
     "analysis.hints": ("Hint", "hint"),
     "analysis.reviews": ("Review", "review"),
     "analysis.shuffles": ("ShuffleOdds", "shuffle_odds"),
-    "cards": ("Card",),
-    "deal_files": ("format_position", "parse_partial_position", "parse_position", "read_position"),
-    "deals": ("deal",),
+    "game.cards": ("Card",),
+    "formats.deal_files": (
+        "format_position",
+        "parse_partial_position",
+        "parse_position",
+        "read_position",
+    ),
+    "game.deals": ("deal",),
     "errors": ("IllegalMoveError", "InputError"),
-    "game": ("legal_moves",),
-    "move_files": ("parse_moves", "read_moves", "replay"),
-    "moves": ("Move",),
-    "partial": ("PartialPosition",),
+    "game.referee": ("legal_moves",),
+    "formats.move_files": ("parse_moves", "read_moves", "replay"),
+    "game.moves": ("Move",),
+    "game.partial": ("PartialPosition",),
     "player": ("PlayResult", "play"),
     "player.advice": ("Advice", "hint_no_peek"),
-    "position": ("Position",),
+    "game.position": ("Position",),
     "result": ("Result",),
-    "rule_text": ("read_rules",),
-    "rules": ("Rules",),
+    "formats.rule_text": ("read_rules",),
+    "game.rules": ("Rules",),
     "solving": ("solve",),
     "studies.api": ("load_study", "study", "study_report"),
 }

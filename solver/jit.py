@@ -1,7 +1,8 @@
 """How kernels are compiled and cached, and the CPU instructions they share.
 
-A kernel may call only this file and kernels in its own package: the cache is keyed on the
-sources of both, because numba itself would miss a change to a callee in another file.
+A kernel may use only this file, the rule codes, and its own part of the program, such as all of
+`solver.engine`. The cache is keyed on their sources, because numba itself would miss a change to
+a callee in another file.
 """
 
 import functools
@@ -19,6 +20,8 @@ import platformdirs
 from llvmlite import ir
 from numba.core import event
 from numba.extending import intrinsic
+
+from solver.game import codes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -39,7 +42,8 @@ def inline(function: Function) -> Function:
 
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, on first use, and cache it on disk."""
-    folder = _cache_folder(Path(function.__code__.co_filename).parent)
+    subfolders = max(function.__module__.count(".") - 2, 0)
+    folder = _cache_folder(Path(function.__code__.co_filename).parents[subfolders])
     before = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)
     try:
@@ -74,7 +78,7 @@ def watch_compiling(started: Callable[[], None], ended: Callable[[], None]) -> I
 def _cache_folder(package: Path) -> Path | None:
     """The first writable place for this version of a package's kernels, if there is one."""
     digest = hashlib.sha256(f"{numba.__version__} {sys.version}".encode())
-    for source in [Path(__file__), *sorted(package.glob("*.py"))]:
+    for source in [Path(__file__), Path(codes.__file__), *sorted(package.rglob("*.py"))]:
         digest.update(source.read_bytes())
     for root in _cache_roots():
         folder = root / f"{package.name}-{digest.hexdigest()[:20]}"
@@ -91,16 +95,6 @@ def _cache_roots() -> Iterator[Path]:
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         yield Path(chosen) / "canfield-solve"
     yield platformdirs.user_cache_path("canfield-solve", appauthor=False)
-    if hasattr(os, "getuid"):
-        try:
-            shared = Path(tempfile.gettempdir()) / f"canfield-solve-{os.getuid()}"
-            shared.mkdir(mode=0o700, exist_ok=True)
-            status = shared.lstat()
-        except OSError:
-            return
-        # A cache holds code, so it must not be one that another user could have written.
-        if status.st_uid == os.getuid() and not status.st_mode & 0o077:
-            yield shared
 
 
 def _bit_instruction(name: str, *flags: Any) -> Any:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from solver.budget import Limit
-from solver.moves import Move
+from solver.game.moves import Move
 
 Verdict = Literal["won", "lost", "unknown"]
 

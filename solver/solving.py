@@ -6,15 +6,15 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from solver.budget import Budget
-from solver.deals import deal
 from solver.engine.driver import Driver, Meter
+from solver.engine.lines.unfold import RingError, unfold
 from solver.engine.switches import DEFAULT_TUNING, PROSPECTOR, RESTARTS, TWINS, Tuning
-from solver.engine.unfold import RingError, unfold
-from solver.game import replay
-from solver.position import Position
+from solver.game.deals import deal
+from solver.game.position import Position
+from solver.game.referee import replay
+from solver.game.rules import DEFAULT_RULES, Rules
+from solver.game.validation import check_position
 from solver.result import Result, Verdict
-from solver.rules import DEFAULT_RULES, Rules
-from solver.validation import check_position
 
 
 def solve(

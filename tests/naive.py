@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from solver.game import legal_moves, replay
+from solver.game.referee import legal_moves, replay
 
 
 class TooLargeError(Exception):

@@ -1,9 +1,9 @@
 """Small random late-game positions under random rules, many of them lost or barely won."""
 
-from solver.cards import DECK
-from solver.game import objection_to_building
-from solver.position import Position
-from solver.rules import Rules
+from solver.game.cards import DECK
+from solver.game.position import Position
+from solver.game.referee import objection_to_building
+from solver.game.rules import Rules
 
 
 def random_rules(rng, **fixed):

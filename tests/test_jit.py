@@ -57,7 +57,7 @@ def call(tmp_path):
 def test_a_second_process_compiles_nothing():
     prepare()
     games = "[solve(deal(4, r), r, max_nodes=9e4, best_score=True) for r in PRESETS.values()]"
-    imports = "from solver import deal, solve; from solver.rules import PRESETS"
+    imports = "from solver import deal, solve; from solver.game.rules import PRESETS"
     assert run(f"{imports}; {games}") == ["0"]
 
 

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from solver.studies.chunks import FOLDER_NAME, GROUP_ROWS, list_chunks
-from solver.studies.files import written_whole
-from solver.studies.manifest import FILE_NAME
+from solver.studies.store.chunks import FOLDER_NAME, GROUP_ROWS, list_chunks
+from solver.studies.store.files import written_whole
+from solver.studies.store.manifest import FILE_NAME
 
 # Times at full precision would be most of the file.
 _SECONDS_DIGITS = 4

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from publishing.plan import STUDIES
 from solver.errors import InputError
-from solver.rules import Rules
+from solver.game.rules import Rules
+from solver.studies.reports.summary import PairSummary, SettingSummary, Summary, summarise_stored
 from solver.studies.settings import Setting
-from solver.studies.store import Snapshot
-from solver.studies.summary import PairSummary, SettingSummary, Summary, summarise_stored
+from solver.studies.store.folder import Snapshot
 
 REDEALS = (0, 1, 2, 3, "unlimited")
 MAIN_PRESETS = ("whizz", "classic")

@@ -7,8 +7,8 @@ from pathlib import Path
 from publishing.findings import MAIN_PRESETS, REDEALS, Findings
 from publishing.plan import varied
 from publishing.tables import blocks, csv_files
-from solver.rules import PRESETS
-from solver.studies import plots
+from solver.game.rules import PRESETS
+from solver.studies.reports import plots
 
 PAGES = (Path("README.md"), Path("results/README.md"))
 _BLOCK = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from solver.rules import PRESETS, Rules
+from solver.game.rules import PRESETS, Rules
 
 K, M = 10**3, 10**6
 _QUICK_DEALS, _QUICK_BUDGETS = 4, (2 * K, 10 * K)

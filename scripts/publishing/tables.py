@@ -7,13 +7,13 @@ import pandas as pd
 from publishing.archive import every_try
 from publishing.findings import MAIN_PRESETS, REDEALS, Findings
 from publishing.plan import CLASSIC_CHANGES, WHIZZ_CHANGES, varied
-from solver.deals import DEFAULT_DEALER
-from solver.quantities import count_text
-from solver.rules import PRESETS, Rules
-from solver.studies.manifest import Manifest
-from solver.studies.prose import finding, mean_span, points, points_span
-from solver.studies.run import study_settings
-from solver.studies.summary import PairSummary, SettingSummary, Summary
+from solver.formats.quantities import count_text
+from solver.game.deals import DEFAULT_DEALER
+from solver.game.rules import PRESETS, Rules
+from solver.studies.reports.prose import finding, mean_span, points, points_span
+from solver.studies.reports.summary import PairSummary, SettingSummary, Summary
+from solver.studies.running.run import study_settings
+from solver.studies.store.manifest import Manifest
 
 # Blake and Gent, JAIR 85 (2026), arXiv 1906.12314: the per cent winnable, and its 95% margin.
 PUBLISHED = {"classic": (71.245, 0.031), "strict": (67.562, 0.034)}

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from solver.analysis.oracle import Oracle, Progress
 from solver.analysis.progress import progressing_move, rearrangements, successors
 from solver.budget import Budget, Limit
-from solver.moves import Move
-from solver.position import Position
+from solver.game.moves import Move
+from solver.game.position import Position
+from solver.game.rules import DEFAULT_RULES, Rules
+from solver.game.validation import check_position
 from solver.result import Verdict
-from solver.rules import DEFAULT_RULES, Rules
-from solver.validation import check_position
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

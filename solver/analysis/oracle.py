@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable, Hashable, Iterable
 
 from solver.budget import Budget, Limit
-from solver.game import Game
-from solver.moves import Move
-from solver.position import Position
+from solver.game.moves import Move
+from solver.game.position import Position
+from solver.game.referee import Game
+from solver.game.rules import Rules
 from solver.result import Verdict
-from solver.rules import Rules
 
 Progress = Callable[[int], None]
 
@@ -43,7 +43,7 @@ class Oracle:
     def key(self, position: Position) -> Hashable:
         """Equal for positions of this game that must have the same verdict."""
         hand: Hashable = position.stock, position.waste
-        if reaches_stock_at_will(self.rules):
+        if self.rules.stock_at_will:
             hand = frozenset(position.stock + position.waste)
         elif self.rules.redeals != "unlimited":
             hand = hand, position.redeals_used
@@ -106,8 +106,3 @@ class Oracle:
 def work_left(position: Position) -> int:
     """Falls whenever a card goes up or leaves the reserve, stock or waste, and never rises."""
     return 52 - position.score + len(position.reserve) + len(position.stock) + len(position.waste)
-
-
-def reaches_stock_at_will(rules: Rules) -> bool:
-    """True if drawing on brings any stock card into play, whatever the order."""
-    return rules.redeals == "unlimited" and (rules.draw == 1 or rules.redeal_order == "shuffled")

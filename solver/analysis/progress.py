@@ -13,12 +13,12 @@ from collections import deque
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from solver.analysis.oracle import Oracle, reaches_stock_at_will, work_left
-from solver.game import Game, legal_moves, replay
-from solver.moves import DRAW, REDEAL, Move
-from solver.position import Position
-from solver.pysol import is_forced_fill
-from solver.rules import Rules
+from solver.analysis.oracle import Oracle, work_left
+from solver.game.moves import DRAW, REDEAL, Move
+from solver.game.position import Position
+from solver.game.pysol import is_forced_fill
+from solver.game.referee import Game, legal_moves, replay
+from solver.game.rules import Rules
 
 _FIRST_ROUND = 2
 
@@ -113,7 +113,7 @@ def _later_turns(position: Position, rules: Rules) -> Iterator[Position]:
     seen: set[Hashable] = set()
     while unseen:
         game.play(DRAW if game.stock else REDEAL)
-        if reaches_stock_at_will(rules):
+        if rules.stock_at_will:
             in_play = game.waste[-1:] + (game.stock[-1:] if rules.open_stock else [])
             if unseen.isdisjoint(in_play):
                 continue

@@ -8,13 +8,13 @@ from solver.analysis.hints import best_move
 from solver.analysis.oracle import Oracle, Progress
 from solver.analysis.shuffles import shuffles_matter
 from solver.budget import Budget, Limit
-from solver.game import Game
-from solver.move_files import as_moves, follow
-from solver.moves import Move
-from solver.position import Position
+from solver.formats.move_files import as_moves, follow
+from solver.game.moves import Move
+from solver.game.position import Position
+from solver.game.referee import Game
+from solver.game.rules import Rules
+from solver.game.validation import check_position
 from solver.result import Verdict
-from solver.rules import Rules
-from solver.validation import check_position
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from solver.budget import Limit
-from solver.cards import Pile
 from solver.errors import InputError
-from solver.game import Game
-from solver.moves import Move
-from solver.position import Position
+from solver.game.cards import Pile
+from solver.game.moves import Move
+from solver.game.position import Position
+from solver.game.referee import Game
+from solver.game.rules import DEFAULT_RULES, Rules
+from solver.game.shuffle import shuffled
+from solver.game.validation import check_position
 from solver.result import Result, Verdict
-from solver.rules import DEFAULT_RULES, Rules
-from solver.shuffle import shuffled
-from solver.validation import check_position
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -80,7 +80,7 @@ def shuffle_odds(
         verdicts[result.verdict], ran_out = shuffles, result.ran_out
         low, high = float(result.verdict == "won"), float(result.verdict != "lost")
     else:
-        from solver.studies.statistics import wilson
+        from solver.intervals import wilson
 
         seeds = random.Random(position.shuffle_seed)
         for done in range(1, shuffles + 1):

@@ -6,8 +6,8 @@ from solver.analysis.shuffles import ShuffleOdds, orders_used
 from solver.budget import Budget
 from solver.cli.display import in_colour, move_lines, paragraph
 from solver.cli.remarks import assumed_shuffles, cost_text, orders_record, ran_out_text
-from solver.pysol import as_pysol_plays
-from solver.records import Setup, setup_record
+from solver.formats.game_record import GameSoFar, game_record
+from solver.game.pysol import as_pysol_plays
 from solver.result import Result
 from solver.wording import counted
 
@@ -17,22 +17,22 @@ _TRY_SHUFFLES = "--shuffles 100 gives the chance under random ones. "
 
 class Answer:
     def __init__(
-        self, setup: Setup, result: Result, odds: ShuffleOdds | None, budget: Budget
+        self, so_far: GameSoFar, result: Result, odds: ShuffleOdds | None, budget: Budget
     ) -> None:
-        self.setup = setup
+        self.so_far = so_far
         self.result = result
         self.odds = odds
         self.budget = budget
         self.moves = list(result.moves)
         self.automatic: list[int] = []
-        if setup.dealer == "pysol":
-            self.moves, self.automatic = as_pysol_plays(setup.position, setup.rules, self.moves)
+        if so_far.dealer == "pysol":
+            self.moves, self.automatic = as_pysol_plays(so_far.position, so_far.rules, self.moves)
         self.ran_out = result.ran_out or (odds.ran_out if odds else None)
         self.is_decided = result.verdict != "unknown" and not (odds and odds.unknown)
 
     def record(self) -> dict[str, Any]:
-        setup, result = self.setup, self.result
-        record: dict[str, Any] = setup_record(setup) | {
+        so_far, result = self.so_far, self.result
+        record: dict[str, Any] = game_record(so_far) | {
             "verdict": result.verdict,
             "moves": list(map(str, self.moves)),
             "nodes": result.nodes,
@@ -42,11 +42,11 @@ class Answer:
         if result.score is not None:
             record |= {"score": result.score, "optimal": result.optimal}
         if result.verdict == "won":
-            orders = orders_used(setup.position, setup.rules, self.moves)
+            orders = orders_used(so_far.position, so_far.rules, self.moves)
             record["assumed_shuffles"] = [list(map(str, order)) for order in orders]
         else:
-            record["assumed_shuffles"] = orders_record(setup.position, setup.rules)
-        if setup.dealer == "pysol":
+            record["assumed_shuffles"] = orders_record(so_far.position, so_far.rules)
+        if so_far.dealer == "pysol":
             record["automatic"] = self.automatic
         if self.odds:
             record["shuffles"] = {name: getattr(self.odds, name) for name in _ODDS_FIELDS}
@@ -65,11 +65,11 @@ class Answer:
         elif self.odds:
             parts.append(f"winnable under {_share(self.odds)}")
         cost = cost_text(result.nodes, result.seconds)
-        return f"Seed {self.setup.seed}: {', '.join(parts)} ({cost})"
+        return f"Seed {self.so_far.seed}: {', '.join(parts)} ({cost})"
 
     def in_words(self) -> list[list[str]]:
         """Blocks of lines. The verdict comes again after a long list of moves, to stay in view."""
-        position, rules = self.setup.position, self.setup.rules
+        position, rules = self.so_far.position, self.so_far.rules
         steps = move_lines(position, rules, self.moves, self.automatic)
         return [
             self._verdict(),
@@ -106,7 +106,7 @@ class Answer:
         return f"That puts {counted(self.result.score or 0, 'card')} up. {proof}"
 
     def _shuffle_note(self) -> list[str]:
-        position, rules = self.setup.position, self.setup.rules
+        position, rules = self.so_far.position, self.so_far.rules
         advice = "" if self.odds else _TRY_SHUFFLES
         if self.result.verdict == "lost":
             return assumed_shuffles(position, rules, advice)
@@ -125,9 +125,9 @@ class Answer:
             return "Shuffles: this is won with no redeal at all, so no shuffle matters."
         if odds.certain:
             why = "No shuffle is left to come"
-            if self.setup.rules.redeal_order == "kept":
+            if self.so_far.rules.redeal_order == "kept":
                 why = "These rules never shuffle"
-            elif self.setup.rules.redeals == "unlimited":
+            elif self.so_far.rules.redeals == "unlimited":
                 why = "Unlimited redeals bring every card up in the end"
             return f"Shuffles: {why[0].lower()}{why[1:]}, so the verdict does not depend on them."
         text = f"Shuffles: winnable under {_share(odds)}, for a player who knows each one."

@@ -32,7 +32,7 @@ def _invoke(arguments: list[str]) -> int:
     if arguments and arguments[0] in (name, *COMMANDS):
         name = arguments.pop(0)
         title = f"{PROGRAM} {name}"
-    command: click.Command = importlib.import_module(f"solver.cli.{name}").command
+    command: click.Command = importlib.import_module(f"solver.cli.commands.{name}").command
     with command.make_context(title, arguments, help_option_names=["-h", "--help"]) as context:
         status = command.invoke(context)
     return status if isinstance(status, int) else 0

@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterable, Sequence
 
 import click
 
-from solver.cards import RANK_NAMES, Card
-from solver.game import Game
-from solver.moves import DRAW, Move
-from solver.position import Position
-from solver.records import Setup
+from solver.formats.game_record import GameSoFar
+from solver.game.cards import RANK_NAMES, Card
+from solver.game.moves import DRAW, Move
+from solver.game.position import Position
+from solver.game.referee import Game
+from solver.game.rules import Rules
 from solver.result import Verdict
-from solver.rules import Rules
 from solver.wording import counted
 
 _BUILD = {"alternate": "in alternate colours", "suit": "in suit", "any": "in any suit"}
@@ -30,13 +30,13 @@ _SPACES = {
 _COLOURS = {"won": "green", "lost": "red", "unknown": "yellow"}
 
 
-def heading(setup: Setup) -> list[str]:
+def heading(so_far: GameSoFar) -> list[str]:
     """Which game this is, and its rules in words."""
-    kind = "PySolFC game" if setup.dealer == "pysol" else "Seed"
-    game = "Your deal" if setup.seed is None else f"{kind} {setup.seed}"
-    after = f", after {counted(len(setup.played), 'move')}" if setup.played else ""
-    title = click.style(f"{game}{after}. Rules: {setup.rules.name}", bold=True)
-    return [title, *paragraph(rules_in_words(setup.rules))]
+    kind = "PySolFC game" if so_far.dealer == "pysol" else "Seed"
+    game = "Your deal" if so_far.seed is None else f"{kind} {so_far.seed}"
+    after = f", after {counted(len(so_far.played), 'move')}" if so_far.played else ""
+    title = click.style(f"{game}{after}. Rules: {so_far.rules.name}", bold=True)
+    return [title, *paragraph(rules_in_words(so_far.rules))]
 
 
 def rules_in_words(rules: Rules) -> str:

@@ -17,21 +17,21 @@ from solver.cli.options import (
     rule_options,
     stacked,
 )
-from solver.deal_files import parse_draft
-from solver.deal_files.draft import Draft
-from solver.deal_files.json_form import draft_from_json
-from solver.deals import DEALERS, deal, default_rules
 from solver.errors import InputError
-from solver.move_files import follow, moves_from_json, moves_in
-from solver.moves import Move
-from solver.partial import PartialPosition
-from solver.position import Position
-from solver.records import Setup
-from solver.rule_text import rules_from
-from solver.rules import Rules
-from solver.seeds import Seeds, parse_seed
-from solver.sources import errors_in, is_json, parse_json, read_source
-from solver.validation import MAX_SHUFFLE_SEED
+from solver.formats.deal_files import parse_draft
+from solver.formats.deal_files.draft import Draft
+from solver.formats.deal_files.json_form import draft_from_json
+from solver.formats.game_record import GameSoFar
+from solver.formats.move_files import follow, moves_from_json, moves_in
+from solver.formats.rule_text import rules_from
+from solver.formats.sources import errors_in, is_json, parse_json, read_source
+from solver.game.deals import DEALERS, deal, default_rules
+from solver.game.moves import Move
+from solver.game.partial import PartialPosition
+from solver.game.position import Position
+from solver.game.rules import Rules
+from solver.game.seeds import Seeds, parse_seed
+from solver.game.validation import MAX_SHUFFLE_SEED
 from solver.wording import quoted
 
 
@@ -85,16 +85,16 @@ class GameChoice:
         elif self.seeds is not None and moves_file is not None:
             raise InputError("--after holds the moves of one deal; use --seed, not --seeds.")
 
-    def one(self) -> Setup:
+    def one(self) -> GameSoFar:
         """The one game named, after any moves."""
-        setup, moves = self.start_and_moves()
+        so_far, moves = self.start_and_moves()
         if not moves:
-            return setup
+            return so_far
         with self.errors_in_moves():
-            played = follow(setup.deal, self.rules, moves)
-        return replace(setup, played=played.moves, position=played.position)
+            played = follow(so_far.deal, self.rules, moves)
+        return replace(so_far, played=played.moves, position=played.position)
 
-    def each(self) -> Iterator[Setup]:
+    def each(self) -> Iterator[GameSoFar]:
         """Every game named, in the order given."""
         if self.seeds is None or self._seed is not None:
             yield self.one()
@@ -102,7 +102,7 @@ class GameChoice:
             for seed in self.seeds.as_given():
                 yield self._setup(seed, deal(seed, self.rules, dealer=self.dealer))
 
-    def start_and_moves(self) -> tuple[Setup, list[Move]]:
+    def start_and_moves(self) -> tuple[GameSoFar, list[Move]]:
         """The game before any moves, and the moves as their file gives them, still unchecked."""
         seed, file = self._seed, self._moves_file
         if seed is not None:
@@ -140,7 +140,7 @@ class GameChoice:
                 raise InputError("moves cannot be played on unknown cards; drop --after.")
             return draft.partial_position(self.rules), self.rules
 
-    def _setup(self, seed: int | None, start: Position) -> Setup:
+    def _setup(self, seed: int | None, start: Position) -> GameSoFar:
         if self._shuffle_seed is not None:
             start = replace(start, shuffle_seed=self._shuffle_seed)
         elif self._moves_file and (saved := self._moves_file.answer):
@@ -148,7 +148,9 @@ class GameChoice:
                 draft = draft_from_json(saved)
             if "shuffle seed" in draft.lines and 0 <= draft.shuffle_seed <= MAX_SHUFFLE_SEED:
                 start = replace(start, shuffle_seed=draft.shuffle_seed)
-        return Setup(seed=seed, dealer=self.dealer, rules=self.rules, deal=start, position=start)
+        return GameSoFar(
+            seed=seed, dealer=self.dealer, rules=self.rules, deal=start, position=start
+        )
 
 
 def game_options(many: bool = False, after: bool = False) -> Decorator:

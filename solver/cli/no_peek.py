@@ -13,14 +13,14 @@ from solver.cli.games import GameChoice
 from solver.cli.options import COUNT, Callback, stacked
 from solver.cli.remarks import cost_text
 from solver.cli.terminal import ANSWERED, compiling_notice, progress_bar, show_blocks, show_json
-from solver.game import Game
-from solver.moves import DRAW, Move
-from solver.partial import PartialPile, PartialPosition
+from solver.formats.game_record import GameSoFar
+from solver.formats.quantities import count_text
+from solver.game.moves import DRAW, Move
+from solver.game.partial import PartialPile, PartialPosition
+from solver.game.referee import Game
+from solver.game.rules import Rules
 from solver.player import DEFAULT_EFFORT, check_player, prepare
 from solver.player.observation import filled_in, observe
-from solver.quantities import count_text
-from solver.records import Setup
-from solver.rules import Rules
 from solver.wording import counted
 
 if TYPE_CHECKING:
@@ -53,10 +53,10 @@ def run(
     if partial := choice.seen():
         seen = partial[0]
         guess = filled_in(seen)
-        setup = Setup(seed=None, dealer=choice.dealer, rules=rules, deal=guess, position=guess)
+        so_far = GameSoFar(seed=None, dealer=choice.dealer, rules=rules, deal=guess, position=guess)
     else:
-        setup = choice.one()
-        seen = observe(setup.position, rules)
+        so_far = choice.one()
+        seen = observe(so_far.position, rules)
     limits: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "effort": effort}
     check_player("expert", player_seed or 0, effort)
     with compiling_notice():
@@ -66,19 +66,19 @@ def run(
             seen, rules, player_seed=player_seed or 0, progress=advance, **limits
         )
     if as_json:
-        show_json(_record(setup, advice))
+        show_json(_record(so_far, advice))
     else:
-        show_blocks(heading(setup), _seen_layout(seen, rules), *_in_words(seen, rules, advice))
+        show_blocks(heading(so_far), _seen_layout(seen, rules), *_in_words(seen, rules, advice))
     return ANSWERED
 
 
-def _record(setup: Setup, advice: "Advice") -> dict[str, Any]:
+def _record(so_far: GameSoFar, advice: "Advice") -> dict[str, Any]:
     """The fields of any hint, though a chance is no verdict. The deal stays out of it."""
     return {
-        "seed": setup.seed,
-        "dealer": setup.dealer,
-        "rules": setup.rules.to_dict(),
-        "verdict": "won" if setup.position.is_won else "unknown",
+        "seed": so_far.seed,
+        "dealer": so_far.dealer,
+        "rules": so_far.rules.to_dict(),
+        "verdict": "won" if so_far.position.is_won else "unknown",
         "moves": [
             {"move": str(move), "verdict": "unknown", **asdict(chance)}
             for move, chance in advice.moves.items()

@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
-from solver.deals import DEALERS, DEFAULT_DEALER, default_rules
 from solver.errors import InputError
-from solver.quantities import parse_count, parse_seconds, parse_size
-from solver.rule_text import named_rules, parse_option
-from solver.rules import CHOICES, OPTIONS, SWITCHES, Rules
+from solver.formats.quantities import parse_count, parse_seconds, parse_size
+from solver.formats.rule_text import named_rules, parse_option
+from solver.game.deals import DEALERS, DEFAULT_DEALER, default_rules
+from solver.game.rules import CHOICES, OPTIONS, YES_NO_OPTIONS, Rules
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
@@ -127,7 +127,7 @@ def rule_list_options(callback: Callback) -> Callback:
 
 
 def _rule_option(name: str, many: bool = False) -> Decorator:
-    values = ("yes", "no") if name in SWITCHES else CHOICES.get(name)
+    values = ("yes", "no") if name in YES_NO_OPTIONS else CHOICES.get(name)
     metavar = f"[{'|'.join(values)}]" if values else "PRESET" if name == "rules" else "N"
     return click.option(
         f"--{name.replace('_', '-')}",

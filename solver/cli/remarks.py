@@ -3,9 +3,9 @@
 from solver.analysis.shuffles import orders_to_come
 from solver.budget import Budget, Limit
 from solver.cli.display import card_rows, paragraph
-from solver.position import Position
-from solver.quantities import count_text, seconds_text, size_text
-from solver.rules import Rules
+from solver.formats.quantities import count_text, seconds_text, size_text
+from solver.game.position import Position
+from solver.game.rules import Rules
 from solver.wording import counted
 
 _MOST_ORDERS_SHOWN = 3

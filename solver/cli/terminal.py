@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 import click
 
-from solver.rules import Rules
+from solver.game.rules import Rules
 
 PROGRAM = "canfield-solve"
 

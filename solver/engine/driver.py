@@ -9,13 +9,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from solver.budget import MAX_NODES, Budget, Limit
-from solver.engine.packing import Packed, pack
-from solver.engine.prospecting import Prospector
-from solver.engine.search import EXHAUSTED, FOUND, PAUSED, REAL
+from solver.engine.board.packing import Packed, pack
+from solver.engine.search.depth_first import EXHAUSTED, FOUND, PAUSED, REAL
+from solver.engine.search.frontier import Prospector
+from solver.engine.search.workspace import OUT_OF_MEMORY, Workspace
 from solver.engine.switches import FREE_REDEALS, LOOSENED, PROSPECTOR, RESTARTS, Tuning
-from solver.engine.workspace import OUT_OF_MEMORY, Workspace
-from solver.position import Position
-from solver.rules import Rules
+from solver.game.position import Position
+from solver.game.rules import Rules
 
 # What the interpreter and the compiler take before any search begins.
 _PROCESS_BYTES = 300 * 10**6
@@ -125,9 +125,9 @@ class Driver:
 
     def _may_free_redeals(self) -> bool:
         """Only with every stock card at hand is that game cheaper than the real one."""
-        is_at_will = self.rules.draw == 1 or self.rules.redeal_order == "shuffled"
-        is_wanted = self.tuning.switches & FREE_REDEALS != 0
-        return is_wanted and is_at_will and self.to_win and not self.packed.endless
+        if self.packed.endless or not (self.to_win and self.tuning.switches & FREE_REDEALS):
+            return False
+        return replace(self.rules, redeals="unlimited").stock_at_will
 
     def _is_lost_with_free_redeals(self) -> bool:
         nodes = min(self.meter.allowance(), _FREE_REDEALS_NODES)

@@ -9,9 +9,13 @@ import numpy as np
 
 from solver.budget import Budget
 from solver.errors import InputError
-from solver.game import legal_moves
-from solver.moves import Move
-from solver.partial import PartialPosition
+from solver.game.moves import Move
+from solver.game.partial import PartialPosition
+from solver.game.position import Position
+from solver.game.referee import legal_moves
+from solver.game.rules import DEFAULT_RULES, Rules
+from solver.game.validation import check_position
+from solver.intervals import wilson
 from solver.player.encoding import encode_move, encode_rules, encode_state
 from solver.player.expert import Expert, warm_up
 from solver.player.observation import check_seen, filled_in, observe
@@ -19,10 +23,6 @@ from solver.player.planner.network import WORTH_OF_A_CARD
 from solver.player.planner.rollouts import take_lone_step
 from solver.player.playing import check_player
 from solver.player.race import Rollouts, Worths, errors_of_leads
-from solver.position import Position
-from solver.rules import DEFAULT_RULES, Rules
-from solver.studies.statistics import wilson
-from solver.validation import check_position
 
 DEFAULT_NODES = 1_000_000
 DEFAULT_LAYOUTS = 2000

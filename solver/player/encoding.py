@@ -4,27 +4,22 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from solver.cards import DECK, Card
-from solver.moves import Move
-from solver.partial import PartialPosition
+from solver.game.cards import DECK, Card
+from solver.game.moves import Move
+from solver.game.partial import PartialPosition
+from solver.game.rules import Rules
 from solver.player.planner.state import HIDDEN, NO_CARD, RULES, STATE, UNLIMITED, Records
 from solver.player.planner.steps import TURN, UP
-from solver.rules import CHOICES, Rules
-
-
-def is_at_will(rules: Rules) -> bool:
-    """True if enough draws and redeals bring up any stock card, whatever is played."""
-    return rules.redeals == "unlimited" and (rules.draw == 1 or rules.redeal_order == "shuffled")
 
 
 def encode_rules(rules: Rules) -> Records:
     """A stock that can be had at will is planned as draw 1 in kept order."""
     record = np.zeros(1, RULES)
-    record["draw"] = 1 if is_at_will(rules) else rules.draw
-    record["shuffled"] = rules.redeal_order == "shuffled" and not is_at_will(rules)
-    record["open_stock"] = rules.open_stock and not is_at_will(rules)
+    record["draw"] = 1 if rules.stock_at_will else rules.draw
+    record["shuffled"] = rules.redeal_order == "shuffled" and not rules.stock_at_will
+    record["open_stock"] = rules.open_stock and not rules.stock_at_will
     for option in ("build", "runs", "spaces"):
-        record[option] = CHOICES[option].index(getattr(rules, option))
+        record[option] = rules.code(option)
     record["last_on_base"] = rules.last_on_base
     record["columns"] = rules.columns
     return record
@@ -42,7 +37,7 @@ def encode_state(seen: PartialPosition, rules: Rules) -> Records:
     reserve, unseen = numbers(seen.reserve), numbers(seen.unseen)
     hand, loose = numbers(seen.waste + seen.stock[::-1]), numbers(seen.stock_any_order)
     turned = len(seen.waste)
-    if is_at_will(rules):
+    if rules.stock_at_will:
         hand = sorted([card for card in hand if card != HIDDEN] + loose)
         turned, loose = len(hand), []
         hand += [HIDDEN] * (len(seen.waste) + len(seen.stock) - turned)

@@ -5,9 +5,10 @@ from collections import deque
 
 import numpy as np
 
-from solver.deals import deal
-from solver.moves import DRAW, REDEAL, Move
-from solver.partial import PartialPosition
+from solver.game.deals import deal
+from solver.game.moves import DRAW, REDEAL, Move
+from solver.game.partial import PartialPosition
+from solver.game.rules import Rules
 from solver.player.encoding import card_move, encode_rules, encode_state
 from solver.player.networks import weights_for
 from solver.player.observation import cards_at_hand, observe
@@ -16,7 +17,6 @@ from solver.player.planner.search import new_tree, search, unfold
 from solver.player.planner.state import Records
 from solver.player.planner.steps import TURN
 from solver.player.race import CAPACITY, ENOUGH, Rollouts, race
-from solver.rules import Rules
 
 DOUBT = 2.5
 MAX_CAPACITY = 300_000

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from solver.cards import Card, Pile
-from solver.game import objection_to_building
-from solver.moves import DRAW, REDEAL, Move
-from solver.partial import PartialPosition
+from solver.game.cards import Card, Pile
+from solver.game.moves import DRAW, REDEAL, Move
+from solver.game.partial import PartialPosition
+from solver.game.referee import objection_to_building
+from solver.game.rules import Rules
 from solver.player.observation import cards_at_hand
-from solver.rules import Rules
 
 
 class Greedy:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from solver.game.rules import PRESETS, Rules
 from solver.player.planner.network import SHAPE, Weights
-from solver.rules import PRESETS, Rules
 
 NETWORKS = ("classic", "whizz", "general")
 FOLDER = Path(__file__).with_name("weights")

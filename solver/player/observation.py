@@ -2,13 +2,13 @@
 
 from random import Random
 
-from solver.cards import Card, Pile
 from solver.errors import InputError
-from solver.game import Game
-from solver.partial import PartialPile, PartialPosition
-from solver.position import Position
-from solver.rules import Rules
-from solver.validation import check_position
+from solver.game.cards import Card, Pile
+from solver.game.partial import PartialPile, PartialPosition
+from solver.game.position import Position
+from solver.game.referee import Game
+from solver.game.rules import Rules
+from solver.game.validation import check_position
 
 
 def observe(position: Position | Game, rules: Rules) -> PartialPosition:

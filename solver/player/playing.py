@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from solver.errors import InputError
-from solver.game import Game
-from solver.moves import Move
-from solver.partial import PartialPosition
+from solver.game.moves import Move
+from solver.game.partial import PartialPosition
+from solver.game.position import Position
+from solver.game.referee import Game
+from solver.game.rules import DEFAULT_RULES, Rules
+from solver.game.validation import check_position
 from solver.player.greedy import Greedy
 from solver.player.observation import observe
-from solver.position import Position
-from solver.rules import DEFAULT_RULES, Rules
-from solver.validation import check_position
 from solver.wording import listed
 
 PLAYERS = ("expert", "greedy")

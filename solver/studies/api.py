@@ -6,15 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from solver.deals import DEFAULT_DEALER, default_rules
 from solver.errors import InputError
-from solver.rule_text import named_rules
-from solver.rules import Rules
-from solver.seeds import Seeds
-from solver.studies.export import to_frame
-from solver.studies.outputs import Outputs
-from solver.studies.run import Request, run_study, study_budget, study_settings
-from solver.studies.store import Snapshot, folder_or_scratch
+from solver.formats.rule_text import named_rules
+from solver.game.deals import DEFAULT_DEALER, default_rules
+from solver.game.rules import Rules
+from solver.game.seeds import Seeds
+from solver.studies.reports.export import to_frame
+from solver.studies.reports.outputs import Outputs
+from solver.studies.running.run import Request, run_study, study_budget, study_settings
+from solver.studies.store.folder import Snapshot, folder_or_scratch
 
 
 def study(
@@ -80,9 +80,9 @@ def study_report(
 
     `html` is a file for the page, and `figures` a folder for the figures, as "png" or "svg".
     """
-    from solver.studies.arrays import summarise_frame
-    from solver.studies.report import report_record
-    from solver.studies.summary import summarise_stored
+    from solver.studies.reports.arrays import summarise_frame
+    from solver.studies.reports.report import report_record
+    from solver.studies.reports.summary import summarise_stored
 
     outputs = Outputs(html=html, figures=figures, figure_format=figure_format)
     frames = [source for source in sources if isinstance(source, pd.DataFrame)]

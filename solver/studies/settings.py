@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
-from solver.deals import DEFAULT_DEALER, check_seed
 from solver.errors import InputError
+from solver.game.deals import DEFAULT_DEALER, check_seed
+from solver.game.rules import LAYOUT, Rules, option_text
 from solver.player import DEFAULT_EFFORT
-from solver.rules import LAYOUT, Rules, option_text
 
 Task = Literal["verdict", "best-score", "play"]
 
@@ -102,10 +102,8 @@ class Setting:
                 return False
         if mine.last_on_base > theirs.last_on_base or self.passes > other.passes:
             return False
-        if theirs.redeals == "unlimited" and (
-            theirs.draw == 1 or theirs.redeal_order == "shuffled"
-        ):
-            return True  # Every stock card can be reached at will.
+        if theirs.stock_at_will:
+            return True
         # Several small draws make a large one.
         same_order = mine.redeal_order == theirs.redeal_order or mine.redeals == 0
         return same_order and mine.draw % theirs.draw == 0

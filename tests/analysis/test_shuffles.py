@@ -6,8 +6,8 @@ import pytest
 
 from solver import InputError, Move, Rules, deal, read_position, replay, shuffle_odds, solve
 from solver.analysis.shuffles import orders_to_come
-from solver.game import legal_moves
-from solver.moves import DRAW, REDEAL
+from solver.game.moves import DRAW, REDEAL
+from solver.game.referee import legal_moves
 from tests.positions import random_position
 from tests.samples import DEALS
 

@@ -4,7 +4,7 @@ import click
 import pytest
 
 from solver.cli.options import dealer_option, rule_list_options
-from solver.rules import PRESETS
+from solver.game.rules import PRESETS
 from tests.samples import DEALS, SEED_42, run
 
 

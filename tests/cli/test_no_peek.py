@@ -1,7 +1,7 @@
 import doctest
 import re
 
-from solver.deals import deal
+from solver.game.deals import deal
 from tests import test_manual
 from tests.samples import run
 

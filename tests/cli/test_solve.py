@@ -4,7 +4,7 @@ import re
 import pytest
 
 from solver import Rules, deal, parse_moves, parse_position, replay
-from solver.game import replay as referee
+from solver.game.referee import replay as referee
 from tests.samples import SEED_42, run
 
 WHIZZ = Rules.preset()

@@ -10,7 +10,7 @@ import pytest
 
 from solver.cli import run
 from solver.cli import study as study_command
-from solver.rules import OPTIONS
+from solver.game.rules import OPTIONS
 from tests.studies.synthetic import FORMAT_1, contents
 
 SMALL = ["study", "--seeds", "1-20", "--max-nodes", "2k", "--workers", "1"]

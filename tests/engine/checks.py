@@ -7,8 +7,8 @@ from dataclasses import replace
 from solver.budget import Budget
 from solver.engine.driver import Meter
 from solver.engine.switches import ALL_SWITCHES, Tuning
-from solver.game import legal_moves, replay
-from solver.rules import PRESETS
+from solver.game.referee import legal_moves, replay
+from solver.game.rules import PRESETS
 from solver.solving import solve, solve_tuned
 from tests.positions import random_position, random_rules
 

@@ -10,9 +10,9 @@ from collections import Counter
 
 import click
 
-from solver.deals import deal
 from solver.engine.switches import DEFAULT_TUNING
-from solver.rules import PRESETS
+from solver.game.deals import deal
+from solver.game.rules import PRESETS
 from tests import naive
 from tests.engine.checks import EAGER, preset_games, small_game, solve_with
 from tests.positions import random_rules

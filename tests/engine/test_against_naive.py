@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 from solver.engine.switches import ALL_SWITCHES, DEFAULT_TUNING, SWITCHES
-from solver.rules import PRESETS
+from solver.game.rules import PRESETS
 from tests import naive
 from tests.engine.checks import (
     CRAMPED,

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from solver import Position, Rules, replay, solve
-from solver.cards import DECK
 from solver.engine.switches import ALL_SWITCHES, DEFAULT_TUNING, TWINS
+from solver.game.cards import DECK
 from tests.engine.checks import solve_with
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from solver import IllegalMoveError, Rules, deal, parse_moves, parse_position, solve
-from solver.engine.tidy import tidy
-from solver.game import Game, replay
+from solver.engine.lines.tidy import tidy
+from solver.game.referee import Game, replay
 from tests.engine.checks import EAGER, small_game, solve_with
 
 SETTINGS = [

@@ -4,16 +4,16 @@ from random import Random
 
 import pytest
 
-from solver.deal_files import parse_partial_position
-from solver.deals import deal
 from solver.errors import InputError
-from solver.game import Game, legal_moves
-from solver.moves import DRAW
-from solver.notation import parse_move
+from solver.formats.deal_files import parse_partial_position
+from solver.formats.notation import parse_move
+from solver.game.deals import deal
+from solver.game.moves import DRAW
+from solver.game.referee import Game, legal_moves
+from solver.game.rules import PRESETS, Rules
 from solver.player.advice import hint_no_peek
 from solver.player.expert import Expert
 from solver.player.observation import filled_in, observe
-from solver.rules import PRESETS, Rules
 from solver.solving import solve
 from tests.positions import random_position, random_rules
 

@@ -4,12 +4,12 @@ from random import Random
 
 import pytest
 
-from solver.deals import deal
 from solver.errors import InputError
-from solver.game import Game
-from solver.moves import DRAW, REDEAL
+from solver.game.deals import deal
+from solver.game.moves import DRAW, REDEAL
+from solver.game.referee import Game
+from solver.game.rules import PRESETS, Rules
 from solver.player.observation import check_seen, filled_in, observe
-from solver.rules import PRESETS, Rules
 
 
 def face_up(game):

@@ -5,13 +5,13 @@ from random import Random
 
 import pytest
 
-from solver.deals import deal
 from solver.errors import InputError
-from solver.game import Game, replay
-from solver.moves import REDEAL
+from solver.game.deals import deal
+from solver.game.moves import REDEAL
+from solver.game.referee import Game, replay
+from solver.game.rules import PRESETS, Rules
 from solver.player import PLAYERS, play
 from solver.player.observation import filled_in, observe
-from solver.rules import PRESETS, Rules
 from solver.solving import solve
 from tests.positions import random_position, random_rules
 

@@ -4,14 +4,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from solver.deals import deal
+from solver.game.deals import deal
+from solver.game.rules import PRESETS
 from solver.player.encoding import encode_rules, encode_state
 from solver.player.networks import read_weights, write_weights
 from solver.player.observation import observe
 from solver.player.planner.rollouts import roll_out
 from solver.player.planner.search import new_tree
 from solver.player.playing import play_with
-from solver.rules import PRESETS
 
 CLASSIC = PRESETS["classic"]
 

@@ -10,9 +10,9 @@ import solver
 from publishing import pages, tables
 from publishing.findings import Findings
 from publishing.plan import STUDIES
-from solver.studies.manifest import Manifest
-from solver.studies.run import study_settings
+from solver.studies.running.run import study_settings
 from solver.studies.settings import distinct_names
+from solver.studies.store.manifest import Manifest
 
 ROOT = Path(__file__).parents[2]
 STORED = ROOT / "results" / "studies"

@@ -12,7 +12,8 @@ import psutil
 _MAIN = """
 import time
 from solver.cli import main
-from solver.studies import runner, store
+from solver.studies.running import runner
+from solver.studies.store import folder as store
 runner.MAX_BATCH_ROWS = 8
 store.Writer.flush_if_due = lambda writer: (time.sleep(0.01), writer.flush())
 main()

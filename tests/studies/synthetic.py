@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from solver.budget import Budget
-from solver.rules import Rules
-from solver.seeds import Seeds
-from solver.studies import store
-from solver.studies.manifest import Run
-from solver.studies.rows import NONE, ROW, VERDICTS, Row
+from solver.game.rules import Rules
+from solver.game.seeds import Seeds
 from solver.studies.settings import Setting
+from solver.studies.store import folder as store
+from solver.studies.store.manifest import Run
+from solver.studies.store.rows import NONE, ROW, VERDICTS, Row
 
 # Made by release 0.1.0, and never to be made again: every later release must read it.
 FORMAT_1 = Path(__file__).parents[1] / "data" / "study-format-1"

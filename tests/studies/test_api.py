@@ -11,9 +11,9 @@ import pytest
 from solver import Rules, deal, load_study, play, solve, study, study_report
 from solver.budget import Budget
 from solver.errors import IllegalMoveError, InputError
-from solver.studies import work
-from solver.studies.rows import WON
+from solver.studies.running import work
 from solver.studies.settings import Setting
+from solver.studies.store.rows import WON
 from tests.studies.synthetic import FORMAT_1, contents
 
 SEEDS = range(1, 41)

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from solver.deals import deal
 from solver.errors import InputError
-from solver.rules import Rules
+from solver.game.deals import deal
+from solver.game.rules import Rules
 from solver.solving import solve
 from solver.studies.settings import Setting, distinct_names, labels
 from tests.studies.synthetic import BEST, CLASSIC, GREEDY, TWO, UNLIMITED

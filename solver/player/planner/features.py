@@ -8,11 +8,11 @@ import math
 
 import numpy as np
 
+from solver.game.codes import SUIT
 from solver.jit import inline, kernel, popcount
 from solver.player.planner.state import (
     CLUBS,
     EXPOSED,
-    SUIT,
     UNLIMITED,
     Cards,
     Record,

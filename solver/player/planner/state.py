@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from solver.game.codes import ANY_SUIT, SUIT
 from solver.jit import inline, trailing_zeros, wrapping_product
 
 Record = Any
@@ -27,9 +28,6 @@ EXPOSED = -3
 EXPOSED_IN_WASTE = -4
 
 UNLIMITED = 127
-ALTERNATE, SUIT, ANY_SUIT = range(3)
-ANY_RUN, WHOLE, WHOLE_OR_TOP = range(3)
-FROM_HAND, FROM_ANYWHERE, FREE = range(3)
 
 CLUBS = 0x1111111111111
 

@@ -7,20 +7,15 @@ redeal if the stock is empty, and is offered only where it can lead to something
 import numpy as np
 from numpy.typing import NDArray
 
+from solver.game.codes import ALTERNATE, ANY_RUN, FREE_SPACES, SUIT, WASTE_SPACES, WHOLE
 from solver.jit import inline, kernel, popcount
 from solver.player.planner.state import (
-    ALTERNATE,
-    ANY_RUN,
     CLUBS,
     EXPOSED,
     EXPOSED_IN_WASTE,
-    FREE,
-    FROM_HAND,
     HIDDEN,
     NO_CARD,
-    SUIT,
     UNLIMITED,
-    WHOLE,
     Cards,
     Record,
     bit,
@@ -101,7 +96,7 @@ def list_steps(state: Record, rules: Record, steps: Steps) -> int:
     while cards:
         count = _list_placings(state, rules, lowest(cards), NO_CARD, space, steps, count)
         cards &= cards - 1
-    if rules.spaces == FROM_HAND:
+    if rules.spaces == WASTE_SPACES:
         space = NO_CARD
     for column in range(rules.columns):
         card = state.tops[column]
@@ -161,7 +156,7 @@ def forced_step(state: Record, rules: Record) -> int:
     if state.reserve_size:
         top = state.reserve[state.reserve_size - 1]
         space = _first_space(state, rules)
-        if space >= 0 and rules.spaces != FREE:
+        if space >= 0 and rules.spaces != FREE_SPACES:
             return int(top * 16 + space)
         free |= bit(top)
     # With a larger draw, taking a card changes which others come up.

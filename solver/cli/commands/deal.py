@@ -1,0 +1,24 @@
+"""`canfield-solve deal`: a deal as a deal file."""
+
+import click
+
+import solver
+from solver.cli.games import GameChoice, game_options
+from solver.cli.options import json_option
+from solver.cli.terminal import show, show_json
+from solver.formats.deal_files import deal_record
+
+
+@click.command()
+@game_options(after=True)
+@json_option
+def command(choice: GameChoice, as_json: bool) -> None:
+    """Print a deal as a text deal file, or with --json as a JSON one.
+
+    With --after, print the position that those moves reach.
+    """
+    setup = choice.one()
+    if as_json:
+        show_json(deal_record(setup.position, setup.rules))
+    else:
+        show(solver.format_position(setup.position).rstrip())

@@ -1,0 +1,110 @@
+"""`canfield-solve hint`: each legal move, and whether it keeps the win."""
+
+from typing import Any
+
+import click
+
+import solver
+from solver.analysis.hints import Hint
+from solver.budget import Budget
+from solver.cli import no_peek
+from solver.cli.display import heading, in_colour, in_words, layout, paragraph
+from solver.cli.games import GameChoice, game_options
+from solver.cli.options import budget_options, json_option
+from solver.cli.remarks import assumed_shuffles, orders_record, ran_out_text
+from solver.cli.terminal import (
+    ANSWERED,
+    UNDECIDED,
+    engine_for,
+    progress_bar,
+    say,
+    show_blocks,
+    show_json,
+)
+from solver.errors import InputError
+from solver.formats.game_record import GameSoFar, game_record
+from solver.game.referee import Game
+
+_OUTCOMES = {"won": "keeps the win", "lost": "loses", "unknown": "unknown"}
+
+
+@click.command()
+@game_options(after=True)
+@click.option(
+    "--no-peek",
+    "unseen",
+    is_flag=True,
+    help="Use no hidden card, and estimate each move's chance. The deal file may have ??.",
+)
+@no_peek.options
+@budget_options()
+@json_option
+def command(
+    choice: GameChoice,
+    unseen: bool,
+    player_seed: int | None,
+    effort: int | None,
+    as_json: bool,
+    **limits: Any,
+) -> int:
+    """Show each legal move, and whether it keeps the win.
+
+    This uses the hidden cards, unless --no-peek is given. --max-nodes limits each search, and
+    --timeout the whole hint.
+    """
+    if unseen:
+        return no_peek.run(
+            choice, as_json=as_json, player_seed=player_seed, effort=effort, **limits
+        )
+    if player_seed is not None or effort is not None:
+        raise InputError("--player-seed and --effort go only with --no-peek.")
+    so_far = choice.one()
+    with engine_for(choice.rules), progress_bar("nodes") as advance:
+        found = solver.hint(so_far.position, so_far.rules, progress=advance, **limits)
+    shortfall = ran_out_text(found.ran_out, Budget.of(**limits)) if found.ran_out else ""
+    if as_json:
+        show_json(_record(so_far, found))
+        if shortfall:
+            say(shortfall)
+    else:
+        show_blocks(
+            heading(so_far),
+            layout(so_far.position, so_far.rules),
+            *_in_words(so_far, found),
+            paragraph(shortfall),
+            paragraph("This hint uses the hidden cards; `hint --no-peek` does not."),
+            assumed_shuffles(so_far.position, so_far.rules),
+        )
+    return UNDECIDED if found.verdict == "unknown" else ANSWERED
+
+
+def _record(so_far: GameSoFar, found: Hint) -> dict[str, Any]:
+    return game_record(so_far) | {
+        "verdict": found.verdict,
+        "moves": [{"move": str(move), "verdict": verdict} for move, verdict in found.moves.items()],
+        "best": str(found.best) if found.best else None,
+        "nodes": found.nodes,
+        "seconds": found.seconds,
+        "ran_out": found.ran_out,
+        "uses_hidden_cards": True,
+        "assumed_shuffles": orders_record(so_far.position, so_far.rules),
+    }
+
+
+def _in_words(so_far: GameSoFar, found: Hint) -> list[list[str]]:
+    game = Game(so_far.position, so_far.rules)
+    summary = {
+        "won": "This can still be won." if found.moves else "All 52 cards are up.",
+        "lost": "No move wins." if found.moves else "No move is left.",
+        "unknown": "No verdict yet.",
+    }[found.verdict]
+    rows = []
+    for move, verdict in found.moves.items():
+        outcome = in_colour(f"{_OUTCOMES[verdict]:<13}", verdict)
+        rows.append(f"  {move!s:<7} {outcome}  {in_words(game, move)}")
+    advice = []
+    if found.best:
+        advice = [f"Best: {click.style(str(found.best), bold=True)}. {in_words(game, found.best)}."]
+    elif found.verdict == "lost" and found.moves:
+        advice = ["Solve with --best-score for the most cards that can still be got up."]
+    return [[f"Verdict: {in_colour(found.verdict, found.verdict)}. {summary}"], rows, advice]

@@ -1,0 +1,112 @@
+"""`canfield-solve play`: a program plays without seeing hidden cards."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from solver.cli import no_peek
+from solver.cli.display import heading, in_colour, layout, move_lines, paragraph
+from solver.cli.games import GameChoice, game_options
+from solver.cli.options import json_option
+from solver.cli.remarks import cost_text
+from solver.cli.terminal import (
+    compiling_notice,
+    is_terminal,
+    progress_bar,
+    say,
+    show,
+    show_blocks,
+    show_json,
+)
+from solver.formats.game_record import GameSoFar, game_record
+from solver.player import PLAYERS, PlayResult, check_player, play, prepare
+from solver.wording import counted
+
+
+@click.command()
+@game_options(many=True, after=True)
+@click.option(
+    "--player",
+    type=click.Choice(PLAYERS, case_sensitive=False),
+    default=PLAYERS[0],
+    help="expert (the default) plans ahead; greedy makes every move at once.",
+)
+@no_peek.options
+@json_option
+def command(
+    choice: GameChoice, player: str, player_seed: int | None, effort: int | None, as_json: bool
+) -> None:
+    """Let a program play without seeing hidden cards.
+
+    It knows the face-up cards and remembers all it has seen. The same flags give the same game.
+    """
+    who: dict[str, Any] = {"player": player, "player_seed": player_seed or 0}
+    who["effort"] = check_player(**who, effort=effort)
+
+    def play_and_show(
+        so_far: GameSoFar, in_words: Callable[[GameSoFar, PlayResult], None]
+    ) -> PlayResult:
+        game = play(so_far.position, so_far.rules, **who)
+        if as_json:
+            show_json(game_record(so_far) | who | _record(game))
+        else:
+            in_words(so_far, game)
+        return game
+
+    only = choice.one() if choice.seeds is None else None
+    if player == "expert":
+        with compiling_notice():
+            prepare(choice.rules)
+    if only:
+        play_and_show(only, lambda so_far, game: _show_game(so_far, game, player))
+    if choice.seeds is None:
+        return
+    count = choice.seeds.count
+    won = cards_up = 0
+    # On a terminal the lines themselves show progress.
+    with progress_bar("games", count, not is_terminal(sys.stdout)) as advance:
+        for done, so_far in enumerate(choice.each(), 1):
+            game = play_and_show(so_far, _show_line)
+            won += game.verdict == "won"
+            cards_up += game.score
+            advance(done)
+    if not as_json:
+        say(
+            f"{counted(count, 'game')} under {choice.rules.name}: {player} won {won:,} "
+            f"({won / count:.1%}), with a mean score of {cards_up / count:.1f}."
+        )
+
+
+def _record(game: PlayResult) -> dict[str, Any]:
+    return {
+        "verdict": game.verdict,
+        "moves": list(map(str, game.moves)),
+        "score": game.score,
+        "nodes": game.nodes,
+        "seconds": game.seconds,
+    }
+
+
+def _outcome(game: PlayResult) -> str:
+    label = in_colour(game.verdict, "won" if game.verdict == "won" else "unknown")
+    score = "" if game.verdict == "won" else f" with {counted(game.score, 'card')} up"
+    cost = cost_text(game.nodes, game.seconds)
+    return f"{label}{score} after {counted(len(game.moves), 'move')} ({cost})"
+
+
+def _show_line(so_far: GameSoFar, game: PlayResult) -> None:
+    show(f"Seed {so_far.seed}: {_outcome(game)}")
+
+
+def _show_game(so_far: GameSoFar, game: PlayResult, player: str) -> None:
+    remark = f"The {player} player saw no hidden card and no coming shuffle."
+    if game.verdict == "stuck":
+        remark += " The deal may still be winnable: solve it to find out."
+    show_blocks(
+        heading(so_far),
+        layout(so_far.position, so_far.rules),
+        move_lines(so_far.position, so_far.rules, game.moves),
+        [f"Result: {_outcome(game)}.", *paragraph(remark)],
+    )

@@ -1,0 +1,72 @@
+"""`canfield-solve report`, and the output options that `study` shares with it."""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from solver.cli.options import Callback, json_option, stacked
+from solver.cli.terminal import show, show_json
+from solver.errors import InputError
+from solver.studies.reports.outputs import FIGURE_FORMATS, Outputs
+
+_OPTIONS = [
+    json_option,
+    click.option("--csv", metavar="FILE", help="Write a row for each seed and setting."),
+    click.option("--html", metavar="FILE", help="Write one page with the tables and figures."),
+    click.option("--figures", metavar="DIR", help="Save each figure as a file in this folder."),
+    click.option(
+        "--figure-format",
+        type=click.Choice(FIGURE_FORMATS, case_sensitive=False),
+        help="For --figures (default: png).",
+    ),
+]
+
+
+def output_options(callback: Callback) -> Callback:
+    """Passes `as_json` and `outputs`."""
+
+    @functools.wraps(callback)
+    def with_outputs(**given: Any) -> Any:
+        texts = {name: given.pop(name) for name in ("csv", "html", "figures", "figure_format")}
+        if texts["figure_format"] and texts["figures"] is None:
+            raise InputError("--figure-format needs --figures DIR.")
+        outputs = Outputs(**{name: text for name, text in texts.items() if text is not None})
+        if given["as_json"] and outputs.use_standard_output:
+            raise InputError("--json prints JSON alone; give --csv or --html a file, not -.")
+        return callback(outputs=outputs, **given)
+
+    return stacked(_OPTIONS, with_outputs)
+
+
+def show_report(folders: Sequence[str | Path], outputs: Outputs, as_json: bool) -> None:
+    from solver.studies.store.folder import Snapshot
+
+    stored = Snapshot.of(folders)
+
+    from solver.studies.reports.report import report_record, report_text
+    from solver.studies.reports.summary import summarise_stored
+
+    summary = summarise_stored(stored)
+    try:
+        outputs.write_rows(stored)
+        outputs.draw(summary)
+    finally:
+        # A file that cannot be written must not cost the report of a study that is not stored.
+        if as_json:
+            show_json(report_record(summary))
+        elif not outputs.use_standard_output:
+            show(report_text(summary))
+
+
+@click.command()
+@click.argument("folders", metavar="DIR...", nargs=-1, required=True)
+@output_options
+def command(folders: tuple[str, ...], outputs: Outputs, as_json: bool) -> None:
+    """Report on a stored study, finished or not, or on several as one.
+
+    A seed that is in several folders counts once. A FILE of - is standard output.
+    """
+    show_report(folders, outputs, as_json)

@@ -1,0 +1,142 @@
+"""`canfield-solve DEAL`: the verdict and the moves."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import click
+
+import solver
+from solver.budget import Budget
+from solver.cli import COMMANDS
+from solver.cli.answers import Answer
+from solver.cli.display import heading, layout
+from solver.cli.games import GameChoice, game_options
+from solver.cli.options import COUNT, budget_options, json_option
+from solver.cli.remarks import ran_out_text
+from solver.cli.terminal import (
+    ANSWERED,
+    PROGRAM,
+    UNDECIDED,
+    engine_for,
+    is_terminal,
+    progress_bar,
+    say,
+    show,
+    show_blocks,
+    show_json,
+)
+from solver.errors import InputError
+from solver.formats.game_record import GameSoFar
+from solver.wording import counted, quoted, suggestion
+
+
+class _DefaultCommand(click.Command):
+    """Its help lists the other commands, and it knows a misplaced or misspelt one."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.allow_extra_args = True
+        if not (extra := super().parse_args(ctx, args)):
+            return extra
+        word = extra[0]
+        if word in COMMANDS:
+            raise InputError(f"the command comes first: {PROGRAM} {word} ...")
+        if word.isdigit():
+            raise InputError(f"unexpected {quoted(word)}; a deal's number goes after --seed.")
+        advice = suggestion(word, COMMANDS) or " A file goes after --deal or --after; see --help."
+        raise InputError(f"{quoted(word)} is not a command or an option.{advice}")
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands (each has its own --help)"):
+            formatter.write_dl(list(COMMANDS.items()))
+        super().format_options(ctx, formatter)
+
+
+@click.command(
+    cls=_DefaultCommand,
+    options_metavar="[COMMAND] [OPTIONS]",
+    epilog="Exit status: 0 answered, 1 not verified, 2 bad input, 3 a budget ran out, "
+    "130 interrupted.",
+)
+@game_options(many=True, after=True)
+@click.option("--best-score", is_flag=True, help="Find the most cards that can be got up.")
+@click.option("--shuffles", type=COUNT, help="Count the wins under N random shuffles to come.")
+@budget_options()
+@json_option
+@click.version_option(package_name=PROGRAM, message=f"{PROGRAM} %(version)s")
+def command(
+    choice: GameChoice, best_score: bool, shuffles: int | None, as_json: bool, **limits: Any
+) -> int:
+    """Solve Canfield solitaire exactly, seeing every card.
+
+    With no command, show a deal, whether it can be won, and how.
+
+    \b
+      canfield-solve --seed 42
+      canfield-solve --seeds 1-100 --rules classic
+      canfield-solve --deal game.txt --best-score
+    """
+    budget = Budget.of(**limits)
+
+    def answer(so_far: GameSoFar, show_progress: bool) -> Answer:
+        with progress_bar("nodes", wanted=show_progress) as advance:
+            result = solver.solve(
+                so_far.position, so_far.rules, best_score=best_score, progress=advance, **limits
+            )
+        odds = None
+        if shuffles:
+            with progress_bar("shuffles", shuffles, wanted=show_progress) as advance:
+                odds = solver.shuffle_odds(
+                    so_far.position, so_far.rules, shuffles, progress=advance, **limits
+                )
+            if odds.without_redeal is not None:
+                result = replace(result, verdict="won", moves=odds.without_redeal, ran_out=None)
+                result = replace(result, score=52, optimal=True) if best_score else result
+        return Answer(so_far, result, odds, budget)
+
+    if choice.seeds is not None:
+        return _solve_many(choice, choice.seeds.count, answer, as_json)
+    so_far = choice.one()
+    if not as_json:
+        show_blocks(heading(so_far), [*layout(so_far.position, so_far.rules), ""])
+    with engine_for(choice.rules):
+        found = answer(so_far, True)
+    if as_json:
+        show_json(found.record())
+        if found.ran_out:
+            say(ran_out_text(found.ran_out, budget))
+    else:
+        show_blocks(*found.in_words())
+    return ANSWERED if found.is_decided else UNDECIDED
+
+
+def _solve_many(
+    choice: GameChoice, count: int, answer: Callable[[GameSoFar, bool], Answer], as_json: bool
+) -> int:
+    verdicts: Counter[str] = Counter()
+    advice = {}
+    all_decided = True
+    # On a terminal the lines themselves show progress, and a bar of deals would garble them.
+    lines_show = is_terminal(sys.stdout)
+    with engine_for(choice.rules), progress_bar("deals", count, wanted=not lines_show) as advance:
+        for done, so_far in enumerate(choice.each(), 1):
+            found = answer(so_far, lines_show)
+            if as_json:
+                show_json(found.record())
+            else:
+                show(found.in_one_line())
+            verdicts[found.result.verdict] += 1
+            all_decided &= found.is_decided
+            if found.ran_out:
+                advice[found.ran_out] = ran_out_text(found.ran_out, found.budget)
+            advance(done)
+    if not as_json:
+        totals = ", ".join(f"{verdicts[name]:,} {name}" for name in ("won", "lost", "unknown"))
+        say(f"{counted(count, 'deal')} under {choice.rules.name}: {totals}.")
+        if choice.rules.redeal_order == "shuffled" and choice.rules.redeals not in (0, "unlimited"):
+            say("Each verdict rests on our shuffles; --seed N shows the orders assumed.")
+    for line in advice.values():
+        say(line)
+    return ANSWERED if all_decided else UNDECIDED

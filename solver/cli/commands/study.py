@@ -1,0 +1,93 @@
+"""`canfield-solve study`."""
+
+import sys
+from contextlib import nullcontext
+from typing import Any
+
+import click
+
+from solver.cli.commands.report import output_options, show_report
+from solver.cli.options import COUNT, budget_options, dealer_option, rule_list_options
+from solver.cli.terminal import INTERRUPTED, compiling_notice, is_terminal, say
+from solver.errors import InputError
+from solver.game.rules import Rules
+from solver.game.seeds import Seeds
+from solver.studies.reports.outputs import Outputs
+
+
+@click.command()
+@click.option(
+    "--seeds", metavar="SEEDS", help="Numbers and ranges, such as 1-10000 or 7,42,100-200."
+)
+@dealer_option
+@rule_list_options
+@budget_options(default="10M nodes")
+@click.option("--best-score", is_flag=True, help="Find the most cards that can go up in each deal.")
+@click.option(
+    "--player",
+    metavar="NAME,...",
+    multiple=True,
+    help="Also let these play without seeing hidden cards: expert, greedy.",
+)
+@click.option("--player-seed", type=int, metavar="N", help="Seeds the players' own random numbers.")
+@click.option("--effort", type=COUNT, help="How hard a player thinks, as for `play`.")
+@click.option("--out", metavar="DIR", help="Store the study here. The same command resumes it.")
+@click.option("--no-infer", is_flag=True, help="Share no verdicts between numbers of redeals.")
+@click.option("--workers", type=COUNT, help="Processes (default: a core each, as memory allows).")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the dask cluster at tcp://HOST:PORT.")
+@click.option("--shuffle-seed", hidden=True)
+@output_options
+def command(
+    seeds: str | None,
+    dealer: str,
+    settings: list[Rules],
+    out: str | None,
+    outputs: Outputs,
+    as_json: bool,
+    **given: Any,
+) -> int | None:
+    """Solve every seed under every setting, then report win rates with their intervals.
+
+    --rules and each rule option take a list, and the settings are all the combinations:
+
+    \b
+      canfield-solve study --seeds 1-10000 --redeals 2,unlimited --out runs/redeals
+    """
+    if seeds is None:
+        raise InputError("a study needs seeds; add, say, --seeds 1-10000.")
+    if given["shuffle_seed"] is not None:
+        raise InputError("--shuffle-seed is for one deal; in a study it would tie their shuffles.")
+    asked = Seeds(seeds, dealer)
+    if out:
+        outputs.check_apart_from(out)
+
+    from solver.studies.running.run import Request, run_study, study_budget, study_settings
+    from solver.studies.store.folder import folder_or_scratch
+
+    request = Request(
+        seeds=asked,
+        settings=study_settings(
+            settings,
+            dealer,
+            best_score=given["best_score"],
+            players=[name.strip().lower() for text in given["player"] for name in text.split(",")],
+            player_seed=given["player_seed"] or 0,
+            effort=given["effort"],
+        ),
+        budget=study_budget(given["max_nodes"], given["timeout"], given["memory"]),
+        infer=not given["no_infer"],
+        workers=given["workers"],
+        scheduler=given["scheduler"],
+    )
+    with folder_or_scratch(out) as folder:
+        try:
+            with nullcontext() if request.scheduler else compiling_notice():
+                run_study(folder, request, progress=is_terminal(sys.stderr), tell=say)
+        except KeyboardInterrupt:
+            if out is None:
+                say("Interrupted. With --out DIR, a study keeps its rows and can be resumed.")
+            else:
+                say(f"Interrupted. The same command resumes the study in {out}.")
+            return INTERRUPTED
+        show_report([folder], outputs, as_json)
+    return None

@@ -1,0 +1,1 @@
+"""The search's packed position, and the rules of play on it."""

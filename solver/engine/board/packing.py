@@ -1,0 +1,99 @@
+"""From a plain position and its rules to the engine's `Setup` and `State`."""
+
+from dataclasses import replace
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solver.engine.board.cardsets import LOW_TWINS
+from solver.engine.board.state import SETUP, State
+from solver.engine.switches import AMPLE_REDEALS, HAND_TWINS, TWINS
+from solver.game.cards import DECK, Card
+from solver.game.position import Position
+from solver.game.rules import MAX_DRAW, Rules
+from solver.game.shuffle import shuffled
+
+_STRIDES = {draw: sum(1 << size for size in range(0, 52, draw)) for draw in range(1, MAX_DRAW + 1)}
+
+
+def _number(card: Card, base: int) -> int:
+    height = (card.rank - base) % 13
+    return height * 4 + ((card ^ height) & 1) * 2 + (card.suit >> 1)
+
+
+# By base rank: the engine's number for each card, and the card for each number.
+NUMBERS = [[_number(card, base) for card in DECK] for base in range(13)]
+CARDS = [sorted(DECK, key=numbers.__getitem__) for numbers in NUMBERS]
+_BITS = [[1 << number for number in numbers] for numbers in NUMBERS]
+
+
+class Packed(NamedTuple):
+    setups: Any  # an array of one `Setup`
+    state: State
+    real_columns: bool
+    endless: bool
+    at_will: bool  # every stock card can be reached at any time
+    passes_open: int  # how many passes a card may be worth waiting for
+
+    @property
+    def most_moves(self) -> int:
+        """That one position can have: a card can go up, to a space or onto four others."""
+        return 52 * 6 * self.passes_open
+
+
+def pack(position: Position, rules: Rules, switches: int) -> Packed:
+    numbers, bit = NUMBERS[position.base], _BITS[position.base].__getitem__
+    cards = [*position.waste, *position.stock[::-1]]
+    reserve = list(map(bit, position.reserve))
+    stock = sum(map(bit, cards))
+
+    last_pass, endless, fired = 1, True, 0
+    reorders = rules.redeal_order == "shuffled"
+    if rules.redeals != "unlimited":
+        redeals = rules.redeals - position.redeals_used
+        # Unless shuffles can hide it, each card is reached with at most one redeal.
+        if redeals >= len(cards) and switches & AMPLE_REDEALS and (rules.draw == 1 or not reorders):
+            fired |= AMPLE_REDEALS
+            rules = replace(rules, redeals="unlimited")
+        else:
+            last_pass, endless = redeals, False
+    at_will = rules.stock_at_will
+    reorders = reorders and not at_will
+    real_columns = rules.build != "alternate" or rules.runs != "any" or not switches & TWINS
+    fired |= 0 if real_columns else TWINS
+
+    hand = stock if at_will else 0
+    hand_twins = (
+        (hand & hand >> 1 & LOW_TWINS) * 3 if switches & HAND_TWINS and not real_columns else 0
+    )
+
+    setups = np.empty(1, SETUP)
+    fields = [
+        *map(rules.code, ("build", "runs", "spaces")), rules.last_on_base,
+        rules.columns, real_columns, rules.draw, _STRIDES[rules.draw], last_pass, endless,
+        reorders, switches, fired, 0,
+        hand, stock - hand, hand_twins, sum(reserve), 0, *reserve,
+    ]  # fmt: skip
+    setups.view(np.int64)[: len(fields)] = fields
+    order, drawn_before = setups["order"][0], setups["drawn_before"][0]
+    for number in range(last_pass + 1 if reorders else 1):
+        if number:
+            cards = shuffled(cards, position.shuffle_seed, position.redeals_used + number)
+        bits = list(map(bit, cards))
+        before = [0] * 52
+        for card, earlier in zip(cards, accumulate(bits, initial=0), strict=False):
+            before[numbers[card]] = earlier
+        order[number, : len(bits)], drawn_before[number] = bits, before
+
+    tableau = heads = link_twin = link_chain = 0
+    for column in position.columns:
+        tableau += sum(map(bit, column))
+        heads += sum(map(bit, column[:1]))
+        for parent, card in pairwise(column) if real_columns else ():
+            link_twin |= bit(card) * (numbers[parent] & 1)
+            link_chain |= bit(card) * (numbers[parent] >> 1 & 1)
+    moment = 0 if at_will else len(position.waste)
+    state = State(tableau, heads, stock + sum(reserve), moment, link_twin, link_chain)
+    passes_open = last_pass + 1 if reorders and rules.draw > 1 else 1
+    return Packed(setups, state, real_columns, endless, at_will, passes_open)

@@ -1,0 +1,1 @@
+"""From an engine's line to the moves that a person makes."""

@@ -1,0 +1,111 @@
+"""The loosened game: all but the first few stock cards are *at hand*, to be played at will.
+
+A card at hand is never placed. It bridges a gap for as long as some card needs it to, and goes
+up only with the next card of its suit. Whatever a real line reaches this game reaches too, in
+far fewer positions, so a loss here is a real loss. It is for alternate colours, and it keeps
+stock cards out of the hand only where redeals keep their order.
+"""
+
+from solver.engine.board.building import children, columns_needed
+from solver.engine.board.cardsets import Cards, next_up, suit_of
+from solver.engine.board.state import (
+    JOIN,
+    UP,
+    Setup,
+    State,
+    Words,
+    add_move,
+    cards_up,
+    encode,
+    moment_of,
+    reserve_top,
+    spaces_are_open,
+)
+from solver.engine.board.stock import NEVER, after_taking, first_moment
+from solver.engine.pruning.safe import safe_cards
+from solver.engine.search.order import turn
+from solver.jit import inline, kernel, popcount, trailing_zeros
+
+
+@inline
+def hand_beyond(setup: Setup, prefix: int) -> Cards:
+    """The stock cards other than the first `prefix` of them."""
+    if prefix == 0:
+        return setup.stock | setup.hand
+    return setup.stock & ~int(setup.drawn_before[0, trailing_zeros(setup.order[0, prefix])])
+
+
+@inline
+def loosen(setup: Setup, state: State, hand: Cards) -> State:
+    """The same position, with these cards at hand even if they have been placed."""
+    kept = popcount(state.undealt & setup.stock & ~hand)
+    moment = (state.moment & ~63) | min(state.moment & 63, kept) if kept else 0
+    lifted = state.tableau & hand
+    return State(state.tableau ^ lifted, state.heads, state.undealt | lifted, moment, 0, 0)
+
+
+@inline
+def up_with_hand(state: State, hand: Cards) -> Cards:
+    """The cards that are up, and those at hand that could follow at once."""
+    up = cards_up(state)
+    while next_up(up) & hand:
+        up |= next_up(up) & hand
+    return up
+
+
+@inline
+def play_loosened(setup: Setup, state: State, hand: Cards, move: int) -> State:
+    card = 1 << (move & 63)
+    tableau, undealt = state.tableau | card, state.undealt & ~card
+    if move >> 6 & 63 == UP:
+        tableau ^= card
+        undealt &= ~(hand & suit_of(move & 63) & (card - 1))
+    moment = state.moment
+    if card & state.undealt & setup.stock:
+        moment = after_taking(setup, moment_of(move))
+    return State(tableau, state.heads & ~card, undealt, moment, 0, 0)
+
+
+@inline
+def settle_loosened(setup: Setup, state: State, hand: Cards) -> State:
+    """Fill spaces from the reserve and raise safe cards. Once spaces are open, forget heads."""
+    while True:
+        tableau, heads, undealt, moment, _, _ = state
+        top = reserve_top(setup, state)
+        if spaces_are_open(setup, state):
+            heads = 0
+        elif popcount(heads) < setup.columns:
+            state = State(tableau | top, heads | top, undealt ^ top, moment, 0, 0)
+            continue
+        safe = safe_cards(setup, cards_up(state)) & (tableau | top | hand)
+        state = State(tableau & ~safe, heads & ~safe, undealt & ~safe, moment, 0, 0)
+        if not safe:
+            return state
+
+
+@kernel
+def list_loosened_moves(setup: Setup, state: State, hand: Cards, moves: Words, start: int) -> int:
+    """Like `list_moves`. A move is legal if the columns can hold the cards that it leaves."""
+    top, left = reserve_top(setup, state), state.undealt & setup.stock & ~hand
+    spare = setup.columns if spaces_are_open(setup, state) else 0
+    raises = next_up(up_with_hand(state, hand)) & (top | left | state.tableau)
+    joins = top | left | state.heads
+    if not spare:
+        joins &= children(setup, state.tableau | (state.undealt & hand))
+
+    end = start
+    cards = raises | joins
+    while cards:
+        card = trailing_zeros(cards)
+        bit = 1 << card
+        cards ^= bit
+        moment = first_moment(setup, left, card, state.moment) if bit & left else 0
+        for place in (UP, JOIN):
+            if moment != NEVER and bit & (raises if place == UP else joins):
+                move = encode(card, place, moment)
+                after = play_loosened(setup, state, hand, move)
+                if columns_needed(setup, after.tableau, after.heads, after.undealt & hand) <= spare:
+                    end = add_move(
+                        moves, start, end, turn(setup, state, bit, moment, place == UP), move
+                    )
+    return end

@@ -1,0 +1,109 @@
+"""The moves to choose from in a position, in the order to try them."""
+
+from solver.engine.board.building import children, lies_under, open_cards, parents
+from solver.engine.board.cardsets import Cards, next_up, twins
+from solver.engine.board.state import (
+    JOIN,
+    SPACE,
+    UP,
+    Setup,
+    State,
+    Words,
+    add_move,
+    cards_up,
+    encode,
+    reserve_top,
+    spaces_are_open,
+)
+from solver.engine.board.stock import NEVER, first_moment
+from solver.engine.pruning.hand import bridges, errand_after, on_errand, undecided_twins
+from solver.engine.pruning.safe import first_safe_stock_card, safe_cards
+from solver.engine.search.order import turn
+from solver.engine.search.play import is_fluid
+from solver.engine.switches import SAFE_STOCK, SPACE_FIRST
+from solver.game.codes import ANY_RUN, WASTE_SPACES, WHOLE_OR_TOP
+from solver.jit import inline, kernel, popcount, trailing_zeros
+
+
+@inline
+def movable_runs(setup: Setup, state: State, open_: Cards) -> Cards:
+    """Tableau cards that may move to another column, with whatever lies on them."""
+    if setup.runs == ANY_RUN:
+        return state.tableau
+    return state.heads | open_ if setup.runs == WHOLE_OR_TOP else state.heads
+
+
+@inline
+def playable_cards(setup: Setup, state: State, open_: Cards) -> tuple[Cards, Cards, Cards]:
+    """The cards that may go up, join a column and take a space, once they are reached."""
+    top, left = reserve_top(setup, state), state.undealt & setup.stock
+    wanted = next_up(cards_up(state))
+    runs = movable_runs(setup, state, open_)
+    joiners = top | left | (runs if setup.real_columns else state.heads)
+    undecided = wanted & undecided_twins(setup, state)
+    covered = 0 if setup.real_columns else (wanted | twins(undecided)) & state.tableau & ~open_
+    placeable = top | left | bridges(setup, state, joiners, covered)
+
+    raises = wanted & (open_ | top | left | undecided | (state.undealt & setup.hand))
+    joins = (joiners | placeable) & children(setup, open_)
+    if popcount(state.heads) == setup.columns:
+        return raises, joins, 0
+    if not spaces_are_open(setup, state):
+        return raises, joins, top
+    if is_fluid(setup, state):
+        # The space takes the run that covers a card, and any card that has no parent.
+        return raises | (covered & wanted), joins, placeable & ~joins
+    if joins and not setup.real_columns and setup.switches & SPACE_FIRST:
+        setup.fired |= SPACE_FIRST
+        joins = 0
+    splits = 0 if setup.spaces == WASTE_SPACES else runs & ~state.heads
+    return raises, joins, placeable | splits
+
+
+@kernel
+def list_moves(setup: Setup, state: State, moves: Words, start: int) -> int:
+    """Write the moves from `start` on, the first to try last. Returns where they end."""
+    open_ = open_cards(setup, state)
+    raises, joins, fills = playable_cards(setup, state, open_)
+    if setup.hand and state.moment:
+        raises, joins, fills = on_errand(setup, state, raises, joins, fills)
+    left = state.undealt & setup.stock
+    safe_moment = NEVER
+    if setup.draw == 1 and raises & left:
+        safe_moment, _ = first_safe_stock_card(setup, state, safe_cards(setup, cards_up(state)))
+
+    end = start
+    cards = raises | joins | fills
+    while cards:
+        card = trailing_zeros(cards)
+        bit = 1 << card
+        cards ^= bit
+        if bit & left:
+            moment = first_moment(setup, left, card, state.moment)
+        else:
+            moment = errand_after(setup, state, card)
+        while moment != NEVER:
+            if moment > safe_moment:
+                setup.fired |= SAFE_STOCK
+                break
+            if bit & raises:
+                first = turn(setup, state, bit, moment, True)
+                end = add_move(moves, start, end, first, encode(card, UP, moment))
+            if moment == safe_moment:
+                break
+            places = (1 << SPACE) if bit & fills else 0
+            if bit & joins:
+                places |= parents(setup, bit) & open_ if setup.real_columns else 1 << JOIN
+            while places:
+                place = trailing_zeros(places)
+                places &= places - 1
+                if not (place < UP and bit & state.tableau and lies_under(state, card, place)):
+                    later = turn(setup, state, bit, moment, False)
+                    end = add_move(moves, start, end, later, encode(card, place, moment))
+            # Only a shuffle and a draw above 1 can make a later pass the better one.
+            if not (setup.shuffled and setup.draw > 1 and bit & left):
+                break
+            if moment >> 6 == setup.last_pass:
+                break
+            moment = first_moment(setup, left, card, (moment | 63) + 1)
+    return end

@@ -1,0 +1,137 @@
+"""Making a move, and the moves that then follow without a choice."""
+
+from typing import Any
+
+from solver.engine.board.building import one_below, open_cards
+from solver.engine.board.cardsets import LOW_TWINS, Cards, kinds, next_up, twins
+from solver.engine.board.state import (
+    JOIN,
+    NO_MOVE,
+    SPACE,
+    UP,
+    Setup,
+    State,
+    Words,
+    cards_up,
+    encode,
+    moment_of,
+    reserve_top,
+    spaces_are_open,
+)
+from solver.engine.board.stock import after_taking
+from solver.engine.pruning.hand import undecided_twins
+from solver.engine.pruning.safe import first_safe_stock_card, safe_cards
+from solver.engine.switches import FLUID, FORCED_FILL, SAFE_MOVES, SAFE_STOCK
+from solver.game.codes import WASTE_SPACES
+from solver.jit import entry_point, inline, kernel, popcount, trailing_zeros
+
+
+@inline
+def is_fluid(setup: Setup, state: State) -> bool:
+    """Can every join be undone, by moving the run back into the space that it left?"""
+    if setup.real_columns or setup.spaces == WASTE_SPACES or not setup.switches & FLUID:
+        return False
+    return spaces_are_open(setup, state)
+
+
+@inline
+def fewest_heads(setup: Setup, tableau: Cards) -> Cards:
+    """The cards with no parent, and one of each pair of twins that share a single parent."""
+    parent_slots = one_below(setup, tableau)
+    single_parent = kinds(parent_slots ^ twins(parent_slots))
+    return tableau & (~kinds(parent_slots) | (twins(tableau) & single_parent & LOW_TWINS))
+
+
+@inline
+def swaps_twins(setup: Setup, state: State, move: int) -> bool:
+    """Does this raise show that the other twin was the one to place?
+
+    Given the choice, the card goes up from its column, as that leaves its twin at hand.
+    """
+    card = 1 << (move & 63)
+    if not card & undecided_twins(setup, state) or move >> 6 & 63 != UP:
+        return False
+    has_room = is_fluid(setup, state) and popcount(state.heads) < setup.columns
+    from_column = has_room or kinds(card) & open_cards(setup, state) != 0
+    return from_column != (card & state.tableau != 0)
+
+
+@inline
+def play(setup: Setup, state: State, move: int) -> State:
+    card, place = 1 << (move & 63), move >> 6 & 63
+    if setup.hand_twins and swaps_twins(setup, state, move):
+        pair = kinds(card)
+        heads = state.heads ^ pair if state.heads & pair else state.heads
+        state = State(state.tableau ^ pair, heads, state.undealt ^ pair, 0, 0, 0)
+    tableau, heads = state.tableau | card, state.heads & ~card
+    link_twin, link_chain = state.link_twin & ~card, state.link_chain & ~card
+    if place == UP:
+        tableau ^= card
+    elif place == SPACE:
+        heads |= card
+    elif place != JOIN:
+        link_twin |= card * (place & 1)
+        link_chain |= card * (place >> 1 & 1)
+    moment = moment_of(move) if setup.hand else state.moment
+    if card & state.undealt & setup.stock:
+        moment = after_taking(setup, moment_of(move))
+    after = State(tableau, heads, state.undealt & ~card, moment, link_twin, link_chain)
+    if is_fluid(setup, after):
+        setup.fired |= FLUID
+        if setup.hand and place != UP:
+            moment = 0  # the joins that follow by themselves may have been the errand
+        return State(tableau, fewest_heads(setup, tableau), after.undealt, moment, 0, 0)
+    return after
+
+
+@inline
+def forced_move(setup: Setup, state: State) -> int:
+    """A move that is as good as any other, or NO_MOVE."""
+    top = reserve_top(setup, state)
+    must_fill = setup.switches & FORCED_FILL and not spaces_are_open(setup, state)
+    if must_fill and popcount(state.heads) < setup.columns:
+        setup.fired |= FORCED_FILL
+        return encode(trailing_zeros(top), SPACE, 0)
+    up = cards_up(state)
+    ready = next_up(up) & (top | (state.undealt & setup.hand) | open_cards(setup, state))
+    if not ready and setup.draw > 1:
+        return NO_MOVE
+    safe = safe_cards(setup, up)
+    ready &= safe
+    if ready:
+        setup.fired |= SAFE_MOVES
+        return encode(trailing_zeros(ready), UP, 0)
+    moment, card = first_safe_stock_card(setup, state, safe)
+    if moment <= state.moment + 1:
+        setup.fired |= SAFE_STOCK
+        return encode(card, UP, moment)
+    return NO_MOVE
+
+
+@kernel
+def advance(setup: Setup, state: State, move: int) -> State:
+    """The state after a move, or NO_MOVE, and all the moves that are then forced."""
+    if move == NO_MOVE:
+        move = forced_move(setup, state)
+    while move != NO_MOVE:
+        state = play(setup, state, move)
+        move = forced_move(setup, state)
+    return state
+
+
+@entry_point
+def add_forced_moves(setups: Any, start: Words, choices: Words, line: Words) -> int:
+    """Write out a line from its choices, the first of them NO_MOVE. Returns its length."""
+    setup: Setup = setups[0]
+    state, length = State(start[0], start[1], start[2], start[3], start[4], start[5]), 0
+    for choice in choices:
+        move = forced_move(setup, state) if choice == NO_MOVE else choice
+        while move != NO_MOVE:
+            if swaps_twins(setup, state, move):
+                for earlier in range(length):
+                    line[earlier] ^= (line[earlier] ^ move) & 62 == 0
+            line[length] = move
+            length += 1
+            state = play(setup, state, move)
+            move = forced_move(setup, state)
+    return length

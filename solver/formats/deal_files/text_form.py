@@ -1,0 +1,263 @@
+"""The text form of a deal file: a label and its cards on each line."""
+
+import re
+from dataclasses import dataclass, field
+
+from solver.formats.deal_files.draft import Draft, Mention
+from solver.formats.notation import find_card, parse_card, parse_rank, plain, words
+from solver.formats.sources import LineError, Word, on_line
+from solver.game.cards import RANK_NAMES, card_names
+from solver.game.position import Position
+from solver.game.rules import LAYOUT, OPTIONS
+from solver.wording import listed, quoted, suggestion
+
+_ANY_ORDER = "stock (any order)"
+_VALUES = ("base", "redeals used", "shuffle seed")
+_LABELS = ("foundations", "column", "reserve", "stock", "waste", *_VALUES)
+_SPELLINGS = {label: label for label in _LABELS} | {
+    "foundation": "foundations",
+    "columns": "column",
+    "col": "column",
+    "tableau": "column",
+    "base rank": "base",
+    "base card": "base",
+}
+_SETTINGS = {"rules", "preset", "seed", *(name.replace("_", " ") for name in OPTIONS + LAYOUT)}
+_NAME = "|".join(sorted(_SPELLINGS, key=len, reverse=True)).replace(" ", "[ _-]?")
+_LABELLED = re.compile(
+    rf"(?P<name>{_NAME})(?![a-z])(?P<rest>.*)|(?P<bare>[1-9]) ?[.:)](?![0-9]+\b)(?P<cards>.*)",
+    re.IGNORECASE | re.ASCII,
+)
+_PILE_NUMBER = re.compile(r" ?([0-9]{1,2})(?![0-9]| ?[chsd]\b)[.)]?", re.IGNORECASE)
+_REMARK = re.compile(r" ?\((any order|top(?: card)? first|[0-9]+(?: cards?)?)\)", re.IGNORECASE)
+_SEPARATOR = re.compile(r" ?(:|=|-(?= ))")
+_COMMENT = re.compile(r"#.*|//.*")
+_NUMBER_SIGN = re.compile(r"^(col(?:umn)?) ?#(?=[0-9] ?:)", re.IGNORECASE)
+_DECORATION = str.maketrans(dict.fromkeys('"*`[]|', " "))
+_SPLIT_CARD = re.compile(r"\b(10|[2-9ATJQK]) ([CHSD])\b", re.IGNORECASE)
+_UNKNOWN = re.compile(r"\?\?(?:[x\xd7]([1-9][0-9]?))?", re.IGNORECASE)
+_SPACED_COUNT = re.compile(r"(?<=\?\?) ?([x\xd7]) ?(?=[0-9])", re.IGNORECASE)
+_NOTHING = {"-", "--", "empty", "(empty)", "none", "(none)"}
+_RANK_WORDS = {"ace": "A", "ten": "10", "jack": "J", "queen": "Q", "king": "K"}
+_MOST_WORDS = 200
+_MOST_TITLE_LINES = 200
+
+
+@dataclass
+class _Entry:
+    """A label with everything that follows it, on its own line or wrapped onto later ones."""
+
+    label: str
+    line: int
+    number: int | None = None
+    words: list[Word] = field(default_factory=list)
+
+
+def format_position(position: Position) -> str:
+    """The position as a text deal file."""
+    tops = [card for suit in range(4) for card in position.foundation(suit)[-1:]]
+    lines = [f"Base: {RANK_NAMES[position.base]}"] if max(position.foundations) > 1 else []
+    lines.append(f"Foundations: {card_names(tops)}")
+    lines += [f"Column: {card_names(column)}" for column in position.columns]
+    lines.append(f"Reserve: {card_names(position.reserve[::-1])}")
+    lines.append(f"Stock: {card_names(position.stock[::-1])}")
+    if position.waste:
+        lines.append(f"Waste: {card_names(position.waste[::-1])}")
+    if position.redeals_used:
+        lines.append(f"Redeals used: {position.redeals_used}")
+    lines.append(f"Shuffle seed: {position.shuffle_seed}")
+    return "".join(f"{line.rstrip()}\n" for line in lines)
+
+
+def draft_from_text(text: str) -> Draft:
+    entries = _entries(text)
+    if not entries:
+        raise LineError("no deal in the file; `canfield-solve deal --seed 42` prints an example.")
+    draft = Draft()
+    for entry in entries:
+        if entry.label in draft.lines and entry.label not in ("column", "foundations"):
+            first = draft.lines[entry.label]
+            raise LineError(f"{entry.label.capitalize()} is also on line {first}.", entry.line)
+        draft.lines.setdefault(entry.label, entry.line)
+        match entry.label:
+            case "foundations":
+                draft.foundations += _mentions(entry)
+            case "reserve":
+                draft.reserve = _mentions(entry)[::-1]
+            case "stock":
+                draft.stock = _mentions(entry)[::-1]
+            case "stock (any order)":
+                draft.stock_any_order = _mentions(entry)
+            case "waste":
+                draft.waste = _mentions(entry)[::-1]
+            case "base":
+                draft.base = _rank(entry)
+            case "redeals used":
+                draft.redeals_used = _whole_number(entry)
+            case "shuffle seed":
+                draft.shuffle_seed = _whole_number(entry)
+    for number, entry in enumerate(_columns(entries), 1):
+        draft.columns.append(_mentions(entry))
+        draft.lines[f"column {number}"] = draft.lines["columns"] = entry.line
+    return draft
+
+
+def _entries(text: str) -> list[_Entry]:
+    entries: list[_Entry] = []
+    total = titles = 0
+    for number, raw in enumerate(text.split("\n"), 1):
+        if not raw or raw.isspace():
+            continue
+        line = " ".join(plain(raw).translate(_DECORATION).split()).lstrip("-•>,; ")
+        line = _COMMENT.sub("", _NUMBER_SIGN.sub(r"\1 ", line)).rstrip(",; ")
+        if not any(character.isalnum() or character == "?" for character in line):
+            continue
+        if labelled := _labelled(line, number):
+            entry, line = labelled
+            entries.append(entry)
+        elif not entries and _is_title(line):
+            if (titles := titles + 1) > _MOST_TITLE_LINES:
+                break
+            continue
+        elif not entries or not _continues(entries[-1], line):
+            raise LineError(_unknown_label(line), number)
+        found = [Word(word, number) for word in _words(line)]
+        entries[-1].words += found
+        if (total := total + len(found) + 1) > _MOST_WORDS:
+            raise LineError("far more cards than one deck has; give one deal only.", number)
+    return entries
+
+
+def _labelled(line: str, line_number: int) -> tuple[_Entry, str] | None:
+    """The entry that a line starts and the rest of the line, if it starts with a label."""
+    if not (match := _LABELLED.fullmatch(line)):
+        return None
+    if match["bare"]:
+        rest = match["cards"]
+        return (_Entry("column", line_number, int(match["bare"])), rest) if _is_data(rest) else None
+    name = re.sub("[ _-]", "", match["name"].lower())
+    label = next(label for spelt, label in _SPELLINGS.items() if spelt.replace(" ", "") == name)
+    entry, rest = _Entry(label, line_number), match["rest"]
+    if label in ("column", "foundations") and (number := _PILE_NUMBER.match(rest)):
+        entry.number, rest = int(number[1]), rest[number.end() :]
+    if label in ("reserve", "stock", "waste") and (remark := _REMARK.match(rest)):
+        if remark[1].lower() == "any order":
+            if label != "stock":
+                raise LineError("only the stock may be given in any order.", line_number)
+            entry.label = _ANY_ORDER
+        rest = rest[remark.end() :]
+    if separator := _SEPARATOR.match(rest):
+        return entry, rest[separator.end() :]
+    has_value = label in _VALUES and len(_words(rest)) == 1
+    return (entry, rest) if ":" not in rest and (has_value or _is_data(rest)) else None
+
+
+def _words(text: str) -> list[str]:
+    text = _SPACED_COUNT.sub(r"\1", _SPLIT_CARD.sub(r"\1\2", text))
+    return [word for word in words(text.rstrip(". ")) if word.lower() not in _NOTHING]
+
+
+def _is_card(word: str) -> bool:
+    return find_card(word) is not None or word.startswith("??")
+
+
+def _is_data(text: str) -> bool:
+    """True for nothing at all, or for words of which at least half are cards."""
+    found = _words(text)
+    return 2 * sum(map(_is_card, found)) >= len(found)
+
+
+def _continues(entry: _Entry, line: str) -> bool:
+    if ":" in line:
+        return False
+    if entry.label in _VALUES:
+        return not entry.words
+    # A word as short as a card, with no card beside it, is a mistyped card and not a label.
+    return all(len(word) <= 3 or _is_card(word) for word in _words(line)[:1])
+
+
+def _label_and_value(line: str) -> tuple[str, str]:
+    if separator := re.search("[:=]", line):
+        return line[: separator.start()].strip(), line[separator.end() :].strip()
+    found = line.split()
+    values = (at for at, word in enumerate(found) if at and (len(word) <= 2 or word[0].isdigit()))
+    split = next(values, len(found))
+    return " ".join(found[:split]), " ".join(found[split:])
+
+
+def _is_title(line: str) -> bool:
+    """False for any line that could have been meant as part of the deal."""
+    label, value = _label_and_value(line)
+    has_colon = re.search("[:=]", line) is not None
+    if any(map(_is_card, _words(line))) and (_is_data(line) or (has_colon and _is_data(value))):
+        return False
+    if not has_colon:
+        return not (len(_words(value)) == 1 and suggestion(label, _VALUES))
+    return not (
+        re.sub("[_-]", " ", label.lower()) in _SETTINGS
+        or re.fullmatch("[0-9]", value)
+        or _LABELLED.fullmatch(label)
+        or suggestion(label, _VALUES if value else _LABELS)
+    )
+
+
+def _unknown_label(line: str) -> str:
+    label, _ = _label_and_value(line)
+    if all(map(_is_card, _words(line))):
+        return "these cards have no label, such as Column: or Stock:, before them."
+    names = [name.capitalize() for name in _LABELS]
+    advice = suggestion(label, names) or f" The labels are {listed(names)}; # starts a comment."
+    return f"{quoted(label)} is not a label.{advice}"
+
+
+def _columns(entries: list[_Entry]) -> list[_Entry]:
+    columns = [entry for entry in entries if entry.label == "column"]
+    # A bare "Columns:" above numbered ones is a heading.
+    if columns[1:] and columns[1].number == 1 and not (columns[0].words or columns[0].number):
+        del columns[0]
+    by_number: dict[int, _Entry] = {}
+    number = 0
+    for entry in columns:
+        number = number + 1 if entry.number is None else entry.number
+        if number == 0:
+            raise LineError("columns are numbered from 1.", entry.line)
+        if number in by_number:
+            first = by_number[number].line
+            raise LineError(f"column {number} is also on line {first}.", entry.line)
+        by_number[number] = entry
+    for expected, number in enumerate(sorted(by_number), 1):
+        if number != expected:
+            raise LineError(
+                f"there is a column {number} but no column {expected}; "
+                "give a space a label with no cards.",
+                by_number[number].line,
+            )
+    return [by_number[number] for number in sorted(by_number)]
+
+
+def _mentions(entry: _Entry) -> list[Mention]:
+    mentions = []
+    for word in entry.words:
+        if unknown := _UNKNOWN.fullmatch(word):
+            mentions += [Mention(None, word.line)] * int(unknown[1] or 1)
+        else:
+            with on_line(word.line):
+                mentions.append(Mention(parse_card(word), word.line))
+    return mentions
+
+
+def _rank(entry: _Entry) -> int:
+    text = " ".join(entry.words)
+    if (card := find_card(text)) is not None:
+        return card.rank
+    with on_line(entry.line):
+        return parse_rank(_RANK_WORDS.get(text.lower().removesuffix("s"), text))
+
+
+def _whole_number(entry: _Entry) -> int:
+    text = " ".join(entry.words)
+    if not text and entry.label == "redeals used":
+        return 0
+    if not re.fullmatch("[0-9]{1,30}|[0-9]{1,3}( [0-9]{3}){1,9}", text):
+        raise LineError(f"{entry.label} must be a whole number, not {quoted(text)}.", entry.line)
+    return int(text.replace(" ", ""))

@@ -1,0 +1,166 @@
+"""Moves files, and the fills that they may leave out."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from solver.errors import IllegalMoveError, InputError
+from solver.formats.notation import parse_move, plain
+from solver.formats.sources import (
+    LineError,
+    Source,
+    Word,
+    clean_text,
+    errors_in,
+    is_json,
+    on_line,
+    parse_json,
+    read_source,
+)
+from solver.game.moves import Move
+from solver.game.position import Position
+from solver.game.pysol import is_forced_fill
+from solver.game.referee import Game
+from solver.game.rules import Rules
+from solver.game.validation import check_position
+
+_COMMENT = re.compile(r"#.*|//.*")
+# Numbers such as "12." or "3-7." in front of moves, as in a copied solution.
+_NUMBERING = r"[0-9]{1,6}(?:-[0-9]{1,6})?[.):](?![0-9]+\b)"
+_TOKEN = re.compile(
+    rf"(?P<numbering>{_NUMBERING})"
+    r"|(?P<draw>draw)[ \t]?[x\xd7*][ \t]?(?P<times>[1-9][0-9]?)(?![^\s,;])"
+    r"|redeal\s?\([^()]*\)"
+    r"|\w{2,3}[ \t]?(?:->?|→)[ \t]?(?:F|[0-9]+)(?![^\s,;.])"
+    r"|[^\s,;]+",
+    re.IGNORECASE,
+)
+_MOST_MOVES = 200_000
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    """Moves that have been checked, with any fills put back, and the position they reach.
+
+    `numbers` has each move's place in the list given; a fill shares that of the move before it.
+    """
+
+    moves: tuple[Move, ...]
+    numbers: tuple[int, ...]
+    position: Position
+
+
+def read_moves(file: Source) -> list[Move]:
+    """The moves in a moves file, or in the JSON that a solve printed."""
+    name, text = read_source(file)
+    with errors_in(name):
+        return moves_in(text)
+
+
+def parse_moves(text: str) -> list[Move]:
+    """The moves in a text such as `draw, 5S-F, 10D-3`."""
+    text = clean_text(text, "the moves")
+    with errors_in("the moves"):
+        return moves_in(text)
+
+
+def as_moves(moves: str | Iterable[Move | str]) -> list[Move]:
+    """Moves from text, or from a list in which any may still be text."""
+    if isinstance(moves, str):
+        return parse_moves(moves)
+    found = [parse_move(move) if isinstance(move, str) else move for move in moves]
+    for move in found:
+        if not isinstance(move, Move):
+            raise InputError(f"expected a Move or its text, not {move!r}.")
+    return found
+
+
+def moves_in(text: str) -> list[Move]:
+    if is_json(text):
+        value = parse_json(text)
+        return moves_from_json(value.get("moves") if isinstance(value, dict) else value)
+    text = _COMMENT.sub("", plain(text)).replace('"', " ")
+    moves: list[Move] = []
+    line, counted_to = 1, 0
+    for match in _TOKEN.finditer(text):
+        line += text.count("\n", counted_to, match.start())
+        counted_to = match.start()
+        if not match["numbering"] and (word := match["draw"] or match[0].rstrip(".")):
+            with on_line(line):
+                moves += [parse_move(word)] * int(match["times"] or 1)
+        if len(moves) > _MOST_MOVES:
+            raise LineError("far more moves than any game has.", line)
+    return moves
+
+
+def moves_from_json(value: Any) -> list[Move]:
+    if not isinstance(value, list) or not all(isinstance(word, Word) for word in value):
+        raise LineError('no moves in the JSON; it needs "moves": ["draw", "5S-F", ...].')
+    moves = []
+    for word in value:
+        with on_line(word.line):
+            moves.append(parse_move(word))
+    return moves
+
+
+def replay(position: Position, rules: Rules, moves: str | Iterable[Move | str]) -> Position:
+    """The position after the moves, which may leave out the fills that an app makes by itself.
+
+    Raises IllegalMoveError, naming the first illegal move.
+    """
+    check_position(position, rules)
+    return follow(position, rules, as_moves(moves)).position
+
+
+def follow(position: Position, rules: Rules, moves: Sequence[Move]) -> Played:
+    """Play the moves as written, or else as an app that fills spaces by itself would have.
+
+    Raises IllegalMoveError for the move that the more successful reading stopped at.
+    """
+    try:
+        return _follow(position, rules, moves, app_fills=False)
+    except IllegalMoveError as as_written:
+        try:
+            return _follow(position, rules, moves, app_fills=True)
+        except IllegalMoveError as with_fills:
+            raise max(as_written, with_fills, key=_plausibility) from None
+
+
+def _plausibility(error: IllegalMoveError) -> tuple[int, bool]:
+    """Whoever names a card below the reserve's top has seen it, so their app made the fill."""
+    return error.number or 0, not error.reason.endswith("buried in the reserve")
+
+
+def _follow(position: Position, rules: Rules, moves: Sequence[Move], app_fills: bool) -> Played:
+    game = Game(position, rules)
+    played: list[tuple[Move, int]] = []
+    filled: set[Move] = set()
+
+    def fill_spaces(number: int, upcoming: Sequence[Move]) -> None:
+        while app_fills and rules.spaces != "free" and game.reserve and [] in game.columns:
+            if upcoming and is_forced_fill(game, upcoming[0]):
+                return
+            fill = Move("column", game.reserve[-1], game.columns.index([]) + 1)
+            game.play(fill)
+            played.append((fill, number))
+            filled.add(fill)
+
+    fill_spaces(0, moves[:1])
+    for number, move in enumerate(moves, 1):
+        if move in filled and game.objection(move):
+            # The file does list this fill, only later.
+            filled.remove(move)
+            continue
+        try:
+            game.play(move)
+        except IllegalMoveError as error:
+            raise IllegalMoveError(error.move, error.reason, number) from None
+        filled -= {fill for fill in filled if fill.card == move.card}
+        played.append((move, number))
+        fill_spaces(number, moves[number : number + 1])
+    return Played(
+        moves=tuple(move for move, _ in played),
+        numbers=tuple(number for _, number in played),
+        position=game.position(),
+    )

@@ -1,0 +1,89 @@
+"""Rule sets as people write them: a preset's name, option values as text, or a TOML file."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from solver.errors import InputError
+from solver.formats.notation import plain
+from solver.formats.sources import Source, errors_in, read_source
+from solver.game.rules import (
+    CHOICES,
+    DEFAULT_RULES,
+    LAYOUT,
+    OPTIONS,
+    PRESETS,
+    YES_NO_OPTIONS,
+    Rules,
+)
+from solver.wording import quoted, suggestion
+
+_SWITCH_WORDS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
+
+
+def parse_option(option: str, value: Any) -> Any:
+    """An option's value from its spelling on the command line. Rules checks its range."""
+    if option == "base" and value == 2:
+        return "2"
+    if not isinstance(value, str):
+        return value
+    word = value.strip().lower()
+    if option in YES_NO_OPTIONS:
+        if word not in _SWITCH_WORDS:
+            raise InputError(f"{option.replace('_', '-')} must be yes or no, not {quoted(value)}.")
+        return _SWITCH_WORDS[word]
+    if option not in CHOICES and word.isascii() and word.isdigit() and len(word) < 20:
+        return int(word)
+    return word
+
+
+def named_rules(name: str) -> Rules:
+    """The preset of that name, or the rules in the file of that name."""
+    if (preset := name.strip().lower()) in PRESETS:
+        return PRESETS[preset]
+    if preset.endswith(".toml") or Path(name).name != name:
+        return read_rules(name)
+    raise InputError(
+        f"unknown preset {quoted(name)}; give one of {', '.join(PRESETS)}, or a .toml file."
+        + suggestion(name, PRESETS)
+    )
+
+
+def read_rules(file: Source) -> Rules:
+    """The rules in a TOML file: a `preset` to start from (whizz if none) and any options."""
+    name, text = read_source(file)
+    try:
+        table = tomllib.loads(plain(text))
+    except RecursionError:
+        raise InputError(f"{name}: nested too deep to be a rules file.") from None
+    except ValueError as error:
+        raise InputError(
+            f'{name}: not TOML: {error}. Write lines like draw = 3 and runs = "whole".'
+        ) from None
+    if not table:
+        raise InputError(f"{name}: no rules in the file.")
+    with errors_in(name):
+        return rules_from(table["rules"] if list(table) == ["rules"] else table)
+
+
+def rules_from(table: Any) -> Rules:
+    """The rules that a TOML table or a JSON object spells out."""
+    if not isinstance(table, Mapping):
+        raise InputError("the rules must be a table of options.")
+    known = ("preset", *OPTIONS, *LAYOUT)
+    options: dict[str, Any] = {}
+    for key, value in table.items():
+        option = key.strip().lower().replace("-", "_").replace(" ", "_")
+        if option not in known:
+            advice = suggestion(option, known) or f" The options are {', '.join(known)}."
+            raise InputError(f"unknown rule option {quoted(key)}.{advice}")
+        if option in options:
+            raise InputError(f"{option} is given twice.")
+        if not isinstance(value, str | int | float):
+            raise InputError(f"{option} takes a single number or word.")
+        options[option] = parse_option(option, value)
+    if "preset" in options:
+        return Rules.preset(options.pop("preset"), **options)
+    rules = DEFAULT_RULES.with_options(**options)
+    return next((preset for preset in PRESETS.values() if preset == rules), rules)

@@ -1,0 +1,91 @@
+"""From a seed to a deal. A seed means the same deal in every release."""
+
+import operator
+import threading
+from itertools import chain
+from typing import Any
+
+from solver.errors import InputError
+from solver.game.cards import DECK, Card
+from solver.game.position import Position
+from solver.game.pysol import GAME_NUMBERS, shuffled_talon
+from solver.game.rules import DEFAULT_RULES, PRESETS, Rules, check_rules
+from solver.wording import quoted
+
+MAX_SEED = 2**32 - 1
+DEFAULT_DEALER = "solvitaire"
+SEEDS = {"solvitaire": range(MAX_SEED + 1), "pysol": GAME_NUMBERS}
+DEALERS = tuple(SEEDS)
+
+_TWOS = DECK[4:8]
+_ONE_STARTED = [tuple(int(other == suit) for other in range(4)) for suit in range(4)]
+_SWAPS = [(last, 2**32 // (last + 1)) for last in range(51, 0, -1)]
+_this_thread = threading.local()
+
+
+def deal(seed: int, rules: Rules = DEFAULT_RULES, *, dealer: str = DEFAULT_DEALER) -> Position:
+    """The deal with that seed, laid out for the rules. `dealer="pysol"` deals as PySolFC does."""
+    seed = check_seed(seed, dealer)
+    check_rules(rules)
+    deck = shuffled_talon(seed) if dealer == "pysol" else _shuffled_deck(seed)
+    foundations: tuple[int, ...]
+    if rules.base == "2":
+        base, foundations = 1, (1, 1, 1, 1)
+        deck = [card for card in deck if card not in _TWOS]
+    else:
+        first = deck.pop(0)
+        base, foundations = first.rank, _ONE_STARTED[first.suit]
+    columns, reserve_size = rules.columns, rules.reserve_size
+    if dealer == "pysol":
+        reserve, heads = deck[:reserve_size], deck[reserve_size : reserve_size + columns]
+    else:
+        reserve, heads = deck[columns : columns + reserve_size][::-1], deck[:columns]
+    return Position(
+        base=base,
+        foundations=foundations,
+        columns=tuple(zip(reversed(heads))),
+        reserve=tuple(reserve),
+        stock=tuple(deck[: reserve_size + columns - 1 : -1]),
+        shuffle_seed=seed % 2**64,
+    )
+
+
+def default_rules(dealer: str) -> Rules:
+    return PRESETS["pysol"] if dealer == "pysol" else DEFAULT_RULES
+
+
+def check_seed(seed: Any, dealer: str = DEFAULT_DEALER) -> int:
+    """The seed as a plain int, if the dealer has a deal for it."""
+    if dealer not in DEALERS:
+        raise InputError(f"unknown dealer {dealer!r}; the dealers are {' and '.join(DEALERS)}.")
+    seeds = SEEDS[dealer]
+    if hasattr(seed, "__index__") and not isinstance(seed, bool):
+        seed = operator.index(seed)
+        if seed in seeds:
+            return int(seed)
+    kind = "PySolFC game number" if dealer == "pysol" else "seed"
+    shown = quoted(seed) if isinstance(seed, str) else repr(seed)
+    raise InputError(
+        f"a {kind} must be a whole number from {seeds.start} to {seeds.stop - 1}, not {shown}."
+    )
+
+
+def _shuffled_deck(seed: int) -> list[Card]:
+    """Solvitaire's shuffle."""
+    try:
+        reseed, next_words = _this_thread.twister
+    except AttributeError:
+        from numpy.random import MT19937, RandomState
+
+        # Only RandomState seeds MT19937 as C++ does. Building one costs more than ten deals.
+        bits = MT19937()
+        reseed, next_words = _this_thread.twister = RandomState(bits).seed, bits.random_raw
+    reseed(seed)
+    # One word a swap is enough for all but a few seeds in ten million.
+    words = chain(next_words(len(_SWAPS)).tolist(), iter(next_words, None))
+    deck = list(DECK)
+    for (last, divisor), word in zip(_SWAPS, words, strict=False):
+        while (other := word // divisor) > last:
+            word = next(words)
+        deck[last], deck[other] = deck[other], deck[last]
+    return deck

@@ -1,0 +1,27 @@
+"""A position as a player sees it, with some cards unknown."""
+
+from dataclasses import dataclass
+
+from solver.game.cards import Card, Pile
+
+PartialPile = tuple[Card | None, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PartialPosition:
+    """Like Position, with None for each unknown card. Every pile has its top card last.
+
+    `stock_any_order` are the cards known to lie somewhere among the stock's unknown places.
+    `unseen` are the cards named nowhere; they fill all the other unknown places.
+    """
+
+    base: int
+    foundations: tuple[int, ...]
+    columns: tuple[Pile, ...]
+    reserve: PartialPile
+    stock: PartialPile
+    waste: PartialPile = ()
+    redeals_used: int = 0
+    shuffle_seed: int = 0
+    stock_any_order: Pile = ()
+    unseen: Pile = ()

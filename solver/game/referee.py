@@ -1,0 +1,203 @@
+"""The plain rules engine. It is the referee: no win is shown until it has replayed it."""
+
+from collections.abc import Iterable
+
+from solver.errors import IllegalMoveError
+from solver.game.cards import DECK, SUIT_NAMES, Card
+from solver.game.moves import DRAW, REDEAL, Move
+from solver.game.position import Position
+from solver.game.rules import DEFAULT_RULES, Rules
+from solver.game.shuffle import shuffled
+
+
+class Game:
+    """A position that changes as moves are played on it. Piles have their top card last."""
+
+    def __init__(self, position: Position, rules: Rules) -> None:
+        self.rules = rules
+        self.base = position.base
+        self.foundations = list(position.foundations)
+        self.columns = [list(column) for column in position.columns]
+        self.reserve = list(position.reserve)
+        self.stock = list(position.stock)
+        self.waste = list(position.waste)
+        self.redeals_used = position.redeals_used
+        self.shuffle_seed = position.shuffle_seed
+
+    def copy(self) -> "Game":
+        return Game(self.position(), self.rules)
+
+    def position(self) -> Position:
+        return Position(
+            base=self.base,
+            foundations=tuple(self.foundations),
+            columns=tuple(map(tuple, self.columns)),
+            reserve=tuple(self.reserve),
+            stock=tuple(self.stock),
+            waste=tuple(self.waste),
+            redeals_used=self.redeals_used,
+            shuffle_seed=self.shuffle_seed,
+        )
+
+    def legal_moves(self) -> list[Move]:
+        cards = self.reserve[-1:] + self.waste[-1:]
+        if self.rules.open_stock:
+            cards += self.stock[-1:]
+        cards += [card for column in self.columns for card in column]
+        moves = [Move("foundation", card) for card in cards]
+        moves += [
+            Move("column", card, number)
+            for card in cards
+            for number in range(1, len(self.columns) + 1)
+        ]
+        return [move for move in (*moves, DRAW, REDEAL) if self.objection(move) is None]
+
+    def objection(self, move: Move) -> str | None:
+        """Why the move is illegal, or None if it is legal."""
+        if move.kind == "draw":
+            return None if self.stock else "the stock is empty"
+        if move.kind == "redeal":
+            return self._objection_to_redeal(move)
+        if move.card is None:
+            return "the move names no card"
+        return self._objection_to_card_move(move, move.card, self.source(move.card))
+
+    def play(self, move: Move) -> None:
+        """Make the move, or raise IllegalMoveError and change nothing."""
+        kind, card, column, order = move
+        if kind == "draw" and self.stock:
+            self.draw()
+            return
+        if card is None or kind in ("draw", "redeal"):
+            if reason := self.objection(move):
+                raise IllegalMoveError(str(move), reason)
+            self._redeal(order)
+            return
+        source = self.source(card)
+        if (reason := self._objection_to_card_move(move, card, source)) or source is None:
+            raise IllegalMoveError(str(move), str(reason))
+        if kind == "foundation" or column is None:
+            source.pop()
+            self.foundations[card & 3] += 1
+        else:
+            depth = source.index(card)
+            self.columns[column - 1] += source[depth:]
+            del source[depth:]
+
+    def draw(self) -> None:
+        count = self.rules.draw
+        self.waste += self.stock[: -count - 1 : -1]
+        del self.stock[-count:]
+
+    def source(self, card: Card) -> list[Card] | None:
+        """The pile that the card could be played from, or None if it is out of reach."""
+        if self.waste and self.waste[-1] == card:
+            return self.waste
+        if self.reserve and self.reserve[-1] == card:
+            return self.reserve
+        if self.rules.open_stock and self.stock and self.stock[-1] == card:
+            return self.stock
+        for column in self.columns:
+            if card in column:
+                return column
+        return None
+
+    def _redeal(self, order: Iterable[Card] | None) -> None:
+        self.redeals_used += 1
+        if order is None:
+            order = self.waste
+            if self.rules.redeal_order == "shuffled":
+                order = shuffled(order, self.shuffle_seed, self.redeals_used)
+        self.stock = list(order)[::-1]
+        self.waste = []
+
+    def _objection_to_redeal(self, move: Move) -> str | None:
+        limit = self.rules.redeals
+        if self.stock:
+            return "the stock is not empty yet"
+        if not self.waste:
+            return "the waste is empty"
+        if limit != "unlimited" and self.redeals_used >= limit:
+            return f"no redeal is left; these rules allow {limit}"
+        if move.order is None:
+            return None
+        if missing := [card for card in self.waste if card not in move.order]:
+            return f"the order leaves out {missing[0]}, which is in the waste"
+        if extra := [card for card in move.order if card not in self.waste]:
+            return f"the order has {extra[0]}, which is not in the waste"
+        if twice := [card for card in move.order if move.order.count(card) > 1]:
+            return f"the order has {twice[0]} twice"
+        if self.rules.redeal_order == "kept" and list(move.order) != self.waste:
+            return "these rules keep the order of the stock at a redeal"
+        return None
+
+    def _objection_to_card_move(
+        self, move: Move, card: Card, source: list[Card] | None
+    ) -> str | None:
+        if source is None:
+            return self._why_out_of_reach(card)
+        if move.kind == "foundation":
+            if source[-1] != card:
+                return f"{card} is covered by {source[source.index(card) + 1]}"
+            wanted = (self.base + self.foundations[card & 3]) % 13
+            if card >> 2 != wanted:
+                return f"the {SUIT_NAMES[card & 3]} need {DECK[wanted * 4 + card.suit]} next"
+            return None
+        if move.column is None or not 1 <= move.column <= len(self.columns):
+            return f"there is no column {move.column}; the last is {len(self.columns)}"
+        target = self.columns[move.column - 1]
+        if target is source:
+            return f"{card} is already in column {move.column}"
+        from_column = not (source is self.waste or source is self.reserve or source is self.stock)
+        if from_column and source[0] != card:
+            if self.rules.runs == "whole":
+                return "only a whole column may move to another"
+            if self.rules.runs == "whole-or-top" and source[-1] != card:
+                return "only a whole column or its top card may move to another"
+        if target:
+            return objection_to_building(card, target[-1], self.base, self.rules)
+        if self.rules.spaces != "free" and self.reserve and source is not self.reserve:
+            return f"only the reserve's top card, {self.reserve[-1]}, may fill a space"
+        if self.rules.spaces == "waste" and from_column:
+            return "a space may not be filled from another column"
+        return None
+
+    def _why_out_of_reach(self, card: Card) -> str:
+        if card in self.reserve:
+            return f"{card} is buried in the reserve"
+        if card in self.waste:
+            return f"{card} is buried in the waste"
+        if card in self.stock:
+            return f"{card} is still in the stock"
+        return f"{card} is already on its foundation"
+
+
+def objection_to_building(card: Card, parent: Card, base: int, rules: Rules) -> str | None:
+    """Why `card` cannot lie on `parent` in a column, or None if it can."""
+    if ((card >> 2) + 1) % 13 != parent >> 2:
+        why = "columns build down by one rank"
+    elif rules.build == "alternate" and not (card ^ parent) & 1:
+        why = "columns alternate colours"
+    elif rules.build == "suit" and (card ^ parent) & 3:
+        why = "columns build in suit"
+    elif parent >> 2 == base and not rules.last_on_base:
+        why = "the last rank may not lie on the base rank"
+    else:
+        return None
+    return f"{card} cannot lie on {parent}; {why}"
+
+
+def legal_moves(position: Position, rules: Rules = DEFAULT_RULES) -> list[Move]:
+    """Every move that the rules allow in the position."""
+    return Game(position, rules).legal_moves()
+
+
+def replay(position: Position, rules: Rules, moves: Iterable[Move]) -> Position:
+    """The position after the moves. Raises IllegalMoveError, naming the first illegal one."""
+    game = Game(position, rules)
+    for number, move in enumerate(moves, 1):
+        try:
+            game.play(move)
+        except IllegalMoveError as error:
+            raise IllegalMoveError(error.move, error.reason, number) from None
+    return game.position()

@@ -1,0 +1,126 @@
+"""Is a position possible under a rule set?"""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain, pairwise
+
+from solver.errors import InputError
+from solver.game.cards import DECK, RANK_NAMES, Card
+from solver.game.partial import PartialPosition
+from solver.game.position import Position
+from solver.game.referee import objection_to_building
+from solver.game.rules import Rules, check_rules
+from solver.wording import counted, listed
+
+MAX_SHUFFLE_SEED = 2**64 - 1
+MAX_REDEALS_USED = 10**6
+
+_BIT = {card: 1 << card for card in DECK}
+_CARDS_UP = [
+    [
+        [sum(1 << (base + step) % 13 * 4 + suit for step in range(height)) for height in range(14)]
+        for suit in range(4)
+    ]
+    for base in range(13)
+]
+
+
+class PositionError(InputError):
+    """`part` names what is wrong, such as `column 3`, so that a reader can point to its line."""
+
+    def __init__(self, message: str, part: str | None = None) -> None:
+        super().__init__(message)
+        self.part = part
+
+
+def check_position(position: Position, rules: Rules) -> None:
+    """Raise InputError unless the rules allow the position."""
+    if not isinstance(position, Position):
+        raise InputError(f"expected a Position, not {type(position).__name__}.")
+    check_rules(rules)
+    try:
+        _check_foundations(position)
+        _check_cards(position)
+        check_layout(position, rules)
+    except TypeError:
+        raise PositionError("a position's piles must be tuples of cards.") from None
+
+
+def check_layout(position: Position | PartialPosition, rules: Rules) -> None:
+    """Check everything but that each card is there once."""
+    if len(position.columns) != rules.columns:
+        found = counted(len(position.columns), "column")
+        raise PositionError(
+            f"the position has {found}, but these rules have {rules.columns}.", "columns"
+        )
+    for number, column in enumerate(position.columns, 1):
+        if len(column) > 1:
+            for parent, card in pairwise(column):
+                if reason := objection_to_building(card, parent, position.base, rules):
+                    raise PositionError(f"in column {number}, {reason}.", f"column {number}")
+    if rules.base == "2" and (position.base != 1 or 0 in position.foundations):
+        raise PositionError("these rules start with all four Twos up.", "foundations")
+    if not any(position.foundations):
+        raise PositionError("no foundation is started, but every deal starts one.", "foundations")
+    if len(position.reserve) > rules.reserve_size:
+        raise PositionError(
+            f"the reserve has {counted(len(position.reserve), 'card')}, "
+            f"but these rules deal it {rules.reserve_size}.",
+            "reserve",
+        )
+    if (in_hand := len(position.stock) + len(position.waste)) > stock_size(rules):
+        raise PositionError(
+            f"the stock and waste have {in_hand} cards, but these rules deal {stock_size(rules)}.",
+            "stock",
+        )
+    _check_count("redeals used", position.redeals_used, MAX_REDEALS_USED)
+    if rules.redeals != "unlimited" and position.redeals_used > rules.redeals:
+        raise PositionError(
+            f"{counted(position.redeals_used, 'redeal')} used, "
+            f"but these rules allow {rules.redeals}.",
+            "redeals used",
+        )
+    _check_count("shuffle seed", position.shuffle_seed, MAX_SHUFFLE_SEED)
+
+
+def stock_size(rules: Rules) -> int:
+    """How many cards the stock starts with."""
+    return 52 - (4 if rules.base == "2" else 1) - rules.reserve_size - rules.columns
+
+
+def missing_text(cards: Sequence[Card]) -> str:
+    return f"{listed(cards, most=8)} {'is' if len(cards) == 1 else 'are'} missing"
+
+
+def _check_count(part: str, value: int, most: int) -> None:
+    if not (isinstance(value, int) and 0 <= value <= most):
+        raise PositionError(f"{part} must be a whole number from 0 to {most}, not {value!r}.", part)
+
+
+def _check_foundations(position: Position) -> None:
+    if position.base not in range(len(RANK_NAMES)):
+        raise PositionError(f"base must be from 0 (Aces) to 12 (Kings), not {position.base!r}.")
+    heights = position.foundations
+    if len(heights) != 4 or min(heights) < 0 or max(heights) > 13:
+        raise PositionError(f"foundations must be four counts from 0 to 13, not {heights!r}.")
+
+
+def _check_cards(position: Position) -> None:
+    cards = [*position.reserve, *position.stock, *position.waste, *chain(*position.columns)]
+    clubs, hearts, spades, diamonds = position.foundations
+    up = _CARDS_UP[position.base]
+    try:
+        total = sum(map(_BIT.__getitem__, cards))
+    except KeyError as error:
+        raise PositionError(f"{error.args[0]!r} is not a card.") from None
+    total += up[0][clubs] + up[1][hearts] + up[2][spades] + up[3][diamonds]
+    # 52 powers of two add up to 52 one-bits only if no two are alike.
+    if total == 2**52 - 1 and len(cards) + clubs + hearts + spades + diamonds == 52:
+        return
+    copies = Counter(chain(cards, *map(position.foundation, range(4))))
+    faults = []
+    if twice := [card for card in DECK if copies[card] > 1]:
+        faults.append(f"{listed(twice, most=8)} {'is' if len(twice) == 1 else 'are'} there twice")
+    if missing := [card for card in DECK if not copies[card]]:
+        faults.append(missing_text(missing))
+    raise PositionError(", and ".join(faults) + ".")

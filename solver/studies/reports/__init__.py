@@ -1,0 +1,1 @@
+"""From stored rows to estimates, tables and figures."""

@@ -1,0 +1,138 @@
+"""Running counts over blocks of rows. Their size does not depend on the number of seeds."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from solver.intervals import Paired
+from solver.studies.store.rows import LOST, NONE, STUCK, UNKNOWN, VERDICTS, WON
+
+TOP_SCORE = 52
+HARDEST_KEPT = 10
+# Twenty steps a decade, for the running estimate and for the spread of nodes.
+STEPS = np.unique(np.round(10 ** (np.arange(361) / 20))).astype(np.int64)
+
+
+class Checkpoint(NamedTuple):
+    """The counts among the first `deals` seeds."""
+
+    deals: int
+    won: int
+    unknown: int
+
+
+class HardDeal(NamedTuple):
+    seed: int
+    verdict: str
+    nodes: int
+    seconds: float | None
+
+
+class Spread:
+    """Histograms of a whole number, with each deal at the least and at the most it may be."""
+
+    def __init__(self, least: int, most: int) -> None:
+        self.values = np.arange(least, most + 1)
+        self.found, self.at_least, self.at_most = np.zeros((3, len(self.values)), int)
+
+    def add(self, found: np.ndarray, at_least: np.ndarray, at_most: np.ndarray) -> None:
+        totals = (self.found, self.at_least, self.at_most)
+        for total, values in zip(totals, (found, at_least, at_most), strict=True):
+            total += np.bincount(values - self.values[0], minlength=len(self.values))
+
+
+@dataclass
+class SettingTally:
+    """`lost` takes in the games in which a player got stuck."""
+
+    deals: int = 0
+    won: int = 0
+    unknown: int = 0
+    inferred: int = 0
+    unproved: int = 0
+    set_aside: int = 0
+    nodes: int = 0
+    seconds: float = 0.0
+    scores: Spread = field(default_factory=lambda: Spread(0, TOP_SCORE))
+    # Entry i counts the searches of at least STEPS[i - 1] nodes and fewer than STEPS[i].
+    effort: np.ndarray = field(default_factory=lambda: np.zeros(len(STEPS) + 1, int))
+    checkpoints: list[Checkpoint] = field(default_factory=list)
+    hardest: list[HardDeal] = field(default_factory=list)
+
+    @property
+    def lost(self) -> int:
+        return self.deals - self.won - self.unknown
+
+    def add(self, seeds: np.ndarray, rows: np.ndarray, counted: np.ndarray) -> None:
+        self.set_aside += int(((rows["verdict"] != NONE) & ~counted).sum())
+        seeds, rows = seeds[counted], rows[counted]
+        if not len(rows):
+            return
+        won = self.won + np.cumsum(rows["verdict"] == WON)
+        unknown = self.unknown + np.cumsum(rows["verdict"] == UNKNOWN)
+        for deals in STEPS[(self.deals < STEPS) & (self.deals + len(rows) >= STEPS)].tolist():
+            last = deals - self.deals - 1
+            self.checkpoints.append(Checkpoint(deals, int(won[last]), int(unknown[last])))
+        self.deals += len(rows)
+        self.won, self.unknown = int(won[-1]), int(unknown[-1])
+        self.inferred += int((rows["inferred_from"] != NONE).sum())
+        self.unproved += int((rows["optimal"] == 0).sum())
+        scored = rows[rows["score"] != NONE]
+        self.scores.add(scored["score"], scored["score"], _score_bound(scored))
+        searched = rows["nodes"] != NONE
+        self._add_effort(seeds[searched], rows[searched])
+
+    def _add_effort(self, seeds: np.ndarray, rows: np.ndarray) -> None:
+        self.nodes += int(rows["nodes"].sum())
+        self.seconds += float(rows["seconds"].clip(0).sum())
+        steps = np.searchsorted(STEPS, rows["nodes"], "right")
+        self.effort += np.bincount(steps, minlength=len(self.effort))
+        for place in np.argsort(-rows["nodes"], kind="stable")[:HARDEST_KEPT]:
+            row = rows[place]
+            seconds = None if row["seconds"] == NONE else float(row["seconds"])
+            self.hardest.append(
+                HardDeal(int(seeds[place]), VERDICTS[row["verdict"]], int(row["nodes"]), seconds)
+            )
+        self.hardest = sorted(self.hardest, key=lambda deal: -deal.nodes)[:HARDEST_KEPT]
+
+
+class PairTally:
+    """Two settings on the seeds that both have. Differences are b's less a's."""
+
+    def __init__(self, scored: bool) -> None:
+        self._verdicts = np.zeros((len(VERDICTS), len(VERDICTS)), int)
+        self.scores = Spread(-TOP_SCORE, TOP_SCORE) if scored else None
+
+    def add(self, a: np.ndarray, b: np.ndarray, both: np.ndarray) -> None:
+        cells = (a["verdict"] * len(VERDICTS) + b["verdict"])[both]
+        self._verdicts += np.bincount(cells, minlength=self._verdicts.size).reshape(
+            -1, len(VERDICTS)
+        )
+        if self.scores is not None:
+            a, b = a[both], b[both]
+            self.scores.add(
+                b["score"] - a["score"], b["score"] - _score_bound(a), _score_bound(b) - a["score"]
+            )
+
+    def counts(self) -> Paired:
+        won, lost, unknown = [WON], [LOST, STUCK], [UNKNOWN]
+
+        def deals(a: list[int], b: list[int]) -> int:
+            return int(self._verdicts[np.ix_(a, b)].sum())
+
+        return Paired(
+            int(self._verdicts.sum()),
+            won_lost=deals(won, lost),
+            lost_won=deals(lost, won),
+            won_unknown=deals(won, unknown),
+            unknown_won=deals(unknown, won),
+            lost_unknown=deals(lost, unknown),
+            unknown_lost=deals(unknown, lost),
+            unknown_unknown=deals(unknown, unknown),
+        )
+
+
+def _score_bound(rows: np.ndarray) -> np.ndarray:
+    """The most that each score may be: itself, unless it is a best score that was not proved."""
+    return np.where(rows["optimal"] == 0, TOP_SCORE - (rows["verdict"] == LOST), rows["score"])

@@ -1,0 +1,1 @@
+"""Solving a study's seeds, on this machine or a cluster."""

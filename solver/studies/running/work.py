@@ -1,0 +1,211 @@
+"""What a worker does: all the rows of a seed, for as many seeds as fit in a slice of time."""
+
+import functools
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from solver import player
+from solver.budget import Budget
+from solver.errors import InputError
+from solver.game.deals import deal
+from solver.game.position import Position
+from solver.game.referee import replay
+from solver.result import Result
+from solver.studies.settings import Setting
+from solver.studies.store.manifest import solver_version
+from solver.studies.store.rows import LIMITS, LOST, NONE, ROW, UNKNOWN, VERDICTS, WON, Row
+
+# A seed's state has a byte for each setting of the study: the code of its stored verdict, or one
+# of these. Where neither a row is stored nor one is wanted, it is UNWANTED.
+WANTED, UNWANTED = 254, 255
+
+Job = tuple[int, bytes]
+# Called now and then during a search, which it may end by raising.
+Watch = Callable[[int], None] | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What is the same for every seed of a run.
+
+    Each chain holds the places of settings that share verdicts, fewest redeals first.
+    """
+
+    settings: tuple[Setting, ...]
+    chains: tuple[tuple[int, ...], ...]
+    budget: Budget
+    solver_version: str
+
+    @staticmethod
+    def of(settings: Sequence[Setting], budget: Budget, infer: bool) -> "Plan":
+        chains: dict[Setting, list[int]] = {}
+        for place, setting in sorted(enumerate(settings), key=lambda item: item[1].passes):
+            shares = infer and setting.task != "play"
+            chains.setdefault(setting.family if shares else setting, []).append(place)
+        return Plan(tuple(settings), tuple(map(tuple, chains.values())), budget, solver_version())
+
+    @functools.cached_property
+    def layouts(self) -> list[object]:
+        """Chains with the same layout share a deal."""
+        return [self.settings[chain[0]].layout for chain in self.chains]
+
+
+class Finished(NamedTuple):
+    """The rows of a batch's first few jobs, and how many belong to each job."""
+
+    sizes: np.ndarray
+    rows: np.ndarray
+    seconds: float
+
+    @staticmethod
+    def of(done: list[list[Row]], started: float) -> "Finished":
+        rows = np.array([row for rows in done for row in rows], ROW)
+        return Finished(np.array([*map(len, done)], np.int16), rows, time.perf_counter() - started)
+
+
+@functools.cache
+def prepare(setting: Setting) -> None:
+    """Compile or load the kernels that the setting needs."""
+    if setting.task != "play":
+        from solver import solving
+
+        solving.prepare(setting.rules)
+    elif setting.player != "greedy":
+        player.prepare(setting.rules)
+
+
+def run_batch(plan: Plan, jobs: Sequence[Job], seconds: float) -> Finished:
+    """Do jobs in order until the time is up. The first is always done, and none is cut short."""
+    _get_ready(plan, jobs)
+    started, done = time.perf_counter(), []
+    for job in jobs:
+        done.append(_job_rows(plan, job, None))
+        if time.perf_counter() - started > seconds:
+            break
+    return Finished.of(done, started)
+
+
+def scout_batch(plan: Plan, jobs: Sequence[Job], seconds: float) -> Finished:
+    """Do jobs in order, up to the first that alone takes longer than the time."""
+
+    def watch(_nodes: int) -> None:
+        if time.perf_counter() > deadline:
+            raise TimeoutError
+
+    _get_ready(plan, jobs)
+    started, done = time.perf_counter(), []
+    with suppress(TimeoutError):
+        for job in jobs:
+            deadline = time.perf_counter() + seconds
+            done.append(_job_rows(plan, job, watch))
+    return Finished.of(done, started)
+
+
+def _get_ready(plan: Plan, jobs: Sequence[Job]) -> None:
+    if plan.solver_version != solver_version():
+        raise InputError(
+            f"a worker has canfield-solve {solver_version()}, but this run has "
+            f"{plan.solver_version}; install the same release everywhere."
+        )
+    states = {state for _, state in jobs}
+    for place, setting in enumerate(plan.settings):
+        if any(state[place] == WANTED for state in states):
+            prepare(setting)
+
+
+def _job_rows(plan: Plan, job: Job, watch: Watch) -> list[Row]:
+    seed, state = job
+    rows = []
+    positions: dict[object, Position] = {}
+    for chain, layout in zip(plan.chains, plan.layouts, strict=True):
+        if any(state[place] == WANTED for place in chain):
+            if layout not in positions:
+                first = plan.settings[chain[0]]
+                positions[layout] = deal(seed, first.rules, dealer=first.dealer)
+            rows += _chain_rows(plan, chain, positions[layout], state, watch)
+    return rows
+
+
+def _chain_rows(
+    plan: Plan, chain: Sequence[int], position: Position, state: bytes, watch: Watch
+) -> list[Row]:
+    """Search with the fewest redeals first. A win carries up the chain, and a loss down it.
+
+    Whatever is left undecided has had its own search and no help from any other, so the
+    verdicts do not depend on the order in which the settings joined the study.
+    """
+    task = plan.settings[chain[0]].task
+    if task == "play":
+        return [_played_row(chain[0], plan.settings[chain[0]], position)]
+    # A loss says nothing about the best score with fewer redeals.
+    losses = [place for place in chain if state[place] == LOST and task == "verdict"]
+    rows: dict[int, Row] = {}
+    winner, win = NONE, None
+    for step, place in enumerate(chain):
+        if state[place] == WON and winner == NONE:
+            winner = place
+        if state[place] not in (WANTED, UNKNOWN):
+            continue
+        if winner != NONE and win is None:
+            # The store keeps no moves, so a stored win is found again to be replayed.
+            win = _search(plan, winner, position, watch)
+        if win is not None and win.verdict == "won":
+            if not replay(position, plan.settings[place].rules, win.moves).is_won:
+                raise RuntimeError(f"a win did not carry to {plan.settings[place].name}")
+            rows[place] = _searched_row(place, win)._replace(
+                nodes=NONE, seconds=NONE, inferred_from=winner
+            )
+        elif state[place] == WANTED and not (losses and losses[-1] in chain[step:]):
+            result = _search(plan, place, position, watch)
+            rows[place] = _searched_row(place, result)
+            if result.verdict == "won":
+                winner, win = place, result
+            elif result.verdict == "lost" and task == "verdict":
+                losses.append(place)
+    for place in chain[: chain.index(losses[-1])] if losses else ():
+        if state[place] in (WANTED, UNKNOWN) and place not in losses:
+            rows[place] = Row(place, LOST, inferred_from=losses[-1])
+    return list(rows.values())
+
+
+def _search(plan: Plan, place: int, position: Position, watch: Watch) -> Result:
+    from solver.solving import solve
+
+    setting, budget = plan.settings[place], plan.budget
+    return solve(
+        position,
+        setting.rules,
+        max_nodes=budget.max_nodes,
+        timeout=budget.timeout,
+        memory=budget.memory,
+        best_score=setting.task == "best-score",
+        progress=watch,
+    )
+
+
+def _searched_row(place: int, result: Result) -> Row:
+    return Row(
+        place,
+        VERDICTS.index(result.verdict),
+        NONE if result.score is None else result.score,
+        NONE if result.optimal is None else result.optimal,
+        result.nodes,
+        result.seconds,
+        NONE if result.ran_out is None else LIMITS.index(result.ran_out),
+    )
+
+
+def _played_row(place: int, setting: Setting, position: Position) -> Row:
+    game = player.play(
+        position,
+        setting.rules,
+        player=str(setting.player),
+        player_seed=setting.player_seed or 0,
+        effort=setting.effort,
+    )
+    return Row(place, VERDICTS.index(game.verdict), game.score, NONE, game.nodes, game.seconds)

@@ -1,0 +1,163 @@
+"""Chunks: the Parquet files that hold a study's rows. docs/studies.md describes the columns."""
+
+import functools
+import json
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from solver.budget import Budget
+from solver.errors import InputError
+from solver.studies.settings import Setting
+from solver.studies.store.arrow import (
+    from_arrow,
+    from_labels,
+    seeds_from_arrow,
+    to_arrow,
+    to_labels,
+)
+from solver.studies.store.files import written_whole
+from solver.studies.store.manifest import Run
+from solver.studies.store.rows import LIMITS, NONE, ROW, VERDICTS, Row, is_final
+
+FOLDER_NAME = "rows"
+GROUP_ROWS = 2**16
+_TEXT_COLUMNS = ["setting", "verdict", "ran_out", "inferred_from"]
+_LIMIT_TYPES = dict(zip(LIMITS, (np.int64, np.float64, np.int64), strict=True))
+
+
+class Group(NamedTuple):
+    """A row group of a chunk, with the span of its seeds."""
+
+    first: int
+    last: int
+    path: Path
+    number: int
+
+
+class Stored(NamedTuple):
+    """Rows as they were stored, in no order and perhaps more than one for a seed and setting."""
+
+    seeds: np.ndarray
+    rows: np.ndarray
+    searched: np.ndarray
+
+
+def write_chunk(
+    study: Path, seeds: np.ndarray, rows: np.ndarray, settings: Sequence[Setting], run: Run
+) -> None:
+    order = np.argsort(seeds, kind="stable")
+    seeds, rows = seeds[order], rows[order]
+    identities = [setting.to_json() for setting in settings]
+    columns = {
+        "seed": to_arrow(seeds),
+        "setting": to_labels(rows["setting"], identities),
+        "verdict": to_labels(rows["verdict"], VERDICTS),
+        "score": to_arrow(rows["score"]),
+        "optimal": to_arrow(rows["optimal"]).cast(pa.bool_()),
+        "nodes": to_arrow(rows["nodes"]),
+        "seconds": to_arrow(rows["seconds"]),
+        "ran_out": to_labels(rows["ran_out"], LIMITS),
+        "inferred_from": to_labels(rows["inferred_from"], identities),
+        **{
+            limit: to_arrow(np.full(len(rows), getattr(run.budget, limit) or NONE, dtype))
+            for limit, dtype in _LIMIT_TYPES.items()
+        },
+        "solver_version": to_labels(np.zeros(len(rows)), [run.solver_version]),
+    }
+    table = pa.Table.from_arrays(list(columns.values()), names=list(columns))
+    # Names sort by time, and differ even between copies of one study.
+    name = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{uuid.uuid4().hex[:8]}.parquet"
+    (study / FOLDER_NAME).mkdir(exist_ok=True)
+    with written_whole(study / FOLDER_NAME / name) as file:
+        pq.write_table(
+            table,
+            file,
+            row_group_size=GROUP_ROWS,
+            compression="zstd",
+            use_dictionary=[name for name in columns if name not in ("seed", "seconds")],
+            write_page_checksum=True,
+        )
+
+
+def list_chunks(study: Path) -> list[Path]:
+    """The study's chunks, oldest first."""
+    return sorted((study / FOLDER_NAME).glob("[!.]*.parquet"))
+
+
+def list_groups(study: Path) -> Iterator[Group]:
+    """The study's row groups, oldest first. Only the footers are read."""
+    for path in list_chunks(study):
+        with _opened(path) as chunk:
+            place = chunk.schema_arrow.names.index("seed")
+            for number in range(chunk.num_row_groups):
+                if (group := chunk.metadata.row_group(number)).num_rows:
+                    span = group.column(place).statistics
+                    yield Group(int(span.min), int(span.max), path, number)
+
+
+def read_group(
+    group: Group, span: range, places: Mapping[Setting, int], budget: Budget | None
+) -> tuple[list[Stored], int | None]:
+    """The group's rows whose seeds lie in the span, and its least seed beyond the span, if any."""
+    parts, later = [], []
+    columns = ["seed", *Row._fields, *LIMITS]
+    with _opened(group.path) as chunk:
+        for batch in chunk.iter_batches(GROUP_ROWS, [group.number], columns, use_threads=False):
+            seeds = seeds_from_arrow(batch["seed"])
+            if (beyond := seeds >= span.stop).any():
+                later.append(int(seeds[beyond].min()))
+            if (inside := (seeds >= span.start) & ~beyond).any():
+                rows = _rows(batch, places)
+                inside &= rows["setting"] != NONE
+                searched = is_final(rows) | _had_as_much(batch, rows["ran_out"], budget)
+                searched &= rows["inferred_from"] == NONE
+                parts.append(Stored(seeds[inside], rows[inside], searched[inside]))
+    return parts, min(later, default=None)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[pq.ParquetFile]:
+    with path.open("rb") as file:
+        try:
+            yield pq.ParquetFile(
+                file, read_dictionary=_TEXT_COLUMNS, page_checksum_verification=True
+            )
+        except (pa.ArrowException, OSError, ValueError, KeyError, TypeError, AttributeError):
+            raise InputError(
+                f"{path} is damaged. Move it away, and the study will solve its deals again."
+            ) from None
+
+
+def _rows(batch: pa.RecordBatch, places: Mapping[Setting, int]) -> np.ndarray:
+    rows = np.empty(batch.num_rows, ROW)
+    for name in ("setting", "inferred_from"):
+        rows[name] = from_labels(batch[name], lambda text: places.get(_setting(text), NONE))
+    rows["verdict"] = from_labels(batch["verdict"], VERDICTS.index)
+    rows["ran_out"] = from_labels(batch["ran_out"], LIMITS.index)
+    for name in ("score", "optimal", "nodes", "seconds"):
+        rows[name] = from_arrow(batch[name], ROW[name])
+    return rows
+
+
+@functools.lru_cache(maxsize=4096)
+def _setting(identity: str) -> Setting:
+    return Setting.from_dict(json.loads(identity))
+
+
+def _had_as_much(batch: pa.RecordBatch, ran_out: np.ndarray, budget: Budget | None) -> np.ndarray:
+    """Which searches had as much as the budget gives, of memory and of whatever ran out."""
+    enough = np.ones(batch.num_rows, bool)
+    if budget is not None:
+        for code, limit in enumerate(LIMITS):
+            had, given = from_arrow(batch[limit], np.float64), getattr(budget, limit) or np.inf
+            matters = (ran_out == code) | (limit == "memory")
+            enough &= ~matters | (had == NONE) | (had >= given)
+    return enough

@@ -1,0 +1,141 @@
+"""study.json: the format's version, and what has been asked of a study."""
+
+import functools
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from solver.budget import Budget
+from solver.errors import InputError
+from solver.game.seeds import Seeds
+from solver.studies.settings import Setting
+from solver.studies.store.files import written_whole
+from solver.studies.store.rows import seed_type
+
+FILE_NAME = "study.json"
+FORMAT = "canfield-solve study"
+FORMAT_VERSION = 1
+MAX_SETTINGS = 1000
+
+
+@functools.cache
+def solver_version() -> str:
+    try:
+        return metadata.version("canfield-solve")
+    except metadata.PackageNotFoundError:
+        return "unknown"
+
+
+@dataclass(frozen=True)
+class Run:
+    """The release and the budget that made some rows."""
+
+    solver_version: str
+    budget: Budget
+
+    def to_dict(self) -> dict[str, object]:
+        return {"solver_version": self.solver_version, **asdict(self.budget)}
+
+
+@dataclass
+class Manifest:
+    """`requests` has the settings in order, each with every set of seeds asked for under it."""
+
+    requests: dict[Setting, list[Seeds]] = field(default_factory=dict)
+    runs: list[Run] = field(default_factory=list)
+
+    @property
+    def settings(self) -> list[Setting]:
+        return list(self.requests)
+
+    def seeds(self, setting: Setting) -> Seeds:
+        """All that have been asked for under the setting."""
+        return _union(self.requests[setting], setting.dealer)
+
+    def seeds_by_dealer(self) -> dict[str, Seeds]:
+        parts: dict[str, list[Seeds]] = {}
+        for setting, requests in self.requests.items():
+            parts.setdefault(setting.dealer, []).extend(requests)
+        return {dealer: _union(parts[dealer], dealer) for dealer in parts}
+
+    def seed_type(self) -> type:
+        return seed_type(max(seeds.ranges[-1][-1] for seeds in self.seeds_by_dealer().values()))
+
+    def ask(self, settings: Sequence[Setting], seeds: Seeds) -> None:
+        """Add a request. Its settings take the order it gives; the others keep their places."""
+        for setting in settings:
+            self._add(setting, [seeds])
+        if len(self.requests) > MAX_SETTINGS:
+            raise InputError(
+                f"a study holds at most {MAX_SETTINGS} settings, not {len(self.requests)}."
+            )
+        given = iter(settings)
+        order = [next(given) if setting in settings else setting for setting in self.requests]
+        self.requests = {setting: self.requests[setting] for setting in order}
+
+    def absorb(self, other: "Manifest") -> None:
+        for setting, requests in other.requests.items():
+            self._add(setting, requests)
+        self.runs = list(dict.fromkeys(self.runs + other.runs))
+
+    def _add(self, setting: Setting, requests: Iterable[Seeds]) -> None:
+        self.requests[setting] = list(dict.fromkeys([*self.requests.get(setting, ()), *requests]))
+
+    def write(self, folder: Path) -> None:
+        settings = [
+            {"preset": setting.rules.preset_name, **setting.to_dict(), "seeds": [*map(str, seeds)]}
+            for setting, seeds in self.requests.items()
+        ]
+        record = {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "settings": settings,
+            "runs": [run.to_dict() for run in self.runs],
+        }
+        with written_whole(folder / FILE_NAME) as file:
+            file.write(json.dumps(record, indent=2).encode() + b"\n")
+
+    @staticmethod
+    def read(folder: Path) -> "Manifest":
+        path = folder / FILE_NAME
+        if not path.is_file():
+            why = f"it has no {FILE_NAME}" if folder.is_dir() else "there is no such folder"
+            raise InputError(f"{folder} is not a study: {why}.")
+        try:
+            record = json.loads(path.read_bytes())
+        except (ValueError, RecursionError):
+            raise InputError(f"{folder} is not a study: its {FILE_NAME} is not JSON.") from None
+        if not isinstance(record, dict) or record.get("format") != FORMAT:
+            raise InputError(f"{folder} is not a study: another program wrote its {FILE_NAME}.")
+        try:
+            if (version := record["format_version"]) <= FORMAT_VERSION:
+                return _parsed(record["settings"], record["runs"])
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            why = f"{error} is missing." if isinstance(error, KeyError) else str(error)
+            raise InputError(f"{path} is damaged: {why}") from None
+        raise InputError(
+            f"{folder} is a study in a newer format (version {version}; this release reads "
+            f"{FORMAT_VERSION}). Upgrade canfield-solve to use it."
+        )
+
+
+def _union(parts: Iterable[Seeds], dealer: str) -> Seeds:
+    return Seeds(",".join(map(str, set(parts))), dealer)
+
+
+def _parsed(settings: list[dict[str, Any]], runs: list[dict[str, Any]]) -> Manifest:
+    manifest = Manifest()
+    for entry in settings:
+        setting = Setting.from_dict(entry)
+        if not isinstance(entry["seeds"], list) or not entry["seeds"]:
+            raise InputError(f"{setting.name} has no list of seeds.")
+        manifest.requests[setting] = [Seeds(text, setting.dealer) for text in entry["seeds"]]
+    if not manifest.requests:
+        raise InputError("it has no settings.")
+    for entry in runs:
+        budget = Budget.of(entry["max_nodes"], entry["timeout"], entry["memory"])
+        manifest.runs.append(Run(str(entry["solver_version"]), budget))
+    return manifest

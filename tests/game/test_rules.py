@@ -1,0 +1,102 @@
+import pytest
+
+from solver import InputError, Rules, read_rules
+from solver.formats.rule_text import named_rules, rules_from
+from solver.game.rules import PRESETS
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("whizz", "1 2 shuffled alternate any waste True True False 4 13 dealt"),
+        ("classic", "3 unlimited kept alternate any any False False False 4 13 dealt"),
+        ("strict", "3 unlimited kept alternate whole waste False False False 4 13 dealt"),
+        ("pysol", "3 unlimited kept alternate whole-or-top any True False False 4 13 dealt"),
+        ("rainfall", "1 2 kept alternate whole-or-top any True False False 4 13 dealt"),
+        ("casino", "1 0 kept alternate whole-or-top any True False False 4 13 dealt"),
+        ("superior", "3 unlimited kept alternate whole-or-top free True False True 4 13 dealt"),
+        ("rainbow", "1 0 kept any whole-or-top any True False False 4 13 dealt"),
+        ("storehouse", "1 2 kept suit whole-or-top any True False False 4 13 2"),
+        ("chameleon", "1 0 kept any whole-or-top any True False False 3 12 dealt"),
+    ],
+)
+def test_a_preset_never_changes(name, options):
+    assert " ".join(map(str, Rules.preset(name).to_dict().values())) == options
+
+
+def test_a_name_is_the_preset_and_what_differs():
+    assert Rules.preset("whizz", redeals="unlimited").name == "whizz redeals=unlimited"
+    assert Rules.preset("whizz", redeals=2).name == "whizz"
+    assert Rules.preset("classic", last_on_base=True).name == "classic last-on-base=yes"
+
+
+def test_an_open_stock_lapses_with_another_draw_unless_it_is_asked_for():
+    assert not Rules.preset("whizz", draw=3).open_stock
+    assert Rules.preset("whizz", draw=3).name == "whizz draw=3"
+    with pytest.raises(InputError, match="open stock needs a draw of 1"):
+        Rules.preset("whizz", draw=3, open_stock=True)
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"draw": 0},
+        {"draw": 35},
+        {"draw": True},
+        {"draw": 1.5},
+        {"redeals": -1},
+        {"redeals": 101},
+        {"redeals": "many"},
+        {"build": "red"},
+        {"last_on_base": "no"},
+        {"columns": 0},
+        {"reserve_size": 52},
+        {"base": "A"},
+        {"colour": "red"},
+    ],
+)
+def test_an_impossible_option_is_refused_by_name(option):
+    with pytest.raises(InputError, match=next(iter(option)).replace("_", "-")):
+        Rules.preset("whizz", **option)
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_rules_come_back_from_their_json_with_their_name(name):
+    assert rules_from(PRESETS[name].to_dict()).name == name
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [
+        ("redeals = 5", Rules.preset("whizz", redeals=5)),
+        ("draw = 3", Rules.preset("whizz", draw=3)),
+        ('preset = "classic"\nlast-on-base = "yes"', Rules.preset("classic", last_on_base=True)),
+        ("[rules]\nlast_on_base = false", Rules.preset("whizz", last_on_base=False)),
+        ("\ufeffredeals = \u201cUnlimited\u201d\r\n", Rules.preset("whizz", redeals="unlimited")),
+        ('preset = "rainbow"\ncolumns = 3\nreserve_size = 12', PRESETS["chameleon"]),
+        ('preset = "rainfall"\nbuild = "suit"\nbase = 2', PRESETS["storehouse"]),
+    ],
+)
+def test_a_rules_file_changes_a_preset(tmp_path, text, rules):
+    (tmp_path / "app.toml").write_bytes(text.encode())
+    assert named_rules(str(tmp_path / "app.toml")) == rules
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("redeal = 2", "unknown rule option 'redeal'. Did you mean redeals"),
+        ("runs = whole", "not TOML.*line 1"),
+        ("draw = [1, 3]", "draw takes a single"),
+        ("last_on_base = true\nlast-on-base = false", "given twice"),
+        ('preset = "app"', "unknown preset 'app'"),
+        ("# nothing", "no rules in the file"),
+        ("draw = " + "[" * 5000, "nested too deep|not TOML"),
+        ("draw = " + "9" * 5000, "not TOML"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_rules_file_is_refused(tmp_path, text, cause):
+    (tmp_path / "app.toml").write_text(text)
+    with pytest.raises(InputError, match=f"app.toml: .*({cause})"):
+        read_rules(tmp_path / "app.toml")

@@ -1,0 +1,52 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from solver import InputError
+from solver.game.seeds import Seeds
+
+SPANS = st.lists(st.tuples(st.integers(0, 40), st.integers(0, 8)), min_size=1, max_size=8)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(SPANS)
+def test_seeds_behave_as_the_set_they_spell(spans):
+    written = [seed for start, more in spans for seed in range(start, start + more + 1)]
+    seeds = Seeds(",".join(f"{start}-{start + more}" for start, more in spans))
+    assert list(seeds) == sorted(set(written))
+    assert list(seeds.as_given()) == list(dict.fromkeys(written))
+    assert len(seeds) == len(set(written))
+    assert [seed for seed in range(-1, 60) if seed in seeds] == list(seeds)
+    assert seeds == Seeds(str(seeds)) == Seeds(written)
+
+
+def test_a_range_is_never_expanded():
+    seeds = Seeds("5, 1-99999999999999999999", "pysol")
+    assert seeds.ranges == (range(1, 10**20),)
+    assert seeds.count == 10**20 - 1
+    assert 10**19 in seeds
+    assert len(Seeds(range(2**32))) == 2**32
+
+
+@pytest.mark.parametrize("text", ["1-3,7", " 1 - 3, 7,", "1\u20133 7", "7,3,2,001"])
+def test_seeds_read_as_people_type_them(text):
+    assert str(Seeds(text)) == "1-3,7"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no seeds"),
+        ("9-3", "runs backwards"),
+        ("-5", "not '-5'"),
+        ("1-", "not a range"),
+        ("1-2-3", "not a range"),
+        ("1.5", "not '1.5'"),
+        ("1-4294967296", "not 4294967296"),
+        ("9" * 5000, "from 0 to"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_bad_seeds_are_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        Seeds(text)

@@ -1,0 +1,113 @@
+"""The runner on threads, with deals that are as hard, or as deadly, as a test needs."""
+
+import time
+from collections import Counter
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+
+import pytest
+
+from solver.budget import Budget
+from solver.errors import InputError
+from solver.result import Result
+from solver.studies.running import runner, work
+from solver.studies.running.runner import Runner
+from solver.studies.running.work import WANTED, Plan
+from tests.studies.synthetic import CLASSIC
+
+
+class Threads:
+    crashes = (BrokenExecutor,)
+
+    def __init__(self, count):
+        self.executor, self.count = ThreadPoolExecutor(count), lambda: count
+
+    def recover(self):
+        pass
+
+
+@pytest.fixture
+def run(monkeypatch):
+    def run(seeds, workers, on_search, received):
+        def search(_plan, _place, position, watch):
+            on_search(position.shuffle_seed, watch)
+            return Result(verdict="lost", moves=(), nodes=position.shuffle_seed, seconds=0)
+
+        def receive(row_seeds, rows, finished):
+            assert rows["nodes"].tolist() == row_seeds
+            assert finished == len(rows)
+            received.update(row_seeds)
+
+        monkeypatch.setattr(work, "_search", search)
+        monkeypatch.setattr(work, "prepare", lambda setting: None)
+        monkeypatch.setattr(runner, "SLICE_SECONDS", 0.02)
+        plan = Plan.of([CLASSIC], Budget.of(1, None, None), infer=True)
+        jobs = ((seed, bytes([WANTED])) for seed in seeds)
+        Runner(Threads(workers), plan, jobs, len(seeds), receive).run()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("workers", "hard"), [(2, {700}), (3, {700, 701}), (3, {300, 1200}), (4, {0, 1000, 1999})]
+)
+def test_a_hard_deal_holds_up_one_worker_and_no_other_seed(run, workers, hard):
+    received, begun = Counter(), Counter()
+    deadline = time.monotonic() + 30
+
+    def search(seed, watch):
+        """A hard deal ends only when all of them are under way and the rest are done."""
+        begun[seed] += watch is None
+        while seed in hard and not (
+            len(received) >= 2000 - len(hard) and all(map(begun.get, hard))
+        ):
+            assert time.monotonic() < deadline
+            time.sleep(0.005)
+            if watch:
+                watch(0)
+
+    run(range(2000), workers, search, received)
+    assert received == Counter(range(2000))
+
+
+def test_a_batch_hands_back_what_it_did_not_reach_and_none_is_searched_twice(run):
+    searched, received = Counter(), Counter()
+
+    def search(seed, _watch):
+        searched[seed] += 1
+        time.sleep(0.03 * (seed % 200 == 50))
+
+    run(range(1000), 1, search, received)
+    assert searched == received == Counter(range(1000))
+
+
+def test_the_seeds_of_a_dead_worker_are_run_again_and_counted_once(run):
+    deadly, received = {3, 400, 401, 999}, Counter()
+
+    def search(seed, _watch):
+        if seed in deadly:
+            deadly.remove(seed)
+            raise BrokenExecutor
+
+    run(range(1000), 2, search, received)
+    assert not deadly
+    assert received == Counter(range(1000))
+
+
+def test_a_seed_that_kills_every_worker_is_named(run):
+    def search(seed, _watch):
+        if seed == 321:
+            raise BrokenExecutor
+
+    with pytest.raises(InputError, match="a worker died 5 times on seed 321"):
+        run(range(1000), 2, search, Counter())
+
+
+def test_four_billion_seeds_are_not_listed_before_work_starts(run):
+    def search(seed, _watch):
+        if seed == 100:
+            raise KeyboardInterrupt
+
+    received = Counter()
+    with pytest.raises(KeyboardInterrupt):
+        run(range(2**32), 1, search, received)
+    assert 0 < len(received) <= 100
