@@ -15,6 +15,7 @@ from solver.cli.remarks import cost_text
 from solver.cli.terminal import ANSWERED, compiling_notice, progress_bar, show_blocks, show_json
 from solver.formats.game_record import GameSoFar
 from solver.formats.quantities import count_text
+from solver.formats.tables import table_lines
 from solver.game.moves import DRAW, Move
 from solver.game.partial import PartialPile, PartialPosition
 from solver.game.referee import Game
@@ -118,11 +119,11 @@ def _in_words(seen: PartialPosition, rules: Rules, advice: "Advice") -> list[lis
     def words(move: Move) -> str:
         return "Draw" if move == DRAW else in_words(game, move)
 
-    rows = [f"  {'Move':<7} {'Chance':>6}  {'95%':<9} {'Score':>5}"]
+    rows = [["Move", "Chance", "95%", "Score", ""]]
     for move, found in advice.moves.items():
         interval = f"{found.low * 100:.0f}-{found.high:.0%}"
-        figures = f"{found.chance:>6.0%}  {interval:<9} {found.mean_score:>5.1f}"
-        rows.append(f"  {move!s:<7} {figures}  {words(move)}")
+        figures = f"{found.chance:.0%}", interval, f"{found.mean_score:.1f}"
+        rows.append([str(move), *figures, words(move)])
     plan = ["No move was found that gets another card up."]
     if advice.best:
         plan = [f"Best: {click.style(str(advice.best), bold=True)}. {words(advice.best)}."]
@@ -133,4 +134,4 @@ def _in_words(seen: PartialPosition, rules: Rules, advice: "Advice") -> list[lis
         f"without peeking, in {counted(advice.layouts, 'layout')} that fit what you can see "
         f"({cost_text(advice.nodes, advice.seconds)}). --max-nodes buys more."
     )
-    return [rows, plan, paragraph(method)]
+    return [table_lines(rows, align="<><>", indent=2), plan, paragraph(method)]

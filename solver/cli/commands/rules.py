@@ -4,6 +4,7 @@ import click
 
 from solver.cli.options import json_option
 from solver.cli.terminal import show_blocks, show_json
+from solver.formats.tables import table_lines
 from solver.game.rules import DEFAULT_RULES, PRESETS, Rules, option_text
 
 _HEADINGS = {
@@ -27,8 +28,7 @@ def command(as_json: bool) -> None:
     rows = [["preset", *_HEADINGS.values()]]
     for name, rules in PRESETS.items():
         rows.append([name, *(option_text(getattr(rules, option)) for option in _HEADINGS)])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    table = [" ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    table = table_lines(rows, gap=1)
     table[0] = click.style(table[0], bold=True)
     extras = {name: _extras(rules) for name, rules in PRESETS.items()}
     show_blocks(
