@@ -1,21 +1,10 @@
-"""The command line. Each command has a file, which is imported only when that command runs."""
+"""The command line."""
 
 import io
 import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
-
-COMMANDS = {
-    "deal": "Print a deal as a deal file.",
-    "verify": "Replay a moves file and check every move.",
-    "hint": "Show each legal move, and whether it keeps the win.",
-    "review": "Find the move that threw a game away.",
-    "play": "Let a program play without seeing hidden cards.",
-    "study": "Measure win rates over many seeds and rule settings.",
-    "report": "Report on stored studies.",
-    "rules": "List the presets.",
-}
 
 
 def main() -> NoReturn:

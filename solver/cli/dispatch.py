@@ -4,7 +4,7 @@ import importlib
 
 import click
 
-from solver.cli import COMMANDS
+from solver.cli.commands import NAMES, LazyGroup
 from solver.cli.terminal import BAD_INPUT, CLOSED_PIPE, PROGRAM, say
 from solver.errors import InputError
 
@@ -28,12 +28,10 @@ def dispatch(arguments: list[str]) -> int:
 def _invoke(arguments: list[str]) -> int:
     if arguments[:1] == ["help"]:
         arguments = [*arguments[1:2], "--help"]
-    name, title = "solve", PROGRAM
-    if arguments and arguments[0] in (name, *COMMANDS):
-        name = arguments.pop(0)
-        title = f"{PROGRAM} {name}"
-    command: click.Command = importlib.import_module(f"solver.cli.commands.{name}").command
-    with command.make_context(title, arguments, help_option_names=["-h", "--help"]) as context:
+    command: click.Command = LazyGroup()
+    if not arguments or arguments[0] not in NAMES:
+        command = importlib.import_module("solver.cli.commands.solve").command
+    with command.make_context(PROGRAM, arguments, help_option_names=["-h", "--help"]) as context:
         status = command.invoke(context)
     return status if isinstance(status, int) else 0
 

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from solver.cli import COMMANDS
+from solver.cli.commands import NAMES
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and terminals")
 
@@ -25,13 +25,13 @@ def test_help_imports_nothing_heavy():
     code = f"""
 import sys
 from solver.cli import run
-for command in [[], *([name] for name in {list(COMMANDS)})]:
+for command in [[], *([name] for name in {NAMES})]:
     assert run([*command, "--help"]) == 0
 sys.exit(" ".join({{"numba", "numpy", "pandas", "scipy", "pyarrow"}} & set(sys.modules)) or 0)
 """
     done = subprocess.run(python(code), **PIPES)
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.count("Usage: canfield-solve") == len(COMMANDS) + 1
+    assert done.stdout.count("Usage: canfield-solve") == len(NAMES) + 1
 
 
 def test_a_closed_pipe_is_quiet():

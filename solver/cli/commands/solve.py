@@ -10,8 +10,8 @@ import click
 
 import solver
 from solver.budget import Budget
-from solver.cli import COMMANDS
 from solver.cli.answers import Answer
+from solver.cli.commands import DefaultCommand
 from solver.cli.display import heading, layout
 from solver.cli.games import GameChoice, game_options
 from solver.cli.options import COUNT, budget_options, json_option
@@ -28,34 +28,12 @@ from solver.cli.terminal import (
     show_blocks,
     show_json,
 )
-from solver.errors import InputError
 from solver.formats.game_record import GameSoFar
-from solver.wording import counted, quoted, suggestion
-
-
-class _DefaultCommand(click.Command):
-    """Its help lists the other commands, and it knows a misplaced or misspelt one."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ctx.allow_extra_args = True
-        if not (extra := super().parse_args(ctx, args)):
-            return extra
-        word = extra[0]
-        if word in COMMANDS:
-            raise InputError(f"the command comes first: {PROGRAM} {word} ...")
-        if word.isdigit():
-            raise InputError(f"unexpected {quoted(word)}; a deal's number goes after --seed.")
-        advice = suggestion(word, COMMANDS) or " A file goes after --deal or --after; see --help."
-        raise InputError(f"{quoted(word)} is not a command or an option.{advice}")
-
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands (each has its own --help)"):
-            formatter.write_dl(list(COMMANDS.items()))
-        super().format_options(ctx, formatter)
+from solver.wording import counted
 
 
 @click.command(
-    cls=_DefaultCommand,
+    cls=DefaultCommand,
     options_metavar="[COMMAND] [OPTIONS]",
     epilog="Exit status: 0 answered, 1 not verified, 2 bad input, 3 a budget ran out, "
     "130 interrupted.",
