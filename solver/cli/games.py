@@ -1,6 +1,7 @@
 """DEAL: which game a command works on, from its flags and files."""
 
 import functools
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
@@ -25,7 +26,7 @@ from solver.formats.game_record import GameSoFar
 from solver.formats.move_files import follow, moves_from_json, moves_in
 from solver.formats.rule_text import rules_from
 from solver.formats.sources import errors_in, is_json, parse_json, read_source
-from solver.game.deals import DEALERS, deal, default_rules
+from solver.game.deals import DEALERS, deal, default_rules, seed_name
 from solver.game.moves import Move
 from solver.game.partial import PartialPosition
 from solver.game.position import Position
@@ -104,7 +105,8 @@ class GameChoice:
 
     def start_and_moves(self) -> tuple[GameSoFar, list[Move]]:
         """The game before any moves, and the moves as their file gives them, still unchecked."""
-        seed, file = self._seed, self._moves_file
+        seed: int | str | None = self._seed
+        file = self._moves_file
         if seed is not None:
             start = deal(seed, self.rules, dealer=self.dealer)
         elif self._deal_file:
@@ -114,8 +116,9 @@ class GameChoice:
             assert file is not None
             with errors_in(file.name):
                 start = draft_from_json(file.answer).position(self.rules)
-            if type(file.answer.get("seed")) is int and "after" not in file.answer:
-                seed = file.answer["seed"]
+            saved = file.answer.get("seed")
+            if re.fullmatch("(ms)?[0-9]+", str(saved)) and "after" not in file.answer:
+                seed = saved
         moves: list[Move] = []
         if file:
             with errors_in(file.name):
@@ -140,7 +143,7 @@ class GameChoice:
                 raise InputError("moves cannot be played on unknown cards; drop --after.")
             return draft.partial_position(self.rules), self.rules
 
-    def _setup(self, seed: int | None, start: Position) -> GameSoFar:
+    def _setup(self, seed: int | str | None, start: Position) -> GameSoFar:
         if self._shuffle_seed is not None:
             start = replace(start, shuffle_seed=self._shuffle_seed)
         elif self._moves_file and (saved := self._moves_file.answer):
@@ -149,7 +152,11 @@ class GameChoice:
             if "shuffle seed" in draft.lines and 0 <= draft.shuffle_seed <= MAX_SHUFFLE_SEED:
                 start = replace(start, shuffle_seed=draft.shuffle_seed)
         return GameSoFar(
-            seed=seed, dealer=self.dealer, rules=self.rules, deal=start, position=start
+            seed=seed_name(seed) if isinstance(seed, int) else seed,
+            dealer=self.dealer,
+            rules=self.rules,
+            deal=start,
+            position=start,
         )
 
 
@@ -206,10 +213,9 @@ def _same_piles(draft: Draft, position: Position) -> bool:
 
 def _parse_one_seed(text: str, dealer: str) -> int:
     try:
-        # PySolFC shows a game number as #12345.
-        return parse_seed(text.removeprefix("#") if dealer == "pysol" else text, dealer)
+        return parse_seed(text, dealer)
     except InputError as error:
-        if text[:1].isdigit() and ("-" in text or "," in text):
+        if re.match("#?(ms)?[0-9].*[-,]", text):
             raise InputError(f"{error} For many deals, use --seeds.") from None
         raise
 

@@ -11,9 +11,12 @@ from solver.game.rules import Rules
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class GameSoFar:
-    """A deal under its rules, the moves played so far, and the position they reach."""
+    """A deal under its rules, the moves played so far, and the position they reach.
 
-    seed: int | None
+    `seed` is as people write it, so text for a game such as `ms100000`.
+    """
+
+    seed: int | str | None
     dealer: str
     rules: Rules
     deal: Position

@@ -1,6 +1,7 @@
 """From a seed to a deal. A seed means the same deal in every release."""
 
 import operator
+import re
 import threading
 from itertools import chain
 from typing import Any
@@ -8,7 +9,14 @@ from typing import Any
 from solver.errors import InputError
 from solver.game.cards import DECK, Card
 from solver.game.position import Position
-from solver.game.pysol import GAME_NUMBERS, shuffled_talon
+from solver.game.pysol import (
+    GAME_NUMBERS,
+    MS_NUMBERS,
+    MS_SEEDS,
+    game_number,
+    ms_seed,
+    shuffled_talon,
+)
 from solver.game.rules import DEFAULT_RULES, PRESETS, Rules, check_rules
 from solver.wording import quoted
 
@@ -17,14 +25,20 @@ DEFAULT_DEALER = "solvitaire"
 SEEDS = {"solvitaire": range(MAX_SEED + 1), "pysol": GAME_NUMBERS}
 DEALERS = tuple(SEEDS)
 
+_MS_NUMBER = re.compile(r"#?ms([0-9]{1,40})", re.IGNORECASE)
 _TWOS = DECK[4:8]
 _ONE_STARTED = [tuple(int(other == suit) for other in range(4)) for suit in range(4)]
 _SWAPS = [(last, 2**32 // (last + 1)) for last in range(51, 0, -1)]
 _this_thread = threading.local()
 
 
-def deal(seed: int, rules: Rules = DEFAULT_RULES, *, dealer: str = DEFAULT_DEALER) -> Position:
-    """The deal with that seed, laid out for the rules. `dealer="pysol"` deals as PySolFC does."""
+def deal(
+    seed: int | str, rules: Rules = DEFAULT_RULES, *, dealer: str = DEFAULT_DEALER
+) -> Position:
+    """The deal with that seed, laid out for the rules.
+
+    `dealer="pysol"` deals as PySolFC does, and also takes its game numbers such as "ms100000".
+    """
     seed = check_seed(seed, dealer)
     check_rules(rules)
     deck = shuffled_talon(seed) if dealer == "pysol" else _shuffled_deck(seed)
@@ -46,7 +60,7 @@ def deal(seed: int, rules: Rules = DEFAULT_RULES, *, dealer: str = DEFAULT_DEALE
         columns=tuple(zip(reversed(heads))),
         reserve=tuple(reserve),
         stock=tuple(deck[: reserve_size + columns - 1 : -1]),
-        shuffle_seed=seed % 2**64,
+        shuffle_seed=game_number(seed) % 2**64,
     )
 
 
@@ -59,15 +73,26 @@ def check_seed(seed: Any, dealer: str = DEFAULT_DEALER) -> int:
     if dealer not in DEALERS:
         raise InputError(f"unknown dealer {dealer!r}; the dealers are {' and '.join(DEALERS)}.")
     seeds = SEEDS[dealer]
+    if isinstance(seed, str) and (ms := _MS_NUMBER.fullmatch(seed.strip())):
+        if dealer != "pysol":
+            raise InputError(f"{ms[0]} is a PySolFC game number; add --dealer pysol.")
+        if int(ms[1]) not in MS_NUMBERS:
+            raise InputError(f"PySolFC's ms games are ms1 to ms{MS_NUMBERS[-1]}, not {ms[0]}.")
+        return ms_seed(int(ms[1]))
     if hasattr(seed, "__index__") and not isinstance(seed, bool):
         seed = operator.index(seed)
-        if seed in seeds:
+        if seed in seeds or (dealer == "pysol" and seed in MS_SEEDS):
             return int(seed)
     kind = "PySolFC game number" if dealer == "pysol" else "seed"
     shown = quoted(seed) if isinstance(seed, str) else repr(seed)
     raise InputError(
         f"a {kind} must be a whole number from {seeds.start} to {seeds.stop - 1}, not {shown}."
     )
+
+
+def seed_name(seed: int) -> int | str:
+    """What people call a seed: itself, or text such as `ms100000`. check_seed reads either."""
+    return f"ms{game_number(seed)}" if seed < 0 else seed
 
 
 def _shuffled_deck(seed: int) -> list[Card]:

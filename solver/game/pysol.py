@@ -10,21 +10,37 @@ from solver.game.referee import Game
 from solver.game.rules import Rules
 
 GAME_NUMBERS = range(1, 10**20)
-# Games below this number are shuffled as Microsoft FreeCell's are.
+# Games below this number, and all whose number starts with ms, are Microsoft FreeCell's shuffles.
 FIRST_LARGE_NUMBER = 32_000
+MS_NUMBERS = range(1, 2**33)
+# ms32000 is not game 32000, so from there on a seed stands for it: its number less this.
+_MS_SHIFT = 10**10
+MS_SEEDS = range(FIRST_LARGE_NUMBER - _MS_SHIFT, MS_NUMBERS.stop - _MS_SHIFT)
 
 _BY_RANK = [DECK[rank * 4 + SUIT_LETTERS.index(suit)] for rank in range(13) for suit in "CDHS"]
 _BY_SUIT = [DECK[rank * 4 + SUIT_LETTERS.index(suit)] for suit in "CSHD" for rank in range(13)]
 
 
-def shuffled_talon(number: int) -> list[Card]:
-    """The deck of that game number, in the order it is dealt."""
-    sizes = range(52, 1, -1)
-    if number < FIRST_LARGE_NUMBER:
+def ms_seed(number: int) -> int:
+    """The seed of game `ms<number>`. Studies store it, so it never changes."""
+    return number if number < FIRST_LARGE_NUMBER else number - _MS_SHIFT
+
+
+def game_number(seed: int) -> int:
+    """The digits of a seed's game number."""
+    return seed + _MS_SHIFT if seed < 0 else seed
+
+
+def shuffled_talon(seed: int) -> list[Card]:
+    """The deck of that game, in the order it is dealt."""
+    number, sizes = game_number(seed), range(52, 1, -1)
+    if seed < FIRST_LARGE_NUMBER:
         deck, state, picks = list(_BY_RANK), number, []
         for size in sizes:
-            state = (state * 214_013 + 2_531_011) % 2**31
-            picks.append((state >> 16) % size)
+            state = (state * 214_013 + 2_531_011) % 2**32
+            bits = state >> 16
+            # Numbers past 31 bits, and again past 32, take other bits, so as to be other deals.
+            picks.append((bits & 0x7FFF, bits | 0x8000, bits + 1)[min(number >> 31, 2)] % size)
     else:
         deck, fraction = list(_BY_SUIT), random.Random(number).random
         picks = [int(fraction() * size) for size in sizes]

@@ -1,5 +1,6 @@
 """Rule sets: the options, the layout and the presets."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -20,6 +21,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
 YES_NO_OPTIONS = ("last_on_base", "open_stock", "open_reserve")
 OPTIONS = ("draw", "redeals", "redeal_order", "build", "runs", "spaces", *YES_NO_OPTIONS)
 LAYOUT = ("columns", "reserve_size", "base")
+_LATER_OPTIONS = ("from_foundations",)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -38,6 +40,7 @@ class Rules:
     last_on_base: bool
     open_stock: bool = False
     open_reserve: bool = False
+    from_foundations: bool = False
     columns: int = 4
     reserve_size: int = 13
     base: Literal["dealt", "2"] = "dealt"
@@ -69,7 +72,7 @@ class Rules:
     def with_options(self, **options: Any) -> "Rules":
         """These rules with some options changed. An open stock lapses with a draw above 1."""
         for option in options:
-            if option not in OPTIONS + LAYOUT:
+            if option not in OPTIONS + LAYOUT + _LATER_OPTIONS:
                 known = ", ".join(OPTIONS + LAYOUT)
                 raise InputError(f"unknown rule option {option!r}; the options are {known}.")
         if options.get("draw", self.draw) != 1:
@@ -79,6 +82,15 @@ class Rules:
     def to_dict(self) -> dict[str, Any]:
         """Every option and the layout by name, as in JSON output."""
         return {option: getattr(self, option) for option in OPTIONS + LAYOUT}
+
+    def to_stored(self) -> dict[str, Any]:
+        """Like to_dict, without a later option that is off, so that stored keys never change."""
+        return {name: on for name, on in self.to_dict().items() if on or name not in _LATER_OPTIONS}
+
+    @staticmethod
+    def from_stored(preset: str, options: Mapping[str, Any]) -> "Rules":
+        """The inverse of to_stored. The preset only gives the rules their name."""
+        return Rules.preset(preset, **{**dict.fromkeys(_LATER_OPTIONS, False), **options})
 
     def code(self, option: str) -> int:
         """The number that stands for an option's value in `codes`."""

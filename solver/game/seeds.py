@@ -8,7 +8,8 @@ from itertools import chain
 from typing import Any
 
 from solver.errors import InputError
-from solver.game.deals import DEFAULT_DEALER, check_seed
+from solver.game.deals import DEFAULT_DEALER, check_seed, seed_name
+from solver.game.pysol import FIRST_LARGE_NUMBER, MS_SEEDS, game_number
 from solver.wording import quoted
 
 _NUMBER = re.compile(r"[0-9]{1,40}")
@@ -26,8 +27,10 @@ class Seeds:
         if not self._given:
             raise InputError("no seeds are given; write them like 7,42,100-200.")
         self.ranges = tuple(_merged(sorted(self._given, key=_start)))
-        check_seed(self.ranges[0].start, dealer)
-        check_seed(self.ranges[-1].stop - 1, dealer)
+        for span in self.ranges:
+            check_seed(span[0], dealer)
+            # No range may run on past the last ms game.
+            check_seed(min(span[-1], MS_SEEDS.stop) if span[0] < 0 else span[-1], dealer)
         # PySolFC has more game numbers than len() can return.
         self.count = sum(span.stop - span.start for span in self.ranges)
 
@@ -55,9 +58,8 @@ class Seeds:
         return hash(self.ranges)
 
     def __str__(self) -> str:
-        return ",".join(
-            f"{span[0]}" if span[0] == span[-1] else f"{span[0]}-{span[-1]}" for span in self.ranges
-        )
+        ends = (dict.fromkeys((span[0], span[-1])) for span in self.ranges)
+        return ",".join("-".join(str(seed_name(seed)) for seed in pair) for pair in ends)
 
     def __repr__(self) -> str:
         return f"Seeds({str(self)!r})"
@@ -78,7 +80,9 @@ class Seeds:
 
 def parse_seed(text: str, dealer: str = DEFAULT_DEALER) -> int:
     """One seed, as typed."""
-    return check_seed(int(text) if _NUMBER.fullmatch(text.strip()) else text, dealer)
+    # PySolFC shows a game number as #12345.
+    digits = text.strip().removeprefix("#" if dealer == "pysol" else "")
+    return check_seed(int(digits) if _NUMBER.fullmatch(digits) else text, dealer)
 
 
 def _start(span: range) -> int:
@@ -90,7 +94,7 @@ def _spans(seeds: Any, dealer: str) -> Iterable[range]:
         return seeds._given
     if isinstance(seeds, str):
         parts = _DASH.sub("-", seeds).replace(",", " ").split()
-        return [_parse_span(part, dealer) for part in parts]
+        return [span for part in parts for span in _parse_spans(part, dealer)]
     if isinstance(seeds, range) and seeds.step == 1:
         return [seeds] if seeds else []
     spans: list[range] = []
@@ -101,16 +105,22 @@ def _spans(seeds: Any, dealer: str) -> Iterable[range]:
     return spans
 
 
-def _parse_span(text: str, dealer: str) -> range:
+def _parse_spans(text: str, dealer: str) -> list[range]:
     first, dash, last = text.partition("-")
     if not dash or not first:
         first = last = text
     elif not last or "-" in last:
         raise InputError(f"{quoted(text)} is not a range of seeds; write one like 1-10000.")
+    if "ms" in first.lower() and _NUMBER.fullmatch(last):
+        last = f"ms{last}"
     low, high = parse_seed(first, dealer), parse_seed(last, dealer)
-    if low > high:
-        raise InputError(f"the range {low}-{high} runs backwards; write {high}-{low}.")
-    return range(low, high + 1)
+    if (low < 0 <= high or high < 0 <= low) and max(low, high) >= FIRST_LARGE_NUMBER:
+        raise InputError(f"{quoted(text)} mixes ms games with others; write ms at both ends.")
+    if game_number(low) > game_number(high):
+        raise InputError(f"the range {first}-{last} runs backwards; write {last}-{first}.")
+    if high < 0 <= low:
+        return [range(low, FIRST_LARGE_NUMBER), range(MS_SEEDS.start, high + 1)]
+    return [range(low, high + 1)]
 
 
 def _merged(ascending: Iterable[range]) -> list[range]:

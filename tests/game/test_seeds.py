@@ -50,3 +50,27 @@ def test_seeds_read_as_people_type_them(text):
 def test_bad_seeds_are_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         Seeds(text)
+
+
+def test_ms_games_are_seeds_of_their_own_that_never_change():
+    seeds = Seeds("#ms24, ms31999-ms32001, 32000, ms100000-100001", "pysol")
+    assert str(seeds) == "ms32000-ms32001,ms100000-ms100001,24,31999-32000"
+    assert seeds == Seeds(str(seeds), "pysol") == Seeds(list(seeds), "pysol")
+    assert list(Seeds(["ms100000"], "pysol")) == [-9_999_900_000]
+
+
+@pytest.mark.parametrize(
+    ("seeds", "dealer", "cause"),
+    [
+        ("ms24", "solvitaire", "add --dealer pysol"),
+        ("ms0", "pysol", "ms1 to ms8589934591"),
+        ("ms8589934592", "pysol", "ms1 to ms8589934591"),
+        ("40000-ms50000", "pysol", "ms at both ends"),
+        ("ms40000-ms5", "pysol", "runs backwards"),
+        ("-9999900000", "pysol", "must be a whole number"),
+        (range(-9_999_900_000, 5), "pysol", "must be a whole number"),
+    ],
+)
+def test_bad_ms_numbers_are_refused(seeds, dealer, cause):
+    with pytest.raises(InputError, match=cause):
+        Seeds(seeds, dealer)
