@@ -24,7 +24,8 @@ from solver.formats.rule_text import named_rules
 from solver.game.deals import deal
 from solver.game.seeds import Seeds
 from solver.solving import prepare, solve
-from solver.studies.running.run import Request, run_study, study_budget
+from solver.studies.running.request import Request, study_budget
+from solver.studies.running.run import run_study
 from solver.studies.settings import Setting
 from solver.studies.store import folder as store
 from solver.studies.store.manifest import Run

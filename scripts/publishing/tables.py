@@ -12,7 +12,7 @@ from solver.game.deals import DEFAULT_DEALER
 from solver.game.rules import PRESETS, Rules
 from solver.studies.reports.prose import finding, mean_span, points, points_span
 from solver.studies.reports.summary import PairSummary, SettingSummary, Summary
-from solver.studies.running.run import study_settings
+from solver.studies.running.request import study_settings
 from solver.studies.store.manifest import Manifest
 
 # Blake and Gent, JAIR 85 (2026), arXiv 1906.12314: the per cent winnable, and its 95% margin.

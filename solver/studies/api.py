@@ -13,7 +13,8 @@ from solver.game.rules import Rules
 from solver.game.seeds import Seeds
 from solver.studies.reports.export import to_frame
 from solver.studies.reports.outputs import Outputs
-from solver.studies.running.run import Request, run_study, study_budget, study_settings
+from solver.studies.running.request import Request, study_budget, study_settings
+from solver.studies.running.run import run_study
 from solver.studies.store.folder import Snapshot, folder_or_scratch
 
 

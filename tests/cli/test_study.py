@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from solver.cli import run
-from solver.cli import study as study_command
+from solver.cli.commands import study as study_command
 from solver.game.rules import OPTIONS
 from tests.studies.synthetic import FORMAT_1, contents
 

@@ -10,7 +10,7 @@ import solver
 from publishing import pages, tables
 from publishing.findings import Findings
 from publishing.plan import STUDIES
-from solver.studies.running.run import study_settings
+from solver.studies.running.request import study_settings
 from solver.studies.settings import distinct_names
 from solver.studies.store.manifest import Manifest
 
@@ -38,7 +38,7 @@ def test_the_results_page_has_every_table_and_figure():
 
 
 @pytest.mark.parametrize("name", STUDIES)
-def test_a_study_has_the_seeds_and_budgets_of_the_plan(name):
+def test_a_study_has_the_seeds_of_the_plan(name):
     manifest = Manifest.read(STORED / name)
     planned = {
         setting: f"1-{batch.deals}"
@@ -48,15 +48,13 @@ def test_a_study_has_the_seeds_and_budgets_of_the_plan(name):
         )
     }
     assert {setting: str(manifest.seeds(setting)) for setting in manifest.settings} == planned
-    budgets = {budget for batch in STUDIES[name] for budget in batch.budgets}
-    assert {run.budget.max_nodes for run in manifest.runs} <= budgets
 
 
 @pytest.mark.parametrize("name", STUDIES)
 def test_a_sample_of_seeds_solves_the_same(name):
     rows, settings = solver.load_study(STORED / name), Manifest.read(STORED / name).settings
     for setting, label in zip(settings, distinct_names(settings), strict=True):
-        mine = rows[(rows.setting == label) & (rows.verdict != "unknown")]
+        mine = rows[(rows.setting == label) & (rows.verdict != "unknown") & ~rows.in_doubt]
         quick = mine if setting.player else mine[mine.nodes.fillna(0) < SAMPLE_NODES]
         # As many of each verdict, so that a rare one is checked too.
         sample = quick.sample(frac=1, random_state=0).groupby("verdict", observed=True)

@@ -8,6 +8,8 @@ from click.testing import CliRunner
 import publish_results
 import solver
 from publishing.archive import archive
+from publishing.correction import correct
+from tests.studies.synthetic import UNLIMITED, store_rows, verdicts
 
 ROOT = Path(__file__).parents[2]
 
@@ -40,3 +42,13 @@ def test_an_archived_study_has_the_same_rows_and_can_be_extended(tmp_path):
     longer = solver.study("1-14", rules, out=tmp_path / "kept", max_nodes=1e6, workers=1)
     assert len(longer) == 28
     assert not (longer.verdict == "unknown").any()
+
+
+def test_a_correction_solves_the_rows_in_doubt_and_no_other(tmp_path):
+    store_rows(tmp_path / "run", "1-3", {UNLIMITED: verdicts("wl?")}, version="0.1.0")
+    archive(tmp_path / "run", tmp_path / "kept")
+    correct(tmp_path / "kept", tmp_path / "work", workers=1)
+    rows = solver.load_study(tmp_path / "kept")
+    assert rows.verdict.tolist() == ["won", "won", "unknown"]
+    assert not rows.in_doubt.any()
+    assert len(list((tmp_path / "kept" / "rows").iterdir())) == 1

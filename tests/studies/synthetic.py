@@ -29,11 +29,11 @@ def row(verdict, **fields):
     return Row(NONE, VERDICTS.index(verdict), **usual | fields)
 
 
-def store_rows(folder, seeds, rows, max_nodes=1000):
+def store_rows(folder, seeds, rows, max_nodes=1000, version="0.2.0"):
     """Ask for the seeds, and store {setting: {seed: verdict or row}} as one chunk."""
     settings = list(rows)
     with store.opened(folder, settings, Seeds(seeds, settings[0].dealer)) as stored:
-        run = Run("0.1.0", Budget.of(max_nodes, None, None))
+        run = Run(version, Budget.of(max_nodes, None, None))
         writer = store.Writer(folder, stored.manifest, run)
         for setting, by_seed in rows.items():
             made = [row(given) if isinstance(given, str) else given for given in by_seed.values()]

@@ -61,7 +61,8 @@ def command(
     if out:
         outputs.check_apart_from(out)
 
-    from solver.studies.running.run import Request, run_study, study_budget, study_settings
+    from solver.studies.running.request import Request, study_budget, study_settings
+    from solver.studies.running.run import run_study
     from solver.studies.store.folder import folder_or_scratch
 
     request = Request(

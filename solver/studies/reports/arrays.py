@@ -19,7 +19,7 @@ def summarise_arrays(columns: Mapping[Any, Any]) -> Summary:
     """Summarise a DataFrame or a dict of arrays for each Setting (or Rules), in that order.
 
     Each has `seed` and `verdict` (a name, or its place in VERDICTS), and may have `score`,
-    `optimal`, `nodes`, `seconds`, `inferred_from` and `counted`.
+    `optimal`, `nodes`, `seconds`, `inferred_from`, `in_doubt` and `counted`.
     """
     settings = [Setting(key) if isinstance(key, Rules) else key for key in columns]
     frames = [pd.DataFrame(arrays) for arrays in columns.values()]
@@ -37,7 +37,9 @@ def summarise_arrays(columns: Mapping[Any, Any]) -> Summary:
         at = np.searchsorted(seeds, frame["seed"].to_numpy(dtype))
         rows["verdict"][place, at] = _verdict_codes(frame["verdict"])
         counted[place, at] = frame.get("counted", True)
-        for name in frame.columns.intersection(["score", "optimal", "nodes", "seconds"]):
+        for name in frame.columns.intersection(
+            ["score", "optimal", "nodes", "seconds", "in_doubt"]
+        ):
             rows[name][place, at] = frame[name].astype("Float64").fillna(NONE)
         if "inferred_from" in frame:
             rows["inferred_from"][place, at] = np.where(frame["inferred_from"].isna(), NONE, 0)

@@ -91,6 +91,7 @@ def _table(
     }
     for name in records[0]:
         columns[name] = _by_setting(name, [record[name] for record in records], places)
+    columns["in_doubt"] = to_arrow(rows["in_doubt"]).cast(pa.bool_())
     return pa.Table.from_arrays(list(columns.values()), names=list(columns))
 
 

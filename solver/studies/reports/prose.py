@@ -11,6 +11,7 @@ from solver.studies.reports.summary import (
     Summary,
 )
 from solver.studies.settings import without_redeals
+from solver.studies.store.doubts import FAULTY_RELEASE
 from solver.studies.store.manifest import Run
 from solver.wording import counted, listed
 
@@ -45,6 +46,15 @@ def warnings(summary: Summary) -> list[str]:
                 "yet, so as not to favour deals that finish fast."
             )
         said.append(text)
+    if doubted := [entry for entry in summary.settings if entry.tally.in_doubt]:
+        counts = [f"{entry.tally.in_doubt:,} under {entry.name}" for entry in doubted]
+        scores = any(entry.setting.task == "best-score" for entry in doubted)
+        said.append(
+            f"Some losses{' and best scores' * scores} are in doubt: {listed(counts, most=5)}. "
+            f"They come from canfield-solve {FAULTY_RELEASE}, which could miss a win under such "
+            "rules, and count here as stored. Run the study's command again, with the same --out, "
+            "and it solves them again."
+        )
     said += [
         f"{pair.a.name} and {pair.b.name} contradict each other on "
         f"{counted(pair.contradictions, 'deal')}: a win under one holds under the other, which "

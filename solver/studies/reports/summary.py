@@ -77,6 +77,7 @@ class SettingSummary:
             "rate": self.rate,
             **self.interval._asdict(),
             "asked": self.asked,
+            "in_doubt": tally.in_doubt,
             **{
                 cost: getattr(tally, cost) for cost in ("set_aside", "inferred", "nodes", "seconds")
             },

@@ -51,6 +51,7 @@ class SettingTally:
     unknown: int = 0
     inferred: int = 0
     unproved: int = 0
+    in_doubt: int = 0
     set_aside: int = 0
     nodes: int = 0
     seconds: float = 0.0
@@ -78,6 +79,7 @@ class SettingTally:
         self.won, self.unknown = int(won[-1]), int(unknown[-1])
         self.inferred += int((rows["inferred_from"] != NONE).sum())
         self.unproved += int((rows["optimal"] == 0).sum())
+        self.in_doubt += int((rows["in_doubt"] == 1).sum())
         scored = rows[rows["score"] != NONE]
         self.scores.add(scored["score"], scored["score"], _score_bound(scored))
         searched = rows["nodes"] != NONE

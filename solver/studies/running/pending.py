@@ -1,17 +1,15 @@
 """Which seeds of a request still need work, given the rows that are stored."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from solver.budget import Budget
-from solver.game.seeds import Seeds
+from solver.studies.running.request import Request
 from solver.studies.running.work import UNWANTED, WANTED, Job
-from solver.studies.settings import Setting
 from solver.studies.store.blocks import Ruler
 from solver.studies.store.folder import Snapshot
-from solver.studies.store.rows import NONE, WON, Block, is_final
+from solver.studies.store.rows import NONE, UNKNOWN, WON, Block, is_final
 
 _FRESH_AT_ONCE = 4096
 
@@ -26,11 +24,10 @@ class Standing:
 
 
 class Pending:
-    def __init__(
-        self, stored: Snapshot, asked: Sequence[Setting], seeds: Seeds, budget: Budget, infer: bool
-    ) -> None:
-        self._stored, self._budget, self._infer = stored, budget, infer
-        self._ruler = Ruler(seeds)
+    def __init__(self, stored: Snapshot, request: Request) -> None:
+        self._stored, self._request, self._budget = stored, request, request.budget
+        self._ruler = Ruler(request.seeds)
+        asked = set(request.settings)
         self._asked = np.array([setting in asked for setting in stored.manifest.settings])
 
     def standing(self) -> Standing:
@@ -72,6 +69,10 @@ class Pending:
 
     def _states(self, block: Block) -> np.ndarray:
         missing = block.rows["verdict"] == NONE
-        enough = block.searched | (is_final(block.rows) & ~missing & self._infer)
+        doubted = block.rows["in_doubt"] == 1
+        settled = (is_final(block.rows) & self._request.infer) | (not self._request.retry)
+        enough = (block.searched | (settled & ~missing)) & ~doubted
         states = np.where(missing, UNWANTED, block.rows["verdict"].astype(np.uint8))
+        # Nothing may be inferred from a row in doubt, even one that this run leaves alone.
+        states[doubted] = UNKNOWN
         return np.where(self._asked[:, None] & ~enough, WANTED, states).astype(np.uint8)

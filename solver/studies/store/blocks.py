@@ -10,6 +10,7 @@ from solver.errors import InputError
 from solver.game.seeds import Seeds
 from solver.studies.settings import Setting
 from solver.studies.store.chunks import Group, Stored, read_group
+from solver.studies.store.doubts import doubtful_nodes, in_doubt
 from solver.studies.store.manifest import Manifest
 from solver.studies.store.rows import (
     LOST,
@@ -89,6 +90,7 @@ def read_blocks(
     places = {setting: place for place, setting in enumerate(settings)}
     prefixes = [list(map(_Prefix, requests)) for requests in manifest.requests.values()]
     asked = [Ruler(seeds) for seeds in manifest.seeds_by_dealer().values()]
+    bounds = np.array([doubtful_nodes(setting) for setting in settings])
     width = max(BLOCK_ROWS // len(settings), 1)
     # Each group waits at the least seed that it has not yet given.
     waiting = sorted((group.first, age) for age, group in enumerate(groups))
@@ -105,6 +107,7 @@ def read_blocks(
                 heapq.heappush(waiting, (later, age))
         stored = Stored(*map(np.concatenate, zip(*parts, strict=True)))
         if len(stored.seeds):
+            stored.rows["in_doubt"] = stored.by_faulty_release & in_doubt(stored.rows, bounds)
             yield _block(stored, settings, prefixes)
 
 
@@ -120,6 +123,10 @@ def _block(stored: Stored, settings: list[Setting], prefixes: list[list[_Prefix]
     seeds, columns = np.unique(stored.seeds, return_inverse=True)
     shape = (len(settings), len(seeds))
     cells = np.ravel_multi_index((stored.rows["setting"], columns), shape)
+    # A row in doubt gives way to a win, and to whatever a later release found.
+    trusted = cells[~stored.by_faulty_release | (stored.rows["verdict"] == WON)]
+    kept = (stored.rows["in_doubt"] == 0) | ~np.isin(cells, trusted)
+    stored, cells = Stored(*(part[kept] for part in stored)), cells[kept]
     rows, searched, counted = missing_rows(*shape), np.zeros(shape, bool), np.zeros(shape, bool)
     best = _best_first(stored.rows)
     filled, firsts = np.unique(cells[best], return_index=True)

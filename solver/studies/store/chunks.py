@@ -23,13 +23,14 @@ from solver.studies.store.arrow import (
     to_arrow,
     to_labels,
 )
+from solver.studies.store.doubts import FAULTY_RELEASE
 from solver.studies.store.files import written_whole
 from solver.studies.store.manifest import Run
-from solver.studies.store.rows import LIMITS, NONE, ROW, VERDICTS, Row, is_final
+from solver.studies.store.rows import LIMITS, NONE, ROW, VERDICTS, is_final
 
 FOLDER_NAME = "rows"
 GROUP_ROWS = 2**16
-_TEXT_COLUMNS = ["setting", "verdict", "ran_out", "inferred_from"]
+_TEXT_COLUMNS = ["setting", "verdict", "ran_out", "inferred_from", "solver_version"]
 _LIMIT_TYPES = dict(zip(LIMITS, (np.int64, np.float64, np.int64), strict=True))
 
 
@@ -48,6 +49,7 @@ class Stored(NamedTuple):
     seeds: np.ndarray
     rows: np.ndarray
     searched: np.ndarray
+    by_faulty_release: np.ndarray
 
 
 def write_chunk(
@@ -108,9 +110,8 @@ def read_group(
 ) -> tuple[list[Stored], int | None]:
     """The group's rows whose seeds lie in the span, and its least seed beyond the span, if any."""
     parts, later = [], []
-    columns = ["seed", *Row._fields, *LIMITS]
     with _opened(group.path) as chunk:
-        for batch in chunk.iter_batches(GROUP_ROWS, [group.number], columns, use_threads=False):
+        for batch in chunk.iter_batches(GROUP_ROWS, [group.number], use_threads=False):
             seeds = seeds_from_arrow(batch["seed"])
             if (beyond := seeds >= span.stop).any():
                 later.append(int(seeds[beyond].min()))
@@ -119,7 +120,8 @@ def read_group(
                 inside &= rows["setting"] != NONE
                 searched = is_final(rows) | _had_as_much(batch, rows["ran_out"], budget)
                 searched &= rows["inferred_from"] == NONE
-                parts.append(Stored(seeds[inside], rows[inside], searched[inside]))
+                faulty = from_labels(batch["solver_version"], FAULTY_RELEASE.__eq__) == 1
+                parts.append(Stored(*(part[inside] for part in (seeds, rows, searched, faulty))))
     return parts, min(later, default=None)
 
 
@@ -137,7 +139,7 @@ def _opened(path: Path) -> Iterator[pq.ParquetFile]:
 
 
 def _rows(batch: pa.RecordBatch, places: Mapping[Setting, int]) -> np.ndarray:
-    rows = np.empty(batch.num_rows, ROW)
+    rows = np.zeros(batch.num_rows, ROW)
     for name in ("setting", "inferred_from"):
         rows[name] = from_labels(batch[name], lambda text: places.get(_setting(text), NONE))
     rows["verdict"] = from_labels(batch["verdict"], VERDICTS.index)

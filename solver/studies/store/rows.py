@@ -15,7 +15,10 @@ LIMITS = ("max_nodes", "timeout", "memory")
 
 
 class Row(NamedTuple):
-    """`setting` and `inferred_from` are places in the study's list of settings."""
+    """`setting` and `inferred_from` are places in the study's list of settings.
+
+    `in_doubt` is not stored: it is worked out on reading.
+    """
 
     setting: int
     verdict: int
@@ -25,9 +28,11 @@ class Row(NamedTuple):
     seconds: float = NONE
     ran_out: int = NONE
     inferred_from: int = NONE
+    in_doubt: int = 0
 
 
-ROW = np.dtype({"names": Row._fields, "formats": ["i2", "i1", "i1", "i1", "i8", "f8", "i1", "i2"]})
+_WIDE = {"setting": "i2", "inferred_from": "i2", "nodes": "i8", "seconds": "f8"}
+ROW = np.dtype([(name, _WIDE.get(name, "i1")) for name in Row._fields])
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ def test_any_parquet_reader_finds_the_rules_dealer_budget_and_version(tmp_path):
     assert stored == {
         **dict.fromkeys(["score", "optimal", "ran_out", "inferred_from", "timeout"]),
         **{"seed": 7, "verdict": "won", "nodes": 100, "seconds": 0.5},
-        **{"max_nodes": 5000, "memory": 2 * 10**9, "solver_version": "0.1.0"},
+        **{"max_nodes": 5000, "memory": 2 * 10**9, "solver_version": "0.2.0"},
     }
 
 

@@ -1,0 +1,72 @@
+"""What one run of a study is asked to do."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from solver.budget import Budget
+from solver.errors import InputError
+from solver.game.rules import Rules
+from solver.game.seeds import Seeds
+from solver.player import check_player
+from solver.studies.running.cluster import check_address
+from solver.studies.settings import Setting, Task
+
+DEFAULT_MAX_NODES = 10**7
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What to solve, and where. Without `retry`, undecided rows are left as they are."""
+
+    seeds: Seeds
+    settings: Sequence[Setting]
+    budget: Budget
+    infer: bool = True
+    retry: bool = True
+    workers: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.settings:
+            raise InputError("a study needs at least one rule set.")
+        if self.workers is not None and not (type(self.workers) is int and self.workers > 0):
+            raise InputError(f"workers must be a whole number above 0, not {self.workers!r}.")
+        if self.scheduler is not None:
+            check_address(self.scheduler)
+            if self.workers is not None:
+                raise InputError("a scheduler brings its own workers; leave out their number.")
+
+
+def study_budget(max_nodes: float | None, timeout: float | None, memory: float | None) -> Budget:
+    """The default is in nodes, so that verdicts are the same on every machine."""
+    if max_nodes is None and timeout is None:
+        max_nodes = DEFAULT_MAX_NODES
+    return Budget.of(max_nodes, timeout, memory)
+
+
+def study_settings(
+    rule_sets: Iterable[Rules],
+    dealer: str,
+    *,
+    best_score: bool = False,
+    players: Sequence[str] = (),
+    player_seed: int = 0,
+    effort: int | None = None,
+) -> list[Setting]:
+    """Under each rule set, the players and then the solver, whose rate is their ceiling."""
+    if not players and (player_seed or effort is not None):
+        raise InputError("a player seed or an effort needs a player.")
+    task: Task = "best-score" if best_score else "verdict"
+    settings = []
+    for rules in rule_sets:
+        settings += [_player_setting(rules, dealer, name, player_seed, effort) for name in players]
+        settings.append(Setting(rules, dealer, task))
+    return list(dict.fromkeys(settings))
+
+
+def _player_setting(rules: Rules, dealer: str, name: str, seed: int, effort: int | None) -> Setting:
+    effort = check_player(name, seed, effort)
+    if name == "greedy":
+        # It has no use for either, so they must not tell its rows apart.
+        return Setting(rules, dealer, "play", name)
+    return Setting(rules, dealer, "play", name, int(seed), effort)
