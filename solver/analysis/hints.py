@@ -1,6 +1,6 @@
-"""Which moves keep the win."""
+"""Which moves keep the win, or else the best score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from solver.analysis.oracle import Oracle, Progress
 from solver.analysis.progress import progressing_move, rearrangements, successors
@@ -11,6 +11,10 @@ from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
 from solver.result import Verdict
 
+# A best score can take far longer to prove than the loss did, and a hint should not.
+SCORE_NODES = 1_000_000
+SCORE_SECONDS = 5.0
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Hint:
@@ -18,6 +22,9 @@ class Hint:
 
     `best` keeps the win, and taking it again and again wins unless a budget ran out, which
     `ran_out` then names. It is None where no move is known to win.
+
+    In a lost position, taking `for_score` again and again gets `best_score` cards up; it is None
+    once they are. `optimal` is true if no line gets more.
     """
 
     verdict: Verdict
@@ -26,6 +33,28 @@ class Hint:
     nodes: int
     seconds: float
     ran_out: Limit | None
+    for_score: Move | None = None
+    best_score: int | None = None
+    optimal: bool | None = None
+
+
+class ScoreChase:
+    """Leads from a lost position to the best score that a short search finds."""
+
+    def __init__(
+        self, position: Position, rules: Rules, budget: Budget, progress: Progress | None = None
+    ) -> None:
+        # A limit on nodes alone promises repeatable results, so no clock is added to it.
+        timeout = budget.timeout and min(budget.timeout, SCORE_SECONDS)
+        budget = replace(budget, max_nodes=budget.max_nodes or SCORE_NODES, timeout=timeout)
+        self.oracle = Oracle(rules, budget, progress)
+        self.optimal = bool(self.oracle.aim_for_best_score(position).optimal)
+
+    def passes_through(self, position: Position) -> bool:
+        return self.oracle.known.get(self.oracle.key(position)) == "won"
+
+    def move(self, position: Position) -> Move | None:
+        return best_move(self.oracle, position) if position.score < self.oracle.goal else None
 
 
 def hint(
@@ -58,13 +87,25 @@ def hint(
         oracle.settle((after for _, after in options), "lost")
     best = best_move(oracle, position) if verdict == "won" and options else None
     moves = _judge(oracle, options)
-    return Hint(
+    found = Hint(
         verdict=verdict,
         moves=moves,
         best=best,
         nodes=oracle.nodes,
         seconds=oracle.seconds,
         ran_out=None if verdict == "lost" else oracle.ran_out,
+    )
+    if verdict != "lost":
+        return found
+    left = oracle.budget.timeout and max(oracle.budget.timeout - oracle.seconds, 1e-9)
+    chase = ScoreChase(position, rules, replace(oracle.budget, timeout=left), progress)
+    return replace(
+        found,
+        for_score=chase.move(position),
+        best_score=chase.oracle.goal,
+        optimal=chase.optimal,
+        nodes=oracle.nodes + chase.oracle.nodes,
+        seconds=oracle.seconds,
     )
 
 

@@ -8,7 +8,7 @@ from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.referee import Game
 from solver.game.rules import Rules
-from solver.result import Verdict
+from solver.result import Result, Verdict
 
 Progress = Callable[[int], None]
 
@@ -16,7 +16,8 @@ Progress = Callable[[int], None]
 class Oracle:
     """The limits on nodes and memory hold for each search; the timeout for all of them together.
 
-    `known` has the verdicts found or deduced so far, by `key`.
+    `known` has the verdicts found or deduced so far, by `key`. A position counts as won if `goal`
+    cards can be got up from it.
     """
 
     def __init__(self, rules: Rules, budget: Budget, progress: Progress | None) -> None:
@@ -26,6 +27,7 @@ class Oracle:
         self.rules = rules
         self.budget = budget
         self.progress = progress
+        self.goal = 52
         self.known: dict[Hashable, Verdict] = {}
         self.nodes = 0
         self.ran_out: Limit | None = None
@@ -40,6 +42,10 @@ class Oracle:
     def out_of_time(self) -> bool:
         return self.budget.timeout is not None and self.seconds >= self.budget.timeout
 
+    def restart_clock(self) -> None:
+        """Begin another question about the same game, with the whole budget again."""
+        self._started, self.nodes, self.ran_out = time.perf_counter(), 0, None
+
     def key(self, position: Position) -> Hashable:
         """Equal for positions of this game that must have the same verdict."""
         hand: Hashable = position.stock, position.waste
@@ -51,10 +57,8 @@ class Oracle:
 
     def verdict(self, position: Position, share: float = 0.5) -> Verdict:
         """Search if need be, for at most `share` of the time that is left."""
-        from solver.solving import solve
-
         key = self.key(position)
-        if position.is_won:
+        if position.score >= self.goal:
             return "won"
         if key in self.known:
             return self.known[key]
@@ -62,24 +66,19 @@ class Oracle:
         if timeout is not None and (timeout := (timeout - self.seconds) * share) <= 0:
             self.ran_out = "timeout"
             return "unknown"
-        result = solve(
-            position,
-            self.rules,
-            max_nodes=self.budget.max_nodes,
-            timeout=timeout,
-            memory=self.budget.memory,
-            progress=self._report,
-        )
-        self._report(result.nodes)
-        self.nodes += result.nodes
-        self.ran_out = result.ran_out or self.ran_out
-        # A search that only lacked time may be tried again with more of it.
-        if result.ran_out != "timeout":
-            self.known[key] = result.verdict
-        if result.verdict == "won":
-            self._first_moves[position] = result.moves[0]
-            self._learn_from_win(position, result.moves)
-        return result.verdict
+        return self._learn(position, self._search(position, timeout, self.goal < 52))
+
+    def aim_for_best_score(self, position: Position) -> Result:
+        """Lower the goal to the most cards that can be got up from here. Call it first."""
+        timeout = self.budget.timeout
+        result = self._search(position, timeout and timeout / 2, best_score=True)
+        self.goal = result.score or position.score
+        self._learn(position, result)
+        return result
+
+    def is_gain(self, before: Position, after: Position) -> bool:
+        """True for a step towards the goal, of which no game holds more than so many."""
+        return work_left(after) < work_left(before)
 
     def settle(self, positions: Iterable[Position], verdict: Verdict) -> None:
         self.known.update(dict.fromkeys(map(self.key, positions), verdict))
@@ -88,14 +87,47 @@ class Oracle:
         """How the win began, if this very position was searched and won."""
         return self._first_moves.get(position)
 
+    def _search(self, position: Position, timeout: float | None, best_score: bool) -> Result:
+        from solver.solving import solve
+
+        result = solve(
+            position,
+            self.rules,
+            max_nodes=self.budget.max_nodes,
+            timeout=timeout,
+            memory=self.budget.memory,
+            best_score=best_score,
+            progress=self._report,
+        )
+        self._report(result.nodes)
+        self.nodes += result.nodes
+        self.ran_out = result.ran_out or self.ran_out
+        return result
+
+    def _learn(self, position: Position, result: Result) -> Verdict:
+        verdict: Verdict = "unknown" if result.ran_out else "lost"
+        if result.verdict == "won" or (result.score or 0) >= self.goal:
+            verdict = "won"
+            if result.moves:
+                self._first_moves[position] = result.moves[0]
+            self._learn_from_win(position, result.moves)
+        # A search that only lacked time may be tried again with more of it.
+        if verdict != "unknown" or result.ran_out != "timeout":
+            self.known[self.key(position)] = verdict
+        return verdict
+
     def _learn_from_win(self, position: Position, moves: Iterable[Move]) -> None:
-        """Every position on a winning line is won; those up to its first gain get asked about."""
+        """Every position on a winning line is won.
+
+        Those past its first gain are seldom asked about, so only a dear search for a score is
+        worth noting them for.
+        """
         game = Game(position, self.rules)
         for move in moves:
             game.play(move)
             reached = game.position()
             self.known[self.key(reached)] = "won"
-            if work_left(reached) < work_left(position):
+            if self.goal == 52 and self.is_gain(position, reached):
                 return
 
     def _report(self, nodes: int) -> None:

@@ -11,6 +11,7 @@ ever either, so there any draw that keeps the win will do.
 
 from collections import deque
 from collections.abc import Hashable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from solver.analysis.oracle import Oracle, work_left
@@ -57,6 +58,23 @@ def progressing_move(oracle: Oracle, position: Position) -> Move | None:
         reach *= 2
 
 
+def can_gain(position: Position, rules: Rules) -> bool:
+    """False if moves between columns and endless draws are all that is left of the game."""
+    if rules.redeals != "unlimited" and _stock_move(position, rules):
+        return True
+    later = _later_turns(position, rules) if rules.redeals == "unlimited" else ()
+    for start in chain([position], later):
+        waiting, seen = [start], {frozenset(start.columns)}
+        while waiting:
+            for move, reached in successors(waiting.pop(), rules):
+                if work_left(reached) < work_left(start):
+                    return True
+                if move.card is not None and (columns := frozenset(reached.columns)) not in seen:
+                    seen.add(columns)
+                    waiting.append(reached)
+    return False
+
+
 def successors(position: Position, rules: Rules) -> list[tuple[Move, Position]]:
     """Each legal move and where it leads: fills first, then as a player would look for them."""
     game = Game(position, rules)
@@ -83,7 +101,7 @@ def _survey(oracle: Oracle, start: Position, reach: int) -> _Survey:
     while waiting:
         position, first, distance = waiting.popleft()
         for move, reached in successors(position, oracle.rules):
-            if work_left(reached) < work_left(position):
+            if oracle.is_gain(position, reached):
                 verdict = oracle.verdict(reached)
                 if verdict == "won":
                     oracle.settle([replay(start, oracle.rules, [first or move])], "won")

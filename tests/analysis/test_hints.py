@@ -107,3 +107,33 @@ def test_a_small_budget_hides_verdicts_but_never_changes_them():
                 assert short.ran_out == "max_nodes"
                 hidden += 1
     assert hidden > 10
+
+
+@pytest.mark.parametrize("options", [{}, {"redeals": "unlimited"}])
+def test_following_hints_in_a_lost_position_gets_the_best_score(options):
+    improved = 0
+    for position, rules in small_games(11, 60, 12, columns=2, **options):
+        best, start = naive.best_score(position, rules), position
+        if best == 52:
+            assert (hint(position, rules).for_score, hint(position, rules).best_score) == (
+                None,
+            ) * 2
+            continue
+        for _ in range(500):
+            found = hint(position, rules)
+            assert (found.best, found.best_score, found.optimal) == (None, best, True)
+            if not found.for_score:
+                break
+            position = replay(position, rules, [found.for_score])
+        assert position.score == best
+        improved += best > start.score
+    assert improved >= 5
+
+
+def test_a_game_that_cannot_gain_has_had_its_best_score():
+    over = 0
+    for position, rules in small_games(12, 200, 12, columns=2, redeals="unlimited"):
+        if not progress.can_gain(position, rules):
+            assert naive.best_score(position, rules) == position.score
+            over += 1
+    assert 5 <= over < 150

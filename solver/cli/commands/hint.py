@@ -23,6 +23,8 @@ from solver.cli.terminal import (
 )
 from solver.errors import InputError
 from solver.formats.game_record import GameSoFar, game_record
+from solver.formats.tables import table_lines
+from solver.game.moves import Move
 from solver.game.referee import Game
 
 _OUTCOMES = {"won": "keeps the win", "lost": "loses", "unknown": "unknown"}
@@ -83,6 +85,9 @@ def _record(so_far: GameSoFar, found: Hint) -> dict[str, Any]:
         "verdict": found.verdict,
         "moves": [{"move": str(move), "verdict": verdict} for move, verdict in found.moves.items()],
         "best": str(found.best) if found.best else None,
+        "for_score": str(found.for_score) if found.for_score else None,
+        "best_score": found.best_score,
+        "optimal": found.optimal,
         "nodes": found.nodes,
         "seconds": found.seconds,
         "ran_out": found.ran_out,
@@ -98,13 +103,27 @@ def _in_words(so_far: GameSoFar, found: Hint) -> list[list[str]]:
         "lost": "No move wins." if found.moves else "No move is left.",
         "unknown": "No verdict yet.",
     }[found.verdict]
-    rows = []
-    for move, verdict in found.moves.items():
-        outcome = in_colour(f"{_OUTCOMES[verdict]:<13}", verdict)
-        rows.append(f"  {move!s:<7} {outcome}  {in_words(game, move)}")
-    advice = []
+    rows = [
+        (str(move), in_colour(_OUTCOMES[verdict], verdict), in_words(game, move))
+        for move, verdict in found.moves.items()
+    ]
+    return [
+        [f"Verdict: {in_colour(found.verdict, found.verdict)}. {summary}"],
+        table_lines(rows, indent=2) if rows else [],
+        _advice(game, found),
+    ]
+
+
+def _advice(game: Game, found: Hint) -> list[str]:
+    def described(move: Move) -> str:
+        return f"{click.style(str(move), bold=True)}. {in_words(game, move)}."
+
     if found.best:
-        advice = [f"Best: {click.style(str(found.best), bold=True)}. {in_words(game, found.best)}."]
-    elif found.verdict == "lost" and found.moves:
-        advice = ["Solve with --best-score for the most cards that can still be got up."]
-    return [[f"Verdict: {in_colour(found.verdict, found.verdict)}. {summary}"], rows, advice]
+        return [f"Best: {described(found.best)}"]
+    if found.best_score is None:
+        return []
+    proof = "proved" if found.optimal else "not proved; --best-score searches longer"
+    score = f"Best score: {found.best_score} of 52 cards, {proof}."
+    if found.for_score:
+        return [score, f"For that score: {described(found.for_score)}"]
+    return [score, "That many are up already."]
