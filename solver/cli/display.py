@@ -69,10 +69,9 @@ def layout(position: Position, rules: Rules) -> list[str]:
     for name, pile in piles.items():
         if pile or name != "Waste":
             lines += card_rows(f"{name:<13}", pile[::-1], "(top card first)" if pile[1:] else "")
-    if position.redeals_used:
-        limit = "" if rules.redeals == "unlimited" else f" of {rules.redeals}"
-        lines.append(f"{'Redeals used':<13}{position.redeals_used}{limit}")
-    return lines
+    if rules.redeals == "unlimited":
+        return [*lines, f"{counted(position.redeals_used, 'redeal')} used (no limit)"]
+    return [*lines, f"{position.redeals_used} of {counted(rules.redeals, 'redeal')} used"]
 
 
 def move_lines(
@@ -109,6 +108,9 @@ def move_lines(
 
 def in_words(game: Game, move: Move) -> str:
     """A legal move that is about to be played."""
+    if move.kind == "draw" and game.rules.open_stock:
+        below = f", turning up {_card(game.stock[-2])}" if game.stock[1:] else ""
+        return f"Draw {_card(game.stock[-1])} to the waste{below}"
     if move.kind == "draw":
         return f"Draw, turning up {_card(game.stock[-game.rules.draw :][0])}"
     if move.card is None:

@@ -18,8 +18,10 @@ from solver.cli.options import (
     rule_options,
     stacked,
 )
+from solver.cli.terminal import say
 from solver.errors import InputError
 from solver.formats.deal_files import parse_draft
+from solver.formats.deal_files.doubts import doubts_about
 from solver.formats.deal_files.draft import Draft
 from solver.formats.deal_files.json_form import draft_from_json
 from solver.formats.game_record import GameSoFar
@@ -111,7 +113,7 @@ class GameChoice:
             start = deal(seed, self.rules, dealer=self.dealer)
         elif self._deal_file:
             with errors_in(self._deal_file.name):
-                start = parse_draft(self._deal_file.text).position(self.rules)
+                start = self._draft.position(self.rules)
         else:
             assert file is not None
             with errors_in(file.name):
@@ -128,6 +130,22 @@ class GameChoice:
                     moves = moves_from_json(file.answer["after"]) + moves
         return self._setup(seed, start), moves
 
+    @functools.cached_property
+    def doubts(self) -> tuple[str, ...]:
+        """Where the deal file could be a slip. They go to standard error when first asked for."""
+        if self._deal_file is None:
+            return ()
+        with errors_in(self._deal_file.name):
+            found = doubts_about(self._draft, self.rules)
+        for doubt in found:
+            say(f"Warning: {self._deal_file.name}: {doubt}")
+        return tuple(found)
+
+    @functools.cached_property
+    def _draft(self) -> Draft:
+        assert self._deal_file is not None
+        return parse_draft(self._deal_file.text)
+
     def errors_in_moves(self) -> AbstractContextManager[None]:
         return errors_in(self._moves_file.name if self._moves_file else "the moves")
 
@@ -136,12 +154,14 @@ class GameChoice:
         if self._deal_file is None:
             return None
         with errors_in(self._deal_file.name):
-            draft = parse_draft(self._deal_file.text)
-            if draft.first_unknown_line() is None:
+            if self._draft.first_unknown_line() is None:
                 return None
             if self._moves_file:
                 raise InputError("moves cannot be played on unknown cards; drop --after.")
-            return draft.partial_position(self.rules), self.rules
+            seen = self._draft.partial_position(self.rules)
+        # Asking says them, so that no command can pass them over.
+        _ = self.doubts
+        return seen, self.rules
 
     def _setup(self, seed: int | str | None, start: Position) -> GameSoFar:
         if self._shuffle_seed is not None:
@@ -157,6 +177,7 @@ class GameChoice:
             rules=self.rules,
             deal=start,
             position=start,
+            doubts=self.doubts,
         )
 
 

@@ -13,7 +13,7 @@ from solver.cli.games import GameChoice
 from solver.cli.options import COUNT, Callback, stacked
 from solver.cli.remarks import cost_text
 from solver.cli.terminal import ANSWERED, compiling_notice, progress_bar, show_blocks, show_json
-from solver.formats.game_record import GameSoFar
+from solver.formats.game_record import GameSoFar, doubts_record
 from solver.formats.quantities import count_text
 from solver.formats.tables import table_lines
 from solver.game.moves import DRAW, Move
@@ -54,7 +54,14 @@ def run(
     if partial := choice.seen():
         seen = partial[0]
         guess = filled_in(seen)
-        so_far = GameSoFar(seed=None, dealer=choice.dealer, rules=rules, deal=guess, position=guess)
+        so_far = GameSoFar(
+            seed=None,
+            dealer=choice.dealer,
+            rules=rules,
+            deal=guess,
+            position=guess,
+            doubts=choice.doubts,
+        )
     else:
         so_far = choice.one()
         seen = observe(so_far.position, rules)
@@ -90,19 +97,21 @@ def _record(so_far: GameSoFar, advice: "Advice") -> dict[str, Any]:
         "nodes": advice.nodes,
         "seconds": advice.seconds,
         "uses_hidden_cards": False,
+        "redeals_used": so_far.position.redeals_used,
+        **doubts_record(so_far),
     }
 
 
 def _seen_layout(seen: PartialPosition, rules: Rules) -> list[str]:
     face_up = replace(filled_in(seen), reserve=(), stock=(), waste=())
-    lines = [line for line in layout(face_up, rules) if not line.startswith(("Reserve", "Stock"))]
+    *lines, _reserve, _stock, redeals = layout(face_up, rules)
     piles = {"Reserve": seen.reserve, "Stock": seen.stock, "Waste": seen.waste}
     rows = {name: _pile_text(pile[::-1]) for name, pile in piles.items()}
     if seen.stock_any_order:
         rows["Stock"] += f", among them {_pile_text(seen.stock_any_order)}"
     for name, text in rows.items():
         lines += textwrap.wrap(text, 79, initial_indent=f"{name:<13}", subsequent_indent=" " * 13)
-    return lines
+    return [*lines, redeals]
 
 
 def _pile_text(pile: PartialPile) -> str:

@@ -13,7 +13,8 @@ from solver.game.rules import Rules
 class GameSoFar:
     """A deal under its rules, the moves played so far, and the position they reach.
 
-    `seed` is as people write it, so text for a game such as `ms100000`.
+    `seed` is as people write it, so text for a game such as `ms100000`. `doubts` says where
+    the deal's file could be a slip.
     """
 
     seed: int | str | None
@@ -22,6 +23,7 @@ class GameSoFar:
     deal: Position
     played: tuple[Move, ...] = ()
     position: Position
+    doubts: tuple[str, ...] = ()
 
 
 def game_record(so_far: GameSoFar) -> dict[str, Any]:
@@ -34,4 +36,8 @@ def game_record(so_far: GameSoFar) -> dict[str, Any]:
     }
     if so_far.played:
         record["after"] = list(map(str, so_far.played))
-    return record
+    return record | doubts_record(so_far)
+
+
+def doubts_record(so_far: GameSoFar) -> dict[str, Any]:
+    return {"doubts": list(so_far.doubts)} if so_far.doubts else {}

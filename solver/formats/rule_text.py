@@ -1,5 +1,6 @@
 """Rule sets as people write them: a preset's name, option values as text, or a TOML file."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,8 +8,9 @@ from typing import Any
 
 from solver.errors import InputError
 from solver.formats.notation import plain
-from solver.formats.sources import Source, errors_in, read_source
+from solver.formats.sources import Source, errors_in, parse_json, read_source
 from solver.game.rules import (
+    ALIASES,
     CHOICES,
     DEFAULT_RULES,
     LAYOUT,
@@ -19,6 +21,9 @@ from solver.game.rules import (
 )
 from solver.wording import quoted, suggestion
 
+# Reading TOML takes memory by the square of a key's length.
+MAX_RULES_SIZE = 4000
+_COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _SWITCH_WORDS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 
 
@@ -40,9 +45,9 @@ def parse_option(option: str, value: Any) -> Any:
 
 def named_rules(name: str) -> Rules:
     """The preset of that name, or the rules in the file of that name."""
-    if (preset := name.strip().lower()) in PRESETS:
-        return PRESETS[preset]
-    if preset.endswith(".toml") or Path(name).name != name:
+    if (preset := name.strip().lower()) in PRESETS or preset in ALIASES:
+        return Rules.preset(preset)
+    if preset.endswith((".toml", ".json")) or Path(name).name != name:
         return read_rules(name)
     raise InputError(
         f"unknown preset {quoted(name)}; give one of {', '.join(PRESETS)}, or a .toml file."
@@ -53,18 +58,30 @@ def named_rules(name: str) -> Rules:
 def read_rules(file: Source) -> Rules:
     """The rules in a TOML file: a `preset` to start from (whizz if none) and any options."""
     name, text = read_source(file)
+    with errors_in(name):
+        text = _COMMENT_LINE.sub("", plain(text))
+        if len(" ".join(text.split())) > MAX_RULES_SIZE:
+            raise InputError(f"over {MAX_RULES_SIZE:,} characters, too long to be a rules file.")
+        is_object = text.lstrip().startswith("{")
+        if not (table := parse_json(text) if is_object else _parse_toml(text)):
+            raise InputError("no rules in the file.")
+        if "tableau piles" in table:
+            raise InputError(
+                "Solvitaire's JSON is not read as rules; for its canfield give --rules classic, "
+                "and for its canfield-strict --rules strict, with any options."
+            )
+        return rules_from(table["rules"] if list(table) == ["rules"] else table)
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
     try:
-        table = tomllib.loads(plain(text))
+        return tomllib.loads(text)
     except RecursionError:
-        raise InputError(f"{name}: nested too deep to be a rules file.") from None
+        raise InputError("nested too deep to be a rules file.") from None
     except ValueError as error:
         raise InputError(
-            f'{name}: not TOML: {error}. Write lines like draw = 3 and runs = "whole".'
+            f'not TOML: {error}. Write lines like draw = 3 and runs = "whole".'
         ) from None
-    if not table:
-        raise InputError(f"{name}: no rules in the file.")
-    with errors_in(name):
-        return rules_from(table["rules"] if list(table) == ["rules"] else table)
 
 
 def rules_from(table: Any) -> Rules:

@@ -65,9 +65,9 @@ class Rules:
     @staticmethod
     def preset(name: str = "whizz", /, **options: Any) -> "Rules":
         """The preset of that name, with any options overridden."""
-        if not isinstance(name, str) or name not in PRESETS:
+        if not isinstance(name, str) or ALIASES.get(name, name) not in PRESETS:
             raise InputError(f"unknown preset {name!r}; the presets are {', '.join(PRESETS)}.")
-        return PRESETS[name].with_options(**options)
+        return PRESETS[ALIASES.get(name, name)].with_options(**options)
 
     def with_options(self, **options: Any) -> "Rules":
         """These rules with some options changed. An open stock lapses with a draw above 1."""
@@ -169,4 +169,6 @@ def _presets() -> dict[str, Rules]:
 
 
 PRESETS = _presets()
+# Solvitaire's names.
+ALIASES = {"canfield": "classic", "canfield-strict": "strict"}
 DEFAULT_RULES = PRESETS["whizz"]

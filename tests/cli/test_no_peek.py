@@ -3,7 +3,7 @@ import re
 
 from solver.game.deals import deal
 from tests import test_manual
-from tests.samples import run
+from tests.samples import DEALS, run
 
 HINT = "hint --no-peek --max-nodes 20k --effort 1000"
 START = deal(42)
@@ -57,3 +57,11 @@ def test_the_players_page_prints_what_it_shows(tmp_path, monkeypatch):
     outcome = doctest.testfile(page, module_relative=False, encoding="utf-8")
     assert outcome.attempted
     assert not outcome.failed
+
+
+def test_the_hint_shows_what_it_took_for_granted():
+    shown = run(f"{HINT} --deal -", stdin=as_seen())
+    assert ("0 of 2 redeals used" in shown.out, shown.err) == (True, "")
+    top_only = (DEALS / "hidden-as-hashes.txt").read_text().replace(" ##", "")
+    doubted = run(f"{HINT} --deal - --json", stdin=top_only)
+    assert doubted.err == f"Warning: standard input: {doubted.json['doubts'][0]}\n"

@@ -24,6 +24,11 @@ def test_a_preset_never_changes(name, options):
     assert " ".join(map(str, Rules.preset(name).to_dict().values())) == options
 
 
+def test_solvitaires_names_are_presets():
+    assert named_rules("canfield").name == "classic"
+    assert named_rules("Canfield-Strict").name == "strict"
+
+
 def test_a_name_is_the_preset_and_what_differs():
     assert Rules.preset("whizz", redeals="unlimited").name == "whizz redeals=unlimited"
     assert Rules.preset("whizz", redeals=2).name == "whizz"
@@ -69,6 +74,8 @@ def test_rules_come_back_from_their_json_with_their_name(name):
     ("text", "rules"),
     [
         ("redeals = 5", Rules.preset("whizz", redeals=5)),
+        ("# A long story.\n" * 1000 + 'preset = "canfield"', PRESETS["classic"]),
+        ('{"preset": "strict", "redeals": 5}', Rules.preset("strict", redeals=5)),
         ("draw = 3", Rules.preset("whizz", draw=3)),
         ('preset = "classic"\nlast-on-base = "yes"', Rules.preset("classic", last_on_base=True)),
         ("[rules]\nlast_on_base = false", Rules.preset("whizz", last_on_base=False)),
@@ -91,8 +98,9 @@ def test_a_rules_file_changes_a_preset(tmp_path, text, rules):
         ("last_on_base = true\nlast-on-base = false", "given twice"),
         ('preset = "app"', "unknown preset 'app'"),
         ("# nothing", "no rules in the file"),
-        ("draw = " + "[" * 5000, "nested too deep|not TOML"),
-        ("draw = " + "9" * 5000, "not TOML"),
+        ("draw = " + "[" * 3000, "nested too deep|not TOML"),
+        ("a." * 30_000 + "a = 1", "over 4,000 characters"),
+        ('{"tableau piles": {"count": 4}}', "for its canfield give --rules classic"),
     ],
     ids=lambda value: value[:20],
 )

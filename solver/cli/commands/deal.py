@@ -7,6 +7,7 @@ from solver.cli.games import GameChoice, game_options
 from solver.cli.options import json_option
 from solver.cli.terminal import show, show_json
 from solver.formats.deal_files import deal_record
+from solver.formats.game_record import doubts_record
 
 
 @click.command()
@@ -19,6 +20,6 @@ def command(choice: GameChoice, as_json: bool) -> None:
     """
     setup = choice.one()
     if as_json:
-        show_json(deal_record(setup.position, setup.rules))
+        show_json(deal_record(setup.position, setup.rules) | doubts_record(setup))
     else:
         show(solver.format_position(setup.position).rstrip())

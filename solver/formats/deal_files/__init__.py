@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from solver.formats.deal_files.doubts import doubts_about
 from solver.formats.deal_files.draft import Draft
 from solver.formats.deal_files.json_form import deal_record, draft_from_json
 from solver.formats.deal_files.text_form import draft_from_text, format_position
@@ -12,6 +13,7 @@ from solver.game.position import Position
 from solver.game.rules import DEFAULT_RULES, Rules, check_rules
 
 __all__ = [
+    "deal_doubts",
     "deal_record",
     "format_position",
     "parse_draft",
@@ -37,6 +39,11 @@ def parse_position(text: str, rules: Rules = DEFAULT_RULES) -> Position:
 def parse_partial_position(text: str, rules: Rules = DEFAULT_RULES) -> PartialPosition:
     """Like parse_position, where `??` and `Stock (any order):` may stand for unknown cards."""
     return _finish(Draft.partial_position, rules, _NO_FILE, clean_text(text, _NO_FILE))
+
+
+def deal_doubts(text: str, rules: Rules = DEFAULT_RULES) -> list[str]:
+    """Where the text of a deal file is a position, but could as well be a slip."""
+    return _finish(doubts_about, rules, _NO_FILE, clean_text(text, _NO_FILE))
 
 
 def parse_draft(text: str) -> Draft:

@@ -6,12 +6,20 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from solver.formats.sources import LineError
-from solver.game.cards import DECK, RANK_NAMES, SUIT_NAMES, Card, Pile
+from solver.game.cards import DECK, RANK_NAMES, SUIT_NAMES, Card, Pile, card_names
 from solver.game.partial import PartialPile, PartialPosition
 from solver.game.position import Position
+from solver.game.referee import objection_to_building
 from solver.game.rules import Rules
 from solver.game.validation import PositionError, check_layout, missing_text
 from solver.wording import counted
+
+# With more cards than this unaccounted for, they were not mistyped but left out.
+_MOST_SLIPS = 4
+_FACE_DOWN = (
+    "; write ?? for each card that lies face down, as in `Reserve: 5S ??x12`, "
+    "and ask `canfield-solve hint --no-peek`"
+)
 
 
 class Mention(NamedTuple):
@@ -33,7 +41,12 @@ class Draft:
     waste: list[Mention] = field(default_factory=list)
     base: int | None = None
     redeals_used: int = 0
+    redeals_left: int | str | None = None
     shuffle_seed: int = 0
+    # What a printed layout says of its rules, and what a Talon was taken for without proof.
+    rules_name: str | None = None
+    redeals_allowed: int | str | None = None
+    talon_guess: str | None = None
     lines: dict[str, int] = field(default_factory=dict)
 
     def first_unknown_line(self) -> int | None:
@@ -72,7 +85,7 @@ class Draft:
             reserve=_cards(self.reserve),
             stock=(None,) * len(self.stock_any_order) + _cards(self.stock),
             waste=_cards(self.waste),
-            redeals_used=self.redeals_used,
+            redeals_used=self._redeals_used(rules),
             shuffle_seed=self.shuffle_seed,
             stock_any_order=_known(self.stock_any_order),
             unseen=self._unnamed_cards(tops, base),
@@ -80,8 +93,47 @@ class Draft:
         try:
             check_layout(position, rules)
         except PositionError as error:
-            raise LineError(str(error), self.lines.get(error.part or "")) from None
+            cause = str(error)
+            for number, column in enumerate(position.columns, 1):
+                if error.part == f"column {number}" and _is_run(column[::-1], base, rules):
+                    cause += f" Write its most buried card first: {card_names(column[::-1])}."
+            raise LineError(cause, self.lines.get(error.part or "")) from None
         return position
+
+    def adds_up(self) -> bool:
+        """True if some base that the file allows accounts for every card, once."""
+        tops = self._foundation_tops()
+        bases = range(13) if self.base is None else [self.base]
+        cards = [card for card, _ in self._in_play() if card is not None]
+        return len(cards) == len(set(cards)) and any(not self._faults(tops, b) for b in bases)
+
+    def looks_fresh(self, rules: Rules) -> bool:
+        return self._table_looks_fresh(rules) and len(self.reserve) == rules.reserve_size
+
+    def _table_looks_fresh(self, rules: Rules) -> bool:
+        return (
+            len(self.foundations) == (1 if rules.base == "dealt" else 4)
+            and all(len(column) == 1 for column in self.columns)
+            and not (self.waste or self.redeals_used)
+        )
+
+    def _redeals_used(self, rules: Rules) -> int:
+        left, limit, line = self.redeals_left, rules.redeals, self.lines.get("redeals left")
+        if left is None or left == limit == "unlimited":
+            return self.redeals_used
+        if isinstance(left, str) or limit == "unlimited" or not 0 <= left <= limit:
+            raise LineError(
+                f"redeals left is {left}, but these rules allow {limit}; "
+                "give your game's limit with --redeals.",
+                line,
+            )
+        if "redeals used" in self.lines and self.redeals_used != limit - left:
+            raise LineError(
+                f"{self.redeals_used} used and {left} left do not make the "
+                f"{counted(limit, 'redeal')} that these rules allow.",
+                line,
+            )
+        return limit - left
 
     def _in_play(self) -> Iterator[Mention]:
         return chain(*self.columns, self.reserve, self.stock, self.stock_any_order, self.waste)
@@ -106,27 +158,27 @@ class Draft:
 
     def _likeliest_base(self, tops: list[Card | None], rules: Rules) -> int:
         """The base rank that accounts for the missing cards, or else comes closest to it."""
+
+        def misfit(base: int) -> tuple[int, bool, int]:
+            off_base = rules.base not in ("dealt", RANK_NAMES[base])
+            return self._faults(tops, base), off_base, sum(len(_up_to(top, base)) for top in tops)
+
+        best = min(range(13), key=misfit)
+        if rules.base == "dealt" and any(card is None for card, _ in self._in_play()):
+            # Any miscount of ?? fits some base, so a deal that looks fresh is taken to be.
+            fits = not self._faults(tops, best)
+            if self.looks_fresh(rules) or (self._table_looks_fresh(rules) and not fits):
+                return next(top.rank for top in tops if top is not None)
+        return best
+
+    def _faults(self, tops: list[Card | None], base: int) -> int:
+        """How many cards that base would put in two places, or in none."""
         in_play = [card for card, _ in self._in_play()]
         named = set(in_play) - {None}
         written_up = {card for card, _ in self.foundations}
-        # Any miscount of ?? fits some base, so a deal that looks fresh is taken to be.
-        if None in in_play and self._looks_fresh(rules):
-            return next(top.rank for top in tops if top is not None)
-
-        def faults(base: int) -> tuple[int, int, int]:
-            up = {card for top in tops for card in _up_to(top, base)}
-            unexplained = abs(52 - len(named | up) - in_play.count(None))
-            off_base = rules.base == "2" and base != 1
-            return len(named & up) + len(written_up - up) + unexplained, off_base, len(up)
-
-        return min(range(13), key=faults)
-
-    def _looks_fresh(self, rules: Rules) -> bool:
-        return (
-            all(len(pile) == 1 for pile in (self.foundations, *self.columns))
-            and len(self.reserve) == rules.reserve_size
-            and not (self.waste or self.redeals_used)
-        )
+        up = {card for top in tops for card in _up_to(top, base)}
+        unexplained = abs(52 - len(named | up) - in_play.count(None))
+        return len(named & up) + len(written_up - up) + min(unexplained, _MOST_SLIPS)
 
     def _unnamed_cards(self, tops: list[Card | None], base: int) -> Pile:
         """The cards that `??` stands for. Refuses a card that is named twice or is missing."""
@@ -159,7 +211,8 @@ class Draft:
                 f"the base {len(unnamed)} are not named; check the counts and the Base"
             )
         if causes:
-            raise LineError(", and ".join(causes) + ".", faults[0][0] if faults else None)
+            advice = _FACE_DOWN if len(unnamed) - unknown - len(faults) > _MOST_SLIPS else ""
+            raise LineError(f"{', and '.join(causes)}{advice}.", faults[0][0] if faults else None)
         return unnamed
 
 
@@ -168,6 +221,10 @@ def _up_to(top: Card | None, base: int) -> Pile:
         return ()
     steps = range((top.rank - base) % 13 + 1)
     return tuple(DECK[(base + step) % 13 * 4 + top.suit] for step in steps)
+
+
+def _is_run(column: Pile, base: int, rules: Rules) -> bool:
+    return not any(objection_to_building(card, on, base, rules) for on, card in pairwise(column))
 
 
 def _cards(pile: list[Mention]) -> PartialPile:

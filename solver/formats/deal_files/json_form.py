@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from solver.formats.deal_files.draft import Draft, Mention
-from solver.formats.notation import parse_card
+from solver.formats.notation import parse_card, parse_rank
 from solver.formats.sources import LineError, Word, on_line
 from solver.game.cards import RANK_NAMES, Pile
 from solver.game.position import Position
@@ -17,9 +17,12 @@ _KEYS = (
     "reserve",
     "stock",
     "waste",
+    "base",
     "redeals used",
+    "redeals left",
     "shuffle seed",
 )
+_SPELLINGS = {"foundation": "foundations", "discard": "waste"}
 # Solvitaire also reads 1, 11, 12 and 13 as ranks.
 _NUMBERED_RANK = re.compile("^(1[123]?)(?=[CHSD]$)", re.IGNORECASE)
 
@@ -51,12 +54,14 @@ def draft_from_json(table: Any) -> Draft:
     draft = Draft()
     for key, value in table.items():
         name = key.strip().lower().replace("_", " ")
+        name = _SPELLINGS.get(name, name)
         if name in draft.lines:
             raise LineError(f"{quoted(key)} is given twice.", key.line)
         draft.lines[name] = key.line
         match name:
             case "foundations":
-                draft.foundations = [card for pile in _piles(key, value) for card in pile]
+                piles = _piles(key, [value] if isinstance(value, str) else value)
+                draft.foundations = [card for pile in piles for card in pile]
             case "tableau piles":
                 draft.columns = _piles(key, value)
                 draft.lines["columns"] = key.line
@@ -70,12 +75,20 @@ def draft_from_json(table: Any) -> Draft:
                 draft.waste = _pile(key, value)
             case "redeals used":
                 draft.redeals_used = _whole_number(key, value)
+            case "redeals left":
+                draft.redeals_left = value if value == "unlimited" else _whole_number(key, value)
+            case "base":
+                with on_line(key.line):
+                    draft.base = parse_rank(str(value))
+            case "doubts":
+                pass
             case "shuffle seed":
                 draft.shuffle_seed = _whole_number(key, value)
             case _:
                 advice = suggestion(name, _KEYS) or f" The keys are {listed(_KEYS)}."
                 raise LineError(f"{quoted(key)} is not part of a deal.{advice}", key.line)
-    draft.base = _base(draft.foundations)
+    if draft.base is None:
+        draft.base = _base(draft.foundations)
     return draft
 
 

@@ -1,6 +1,7 @@
 """The text form of a deal file: a label and its cards on each line."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from solver.formats.deal_files.draft import Draft, Mention
@@ -12,13 +13,19 @@ from solver.game.rules import LAYOUT, OPTIONS
 from solver.wording import listed, quoted, suggestion
 
 _ANY_ORDER = "stock (any order)"
-_VALUES = ("base", "redeals used", "shuffle seed")
+_VALUES = ("base", "redeals used", "redeals left", "shuffle seed")
+_PILES = ("reserve", "stock", "waste", "talon")
 _LABELS = ("foundations", "column", "reserve", "stock", "waste", *_VALUES)
 _SPELLINGS = {label: label for label in _LABELS} | {
     "foundation": "foundations",
     "columns": "column",
     "col": "column",
     "tableau": "column",
+    "discard": "waste",
+    "discards": "waste",
+    "discard pile": "waste",
+    "talon": "talon",
+    "redeals remaining": "redeals left",
     "base rank": "base",
     "base card": "base",
 }
@@ -30,6 +37,15 @@ _LABELLED = re.compile(
 )
 _PILE_NUMBER = re.compile(r" ?([0-9]{1,2})(?![0-9]| ?[chsd]\b)[.)]?", re.IGNORECASE)
 _REMARK = re.compile(r" ?\((any order|top(?: card)? first|[0-9]+(?: cards?)?)\)", re.IGNORECASE)
+# What a printed layout has besides its cards.
+_HEADING = re.compile(r"(?:Seed \w+|PySolFC game \w+|Your deal)(?:, after .*)?\. Rules: (.+)")
+_AFTERWORD = re.compile(r" ?\((?:top(?: card)? first|base rank (\w+), \d+ cards? up)\)$", re.I)
+_TALLY = re.compile(
+    r"(\d{1,9})(?: of (\d{1,3}))? redeals? used( \(no limit\))?\.?"
+    r"|redeals used:? (\d{1,9}) of (\d{1,3})\.?",
+    re.IGNORECASE | re.ASCII,
+)
+_HASHES = re.compile(r"(?<![^\s,;:])##(?=(?:[x\xd7][0-9]+)?(?![^\s,;.]))", re.IGNORECASE)
 _SEPARATOR = re.compile(r" ?(:|=|-(?= ))")
 _COMMENT = re.compile(r"#.*|//.*")
 _NUMBER_SIGN = re.compile(r"^(col(?:umn)?) ?#(?=[0-9] ?:)", re.IGNORECASE)
@@ -39,6 +55,7 @@ _UNKNOWN = re.compile(r"\?\?(?:[x\xd7]([1-9][0-9]?))?", re.IGNORECASE)
 _SPACED_COUNT = re.compile(r"(?<=\?\?) ?([x\xd7]) ?(?=[0-9])", re.IGNORECASE)
 _NOTHING = {"-", "--", "empty", "(empty)", "none", "(none)"}
 _RANK_WORDS = {"ace": "A", "ten": "10", "jack": "J", "queen": "Q", "king": "K"}
+_NOT_TOP_FIRST = "only the reserve, stock and waste go top first; write the most buried card first."
 _MOST_WORDS = 200
 _MOST_TITLE_LINES = 200
 
@@ -70,11 +87,36 @@ def format_position(position: Position) -> str:
 
 
 def draft_from_text(text: str) -> Draft:
-    entries = _entries(text)
+    """`##` is a face-down card where the deck then adds up, and else starts a comment."""
+    if (face_down := "\n".join(map(_hashes_as_unknown, text.split("\n")))) == text:
+        return _draft(text)
+    for reading in (face_down, text):
+        with suppress(LineError):
+            if (draft := _draft(reading)).adds_up():
+                return draft
+    return _draft(face_down)
+
+
+def _hashes_as_unknown(line: str) -> str:
+    if not (first := _HASHES.search(line)):
+        return line
+    unknown = _HASHES.sub("??", line)
+    rest = _AFTERWORD.sub("", _COMMENT.sub("", plain(unknown[first.start() :])).rstrip())
+    return unknown if all(map(_is_card, _words(rest))) else line
+
+
+def _draft(text: str) -> Draft:
+    draft = Draft()
+    entries = _entries(text, draft)
     if not entries:
         raise LineError("no deal in the file; `canfield-solve deal --seed 42` prints an example.")
-    draft = Draft()
+    labels = {entry.label.replace(_ANY_ORDER, "stock") for entry in entries}
     for entry in entries:
+        # PySolFC calls the stock the talon, and the older books the waste.
+        if entry.label == "talon":
+            entry.label = "waste" if "stock" in labels else "stock"
+            if "waste" not in labels and not {"stock", "reserve"} <= labels:
+                draft.talon_guess = entry.label
         if entry.label in draft.lines and entry.label not in ("column", "foundations"):
             first = draft.lines[entry.label]
             raise LineError(f"{entry.label.capitalize()} is also on line {first}.", entry.line)
@@ -94,6 +136,9 @@ def draft_from_text(text: str) -> Draft:
                 draft.base = _rank(entry)
             case "redeals used":
                 draft.redeals_used = _whole_number(entry)
+            case "redeals left":
+                endless = " ".join(entry.words).lower() == "unlimited"
+                draft.redeals_left = "unlimited" if endless else _whole_number(entry)
             case "shuffle seed":
                 draft.shuffle_seed = _whole_number(entry)
     for number, entry in enumerate(_columns(entries), 1):
@@ -102,7 +147,8 @@ def draft_from_text(text: str) -> Draft:
     return draft
 
 
-def _entries(text: str) -> list[_Entry]:
+def _entries(text: str, draft: Draft) -> list[_Entry]:
+    """What a printed layout says of its rules goes straight into the draft."""
     entries: list[_Entry] = []
     total = titles = 0
     for number, raw in enumerate(text.split("\n"), 1):
@@ -112,6 +158,16 @@ def _entries(text: str) -> list[_Entry]:
         line = _COMMENT.sub("", _NUMBER_SIGN.sub(r"\1 ", line)).rstrip(",; ")
         if not any(character.isalnum() or character == "?" for character in line):
             continue
+        if entries and line.startswith("Verdict: "):
+            break
+        if not entries and (heading := _HEADING.fullmatch(line)) and line.isprintable():
+            draft.rules_name = heading[1][:200]
+        if tally := _TALLY.fullmatch(line):
+            limit = tally[2] or tally[5]
+            draft.redeals_allowed = int(limit) if limit else "unlimited" if tally[3] else None
+            line = f"Redeals used: {tally[1] or tally[4]}"
+        if afterword := _AFTERWORD.search(line):
+            line = line[: afterword.start()]
         if labelled := _labelled(line, number):
             entry, line = labelled
             entries.append(entry)
@@ -123,6 +179,10 @@ def _entries(text: str) -> list[_Entry]:
             raise LineError(_unknown_label(line), number)
         found = [Word(word, number) for word in _words(line)]
         entries[-1].words += found
+        if afterword and afterword[1]:
+            entries.append(_Entry("base", number, words=[Word(afterword[1], number)]))
+        elif afterword and entries[-1].label not in _PILES:
+            raise LineError(_NOT_TOP_FIRST, number)
         if (total := total + len(found) + 1) > _MOST_WORDS:
             raise LineError("far more cards than one deck has; give one deal only.", number)
     return entries
@@ -140,9 +200,12 @@ def _labelled(line: str, line_number: int) -> tuple[_Entry, str] | None:
     entry, rest = _Entry(label, line_number), match["rest"]
     if label in ("column", "foundations") and (number := _PILE_NUMBER.match(rest)):
         entry.number, rest = int(number[1]), rest[number.end() :]
-    if label in ("reserve", "stock", "waste") and (remark := _REMARK.match(rest)):
+    remark = _REMARK.match(rest)
+    if remark and label == "column" and remark[1].lower().endswith("first"):
+        raise LineError(_NOT_TOP_FIRST, line_number)
+    if remark and label in _PILES:
         if remark[1].lower() == "any order":
-            if label != "stock":
+            if label not in ("stock", "talon"):
                 raise LineError("only the stock may be given in any order.", line_number)
             entry.label = _ANY_ORDER
         rest = rest[remark.end() :]

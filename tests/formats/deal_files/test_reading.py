@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from solver import InputError, Rules, deal, parse_position, read_position
+from solver import InputError, Rules, deal, format_position, parse_position, read_position, replay
 from solver.formats.deal_files import parse_partial_position
 from solver.game.cards import card_names
 from tests.samples import DEALS, SEED_42
@@ -45,6 +45,7 @@ SPELLINGS = {
         "Reserve", "Reserve (13)"
     ),
     "optional lines": SEED_42 + "Waste: empty\nBase: Queens\nRedeals used: 0\n",
+    "talon": SEED_42.replace("Stock", "Talon") + "Discard:\nRedeals left: 2\n",
     "old line ends": SEED_42.replace("\n", "\r"),
 }
 
@@ -69,6 +70,8 @@ def test_a_deal_reads_as_editors_save_it(encoding):
         (DEALS / "seed-42-nested.json").read_text(),
         FLAT.lower().replace('"ad"', '"1d"').replace('"kc"', '"13c"'),
         "// mine\n```json\n" + FLAT.replace("]}", ",],}") + "```\n",
+        FLAT.replace("foundations", "foundation"),
+        json.dumps(json.loads(FLAT.replace("foundations", "foundation")) | {"foundation": "QC"}),
         json.dumps({"seed": 42, "deal": json.loads(FLAT)}),
     ],
 )
@@ -79,6 +82,33 @@ def test_json_reads_in_each_of_its_spellings(text):
 def test_the_base_is_worked_out_from_the_missing_cards():
     position = read_position(DEALS / "out-of-redeals.txt")
     assert (position.base, position.foundations) == (9, (7, 0, 2, 4))
+
+
+@pytest.mark.parametrize(
+    ("stock", "waste", "redeals"),
+    [
+        ("Stock", "Discard", "Redeals left: 1"),
+        ("Talon", "Waste", "Redeals used 1 of 2"),
+        ("Stock", "Talon", "1 of 2 redeals used"),
+        ("Talon", "Discard pile", "Redeals remaining: 1\nRedeals used: 1"),
+    ],
+)
+def test_other_apps_words_are_labels(stock, waste, redeals):
+    game = replace(replay(deal(42), Rules.preset(), "draw draw"), redeals_used=1)
+    text = format_position(game).replace("Stock", stock).replace("Waste", waste)
+    assert parse_position(text.replace("Redeals used: 1", redeals)) == game
+
+
+def test_redeals_left_need_rules_with_a_limit():
+    classic = Rules.preset("classic")
+    assert parse_position(f"{SEED_42}Redeals left: unlimited", classic) == deal(42)
+    with pytest.raises(InputError, match="limit with --redeals"):
+        parse_position(f"{SEED_42}Redeals left: 1", classic)
+
+
+def test_a_deal_with_only_its_visible_cards_is_told_what_to_do():
+    with pytest.raises(InputError, match=r"37 more are missing; write \?\? .*hint --no-peek"):
+        parse_position("".join(LINES[:5]) + "Reserve: 5S\nStock: 3D")
 
 
 def test_a_foundation_may_be_written_out_in_full():
@@ -95,6 +125,11 @@ def test_a_foundation_may_be_written_out_in_full():
         ("QD JC 5D", "JC", "the deal: 5D and QD are missing."),
         ("3S\nColumn: KC", "3S KC\nColumn:", "line 3: in column 2, KC cannot lie on 3S"),
         ("Shuffle seed: 42", "Redeals used: 3", "line 8: 3 redeals used, but these rules allow 2"),
+        ("KC\nColumn: AD", "KC AD\nColumn:", "Write its most buried card first: AD KC."),
+        ("Column: AD", "Column (top first): AD", "line 5: only the reserve, stock and waste go"),
+        ("Column: AD", "Column: AD (top card first)", "line 5: only the reserve, stock and"),
+        ("Shuffle seed: 42", "Redeals left: 3", "line 8: redeals left is 3, but these rules allow"),
+        ("Shuffle seed: 42", "Redeals left: 1\nRedeals used: 0", "0 used and 1 left do not make"),
         ("Shuffle seed: 42", "Redeals used: two", "line 8: redeals used must be a whole number"),
         ("Shuffle seed: 42", "Shuffle seed: -1", "line 8: shuffle seed must be a whole number"),
         ("Shuffle seed: 42", "Shuffle seed: 4 2", "line 8: shuffle seed must be a whole number"),
@@ -129,7 +164,7 @@ def test_an_impossible_position_is_refused_with_its_line_and_cards(old, new, cau
         "Bsae: Q",
         "Wast:",
         "Colunm:",
-        "Discard: 5H 6H",
+        "Discrad: 5H 6H",
         "Fondations QC",
         "Rules: classic",
     ],
