@@ -13,24 +13,23 @@ from solver.errors import InputError
 from solver.wording import quoted
 
 MAX_FILE_SIZE = 10**6
-MAX_DEPTH = 20
+# A string with an escape is never found, so the search for one must not run to the end.
+_MOST_BETWEEN_STRINGS = 20_000
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _LINE_END = re.compile("\r{1,2}\n|[\r\x85\u2028\u2029]")
 _COLOUR_OR_FENCE = re.compile(r"\x1b\[[0-9;]*m|^```\w*$", re.MULTILINE)
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\xa0", '"" ')
 _JSON_START = re.compile(r'(?:\s|(?:#|//).*)*+(?:\{|\[\s*+(?:["\[\]{]|$))')
-_STRING = r'"(?:[^"\\]|\\.)*+"?'
-# JSON has no comments and no comma before a closing bracket, but people write both.
-_STRING_OR_EXTRA = re.compile(rf"({_STRING})|(?:#|//).*|,(?=\s*+[]}}])")
-_STRING_OR_BRACKET = re.compile(rf"{_STRING}|[][{{}}]")
+
+
+def _as_windows_text(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+# For bytes that are not Unicode. Statistical detectors misread files as short as ours.
+codecs.register_error("as-windows-text", _as_windows_text)
 
 
 class Word(str):
@@ -97,10 +96,11 @@ def clean_text(data: bytes | str, name: str) -> str:
         raise InputError(f"expected text for {name}, not {type(data).__name__}.")
     if len(data) > MAX_FILE_SIZE:
         raise InputError(f"{name}: over 1 MB, which is too large to be a file of this kind.")
-    text = (data if isinstance(data, str) else _decode(data)).rstrip("\x1a")
-    if "\0" in text:
+    if isinstance(data, bytes):
+        data = data.decode(json.detect_encoding(data), "as-windows-text")
+    if "\0" in data:
         raise InputError(f"{name}: not a text file; save it as plain text.")
-    text = _LINE_END.sub("\n", text.lstrip("\ufeff"))
+    text = _LINE_END.sub("\n", data.lstrip("\ufeff").rstrip("\x1a"))
     return _COLOUR_OR_FENCE.sub("", text).translate(_TYPOGRAPHY)
 
 
@@ -109,54 +109,54 @@ def is_json(text: str) -> bool:
 
 
 def parse_json(text: str) -> Any:
-    """The JSON value, with every string in it a Word."""
-    text = _STRING_OR_EXTRA.sub(r"\1", text)
-    depth, line, counted_to = 0, 1, 0
-    lines = []
-    for match in _STRING_OR_BRACKET.finditer(text):
-        line += text.count("\n", counted_to, match.start())
-        counted_to = match.start()
-        if match[0].startswith('"'):
-            lines.append(line)
-        elif (depth := depth + (1 if match[0] in "[{" else -1)) > MAX_DEPTH:
-            raise LineError("nested too deep to be a file of this kind.", line)
+    """The JSON value, with every string in it a Word. Comments and spare commas are allowed."""
     try:
-        # Objects stay pairs for now, so that a repeated key is noticed.
-        value = json.loads(text, object_pairs_hook=tuple)
+        return _with_lines(_loads(text), text)
+    except RecursionError:
+        raise LineError("nested too deep to be a file of this kind.") from None
+
+
+def _loads(text: str) -> Any:
+    """Objects stay pairs for now, so that a repeated key is noticed."""
+    try:
+        return json.loads(text, object_pairs_hook=tuple)
     except json.JSONDecodeError as error:
-        if error.msg == "Extra data":
+        if error.msg == "Extra data" and text[error.pos] in "{[":
             raise LineError("more follows the JSON; give one game only.", error.lineno) from None
-        cause = error.msg[0].lower() + error.msg[1:].removesuffix(" at")
-        raise LineError(f"not valid JSON: {cause}.", error.lineno) from None
-    except (ValueError, RecursionError):
-        raise LineError("not valid JSON: a number is too long or a list too deep.") from None
-    return _with_lines(value, iter(lines))
+    except ValueError:
+        raise LineError("not valid JSON: a number is too long.") from None
+    # Only where it must, since json5 takes half a minute a megabyte.
+    import json5
 
-
-def _with_lines(value: Any, lines: Iterator[int]) -> Any:
-    if isinstance(value, str):
-        return Word(value, next(lines))
-    if isinstance(value, list):
-        return [_with_lines(item, lines) for item in value]
-    if isinstance(value, tuple):
-        table = {}
-        for text, item in value:
-            if (key := Word(text, next(lines))) in table:
-                raise LineError(f"{quoted(key)} is given twice.", key.line)
-            table[key] = _with_lines(item, lines)
-        return table
-    return value
-
-
-def _decode(data: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    # UTF-16 with no mark shows itself by the zero half of each ASCII character.
-    for encoding, halves in (("utf-16-le", data[1::2]), ("utf-16-be", data[::2])):
-        if halves.count(0) * 2 > len(halves):
-            return data.decode(encoding, "replace")
     try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
+        return json5.loads(text.replace("#", "//"), object_pairs_hook=tuple)
+    except ValueError as error:
+        line, _, cause = str(error).removeprefix("<string>:").partition(" ")
+        if not line.isdigit():
+            raise LineError("not valid JSON.") from None
+        cause = cause.partition(" at column")[0].replace("Unexpected", "unexpected")
+        raise LineError(f"not valid JSON: {ascii(cause)[1:-1]}.", int(line)) from None
+
+
+def _with_lines(value: Any, text: str) -> Any:
+    """Strings come in the text's order, so each is looked for after the one before."""
+    line, place = 1, 0
+
+    def convert(value: Any) -> Any:
+        nonlocal line, place
+        if isinstance(value, str):
+            if (found := text.find(f'"{value}"', place, place + _MOST_BETWEEN_STRINGS)) >= 0:
+                line, place = line + text.count("\n", place, found), found + len(value) + 2
+            return Word(value, line)
+        if isinstance(value, list):
+            return [convert(item) for item in value]
+        if not isinstance(value, tuple):
+            return value
+        table = {}
+        for name, item in value:
+            if (key := convert(name)) in table:
+                raise LineError(f"{quoted(key)} is given twice.", key.line)
+            table[key] = convert(item)
+        return table
+
+    return convert(value)

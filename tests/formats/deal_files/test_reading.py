@@ -5,7 +5,16 @@ from dataclasses import replace
 
 import pytest
 
-from solver import InputError, Rules, deal, format_position, parse_position, read_position, replay
+from solver import (
+    InputError,
+    Rules,
+    deal,
+    format_position,
+    parse_position,
+    read_moves,
+    read_position,
+    replay,
+)
 from solver.formats.deal_files import parse_partial_position
 from solver.game.cards import card_names
 from tests.samples import DEALS, SEED_42
@@ -64,6 +73,20 @@ def test_a_deal_reads_as_editors_save_it(encoding):
 
 
 @pytest.mark.parametrize(
+    "data",
+    [
+        "# Spaß für Jörg\r\nK♣-F".encode(),
+        "# €\nKC\u2013F".encode("cp1252"),
+        "# 私のゲーム、です。\nKC-F".encode("shift_jis"),
+        "KC\u2013F".encode("utf-16-le"),
+        b"\xef\xbb\xbfKC\x96F\x1a",
+    ],
+)
+def test_a_file_too_short_to_guess_at_is_read(data):
+    assert list(map(str, read_moves(io.BytesIO(data)))) == ["KC-F"]
+
+
+@pytest.mark.parametrize(
     "text",
     [
         FLAT,
@@ -71,6 +94,7 @@ def test_a_deal_reads_as_editors_save_it(encoding):
         FLAT.lower().replace('"ad"', '"1d"').replace('"kc"', '"13c"'),
         "// mine\n```json\n" + FLAT.replace("]}", ",],}") + "```\n",
         FLAT.replace("foundations", "foundation"),
+        "# it's mine\n" + FLAT.replace("],", '], # "so far"\n') + "// the end",
         json.dumps(json.loads(FLAT.replace("foundations", "foundation")) | {"foundation": "QC"}),
         json.dumps({"seed": 42, "deal": json.loads(FLAT)}),
     ],
