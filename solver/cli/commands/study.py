@@ -1,7 +1,10 @@
 """`canfield-solve study`."""
 
+import signal
 import sys
-from contextlib import nullcontext
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import click
@@ -63,6 +66,7 @@ def command(
 
     from solver.studies.running.request import Request, study_budget, study_settings
     from solver.studies.running.run import run_study
+    from solver.studies.running.work import prepare
     from solver.studies.store.folder import folder_or_scratch
 
     request = Request(
@@ -80,15 +84,34 @@ def command(
         workers=given["workers"],
         scheduler=given["scheduler"],
     )
-    with folder_or_scratch(out) as folder:
-        try:
-            with nullcontext() if request.scheduler else compiling_notice():
-                run_study(folder, request, progress=is_terminal(sys.stderr), tell=say)
-        except KeyboardInterrupt:
-            if out is None:
-                say("Interrupted. With --out DIR, a study keeps its rows and can be resumed.")
-            else:
-                say(f"Interrupted. The same command resumes the study in {out}.")
-            return INTERRUPTED
-        show_report([folder], outputs, as_json)
+    with _terminated_cleanly():
+        if out is None and not request.scheduler:
+            # Ctrl-C while compiling cleans nothing up, so that comes before any scratch folder.
+            with compiling_notice():
+                for setting in request.settings:
+                    prepare(setting)
+        with folder_or_scratch(out) as folder:
+            try:
+                with nullcontext() if request.scheduler else compiling_notice():
+                    run_study(folder, request, progress=is_terminal(sys.stderr), tell=say)
+            except KeyboardInterrupt:
+                if out is None:
+                    say("Interrupted. With --out DIR, a study keeps its rows and can be resumed.")
+                else:
+                    say(f"Interrupted. The same command resumes the study in {out}.")
+                return INTERRUPTED
+            show_report([folder], outputs, as_json)
     return None
+
+
+@contextmanager
+def _terminated_cleanly() -> Iterator[None]:
+    """Let SIGTERM unwind the stack, which stores the last rows and clears away a scratch folder."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -25,7 +25,7 @@ Folder = str | os.PathLike[str]
 LOCK_NAME = ".lock"
 # The most finished work that a crash can cost.
 FLUSH_SECONDS = 2.0
-# Long enough for the workers of a killed run, which share its lock, to notice and leave.
+# Long enough for a run that has just been killed to let go.
 _LOCK_PATIENCE = 1.0
 _LEFT_BY_A_DESKTOP = (".DS_Store", "Thumbs.db", "desktop.ini")
 
@@ -74,11 +74,17 @@ class Writer:
         if not parts:
             return
         try:
+            (self._folder / FILE_NAME).stat()
             if self._run not in self._manifest.runs:
                 self._manifest.runs.append(self._run)
                 self._manifest.write(self._folder)
             seeds, rows = map(np.concatenate, zip(*parts, strict=True))
             chunks.write_chunk(self._folder, seeds, rows, self._manifest.settings, self._run)
+        except FileNotFoundError:
+            raise InputError(
+                f"the study in {self._folder} was deleted or moved during the run, and with it "
+                "the rows stored so far."
+            ) from None
         except OSError as error:
             advice = "The rows stored so far are safe, and the same command carries on from them"
             raise OSError(error.errno, f"{error.strerror}. {advice}", str(self._folder)) from None
