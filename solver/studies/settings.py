@@ -21,6 +21,9 @@ _ALLOWS_ALL_OF: dict[str, dict[str, tuple[str, ...]]] = {
     "spaces": {"free": ("any", "waste"), "any": ("waste",)},
 }
 
+# Saying yes to one of these only adds moves.
+_PERMISSIONS = ("last_on_base", "from_foundations")
+
 
 @dataclass(frozen=True, slots=True)
 class Setting:
@@ -45,7 +48,8 @@ class Setting:
                 raise InputError(f"{name} must be a whole number from {least}, not {value!r}.")
 
     def to_dict(self) -> dict[str, Any]:
-        record = {"dealer": self.dealer, "rules": self.rules.to_dict(), "task": self.task}
+        """As it is stored."""
+        record = {"dealer": self.dealer, "rules": self.rules.to_stored(), "task": self.task}
         if self.task == "play":
             record |= {name: getattr(self, name) for name in ("player", "player_seed", "effort")}
         return record
@@ -54,7 +58,7 @@ class Setting:
     def from_dict(record: Mapping[str, Any]) -> "Setting":
         """The inverse of `to_dict`. A `preset` in the record only gives the rules their name."""
         return Setting(
-            Rules.preset(record.get("preset", "whizz"), **record["rules"]),
+            Rules.from_stored(record.get("preset", "whizz"), record["rules"]),
             record["dealer"],
             record["task"],
             record.get("player"),
@@ -100,7 +104,8 @@ class Setting:
             value = getattr(theirs, option)
             if getattr(mine, option) not in (value, *allowed.get(value, ())):
                 return False
-        if mine.last_on_base > theirs.last_on_base or self.passes > other.passes:
+        looser = any(getattr(mine, option) > getattr(theirs, option) for option in _PERMISSIONS)
+        if looser or self.passes > other.passes:
             return False
         if theirs.stock_at_will:
             return True

@@ -125,7 +125,7 @@ def test_bad_input_gets_one_line_and_changes_nothing(capsys, tmp_path, arguments
     ("arguments", "unwanted"),
     [
         (["study", "--help"], {"numba", "numpy", "pandas", "pyarrow", "scipy"}),
-        (["report", str(FORMAT_1)], {"numba", "pandas", "matplotlib"}),
+        (["report", str(FORMAT_1)], {"numba", "matplotlib"}),
     ],
 )
 def test_a_command_imports_only_what_it_needs(arguments, unwanted):

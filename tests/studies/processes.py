@@ -36,7 +36,13 @@ def started(*command):
 
 
 def study_in(folder, *options):
-    return started("-c", _MAIN, "study", *STUDY, "--out", folder, *options)
+    out = ["--out", folder] if folder else []
+    return started("-c", _MAIN, "study", *STUDY, *out, *options)
+
+
+def workers_of(run):
+    """Its children, less loky's resource trackers."""
+    return [child for child in run.children() if "--process-name" in child.cmdline()]
 
 
 def wait_until(condition):

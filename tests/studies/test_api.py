@@ -151,6 +151,17 @@ def test_pysol_game_numbers_get_pysols_deals_and_rules():
     assert frame["nodes"].tolist() == [solve(p, rules, max_nodes=NODES).nodes for p in positions]
 
 
+def test_ms_games_are_resumed_and_shown_by_their_names(tmp_path):
+    small("ms31999-ms32000", None, dealer="pysol", out=tmp_path)
+    frame = small("ms31999-ms32001,32000", None, dealer="pysol", out=tmp_path)
+    names, rules = ["ms32000", "ms32001", 31999, 32000], Rules.preset("pysol")
+    assert frame["seed"].tolist() == [*map(str, names)]
+    positions = [deal(name, rules, dealer="pysol") for name in names]
+    assert frame["nodes"].tolist() == [solve(p, rules, max_nodes=NODES).nodes for p in positions]
+    assert study_report(frame)["settings"] == (entries := study_report(tmp_path)["settings"])
+    assert {hard["seed"] for hard in entries[0]["hardest"]} == set(names)
+
+
 def test_the_folders_of_a_job_array_report_as_one_study(tmp_path):
     small("1-25", out=tmp_path / "a")
     small("16-40", out=tmp_path / "b")

@@ -9,7 +9,8 @@ import pandas as pd
 from solver.errors import InputError
 from solver.formats.rule_text import rules_from
 from solver.game.deals import DEFAULT_DEALER
-from solver.game.rules import LAYOUT, OPTIONS, Rules
+from solver.game.rules import DEFAULT_RULES, LAYOUT, OPTIONS, Rules
+from solver.game.seeds import parse_seed
 from solver.studies.reports.summary import Summary, summarise
 from solver.studies.settings import Setting
 from solver.studies.store.rows import NONE, VERDICTS, Block, missing_rows, seed_type
@@ -49,11 +50,17 @@ def summarise_arrays(columns: Mapping[Any, Any]) -> Summary:
 
 def summarise_frame(frame: pd.DataFrame) -> Summary:
     """Summarise rows with the columns that `study` gives, or that its CSV has."""
-    for name in ("seed", "setting", *OPTIONS, *LAYOUT, "verdict"):
+    # Rows from 0.1.0 lack the options that came later.
+    for name in ("seed", "setting", *DEFAULT_RULES.to_stored(), "verdict"):
         if name not in frame:
             raise InputError(f"the rows have no column {name!r}.")
     if frame.empty:
         raise InputError("there are no rows to report on.")
+    if not pd.api.types.is_numeric_dtype(frame["seed"]):
+        numbers = [
+            parse_seed(str(seed), "pysol") if str(seed) != "0" else 0 for seed in frame["seed"]
+        ]
+        frame = frame.assign(seed=np.array(numbers, seed_type(max(numbers))))
     identity = frame.columns.intersection(["setting", "dealer", "task"]).tolist()
     parts: dict[Setting, list[pd.DataFrame]] = {}
     for _, rows in frame.groupby(identity, observed=True, sort=False):
@@ -63,7 +70,7 @@ def summarise_frame(frame: pd.DataFrame) -> Summary:
 
 def _setting(row: dict[Any, Any]) -> Setting:
     given = {name: value for name, value in row.items() if not pd.isna(value)}
-    options = {option: given.get(option) for option in OPTIONS + LAYOUT}
+    options = {option: given.get(option, False) for option in OPTIONS + LAYOUT}
     seed, effort = (int(given[k]) if k in given else None for k in ("player_seed", "effort"))
     return Setting(
         rules_from({"preset": str(row["setting"]).split()[0], **options}),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import numpy as np
 import pyarrow as pa
 
+from solver.game.deals import seed_name
 from solver.studies.settings import Setting, distinct_names
 from solver.studies.store.arrow import to_arrow, to_labels
 from solver.studies.store.folder import Snapshot
@@ -30,7 +31,7 @@ def to_frame(stored: Snapshot) -> "pd.DataFrame":
     for name in frame.columns.difference(["score", "optimal", "nodes", "player_seed", "effort"]):
         if frame[name].dtype in nullable.values():
             frame[name] = frame[name].astype(bool if frame[name].dtype == "boolean" else "int64")
-    if frame["seed"].dtype == object:
+    if pa.types.is_decimal(table["seed"].type):
         frame["seed"] = frame["seed"].map(int).astype(object)
     if not any(setting.player for setting in stored.manifest.settings):
         frame["verdict"] = frame["verdict"].cat.remove_categories("stuck")
@@ -55,14 +56,24 @@ def write_csv(stored: Snapshot, file: BinaryIO) -> None:
         file.write(text.getvalue())
 
 
+def seed_column(seeds: np.ndarray, by_name: bool) -> pa.Array:
+    """Seeds are text wherever one of them is a PySolFC game such as ms100000."""
+    if by_name:
+        return pa.array([str(seed_name(seed)) for seed in seeds.tolist()], pa.string())
+    return to_arrow(seeds)
+
+
 def _tables(stored: Snapshot) -> Iterator[pa.Table]:
     """The rows by seed and then by setting. The first table is empty, so that there is one."""
     settings = stored.manifest.settings
     dtype = stored.manifest.seed_type()
-    yield _table(settings, np.empty(0, dtype), missing_rows(0), np.empty(0, bool))
+    by_name = any(seeds.ranges[0].start < 0 for seeds in stored.manifest.seeds_by_dealer().values())
+    yield _table(
+        settings, seed_column(np.empty(0, dtype), by_name), missing_rows(0), np.empty(0, bool)
+    )
     for block in stored.blocks():
         for seeds, rows, counted in _slices(block):
-            yield _table(settings, seeds.astype(dtype), rows, counted)
+            yield _table(settings, seed_column(seeds.astype(dtype), by_name), rows, counted)
 
 
 def _slices(block: Block) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
@@ -73,12 +84,12 @@ def _slices(block: Block) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]
 
 
 def _table(
-    settings: Sequence[Setting], seeds: np.ndarray, rows: np.ndarray, counted: np.ndarray
+    settings: Sequence[Setting], seeds: pa.Array, rows: np.ndarray, counted: np.ndarray
 ) -> pa.Table:
     names, places = distinct_names(settings), rows["setting"]
     records = [_description(setting) for setting in settings]
     columns = {
-        "seed": to_arrow(seeds),
+        "seed": seeds,
         "setting": to_labels(places, names),
         "verdict": to_labels(rows["verdict"], VERDICTS),
         "nodes": to_arrow(rows["nodes"]),

@@ -73,6 +73,7 @@ class SettingSummary:
         record = {
             "name": self.name,
             **self.setting.to_dict(),
+            "rules": self.setting.rules.to_dict(),
             **{count: getattr(tally, count) for count in ("deals", "won", "lost", "unknown")},
             "rate": self.rate,
             **self.interval._asdict(),

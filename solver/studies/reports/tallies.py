@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solver.game.deals import seed_name
 from solver.intervals import Paired
 from solver.studies.store.rows import LOST, NONE, STUCK, UNKNOWN, VERDICTS, WON
 
@@ -23,7 +24,7 @@ class Checkpoint(NamedTuple):
 
 
 class HardDeal(NamedTuple):
-    seed: int
+    seed: int | str
     verdict: str
     nodes: int
     seconds: float | None
@@ -94,7 +95,12 @@ class SettingTally:
             row = rows[place]
             seconds = None if row["seconds"] == NONE else float(row["seconds"])
             self.hardest.append(
-                HardDeal(int(seeds[place]), VERDICTS[row["verdict"]], int(row["nodes"]), seconds)
+                HardDeal(
+                    seed_name(int(seeds[place])),
+                    VERDICTS[row["verdict"]],
+                    int(row["nodes"]),
+                    seconds,
+                )
             )
         self.hardest = sorted(self.hardest, key=lambda deal: -deal.nodes)[:HARDEST_KEPT]
 

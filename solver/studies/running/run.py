@@ -10,7 +10,7 @@ from tqdm import tqdm
 from solver.formats.quantities import size_text
 from solver.studies.running.cluster import cluster_workers
 from solver.studies.running.pending import Pending, Standing
-from solver.studies.running.pool import LocalWorkers, usable_cores, workers_that_fit
+from solver.studies.running.pool import LocalWorkers, worker_count, workers_that_fit
 from solver.studies.running.request import Request
 from solver.studies.running.runner import Runner, Workers
 from solver.studies.running.work import Plan, prepare
@@ -75,7 +75,7 @@ def _workers(
         return cluster_workers(request.scheduler, tell)
     for setting in request.settings:
         prepare(setting)
-    count = min(request.workers or usable_cores(), jobs)
+    count = min(worker_count(request.workers), jobs)
     if (fit := workers_that_fit(request.budget.memory)) < count:
         tell(
             f"Using {counted(fit, 'worker')}, not {count}: no more fit in memory at "

@@ -2,8 +2,7 @@
 
 import functools
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,8 +24,6 @@ from solver.studies.store.rows import LIMITS, LOST, NONE, ROW, UNKNOWN, VERDICTS
 WANTED, UNWANTED = 254, 255
 
 Job = tuple[int, bytes]
-# Called now and then during a search, which it may end by raising.
-Watch = Callable[[int], None] | None
 
 
 @dataclass(frozen=True)
@@ -62,11 +59,6 @@ class Finished(NamedTuple):
     rows: np.ndarray
     seconds: float
 
-    @staticmethod
-    def of(done: list[list[Row]], started: float) -> "Finished":
-        rows = np.array([row for rows in done for row in rows], ROW)
-        return Finished(np.array([*map(len, done)], np.int16), rows, time.perf_counter() - started)
-
 
 @functools.cache
 def prepare(setting: Setting) -> None:
@@ -84,26 +76,11 @@ def run_batch(plan: Plan, jobs: Sequence[Job], seconds: float) -> Finished:
     _get_ready(plan, jobs)
     started, done = time.perf_counter(), []
     for job in jobs:
-        done.append(_job_rows(plan, job, None))
+        done.append(_job_rows(plan, job))
         if time.perf_counter() - started > seconds:
             break
-    return Finished.of(done, started)
-
-
-def scout_batch(plan: Plan, jobs: Sequence[Job], seconds: float) -> Finished:
-    """Do jobs in order, up to the first that alone takes longer than the time."""
-
-    def watch(_nodes: int) -> None:
-        if time.perf_counter() > deadline:
-            raise TimeoutError
-
-    _get_ready(plan, jobs)
-    started, done = time.perf_counter(), []
-    with suppress(TimeoutError):
-        for job in jobs:
-            deadline = time.perf_counter() + seconds
-            done.append(_job_rows(plan, job, watch))
-    return Finished.of(done, started)
+    rows = np.array([row for rows in done for row in rows], ROW)
+    return Finished(np.array([*map(len, done)], np.int16), rows, time.perf_counter() - started)
 
 
 def _get_ready(plan: Plan, jobs: Sequence[Job]) -> None:
@@ -118,7 +95,7 @@ def _get_ready(plan: Plan, jobs: Sequence[Job]) -> None:
             prepare(setting)
 
 
-def _job_rows(plan: Plan, job: Job, watch: Watch) -> list[Row]:
+def _job_rows(plan: Plan, job: Job) -> list[Row]:
     seed, state = job
     rows = []
     positions: dict[object, Position] = {}
@@ -127,13 +104,11 @@ def _job_rows(plan: Plan, job: Job, watch: Watch) -> list[Row]:
             if layout not in positions:
                 first = plan.settings[chain[0]]
                 positions[layout] = deal(seed, first.rules, dealer=first.dealer)
-            rows += _chain_rows(plan, chain, positions[layout], state, watch)
+            rows += _chain_rows(plan, chain, positions[layout], state)
     return rows
 
 
-def _chain_rows(
-    plan: Plan, chain: Sequence[int], position: Position, state: bytes, watch: Watch
-) -> list[Row]:
+def _chain_rows(plan: Plan, chain: Sequence[int], position: Position, state: bytes) -> list[Row]:
     """Search with the fewest redeals first. A win carries up the chain, and a loss down it.
 
     Whatever is left undecided has had its own search and no help from any other, so the
@@ -153,7 +128,7 @@ def _chain_rows(
             continue
         if winner != NONE and win is None:
             # The store keeps no moves, so a stored win is found again to be replayed.
-            win = _search(plan, winner, position, watch)
+            win = _search(plan, winner, position)
         if win is not None and win.verdict == "won":
             if not replay(position, plan.settings[place].rules, win.moves).is_won:
                 raise RuntimeError(f"a win did not carry to {plan.settings[place].name}")
@@ -161,7 +136,7 @@ def _chain_rows(
                 nodes=NONE, seconds=NONE, inferred_from=winner
             )
         elif state[place] == WANTED and not (losses and losses[-1] in chain[step:]):
-            result = _search(plan, place, position, watch)
+            result = _search(plan, place, position)
             rows[place] = _searched_row(place, result)
             if result.verdict == "won":
                 winner, win = place, result
@@ -173,7 +148,7 @@ def _chain_rows(
     return list(rows.values())
 
 
-def _search(plan: Plan, place: int, position: Position, watch: Watch) -> Result:
+def _search(plan: Plan, place: int, position: Position) -> Result:
     from solver.solving import solve
 
     setting, budget = plan.settings[place], plan.budget
@@ -184,7 +159,6 @@ def _search(plan: Plan, place: int, position: Position, watch: Watch) -> Result:
         timeout=budget.timeout,
         memory=budget.memory,
         best_score=setting.task == "best-score",
-        progress=watch,
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from solver.budget import Budget
 from solver.errors import InputError
+from solver.game.deals import seed_name
 from solver.game.seeds import Seeds
 from solver.studies.settings import Setting
 from solver.studies.store.chunks import Group, Stored, read_group
@@ -136,7 +137,7 @@ def _block(stored: Stored, settings: list[Setting], prefixes: list[list[_Prefix]
     if (clash := (verdicts == LOST) & np.isin(cells, cells[verdicts == WON])).any():
         seed, place = stored.seeds[clash][0], stored.rows["setting"][clash][0]
         raise InputError(
-            f"seed {seed} is stored as both won and lost under {settings[place].name}."
+            f"seed {seed_name(seed)} is stored as both won and lost under {settings[place].name}."
         )
     for place, requests in enumerate(prefixes):
         present = np.flatnonzero(rows["verdict"][place] != NONE)

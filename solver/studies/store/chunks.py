@@ -16,13 +16,7 @@ import pyarrow.parquet as pq
 from solver.budget import Budget
 from solver.errors import InputError
 from solver.studies.settings import Setting
-from solver.studies.store.arrow import (
-    from_arrow,
-    from_labels,
-    seeds_from_arrow,
-    to_arrow,
-    to_labels,
-)
+from solver.studies.store.arrow import from_arrow, from_labels, to_arrow, to_labels
 from solver.studies.store.doubts import FAULTY_RELEASE
 from solver.studies.store.files import written_whole
 from solver.studies.store.manifest import Run
@@ -91,7 +85,13 @@ def write_chunk(
 
 def list_chunks(study: Path) -> list[Path]:
     """The study's chunks, oldest first."""
-    return sorted((study / FOLDER_NAME).glob("[!.]*.parquet"))
+    try:
+        # Not glob, which would find nothing in a folder that cannot be listed.
+        return sorted(
+            path for path in (study / FOLDER_NAME).iterdir() if path.match("[!.]*.parquet")
+        )
+    except FileNotFoundError:
+        return []
 
 
 def list_groups(study: Path) -> Iterator[Group]:
@@ -112,7 +112,7 @@ def read_group(
     parts, later = [], []
     with _opened(group.path) as chunk:
         for batch in chunk.iter_batches(GROUP_ROWS, [group.number], use_threads=False):
-            seeds = seeds_from_arrow(batch["seed"])
+            seeds = from_arrow(batch["seed"], np.int64)
             if (beyond := seeds >= span.stop).any():
                 later.append(int(seeds[beyond].min()))
             if (inside := (seeds >= span.start) & ~beyond).any():

@@ -72,8 +72,8 @@ class Manifest:
             raise InputError(
                 f"a study holds at most {MAX_SETTINGS} settings, not {len(self.requests)}."
             )
-        given = iter(settings)
-        order = [next(given) if setting in settings else setting for setting in self.requests]
+        given, asked = iter(settings), set(settings)
+        order = [next(given) if setting in asked else setting for setting in self.requests]
         self.requests = {setting: self.requests[setting] for setting in order}
 
     def absorb(self, other: "Manifest") -> None:

@@ -18,8 +18,13 @@ def test_no_more_workers_run_than_fit_in_memory(monkeypatch, tmp_path):
 def test_a_containers_limits_outrank_the_machines_size(monkeypatch, tmp_path):
     monkeypatch.setattr(pool, "_CGROUPS", tmp_path)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=10**12))
-    (tmp_path / "cpu.max").write_text("50000 100000\n")
     (tmp_path / "memory.max").write_text("5000000000\n")
-    assert (pool.usable_cores(), pool.workers_that_fit(2 * 10**9)) == (1, 2)
+    assert pool.workers_that_fit(2 * 10**9) == 2
     (tmp_path / "memory.max").write_text("max\n")
     assert pool.workers_that_fit(2 * 10**9) == 454
+
+
+@pytest.mark.parametrize(("platform", "count"), [("win32", 61), ("linux", 96)])
+def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch, platform, count):
+    monkeypatch.setattr(pool, "sys", SimpleNamespace(platform=platform))
+    assert (pool.worker_count(96), pool.worker_count(3)) == (count, 3)

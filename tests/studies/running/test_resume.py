@@ -13,9 +13,17 @@ import pytest
 
 from solver.cli import run as run_command
 from solver.studies.running import cluster
-from tests.studies.processes import STUDY, chunks, started, stored_rows, study_in, wait_until
+from tests.studies.processes import (
+    STUDY,
+    chunks,
+    started,
+    stored_rows,
+    study_in,
+    wait_until,
+    workers_of,
+)
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="signals and forked workers")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="signals and process groups")
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +53,7 @@ def test_a_study_killed_three_times_resumes_and_leaves_no_worker_behind(tmp_path
         before = chunks(tmp_path)
         with study_in(tmp_path, "--workers", "2") as run:
             wait_until(lambda: chunks(tmp_path) > before)  # noqa: B023
-            workers = run.children()
+            workers = workers_of(run)
             time.sleep(chance.uniform(0, 0.06))
             run.kill()
             wait_until(lambda: all(map(has_ended, workers)))  # noqa: B023
@@ -55,7 +63,7 @@ def test_a_study_killed_three_times_resumes_and_leaves_no_worker_behind(tmp_path
 
 
 def test_ctrl_c_keeps_the_rows_and_says_how_to_go_on(tmp_path, unbroken):
-    with study_in(tmp_path) as run:
+    with study_in(tmp_path, "--workers", "1") as run:
         wait_until(lambda: chunks(tmp_path))
         os.killpg(run.pid, signal.SIGINT)
         output, messages = run.communicate(timeout=60)
@@ -64,10 +72,20 @@ def test_ctrl_c_keeps_the_rows_and_says_how_to_go_on(tmp_path, unbroken):
     assert finish(tmp_path) == unbroken
 
 
+def test_sigterm_leaves_no_scratch_folder_and_no_worker(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with study_in(None, "--seeds", "1-100000", "--workers", "1") as run:
+        wait_until(lambda: any(map(chunks, tmp_path.iterdir())))
+        (worker,) = workers_of(run)
+        run.terminate()
+        assert run.communicate(timeout=60) == ("", "")
+    assert (run.returncode, list(tmp_path.iterdir()), has_ended(worker)) == (143, [], True)
+
+
 def test_a_killed_worker_is_replaced(tmp_path, unbroken):
     with study_in(tmp_path, "--workers", "2") as run:
         wait_until(lambda: chunks(tmp_path))
-        run.children()[0].kill()
+        workers_of(run)[0].kill()
         output, messages = run.communicate(timeout=120)
     assert (run.returncode, messages) == (0, "")
     assert json.loads(output)["finished"]

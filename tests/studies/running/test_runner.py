@@ -28,8 +28,8 @@ class Threads:
 @pytest.fixture
 def run(monkeypatch):
     def run(seeds, workers, on_search, received):
-        def search(_plan, _place, position, watch):
-            on_search(position.shuffle_seed, watch)
+        def search(_plan, _place, position):
+            on_search(position.shuffle_seed)
             return Result(verdict="lost", moves=(), nodes=position.shuffle_seed, seconds=0)
 
         def receive(row_seeds, rows, finished):
@@ -47,32 +47,10 @@ def run(monkeypatch):
     return run
 
 
-@pytest.mark.parametrize(
-    ("workers", "hard"), [(2, {700}), (3, {700, 701}), (3, {300, 1200}), (4, {0, 1000, 1999})]
-)
-def test_a_hard_deal_holds_up_one_worker_and_no_other_seed(run, workers, hard):
-    received, begun = Counter(), Counter()
-    deadline = time.monotonic() + 30
-
-    def search(seed, watch):
-        """A hard deal ends only when all of them are under way and the rest are done."""
-        begun[seed] += watch is None
-        while seed in hard and not (
-            len(received) >= 2000 - len(hard) and all(map(begun.get, hard))
-        ):
-            assert time.monotonic() < deadline
-            time.sleep(0.005)
-            if watch:
-                watch(0)
-
-    run(range(2000), workers, search, received)
-    assert received == Counter(range(2000))
-
-
 def test_a_batch_hands_back_what_it_did_not_reach_and_none_is_searched_twice(run):
     searched, received = Counter(), Counter()
 
-    def search(seed, _watch):
+    def search(seed):
         searched[seed] += 1
         time.sleep(0.03 * (seed % 200 == 50))
 
@@ -83,7 +61,7 @@ def test_a_batch_hands_back_what_it_did_not_reach_and_none_is_searched_twice(run
 def test_the_seeds_of_a_dead_worker_are_run_again_and_counted_once(run):
     deadly, received = {3, 400, 401, 999}, Counter()
 
-    def search(seed, _watch):
+    def search(seed):
         if seed in deadly:
             deadly.remove(seed)
             raise BrokenExecutor
@@ -94,7 +72,7 @@ def test_the_seeds_of_a_dead_worker_are_run_again_and_counted_once(run):
 
 
 def test_a_seed_that_kills_every_worker_is_named(run):
-    def search(seed, _watch):
+    def search(seed):
         if seed == 321:
             raise BrokenExecutor
 
@@ -103,7 +81,7 @@ def test_a_seed_that_kills_every_worker_is_named(run):
 
 
 def test_four_billion_seeds_are_not_listed_before_work_starts(run):
-    def search(seed, _watch):
+    def search(seed):
         if seed == 100:
             raise KeyboardInterrupt
 

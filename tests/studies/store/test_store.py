@@ -16,7 +16,7 @@ from solver.studies.store import blocks
 from solver.studies.store import folder as store
 from solver.studies.store.folder import Snapshot
 from solver.studies.store.manifest import Manifest
-from solver.studies.store.rows import NONE, VERDICTS, Row
+from solver.studies.store.rows import NONE, ROW, VERDICTS, Row
 from tests.studies.synthetic import (
     BEST,
     CLASSIC,
@@ -69,7 +69,7 @@ def test_every_field_of_a_row_comes_back(tmp_path):
 def test_any_parquet_reader_finds_the_rules_dealer_budget_and_version(tmp_path):
     store_rows(tmp_path, "7", {TWO: {7: "won"}}, max_nodes=5000)
     (stored,) = pq.read_table(tmp_path / "rows").to_pylist()
-    identity = {"dealer": "solvitaire", "rules": TWO.rules.to_dict(), "task": "verdict"}
+    identity = {"dealer": "solvitaire", "rules": TWO.rules.to_stored(), "task": "verdict"}
     assert json.loads(stored.pop("setting")) == identity
     assert stored == {
         **dict.fromkeys(["score", "optimal", "ran_out", "inferred_from", "timeout"]),
@@ -245,3 +245,21 @@ def test_a_damaged_chunk_is_named(tmp_path, damage):
     chunk.write_bytes(damage(chunk.read_bytes()))
     with pytest.raises(InputError, match=f"{chunk.name} is damaged"):
         read(tmp_path)
+
+
+def test_rows_that_cannot_be_listed_give_the_systems_error(tmp_path):
+    store_rows(tmp_path, "1", {TWO: {}})
+    (tmp_path / "rows").write_text("")
+    with pytest.raises(NotADirectoryError):
+        read(tmp_path)
+
+
+@pytest.mark.parametrize("delete", [shutil.rmtree, lambda folder: (folder / "study.json").unlink()])
+def test_a_study_deleted_during_a_run_is_not_said_to_be_safe(tmp_path, delete):
+    folder = store_rows(tmp_path / "study", "1-2", {TWO: verdicts("w")})
+    manifest = Manifest.read(folder)
+    writer = store.Writer(folder, manifest, manifest.runs[0])
+    writer.add([2], np.array([row("won")._replace(setting=0)], ROW))
+    delete(folder)
+    with pytest.raises(InputError, match="was deleted or moved during the run"):
+        writer.flush()
