@@ -27,7 +27,7 @@ from tqdm import tqdm
 from solver.budget import Budget
 from solver.cli.options import COUNT
 from solver.engine.driver import Meter
-from solver.engine.switches import ALL_SWITCHES, SWITCHES, Tuning
+from solver.engine.switches import ALL_SHORTCUTS, SHORTCUTS, Tuning
 from solver.errors import InputError
 from solver.formats.rule_text import rules_from
 from solver.game.deals import deal
@@ -135,7 +135,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--seeds", help="Such as 1-300.")
 @click.option("--max-nodes", type=COUNT, default="10M", show_default=True)
 @click.option("--best-score", is_flag=True)
-@click.option("--without", type=click.Choice([*SWITCHES, "each"]), multiple=True,
+@click.option("--without", type=click.Choice([*SHORTCUTS, "each"]), multiple=True,
               help="Run again with this pruning rule off.")  # fmt: skip
 @click.option("--verdicts", type=FILE, help="Take the seeds from a CSV of verdicts, and compare.")
 @click.option("--solvitaire", type=FILE, help="Run this Solvitaire binary on the same deals.")
@@ -173,14 +173,14 @@ def main(
         prepare(rules)
         solve = partial(solve_seed, rules, Budget.of(max_nodes, None, None), best_score)
         label = f"{rules.name}{' best score' * best_score} at {max_nodes:,} nodes"
-        rows = measure(label, partial(solve, ALL_SWITCHES), chosen, log)
+        rows = measure(label, partial(solve, ALL_SHORTCUTS), chosen, log)
         report(label, rows, best_score)
         ours = {row.seed: row.verdict for row in rows}
         if verdicts:
             wrong += contradictions(verdicts.name, rows, known)
-        for rule in SWITCHES if "each" in without else without:
+        for rule in SHORTCUTS if "each" in without else without:
             variant = f"{label} without {rule}"
-            others = measure(variant, partial(solve, ALL_SWITCHES & ~SWITCHES[rule]), chosen, log)
+            others = measure(variant, partial(solve, ALL_SHORTCUTS & ~SHORTCUTS[rule]), chosen, log)
             report(variant, others, best_score)
             wrong += contradictions("the run with every rule", others, ours)
         if solvitaire:

@@ -11,15 +11,15 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numba
 import platformdirs
 from llvmlite import ir
-from numba.core import event
-from numba.extending import intrinsic
+from numba.core import caching, event
+from numba.extending import intrinsic, register_jitable
 
 from solver.game import codes
 
@@ -40,17 +40,39 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
+def accessor(function: Function) -> Function:
+    """Like `inline`, for a function that Python calls too."""
+    return cast(Function, register_jitable(forceinline=True, **OPTIONS)(function))
+
+
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, on first use, and cache it on disk."""
     subfolders = max(function.__module__.count(".") - 2, 0)
     folder = _cache_folder(Path(function.__code__.co_filename).parents[subfolders])
-    before = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
-    try:
-        compiled = numba.njit(cache=folder is not None, nogil=True, **OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = before
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    if folder and not numba.config.DISABLE_JIT:
+        before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            compiled._cache = _Cache(function)
+        finally:
+            numba.config.CACHE_DIR = before
     return cast(Function, compiled)
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """A cache file that cannot be read or written costs a compilation, never the answer."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*arguments)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from dataclasses import replace
 from solver.budget import Budget
 from solver.engine.driver import Driver, Meter
 from solver.engine.lines.unfold import RingError, unfold
-from solver.engine.switches import DEFAULT_TUNING, PROSPECTOR, RESTARTS, TWINS, Tuning
+from solver.engine.switches import BEST_FIRST, DEFAULT_TUNING, RESTARTS, TWINS, Tuning
 from solver.game.deals import deal
 from solver.game.position import Position
 from solver.game.referee import replay
@@ -47,7 +47,7 @@ def prepare(rules: Rules = DEFAULT_RULES) -> None:
 def solve_tuned(
     position: Position, rules: Rules, meter: Meter, best_score: bool, tuning: Tuning
 ) -> tuple[Result, int]:
-    """`solve` with the private switches. Also gives the switches whose rules cut something."""
+    """`solve` with the private switches. Also gives the shortcuts that cut something."""
     started = time.thread_time()
     driver = Driver(position, rules, meter, tuning)
     # Asking only for a win cuts far more, so that comes first even for the best score.
@@ -84,9 +84,9 @@ def _load_kernels() -> None:
     tuning = Tuning(
         first_slots=8,
         most_slots=256,
-        switches=RESTARTS | PROSPECTOR,
+        switches=RESTARTS | BEST_FIRST,
         restart_after=50,
-        prospect_after=300,
+        explore_after=300,
     )
     meter = Meter(Budget.of(400, None, None))
     solve_tuned(deal(42), Rules.preset("classic"), meter, True, tuning)

@@ -17,7 +17,7 @@ print(len(compiled))
 """
 CALLER = """
 from solver.jit import entry_point
-from kernels.callee import answer
+from kernels.engine.board.callee import answer
 
 @entry_point
 def call():
@@ -42,14 +42,16 @@ def run(statement, cwd=None, **environment):
 
 @pytest.fixture
 def call(tmp_path):
-    """Runs a kernel whose callee is in another file. Gives its answer and the compilations."""
-    package = tmp_path / "kernels"
-    package.mkdir()
-    (package / "caller.py").write_text(CALLER)
+    """Runs a kernel whose callee is in another folder. Gives its answer and the compilations."""
+    package = tmp_path / "kernels" / "engine"
+    for folder in ("search", "board"):
+        (package / folder).mkdir(parents=True)
+    (package / "search" / "caller.py").write_text(CALLER)
 
-    def call(answer, **environment):
-        (package / "callee.py").write_text(CALLEE.format(answer))
-        return run("from kernels.caller import call; print(call())", tmp_path, **environment)
+    def call(answer, first="", **environment):
+        (package / "board" / "callee.py").write_text(CALLEE.format(answer))
+        statement = f"{first}from kernels.engine.search.caller import call; print(call())"
+        return run(statement, tmp_path, **environment)
 
     return call
 
@@ -61,18 +63,39 @@ def test_a_second_process_compiles_nothing():
     assert run(f"{imports}; {games}") == ["0"]
 
 
-def test_a_change_to_a_callee_is_never_answered_from_the_cache(call, tmp_path):
+def test_a_change_in_another_subfolder_recompiles(call, tmp_path):
     cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     assert call(1, **cache) == ["1", "1"]
     assert call(1, **cache) == ["1", "0"]
     assert call(2, **cache) == ["2", "1"]
-    assert not (tmp_path / "kernels" / "__pycache__").exists()
+    assert not list(tmp_path.rglob("__pycache__"))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems keep caches elsewhere")
-def test_a_cache_folder_that_cannot_be_made_gives_way_to_another(call, tmp_path):
+def test_a_cache_folder_that_cannot_be_made_gives_way_to_another_or_to_none(call, tmp_path):
     blocked = tmp_path / "file"
     blocked.touch()
-    places = {"NUMBA_CACHE_DIR": str(blocked), "XDG_CACHE_HOME": str(blocked)}
-    assert call(1, TMPDIR=str(tmp_path), **places) == ["1", "1"]
-    assert call(1, TMPDIR=str(tmp_path), **places) == ["1", "0"]
+    for user_cache, compilations in ((tmp_path, "0"), (blocked, "1")):
+        places = {"NUMBA_CACHE_DIR": str(blocked), "XDG_CACHE_HOME": str(user_cache)}
+        assert call(1, **places) == ["1", "1"]
+        assert call(1, **places) == ["1", compilations]
+
+
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+def test_a_cache_file_that_is_cut_short_or_unreadable_is_compiled_again(call, tmp_path, ending):
+    cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    call(1, **cache)
+    (file,) = tmp_path.rglob(f"*.{ending}")
+    file.write_bytes(file.read_bytes()[:100])
+    assert call(1, **cache) == ["1", "1"]
+    assert call(1, **cache) == ["1", "0"]
+    # Even root can neither read nor replace a folder as a file.
+    file.unlink()
+    file.mkdir()
+    assert call(1, **cache) == ["1", "1"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
+def test_a_full_disk_does_not_cost_the_answer(call, tmp_path):
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)); "
+    assert call(1, limit, NUMBA_CACHE_DIR=str(tmp_path / "cache")) == ["1", "1"]

@@ -1,1 +1,1 @@
-"""The compiled search. docs/engine.md describes it, and docs/pruning.md argues for each rule."""
+"""The compiled engines. docs/engine.md describes them."""

@@ -1,4 +1,4 @@
-"""Runs a search in slices against a budget, and decides when to loosen, restart and prospect.
+"""Runs a search in slices against a budget, and decides when to relax, restart and explore.
 
 Those choices depend on node counts alone, so the size of a slice changes no result.
 """
@@ -11,9 +11,9 @@ from dataclasses import replace
 from solver.budget import MAX_NODES, Budget, Limit
 from solver.engine.board.packing import Packed, pack
 from solver.engine.search.depth_first import EXHAUSTED, FOUND, PAUSED, REAL
-from solver.engine.search.frontier import Prospector
+from solver.engine.search.frontier import Frontier
 from solver.engine.search.workspace import OUT_OF_MEMORY, Workspace
-from solver.engine.switches import FREE_REDEALS, LOOSENED, PROSPECTOR, RESTARTS, Tuning
+from solver.engine.switches import BEST_FIRST, FREE_REDEALS, RELAXATION, RESTARTS, Tuning
 from solver.game.position import Position
 from solver.game.rules import Rules
 
@@ -21,8 +21,8 @@ from solver.game.rules import Rules
 _PROCESS_BYTES = 300 * 10**6
 # Each run between restarts is longer than the first by this share of all the nodes so far.
 _RESTART_DIVISOR = 20
-_PROSPECTOR_MEMORY_DIVISOR = 8
-# A prospector that fills its memory starts afresh, with other noise.
+_BEST_FIRST_MEMORY_DIVISOR = 8
+# A best-first search that fills its memory starts afresh, with other noise.
 _MOST_FRESH_STARTS = 60
 _FREE_REDEALS_NODES = 30_000
 _STOPPED = -2  # by a win or by the budget
@@ -74,30 +74,32 @@ class Driver:
         self.memory = max(meter.budget.memory - _PROCESS_BYTES, meter.budget.memory // 4)
         self.top_level = _top_level(position, rules, self.packed, tuning)
         self.to_win, self.keep_best = True, False
-        self.prospector: Prospector | None = None
-        self.prospected = self.fresh_starts = 0
+        self.frontier: Frontier | None = None
+        self.explored = self.fresh_starts = 0
         self._fired = 0
 
     @property
     def fired(self) -> int:
-        """The switches whose rules have cut something."""
+        """The shortcuts that have cut something."""
         return self._fired | int(self.packed.setups["fired"][0])
 
     def search(self, *, to_win: bool, keep_best: bool) -> None:
         """Look for a win, or for ever higher scores, until none is left or a budget runs out."""
         tuning = self.tuning
         self.to_win, self.keep_best = to_win, keep_best
-        self.prospector, self.prospected, self.fresh_starts = None, 0, 0
-        next_prospect = tuning.prospect_after if self._may_prospect() else MAX_NODES
-        spare = self.memory // _PROSPECTOR_MEMORY_DIVISOR if self._may_prospect() else 0
+        self.frontier, self.explored, self.fresh_starts = None, 0, 0
+        next_exploration = tuning.explore_after if self._may_explore() else MAX_NODES
+        spare = self.memory // _BEST_FIRST_MEMORY_DIVISOR if self._may_explore() else 0
         # A table of this size cannot fill before the nodes run out.
         ample_slots = 3 * (self.meter.budget.max_nodes or MAX_NODES) + 64
         space = Workspace(self.packed, self.memory - spare, ample_slots, tuning)
-        level, next_level = 0, tuning.loosen_after if self.top_level else MAX_NODES
+        level, next_level = 0, tuning.relax_after if self.top_level else MAX_NODES
         next_restart = tuning.restart_after if tuning.switches & RESTARTS else MAX_NODES
         next_check = tuning.free_redeals_after if self._may_free_redeals() else MAX_NODES
         while True:
-            status = self._advance(space, min(next_level, next_restart, next_check, next_prospect))
+            status = self._advance(
+                space, min(next_level, next_restart, next_check, next_exploration)
+            )
             if status in (EXHAUSTED, OUT_OF_MEMORY):
                 self.meter.ran_out = None if status == EXHAUSTED else "memory"
             if status != PAUSED:
@@ -109,8 +111,8 @@ class Driver:
                     return
             while space.nodes >= next_level:
                 level += 1
-                space.loosen(level)
-                next_level *= tuning.loosen_growth if level < self.top_level else MAX_NODES
+                space.relax(level)
+                next_level *= tuning.relax_growth if level < self.top_level else MAX_NODES
             # Once the table has been emptied, a restart could lose the same work for ever.
             if space.has_forgotten:
                 next_restart = MAX_NODES
@@ -118,9 +120,9 @@ class Driver:
                 space.restart()
                 self._fired |= RESTARTS
                 next_restart += tuning.restart_after + space.nodes // _RESTART_DIVISOR
-            if space.nodes >= next_prospect:
-                next_prospect += next_prospect // 4 + 1
-                if not self._prospect(space.nodes, spare):
+            if space.nodes >= next_exploration:
+                next_exploration += next_exploration // 4 + 1
+                if not self._explore(space.nodes, spare):
                     return
 
     def _may_free_redeals(self) -> bool:
@@ -139,28 +141,28 @@ class Driver:
         self.meter.spend(meter.nodes, self.tuning.slice_nodes)
         return easier.score < 52 and not meter.ran_out
 
-    def _may_prospect(self) -> bool:
-        """Where loosened games keep part of the stock, they do the prospector's work better."""
+    def _may_explore(self) -> bool:
+        """Where relaxations keep part of the stock, they do the best-first search's work better."""
         is_needed = self.top_level < 2 or self.packed.real_columns
-        return is_needed and self.tuning.switches & PROSPECTOR != 0
+        return is_needed and self.tuning.switches & BEST_FIRST != 0
 
-    def _prospect(self, exact_nodes: int, memory: int) -> bool:
-        """Let the prospector catch up with its share of the nodes. False ends the search."""
-        nodes = _prospecting_share(self.rules, exact_nodes)
-        while self.prospected < nodes and self.fresh_starts < _MOST_FRESH_STARTS:
-            self.prospector = self.prospector or Prospector(self.packed, memory, self.fresh_starts)
-            before, score = self.prospector.nodes, self.score
-            status = self._advance(self.prospector, before + nodes - self.prospected)
-            self.prospected += self.prospector.nodes - before
-            self._fired |= PROSPECTOR * (self.score > score)
+    def _explore(self, exact_nodes: int, memory: int) -> bool:
+        """Let the best-first search catch up with its share of the nodes. False ends the search."""
+        nodes = _best_first_share(self.rules, exact_nodes)
+        while self.explored < nodes and self.fresh_starts < _MOST_FRESH_STARTS:
+            self.frontier = self.frontier or Frontier(self.packed, memory, self.fresh_starts)
+            before, score = self.frontier.nodes, self.score
+            status = self._advance(self.frontier, before + nodes - self.explored)
+            self.explored += self.frontier.nodes - before
+            self._fired |= BEST_FIRST * (self.score > score)
             if self.score == 52 or self.meter.ran_out:
                 return False
             if status != PAUSED:
-                self.prospector = None
+                self.frontier = None
                 self.fresh_starts += 1 if status == OUT_OF_MEMORY else _MOST_FRESH_STARTS
         return True
 
-    def _advance(self, space: Workspace | Prospector, nodes: int) -> int:
+    def _advance(self, space: Workspace | Frontier, nodes: int) -> int:
         """Search until the workspace has so many nodes, which gives PAUSED, or cannot go on."""
         meter = self.meter
         slice_nodes = max(self.tuning.slice_nodes // self.packed.passes_open**2, 1)
@@ -169,7 +171,7 @@ class Driver:
             status = space.advance(
                 min(allowed, slice_nodes, nodes - before),
                 goal=52 if self.to_win else self.score + 1,
-                record=self.score if self.keep_best else 51,
+                incumbent=self.score if self.keep_best else 51,
             )
             meter.spend(space.nodes - before, slice_nodes)
             if status == FOUND:
@@ -181,8 +183,8 @@ class Driver:
         return _STOPPED
 
 
-def _prospecting_share(rules: Rules, exact_nodes: int) -> int:
-    """A hard loss must not pay much for the prospector, so its nodes grow more slowly."""
+def _best_first_share(rules: Rules, exact_nodes: int) -> int:
+    """A hard loss must not pay much for the best-first search, so its nodes grow more slowly."""
     # Building by any suit has so many positions that few hard deals are decided without it.
     if rules.build == "any":
         return exact_nodes
@@ -192,8 +194,8 @@ def _prospecting_share(rules: Rules, exact_nodes: int) -> int:
 
 
 def _top_level(position: Position, rules: Rules, packed: Packed, tuning: Tuning) -> int:
-    """How many loosened games are sound under these rules, and worth their cost."""
-    if rules.build != "alternate" or not tuning.switches & LOOSENED:
+    """How many relaxations are sound under these rules, and worth their cost."""
+    if rules.build != "alternate" or not tuning.switches & RELAXATION:
         return 0
     if rules.draw > 1 and rules.redeal_order == "kept":
         # A game with less than a step of cards at hand is no cheaper than the real one.

@@ -5,10 +5,15 @@ from typing import Any, get_args, get_type_hints
 import numpy as np
 
 
-def record_type(fields: type) -> "np.dtype[Any]":
+def struct_type(fields: type) -> "np.dtype[Any]":
     """An int64 for each annotation of the class, or an array for `Annotated[Words, shape]`."""
     kinds = get_type_hints(fields, include_extras=True)  # those of a base class come first
-    return np.dtype(
-        [(name, np.int64, *get_args(kind)[1:]) for name, kind in kinds.items()],
-        align=True,
-    )
+    layout = [(name, np.int64, *get_args(kind)[1:]) for name, kind in kinds.items()]
+    # A record's fields are attributes in plain Python too, so kernels run without the compiler.
+    return np.dtype((np.record, np.dtype(layout, align=True)))
+
+
+def fill(structs: Any, **values: int) -> None:
+    """Set all the single numbers of the first struct, by name. They come before its arrays."""
+    names = structs.dtype.names[: len(values)]
+    structs.view(np.int64)[: len(names)] = [values[name] for name in names]

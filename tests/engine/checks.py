@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from solver.budget import Budget
 from solver.engine.driver import Meter
-from solver.engine.switches import ALL_SWITCHES, Tuning
+from solver.engine.switches import ALL_SHORTCUTS, Tuning
 from solver.game.referee import legal_moves, replay
 from solver.game.rules import PRESETS
 from solver.solving import solve, solve_tuned
@@ -16,17 +16,17 @@ from tests.positions import random_position, random_rules
 EAGER = Tuning(
     first_slots=4,
     first_frames=2,
-    loosen_after=1,
-    loosen_growth=1,
+    relax_after=1,
+    relax_growth=1,
     prefix_step=1,
     free_redeals_after=1,
     restart_after=2,
-    prospect_after=1,
+    explore_after=1,
 )
 CRAMPED = replace(EAGER, most_slots=128, slice_nodes=1)
 
 
-def solve_with(position, rules, tuning, *, switches=ALL_SWITCHES, best_score=False, nodes=10**6):
+def solve_with(position, rules, tuning, *, switches=ALL_SHORTCUTS, best_score=False, nodes=10**6):
     """The result, and the switches whose rules cut something."""
     meter = Meter(Budget.of(nodes, None, None))
     return solve_tuned(position, rules, meter, best_score, replace(tuning, switches=switches))

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from solver.engine.switches import ALL_SWITCHES, DEFAULT_TUNING, SWITCHES
+from solver.engine.switches import ALL_SHORTCUTS, DEFAULT_TUNING, SHORTCUTS
 from solver.game.rules import PRESETS
 from tests import naive
 from tests.engine.checks import (
@@ -38,7 +38,7 @@ def check(tuning, switches, every=1):
             )
             assert result.verdict == ("won" if best == 52 else "lost"), (position, rules)
             assert result.score == (best if best_score else None), (position, rules)
-            fired.update(name for name, switch in SWITCHES.items() if rules_fired & switch)
+            fired.update(name for name, switch in SHORTCUTS.items() if rules_fired & switch)
     return fired
 
 
@@ -53,36 +53,36 @@ def test_the_positions_hold_many_losses_and_narrow_wins():
 
 
 def test_every_rule_fires_and_none_changes_a_result():
-    fired = check(EAGER, ALL_SWITCHES)
-    assert {name for name in SWITCHES if fired[name] >= 50} == set(SWITCHES)
+    fired = check(EAGER, ALL_SHORTCUTS)
+    assert {name for name in SHORTCUTS if fired[name] >= 50} == set(SHORTCUTS)
 
 
 def test_the_usual_settings_change_no_result():
-    check(DEFAULT_TUNING, ALL_SWITCHES, every=3)
+    check(DEFAULT_TUNING, ALL_SHORTCUTS, every=3)
 
 
 def test_a_full_table_and_one_node_slices_change_no_result():
-    check(CRAMPED, ALL_SWITCHES, every=3)
+    check(CRAMPED, ALL_SHORTCUTS, every=3)
 
 
 def test_with_every_rule_off_none_fires():
     assert not check(EAGER, 0, every=3)
 
 
-@pytest.mark.parametrize("rule", SWITCHES)
+@pytest.mark.parametrize("rule", SHORTCUTS)
 def test_each_rule_can_be_switched_off(rule):
-    assert rule not in check(EAGER, ALL_SWITCHES & ~SWITCHES[rule], every=7)
+    assert rule not in check(EAGER, ALL_SHORTCUTS & ~SHORTCUTS[rule], every=7)
 
 
-@pytest.mark.parametrize("rule", SWITCHES)
+@pytest.mark.parametrize("rule", SHORTCUTS)
 def test_each_rule_is_sound_with_no_other_to_hide_a_fault(rule):
     needs = {
         "safe-stock": "safe-moves",
         "space-first": "twins",
-        "fluid": "twins",
+        "canonical-form": "twins",
         "hand-twins": "twins",
     }
-    switches = SWITCHES[rule] | SWITCHES[needs.get(rule, rule)]
+    switches = SHORTCUTS[rule] | SHORTCUTS[needs.get(rule, rule)]
     assert rule in check(EAGER, switches, every=5)
 
 

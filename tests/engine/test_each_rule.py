@@ -5,7 +5,7 @@ Many faults need twenty cards or more to show, and the rule sets where the rule 
 
 import pytest
 
-from solver.engine.switches import ALL_SWITCHES, SWITCHES
+from solver.engine.switches import ALL_SHORTCUTS, SHORTCUTS
 from tests.engine.checks import EAGER, small_game, solve_with
 
 TWINS = {"build": "alternate", "runs": "any"}
@@ -15,30 +15,30 @@ OPTIONS = {
     "forced-fill": {"spaces": "waste"},
     "safe-moves": {"build": "alternate", "last_on_base": True, "columns": 2},
     "safe-stock": {"redeals": 1},
-    "earlier-moment": {"redeal_order": "kept", "redeals": 1},
+    "stock-dominance": {"redeal_order": "kept", "redeals": 1},
     "ample-redeals": {"redeals": 8},
     "lazy-hand": {**AT_WILL, "spaces": "waste"},
     "hand-twins": AT_WILL,
     "space-first": {"build": "alternate", "spaces": "waste"},
-    "fluid": {**TWINS, "spaces": "any"},
-    "sweep": {"redeals": 1},
-    "loosened": {"build": "alternate", "draw": 3, "redeal_order": "kept"},
+    "canonical-form": {**TWINS, "spaces": "any"},
+    "reachability": {"redeals": 1},
+    "relaxation": {"build": "alternate", "draw": 3, "redeal_order": "kept"},
     "free-redeals": {"draw": 1, "redeals": 3, "columns": 2},
     "restarts": {},
-    "prospector": {"draw": 1},
+    "best-first": {"draw": 1},
 }
 # Lost by a rule that calls a card safe once its children could go up, safely or not.
 TELLING_SEEDS = {"safe-moves": (3489, 4629, 5799)}
 
 
-@pytest.mark.parametrize("rule", SWITCHES)
+@pytest.mark.parametrize("rule", SHORTCUTS)
 def test_a_rule_keeps_the_best_score(rule):
-    without, fired_in = ALL_SWITCHES & ~SWITCHES[rule], 0
+    without, fired_in = ALL_SHORTCUTS & ~SHORTCUTS[rule], 0
     for seed in [*range(1200), *TELLING_SEEDS.get(rule, ())]:
         position, rules = small_game(seed, (18, 32), **OPTIONS[rule])
         options = {"best_score": True, "nodes": 1500}
         result, fired = solve_with(position, rules, EAGER, **options)
-        if result.optimal and fired & SWITCHES[rule]:
+        if result.optimal and fired & SHORTCUTS[rule]:
             other, _ = solve_with(position, rules, EAGER, switches=without, **options)
             assert other.score == result.score or (other.score < result.score and other.ran_out), (
                 seed

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from solver import Rules, deal, parse_moves, read_position, replay, solve
-from solver.engine.switches import SWEEP
+from solver.engine.switches import REACHABILITY
 from tests.engine.checks import EAGER, solve_with
 from tests.samples import DEALS
 
@@ -78,5 +78,5 @@ def test_sample_positions_have_their_known_results(name, rules, moves, best):
 def test_the_sweep_sees_a_base_card_under_its_own_suit():
     rules = preset("whizz")
     position = read_position(DEALS / "covered-base.txt", rules)
-    result, fired = solve_with(position, rules, EAGER, switches=SWEEP)
-    assert (result.verdict, result.nodes, fired) == ("lost", 1, SWEEP)
+    result, fired = solve_with(position, rules, EAGER, switches=REACHABILITY)
+    assert (result.verdict, result.nodes, fired) == ("lost", 1, REACHABILITY)

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from solver import Position, Rules, replay, solve
-from solver.engine.switches import ALL_SWITCHES, DEFAULT_TUNING, TWINS
+from solver.engine.switches import ALL_SHORTCUTS, DEFAULT_TUNING, TWINS
 from solver.game.cards import DECK
 from tests.engine.checks import solve_with
 
@@ -43,7 +43,7 @@ def test_long_columns_have_the_scores_of_real_columns(columns, spaces):
         if position := long_column_game(seed, 25 + seed % 6, rules):
             options = {"best_score": True, "nodes": 20_000}
             real, _ = solve_with(
-                position, rules, DEFAULT_TUNING, switches=ALL_SWITCHES & ~TWINS, **options
+                position, rules, DEFAULT_TUNING, switches=ALL_SHORTCUTS & ~TWINS, **options
             )
             result, fired = solve_with(position, rules, DEFAULT_TUNING, **options)
             if real.optimal and result.optimal:

@@ -8,13 +8,16 @@ import numpy as np
 
 from solver.engine.board.cardsets import LOW_TWINS
 from solver.engine.board.state import SETUP, State
+from solver.engine.structs import fill
 from solver.engine.switches import AMPLE_REDEALS, HAND_TWINS, TWINS
 from solver.game.cards import DECK, Card
 from solver.game.position import Position
 from solver.game.rules import MAX_DRAW, Rules
 from solver.game.shuffle import shuffled
 
-_STRIDES = {draw: sum(1 << size for size in range(0, 52, draw)) for draw in range(1, MAX_DRAW + 1)}
+_DRAW_STEPS = {
+    draw: sum(1 << size for size in range(0, 52, draw)) for draw in range(1, MAX_DRAW + 1)
+}
 
 
 def _number(card: Card, base: int) -> int:
@@ -69,13 +72,28 @@ def pack(position: Position, rules: Rules, switches: int) -> Packed:
     )
 
     setups = np.empty(1, SETUP)
-    fields = [
-        *map(rules.code, ("build", "runs", "spaces")), rules.last_on_base,
-        rules.columns, real_columns, rules.draw, _STRIDES[rules.draw], last_pass, endless,
-        reorders, switches, fired, 0,
-        hand, stock - hand, hand_twins, sum(reserve), 0, *reserve,
-    ]  # fmt: skip
-    setups.view(np.int64)[: len(fields)] = fields
+    fill(
+        setups,
+        build=rules.code("build"),
+        runs=rules.code("runs"),
+        spaces=rules.code("spaces"),
+        last_on_base=rules.last_on_base,
+        columns=rules.columns,
+        real_columns=real_columns,
+        draw=rules.draw,
+        draw_steps=_DRAW_STEPS[rules.draw],
+        last_pass=last_pass,
+        endless=endless,
+        shuffled=reorders,
+        switches=switches,
+        fired=fired,
+        order_seed=0,
+        hand=hand,
+        stock=stock - hand,
+        hand_twins=hand_twins,
+        reserve_cards=sum(reserve),
+    )
+    setups["reserve"][0, : len(reserve) + 1] = [0, *reserve]
     order, drawn_before = setups["order"][0], setups["drawn_before"][0]
     for number in range(last_pass + 1 if reorders else 1):
         if number:
@@ -93,7 +111,7 @@ def pack(position: Position, rules: Rules, switches: int) -> Packed:
         for parent, card in pairwise(column) if real_columns else ():
             link_twin |= bit(card) * (numbers[parent] & 1)
             link_chain |= bit(card) * (numbers[parent] >> 1 & 1)
-    moment = 0 if at_will else len(position.waste)
-    state = State(tableau, heads, stock + sum(reserve), moment, link_twin, link_chain)
+    stock_position = 0 if at_will else len(position.waste)
+    state = State(tableau, heads, stock + sum(reserve), stock_position, link_twin, link_chain)
     passes_open = last_pass + 1 if reorders and rules.draw > 1 else 1
     return Packed(setups, state, real_columns, endless, at_will, passes_open)

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.engine.board.cardsets import ALL, Cards
-from solver.engine.structs import record_type
+from solver.engine.structs import struct_type
 from solver.game.codes import FREE_SPACES
 from solver.game.rules import MAX_REDEALS, MAX_RESERVE
-from solver.jit import inline, popcount
+from solver.jit import accessor, inline, popcount
 
 Words = NDArray[np.int64]
 
@@ -20,7 +20,7 @@ class State(NamedTuple):
     tableau: Cards
     heads: Cards  # the most buried card of each column
     undealt: Cards  # the reserve, the stock and the waste
-    moment: int  # pass * 64 + size of the waste
+    stock_position: int  # pass * 64 + size of the waste
     # With real columns, two bit planes say which card of the next height each card lies on.
     link_twin: Cards
     link_chain: Cards
@@ -32,7 +32,7 @@ class StoredState:
     tableau: Cards
     heads: Cards
     undealt: Cards
-    moment: int
+    stock_position: int
     link_twin: Cards
     link_chain: Cards
 
@@ -47,12 +47,12 @@ class Setup:
     columns: int
     real_columns: int
     draw: int
-    strides: int  # a bit at each multiple of the draw
+    draw_steps: int  # a bit at each multiple of the draw
     last_pass: int
     endless: int  # no limit on redeals can be reached
     shuffled: int
     switches: int
-    fired: int  # the switches whose rules have cut something
+    fired: int  # the shortcuts that have cut something
     order_seed: int  # of the search that is running; 0 for the usual order of moves
     hand: Cards  # stock cards that can be reached at will
     stock: Cards  # the other stock cards
@@ -63,9 +63,9 @@ class Setup:
     drawn_before: Annotated[Words, (MAX_REDEALS + 1, 52)]  # by pass and card
 
 
-SETUP: "np.dtype[Any]" = record_type(Setup)
+SETUP: "np.dtype[Any]" = struct_type(Setup)
 
-# A move is card | place << 6 | moment << 12, where a place below 52 is the card to lie on.
+# A move is card | place << 6 | stock position << 12, where a place below 52 is the card to lie on.
 UP = 52
 SPACE = 53
 JOIN = 54  # onto either card of the kind above
@@ -74,19 +74,45 @@ MOVE_BITS = 25
 
 
 @inline
-def encode(card: int, place: int, moment: int) -> int:
-    return card | place << 6 | moment << 12
+def encode(card: int, place: int, stock_position: int) -> int:
+    return card | place << 6 | stock_position << 12
 
 
-@inline
-def moment_of(move: int) -> int:
+@accessor
+def card_of(move: int) -> int:
+    return move & 63
+
+
+@accessor
+def place_of(move: int) -> int:
+    return move >> 6 & 63
+
+
+@accessor
+def stock_position_of(move: int) -> int:
     return move >> 12 & 0x1FFF
 
 
 @inline
-def add_move(moves: Words, start: int, end: int, turn: int, move: int) -> int:
-    """Insert into `moves[start:end]`, which keeps the lowest turn last. Returns the new end."""
-    entry = turn << MOVE_BITS | move
+def at_pass(number: int, waste: int) -> int:
+    """The point in that pass at which the waste has that size."""
+    return number << 6 | waste
+
+
+@accessor
+def pass_of(stock_position: int) -> int:
+    return stock_position >> 6
+
+
+@inline
+def waste_of(stock_position: int) -> int:
+    return stock_position & 63
+
+
+@inline
+def add_move(moves: Words, start: int, end: int, priority: int, move: int) -> int:
+    """Insert into `moves[start:end]`, which keeps the most urgent last. Returns the new end."""
+    entry = priority << MOVE_BITS | move
     place = end
     while place > start and moves[place - 1] < entry:
         moves[place] = moves[place - 1]
@@ -97,12 +123,12 @@ def add_move(moves: Words, start: int, end: int, turn: int, move: int) -> int:
 
 @inline
 def state_of(at: StoredState) -> State:
-    return State(at.tableau, at.heads, at.undealt, at.moment, at.link_twin, at.link_chain)
+    return State(at.tableau, at.heads, at.undealt, at.stock_position, at.link_twin, at.link_chain)
 
 
 @inline
 def store_state(at: StoredState, state: State) -> None:
-    at.tableau, at.heads, at.undealt, at.moment, at.link_twin, at.link_chain = state
+    at.tableau, at.heads, at.undealt, at.stock_position, at.link_twin, at.link_chain = state
 
 
 @inline

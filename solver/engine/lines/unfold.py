@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from solver.engine.board.packing import CARDS
-from solver.engine.board.state import JOIN, SPACE, UP
+from solver.engine.board.state import JOIN, SPACE, UP, card_of, pass_of, place_of, stock_position_of
 from solver.engine.lines.tidy import tidy
 from solver.game.cards import DECK, Card
 from solver.game.moves import DRAW, REDEAL, Move
@@ -24,8 +24,10 @@ def unfold(position: Position, rules: Rules, line: Iterable[int], by_pass: bool)
     player = _Player(position, rules)
     cards = CARDS[position.base]
     for move in line:
-        card, place = cards[move & 63], move >> 6 & 63
-        player.redeals_due = position.redeals_used + (move >> 18 & 127) if by_pass else 0
+        card, place = cards[card_of(move)], place_of(move)
+        player.redeals_due = (
+            position.redeals_used + pass_of(stock_position_of(move)) if by_pass else 0
+        )
         if place == UP:
             player.raise_card(card)
         elif place == SPACE:

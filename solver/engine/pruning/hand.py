@@ -1,8 +1,8 @@
 """Cards at hand, which can be reached at will, are played only when another card needs them.
 
 This holds under every rule set and for every goal, since such a card loses nothing by waiting.
-With a hand there is no waste, so a state's moment holds its *errand* instead: 0, or one more
-than the card from the hand that has just been played and must now be followed up.
+Playing one and using it is a macro move. With a hand there is no waste, so a state's stock position
+holds the macro move's *pending follow-up* instead: 0, or one more than the card just played.
 """
 
 from solver.engine.board.building import children, parents
@@ -37,17 +37,17 @@ def bridges(setup: Setup, state: State, movers: Cards, covered: Cards) -> Cards:
 
 
 @inline
-def errand_after(setup: Setup, state: State, card: int) -> int:
+def pending_after(setup: Setup, state: State, card: int) -> int:
     hand = state.undealt & setup.hand & ~undecided_twins(setup, state)
     return card + 1 if hand >> card & 1 and setup.switches & LAZY_HAND else 0
 
 
 @inline
-def on_errand(
+def follow_ups(
     setup: Setup, state: State, raises: Cards, joins: Cards, fills: Cards
 ) -> tuple[Cards, Cards, Cards]:
     """Of the cards that may go up, join and fill, those that make use of the last one played."""
-    played = 1 << (state.moment - 1)
+    played = 1 << (state.stock_position - 1)
     if played & cards_up(state):
         next_in_suit = raises & other_chain(played) << 4 & ~undecided_twins(setup, state)
         return (next_in_suit, 0, 0) if next_in_suit else (raises, joins, fills)

@@ -1,6 +1,6 @@
-"""The optimistic sweep: plays the passes that are left as if no move had a drawback.
+"""Relaxed reachability, as in planning: plays the passes left as if no move had a drawback.
 
-It bounds the score from above under every rule set. Each set of `Hopes` holds at least the
+It bounds the score from above under every rule set. Each set of `Reachable` holds at least the
 cards that any real line could have put there by the same point of the same pass.
 """
 
@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from solver.engine.board.building import children, runs_needed, uncovered
 from solver.engine.board.cardsets import ALL, LAST_CARDS, Cards, next_up
-from solver.engine.board.state import Setup, State, cards_up
+from solver.engine.board.state import Setup, State, cards_up, pass_of, waste_of
 from solver.engine.pruning.hand import undecided_twins
-from solver.engine.switches import SWEEP
+from solver.engine.switches import REACHABILITY
 from solver.game.codes import ALTERNATE, FREE_SPACES, WASTE_SPACES, WHOLE, WHOLE_OR_TOP
 from solver.jit import inline, kernel, popcount
 
 
-class Hopes(NamedTuple):
+class Reachable(NamedTuple):
     up: Cards  # could have gone up
     placed: Cards  # could have been in a column
     lying: Cards  # must still lie where they do now
@@ -38,9 +38,9 @@ def may_deadlock(setup: Setup, lying: Cards) -> bool:
 
 
 @inline
-def follow_up(setup: Setup, state: State, hopes: Hopes) -> Hopes:
+def close_over(setup: Setup, state: State, reachable: Reachable) -> Reachable:
     """Make every move that needs no new card from the stock."""
-    up, placed, lying, reserve_size, _ = hopes
+    up, placed, lying, reserve_size, _ = reachable
     while True:
         top, next_cards = int(setup.reserve[reserve_size]), next_up(up)
         # These are all in the columns at once by the time that `top` is reached.
@@ -54,7 +54,7 @@ def follow_up(setup: Setup, state: State, hopes: Hopes) -> Hopes:
             top, held = 0, held & state.tableau
         has_space = not top and could_fit(setup, held, placed, setup.columns - 1)
         if has_space and not may_deadlock(setup, lying):
-            return Hopes(ALL, placed, lying, 0, 0)
+            return Reachable(ALL, placed, lying, 0, 0)
         open_ = uncovered(setup, state, placed, lying)
         fits = ALL if has_space else children(setup, open_)
         raised = next_cards & open_
@@ -65,7 +65,7 @@ def follow_up(setup: Setup, state: State, hopes: Hopes) -> Hopes:
             moved |= lying & children(setup, open_) & (open_ if setup.runs == WHOLE_OR_TOP else ALL)
         if not raised | lowered | moved:
             wanted = (next_cards | (fits & ~placed & ~up)) & state.undealt & ~setup.reserve_cards
-            return Hopes(up, placed, lying, reserve_size, wanted)
+            return Reachable(up, placed, lying, reserve_size, wanted)
         up |= raised
         placed |= lowered
         lying ^= moved
@@ -76,28 +76,35 @@ def could_reach(setup: Setup, state: State, goal: int) -> bool:
     """False only if no line gets `goal` cards up."""
     # Either of two undecided twins may be the one in a column, and neither need be.
     undecided = undecided_twins(setup, state)
-    tableau, heads, undealt, moment, link_twin, link_chain = state
-    state = State(tableau & ~undecided, heads, undealt | undecided, moment, link_twin, link_chain)
+    tableau, heads, undealt, stock_position, link_twin, link_chain = state
+    state = State(
+        tableau & ~undecided, heads, undealt | undecided, stock_position, link_twin, link_chain
+    )
     left, size = state.undealt & ~setup.reserve_cards, popcount(setup.stock | setup.hand)
     reserve_size = popcount(undealt & setup.reserve_cards)
-    hopes = Hopes(cards_up(state), tableau | undecided, state.tableau & ~heads, reserve_size, 0)
-    number, waste = state.moment >> 6, 0 if setup.hand else state.moment & 63
+    reachable = Reachable(
+        cards_up(state), tableau | undecided, state.tableau & ~heads, reserve_size, 0
+    )
+    number, waste = (
+        pass_of(state.stock_position),
+        0 if setup.hand else waste_of(state.stock_position),
+    )
     order = setup.order[number if setup.shuffled else 0]
     drawn = 0
     while waste:
         waste -= (order[drawn] & left) != 0
         drawn += 1
     while True:
-        hopes = follow_up(setup, state, hopes)
-        if popcount(hopes.up) >= goal:
+        reachable = close_over(setup, state, reachable)
+        if popcount(reachable.up) >= goal:
             return True
-        if not hopes.wanted:
+        if not reachable.wanted:
             return False
         place = drawn - 1
-        while place >= 0 and not order[place] & left & ~(hopes.up | hopes.placed):
+        while place >= 0 and not order[place] & left & ~(reachable.up | reachable.placed):
             place -= 1
         card = int(order[place]) if place >= 0 else 0
-        while not card & hopes.wanted:
+        while not card & reachable.wanted:
             if drawn == size:
                 if number == setup.last_pass and not setup.endless:
                     return False
@@ -105,20 +112,22 @@ def could_reach(setup: Setup, state: State, goal: int) -> bool:
                 order = setup.order[number if setup.shuffled else 0]
             card = int(order[drawn])
             drawn += 1
-        raised = card & next_up(hopes.up)
-        placed = hopes.placed | (card ^ raised)
-        hopes = Hopes(hopes.up | raised, placed, hopes.lying, hopes.reserve_size, 0)
+        raised = card & next_up(reachable.up)
+        placed = reachable.placed | (card ^ raised)
+        reachable = Reachable(
+            reachable.up | raised, placed, reachable.lying, reachable.reserve_size, 0
+        )
 
 
 @inline
-def is_swept(setup: Setup, state: State, goal: int) -> bool:
-    """True if the sweep shows that no line gets `goal` cards up."""
-    if not setup.switches & SWEEP:
+def is_out_of_reach(setup: Setup, state: State, goal: int) -> bool:
+    """True if relaxed reachability shows that no line gets `goal` cards up."""
+    if not setup.switches & REACHABILITY:
         return False
     # With time to spare, a deadlock is about all that it finds.
     if setup.endless and not may_deadlock(setup, state.tableau & ~state.heads):
         return False
     if could_reach(setup, state, goal):
         return False
-    setup.fired |= SWEEP
+    setup.fired |= REACHABILITY
     return True

@@ -1,4 +1,4 @@
-"""The loosened game: all but the first few stock cards are *at hand*, to be played at will.
+"""The relaxation: all but the first few stock cards are *at hand*, to be played at will.
 
 A card at hand is never placed. It bridges a gap for as long as some card needs it to, and goes
 up only with the next card of its suit. Whatever a real line reaches this game reaches too, in
@@ -15,15 +15,20 @@ from solver.engine.board.state import (
     State,
     Words,
     add_move,
+    at_pass,
+    card_of,
     cards_up,
     encode,
-    moment_of,
+    pass_of,
+    place_of,
     reserve_top,
     spaces_are_open,
+    stock_position_of,
+    waste_of,
 )
-from solver.engine.board.stock import NEVER, after_taking, first_moment
+from solver.engine.board.stock import NEVER, after_taking, first_stock_position
 from solver.engine.pruning.safe import safe_cards
-from solver.engine.search.order import turn
+from solver.engine.search.order import priority
 from solver.jit import inline, kernel, popcount, trailing_zeros
 
 
@@ -36,12 +41,16 @@ def hand_beyond(setup: Setup, prefix: int) -> Cards:
 
 
 @inline
-def loosen(setup: Setup, state: State, hand: Cards) -> State:
+def relax(setup: Setup, state: State, hand: Cards) -> State:
     """The same position, with these cards at hand even if they have been placed."""
     kept = popcount(state.undealt & setup.stock & ~hand)
-    moment = (state.moment & ~63) | min(state.moment & 63, kept) if kept else 0
+    stock_position = (
+        at_pass(pass_of(state.stock_position), min(waste_of(state.stock_position), kept))
+        if kept
+        else 0
+    )
     lifted = state.tableau & hand
-    return State(state.tableau ^ lifted, state.heads, state.undealt | lifted, moment, 0, 0)
+    return State(state.tableau ^ lifted, state.heads, state.undealt | lifted, stock_position, 0, 0)
 
 
 @inline
@@ -54,37 +63,37 @@ def up_with_hand(state: State, hand: Cards) -> Cards:
 
 
 @inline
-def play_loosened(setup: Setup, state: State, hand: Cards, move: int) -> State:
-    card = 1 << (move & 63)
+def play_relaxed(setup: Setup, state: State, hand: Cards, move: int) -> State:
+    card = 1 << card_of(move)
     tableau, undealt = state.tableau | card, state.undealt & ~card
-    if move >> 6 & 63 == UP:
+    if place_of(move) == UP:
         tableau ^= card
-        undealt &= ~(hand & suit_of(move & 63) & (card - 1))
-    moment = state.moment
+        undealt &= ~(hand & suit_of(card_of(move)) & (card - 1))
+    stock_position = state.stock_position
     if card & state.undealt & setup.stock:
-        moment = after_taking(setup, moment_of(move))
-    return State(tableau, state.heads & ~card, undealt, moment, 0, 0)
+        stock_position = after_taking(setup, stock_position_of(move))
+    return State(tableau, state.heads & ~card, undealt, stock_position, 0, 0)
 
 
 @inline
-def settle_loosened(setup: Setup, state: State, hand: Cards) -> State:
+def settle_relaxed(setup: Setup, state: State, hand: Cards) -> State:
     """Fill spaces from the reserve and raise safe cards. Once spaces are open, forget heads."""
     while True:
-        tableau, heads, undealt, moment, _, _ = state
+        tableau, heads, undealt, stock_position, _, _ = state
         top = reserve_top(setup, state)
         if spaces_are_open(setup, state):
             heads = 0
         elif popcount(heads) < setup.columns:
-            state = State(tableau | top, heads | top, undealt ^ top, moment, 0, 0)
+            state = State(tableau | top, heads | top, undealt ^ top, stock_position, 0, 0)
             continue
         safe = safe_cards(setup, cards_up(state)) & (tableau | top | hand)
-        state = State(tableau & ~safe, heads & ~safe, undealt & ~safe, moment, 0, 0)
+        state = State(tableau & ~safe, heads & ~safe, undealt & ~safe, stock_position, 0, 0)
         if not safe:
             return state
 
 
 @kernel
-def list_loosened_moves(setup: Setup, state: State, hand: Cards, moves: Words, start: int) -> int:
+def list_relaxed_moves(setup: Setup, state: State, hand: Cards, moves: Words, start: int) -> int:
     """Like `list_moves`. A move is legal if the columns can hold the cards that it leaves."""
     top, left = reserve_top(setup, state), state.undealt & setup.stock & ~hand
     spare = setup.columns if spaces_are_open(setup, state) else 0
@@ -99,13 +108,19 @@ def list_loosened_moves(setup: Setup, state: State, hand: Cards, moves: Words, s
         card = trailing_zeros(cards)
         bit = 1 << card
         cards ^= bit
-        moment = first_moment(setup, left, card, state.moment) if bit & left else 0
+        stock_position = (
+            first_stock_position(setup, left, card, state.stock_position) if bit & left else 0
+        )
         for place in (UP, JOIN):
-            if moment != NEVER and bit & (raises if place == UP else joins):
-                move = encode(card, place, moment)
-                after = play_loosened(setup, state, hand, move)
+            if stock_position != NEVER and bit & (raises if place == UP else joins):
+                move = encode(card, place, stock_position)
+                after = play_relaxed(setup, state, hand, move)
                 if columns_needed(setup, after.tableau, after.heads, after.undealt & hand) <= spare:
                     end = add_move(
-                        moves, start, end, turn(setup, state, bit, moment, place == UP), move
+                        moves,
+                        start,
+                        end,
+                        priority(setup, state, bit, stock_position, place == UP),
+                        move,
                     )
     return end

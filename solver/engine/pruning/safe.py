@@ -1,9 +1,9 @@
-"""Cards that may go up without a choice."""
+"""Cards that may go up without a choice, generalising the two tests of Blake and Gent (2026)."""
 
 from solver.engine.board.building import parents
 from solver.engine.board.cardsets import ALL, Cards, next_up
 from solver.engine.board.state import Setup, State
-from solver.engine.board.stock import NEVER, first_moment
+from solver.engine.board.stock import NEVER, first_stock_position
 from solver.engine.switches import SAFE_MOVES, SAFE_STOCK
 from solver.jit import inline, trailing_zeros
 
@@ -25,7 +25,7 @@ def safe_cards(setup: Setup, up: Cards) -> Cards:
 
 @inline
 def first_safe_stock_card(setup: Setup, state: State, safe: Cards) -> tuple[int, int]:
-    """The moment and the card of the first safe stock card, which no move need go past.
+    """The stock position and the card of the first safe stock card, which no move need go past.
 
     Only with a draw of 1, where taking a card out never hides another.
     """
@@ -35,7 +35,7 @@ def first_safe_stock_card(setup: Setup, state: State, safe: Cards) -> tuple[int,
     while cards:
         card = trailing_zeros(cards)
         cards &= cards - 1
-        moment = first_moment(setup, left, card, state.moment)
-        if moment < earliest:
-            earliest, first = moment, card
+        stock_position = first_stock_position(setup, left, card, state.stock_position)
+        if stock_position < earliest:
+            earliest, first = stock_position, card
     return earliest, first

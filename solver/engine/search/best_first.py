@@ -1,7 +1,8 @@
-"""The prospector searches promising positions first. It may find a line, and never proves a loss.
+"""Greedy best-first search, with a novelty penalty. It may find a line, and never proves a loss.
 
 Positions are queued by *stage*, how far the game has come, and it takes the best of each stage
-in turn. So an early choice is reconsidered as often as a late one.
+in turn. So an early choice is reconsidered as often as a late one, as in the type-based
+exploration of Xie, Müller, Holte and Imai (2014).
 """
 
 from typing import Any
@@ -17,13 +18,13 @@ from solver.engine.board.state import (
     state_of,
     store_state,
 )
-from solver.engine.pruning.reachability import is_swept
+from solver.engine.pruning.reachability import is_out_of_reach
 from solver.engine.search.depth_first import EXHAUSTED, FOUND, PAUSED, REAL, TABLE_FULL
 from solver.engine.search.features import FEATURES, Numbers, describe
 from solver.engine.search.moves import list_moves
 from solver.engine.search.play import advance
-from solver.engine.search.table import VISITED, home, visit
-from solver.engine.structs import record_type
+from solver.engine.search.table import VISITED, probe_and_store, slot_of
+from solver.engine.structs import struct_type
 from solver.jit import entry_point, inline, leading_zeros, popcount
 
 STAGES = 2 * 52 + 1
@@ -31,30 +32,30 @@ COSTS = 512
 HIDDEN = 32
 # The network works in integers, so that every machine searches the same positions.
 SCALE_BITS = 10
-CROWD_COST = 6
+NOVELTY_COST = 6
 NOISE = 16
 
 
-class Prospecting:
+class Exploration:
     goal: int
-    record: int
+    incumbent: int
     node_limit: int
-    finds: int  # how many are stored: the position itself, and one for each node
+    stored: int  # the position itself, and one for each node
     queued: int
     stage: int
-    parent: int  # the find whose moves are being tried
+    parent: int  # the node whose moves are being tried
     moves_end: int
     noise_seed: int
 
 
-class Find(StoredState):
+class Node(StoredState):
     parent: int
     move: int  # that led here
-    behind: int  # the next find in its queue, or 0
+    behind: int  # the next node in its queue, or 0
 
 
-PROSPECTING: "np.dtype[Any]" = record_type(Prospecting)
-FIND: "np.dtype[Any]" = record_type(Find)
+EXPLORATION: "np.dtype[Any]" = struct_type(Exploration)
+NODE: "np.dtype[Any]" = struct_type(Node)
 
 
 @inline
@@ -63,7 +64,7 @@ def stage_of(state: State) -> int:
 
 
 @inline
-def judge(weights: Numbers, features: Numbers) -> int:
+def evaluate(weights: Numbers, features: Numbers) -> int:
     """The network's cost for a position: the lower, the better."""
     cost = 0
     for unit in range(HIDDEN):
@@ -75,84 +76,87 @@ def judge(weights: Numbers, features: Numbers) -> int:
 
 
 @inline
-def crowding(setup: Setup, crowds: Numbers, state: State) -> int:
-    """A cost for each doubling of the finds that are much like this one."""
+def novelty_penalty(setup: Setup, similar: Numbers, state: State) -> int:
+    """A cost for each doubling of the nodes that are much like this one."""
     reserve = state.undealt & setup.reserve_cards
-    slot = home(cards_up(state), reserve, popcount(state.tableau), len(crowds))
-    crowds[slot] += 1
-    return CROWD_COST * (63 - leading_zeros(int(crowds[slot])))
+    slot = slot_of(cards_up(state), reserve, popcount(state.tableau), len(similar))
+    similar[slot] += 1
+    return NOVELTY_COST * (63 - leading_zeros(int(similar[slot])))
 
 
 @inline
-def enqueue(prospecting: Prospecting, queues: Numbers, finds: Any, stage: int, cost: int) -> None:
+def enqueue(exploration: Exploration, queues: Numbers, nodes: Any, stage: int, cost: int) -> None:
     """A stage has a list for each cost, and in its last place a cost that none is below."""
     cost = min(max(cost + COSTS // 2, 0), COSTS - 1)
-    finds[prospecting.finds].behind = queues[stage, cost]
-    queues[stage, cost] = prospecting.finds
+    nodes[exploration.stored].behind = queues[stage, cost]
+    queues[stage, cost] = exploration.stored
     queues[stage, COSTS] = min(queues[stage, COSTS], cost)
-    prospecting.queued += 1
+    exploration.queued += 1
 
 
 @inline
-def dequeue(prospecting: Prospecting, queues: Numbers, finds: Any) -> int:
-    """The best find of this stage, or of the next that has any."""
+def dequeue(exploration: Exploration, queues: Numbers, nodes: Any) -> int:
+    """The best node of this stage, or of the next that has any."""
     while True:
-        queue = queues[prospecting.stage]
+        queue = queues[exploration.stage]
         cost = queue[COSTS]
         while cost < COSTS and not queue[cost]:
             cost += 1
         queue[COSTS] = cost
         if cost < COSTS:
             best = int(queue[cost])
-            queue[cost] = finds[best].behind
-            prospecting.queued -= 1
+            queue[cost] = nodes[best].behind
+            exploration.queued -= 1
             return best
-        prospecting.stage = (prospecting.stage + 1) % STAGES
+        exploration.stage = (exploration.stage + 1) % STAGES
 
 
 @entry_point
 def explore(
     setups: Any,
-    prospectings: Any,
-    finds: Any,
+    explorations: Any,
+    nodes: Any,
     moves: Words,
     table: Words,
     queues: Numbers,
-    crowds: Numbers,
+    similar: Numbers,
     weights: Numbers,
     features: Numbers,
 ) -> int:
-    """Go on from where the last call stopped. Find 0 holds the position, with one move."""
+    """Go on from where the last call stopped. Node 0 holds the position, with one move."""
     setup: Setup = setups[0]
-    prospecting: Prospecting = prospectings[0]
+    exploration: Exploration = explorations[0]
     setup.order_seed = 0
     while True:
-        if not prospecting.moves_end:
-            if not prospecting.queued:
+        if not exploration.moves_end:
+            if not exploration.queued:
                 return EXHAUSTED
-            prospecting.parent = dequeue(prospecting, queues, finds)
-            state = state_of(finds[prospecting.parent])
-            if not is_swept(setup, state, prospecting.goal):
-                prospecting.moves_end = list_moves(setup, state, moves, 0)
-                prospecting.stage = (prospecting.stage + 1) % STAGES
+            exploration.parent = dequeue(exploration, queues, nodes)
+            state = state_of(nodes[exploration.parent])
+            if not is_out_of_reach(setup, state, exploration.goal):
+                exploration.moves_end = list_moves(setup, state, moves, 0)
+                exploration.stage = (exploration.stage + 1) % STAGES
             continue
-        if prospecting.finds == len(finds):
+        if exploration.stored == len(nodes):
             return TABLE_FULL
-        if prospecting.finds > prospecting.node_limit:
+        if exploration.stored > exploration.node_limit:
             return PAUSED
-        prospecting.moves_end -= 1
-        move = moves[prospecting.moves_end]
-        state = advance(setup, state_of(finds[prospecting.parent]), move)
-        if visit(setup, table, state, REAL, state.undealt & setup.stock, 52, 0) == VISITED:
+        exploration.moves_end -= 1
+        move = moves[exploration.moves_end]
+        state = advance(setup, state_of(nodes[exploration.parent]), move)
+        if (
+            probe_and_store(setup, table, state, REAL, state.undealt & setup.stock, 52, 0)
+            == VISITED
+        ):
             continue
-        find: Find = finds[prospecting.finds]
-        store_state(find, state)
-        find.parent, find.move = prospecting.parent, move
+        node: Node = nodes[exploration.stored]
+        store_state(node, state)
+        node.parent, node.move = exploration.parent, move
         describe(setup, state, features)
-        cost = judge(weights, features) + crowding(setup, crowds, state)
-        if prospecting.noise_seed:
-            cost += home(state.undealt, state.tableau, prospecting.noise_seed, NOISE)
-        enqueue(prospecting, queues, finds, stage_of(state), cost)
-        prospecting.finds += 1
-        if popcount(cards_up(state)) > prospecting.record:
+        cost = evaluate(weights, features) + novelty_penalty(setup, similar, state)
+        if exploration.noise_seed:
+            cost += slot_of(state.undealt, state.tableau, exploration.noise_seed, NOISE)
+        enqueue(exploration, queues, nodes, stage_of(state), cost)
+        exploration.stored += 1
+        if popcount(cards_up(state)) > exploration.incumbent:
             return FOUND

@@ -1,7 +1,7 @@
 """Depth-first search on an explicit stack. It can pause after any node.
 
-The stack holds a line of the real game. Above it may lie a line of a loosened game, which asks
-whether the position below is worth searching, and above that a line of a looser one still.
+The stack holds a line of the real game. Above it may lie a line of a relaxation, which asks
+whether the position below is worth searching, and above that a line of a weaker one still.
 """
 
 from typing import Any
@@ -16,29 +16,30 @@ from solver.engine.board.state import (
     StoredState,
     Words,
     cards_up,
-    moment_of,
+    pass_of,
     state_of,
+    stock_position_of,
     store_state,
 )
 from solver.engine.board.stock import NEVER
-from solver.engine.pruning.reachability import is_swept
+from solver.engine.pruning.reachability import is_out_of_reach
 from solver.engine.pruning.relaxation import (
     hand_beyond,
-    list_loosened_moves,
-    loosen,
-    play_loosened,
-    settle_loosened,
+    list_relaxed_moves,
+    play_relaxed,
+    relax,
+    settle_relaxed,
     up_with_hand,
 )
 from solver.engine.search.moves import list_moves
 from solver.engine.search.play import advance, play
-from solver.engine.search.table import ADDED, REACHES_GOAL, VISITED, expect, visit
-from solver.engine.structs import record_type
-from solver.engine.switches import LOOSENED
+from solver.engine.search.table import ADDED, REACHES_GOAL, VISITED, prefetch_slot, probe_and_store
+from solver.engine.structs import struct_type
+from solver.engine.switches import RELAXATION
 from solver.jit import entry_point, inline, kernel, popcount
 
 PAUSED, FOUND, EXHAUSTED, TABLE_FULL, STACK_FULL = range(5)
-# Level n, from 1, is the loosened game that keeps (n - 1) * prefix_step stock cards.
+# Level n, from 1, is the relaxation that keeps (n - 1) * prefix_step stock cards.
 REAL = 15
 UNFINISHED = 1  # as a goal reached: below any goal, so the table cannot answer for the position
 CACHED_SLOTS = 1 << 16
@@ -46,7 +47,7 @@ CACHED_SLOTS = 1 << 16
 
 class Search:
     goal: int  # positions that cannot get this many cards up are cut
-    record: int  # the search returns FOUND at each score above this
+    incumbent: int  # the search returns FOUND at each score above this
     nodes: int
     node_limit: int
     most_moves: int  # that one position can have
@@ -54,33 +55,33 @@ class Search:
     most_entries: int
     depth: int
     moves_end: int
-    level: int  # of the loosened game that real positions are tried in; 0 for none
+    level: int  # of the relaxation that real positions are tried in; 0 for none
     prefix_step: int
     order_seed: int
 
 
 class Frame(StoredState):
     level: int
-    hand: Cards  # in a loosened game
+    hand: Cards  # in a relaxation
     move: int  # that led here
     moves_start: int
     listed: int
-    tried_level: int  # the loosened game in which this position has been tried
-    in_time: int  # the latest moment that the sweep has allowed a move to wait for
-    too_late: int  # the earliest that it has ruled out
-    child_was_swept: int
+    tried_level: int  # the relaxation in which this position has been tried
+    in_time: int  # the latest stock position from which the goal is known to be in reach
+    too_late: int  # the earliest from which it is not
+    child_was_cut: int
 
 
-SEARCH: "np.dtype[Any]" = record_type(Search)
-FRAME: "np.dtype[Any]" = record_type(Frame)
+SEARCH: "np.dtype[Any]" = struct_type(Search)
+FRAME: "np.dtype[Any]" = struct_type(Frame)
 
 
 @kernel
-def look_up(
+def visit(
     setup: Setup, search: Search, table: Words, state: State, level: int, hand: Cards, reaches: int
 ) -> int:
     left = state.undealt & setup.stock & ~hand
-    outcome = visit(setup, table, state, level, left, search.goal, reaches)
+    outcome = probe_and_store(setup, table, state, level, left, search.goal, reaches)
     search.entries += outcome == ADDED
     return outcome
 
@@ -92,75 +93,73 @@ def push(search: Search, frames: Any, state: State, level: int, hand: Cards, mov
     store_state(frame, state)
     frame.level, frame.hand, frame.move = level, hand, move
     frame.moves_start, frame.listed, frame.tried_level = search.moves_end, False, 0
-    frame.in_time, frame.too_late, frame.child_was_swept = state.moment, NEVER, False
+    frame.in_time, frame.too_late, frame.child_was_cut = state.stock_position, NEVER, False
 
 
 @inline
 def give_up(setup: Setup, search: Search, frame: Frame, level: int) -> None:
-    """A position at this level is lost. If it was the frame's loosened form, so is the frame."""
+    """A position at this level is lost. If it was the frame's relaxed form, so is the frame."""
     if level < frame.level:
-        setup.fired |= LOOSENED
+        setup.fired |= RELAXATION
         search.moves_end, frame.listed, frame.tried_level = frame.moves_start, True, REAL
 
 
 @inline
-def leave_loosened_line(
-    setup: Setup, search: Search, frames: Any, table: Words, level: int
-) -> None:
-    """A loosened game has reached the goal, and so does every position on the way there."""
+def leave_relaxed_line(setup: Setup, search: Search, frames: Any, table: Words, level: int) -> None:
+    """A relaxation has reached the goal, and so does every position on the way there."""
     while frames[search.depth].level == level:
         frame: Frame = frames[search.depth]
-        look_up(setup, search, table, state_of(frame), level, frame.hand, search.goal)
+        visit(setup, search, table, state_of(frame), level, frame.hand, search.goal)
         search.moves_end = frame.moves_start
         search.depth -= 1
 
 
 @inline
 def comes_too_late(setup: Setup, search: Search, frame: Frame, move: int) -> bool:
-    """One sweep from a later moment can rule out every move that waits until then."""
+    """One test from a later stock position can rule out every move that waits until then."""
     if setup.endless:
         return False
-    moment = moment_of(move)
-    is_suspect = frame.child_was_swept or moment >> 6 > frame.in_time >> 6
-    if is_suspect and frame.in_time < moment < frame.too_late:
+    stock_position = stock_position_of(move)
+    is_suspect = frame.child_was_cut or pass_of(stock_position) > pass_of(frame.in_time)
+    if is_suspect and frame.in_time < stock_position < frame.too_late:
         tableau, heads, undealt, _, link_twin, link_chain = state_of(frame)
-        waiting = State(tableau, heads, undealt, moment, link_twin, link_chain)
-        if is_swept(setup, waiting, search.goal):
-            frame.too_late = moment
+        waiting = State(tableau, heads, undealt, stock_position, link_twin, link_chain)
+        if is_out_of_reach(setup, waiting, search.goal):
+            frame.too_late = stock_position
         else:
-            frame.in_time = moment
-    frame.child_was_swept = False
-    return moment >= frame.too_late
+            frame.in_time = stock_position
+    frame.child_was_cut = False
+    return stock_position >= frame.too_late
 
 
 @inline
 def enter_real(
     setup: Setup, search: Search, frames: Any, table: Words, state: State, move: int
 ) -> bool:
-    """Make the move and those that it forces. True if that sets a new record."""
+    """Make the move and those that it forces. True if that beats the incumbent."""
     state = advance(setup, state, move)
-    if look_up(setup, search, table, state, REAL, 0, 0) == VISITED:
+    if visit(setup, search, table, state, REAL, 0, 0) == VISITED:
         return False
     search.nodes += 1
-    is_record = popcount(cards_up(state)) > search.record
-    if is_record or not is_swept(setup, state, search.goal):
+    is_better = popcount(cards_up(state)) > search.incumbent
+    if is_better or not is_out_of_reach(setup, state, search.goal):
         push(search, frames, state, REAL, 0, move)
     else:
-        frames[search.depth].child_was_swept = True
-    return is_record
+        frames[search.depth].child_was_cut = True
+    return is_better
 
 
 @inline
-def enter_loosened(
+def enter_relaxed(
     setup: Setup, search: Search, frames: Any, table: Words, state: State, level: int, hand: Cards
 ) -> None:
-    state = settle_loosened(setup, state, hand)
+    state = settle_relaxed(setup, state, hand)
     outcome = REACHES_GOAL
-    # Once the reserve is empty, the loosened game is too easy to be worth playing out.
+    # Once the reserve is empty, the relaxation is too easy to be worth playing out.
     if state.undealt & setup.reserve_cards and popcount(up_with_hand(state, hand)) < search.goal:
-        outcome = look_up(setup, search, table, state, level, hand, 0)
+        outcome = visit(setup, search, table, state, level, hand, 0)
     if outcome == REACHES_GOAL:
-        leave_loosened_line(setup, search, frames, table, level)
+        leave_relaxed_line(setup, search, frames, table, level)
     elif outcome == VISITED:
         give_up(setup, search, frames[search.depth], level)
     else:
@@ -181,7 +180,7 @@ def run(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> 
             return TABLE_FULL
         frame: Frame = frames[search.depth]
         state, level, hand = state_of(frame), frame.level, frame.hand
-        looser = search.level if level == REAL else level - 1
+        weaker = search.level if level == REAL else level - 1
         if frame.listed and search.moves_end == frame.moves_start:
             if search.depth == 0:
                 return EXHAUSTED
@@ -190,22 +189,22 @@ def run(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> 
             continue
         if search.nodes >= search.node_limit:
             return PAUSED
-        if frame.tried_level < looser:
-            frame.tried_level = level = looser
+        if frame.tried_level < weaker:
+            frame.tried_level = level = weaker
             hand = hand_beyond(setup, (level - 1) * search.prefix_step)
-            state = loosen(setup, state, hand)
+            state = relax(setup, state, hand)
         elif not frame.listed:
             frame.listed = True
             if level == REAL:
                 search.moves_end = list_moves(setup, state, moves, search.moves_end)
             else:
-                search.moves_end = list_loosened_moves(setup, state, hand, moves, search.moves_end)
+                search.moves_end = list_relaxed_moves(setup, state, hand, moves, search.moves_end)
             if len(table) > CACHED_SLOTS:
                 for index in range(frame.moves_start, search.moves_end):
                     if level == REAL:
-                        expect(table, play(setup, state, moves[index]), level)
+                        prefetch_slot(table, play(setup, state, moves[index]), level)
                     else:
-                        expect(table, play_loosened(setup, state, hand, moves[index]), level)
+                        prefetch_slot(table, play_relaxed(setup, state, hand, moves[index]), level)
             continue
         else:
             search.moves_end -= 1
@@ -215,8 +214,8 @@ def run(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> 
                 if not late and enter_real(setup, search, frames, table, state, move):
                     return FOUND
                 continue
-            state = play_loosened(setup, state, hand, move)
-        enter_loosened(setup, search, frames, table, state, level, hand)
+            state = play_relaxed(setup, state, hand, move)
+        enter_relaxed(setup, search, frames, table, state, level, hand)
 
 
 @entry_point
@@ -226,7 +225,7 @@ def restore_line(setups: Any, searches: Any, frames: Any, moves: Words, table: W
     search.entries = 0
     for depth in range(1, search.depth + 1):
         if frames[depth].level == REAL:
-            look_up(setups[0], search, table, state_of(frames[depth]), REAL, 0, 0)
+            visit(setups[0], search, table, state_of(frames[depth]), REAL, 0, 0)
 
 
 @entry_point
@@ -237,6 +236,6 @@ def restart(setups: Any, searches: Any, frames: Any, moves: Words, table: Words)
     search.order_seed += 1
     while search.depth:
         frame: Frame = frames[search.depth]
-        look_up(setup, search, table, state_of(frame), frame.level, frame.hand, UNFINISHED)
+        visit(setup, search, table, state_of(frame), frame.level, frame.hand, UNFINISHED)
         search.depth -= 1
     moves[0], search.moves_end = NO_MOVE, 1

@@ -1,4 +1,4 @@
-"""What the prospector's network is told about a position. No verdict depends on any of it."""
+"""What the evaluation network is told about a position. No verdict depends on any of it."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from solver.engine.board.cardsets import (
     suit_of,
     twins,
 )
-from solver.engine.board.state import Setup, State, cards_up
+from solver.engine.board.state import Setup, State, cards_up, pass_of, waste_of
 from solver.engine.board.stock import place_in_pass, sizes_in_reach
 from solver.game.codes import ANY_SUIT, FREE_SPACES, SUIT, WASTE_SPACES, WHOLE
 from solver.jit import inline, kernel, popcount, trailing_zeros
@@ -65,7 +65,11 @@ def total_height(cards: Cards) -> int:
 @inline
 def outlook_of(setup: Setup, state: State) -> Outlook:
     left = cards = state.undealt & setup.stock
-    number, waste, total = state.moment >> 6, state.moment & 63, popcount(left)
+    number, waste, total = (
+        pass_of(state.stock_position),
+        waste_of(state.stock_position),
+        popcount(left),
+    )
     following = min(number + 1, setup.last_pass)
     this_pass = sizes_in_reach(setup, waste, total)
     next_pass = sizes_in_reach(setup, 0, total) if number < setup.last_pass else 0
@@ -111,7 +115,7 @@ def burials(setup: Setup, state: State, open_: Cards, wanted: Cards) -> Burials:
 
 @kernel
 def describe(setup: Setup, state: State, features: Numbers) -> None:
-    tableau, heads, undealt, moment, _, _ = state
+    tableau, heads, undealt, stock_position, _, _ = state
     up, open_ = cards_up(state), open_cards(setup, state)
     reserve, left = undealt & setup.reserve_cards, undealt & ~setup.reserve_cards
     size = popcount(reserve)
@@ -123,8 +127,8 @@ def describe(setup: Setup, state: State, features: Numbers) -> None:
     held_back = higher_in_suit(reserve)
     soon, later, waiting, blocking, burying, early = outlook_of(setup, state)
     trapped, traps, over_trapped, over_wanted, trapping_heads = burials(setup, state, open_, wanted)
-    waste = 0 if setup.hand else moment & 63
-    passes = 3 if setup.endless else min(setup.last_pass - (moment >> 6), 3)
+    waste = 0 if setup.hand else waste_of(stock_position)
+    passes = 3 if setup.endless else min(setup.last_pass - pass_of(stock_position), 3)
     limited, last = 1 - setup.endless, int(passes == 0)
 
     sets = (

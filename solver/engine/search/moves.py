@@ -10,16 +10,18 @@ from solver.engine.board.state import (
     State,
     Words,
     add_move,
+    at_pass,
     cards_up,
     encode,
+    pass_of,
     reserve_top,
     spaces_are_open,
 )
-from solver.engine.board.stock import NEVER, first_moment
-from solver.engine.pruning.hand import bridges, errand_after, on_errand, undecided_twins
+from solver.engine.board.stock import NEVER, first_stock_position
+from solver.engine.pruning.hand import bridges, follow_ups, pending_after, undecided_twins
 from solver.engine.pruning.safe import first_safe_stock_card, safe_cards
-from solver.engine.search.order import turn
-from solver.engine.search.play import is_fluid
+from solver.engine.search.order import priority
+from solver.engine.search.play import joins_are_reversible
 from solver.engine.switches import SAFE_STOCK, SPACE_FIRST
 from solver.game.codes import ANY_RUN, WASTE_SPACES, WHOLE_OR_TOP
 from solver.jit import inline, kernel, popcount, trailing_zeros
@@ -50,7 +52,7 @@ def playable_cards(setup: Setup, state: State, open_: Cards) -> tuple[Cards, Car
         return raises, joins, 0
     if not spaces_are_open(setup, state):
         return raises, joins, top
-    if is_fluid(setup, state):
+    if joins_are_reversible(setup, state):
         # The space takes the run that covers a card, and any card that has no parent.
         return raises | (covered & wanted), joins, placeable & ~joins
     if joins and not setup.real_columns and setup.switches & SPACE_FIRST:
@@ -65,12 +67,14 @@ def list_moves(setup: Setup, state: State, moves: Words, start: int) -> int:
     """Write the moves from `start` on, the first to try last. Returns where they end."""
     open_ = open_cards(setup, state)
     raises, joins, fills = playable_cards(setup, state, open_)
-    if setup.hand and state.moment:
-        raises, joins, fills = on_errand(setup, state, raises, joins, fills)
+    if setup.hand and state.stock_position:
+        raises, joins, fills = follow_ups(setup, state, raises, joins, fills)
     left = state.undealt & setup.stock
-    safe_moment = NEVER
+    safe_stock_position = NEVER
     if setup.draw == 1 and raises & left:
-        safe_moment, _ = first_safe_stock_card(setup, state, safe_cards(setup, cards_up(state)))
+        safe_stock_position, _ = first_safe_stock_card(
+            setup, state, safe_cards(setup, cards_up(state))
+        )
 
     end = start
     cards = raises | joins | fills
@@ -79,17 +83,17 @@ def list_moves(setup: Setup, state: State, moves: Words, start: int) -> int:
         bit = 1 << card
         cards ^= bit
         if bit & left:
-            moment = first_moment(setup, left, card, state.moment)
+            stock_position = first_stock_position(setup, left, card, state.stock_position)
         else:
-            moment = errand_after(setup, state, card)
-        while moment != NEVER:
-            if moment > safe_moment:
+            stock_position = pending_after(setup, state, card)
+        while stock_position != NEVER:
+            if stock_position > safe_stock_position:
                 setup.fired |= SAFE_STOCK
                 break
             if bit & raises:
-                first = turn(setup, state, bit, moment, True)
-                end = add_move(moves, start, end, first, encode(card, UP, moment))
-            if moment == safe_moment:
+                first = priority(setup, state, bit, stock_position, True)
+                end = add_move(moves, start, end, first, encode(card, UP, stock_position))
+            if stock_position == safe_stock_position:
                 break
             places = (1 << SPACE) if bit & fills else 0
             if bit & joins:
@@ -98,12 +102,14 @@ def list_moves(setup: Setup, state: State, moves: Words, start: int) -> int:
                 place = trailing_zeros(places)
                 places &= places - 1
                 if not (place < UP and bit & state.tableau and lies_under(state, card, place)):
-                    later = turn(setup, state, bit, moment, False)
-                    end = add_move(moves, start, end, later, encode(card, place, moment))
+                    later = priority(setup, state, bit, stock_position, False)
+                    end = add_move(moves, start, end, later, encode(card, place, stock_position))
             # Only a shuffle and a draw above 1 can make a later pass the better one.
             if not (setup.shuffled and setup.draw > 1 and bit & left):
                 break
-            if moment >> 6 == setup.last_pass:
+            if pass_of(stock_position) == setup.last_pass:
                 break
-            moment = first_moment(setup, left, card, (moment | 63) + 1)
+            stock_position = first_stock_position(
+                setup, left, card, at_pass(pass_of(stock_position) + 1, 0)
+            )
     return end

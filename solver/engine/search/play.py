@@ -12,24 +12,26 @@ from solver.engine.board.state import (
     Setup,
     State,
     Words,
+    card_of,
     cards_up,
     encode,
-    moment_of,
+    place_of,
     reserve_top,
     spaces_are_open,
+    stock_position_of,
 )
 from solver.engine.board.stock import after_taking
 from solver.engine.pruning.hand import undecided_twins
 from solver.engine.pruning.safe import first_safe_stock_card, safe_cards
-from solver.engine.switches import FLUID, FORCED_FILL, SAFE_MOVES, SAFE_STOCK
+from solver.engine.switches import CANONICAL_FORM, FORCED_FILL, SAFE_MOVES, SAFE_STOCK
 from solver.game.codes import WASTE_SPACES
 from solver.jit import entry_point, inline, kernel, popcount, trailing_zeros
 
 
 @inline
-def is_fluid(setup: Setup, state: State) -> bool:
+def joins_are_reversible(setup: Setup, state: State) -> bool:
     """Can every join be undone, by moving the run back into the space that it left?"""
-    if setup.real_columns or setup.spaces == WASTE_SPACES or not setup.switches & FLUID:
+    if setup.real_columns or setup.spaces == WASTE_SPACES or not setup.switches & CANONICAL_FORM:
         return False
     return spaces_are_open(setup, state)
 
@@ -48,17 +50,17 @@ def swaps_twins(setup: Setup, state: State, move: int) -> bool:
 
     Given the choice, the card goes up from its column, as that leaves its twin at hand.
     """
-    card = 1 << (move & 63)
-    if not card & undecided_twins(setup, state) or move >> 6 & 63 != UP:
+    card = 1 << card_of(move)
+    if not card & undecided_twins(setup, state) or place_of(move) != UP:
         return False
-    has_room = is_fluid(setup, state) and popcount(state.heads) < setup.columns
+    has_room = joins_are_reversible(setup, state) and popcount(state.heads) < setup.columns
     from_column = has_room or kinds(card) & open_cards(setup, state) != 0
     return from_column != (card & state.tableau != 0)
 
 
 @inline
 def play(setup: Setup, state: State, move: int) -> State:
-    card, place = 1 << (move & 63), move >> 6 & 63
+    card, place = 1 << card_of(move), place_of(move)
     if setup.hand_twins and swaps_twins(setup, state, move):
         pair = kinds(card)
         heads = state.heads ^ pair if state.heads & pair else state.heads
@@ -72,15 +74,15 @@ def play(setup: Setup, state: State, move: int) -> State:
     elif place != JOIN:
         link_twin |= card * (place & 1)
         link_chain |= card * (place >> 1 & 1)
-    moment = moment_of(move) if setup.hand else state.moment
+    stock_position = stock_position_of(move) if setup.hand else state.stock_position
     if card & state.undealt & setup.stock:
-        moment = after_taking(setup, moment_of(move))
-    after = State(tableau, heads, state.undealt & ~card, moment, link_twin, link_chain)
-    if is_fluid(setup, after):
-        setup.fired |= FLUID
+        stock_position = after_taking(setup, stock_position_of(move))
+    after = State(tableau, heads, state.undealt & ~card, stock_position, link_twin, link_chain)
+    if joins_are_reversible(setup, after):
+        setup.fired |= CANONICAL_FORM
         if setup.hand and place != UP:
-            moment = 0  # the joins that follow by themselves may have been the errand
-        return State(tableau, fewest_heads(setup, tableau), after.undealt, moment, 0, 0)
+            stock_position = 0  # the joins that follow by themselves may have been the follow-up
+        return State(tableau, fewest_heads(setup, tableau), after.undealt, stock_position, 0, 0)
     return after
 
 
@@ -101,10 +103,10 @@ def forced_move(setup: Setup, state: State) -> int:
     if ready:
         setup.fired |= SAFE_MOVES
         return encode(trailing_zeros(ready), UP, 0)
-    moment, card = first_safe_stock_card(setup, state, safe)
-    if moment <= state.moment + 1:
+    stock_position, card = first_safe_stock_card(setup, state, safe)
+    if stock_position <= state.stock_position + 1:
         setup.fired |= SAFE_STOCK
-        return encode(card, UP, moment)
+        return encode(card, UP, stock_position)
     return NO_MOVE
 
 
@@ -129,7 +131,7 @@ def add_forced_moves(setups: Any, start: Words, choices: Words, line: Words) -> 
         while move != NO_MOVE:
             if swaps_twins(setup, state, move):
                 for earlier in range(length):
-                    line[earlier] ^= (line[earlier] ^ move) & 62 == 0
+                    line[earlier] ^= card_of(line[earlier]) | 1 == card_of(move) | 1
             line[length] = move
             length += 1
             state = play(setup, state, move)

@@ -5,23 +5,23 @@
     words 2 and 3, with real columns, are the links
 
 Two bits a card say whether it is up, undealt, a head or elsewhere in a column. `level` tells the
-real game from each loosened one. `reaches` is 0 for a position that has been visited, and for a
-loosened position that is known to reach a goal it is that goal. A restart sets it to 1, which is
+real game from each relaxed one. `reaches` is 0 for a position that has been visited, and for a
+relaxed position that is known to reach a goal it is that goal. A restart sets it to 1, which is
 below every goal, so that the position is entered again.
 """
 
 from solver.engine.board.cardsets import ALL, Cards
-from solver.engine.board.state import Setup, State, Words
-from solver.engine.board.stock import no_worse
-from solver.engine.switches import EARLIER_MOMENT
-from solver.jit import entry_point, inline, prefetch, wrapping_product, wrapping_sum
+from solver.engine.board.state import Setup, State, Words, at_pass, pass_of, waste_of
+from solver.engine.board.stock import dominates
+from solver.engine.switches import STOCK_DOMINANCE
+from solver.jit import accessor, entry_point, inline, prefetch, wrapping_product, wrapping_sum
 
 ADDED, REPLACED, VISITED, REACHES_GOAL = range(4)
 PASS_BITS = 127 << 52
 
 
 @inline
-def home(first: int, second: int, links: int, slots: int) -> int:
+def slot_of(first: int, second: int, links: int, slots: int) -> int:
     mixed = wrapping_product(first, 0x2545F4914F6CDD1D)
     mixed = wrapping_sum(mixed, wrapping_product(second, 0x1E3779B97F4A7C15))
     mixed = wrapping_sum(mixed, wrapping_product(links, 0x3C79AC492BA7B653))
@@ -30,14 +30,29 @@ def home(first: int, second: int, links: int, slots: int) -> int:
 
 
 @inline
-def expect(table: Words, key: State, level: int) -> None:
+def prefetch_slot(table: Words, key: State, level: int) -> None:
     """Start to fetch a position's slot, which is probably not in the CPU's cache."""
     first, links = key.undealt | key.heads | level << 59, key.link_twin + 3 * key.link_chain
-    prefetch(table[home(first, key.tableau, links, len(table))].ctypes.data)
+    prefetch(table[slot_of(first, key.tableau, links, len(table))].ctypes.data)
 
 
 @inline
-def visit(
+def stored_stock_position(table: Words, slot: int) -> int:
+    return at_pass(table[slot, 0] >> 52 & 127, table[slot, 1] >> 52 & 63)
+
+
+@accessor
+def stored_reach(table: Words, slot: int) -> int:
+    return int(table[slot, 1] >> 58 & 63)
+
+
+@accessor
+def stored_level(table: Words, slot: int) -> int:
+    return int(table[slot, 0] >> 59)
+
+
+@inline
+def probe_and_store(
     setup: Setup, table: Words, key: State, level: int, left: Cards, goal: int, reaches: int
 ) -> int:
     """Look a position up, and store it unless the table can answer for it.
@@ -46,32 +61,36 @@ def visit(
     """
     first, second = key.undealt | key.heads | level << 59, key.tableau
     slots, width = table.shape
-    slot = home(first, second, key.link_twin + 3 * key.link_chain, slots)
+    slot = slot_of(first, second, key.link_twin + 3 * key.link_chain, slots)
     outdone = -1  # the slot of an entry that this one makes needless
     while table[slot, 0] | table[slot, 1]:
         same = table[slot, 0] & ~PASS_BITS == first and table[slot, 1] & ALL == second
         if same and width > 2:
             same = table[slot, 2] == key.link_twin and table[slot, 3] == key.link_chain
         if same:
-            moment = (table[slot, 0] >> 52 & 127) << 6 | (table[slot, 1] >> 52 & 63)
-            reached = table[slot, 1] >> 58 & 63
-            if not (reached or reaches) and no_worse(setup, left, moment, key.moment):
-                if moment != key.moment:
-                    setup.fired |= EARLIER_MOMENT
+            stock_position = stored_stock_position(table, slot)
+            reached = stored_reach(table, slot)
+            if not (reached or reaches) and dominates(
+                setup, left, stock_position, key.stock_position
+            ):
+                if stock_position != key.stock_position:
+                    setup.fired |= STOCK_DOMINANCE
                 return VISITED
-            if not reaches and no_worse(setup, left, key.moment, moment):
+            if not reaches and dominates(setup, left, key.stock_position, stock_position):
                 if reached >= goal:
                     return REACHES_GOAL
                 if not reached:
                     outdone = slot
-            # A position has one entry for each moment, so that marking it leaves no stale copy.
-            if moment == key.moment:
+            # One entry for each stock position, so that marking it leaves no stale copy.
+            if stock_position == key.stock_position:
                 outdone = slot
                 break
         slot = slot + 1 if slot + 1 < slots else 0
     slot = slot if outdone < 0 else outdone
-    table[slot, 0] = first | (key.moment >> 6) << 52
-    table[slot, 1] = second | (key.moment & 63) << 52 | reaches << 58
+    table[slot, 0] = first | pass_of(key.stock_position) << 52
+    table[slot, 1] = (
+        second | waste_of(key.stock_position) << 52 | wrapping_product(reaches, 1 << 58)
+    )
     if width > 2:
         table[slot, 2] = key.link_twin
         table[slot, 3] = key.link_chain
@@ -85,7 +104,7 @@ def rehash(old: Words, new: Words) -> None:
     for row in range(len(old)):
         if old[row, 0] | old[row, 1]:
             links = old[row, 2] + 3 * old[row, 3] if width > 2 else 0
-            slot = home(old[row, 0] & ~PASS_BITS, old[row, 1] & ALL, links, slots)
+            slot = slot_of(old[row, 0] & ~PASS_BITS, old[row, 1] & ALL, links, slots)
             while new[slot, 0] | new[slot, 1]:
                 slot = slot + 1 if slot + 1 < slots else 0
             for word in range(width):

@@ -6,16 +6,17 @@ import numpy as np
 
 from solver.engine.board.packing import Packed
 from solver.engine.board.state import NO_MOVE, Words
-from solver.engine.search import depth_first as search
+from solver.engine.search import depth_first
 from solver.engine.search.depth_first import FRAME, REAL, SEARCH, STACK_FULL, TABLE_FULL
 from solver.engine.search.play import add_forced_moves
 from solver.engine.search.table import rehash
+from solver.engine.structs import fill
 from solver.engine.switches import Tuning
 
 OUT_OF_MEMORY = -1
-# Plain indexes into the `Search` record are ten times quicker than its field names.
+# Plain indexes into the `Search` struct are ten times quicker than its field names.
 _index = (SEARCH.names or ()).index
-GOAL, RECORD, NODES, NODE_LIMIT = map(_index, ("goal", "record", "nodes", "node_limit"))
+GOAL, INCUMBENT, NODES, NODE_LIMIT = map(_index, ("goal", "incumbent", "nodes", "node_limit"))
 DEPTH, MOVES_END, MOST_MOVES = map(_index, ("depth", "moves_end", "most_moves"))
 LEVEL, STEP, MOST_ENTRIES = map(_index, ("level", "prefix_step", "most_entries"))
 # Ctrl-C waits for a kernel to return, so a large table is moved in pieces.
@@ -31,7 +32,10 @@ class Workspace:
         self.has_forgotten = False
         self.table = empty_table(packed, tuning.first_slots)
         self.frames = np.empty(tuning.first_frames, FRAME)
-        self.frames[0] = (*packed.state, REAL, 0, NO_MOVE, 0, True, REAL, 0, 0, False)
+        fill(
+            self.frames, **packed.state._asdict(), level=REAL, hand=0, move=NO_MOVE, moves_start=0,
+            listed=True, tried_level=REAL, in_time=0, too_late=0, child_was_cut=False,
+        )  # fmt: skip
         self.moves = np.empty(packed.most_moves + 8 * tuning.first_frames, np.int64)
         self.moves[0] = NO_MOVE
         self.searches = np.zeros(1, SEARCH)
@@ -39,16 +43,16 @@ class Workspace:
         fields[MOVES_END], fields[STEP] = 1, tuning.prefix_step
         fields[MOST_MOVES], fields[MOST_ENTRIES] = packed.most_moves, _capacity(len(self.table))
 
-    def loosen(self, level: int) -> None:
-        """From now on, try each real position in this loosened game first."""
+    def relax(self, level: int) -> None:
+        """From now on, try each real position in this relaxation first."""
         self.fields[LEVEL] = level
 
-    def advance(self, nodes: int, goal: int, record: int) -> int:
+    def advance(self, nodes: int, goal: int, incumbent: int) -> int:
         """Search at most that many more nodes. Returns the kernel's status, or OUT_OF_MEMORY."""
         fields = self.fields
-        fields[GOAL], fields[RECORD], fields[NODE_LIMIT] = goal, record, self.nodes + nodes
+        fields[GOAL], fields[INCUMBENT], fields[NODE_LIMIT] = goal, incumbent, self.nodes + nodes
         while True:
-            status = search.run(*self._arrays())
+            status = depth_first.run(*self._arrays())
             self.nodes = fields.item(NODES)
             if status == TABLE_FULL:
                 has_room = self._grow_table() or self._forget()
@@ -60,7 +64,7 @@ class Workspace:
                 return OUT_OF_MEMORY
 
     def restart(self) -> None:
-        search.restart(*self._arrays())
+        depth_first.restart(*self._arrays())
 
     def line(self) -> list[int]:
         """The engine's moves to the position on top of the stack."""
@@ -103,7 +107,7 @@ class Workspace:
             return False
         for start in range(0, len(self.table), _ROWS_AT_ONCE):
             self.table[start : start + _ROWS_AT_ONCE] = 0
-        search.restore_line(*self._arrays())
+        depth_first.restore_line(*self._arrays())
         self.has_forgotten = True
         return True
 

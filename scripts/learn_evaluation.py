@@ -1,10 +1,10 @@
-"""Learn the prospector's network from the wins that it finds.
+"""Learn the best-first search's network from the wins that it finds.
 
-    python scripts/learn_prospector.py
+    python scripts/learn_evaluation.py
 
-replaces the weights that ship with the package. In each round the prospector searches new deals,
-from seeds above 10^9. The network then learns to put each position of a winning line before the
-others that were found at the same stage.
+replaces the weights that ship with the package. In each round it searches new deals, from seeds
+above 10^9. The network then learns to put each position of a winning line before the others that
+were found at the same stage.
 """
 
 import random
@@ -21,12 +21,12 @@ from scipy.special import softmax
 
 from solver.engine.board.packing import pack
 from solver.engine.board.state import state_of
-from solver.engine.pruning.reachability import is_swept
+from solver.engine.pruning.reachability import is_out_of_reach
 from solver.engine.search.best_first import HIDDEN, SCALE_BITS, stage_of
 from solver.engine.search.depth_first import FOUND
 from solver.engine.search.features import FEATURES, Numbers, describe
-from solver.engine.search.frontier import BYTES_A_FIND, WEIGHTS_FILE, Prospector
-from solver.engine.switches import ALL_SWITCHES
+from solver.engine.search.frontier import BYTES_A_NODE, WEIGHTS_FILE, Frontier
+from solver.engine.switches import ALL_SHORTCUTS
 from solver.game.deals import deal
 from solver.game.rules import CHOICES, Rules
 
@@ -38,7 +38,7 @@ SETTINGS = [
     Rules.preset("classic", redeals=3),
 ]
 RIVALS = 5  # for each position of a line
-STEPS_A_UNIT = 8  # of the prospector's cost, for each unit of log odds
+STEPS_A_UNIT = 8  # of the best-first search's cost, for each unit of log odds
 REMEMBERED_ROUNDS = 5
 BATCH = 512
 
@@ -54,18 +54,18 @@ def training_rules(chance: random.Random) -> Rules:
 
 
 @numba.njit  # type: ignore[untyped-decorator]
-def contests(setups: Any, finds: Any, line: Any, shuffled: Any) -> NDArray[np.int16]:
-    """For each find of the line, its features and those of rivals that the sweep lets pass."""
-    stages = np.array([stage_of(state_of(finds[index])) for index in shuffled])
+def contests(setups: Any, store: Any, line: Any, shuffled: Any) -> NDArray[np.int16]:
+    """For each node of the line, its features and those of rivals that could still win."""
+    stages = np.array([stage_of(state_of(store[index])) for index in shuffled])
     features = np.empty((len(line), 1 + RIVALS, FEATURES), np.int32)
     count = 0
     for winner in line:
-        describe(setups[0], state_of(finds[winner]), features[count, 0])
+        describe(setups[0], state_of(store[winner]), features[count, 0])
         rivals = 0
-        for rival in shuffled[stages == stage_of(state_of(finds[winner]))]:
-            if not is_swept(setups[0], state_of(finds[rival]), 52):
+        for rival in shuffled[stages == stage_of(state_of(store[winner]))]:
+            if not is_out_of_reach(setups[0], state_of(store[rival]), 52):
                 rivals += 1
-                describe(setups[0], state_of(finds[rival]), features[count, rivals])
+                describe(setups[0], state_of(store[rival]), features[count, rivals])
                 if rivals == RIVALS:
                     count += 1
                     break
@@ -73,21 +73,21 @@ def contests(setups: Any, finds: Any, line: Any, shuffled: Any) -> NDArray[np.in
 
 
 def search_deals(weights: Numbers, seeds: range, nodes: int) -> Iterator[NDArray[np.int16]]:
-    """The contests of the deals that the prospector wins."""
+    """The contests of the deals that the best-first search wins."""
     for seed in seeds:
         rules = training_rules(random.Random(seed))
-        packed = pack(deal(seed, rules), rules, ALL_SWITCHES)
-        prospector = Prospector(packed, BYTES_A_FIND * (nodes + 2), weights=weights)
-        if prospector.advance(nodes, goal=52, record=51) == FOUND:
-            line = np.array(prospector.path())
-            # Half of the rivals are ones that the prospector thought worth a look.
-            tried = np.unique(prospector.finds["parent"][1 : prospector.nodes])[1:]
+        packed = pack(deal(seed, rules), rules, ALL_SHORTCUTS)
+        frontier = Frontier(packed, BYTES_A_NODE * (nodes + 2), weights=weights)
+        if frontier.advance(nodes, goal=52, incumbent=51) == FOUND:
+            line = np.array(frontier.path())
+            # Half of the rivals are ones that the best-first search thought worth a look.
+            tried = np.unique(frontier.store["parent"][1 : frontier.nodes])[1:]
             chance = np.random.default_rng(seed)
-            others = np.union1d(tried, chance.integers(1, prospector.nodes + 1, len(tried)))
+            others = np.union1d(tried, chance.integers(1, frontier.nodes + 1, len(tried)))
             rivals = np.setdiff1d(others, line)
             # A win that took long to find has more to teach.
-            for _ in range(1 + prospector.nodes // 3000):
-                yield contests(packed.setups, prospector.finds, line, chance.permutation(rivals))
+            for _ in range(1 + frontier.nodes // 3000):
+                yield contests(packed.setups, frontier.store, line, chance.permutation(rivals))
 
 
 class Network:
@@ -105,7 +105,7 @@ class Network:
         inputs = (batch.reshape(-1, FEATURES) - self.mean) / self.spread
         hidden = np.maximum(inputs @ self.weights[:, :-1].T, 0)
         costs = (hidden @ self.weights[:, -1]).reshape(len(batch), -1)
-        # The small pull towards 0 keeps costs within the range of the prospector's queues.
+        # The small pull towards 0 keeps costs within the range of the best-first search's queues.
         slope = 1e-4 * costs - softmax(-costs, axis=1)
         slope[:, 0] += 1
         slope = slope.reshape(-1, 1) / len(batch)

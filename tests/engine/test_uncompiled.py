@@ -1,0 +1,28 @@
+"""With NUMBA_DISABLE_JIT=1 the kernels are plain Python, in which every index is checked."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.engine.checks import CRAMPED, EAGER, small_game, solve_with
+
+
+def outcomes():
+    results = [
+        solve_with(*small_game(seed, (10, 24)), tuning, best_score=seed % 2 == 0, nodes=100)[0]
+        for seed, tuning in enumerate([EAGER, EAGER, CRAMPED] * 40)
+    ]
+    return [(result.verdict, result.score, result.nodes, result.moves) for result in results]
+
+
+def test_the_kernels_give_the_same_answers_without_the_compiler():
+    code = "from tests.engine.test_uncompiled import outcomes; print(outcomes())"
+    done = subprocess.run(
+        [sys.executable, "-W", "error::RuntimeWarning", "-c", code],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"NUMBA_DISABLE_JIT": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout == f"{outcomes()}\n", done.stderr
