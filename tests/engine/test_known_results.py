@@ -43,6 +43,7 @@ POSITIONS = [
     ("shuffled-draw-3", preset("whizz", draw=3, spaces="any"), "", 52),
     ("free-space", preset("superior"), "", 52),
     ("twin-in-a-space", preset("whizz", redeals="unlimited"), "", 52),
+    *(("second-twin-in-a-space", preset(redeals=n), "", 52) for n in (2, 20, "unlimited")),
     ("any-suit", preset("rainbow"), "", 52),
     ("any-suit", preset("rainbow"), "JH-F", 41),
 ]
@@ -75,8 +76,20 @@ def test_sample_positions_have_their_known_results(name, rules, moves, best):
             assert replay(position, rules, result.moves).score == best
 
 
-def test_the_sweep_sees_a_base_card_under_its_own_suit():
+def test_relaxed_reachability_sees_a_base_card_under_its_own_suit():
     rules = preset("whizz")
     position = read_position(DEALS / "covered-base.txt", rules)
     result, fired = solve_with(position, rules, EAGER, switches=REACHABILITY)
     assert (result.verdict, result.nodes, fired) == ("lost", 1, REACHABILITY)
+
+
+# Release 0.1.0 called these lost. Each needs the second of two twins from the hand in a space.
+SECOND_TWIN_SEEDS = (
+    6684, 6851, 12951, 16747, 18236, 23077, 25444, 27480, 30717, 32049, 39525, 46424, 48546,
+    57407, 59203, 61277, 63550, 71698, 75138, 81283, 81980, 91212, 93707, 95465, 97968,
+)  # fmt: skip
+
+
+def test_twins_from_the_hand_stay_unnamed_until_one_goes_up():
+    rules = preset(redeals="unlimited")
+    assert {solve(deal(seed), rules).verdict for seed in SECOND_TWIN_SEEDS} == {"won"}

@@ -19,6 +19,16 @@ def undecided_twins(setup: Setup, state: State) -> Cards:
 
 
 @inline
+def unnamed_twins(setup: Setup, state: State) -> Cards:
+    """Pairs from the hand, neither of them up, whose two places differ: either may be in either.
+
+    Beside the undecided pairs, these are those of which one is a head and the other lies.
+    """
+    one_head = kinds(state.heads) & kinds(state.tableau & ~state.heads) & setup.hand_twins
+    return undecided_twins(setup, state) | one_head
+
+
+@inline
 def bridges(setup: Setup, state: State, movers: Cards, covered: Cards) -> Cards:
     """The cards at hand that lead down to a card that could move, or to a covered card's twin."""
     hand = state.undealt & setup.hand

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from solver.engine.board.building import children, runs_needed, uncovered
 from solver.engine.board.cardsets import ALL, LAST_CARDS, Cards, next_up
 from solver.engine.board.state import Setup, State, cards_up, pass_of, waste_of
-from solver.engine.pruning.hand import undecided_twins
+from solver.engine.pruning.hand import unnamed_twins
 from solver.engine.switches import REACHABILITY
 from solver.game.codes import ALTERNATE, FREE_SPACES, WASTE_SPACES, WHOLE, WHOLE_OR_TOP
 from solver.jit import inline, kernel, popcount
@@ -74,16 +74,16 @@ def close_over(setup: Setup, state: State, reachable: Reachable) -> Reachable:
 @kernel
 def could_reach(setup: Setup, state: State, goal: int) -> bool:
     """False only if no line gets `goal` cards up."""
-    # Either of two undecided twins may be the one in a column, and neither need be.
-    undecided = undecided_twins(setup, state)
+    # Either of two unnamed twins may be in either place, so neither is held to one.
+    unnamed = unnamed_twins(setup, state)
     tableau, heads, undealt, stock_position, link_twin, link_chain = state
     state = State(
-        tableau & ~undecided, heads, undealt | undecided, stock_position, link_twin, link_chain
+        tableau & ~unnamed, heads, undealt | unnamed, stock_position, link_twin, link_chain
     )
     left, size = state.undealt & ~setup.reserve_cards, popcount(setup.stock | setup.hand)
     reserve_size = popcount(undealt & setup.reserve_cards)
     reachable = Reachable(
-        cards_up(state), tableau | undecided, state.tableau & ~heads, reserve_size, 0
+        cards_up(state), tableau | unnamed, state.tableau & ~heads, reserve_size, 0
     )
     number, waste = (
         pass_of(state.stock_position),

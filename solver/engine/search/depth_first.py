@@ -33,7 +33,14 @@ from solver.engine.pruning.relaxation import (
 )
 from solver.engine.search.moves import list_moves
 from solver.engine.search.play import advance, play
-from solver.engine.search.table import ADDED, REACHES_GOAL, VISITED, prefetch_slot, probe_and_store
+from solver.engine.search.table import (
+    ADDED,
+    REACHES_GOAL,
+    UNFINISHED,
+    VISITED,
+    prefetch_slot,
+    probe_and_store,
+)
 from solver.engine.structs import struct_type
 from solver.engine.switches import RELAXATION
 from solver.jit import entry_point, inline, kernel, popcount
@@ -41,7 +48,6 @@ from solver.jit import entry_point, inline, kernel, popcount
 PAUSED, FOUND, EXHAUSTED, TABLE_FULL, STACK_FULL = range(5)
 # Level n, from 1, is the relaxation that keeps (n - 1) * prefix_step stock cards.
 REAL = 15
-UNFINISHED = 1  # as a goal reached: below any goal, so the table cannot answer for the position
 CACHED_SLOTS = 1 << 16
 
 

@@ -21,7 +21,7 @@ from solver.engine.board.state import (
     stock_position_of,
 )
 from solver.engine.board.stock import after_taking
-from solver.engine.pruning.hand import undecided_twins
+from solver.engine.pruning.hand import undecided_twins, unnamed_twins
 from solver.engine.pruning.safe import first_safe_stock_card, safe_cards
 from solver.engine.switches import CANONICAL_FORM, FORCED_FILL, SAFE_MOVES, SAFE_STOCK
 from solver.game.codes import WASTE_SPACES
@@ -46,16 +46,24 @@ def fewest_heads(setup: Setup, tableau: Cards) -> Cards:
 
 @inline
 def swaps_twins(setup: Setup, state: State, move: int) -> bool:
-    """Does this raise show that the other twin was the one to place?
+    """Does this raise show that a pair from the hand had better have been named the other way?
 
-    Given the choice, the card goes up from its column, as that leaves its twin at hand.
+    Given the choice, the card goes up from a column rather than from the hand, and from on top
+    of a parent rather than as a head. Its twin can then take the place that it left.
     """
     card = 1 << card_of(move)
-    if not card & undecided_twins(setup, state) or place_of(move) != UP:
+    if not card & unnamed_twins(setup, state) or place_of(move) != UP:
         return False
+    if not card & undecided_twins(setup, state):
+        return card & state.heads != 0
     has_room = joins_are_reversible(setup, state) and popcount(state.heads) < setup.columns
     from_column = has_room or kinds(card) & open_cards(setup, state) != 0
     return from_column != (card & state.tableau != 0)
+
+
+@inline
+def swapped(cards: Cards, pair: Cards) -> Cards:
+    return cards & ~pair | twins(cards & pair)
 
 
 @inline
@@ -63,8 +71,8 @@ def play(setup: Setup, state: State, move: int) -> State:
     card, place = 1 << card_of(move), place_of(move)
     if setup.hand_twins and swaps_twins(setup, state, move):
         pair = kinds(card)
-        heads = state.heads ^ pair if state.heads & pair else state.heads
-        state = State(state.tableau ^ pair, heads, state.undealt ^ pair, 0, 0, 0)
+        tableau, heads = swapped(state.tableau, pair), swapped(state.heads, pair)
+        state = State(tableau, heads, swapped(state.undealt, pair), 0, 0, 0)
     tableau, heads = state.tableau | card, state.heads & ~card
     link_twin, link_chain = state.link_twin & ~card, state.link_chain & ~card
     if place == UP:

@@ -17,6 +17,7 @@ from solver.engine.switches import STOCK_DOMINANCE
 from solver.jit import accessor, entry_point, inline, prefetch, wrapping_product, wrapping_sum
 
 ADDED, REPLACED, VISITED, REACHES_GOAL = range(4)
+UNFINISHED = 1  # as a goal reached: below any goal, so the table cannot answer for the position
 PASS_BITS = 127 << 52
 
 
@@ -62,6 +63,7 @@ def probe_and_store(
     first, second = key.undealt | key.heads | level << 59, key.tableau
     slots, width = table.shape
     slot = slot_of(first, second, key.link_twin + 3 * key.link_chain, slots)
+    is_answered = False
     outdone = -1  # the slot of an entry that this one makes needless
     while table[slot, 0] | table[slot, 1]:
         same = table[slot, 0] & ~PASS_BITS == first and table[slot, 1] & ALL == second
@@ -70,12 +72,16 @@ def probe_and_store(
         if same:
             stock_position = stored_stock_position(table, slot)
             reached = stored_reach(table, slot)
+            if stock_position == key.stock_position and reached == UNFINISHED:
+                # No other entry may answer for it: its successors may be unfinished too.
+                is_answered, outdone = False, slot
+                break
             if not (reached or reaches) and dominates(
                 setup, left, stock_position, key.stock_position
             ):
-                if stock_position != key.stock_position:
-                    setup.fired |= STOCK_DOMINANCE
-                return VISITED
+                if stock_position == key.stock_position:
+                    return VISITED
+                is_answered = True
             if not reaches and dominates(setup, left, key.stock_position, stock_position):
                 if reached >= goal:
                     return REACHES_GOAL
@@ -86,6 +92,9 @@ def probe_and_store(
                 outdone = slot
                 break
         slot = slot + 1 if slot + 1 < slots else 0
+    if is_answered:
+        setup.fired |= STOCK_DOMINANCE
+        return VISITED
     slot = slot if outdone < 0 else outdone
     table[slot, 0] = first | pass_of(key.stock_position) << 52
     table[slot, 1] = (
