@@ -5,21 +5,10 @@ docs/pruning.md gives each shortcut's argument and the rule sets that it holds f
 
 from dataclasses import dataclass
 
-TWINS = 1 << 0
-FORCED_FILL = 1 << 1
-SAFE_MOVES = 1 << 2
-SAFE_STOCK = 1 << 3
-STOCK_DOMINANCE = 1 << 4
-AMPLE_REDEALS = 1 << 5
-LAZY_HAND = 1 << 6
-SPACE_FIRST = 1 << 7
-CANONICAL_FORM = 1 << 8
-REACHABILITY = 1 << 9
-RELAXATION = 1 << 10
-RESTARTS = 1 << 11
-HAND_TWINS = 1 << 12
-BEST_FIRST = 1 << 13
-FREE_REDEALS = 1 << 14
+(
+    TWINS, FORCED_FILL, SAFE_MOVES, SAFE_STOCK, STOCK_DOMINANCE, AMPLE_REDEALS, LAZY_HAND,
+    HAND_TWINS, CANONICAL_FORM, REACHABILITY, RELAXATION, FREE_REDEALS, RESTARTS, BEST_FIRST,
+) = (1 << bit for bit in range(14))  # fmt: skip
 
 SHORTCUTS = {
     "twins": TWINS,
@@ -30,7 +19,6 @@ SHORTCUTS = {
     "ample-redeals": AMPLE_REDEALS,
     "lazy-hand": LAZY_HAND,
     "hand-twins": HAND_TWINS,
-    "space-first": SPACE_FIRST,
     "canonical-form": CANONICAL_FORM,
     "reachability": REACHABILITY,
     "relaxation": RELAXATION,

@@ -78,7 +78,6 @@ def test_each_rule_can_be_switched_off(rule):
 def test_each_rule_is_sound_with_no_other_to_hide_a_fault(rule):
     needs = {
         "safe-stock": "safe-moves",
-        "space-first": "twins",
         "canonical-form": "twins",
         "hand-twins": "twins",
     }

@@ -19,7 +19,6 @@ OPTIONS = {
     "ample-redeals": {"redeals": 8},
     "lazy-hand": {**AT_WILL, "spaces": "waste"},
     "hand-twins": AT_WILL,
-    "space-first": {"build": "alternate", "spaces": "waste"},
     "canonical-form": {**TWINS, "spaces": "any"},
     "reachability": {"redeals": 1},
     "relaxation": {"build": "alternate", "draw": 3, "redeal_order": "kept"},

@@ -22,7 +22,7 @@ from solver.engine.pruning.hand import bridges, follow_ups, pending_after, undec
 from solver.engine.pruning.safe import first_safe_stock_card, safe_cards
 from solver.engine.search.order import priority
 from solver.engine.search.play import joins_are_reversible
-from solver.engine.switches import SAFE_STOCK, SPACE_FIRST
+from solver.engine.switches import SAFE_STOCK
 from solver.game.codes import ANY_RUN, WASTE_SPACES, WHOLE_OR_TOP
 from solver.jit import inline, kernel, popcount, trailing_zeros
 
@@ -55,9 +55,6 @@ def playable_cards(setup: Setup, state: State, open_: Cards) -> tuple[Cards, Car
     if joins_are_reversible(setup, state):
         # The space takes the run that covers a card, and any card that has no parent.
         return raises | (covered & wanted), joins, placeable & ~joins
-    if joins and not setup.real_columns and setup.switches & SPACE_FIRST:
-        setup.fired |= SPACE_FIRST
-        joins = 0
     splits = 0 if setup.spaces == WASTE_SPACES else runs & ~state.heads
     return raises, joins, placeable | splits
 
