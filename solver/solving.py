@@ -65,6 +65,9 @@ def solve_tuned(
         raise AssertionError("the referee does not confirm the engine's line")
     won = driver.score == 52
     ran_out = None if won else meter.ran_out
+    if rules.from_foundations and not won:
+        # The search brings no card back, so it proves nothing. Callers go by `ran_out` too.
+        verdict, ran_out = "unknown", ran_out or "max_nodes"
     result = Result(
         verdict="won" if won else verdict,
         moves=tuple(moves),

@@ -11,7 +11,7 @@ class TooLargeError(Exception):
 
 
 def best_score(position, rules, limit=20_000):
-    """The most cards that can be got up, which is 52 if the position can be won."""
+    """The most cards that can be up at any moment, which is 52 if the position can be won."""
     seen = {_key(position)}
     waiting = [position]
     best = position.score

@@ -1,6 +1,6 @@
 """Small random late-game positions under random rules, many of them lost or barely won."""
 
-from solver.game.cards import DECK
+from solver.game.cards import DECK, RANK_NAMES
 from solver.game.position import Position
 from solver.game.referee import objection_to_building
 from solver.game.rules import Rules
@@ -23,14 +23,14 @@ def random_rules(rng, **fixed):
 
 def random_position(rng, rules, size):
     """A position with about `size` cards still to go up."""
-    base = 1 if rules.base == "2" else rng.randrange(13)
+    base = rng.randrange(13) if rules.base == "dealt" else RANK_NAMES.index(rules.base)
     foundations = [13] * 4
     # One long suit brings base cards into play; four short ones bring twins and runs.
     suits = rng.choice([[0, 1, 2, 3], [0, 1, 2, 3], [0, 1, 2], [0, 1], [0] * 12 + [1, 3]])
     turn = rng.randrange(4)
     for _ in range(size):
         suit = (rng.choice(suits) + turn) % 4
-        foundations[suit] = max(foundations[suit] - 1, int(rules.base == "2"))
+        foundations[suit] = max(foundations[suit] - 1, int(rules.base != "dealt"))
     cards = [
         DECK[(base + height) % 13 * 4 + suit]
         for suit in range(4)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 import click
 
 from solver.formats.game_record import GameSoFar
-from solver.game.cards import RANK_NAMES, Card
+from solver.game.cards import RANK_NAMES, RANK_PLURALS, Card
 from solver.game.moves import DRAW, Move
 from solver.game.position import Position
 from solver.game.referee import Game
@@ -50,11 +50,13 @@ def rules_in_words(rules: Rules) -> str:
     spaces = _SPACES[rules.spaces]
     if rules.open_stock:
         spaces = spaces.replace("the waste", "the waste or stock")
+    returns = " Cards may come back from the foundations." if rules.from_foundations else ""
+    base = "" if rules.base == "dealt" else f" All four {RANK_PLURALS[rules.base]} start up."
     return (
         f"Draw {rules.draw}{', open stock' if rules.open_stock else ''}; {redeals}. "
         f"Columns build down {_BUILD[rules.build]}, and the last rank "
         f"{'may' if rules.last_on_base else 'may not'} lie on the base rank. "
-        f"{_RUNS[rules.runs]} {spaces}"
+        f"{_RUNS[rules.runs]} {spaces}{returns}{base}"
     )
 
 
@@ -118,7 +120,8 @@ def in_words(game: Game, move: Move) -> str:
     source = game.source(move.card)
     piles = [("the reserve", game.reserve), ("the waste", game.waste), ("the stock", game.stock)]
     piles += [(f"column {number}", pile) for number, pile in enumerate(game.columns, 1)]
-    origin, pile = next((name, pile) for name, pile in piles if pile is source)
+    found = ((name, pile) for name, pile in piles if pile is source)
+    origin, pile = next(found, ("its foundation back", [move.card]))
     carried = len(pile) - 1 - pile.index(move.card)
     what = _card(move.card) + (f" and {counted(carried, 'card')} on it" if carried else "")
     if move.column is None:

@@ -2,6 +2,8 @@
 
 import functools
 import itertools
+import math
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +14,7 @@ from solver.errors import InputError
 from solver.formats.quantities import parse_count, parse_seconds, parse_size
 from solver.formats.rule_text import named_rules, parse_option
 from solver.game.deals import DEALERS, DEFAULT_DEALER, default_rules
-from solver.game.rules import CHOICES, OPTIONS, YES_NO_OPTIONS, Rules
+from solver.game.rules import CHOICES, MAX_REDEALS, YES_NO_OPTIONS, Rules
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
@@ -28,7 +30,13 @@ _RULE_HELP = {
     "last_on_base": "May the last rank lie on the base rank?",
     "open_stock": "The stock lies face up and its top card plays.",
     "open_reserve": "A player sees the whole reserve.",
+    "from_foundations": "May a foundation's top card go back to a column?",
+    "base": "All four cards of this rank start up; or dealt, for the first card.",
+    "columns": "How many columns, 1 to 8.",
+    "reserve_size": "Cards dealt to the reserve, 0 to 26.",
 }
+_METAVARS = {"rules": "PRESET", "base": "RANK"}
+_RANGE = re.compile(r"\s*([0-9]{1,9})\s*[-\u2013]\s*([0-9]{1,9})\s*")
 
 
 class Parsed(click.ParamType):  # type: ignore[type-arg,unused-ignore]
@@ -106,29 +114,34 @@ def rule_options(callback: Callback) -> Callback:
 
 
 def rule_list_options(callback: Callback) -> Callback:
-    """RULES, where each option takes a list. Passes `settings`, every distinct combination.
+    """RULES, where each option takes lists and ranges. Passes `settings`, each combination once.
 
     The option typed first varies slowest. A `dealer` option sets the default preset.
     """
 
     @functools.wraps(callback)
     def with_settings(**given: Any) -> Any:
+        from solver.studies.store.manifest import MAX_SETTINGS
+
         # click fills in its parameters in the order they were typed.
         typed = {name: given.pop(name) for name in list(given) if name in _RULE_HELP}
-        lists = {name: ",".join(texts).split(",") for name, texts in typed.items() if texts}
+        lists = {name: _values(name, ",".join(texts)) for name, texts in typed.items() if texts}
         default = default_rules(given.get("dealer", DEFAULT_DEALER))
-        settings = [
-            _rule_choice(dict(zip(lists, texts, strict=True))).rules(default)
-            for texts in itertools.product(*lists.values())
-        ]
-        return callback(settings=list(dict.fromkeys(settings)), **given)
+        settings: dict[Rules, None] = {}
+        for values in itertools.product(*lists.values()):
+            changes = dict(zip(lists, values, strict=True))
+            settings[changes.pop("rules", default).with_options(**changes)] = None
+            if len(settings) > MAX_SETTINGS:
+                asked = math.prod(map(len, lists.values()))
+                raise InputError(f"a study holds at most {MAX_SETTINGS} settings, not {asked:,}.")
+        return callback(settings=list(settings), **given)
 
     return stacked([_rule_option(name, many=True) for name in _RULE_HELP], with_settings)
 
 
 def _rule_option(name: str, many: bool = False) -> Decorator:
     values = ("yes", "no") if name in YES_NO_OPTIONS else CHOICES.get(name)
-    metavar = f"[{'|'.join(values)}]" if values else "PRESET" if name == "rules" else "N"
+    metavar = _METAVARS.get(name, f"[{'|'.join(values)}]" if values else "N")
     return click.option(
         f"--{name.replace('_', '-')}",
         metavar=f"{metavar},..." if many else metavar,
@@ -137,13 +150,32 @@ def _rule_option(name: str, many: bool = False) -> Decorator:
     )
 
 
+def _values(name: str, listed: str) -> list[Any]:
+    """The distinct values in a list such as `0-3,unlimited`."""
+    values: list[Any] = []
+    for text in listed.split(","):
+        if name == "rules":
+            values.append(named_rules(text))
+        elif span := _RANGE.fullmatch(text):
+            first, last = map(int, span.groups())
+            if first > last:
+                raise InputError(f"the range {first}-{last} runs backwards; write {last}-{first}.")
+            # No option goes further, so a longer range is refused for a value of its own.
+            values += [
+                parse_option(name, str(n)) for n in range(first, last + 1)[: MAX_REDEALS + 2]
+            ]
+        else:
+            values.append(parse_option(name, text))
+    return list(dict.fromkeys(values))
+
+
 def _rule_choice(texts: dict[str, str | None]) -> RuleChoice:
     changes = {}
-    for name in OPTIONS:
-        if (text := texts.get(name)) is not None:
-            if "," in text:
+    preset = texts.pop("rules")
+    for name, text in texts.items():
+        if text is not None:
+            if "," in text or _RANGE.fullmatch(text):
                 flag = name.replace("_", "-")
                 raise InputError(f"--{flag} takes one value here; only `study` takes a list.")
             changes[name] = parse_option(name, text)
-    preset = texts.get("rules")
     return RuleChoice(None if preset is None else named_rules(preset), changes)

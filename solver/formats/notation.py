@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from solver.errors import InputError
-from solver.game.cards import DECK, RANK_NAMES, SUIT_LETTERS, Card, Pile
+from solver.game.cards import DECK, RANK_NAMES, RANK_PLURALS, SUIT_LETTERS, Card, Pile
 from solver.game.moves import DRAW, REDEAL, Move
 from solver.wording import quoted
 
@@ -14,6 +14,11 @@ _CARDS = {
     for name, rank in _RANKS.items()
     for suit, letter in enumerate(SUIT_LETTERS)
 }
+_RANK_WORDS = {
+    word: _RANKS[name]
+    for name, plural in RANK_PLURALS.items()
+    for word in (plural.upper(), plural.upper()[:-1])
+} | {"SIX": 5}
 _PLAIN = {
     **str.maketrans("♣♧♥♡❤♠♤♦♢", "CCHHHSSDD"),
     # The dashes that word processors put in for a hyphen.
@@ -53,8 +58,8 @@ def parse_cards(text: str) -> Pile:
 
 
 def parse_rank(word: str) -> int:
-    """A rank such as `Q`, as 0 for an Ace up to 12 for a King."""
-    if (rank := _RANKS.get(word.strip().upper())) is None:
+    """A rank such as `Q` or `Queens`, as 0 for an Ace up to 12 for a King."""
+    if (rank := (_RANKS | _RANK_WORDS).get(word.strip().upper())) is None:
         raise InputError(f"{quoted(word)} is not a rank; the ranks are A, 2 to 10, J, Q and K.")
     return rank
 

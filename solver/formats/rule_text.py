@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from solver.errors import InputError
-from solver.formats.notation import plain
+from solver.formats.notation import parse_rank, plain
 from solver.formats.sources import Source, errors_in, parse_json, read_source
+from solver.game.cards import RANK_NAMES
 from solver.game.rules import (
     ALIASES,
     CHOICES,
@@ -29,8 +30,11 @@ _SWITCH_WORDS = {"yes": True, "true": True, "on": True, "no": False, "false": Fa
 
 def parse_option(option: str, value: Any) -> Any:
     """An option's value from its spelling on the command line. Rules checks its range."""
-    if option == "base" and value == 2:
-        return "2"
+    if option == "base" and str(value).strip().lower() != "dealt":
+        try:
+            return RANK_NAMES[parse_rank(str(value))]
+        except InputError as error:
+            raise InputError(f"base must be dealt or a rank, but {error}") from None
     if not isinstance(value, str):
         return value
     word = value.strip().lower()

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 RANK_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
+_PLURALS = "Aces Twos Threes Fours Fives Sixes Sevens Eights Nines Tens Jacks Queens Kings"
+RANK_PLURALS = dict(zip(RANK_NAMES, _PLURALS.split(), strict=True))
 # In this order a card's lowest bit is its colour.
 SUIT_LETTERS = "CHSD"
 SUIT_NAMES = ("clubs", "hearts", "spades", "diamonds")

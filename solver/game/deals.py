@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from solver.errors import InputError
-from solver.game.cards import DECK, Card
+from solver.game.cards import DECK, RANK_NAMES, Card
 from solver.game.position import Position
 from solver.game.pysol import (
     GAME_NUMBERS,
@@ -26,7 +26,6 @@ SEEDS = {"solvitaire": range(MAX_SEED + 1), "pysol": GAME_NUMBERS}
 DEALERS = tuple(SEEDS)
 
 _MS_NUMBER = re.compile(r"#?ms([0-9]{1,40})", re.IGNORECASE)
-_TWOS = DECK[4:8]
 _ONE_STARTED = [tuple(int(other == suit) for other in range(4)) for suit in range(4)]
 _SWAPS = [(last, 2**32 // (last + 1)) for last in range(51, 0, -1)]
 _this_thread = threading.local()
@@ -43,9 +42,9 @@ def deal(
     check_rules(rules)
     deck = shuffled_talon(seed) if dealer == "pysol" else _shuffled_deck(seed)
     foundations: tuple[int, ...]
-    if rules.base == "2":
-        base, foundations = 1, (1, 1, 1, 1)
-        deck = [card for card in deck if card not in _TWOS]
+    if rules.base != "dealt":
+        base, foundations = RANK_NAMES.index(rules.base), (1, 1, 1, 1)
+        deck = [card for card in deck if card.rank != base]
     else:
         first = deck.pop(0)
         base, foundations = first.rank, _ONE_STARTED[first.suit]

@@ -45,6 +45,8 @@ class Game:
             cards += self.stock[-1:]
         cards += [card for column in self.columns for card in column]
         moves = [Move("foundation", card) for card in cards]
+        if self.rules.from_foundations:
+            cards += [self._foundation_top(suit) for suit in range(4) if self.foundations[suit]]
         moves += [
             Move("column", card, number)
             for card in cards
@@ -80,6 +82,8 @@ class Game:
             source.pop()
             self.foundations[card & 3] += 1
         else:
+            if self.rules.from_foundations and self.is_up(card):
+                self.foundations[card & 3] -= 1
             depth = source.index(card)
             self.columns[column - 1] += source[depth:]
             del source[depth:]
@@ -90,7 +94,10 @@ class Game:
         del self.stock[-count:]
 
     def source(self, card: Card) -> list[Card] | None:
-        """The pile that the card could be played from, or None if it is out of reach."""
+        """The pile that the card could be played from, or None if it is out of reach.
+
+        A foundation is only a count, so a card that may come back gets a pile of its own.
+        """
         if self.waste and self.waste[-1] == card:
             return self.waste
         if self.reserve and self.reserve[-1] == card:
@@ -100,7 +107,22 @@ class Game:
         for column in self.columns:
             if card in column:
                 return column
-        return None
+        return [card] if self.is_up(card) and not self._objection_to_return(card) else None
+
+    def is_up(self, card: Card) -> bool:
+        return ((card >> 2) - self.base) % 13 < self.foundations[card & 3]
+
+    def _foundation_top(self, suit: int) -> Card:
+        return DECK[(self.base + self.foundations[suit] - 1) % 13 * 4 + suit]
+
+    def _objection_to_return(self, card: Card) -> str | None:
+        if not self.rules.from_foundations:
+            return f"{card} is already on its foundation"
+        if card.rank == self.base:
+            return f"{card} is a base card, and those stay on their foundations"
+        if card != (top := self._foundation_top(card.suit)):
+            return f"{card} is under {top} on its foundation"
+        return "the game is already won" if sum(self.foundations) == 52 else None
 
     def _redeal(self, order: Iterable[Card] | None) -> None:
         self.redeals_used += 1
@@ -135,12 +157,14 @@ class Game:
         self, move: Move, card: Card, source: list[Card] | None
     ) -> str | None:
         if source is None:
-            return self._why_out_of_reach(card)
+            return self._why_out_of_reach(move, card)
         if move.kind == "foundation":
             if source[-1] != card:
                 return f"{card} is covered by {source[source.index(card) + 1]}"
             wanted = (self.base + self.foundations[card & 3]) % 13
             if card >> 2 != wanted:
+                if self.is_up(card):
+                    return self._why_out_of_reach(move, card)
                 return f"the {SUIT_NAMES[card & 3]} need {DECK[wanted * 4 + card.suit]} next"
             return None
         if move.column is None or not 1 <= move.column <= len(self.columns):
@@ -148,7 +172,7 @@ class Game:
         target = self.columns[move.column - 1]
         if target is source:
             return f"{card} is already in column {move.column}"
-        from_column = not (source is self.waste or source is self.reserve or source is self.stock)
+        from_column = source in self.columns
         if from_column and source[0] != card:
             if self.rules.runs == "whole":
                 return "only a whole column may move to another"
@@ -162,14 +186,15 @@ class Game:
             return "a space may not be filled from another column"
         return None
 
-    def _why_out_of_reach(self, card: Card) -> str:
+    def _why_out_of_reach(self, move: Move, card: Card) -> str:
         if card in self.reserve:
             return f"{card} is buried in the reserve"
         if card in self.waste:
             return f"{card} is buried in the waste"
         if card in self.stock:
             return f"{card} is still in the stock"
-        return f"{card} is already on its foundation"
+        reason = self._objection_to_return(card) if move.kind == "column" else None
+        return reason or f"{card} is already on its foundation"
 
 
 def objection_to_building(card: Card, parent: Card, base: int, rules: Rules) -> str | None:

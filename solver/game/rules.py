@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from solver.errors import InputError
+from solver.game.cards import RANK_NAMES
 
 MAX_DRAW = 34
 MAX_REDEALS = 100
@@ -16,9 +17,9 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "build": ("alternate", "suit", "any"),
     "runs": ("any", "whole", "whole-or-top"),
     "spaces": ("waste", "any", "free"),
-    "base": ("dealt", "2"),
+    "base": ("dealt", *RANK_NAMES),
 }
-YES_NO_OPTIONS = ("last_on_base", "open_stock", "open_reserve")
+YES_NO_OPTIONS = ("last_on_base", "open_stock", "open_reserve", "from_foundations")
 OPTIONS = ("draw", "redeals", "redeal_order", "build", "runs", "spaces", *YES_NO_OPTIONS)
 LAYOUT = ("columns", "reserve_size", "base")
 _LATER_OPTIONS = ("from_foundations",)
@@ -43,7 +44,7 @@ class Rules:
     from_foundations: bool = False
     columns: int = 4
     reserve_size: int = 13
-    base: Literal["dealt", "2"] = "dealt"
+    base: str = "dealt"
     preset_name: str = field(default="whizz", compare=False)
 
     def __post_init__(self) -> None:
@@ -72,7 +73,7 @@ class Rules:
     def with_options(self, **options: Any) -> "Rules":
         """These rules with some options changed. An open stock lapses with a draw above 1."""
         for option in options:
-            if option not in OPTIONS + LAYOUT + _LATER_OPTIONS:
+            if option not in OPTIONS + LAYOUT:
                 known = ", ".join(OPTIONS + LAYOUT)
                 raise InputError(f"unknown rule option {option!r}; the options are {known}.")
         if options.get("draw", self.draw) != 1:
@@ -157,6 +158,7 @@ def _presets() -> dict[str, Rules]:
         ),
         "classic": classic,
         "strict": replace(classic, runs="whole", spaces="waste"),
+        "aisleriot": replace(classic, last_on_base=True, from_foundations=True),
         "pysol": pysol,
         "rainfall": rainfall,
         "casino": casino,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 
 from solver.errors import InputError
-from solver.game.cards import DECK, RANK_NAMES, Card
+from solver.game.cards import DECK, RANK_NAMES, RANK_PLURALS, Card
 from solver.game.partial import PartialPosition
 from solver.game.position import Position
 from solver.game.referee import objection_to_building
@@ -58,8 +58,12 @@ def check_layout(position: Position | PartialPosition, rules: Rules) -> None:
             for parent, card in pairwise(column):
                 if reason := objection_to_building(card, parent, position.base, rules):
                     raise PositionError(f"in column {number}, {reason}.", f"column {number}")
-    if rules.base == "2" and (position.base != 1 or 0 in position.foundations):
-        raise PositionError("these rules start with all four Twos up.", "foundations")
+    if rules.base != "dealt" and (
+        RANK_NAMES[position.base] != rules.base or 0 in position.foundations
+    ):
+        raise PositionError(
+            f"these rules start with all four {RANK_PLURALS[rules.base]} up.", "foundations"
+        )
     if not any(position.foundations):
         raise PositionError("no foundation is started, but every deal starts one.", "foundations")
     if len(position.reserve) > rules.reserve_size:
@@ -85,7 +89,7 @@ def check_layout(position: Position | PartialPosition, rules: Rules) -> None:
 
 def stock_size(rules: Rules) -> int:
     """How many cards the stock starts with."""
-    return 52 - (4 if rules.base == "2" else 1) - rules.reserve_size - rules.columns
+    return 52 - (1 if rules.base == "dealt" else 4) - rules.reserve_size - rules.columns
 
 
 def missing_text(cards: Sequence[Card]) -> str:

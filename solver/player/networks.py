@@ -14,6 +14,8 @@ FOLDER = Path(__file__).with_name("weights")
 
 def weights_for(rules: Rules) -> Weights:
     """Two presets have a network of their own, and all other rule sets share one."""
+    # No player brings a card back, so that option changes nothing in how it plays.
+    rules = rules.with_options(from_foundations=False)
     return _shipped(next((name for name in NETWORKS if PRESETS.get(name) == rules), "general"))
 
 

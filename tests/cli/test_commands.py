@@ -51,8 +51,16 @@ def test_verify_gives_the_score_of_an_unfinished_game():
     )
 
 
+def test_the_layout_options_deal_a_file_that_reads_back_under_them():
+    options = "--base k --columns 6 --reserve-size 5"
+    printed = run(f"deal --seed 42 {options}").out
+    assert printed.startswith("Foundations: KC KH KS KD")
+    assert printed.count("Column") == 6
+    assert run(f"deal --deal - {options}", stdin=printed) == (0, printed, "")
+
+
 def test_rules_lists_every_preset():
-    rows = [line.split() for line in run("rules").out.splitlines()[1:11]]
+    rows = [line.split() for line in run("rules").out.splitlines()[1 : len(PRESETS) + 1]]
     assert [row[0] for row in rows] == list(PRESETS)
     assert rows[1] == ["classic", "3", "unlimited", "kept", "alternate", "any", "any", "no"]
     assert run("rules --json").json["chameleon"]["columns"] == 3
@@ -99,6 +107,12 @@ def test_a_hint_or_review_that_runs_out_says_so(command):
         ("", ["whizz"]),
         ("--dealer pysol", ["pysol"]),
         ("--redeals 2,0,2 --redeals 1", ["whizz", "whizz redeals=0", "whizz redeals=1"]),
+        ("--redeals 1-2,unlimited", ["whizz redeals=1", "whizz", "whizz redeals=unlimited"]),
+        ("--base dealt,a,9-10", ["whizz", "whizz base=A", "whizz base=9", "whizz base=10"]),
+        (
+            "--columns 3-4 --reserve-size 7",
+            ["whizz columns=3 reserve-size=7", "whizz reserve-size=7"],
+        ),
         (
             "--draw 1,3 --rules whizz,classic",
             ["whizz", "classic draw=1", "whizz draw=3", "classic"],
@@ -134,6 +148,11 @@ def test_lists_of_rule_options_give_each_combination_once_in_the_order_typed(lin
         ("--seed 1 --rules absent.toml", "absent.toml: cannot be read"),
         ("--seed 1 --draw 3 --open-stock yes", "open stock needs a draw of 1"),
         ("--seed 1 --redeals 1,2", "only `study` takes a list"),
+        ("--seed 1 --base 15", "base must be dealt or a rank"),
+        ("--seed 1 --columns 9", "columns must be a whole number from 1 to 8"),
+        ("study --seeds 1 --redeals 3-0", "runs backwards"),
+        ("study --seeds 1 --redeals 0-999999999", "from 0 to 100 or unlimited, not 101"),
+        ("study --seeds 1 --draw 1-34 --redeals 0-100 --columns 1-8 --base 2-10", "not 247,248"),
         ("--seed 1 --last-on-base maybe", "yes or no"),
         ("--seed 1 --max-nodes 0", "--max-nodes: '0'"),
         ("--seed 1 --timeout nan", "--timeout: 'nan'"),

@@ -8,6 +8,7 @@ from solver import Rules, deal, parse_position, read_position
 from solver.cli.display import heading, in_words, layout
 from solver.formats.deal_files import deal_doubts
 from solver.formats.game_record import GameSoFar
+from solver.formats.notation import parse_move
 from solver.game.moves import DRAW
 from solver.game.referee import Game
 from solver.game.rules import PRESETS
@@ -49,3 +50,10 @@ def test_a_draw_names_the_card_that_comes_into_view():
     assert draw(replace(deal(42), stock=deal(42).stock[-1:])) == "Draw 3D to the waste"
     assert draw(deal(42), open_stock=False) == "Draw, turning up 3D"
     assert draw(deal(42), draw=3) == "Draw, turning up QS"
+
+
+def test_a_card_that_comes_back_is_put_in_words():
+    rules = PRESETS["aisleriot"]
+    game = Game(read_position(DEALS / "card-comes-back.txt", rules), rules)
+    words = click.unstyle(in_words(game, parse_move("5S-2")))
+    assert words == "5S from its foundation back onto 6D in column 2"

@@ -65,3 +65,9 @@ def test_the_hint_shows_what_it_took_for_granted():
     top_only = (DEALS / "hidden-as-hashes.txt").read_text().replace(" ##", "")
     doubted = run(f"{HINT} --deal - --json", stdin=top_only)
     assert doubted.err == f"Warning: standard input: {doubted.json['doubts'][0]}\n"
+
+
+def test_the_hint_weighs_a_card_that_comes_back():
+    record = run(f"{HINT} --deal card-comes-back.txt --rules aisleriot --json").json
+    (back,) = [move for move in record["moves"] if move["move"] == "5S-2"]
+    assert 24 <= back["mean_score"] <= 52

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from solver import InputError, Rules, deal, format_position
-from solver.game.cards import card_names
+from solver.game.cards import RANK_NAMES, card_names
 from solver.game.deals import DEALERS
 from solver.game.rules import PRESETS
 from solver.game.validation import check_position
@@ -73,3 +73,14 @@ def test_an_unknown_dealer_or_rule_set_is_refused():
         deal(1, dealer="casino")
     with pytest.raises(InputError, match="expected Rules"):
         deal(1, "classic")
+
+
+@pytest.mark.parametrize("dealer", ["solvitaire", "pysol"])
+@pytest.mark.parametrize("rank", range(13))
+def test_a_fixed_base_starts_all_four_of_its_cards(rank, dealer):
+    rules = Rules.preset(base=RANK_NAMES[rank], columns=5, reserve_size=7)
+    start = deal(42, rules, dealer=dealer)
+    check_position(start, rules)
+    assert (start.base, start.foundations, len(start.stock)) == (rank, (1, 1, 1, 1), 36)
+    with pytest.raises(InputError, match="these rules start with all four"):
+        check_position(start, rules.with_options(base=RANK_NAMES[rank - 1]))

@@ -203,3 +203,40 @@ def test_just_the_legal_moves_play_and_each_leaves_a_possible_position(preset):
         if legal:
             game.play(rng.choice(legal))
         check_position(game.position(), rules)
+
+
+AISLERIOT = PRESETS["aisleriot"]
+
+
+def test_a_foundations_top_card_comes_back_only_where_the_rules_say():
+    position = table("4H", "9C", up=(3, 1, 0, 0), waste="2D")
+    assert "already on its foundation" in objection(position, CLASSIC, "3C-1")
+    back = after(position, AISLERIOT, "3C-1 2D-1")
+    assert (back.foundations, back.columns[0]) == ((2, 1, 0, 0), parse_cards("4H 3C 2D"))
+    assert after(position, AISLERIOT, "3C-1 3C-F") == position
+    assert moves_of(position, AISLERIOT) - moves_of(position, CLASSIC) == {"3C-1"}
+
+
+@pytest.mark.parametrize(
+    ("move", "reason"),
+    [
+        ("2C-2", "2C is under 3C on its foundation"),
+        ("AH-3", "AH is a base card"),
+        ("3C-2", "3C cannot lie on 3H"),
+        ("3C-4", "only the reserve's top card"),
+        ("3C-F", "3C is already on its foundation"),
+        ("2C-F", "2C is already on its foundation"),
+    ],
+)
+def test_a_card_that_cannot_come_back_is_told_why(move, reason):
+    position = table("4H", "3H", "2S", "", up=(3, 1, 0, 0), reserve="9D")
+    assert reason in objection(position, AISLERIOT, move)
+
+
+def test_a_card_comes_back_into_a_space_that_only_the_waste_may_fill():
+    rules = PRESETS["strict"].with_options(from_foundations=True)
+    assert moves_of(table("", "9H", up=(3, 0, 0, 0)), rules) == {"3C-1"}
+
+
+def test_a_game_that_is_won_is_over():
+    assert moves_of(table("", "", up=(13, 13, 13, 13)), AISLERIOT) == set()

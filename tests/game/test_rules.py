@@ -11,6 +11,7 @@ from solver.game.rules import PRESETS
         ("whizz", "1 2 shuffled alternate any waste True True False 4 13 dealt"),
         ("classic", "3 unlimited kept alternate any any False False False 4 13 dealt"),
         ("strict", "3 unlimited kept alternate whole waste False False False 4 13 dealt"),
+        ("aisleriot", "3 unlimited kept alternate any any True False False True 4 13 dealt"),
         ("pysol", "3 unlimited kept alternate whole-or-top any True False False 4 13 dealt"),
         ("rainfall", "1 2 kept alternate whole-or-top any True False False 4 13 dealt"),
         ("casino", "1 0 kept alternate whole-or-top any True False False 4 13 dealt"),
@@ -21,12 +22,22 @@ from solver.game.rules import PRESETS
     ],
 )
 def test_a_preset_never_changes(name, options):
-    assert " ".join(map(str, Rules.preset(name).to_dict().values())) == options
+    assert " ".join(map(str, Rules.preset(name).to_stored().values())) == options
 
 
 def test_solvitaires_names_are_presets():
     assert named_rules("canfield").name == "classic"
     assert named_rules("Canfield-Strict").name == "strict"
+
+
+def test_rules_are_stored_without_a_later_option_that_is_off():
+    plain = Rules.preset("aisleriot", from_foundations=False)
+    assert plain.to_dict()["from_foundations"] is False
+    assert "from_foundations" not in plain.to_stored()
+    for rules in (plain, Rules.preset("classic", from_foundations=True, base="K")):
+        again = Rules.from_stored(rules.preset_name, rules.to_stored())
+        assert (again, again.name) == (rules, rules.name)
+    assert rules.name == "classic from-foundations=yes base=K"
 
 
 def test_a_name_is_the_preset_and_what_differs():
@@ -56,7 +67,8 @@ def test_an_open_stock_lapses_with_another_draw_unless_it_is_asked_for():
         {"last_on_base": "no"},
         {"columns": 0},
         {"reserve_size": 52},
-        {"base": "A"},
+        {"base": "15"},
+        {"from_foundations": 1},
         {"colour": "red"},
     ],
 )
@@ -76,6 +88,8 @@ def test_rules_come_back_from_their_json_with_their_name(name):
         ("redeals = 5", Rules.preset("whizz", redeals=5)),
         ("# A long story.\n" * 1000 + 'preset = "canfield"', PRESETS["classic"]),
         ('{"preset": "strict", "redeals": 5}', Rules.preset("strict", redeals=5)),
+        ('base = "aces"', Rules.preset(base="A")),
+        ("base = 10\nfrom-foundations = true", Rules.preset(base="10", from_foundations=True)),
         ("draw = 3", Rules.preset("whizz", draw=3)),
         ('preset = "classic"\nlast-on-base = "yes"', Rules.preset("classic", last_on_base=True)),
         ("[rules]\nlast_on_base = false", Rules.preset("whizz", last_on_base=False)),

@@ -5,6 +5,7 @@ import click
 from solver.cli.options import json_option
 from solver.cli.terminal import show_blocks, show_json
 from solver.formats.tables import table_lines
+from solver.game.cards import RANK_PLURALS
 from solver.game.rules import DEFAULT_RULES, PRESETS, Rules, option_text
 
 _HEADINGS = {
@@ -44,7 +45,8 @@ def _extras(rules: Rules) -> list[str]:
         "the default": rules == usual,
         "open stock": rules.open_stock,
         "open reserve": rules.open_reserve,
-        "all four Twos start on the foundations": rules.base == "2",
+        "cards come back from the foundations": rules.from_foundations,
+        f"all four {RANK_PLURALS.get(rules.base)} start on the foundations": rules.base != "dealt",
         f"{rules.columns} columns": rules.columns != usual.columns,
         f"reserve of {rules.reserve_size}": rules.reserve_size != usual.reserve_size,
     }

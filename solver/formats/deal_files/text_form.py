@@ -54,7 +54,6 @@ _SPLIT_CARD = re.compile(r"\b(10|[2-9ATJQK]) ([CHSD])\b", re.IGNORECASE)
 _UNKNOWN = re.compile(r"\?\?(?:[x\xd7]([1-9][0-9]?))?", re.IGNORECASE)
 _SPACED_COUNT = re.compile(r"(?<=\?\?) ?([x\xd7]) ?(?=[0-9])", re.IGNORECASE)
 _NOTHING = {"-", "--", "empty", "(empty)", "none", "(none)"}
-_RANK_WORDS = {"ace": "A", "ten": "10", "jack": "J", "queen": "Q", "king": "K"}
 _NOT_TOP_FIRST = "only the reserve, stock and waste go top first; write the most buried card first."
 _MOST_WORDS = 200
 _MOST_TITLE_LINES = 200
@@ -314,7 +313,7 @@ def _rank(entry: _Entry) -> int:
     if (card := find_card(text)) is not None:
         return card.rank
     with on_line(entry.line):
-        return parse_rank(_RANK_WORDS.get(text.lower().removesuffix("s"), text))
+        return parse_rank(text)
 
 
 def _whole_number(entry: _Entry) -> int:

@@ -264,6 +264,8 @@ def _move_card(state: Record, rules: Record, card: int, target: int) -> None:
         _take_from_hand(state, rules, card)
     elif state.reserve_size and state.reserve[state.reserve_size - 1] == card:
         state.reserve_size -= 1
+    elif state.up & bit(card):  # never planned, but a hint weighs every legal move
+        state.up ^= bit(card)
     else:
         head = card
         while state.parents[head] >= 0:
