@@ -1,0 +1,65 @@
+"""One budget for an answer that takes several searches, under rules that may differ."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from solver.budget import Budget, Limit
+from solver.game.position import Position
+from solver.game.rules import Rules
+from solver.result import Result
+
+
+class Allowance:
+    """The limits on nodes and memory hold for each search; the timeout for all of them together.
+
+    `ran_out` names a limit that left some search undecided.
+    """
+
+    def __init__(self, budget: Budget, progress: Callable[[int], None] | None = None) -> None:
+        from solver.solving import prepare
+
+        prepare()
+        self.budget = budget
+        self.nodes = 0
+        self.ran_out: Limit | None = None
+        self._progress = progress
+        self._started = time.perf_counter()
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._started
+
+    def out_of_time(self) -> bool:
+        return self.budget.timeout is not None and self.seconds >= self.budget.timeout
+
+    def limits(self, max_nodes: int | None = None, share: float = 1) -> dict[str, Any] | None:
+        """A search's budget, with at most `share` of the time that is left. None if none is."""
+        timeout = self.budget.timeout
+        if timeout is not None and (timeout := (timeout - self.seconds) * share) <= 0:
+            self.ran_out = "timeout"
+            return None
+        nodes = min(filter(None, (max_nodes, self.budget.max_nodes)), default=None)
+        return {"max_nodes": nodes, "timeout": timeout, "memory": self.budget.memory}
+
+    def solve(
+        self,
+        position: Position,
+        rules: Rules,
+        max_nodes: int | None = None,
+        share: float = 1,
+        **options: Any,
+    ) -> Result:
+        from solver.solving import solve
+
+        if (limits := self.limits(max_nodes, share)) is None:
+            return Result(verdict="unknown", moves=(), nodes=0, seconds=0, ran_out="timeout")
+        result = solve(position, rules, progress=self._report, **limits, **options)
+        self._report(result.nodes)
+        self.nodes += result.nodes
+        self.ran_out = result.ran_out or self.ran_out
+        return result
+
+    def _report(self, nodes: int) -> None:
+        if self._progress:
+            self._progress(self.nodes + nodes)

@@ -1,0 +1,140 @@
+"""Lines that a person would want to follow: the fewest redeals found, then no needless move."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from solver.analysis.allowance import Allowance
+from solver.analysis.short_wins.trimming import redeals_in, trim
+from solver.budget import Budget, Limit
+from solver.formats.move_files import as_moves, follow
+from solver.game.moves import Move
+from solver.game.position import Position
+from solver.game.referee import replay
+from solver.game.rules import DEFAULT_RULES, MAX_REDEALS, Rules
+from solver.game.validation import check_position
+from solver.result import Result, Verdict
+
+# What may be spent on looking for a line with fewer redeals, in all and on any one number of them.
+NODES = 1_200_000
+NODES_A_TRY = 400_000
+# What a search costs before its first node, which adds up where a line has dozens of redeals.
+_NODES_TO_START = 5000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FewestRedeals:
+    """The redeals, from this position on, that a win needs.
+
+    `needed` is None unless it is proved. No win has fewer than `at_least`, and `moves` is a win
+    with the fewest found.
+    """
+
+    verdict: Verdict
+    needed: int | None
+    at_least: int
+    moves: tuple[Move, ...]
+    nodes: int
+    seconds: float
+    ran_out: Limit | None
+
+
+def shorten(
+    position: Position,
+    rules: Rules,
+    moves: str | Iterable[Move | str],
+    *,
+    max_nodes: float | None = None,
+    timeout: float | None = None,
+    memory: float | None = None,
+) -> tuple[Move, ...]:
+    """A line to the same score with as few redeals as a brief search finds, then fewer moves.
+
+    It may not be the shortest. The moves up to a real shuffle, `redeal(5S 9H ...)`, are kept.
+    `max_nodes` and `timeout` can only lower the effort; 0 nodes asks for no search at all.
+    """
+    check_position(position, rules)
+    nodes = NODES if max_nodes is None else max_nodes
+    allowance = Allowance(Budget.of(nodes or 1, timeout, memory))
+    played = follow(position, rules, as_moves(moves))
+    fixed = max((n for n, move in enumerate(played.moves, 1) if move.order is not None), default=0)
+    start, line = replay(position, rules, played.moves[:fixed]), played.moves[fixed:]
+    goal = played.position.score
+    line, _ = _with_fewer_redeals(allowance, start, rules, line, goal, int(min(nodes, NODES)))
+    return played.moves[:fixed] + trim(start, rules, line, goal, allowance.out_of_time)
+
+
+def fewest_redeals(
+    position: Position,
+    rules: Rules = DEFAULT_RULES,
+    *,
+    solved: Result | None = None,
+    max_nodes: float | None = None,
+    timeout: float | None = None,
+    memory: float | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> FewestRedeals:
+    """Find the fewest redeals that win, up to the rules' own number, and prove that fewer lose.
+
+    `solved` is the position's solve, if you have it. `max_nodes` and `memory` limit each search,
+    and `timeout` all of them together.
+    """
+    check_position(position, rules)
+    allowance = Allowance(Budget.of(max_nodes, timeout, memory), progress)
+    solved = solved or allowance.solve(position, rules)
+    moves: tuple[Move, ...] = ()
+    at_least, ran_out = 0, solved.ran_out
+    if solved.verdict == "won":
+        moves, at_least = _with_fewer_redeals(allowance, position, rules, solved.moves, 52, NODES)
+        while at_least < (most := redeals_in(moves)):
+            result = _solve_within(allowance, position, rules, most - 1)
+            ran_out = result.ran_out
+            if result.verdict == "unknown":
+                break
+            moves, at_least = (result.moves, at_least) if result.verdict == "won" else (moves, most)
+    return FewestRedeals(
+        verdict=solved.verdict,
+        needed=at_least if solved.verdict == "won" and at_least == redeals_in(moves) else None,
+        at_least=at_least,
+        moves=moves,
+        nodes=allowance.nodes,
+        seconds=allowance.seconds,
+        ran_out=ran_out,
+    )
+
+
+def _with_fewer_redeals(
+    allowance: Allowance,
+    position: Position,
+    rules: Rules,
+    moves: tuple[Move, ...],
+    goal: int,
+    nodes: int,
+) -> tuple[tuple[Move, ...], int]:
+    """A line to the goal with the fewest redeals found, and how many any such line must have."""
+    at_least = 0
+    for redeals in range(redeals_in(moves)):
+        if nodes <= 0 or allowance.out_of_time():
+            break
+        # The number just below the fewest is the dearest to try, so it must not take everything.
+        most_nodes = min(NODES_A_TRY, nodes // 2 + 1)
+        result = _solve_within(
+            allowance, position, rules, redeals, max_nodes=most_nodes, best_score=goal < 52
+        )
+        if result.verdict == "won" or (result.score or 0) >= goal:
+            return result.moves, at_least
+        if result.verdict == "lost" and not result.ran_out:
+            at_least = redeals + 1
+        nodes -= result.nodes + _NODES_TO_START
+    return moves, at_least
+
+
+def _solve_within(
+    allowance: Allowance, position: Position, rules: Rules, redeals: int, **options: Any
+) -> Result:
+    """Solve with only so many redeals to come."""
+    if rules.redeal_order == "kept" or not redeals:
+        position = replace(position, redeals_used=0)
+    if (limit := position.redeals_used + redeals) > MAX_REDEALS:
+        return Result(verdict="unknown", moves=(), nodes=0, seconds=0)
+    return allowance.solve(position, rules.with_options(redeals=limit), **options)

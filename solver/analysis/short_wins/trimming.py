@@ -1,0 +1,170 @@
+"""Fewer moves for a line, by editing its sketch and playing it again.
+
+Single deletions come first and last. Between them, simulated annealing moves steps about, since
+most needless moves are needless only in another order.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from random import Random
+
+from solver.analysis.short_wins.sketches import ANYWHERE, HAND, UP, Step, Table, sketch
+from solver.game.moves import Move
+from solver.game.position import Position
+from solver.game.referee import replay
+from solver.game.rules import Rules
+
+# Effort is counted in steps played, so that a line is trimmed alike on every machine.
+# Four times as many would save less than one more move.
+_ANNEALING_A_STEP = 1200
+_MOST_ANNEALING = 100_000
+_MOST_SWEEPING = 300_000
+# An edit that costs one more move is taken about once in five times at first, and never at last.
+_HEAT = 0.6
+_MOST_PUT_OFF = 3
+_REACH = 24
+
+
+def trim(
+    position: Position,
+    rules: Rules,
+    moves: Sequence[Move],
+    goal: int,
+    out_of_time: Callable[[], bool],
+) -> tuple[Move, ...]:
+    """A line to the score `goal` that has fewer redeals, or as many and no more moves."""
+    line = _Line(Table(position, rules, redeals_in(moves)), goal, out_of_time)
+    if not line.rewrite(0, sketch(position, rules, moves), math.inf):
+        return tuple(moves)
+    _sweep(line)
+    _anneal(line)
+    _raise_early(line)
+    _sweep(line)
+    trimmed = line.moves()
+    if replay(position, rules, trimmed).score < goal:
+        raise AssertionError("the referee does not confirm the trimmed line")
+    return min(trimmed, tuple(moves), key=lambda each: (redeals_in(each), len(each)))
+
+
+def redeals_in(moves: Sequence[Move]) -> int:
+    return sum(move.kind == "redeal" for move in moves)
+
+
+class _Line:
+    """Steps that reach the goal, and what they cost. `spent` counts every step tried."""
+
+    def __init__(self, start: Table, goal: int, out_of_time: Callable[[], bool]) -> None:
+        self.steps: list[Step] = []
+        self.cost, self.redeals = 0, start.most_redeals
+        self.spent = 0
+        self.out_of_time = out_of_time
+        self._goal = goal
+        self._tables = [start]
+
+    def before(self, index: int) -> Table:
+        """The table as it is before that step, to play on."""
+        tables = self._tables
+        while len(tables) <= index:
+            tables.append(tables[-1].copy())
+            tables[-1].take(self.steps[len(tables) - 2])
+            self.spent += 1
+        table = tables[index].copy()
+        table.most_redeals = self.redeals
+        return table
+
+    def rewrite(self, index: int, steps: list[Step], most_moves: float) -> bool:
+        """Take these steps from `index` on, if they save a redeal or need at most so many moves.
+
+        A card that cannot go up yet is put off, and any other step that fails is dropped.
+        """
+        table, taken = self.before(index), self.steps[:index]
+        put_off: list[Step] = []
+        for step in steps:
+            if table.score >= self._goal or len(put_off) > _MOST_PUT_OFF:
+                break
+            self.spent += 1 + len(put_off)
+            if table.take(step):
+                taken.append(step)
+                while put_off and table.score < self._goal:
+                    if (ready := next(filter(table.take, put_off), None)) is None:
+                        break
+                    put_off.remove(ready)
+                    taken.append(ready)
+            elif step.onto == UP and table.places[step.card] != UP:
+                put_off.append(step)
+        if table.score < self._goal or (table.redeals, table.cost) > (self.redeals, most_moves):
+            return False
+        self.steps, self.cost, self.redeals = taken, table.cost, table.redeals
+        del self._tables[index + 1 :]
+        return True
+
+    def moves(self) -> tuple[Move, ...]:
+        table = self.before(0)
+        table.moves = []
+        for step in self.steps:
+            table.take(step)
+        return tuple(table.moves)
+
+
+def _sweep(line: _Line) -> None:
+    """Delete single steps until none saves a move."""
+    last = line.spent + _MOST_SWEEPING
+    size = None
+    while size != (size := (line.redeals, line.cost)):
+        for index in reversed(range(len(line.steps))):
+            if line.spent > last or line.out_of_time():
+                return
+            if index < len(line.steps):
+                line.rewrite(index, line.steps[index + 1 :], line.cost - 1)
+
+
+def _anneal(line: _Line) -> None:
+    random = Random(0).random
+    effort = min(_ANNEALING_A_STEP * len(line.steps), _MOST_ANNEALING)
+    last = line.spent + effort
+    best, least = line.steps, (line.redeals, line.cost)
+    while line.spent < last and not line.out_of_time():
+        line.spent += 1
+        index = int(random() * len(line.steps))
+        if (steps := _edited(line, index, random)) is None:
+            continue
+        # The logarithm of a uniform number gives Metropolis's rule.
+        slack = _HEAT * (last - line.spent) / effort * -math.log(1 - random())
+        if line.rewrite(index, steps, line.cost + slack) and (line.redeals, line.cost) < least:
+            best, least = line.steps, (line.redeals, line.cost)
+    line.rewrite(0, best, math.inf)
+
+
+def _edited(line: _Line, index: int, random: Callable[[], float]) -> list[Step] | None:
+    """The steps from `index` on after one random edit, or None if it plainly cannot work."""
+    rest, kind = line.steps[index:], random()
+    far = 1 + int(random() ** 2 * _REACH)
+    if kind < 0.25:
+        return None if rest[0].onto == UP else rest[1:]
+    if kind < 0.4:
+        return [*rest[1 : far + 1], rest[0], *rest[far + 1 :]]
+    table = line.before(index)
+    if kind < 0.55:
+        step = rest.pop(min(far, len(rest) - 1))
+    elif kind < 0.88:
+        step = Step(table.wanted[int(random() * 4)], UP)
+    elif cards := table.cards_nearby():
+        step = Step(cards[int(random() * len(cards))], ANYWHERE)
+    else:
+        return None
+    return [step, *rest] if step != line.steps[index] and table.take(step) else None
+
+
+def _raise_early(line: _Line) -> None:
+    """Put each card up as soon as that costs nothing, as a person would."""
+    last, index = line.spent + _MOST_SWEEPING, 0
+    while index < len(line.steps) and line.spent < last and not line.out_of_time():
+        table, rest = line.before(index), line.steps[index:]
+        table.fill_spaces()
+        in_view = [card for card in table.wanted if table.places[card] != HAND]
+        for step in [Step(card, UP) for card in in_view]:
+            if rest[0][:2] == step[:2] or (
+                table.copy().take(step) and line.rewrite(index, [step, *rest], line.cost)
+            ):
+                break
+        index += 1
