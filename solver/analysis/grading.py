@@ -8,8 +8,9 @@ from typing import Any, Literal
 
 from solver.budget import Budget
 from solver.errors import InputError
-from solver.game.deals import DEFAULT_DEALER, MAX_SEED, SEEDS, check_seed, deal
+from solver.game.deals import DEFAULT_DEALER, MAX_SEED, SEEDS, check_seed, deal, seed_name
 from solver.game.position import Position
+from solver.game.pysol import MS_SEEDS
 from solver.game.rules import DEFAULT_RULES, Rules, check_rules
 from solver.player.playing import play_with
 from solver.result import Result
@@ -29,7 +30,7 @@ MOST_MISSES = 10_000
 class GradedDeal:
     """A winnable deal. `result` is its solve, with the moves that win."""
 
-    seed: int
+    seed: int | str
     position: Position
     result: Result
     difficulty: Difficulty
@@ -76,7 +77,7 @@ def grade_winnable(
 def find(
     rules: Rules = DEFAULT_RULES,
     difficulty: Difficulty | None = None,
-    start: int | None = None,
+    start: int | str | None = None,
     *,
     dealer: str = DEFAULT_DEALER,
     max_nodes: float | None = None,
@@ -92,7 +93,7 @@ def find(
     check_rules(rules)
     if difficulty is not None and difficulty not in DIFFICULTIES:
         raise InputError(f"difficulty must be {listed(DIFFICULTIES, 'or')}, not {difficulty!r}.")
-    start = check_seed(
+    first = check_seed(
         random.SystemRandom().randint(1, MAX_SEED) if start is None else start, dealer
     )
     if max_nodes is None and timeout is None:
@@ -104,15 +105,17 @@ def find(
     def deals() -> Iterator[GradedDeal]:
         from solver.solving import solve
 
-        seeds, misses = SEEDS[dealer], 0
-        for seed in itertools.chain(range(start, seeds.stop), range(seeds.start, start)):
+        seeds, misses = MS_SEEDS if first < 0 else SEEDS[dealer], 0
+        for seed in itertools.chain(range(first, seeds.stop), range(seeds.start, first)):
             position = deal(seed, rules, dealer=dealer)
             result = solve(position, rules, **limits)
             if on_solve:
                 on_solve(result)
             if result.verdict == "won" and (found := grade_winnable(position, rules, difficulty)):
                 misses = 0
-                yield GradedDeal(seed=seed, position=position, result=result, difficulty=found)
+                yield GradedDeal(
+                    seed=seed_name(seed), position=position, result=result, difficulty=found
+                )
             elif (misses := misses + 1) == MOST_MISSES:
                 return
 

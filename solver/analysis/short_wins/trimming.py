@@ -84,7 +84,9 @@ class _Line:
                 break
             self.spent += 1 + len(put_off)
             if table.take(step):
-                taken.append(step)
+                # A step that has moved to an earlier pass no longer waits for its old one.
+                moved = step.redeals > table.redeals
+                taken.append(step._replace(redeals=table.redeals) if moved else step)
                 while put_off and table.score < self._goal:
                     if (ready := next(filter(table.take, put_off), None)) is None:
                         break
@@ -107,15 +109,24 @@ class _Line:
 
 
 def _sweep(line: _Line) -> None:
-    """Delete single steps until none saves a move."""
+    """Delete single steps and waits until none saves a move."""
     last = line.spent + _MOST_SWEEPING
     size = None
     while size != (size := (line.redeals, line.cost)):
         for index in reversed(range(len(line.steps))):
             if line.spent > last or line.out_of_time():
                 return
-            if index < len(line.steps):
-                line.rewrite(index, line.steps[index + 1 :], line.cost - 1)
+            rest = line.steps[index:]
+            if rest and not line.rewrite(index, rest[1:], line.cost - 1):
+                _wait_less(line, index)
+
+
+def _wait_less(line: _Line, index: int) -> None:
+    """Where a step waits for a later shuffle, try it and all that follow one pass sooner."""
+    rest = line.steps[index:]
+    if rest[0].redeals > line.before(index).redeals:
+        sooner = [step._replace(redeals=step.redeals - 1) for step in rest]
+        line.rewrite(index, sooner, line.cost - 1)
 
 
 def _anneal(line: _Line) -> None:
