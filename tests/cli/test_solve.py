@@ -37,7 +37,7 @@ def test_each_shuffled_redeal_shows_its_order():
 
 
 def test_json_has_the_deal_the_rules_and_the_answer():
-    answer = run("--seed 42 --redeals unlimited --json").json
+    answer = run("--seed 42 --redeals unlimited --no-short --json").json
     assert (answer["seed"], answer["dealer"], answer["verdict"]) == (42, "solvitaire", "won")
     assert answer["rules"] == Rules.preset(redeals="unlimited").to_dict()
     assert parse_position(json.dumps(answer["deal"])) == deal(42)
@@ -70,7 +70,7 @@ def test_json_has_the_deal_the_rules_and_the_answer():
 def test_each_sample_has_its_brute_force_result(arguments, moves, score):
     command = f"--deal {arguments} --after - --json"
     verdict = "won" if score == 52 else "lost"
-    assert run(command, stdin=moves).json["verdict"] == verdict
+    assert run(command, "--no-short", stdin=moves).json["verdict"] == verdict
     best = run(command, "--best-score", stdin=moves)
     assert (best.status, best.json["seed"], best.json["verdict"]) == (0, None, verdict)
     assert (best.json["score"], best.json["optimal"]) == (score, True)
@@ -119,7 +119,7 @@ def test_a_best_score_cut_short_is_marked_as_not_proved():
 
 
 def test_the_shuffle_seed_can_be_chosen_for_one_deal():
-    answer = run("--seed 2 --shuffle-seed 7 --json")
+    answer = run("--seed 2 --shuffle-seed 7 --no-short --json")
     assert answer.json["deal"]["shuffle seed"] == 7
     assert run("verify --seed 2 -", stdin=answer.out).status == 0
 
@@ -134,7 +134,7 @@ def test_after_a_real_shuffle_the_stock_is_in_its_order():
 
 
 def test_shuffles_give_a_share_or_say_that_no_redeal_is_needed():
-    command = "--deal out-of-redeals.txt --redeals 3 --shuffles 40"
+    command = "--deal out-of-redeals.txt --redeals 3 --shuffles 40 --no-short"
     share = run(command, "--json").json["shuffles"]
     assert share["low"] < share["rate"] == share["won"] / 40 < share["high"]
     assert f"{share['won']} of 40 random shuffles" in run(command).prose

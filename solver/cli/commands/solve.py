@@ -2,15 +2,11 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import click
 
-import solver
-from solver.budget import Budget
-from solver.cli.answers import Answer
+from solver.cli.answers.questions import Questions
 from solver.cli.commands import DefaultCommand
 from solver.cli.display import heading, layout
 from solver.cli.games import GameChoice, game_options
@@ -28,7 +24,7 @@ from solver.cli.terminal import (
     show_blocks,
     show_json,
 )
-from solver.formats.game_record import GameSoFar
+from solver.errors import InputError
 from solver.wording import counted
 
 
@@ -41,12 +37,26 @@ from solver.wording import counted
 @game_options(many=True, after=True)
 @click.option("--best-score", is_flag=True, help="Find the most cards that can be got up.")
 @click.option("--shuffles", type=COUNT, help="Count the wins under N random shuffles to come.")
+@click.option(
+    "--short/--no-short",
+    default=None,
+    help="Spend up to a second more on a line with few redeals and no needless move "
+    "(default: for one deal, but not with --seeds).",
+)
+@click.option("--fewest-redeals", is_flag=True, help="Prove how few redeals win.")
+@click.option(
+    "--boards",
+    type=COUNT,
+    is_flag=False,
+    flag_value="10",
+    metavar="[N]",
+    help="Show the board after every N card moves (default: 10).",
+)
+@click.option("--grade", is_flag=True, help="Say how hard it is with the cards hidden.")
 @budget_options()
 @json_option
 @click.version_option(package_name=PROGRAM, message=f"{PROGRAM} %(version)s")
-def command(
-    choice: GameChoice, best_score: bool, shuffles: int | None, as_json: bool, **limits: Any
-) -> int:
+def command(choice: GameChoice, short: bool | None, as_json: bool, **asked: Any) -> int:
     """Solve Canfield solitaire exactly, seeing every card.
 
     With no command, show a deal, whether it can be won, and how.
@@ -56,31 +66,17 @@ def command(
       canfield-solve --seeds 1-100 --rules classic
       canfield-solve --deal game.txt --best-score
     """
-    budget = Budget.of(**limits)
-
-    def answer(so_far: GameSoFar, show_progress: bool) -> Answer:
-        with progress_bar("nodes", wanted=show_progress) as advance:
-            result = solver.solve(
-                so_far.position, so_far.rules, best_score=best_score, progress=advance, **limits
-            )
-        odds = None
-        if shuffles:
-            with progress_bar("shuffles", shuffles, wanted=show_progress) as advance:
-                odds = solver.shuffle_odds(
-                    so_far.position, so_far.rules, shuffles, progress=advance, **limits
-                )
-            if odds.without_redeal is not None:
-                result = replace(result, verdict="won", moves=odds.without_redeal, ran_out=None)
-                result = replace(result, score=52, optimal=True) if best_score else result
-        return Answer(so_far, result, odds, budget)
-
+    questions = Questions(short=choice.seeds is None if short is None else short, **asked)
+    budget = questions.budget
     if choice.seeds is not None:
-        return _solve_many(choice, choice.seeds.count, answer, as_json)
+        if questions.boards and not as_json:
+            raise InputError("--seeds gives each deal one line; for --boards, use --seed.")
+        return _solve_many(choice, choice.seeds.count, questions, as_json)
     so_far = choice.one()
     if not as_json:
         show_blocks(heading(so_far), [*layout(so_far.position, so_far.rules), ""])
     with engine_for(choice.rules):
-        found = answer(so_far, True)
+        found = questions.answer(so_far, True)
     if as_json:
         show_json(found.record())
         if found.ran_out:
@@ -90,9 +86,7 @@ def command(
     return ANSWERED if found.is_decided else UNDECIDED
 
 
-def _solve_many(
-    choice: GameChoice, count: int, answer: Callable[[GameSoFar, bool], Answer], as_json: bool
-) -> int:
+def _solve_many(choice: GameChoice, count: int, questions: Questions, as_json: bool) -> int:
     verdicts: Counter[str] = Counter()
     advice = {}
     all_decided = True
@@ -100,7 +94,7 @@ def _solve_many(
     lines_show = is_terminal(sys.stdout)
     with engine_for(choice.rules), progress_bar("deals", count, wanted=not lines_show) as advance:
         for done, so_far in enumerate(choice.each(), 1):
-            found = answer(so_far, lines_show)
+            found = questions.answer(so_far, lines_show)
             if as_json:
                 show_json(found.record())
             else:

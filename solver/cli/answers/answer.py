@@ -1,34 +1,69 @@
 """A solve's answer, as JSON, in words and in one line."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from solver.analysis.grading import Difficulty
+from solver.analysis.short_wins import FewestRedeals
+from solver.analysis.short_wins.trimming import redeals_in
 from solver.analysis.shuffles import ShuffleOdds, orders_used
-from solver.budget import Budget
+from solver.budget import Budget, Limit
+from solver.cli.answers.boards import boards, moves_with_boards
 from solver.cli.display import in_colour, move_lines, paragraph
 from solver.cli.remarks import assumed_shuffles, cost_text, orders_record, ran_out_text
+from solver.formats.deal_files import deal_record
 from solver.formats.game_record import GameSoFar, game_record
+from solver.game.moves import Move
 from solver.game.pysol import as_pysol_plays
 from solver.result import Result
 from solver.wording import counted
 
 _ODDS_FIELDS = ("shuffles", "won", "lost", "unknown", "rate", "low", "high", "certain")
+_WHO_WINS: dict[Difficulty, str] = {
+    "easy": "even casual players win it",
+    "medium": "it takes some planning",
+    "hard": "few of our ten players win it",
+    "expert": "none of our ten players wins it",
+}
 _TRY_SHUFFLES = "--shuffles 100 gives the chance under random ones. "
 
 
+@dataclass
 class Answer:
-    def __init__(
-        self, so_far: GameSoFar, result: Result, odds: ShuffleOdds | None, budget: Budget
-    ) -> None:
-        self.so_far = so_far
-        self.result = result
-        self.odds = odds
-        self.budget = budget
-        self.moves = list(result.moves)
-        self.automatic: list[int] = []
-        if so_far.dealer == "pysol":
-            self.moves, self.automatic = as_pysol_plays(so_far.position, so_far.rules, self.moves)
-        self.ran_out = result.ran_out or (odds.ran_out if odds else None)
-        self.is_decided = result.verdict != "unknown" and not (odds and odds.unknown)
+    """A result, and whatever else was asked. `boards` is the card moves between two boards."""
+
+    so_far: GameSoFar
+    result: Result
+    budget: Budget
+    odds: ShuffleOdds | None = None
+    fewest: FewestRedeals | None = None
+    graded: bool = False
+    difficulty: Difficulty | None = None
+    boards: int | None = None
+
+    @property
+    def moves(self) -> list[Move]:
+        return self._as_played[0]
+
+    @property
+    def automatic(self) -> list[int]:
+        return self._as_played[1]
+
+    @cached_property
+    def _as_played(self) -> tuple[list[Move], list[int]]:
+        if self.so_far.dealer == "pysol":
+            return as_pysol_plays(self.so_far.position, self.so_far.rules, self.result.moves)
+        return list(self.result.moves), []
+
+    @property
+    def ran_out(self) -> Limit | None:
+        parts = (self.result, self.odds, self.fewest)
+        return next((part.ran_out for part in parts if part and part.ran_out), None)
+
+    @property
+    def is_decided(self) -> bool:
+        return self.result.verdict != "unknown" and not (self.odds and self.odds.unknown)
 
     def record(self) -> dict[str, Any]:
         so_far, result = self.so_far, self.result
@@ -51,6 +86,17 @@ class Answer:
         if self.odds:
             record["shuffles"] = {name: getattr(self.odds, name) for name in _ODDS_FIELDS}
             record["shuffles"]["needs_no_redeal"] = self.odds.without_redeal is not None
+        if self.fewest:
+            record["redeals_needed"] = self.fewest.needed
+        if self.graded:
+            record["difficulty"] = self.difficulty
+        if self.boards:
+            record["boards"] = [
+                {"after": number, "deal": deal_record(position, so_far.rules)}
+                for number, position in boards(
+                    so_far.position, so_far.rules, self.moves, self.boards
+                )
+            ]
         return record
 
     def in_one_line(self) -> str:
@@ -60,6 +106,11 @@ class Answer:
             parts[0] += f" in {counted(len(self.moves), 'move')}"
         elif result.score is not None:
             parts.append(f"best score {result.score}{'' if result.optimal else ' (not proved)'}")
+        if self.fewest and result.verdict == "won":
+            proof = "not proved the fewest" if self.fewest.needed is None else "the fewest"
+            parts.append(f"{counted(redeals_in(self.moves), 'redeal')} ({proof})")
+        if self.difficulty:
+            parts.append(self.difficulty)
         if self.odds and self.odds.without_redeal is not None:
             parts.append("needs no redeal")
         elif self.odds:
@@ -70,12 +121,15 @@ class Answer:
     def in_words(self) -> list[list[str]]:
         """Blocks of lines. The verdict comes again after a long list of moves, to stay in view."""
         position, rules = self.so_far.position, self.so_far.rules
-        steps = move_lines(position, rules, self.moves, self.automatic)
+        if self.boards:
+            steps = moves_with_boards(position, rules, self.moves, self.automatic, self.boards)
+        else:
+            steps = [move_lines(position, rules, self.moves, self.automatic)]
         return [
             self._verdict(),
             paragraph("PySolFC makes the automatic moves by itself.") if self.automatic else [],
-            steps,
-            [self._ending()] if steps else [],
+            *steps,
+            [self._ending(), *self._findings()] if self.moves else [],
             self._shuffle_note(),
             paragraph(self._odds(self.odds)) if self.odds else [],
         ]
@@ -84,6 +138,8 @@ class Answer:
         result = self.result
         if result.verdict == "won":
             moves = counted(len(self.moves), "move")
+            if redeals := redeals_in(self.moves):
+                moves += f", with {counted(redeals, 'redeal')}"
             text = f"This can be won in {moves}" if self.moves else "All 52 cards are up"
         else:
             text = "No way of playing wins" if result.verdict == "lost" else "No verdict yet"
@@ -97,7 +153,22 @@ class Answer:
             lines.append("--best-score finds the most cards that can still be got up.")
         if result.ran_out:
             lines += paragraph(ran_out_text(result.ran_out, self.budget))
+        return lines + self._findings()
+
+    def _findings(self) -> list[str]:
+        lines = []
+        if self.fewest and self.result.verdict == "won":
+            lines += paragraph(self._fewest(self.fewest))
+        if self.difficulty:
+            why = _WHO_WINS[self.difficulty]
+            lines += paragraph(f"Difficulty: {self.difficulty}. With cards hidden, {why}.")
         return lines
+
+    def _fewest(self, fewest: FewestRedeals) -> str:
+        if fewest.needed is not None:
+            return f"Fewest redeals: {fewest.needed}, proved."
+        text = f"Fewest redeals: from {fewest.at_least} to {redeals_in(self.moves)}, not proved."
+        return f"{text} {ran_out_text(fewest.ran_out, self.budget)}" if fewest.ran_out else text
 
     def _ending(self) -> str:
         if self.result.verdict == "won":

@@ -1,0 +1,76 @@
+"""What the flags ask about each deal, and the searches that answer it."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import solver
+from solver.analysis.grading import grade_winnable
+from solver.analysis.short_wins import fewest_redeals, shorten
+from solver.budget import Budget
+from solver.cli.answers.answer import Answer
+from solver.cli.terminal import progress_bar
+from solver.formats.game_record import GameSoFar
+from solver.result import Result
+
+# A timeout must be above 0, even when none of it is left.
+_NO_TIME = 1e-9
+
+
+@dataclass(frozen=True, kw_only=True)
+class Questions:
+    max_nodes: int | None = None
+    timeout: float | None = None
+    memory: int | None = None
+    best_score: bool = False
+    shuffles: int | None = None
+    short: bool = False
+    fewest_redeals: bool = False
+    grade: bool = False
+    boards: int | None = None
+
+    @property
+    def budget(self) -> Budget:
+        return Budget.of(self.max_nodes, self.timeout, self.memory)
+
+    def answer(self, so_far: GameSoFar, show_progress: bool) -> Answer:
+        game = so_far.position, so_far.rules
+        with progress_bar("nodes", wanted=show_progress) as advance:
+            result = solver.solve(
+                *game, best_score=self.best_score, progress=advance, **self._limits()
+            )
+        found = Answer(so_far, result, self.budget, graded=self.grade, boards=self.boards)
+        spent = result.seconds
+        if self.shuffles:
+            with progress_bar("shuffles", self.shuffles, wanted=show_progress) as advance:
+                found.odds = solver.shuffle_odds(
+                    *game, self.shuffles, progress=advance, **self._limits()
+                )
+            if (moves := found.odds.without_redeal) is not None:
+                result = replace(result, verdict="won", moves=moves, ran_out=None)
+                result = replace(result, score=52, optimal=True) if self.best_score else result
+        if self.fewest_redeals:
+            with progress_bar("nodes", wanted=show_progress) as advance:
+                found.fewest = fewest_redeals(
+                    *game, solved=result, progress=advance, **self._limits(spent)
+                )
+            result = replace(result, moves=found.fewest.moves or result.moves)
+            spent += found.fewest.seconds
+        if self.grade and result.verdict == "won":
+            found.difficulty = grade_winnable(*game)
+        found.result = self.shortened(so_far, result, spent)
+        return found
+
+    def shortened(self, so_far: GameSoFar, result: Result, spent: float) -> Result:
+        """With a short line, if one is asked for, from what the solve has left of the budget."""
+        if not (self.short and result.moves):
+            return result
+        limits = self._limits(spent)
+        if self.fewest_redeals and result.verdict == "won":
+            limits["max_nodes"] = 0
+        elif self.max_nodes:
+            limits["max_nodes"] = max(self.max_nodes - result.nodes, 0)
+        return replace(result, moves=shorten(so_far.position, so_far.rules, result.moves, **limits))
+
+    def _limits(self, spent: float = 0) -> dict[str, Any]:
+        timeout = self.timeout and max(self.timeout - spent, _NO_TIME)
+        return {"max_nodes": self.max_nodes, "timeout": timeout, "memory": self.memory}

@@ -1,0 +1,105 @@
+"""Short lines, the fewest redeals, boards along the way, grades and `find`."""
+
+import json
+import re
+
+import pytest
+
+from solver import Rules, deal, parse_moves, parse_position, replay, solve
+from solver.analysis import grading
+from solver.formats.deal_files import deal_record
+from tests.samples import run
+
+CLASSIC = Rules.preset("classic")
+LAST_PASSES = "--deal out-of-redeals.txt --redeals 5"
+
+
+def test_one_deal_gets_a_short_line_and_many_only_when_they_ask():
+    long = list(map(str, solve(deal(2), CLASSIC).moves))
+    short = run("--seed 2 --rules classic --json")
+    assert len(short.json["moves"]) < len(long)
+    assert run("verify -", stdin=short.out).status == 0
+    assert run("--seeds 2 --rules classic --json --short").json["moves"] == short.json["moves"]
+    assert run("--seeds 2 --rules classic --json").json["moves"] == long
+    assert run("--seed 2 --rules classic --json --no-short").json["moves"] == long
+
+
+def test_a_best_score_line_is_short_and_not_called_the_shortest():
+    shown = run("--deal long-best-score.txt --rules strict --best-score").out
+    assert "12. 6H-F" in shown
+    assert "13." not in shown.partition("Best score")[2]
+    assert "shortest" not in shown
+
+
+def test_the_fewest_redeals_are_counted_from_the_position():
+    answer = run(LAST_PASSES, "--fewest-redeals", "--json").json
+    assert answer["redeals_needed"] == answer["moves"].count("redeal") == 1
+    assert "Fewest redeals: 1, proved." in run(LAST_PASSES, "--fewest-redeals").out
+    assert "2 redeals (the fewest)" in run("--seeds 2 --rules classic --fewest-redeals").out
+
+
+def test_no_number_of_redeals_is_given_for_a_loss_or_without_proof():
+    assert run("--deal out-of-redeals.txt --fewest-redeals --json").json["redeals_needed"] is None
+    nodes = solve(deal(1), CLASSIC).nodes + 1
+    cut_short = f"--seed 1 --rules classic --fewest-redeals --no-short --max-nodes {nodes}"
+    answer = run(cut_short, "--json")
+    assert (answer.json["verdict"], answer.json["redeals_needed"]) == ("won", None)
+    assert "--max-nodes" in answer.err
+    assert re.search(r"Fewest redeals: from \d to \d+, not proved", run(cut_short).out)
+
+
+@pytest.mark.parametrize("game", [LAST_PASSES, "--dealer pysol --seed 1"])
+def test_boards_come_between_the_same_moves(game):
+    game += " --no-short"
+    answer = run(game, "--boards", "7", "--json").json
+    rules = Rules.preset(**answer["rules"])
+    start, moves = parse_position(json.dumps(answer["deal"]), rules), answer["moves"]
+    for board in answer["boards"]:
+        reached = replay(start, rules, moves[: board["after"]])
+        assert board["deal"] == deal_record(reached, rules)
+    card_moves = sum(move.card is not None for move in parse_moves(" ".join(moves)))
+    assert len(answer["boards"]) == -(-card_moves // 7)
+    plain, shown = run(game).out, run(game, "--boards", "7").out
+    numbered = re.compile(r"(?m)^ *\d+(?:-\d+)?\. .*")
+    assert numbered.findall(shown) == numbered.findall(plain)
+    assert shown.count("\nFoundations") == len(answer["boards"])
+
+
+def test_boards_do_not_fit_in_a_line_a_deal():
+    refused = run("--seeds 1-2 --boards")
+    assert (refused.status, refused.out, "use --seed" in refused.err) == (2, "", True)
+
+
+def test_find_prints_what_a_graded_solve_does():
+    found = run("find --rules classic --from 3 --count 2 --json").out.splitlines()
+    solved = run("--rules classic --seeds 3-9 --grade --json").out.splitlines()
+    answers = [json.loads(line) | {"seconds": 0} for line in solved]
+    won = [answer for answer in answers if answer["verdict"] == "won"]
+    assert [json.loads(line) | {"seconds": 0} for line in found] == won[:2]
+    assert {answer["difficulty"] for answer in answers if answer not in won} == {None}
+
+
+def test_find_lists_deals_of_the_difficulty_asked_for():
+    (line,) = run("find --rules classic --difficulty Hard --from 1 --count 1").out.splitlines()
+    seed = re.fullmatch(r"Seed (\d+): hard", line)[1]
+    assert "Difficulty: hard." in run("--rules classic --grade --no-short --seed", seed).out
+
+
+def test_find_takes_pysol_game_numbers():
+    answer = run("find --dealer pysol --from ms100000 --count 1 --json")
+    assert answer.json["seed"].startswith("ms1000")
+    assert run("verify -", stdin=answer.out).status == 0
+
+
+def test_find_says_what_it_passed_over_and_when_it_gives_up(monkeypatch):
+    monkeypatch.setattr(grading, "MOST_MISSES", 3)
+    shown = run("find --from 1 --max-nodes 1")
+    assert (shown.status, shown.out) == (3, "")
+    assert "Passed over 3 undecided deals. The limit of 1 node ran out" in shown.err
+    assert "Gave up" in shown.err
+
+
+@pytest.mark.parametrize("flags", ["--count 0", "--from x", "--difficulty tricky", "--seed 1"])
+def test_find_refuses_bad_input_in_one_line(flags):
+    refused = run(f"find {flags}")
+    assert (refused.status, refused.out, refused.err.count("\n")) == (2, "", 1)
