@@ -1,5 +1,6 @@
 """Intervals at 95%. Whatever is undecided counts for the worst at each end of one."""
 
+import functools
 import math
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ class Interval(NamedTuple):
         return Interval(0.0 - self.high, 0.0 - self.low)
 
 
+@functools.lru_cache(maxsize=4096)
 def wilson(won: int, deals: int, unknown: int = 0) -> Interval:
     """Wilson's interval: undecided deals are lost for its low end and won for its high end."""
     if not deals:

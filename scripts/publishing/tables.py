@@ -10,8 +10,9 @@ from publishing.plan import CLASSIC_CHANGES, WHIZZ_CHANGES, varied
 from solver.formats.quantities import count_text
 from solver.game.deals import DEFAULT_DEALER
 from solver.game.rules import PRESETS, Rules
-from solver.studies.reports.prose import finding, mean_span, points, points_span
-from solver.studies.reports.summary import PairSummary, SettingSummary, Summary
+from solver.studies.reports.findings import pair_finding
+from solver.studies.reports.prose import mean_span, points, points_span
+from solver.studies.reports.summary import PairSummary, SettingSummary
 from solver.studies.running.request import study_settings
 from solver.studies.store.manifest import Manifest
 
@@ -38,9 +39,7 @@ def redeals(findings: Findings) -> str:
 
 
 def redeal_findings(findings: Findings) -> str:
-    return "\n".join(
-        f"- {finding(Summary([], [pair]))}" for pair in _two_against_unlimited(findings)
-    )
+    return "\n".join(f"- {pair_finding(pair)}" for pair in _two_against_unlimited(findings))
 
 
 def published(findings: Findings) -> str:

@@ -8,9 +8,10 @@ import pandas as pd
 
 from solver.errors import InputError
 from solver.formats.rule_text import named_rules
-from solver.game.deals import DEFAULT_DEALER, default_rules
+from solver.game.deals import DEFAULT_DEALER, default_rules, seed_name
 from solver.game.rules import Rules
 from solver.game.seeds import Seeds
+from solver.studies.features import features_of
 from solver.studies.reports.export import to_frame
 from solver.studies.reports.outputs import Outputs
 from solver.studies.running.request import Request, study_budget, study_settings
@@ -76,10 +77,12 @@ def study_report(
     html: str | os.PathLike[str] | None = None,
     figures: str | os.PathLike[str] | None = None,
     figure_format: str = "png",
+    baseline: str | None = None,
 ) -> dict[str, Any]:
     """What `report --json` prints, for the folders of stored studies or for rows of one.
 
-    `html` is a file for the page, and `figures` a folder for the figures, as "png" or "svg".
+    `html` is a file for the page, and `figures` a folder for the figures, as "png", "svg" or
+    "pdf". `baseline` names the setting that the others are compared with.
     """
     from solver.studies.reports.arrays import summarise_frame
     from solver.studies.reports.report import report_record
@@ -89,11 +92,31 @@ def study_report(
     frames = [source for source in sources if isinstance(source, pd.DataFrame)]
     folders = [source for source in sources if not isinstance(source, pd.DataFrame)]
     if frames:
-        summary = summarise_frame(pd.concat([*frames, *map(load_study, folders)]))
+        summary = summarise_frame(pd.concat([*frames, *map(load_study, folders)]), baseline)
     else:
-        summary = summarise_stored(Snapshot.of(folders))
+        summary = summarise_stored(Snapshot.of(folders), baseline)
     outputs.draw(summary)
     return report_record(summary)
+
+
+def deal_features(
+    seeds: str | int | Iterable[int],
+    rules: Rules | str | None = None,
+    *,
+    dealer: str = DEFAULT_DEALER,
+) -> pd.DataFrame:
+    """Counts that describe each deal, such as its base cards in the reserve: a row for each seed.
+
+    Join it to a study's rows on `seed`. Of the rules, only the layout matters.
+    """
+    if isinstance(seeds, pd.Series) and pd.api.types.is_string_dtype(seeds):
+        seeds = ",".join(seeds.unique())
+    asked = Seeds(seeds, dealer)
+    found = features_of(asked, _rule_set(rules or default_rules(dealer)), dealer)
+    names = [seed_name(seed) for seed in asked]
+    return pd.DataFrame(
+        {"seed": [*map(str, names)] if isinstance(names[0], str) else names} | found
+    )
 
 
 def _rule_set(rules: object) -> Rules:

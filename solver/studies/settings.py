@@ -92,6 +92,10 @@ class Setting:
         return " ".join([str(self.player), *(f"{k}={v}" for k, v in extras.items() if v)])
 
     @property
+    def who(self) -> str:
+        return self.player_name if self.player else "solver"
+
+    @property
     def name(self) -> str:
         return self.rules.name + (f" player={self.player_name}" if self.player else "")
 

@@ -27,8 +27,8 @@ def output(capsys, *arguments):
 
 
 def test_without_a_folder_a_study_prints_its_report_and_keeps_nothing(capsys, tmp_path):
-    lines = output(capsys, *SMALL, "--redeals", "2,unlimited").splitlines()
-    assert lines[-1].startswith("Under whizz, unlimited redeals make ")
+    text = output(capsys, *SMALL, "--rules", "classic", "--redeals", "2,unlimited")
+    assert text.split("\n\n")[-1].startswith("Under classic, unlimited redeals make ")
     assert not list(tmp_path.iterdir())
 
 
@@ -40,6 +40,15 @@ def test_the_settings_are_all_combinations_in_the_order_given(capsys):
     assert [(pair["a"], pair["b"]) for pair in report["pairs"]] == [
         (a, b) for place, a in enumerate(names, 1) for b in names[place:]
     ]
+
+
+def test_ranges_and_layouts_can_be_swept_against_a_chosen_baseline(capsys):
+    lists = ["--redeals", "0-1,unlimited", "--base", "dealt,K", "--columns", "5"]
+    lists += ["--reserve-size", "10", "--from-foundations", "no,yes", "--seeds", "1-2"]
+    report = json.loads(output(capsys, *SMALL, *lists, "--baseline", "redeals=1 base=K", "--json"))
+    assert [entry["deals"] for entry in report["settings"]] == [2] * 12
+    assert report["baseline"] == "whizz redeals=1 columns=5 reserve-size=10 base=K"
+    assert len(report["fewest_redeals"]) == 4
 
 
 def test_report_repeats_what_study_printed(capsys):
@@ -79,7 +88,14 @@ def test_csv_has_a_row_for_each_seed_and_setting(capsys, tmp_path):
 
 def test_figures_are_saved_a_file_each(capsys, tmp_path):
     output(capsys, *SMALL, "--redeals", "1,2", "--figures", "f", "--figure-format", "svg")
-    names = {"redeals.svg", "convergence.svg", "effort.svg", "hardest.svg"}
+    names = {
+        "redeals.svg",
+        "fewest-redeals.svg",
+        "features.svg",
+        "convergence.svg",
+        "effort.svg",
+        "hardest.svg",
+    }
     assert {path.name for path in (tmp_path / "f").iterdir()} == names
 
 
@@ -91,6 +107,9 @@ def test_figures_are_saved_a_file_each(capsys, tmp_path):
         ([*SMALL, "--redeals", "2,many"], "redeals must be"),
         ([*SMALL, "--workers", "0"], "--workers"),
         ([*SMALL, "--shuffle-seed", "1"], "tie their shuffles"),
+        ([*SMALL, "--out", "a", "--baseline", "classic"], "is not a setting"),
+        (["report", str(FORMAT_1), "--baseline", "clasic"], "Did you mean classic?"),
+        ([*SMALL, "--draw", "1-34", "--redeals", "0-100", "--reserve-size", "0-26"], "at most 1"),
         ([*SMALL, "--player", "oracle"], "unknown player"),
         ([*SMALL, "--player-seed", "1"], "needs a player"),
         ([*SMALL, "--scheduler", "tcp://127.0.0.1"], "tcp://HOST:PORT"),

@@ -8,6 +8,7 @@ import numpy as np
 from solver.budget import Budget
 from solver.game.rules import Rules
 from solver.game.seeds import Seeds
+from solver.studies.reports.arrays import summarise_arrays
 from solver.studies.settings import Setting
 from solver.studies.store import folder as store
 from solver.studies.store.manifest import Run
@@ -48,6 +49,17 @@ def verdicts(text, first=1):
     """{seed: verdict} from letters such as "wwl?s". A space is a seed with no row."""
     names = {"w": "won", "l": "lost", "?": "unknown", "s": "stuck"}
     return {seed: names[letter] for seed, letter in enumerate(text, first) if letter != " "}
+
+
+def summary(letters, baseline=None):
+    """Of {setting: verdicts as letters}. A player scores 52 or 10."""
+    columns = {}
+    for setting, text in letters.items():
+        rows = verdicts(text)
+        columns[setting] = {"seed": [*rows], "verdict": [*rows.values()]}
+        if setting.player:
+            columns[setting]["score"] = [52 if letter == "w" else 10 for letter in text]
+    return summarise_arrays(columns, baseline)
 
 
 def contents(folder):

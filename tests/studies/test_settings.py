@@ -2,6 +2,7 @@ import itertools
 import json
 import random
 
+import pyarrow.parquet as pq
 import pytest
 
 from solver.errors import InputError
@@ -9,7 +10,9 @@ from solver.game.deals import deal
 from solver.game.rules import Rules
 from solver.solving import solve
 from solver.studies.settings import Setting, distinct_names, labels
-from tests.studies.synthetic import BEST, CLASSIC, GREEDY, TWO, UNLIMITED
+from solver.studies.store.chunks import list_chunks
+from solver.studies.store.manifest import Manifest
+from tests.studies.synthetic import BEST, CLASSIC, FORMAT_1, GREEDY, TWO, UNLIMITED
 
 
 def test_dealer_rules_task_and_player_each_tell_rows_apart():
@@ -27,6 +30,14 @@ def test_dealer_rules_task_and_player_each_tell_rows_apart():
     stored = {setting.to_json() for setting in settings}
     assert len(stored) == len(set(distinct_names(settings))) == len(settings)
     assert {Setting.from_dict(json.loads(text)) for text in stored} == set(settings)
+
+
+def test_rules_without_a_later_option_keep_the_key_that_release_0_1_0_stored():
+    keys = {setting.to_json() for setting in Manifest.read(FORMAT_1).settings}
+    chunks = (pq.read_table(path, columns=["setting"]) for path in list_chunks(FORMAT_1))
+    assert keys == {key for chunk in chunks for key in chunk["setting"].to_pylist()}
+    returning = Setting(Rules.preset("classic", from_foundations=True))
+    assert Setting.from_dict(json.loads(returning.to_json())) == returning != CLASSIC
 
 
 def test_the_same_rules_from_two_presets_are_one_setting():
@@ -57,6 +68,7 @@ def test_a_players_name_cannot_carry_a_formula_or_markup():
     [
         (TWO, UNLIMITED),
         (GREEDY, CLASSIC),
+        (CLASSIC, Setting(Rules.preset("classic", from_foundations=True))),
         (Setting(Rules.preset("strict")), CLASSIC),
         (Setting(Rules.preset("whizz", last_on_base=False)), TWO),
         (Setting(Rules.preset("whizz", draw=3)), TWO),

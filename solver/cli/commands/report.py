@@ -13,6 +13,11 @@ from solver.errors import InputError
 from solver.studies.reports.outputs import FIGURE_FORMATS, Outputs
 
 _OPTIONS = [
+    click.option(
+        "--baseline",
+        metavar="NAME",
+        help="The setting to compare the others with (default: the preset's own rules).",
+    ),
     json_option,
     click.option("--csv", metavar="FILE", help="Write a row for each seed and setting."),
     click.option("--html", metavar="FILE", help="Write one page with the tables and figures."),
@@ -26,7 +31,7 @@ _OPTIONS = [
 
 
 def output_options(callback: Callback) -> Callback:
-    """Passes `as_json` and `outputs`."""
+    """Passes `baseline`, `as_json` and `outputs`."""
 
     @functools.wraps(callback)
     def with_outputs(**given: Any) -> Any:
@@ -41,7 +46,9 @@ def output_options(callback: Callback) -> Callback:
     return stacked(_OPTIONS, with_outputs)
 
 
-def show_report(folders: Sequence[str | Path], outputs: Outputs, as_json: bool) -> None:
+def show_report(
+    folders: Sequence[str | Path], baseline: str | None, outputs: Outputs, as_json: bool
+) -> None:
     from solver.studies.store.folder import Snapshot
 
     stored = Snapshot.of(folders)
@@ -49,7 +56,7 @@ def show_report(folders: Sequence[str | Path], outputs: Outputs, as_json: bool) 
     from solver.studies.reports.report import report_record, report_text
     from solver.studies.reports.summary import summarise_stored
 
-    summary = summarise_stored(stored)
+    summary = summarise_stored(stored, baseline)
     try:
         outputs.write_rows(stored)
         outputs.draw(summary)
@@ -64,9 +71,11 @@ def show_report(folders: Sequence[str | Path], outputs: Outputs, as_json: bool) 
 @click.command()
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True)
 @output_options
-def command(folders: tuple[str, ...], outputs: Outputs, as_json: bool) -> None:
+def command(
+    folders: tuple[str, ...], baseline: str | None, outputs: Outputs, as_json: bool
+) -> None:
     """Report on a stored study, finished or not, or on several as one.
 
     A seed that is in several folders counts once. A FILE of - is standard output.
     """
-    show_report(folders, outputs, as_json)
+    show_report(folders, baseline, outputs, as_json)

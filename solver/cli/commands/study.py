@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
 import click
@@ -45,6 +46,7 @@ def command(
     dealer: str,
     settings: list[Rules],
     out: str | None,
+    baseline: str | None,
     outputs: Outputs,
     as_json: bool,
     **given: Any,
@@ -64,10 +66,11 @@ def command(
     if out:
         outputs.check_apart_from(out)
 
+    from solver.studies.reports.comparisons import find_baseline
     from solver.studies.running.request import Request, study_budget, study_settings
     from solver.studies.running.run import run_study
     from solver.studies.running.work import prepare
-    from solver.studies.store.folder import folder_or_scratch
+    from solver.studies.store.folder import folder_or_scratch, manifest_or_new
 
     request = Request(
         seeds=asked,
@@ -84,6 +87,10 @@ def command(
         workers=given["workers"],
         scheduler=given["scheduler"],
     )
+    if baseline is not None:
+        # Now, and not after hours of solving.
+        stored = manifest_or_new(Path(out)).settings if out else []
+        find_baseline(list(dict.fromkeys([*stored, *request.settings])), baseline)
     with _terminated_cleanly():
         if out is None and not request.scheduler:
             # Ctrl-C while compiling cleans nothing up, so that comes before any scratch folder.
@@ -100,7 +107,7 @@ def command(
                 else:
                     say(f"Interrupted. The same command resumes the study in {out}.")
                 return INTERRUPTED
-            show_report([folder], outputs, as_json)
+            show_report([folder], baseline, outputs, as_json)
     return None
 
 

@@ -16,7 +16,7 @@ from solver.studies.settings import Setting
 from solver.studies.store.rows import NONE, VERDICTS, Block, missing_rows, seed_type
 
 
-def summarise_arrays(columns: Mapping[Any, Any]) -> Summary:
+def summarise_arrays(columns: Mapping[Any, Any], baseline: str | None = None) -> Summary:
     """Summarise a DataFrame or a dict of arrays for each Setting (or Rules), in that order.
 
     Each has `seed` and `verdict` (a name, or its place in VERDICTS), and may have `score`,
@@ -45,10 +45,10 @@ def summarise_arrays(columns: Mapping[Any, Any]) -> Summary:
         if "inferred_from" in frame:
             rows["inferred_from"][place, at] = np.where(frame["inferred_from"].isna(), NONE, 0)
     asked = {setting: len(frame) for setting, frame in zip(settings, frames, strict=True)}
-    return Summary(*summarise(settings, [Block(seeds, rows, counted, counted)], asked))
+    return summarise(settings, [Block(seeds, rows, counted, counted)], asked, baseline)
 
 
-def summarise_frame(frame: pd.DataFrame) -> Summary:
+def summarise_frame(frame: pd.DataFrame, baseline: str | None = None) -> Summary:
     """Summarise rows with the columns that `study` gives, or that its CSV has."""
     # Rows from 0.1.0 lack the options that came later.
     for name in ("seed", "setting", *DEFAULT_RULES.to_stored(), "verdict"):
@@ -65,7 +65,7 @@ def summarise_frame(frame: pd.DataFrame) -> Summary:
     parts: dict[Setting, list[pd.DataFrame]] = {}
     for _, rows in frame.groupby(identity, observed=True, sort=False):
         parts.setdefault(_setting(rows.head(1).to_dict("records")[0]), []).append(rows)
-    return summarise_arrays({setting: pd.concat(rows) for setting, rows in parts.items()})
+    return summarise_arrays({setting: pd.concat(rows) for setting, rows in parts.items()}, baseline)
 
 
 def _setting(row: dict[Any, Any]) -> Setting:

@@ -1,9 +1,10 @@
 """A study's rows for people: a row for each seed and setting, as a DataFrame or as CSV."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from solver.game.deals import seed_name
@@ -12,15 +13,21 @@ from solver.studies.store.arrow import to_arrow, to_labels
 from solver.studies.store.folder import Snapshot
 from solver.studies.store.rows import LIMITS, NONE, VERDICTS, Block, missing_rows
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _ROWS_AT_ONCE = 2**15
 
 
-def to_frame(stored: Snapshot) -> "pd.DataFrame":
-    import pandas as pd
+class _Redeals(pd.Categorical):
+    """Numbers and "unlimited" in one column. Arrow has no such type, so it gets them as text."""
 
+    def __arrow_array__(self, type: Any = None) -> pa.Array:
+        return pa.array(pd.Categorical(self).rename_categories(str), type)
+
+    @classmethod
+    def _concat_same_type(cls, to_concat: Any, axis: int = 0) -> "_Redeals":
+        return cls(pd.api.types.union_categoricals(list(to_concat)))
+
+
+def to_frame(stored: Snapshot) -> pd.DataFrame:
     nullable = {
         pa.int8(): pd.Int8Dtype(),
         pa.int64(): pd.Int64Dtype(),
@@ -39,7 +46,7 @@ def to_frame(stored: Snapshot) -> "pd.DataFrame":
     by_passes = sorted(stored.manifest.settings, key=lambda setting: setting.passes)
     redeals = {str(setting.rules.redeals): setting.rules.redeals for setting in by_passes}
     ordered = frame["redeals"].cat.set_categories(list(redeals), ordered=True)
-    frame["redeals"] = ordered.cat.rename_categories(list(redeals.values()))
+    frame["redeals"] = _Redeals(ordered.cat.rename_categories(list(redeals.values())))
     return frame
 
 

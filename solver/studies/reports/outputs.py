@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from solver.studies.store.folder import Snapshot
 
 STANDARD_OUTPUT = "-"
-FIGURE_FORMATS = ("png", "svg")
+FIGURE_FORMATS = ("png", "svg", "pdf")
 
 Target = str | os.PathLike[str] | None
 
@@ -31,7 +31,7 @@ class Outputs:
 
     def __post_init__(self) -> None:
         if self.figure_format not in FIGURE_FORMATS:
-            raise InputError(f"figures are png or svg, not {self.figure_format!r}.")
+            raise InputError(f"figures are png, svg or pdf, not {self.figure_format!r}.")
         if self.figures == STANDARD_OUTPUT:
             raise InputError("figures need a folder; they cannot go to standard output.")
         taken = set()

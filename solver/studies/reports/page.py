@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from html import escape
 
 from solver.game.rules import option_text
+from solver.studies.reports.findings import findings
 from solver.studies.reports.plots import Plot
-from solver.studies.reports.prose import finding, notes, warnings
+from solver.studies.reports.prose import notes, warnings
 from solver.studies.reports.report import Table, effort_tables, tables
 from solver.studies.reports.summary import Summary
 
 _TITLE = "Canfield study"
+_LEAD_PLOTS = ("redeals",)
 _EFFORT_PLOTS = ("effort", "hardest")
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff;
@@ -46,7 +48,8 @@ def report_page(summary: Summary, plots: Iterable[Plot]) -> str:
         f"<style>{_STYLE}</style>",
         f"<h1>{_TITLE}</h1>",
         *(f'<p class="warning">{escape(warning)}</p>' for warning in warnings(summary)),
-        f'<p class="finding">{escape(finding(summary))}</p>',
+        *(f'<p class="finding">{escape(found)}</p>' for found in findings(summary)),
+        *(figures.pop(name) for name in _LEAD_PLOTS if name in figures),
         "<ul>",
         *(f"<li>{escape(note)}</li>" for note in notes(summary)),
         "</ul>",
@@ -61,7 +64,7 @@ def report_page(summary: Summary, plots: Iterable[Plot]) -> str:
 
 
 def _rules_table(summary: Summary) -> Table:
-    rule_sets = list(dict.fromkeys(entry.setting.rules for entry in summary.settings))
+    rule_sets = list(dict.fromkeys(entry.setting.rules for entry in summary.ordered))
     header = ["rules", *(option.replace("_", " ") for option in rule_sets[0].to_dict())]
     rows = [[rules.name, *map(option_text, rules.to_dict().values())] for rules in rule_sets]
     return Table("The rules in full", header, rows)
@@ -69,7 +72,7 @@ def _rules_table(summary: Summary) -> Table:
 
 def _table(table: Table) -> str:
     def row(tag: str, cells: list[str]) -> str:
-        starts = [f'<{tag} class="label">'] * table.labels + [f"<{tag}>"] * len(cells)
+        starts = [f'<{tag} class="label">'] + [f"<{tag}>"] * len(cells)
         pairs = zip(starts, cells, strict=False)
         return f"<tr>{''.join(f'{start}{escape(cell)}</{tag}>' for start, cell in pairs)}</tr>"
 

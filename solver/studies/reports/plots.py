@@ -1,6 +1,7 @@
 """A report's figures. They use no pyplot, so they touch no global state and need no display."""
 
 import io
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -12,10 +13,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from solver.intervals import wilson
+from solver.studies.features import FEATURES, features_of
 from solver.studies.reports.prose import points
-from solver.studies.reports.summary import SettingSummary, Summary
-from solver.studies.reports.tallies import STEPS, Checkpoint
+from solver.studies.reports.summary import RedealsNeeded, SettingSummary, Summary
+from solver.studies.reports.tallies import STEPS, Checkpoint, HardDeal
 from solver.studies.settings import Setting, without_redeals
+from solver.studies.store.rows import UNKNOWN, WON
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -23,6 +26,10 @@ _DASHES = ("-", "--", ":", "-.")
 _VERDICT_COLOURS = {"won": "#009E73", "lost": "#D55E00", "unknown": "#888888"}
 _WIDTH = 7.0
 _HARDEST_SHOWN = 12
+_MOST_LINES, _MOST_PANELS, _MOST_ROWS = 14, 8, 60
+# With more of its rows inferred, a setting's searches are no fair sample of its deals.
+_MOST_INFERRED = 0.1
+_FEWEST_DEALS_A_POINT = 10
 _COUNT_TEXT = EngFormatter(sep="")
 
 
@@ -34,34 +41,65 @@ class Plot(NamedTuple):
     figure: Figure
 
     def image(self, file_format: str) -> bytes:
-        """The figure as "png" or "svg". The same rows always give the same bytes."""
+        """The figure as "png", "svg" or "pdf". The same rows always give the same bytes."""
         file = io.BytesIO()
-        metadata = {"Date": None} if file_format == "svg" else {}
-        with matplotlib.rc_context({"svg.hashsalt": self.name}):
+        metadata = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
+        # Journals ask for TrueType fonts, which is type 42.
+        with matplotlib.rc_context({"svg.hashsalt": self.name, "pdf.fonttype": 42}):
             self.figure.savefig(file, format=file_format, dpi=200, metadata=metadata)
         return file.getvalue()
 
 
 def plots(summary: Summary) -> Iterator[Plot]:
     """Each figure for which the study has something to show."""
-    entries = [entry for entry in summary.settings if entry.tally.deals]
-    if not entries:
-        return
-    families = {entry.setting.family for entry in entries}
+    entries = [entry for entry in summary.ordered if entry.tally.deals]
+
+    def plot(
+        draw: Callable[[list[SettingSummary]], Figure],
+        of: list[SettingSummary],
+        most: int,
+        caption: str,
+    ) -> Iterator[Plot]:
+        """Where there is no room for all, settings near the baseline come first."""
+        kept = {id(e) for e in sorted(of, key=lambda e: not summary.leads(e.setting))[:most]}
+        if len(kept) < len(of):
+            caption += f" Only {len(kept)} of {len(of):,} settings are drawn."
+        if of:
+            yield Plot(draw.__name__, caption, draw([entry for entry in of if id(entry) in kept]))
+
+    families = Counter(entry.setting.family for entry in entries)
     if len(families) < len(entries):
-        yield Plot("redeals", "Win rate against redeals, with 95% intervals.", redeals(entries))
+        most = _MOST_LINES * max(families.values())
+        yield from plot(redeals, entries, most, "Win rate against redeals, with 95% intervals.")
+    if needed := summary.shown_redeals_needed:
+        caption = "The fewest redeals with which the solver wins each deal."
+        yield Plot("fewest-redeals", caption, fewest_redeals(needed[:_MOST_PANELS]))
     if len(families) > 1 or len(entries) == 1:
-        yield Plot("rates", "Win rate under each setting, with 95% intervals.", rates(entries))
-    if scored := [entry for entry in entries if entry.score]:
-        yield Plot("scores", "How many cards go up. A dashed line is the mean.", scores(scored))
-    if several := [entry for entry in entries if entry.tally.deals > 1]:
-        caption = "The estimate and its 95% interval as deals are added, in order of seed."
-        yield Plot("convergence", caption, convergence(several))
-    if searched := [entry for entry in entries if entry.tally.effort[2:].any()]:
-        caption = "The spread of search effort. Inferred rows had no search, and are left out."
-        yield Plot("effort", caption, effort(searched))
-    if solved := [entry for entry in searched if not entry.setting.player]:
-        yield Plot("hardest", "The seeds that took the solver the most nodes.", hardest(solved))
+        caption = "Win rate under each setting, with 95% intervals."
+        yield from plot(rates, entries, _MOST_ROWS, caption)
+    scored = [entry for entry in entries if entry.score]
+    yield from plot(scores, scored, _MOST_PANELS, "How many cards go up.")
+    if len(summary.sample) >= 2 * _FEWEST_DEALS_A_POINT:
+        caption = (
+            "Win rate by features of the deal, with 95% intervals. Depth counts from the top of "
+            "the reserve, and is 0 if it has no base card. Low cards are the first four ranks "
+            "from the base. A blocking pair is a card over a lower one of its suit. Rare values "
+            "are left out."
+        )
+        yield Plot("features", caption, features(summary.baseline, summary.sample))
+    several = [entry for entry in entries if entry.tally.deals > 1]
+    caption = "The estimate and its 95% interval as deals are added, in order of seed."
+    yield from plot(convergence, several, _MOST_LINES, caption)
+    searched = [entry for entry in entries if entry.tally.effort[2:].any()]
+    fair = [e for e in searched if e.tally.inferred <= _MOST_INFERRED * e.tally.deals]
+    caption = "The spread of search effort."
+    if len(fair) < len(searched):
+        caption += " A setting is left out if over a tenth of its rows were inferred."
+    yield from plot(effort, fair, _MOST_LINES, caption)
+    solved = [entry for entry in searched if not entry.setting.player]
+    if (deals := _hardest_deals(solved)) and not _crowd_the_budget(deals, solved):
+        caption = "The seeds that took the solver the most nodes, of those that it decided."
+        yield Plot("hardest", caption, hardest(solved))
 
 
 def redeals(entries: Sequence[SettingSummary]) -> Figure:
@@ -76,7 +114,9 @@ def redeals(entries: Sequence[SettingSummary]) -> Figure:
         shift = (number - (len(families) - 1) / 2) * min(0.04, 0.5 / len(families))
         places = [values.index(entry.setting.rules.redeals) + shift for entry in members]
         shares = [entry.rate or 0 for entry in members]
-        name, style = without_redeals(members[0].name), _style(number)
+        setting, style = members[0].setting, _style(number)
+        name = f"{without_redeals(setting.rules.name)}: {setting.who}"
+        name += "" if setting.player else ", which sees every card"
         axes.errorbar(
             places, shares, _errors(members), marker="o", ms=4, capsize=4, **style, label=name
         )
@@ -100,12 +140,57 @@ def redeals(entries: Sequence[SettingSummary]) -> Figure:
     return _with_legend(figure, axes)
 
 
+def fewest_redeals(families: Sequence[RedealsNeeded]) -> Figure:
+    figure = Figure((_WIDTH, 0.6 + 2.2 * len(families)), layout="constrained")
+    for axes, needed in zip(
+        figure.subplots(len(families), squeeze=False)[:, 0], families, strict=True
+    ):
+        counts, total = needed.counts(), needed.tally.deals
+        if not counts["undecided"]:
+            del counts["undecided"]
+        colours = [_COLOURS[0]] * len(needed.members) + [*_VERDICT_COLOURS.values()][1:]
+        shares = np.divide(list(counts.values()), total)
+        bars = _tidy(axes).bar(list(counts), shares, color=colours[: len(counts)])
+        if len(counts) <= 10:
+            axes.bar_label(bars, [f"{points(share, total)}%" for share in shares], fontsize=9)
+        else:
+            axes.tick_params("x", labelrotation=90)
+        axes.set_title(f"{needed.name}, {total:,} deals", loc="left", fontsize=10)
+        axes.set(ylabel="share of deals")
+        axes.grid(False, axis="x")
+        axes.margins(y=0.12)
+        _percent_axis(axes.yaxis)
+    axes.set_xlabel("fewest redeals that win")
+    return figure
+
+
+def features(entry: SettingSummary, sample: dict[int, int]) -> Figure:
+    verdicts = np.array(list(sample.values()))
+    figure = Figure((_WIDTH, 4.8), layout="constrained")
+    panels = figure.subplots(2, len(FEATURES) // 2, sharey=True)
+    fewest = max(_FEWEST_DEALS_A_POINT, len(sample) // 500)
+    found = features_of(sample, entry.setting.rules, entry.setting.dealer)
+    for axes, (name, values) in zip(panels.flat, found.items(), strict=True):
+        for value in np.flatnonzero(np.bincount(values) >= fewest):
+            some = verdicts[values == value]
+            won, unknown = int((some == WON).sum()), int((some == UNKNOWN).sum())
+            axes.vlines(value, *wilson(won, len(some), unknown), color=_COLOURS[0], linewidth=1)
+            axes.plot(value, won / len(some), "o", ms=3, color=_COLOURS[0])
+        _tidy(axes).set_xlabel(FEATURES[name], fontsize=9)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+    for axes in panels[:, 0]:
+        axes.set_ylabel("deals won")
+        _percent_axis(axes.yaxis)
+    figure.suptitle(f"{entry.label}, {len(sample):,} deals", fontsize=10)
+    return figure
+
+
 def rates(entries: Sequence[SettingSummary]) -> Figure:
     figure, axes = _figure(0.9 + 0.32 * len(entries))
     places = range(len(entries))
     shares = [entry.rate or 0 for entry in entries]
     axes.errorbar(shares, places, xerr=_errors(entries), fmt="o", ms=4, capsize=4, c=_COLOURS[0])
-    axes.set_yticks(places, [entry.label for entry in entries])
+    axes.set_yticks(places, _labels(entries))
     axes.set(xlabel="deals won", ylim=(len(entries) - 0.5, -0.5))
     figures = axes.secondary_yaxis("right")
     figures.set_yticks(places, [_rate_text(entry) for entry in entries])
@@ -123,9 +208,16 @@ def scores(entries: Sequence[SettingSummary]) -> Figure:
         _tidy(axes)
         axes.bar(spread.values, spread.found / entry.tally.deals, color=_style(number)["color"])
         if entry.score:
-            axes.axvline(entry.score.value, color="0.3", linestyle="--", linewidth=1)
+            mean = entry.score.value
+            axes.axvline(mean, color="0.3", linestyle="--", linewidth=1)
+            place: dict[str, Any] = {
+                "xycoords": ("data", "axes fraction"),
+                "textcoords": "offset points",
+            }
+            side, offset = ("right", -4) if mean > 26 else ("left", 4)
+            axes.annotate(f"mean {mean:.1f}", (mean, 0.85), (offset, 0), ha=side, size=9, **place)
         caveat = f" ({unproved:,} not proved, shown at the best found)" if unproved else ""
-        axes.set_title(entry.label + caveat, loc="left", fontsize=10)
+        axes.set_title(_labels(entries)[number] + caveat, loc="left", fontsize=10)
         axes.set(ylabel="share of deals", xlim=(0, 53), xticks=range(0, 53, 4))
         _percent_axis(axes.yaxis)
     panels[-1].set_xlabel("cards on the foundations")
@@ -145,7 +237,9 @@ def convergence(entries: Sequence[SettingSummary]) -> Figure:
             *(wilson(step.won, step.deals, step.unknown) for step in steps), strict=True
         )
         shares, style = [step.won / step.deals for step in steps], _style(number)
-        axes.plot(deals, shares, marker="o", ms=3, markevery=[-1], label=entry.label, **style)
+        axes.plot(
+            deals, shares, marker="o", ms=3, markevery=[-1], label=_labels(entries)[number], **style
+        )
         axes.fill_between(deals, low, high, color=style["color"], alpha=0.15, linewidth=0)
     axes.set(xscale="log", xlabel="deals", ylabel="deals won")
     _log_axis(axes.xaxis, _COUNT_TEXT)
@@ -159,7 +253,7 @@ def effort(entries: Sequence[SettingSummary]) -> Figure:
         counts = entry.tally.effort
         at_least = counts[:0:-1].cumsum()[::-1] / counts.sum()
         seen = at_least > 0
-        axes.plot(STEPS[seen], at_least[seen], label=entry.label, **_style(number))
+        axes.plot(STEPS[seen], at_least[seen], label=_labels(entries)[number], **_style(number))
     axes.set(
         xscale="log", yscale="log", xlabel="nodes", ylabel="searches that took at least so many"
     )
@@ -169,20 +263,42 @@ def effort(entries: Sequence[SettingSummary]) -> Figure:
 
 
 def hardest(entries: Sequence[SettingSummary]) -> Figure:
-    deals = [(deal, entry.label) for entry in entries for deal in entry.tally.hardest]
-    deals = sorted(deals, key=lambda item: -item[0].nodes)[:_HARDEST_SHOWN]
+    deals = _hardest_deals(entries)
     figure, axes = _figure(1.0 + 0.26 * len(deals), legend_entries=1)
     for verdict, colour in _VERDICT_COLOURS.items():
         if places := [place for place, (deal, _) in enumerate(deals) if deal.verdict == verdict]:
             nodes = [deals[place][0].nodes for place in places]
-            axes.barh(places, nodes, color=colour, label=verdict.replace("unknown", "undecided"))
+            axes.barh(places, nodes, color=colour, label=verdict)
     labels = [f"{name + ', ' if len(entries) > 1 else ''}seed {deal.seed}" for deal, name in deals]
     axes.set_yticks(range(len(deals)), labels, fontsize=9)
-    axes.set(xlabel="nodes", ylim=(len(deals) - 0.4, -0.6))
+    axes.set(xlabel="nodes to decide the deal", ylim=(len(deals) - 0.4, -0.6))
+    if unfinished := _out_of_budget(entries):
+        title = f"Not shown: {unfinished:,} that ran out of budget"
+        axes.set_title(title, loc="left", fontsize=10)
     axes.grid(False, axis="y")
     axes.locator_params("x", integer=True)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     return _with_legend(figure, axes)
+
+
+def _hardest_deals(entries: Sequence[SettingSummary]) -> list[tuple[HardDeal, str]]:
+    deals = [(deal, entry.label) for entry in entries for deal in entry.tally.hardest_finished]
+    return sorted(deals, key=lambda item: -item[0].nodes)[:_HARDEST_SHOWN]
+
+
+def _out_of_budget(entries: Sequence[SettingSummary]) -> int:
+    return sum(max(entry.tally.unknown, entry.tally.unproved) for entry in entries)
+
+
+def _crowd_the_budget(deals: list[tuple[HardDeal, str]], entries: Sequence[SettingSummary]) -> bool:
+    """True if their bars would be all but equal, and so show nothing but the budget."""
+    return _out_of_budget(entries) > 0 and deals[-1][0].nodes > 0.8 * deals[0][0].nodes
+
+
+def _labels(entries: Sequence[SettingSummary]) -> list[str]:
+    """Beside players, the solver is named too."""
+    mixed = any(entry.setting.player for entry in entries)
+    return [entry.label + ", solver" * (mixed and not entry.setting.player) for entry in entries]
 
 
 def _figure(height: float, legend_entries: int = 0) -> tuple[Figure, Axes]:

@@ -1,22 +1,12 @@
-"""What a report says in sentences: its warnings, what its figures assume, and its finding."""
+"""What a report says in sentences: its warnings, and what its figures assume."""
 
 from solver.formats.quantities import count_text, size_text
 from solver.intervals import Interval
-from solver.studies.reports.summary import (
-    CASINO_PAY,
-    CASINO_STAKE,
-    Mean,
-    PairSummary,
-    SettingSummary,
-    Summary,
-)
-from solver.studies.settings import without_redeals
+from solver.studies.reports.comparisons import MOST_FULLY_PAIRED
+from solver.studies.reports.summary import CASINO_PAY, CASINO_STAKE, Mean, Summary
 from solver.studies.store.doubts import FAULTY_RELEASE
 from solver.studies.store.manifest import Run
 from solver.wording import counted, listed
-
-# Beyond this share, the estimate alone would mislead.
-_MANY_UNDECIDED = 0.05
 
 
 def points(share: float, deals: int, sign: str = "") -> str:
@@ -79,6 +69,18 @@ def notes(summary: Summary) -> list[str]:
             "Undecided deals count for the worst at each end of an interval. The same study with "
             "a larger budget retries only those."
         )
+    if any(pair.counts.unknown_won or pair.counts.won_unknown for pair in summary.shown):
+        said.append(
+            "A deal won on one side and undecided on the other counts in a difference, though not "
+            "as gained or lost. If it can be won on both, the true difference is smaller."
+        )
+    if len(summary.settings) > MOST_FULLY_PAIRED:
+        said.append(
+            f"With over {MOST_FULLY_PAIRED} settings, each is compared only with the baseline, "
+            f"{summary.baseline.name}."
+        )
+    elif len(summary.settings) > 2:
+        said.append(f"The baseline is {summary.baseline.label}.")
     if any(tally.unproved for tally in tallies):
         said.append(
             "A score that is not proved is the best found: the mean and the histogram use it, and "
@@ -99,21 +101,6 @@ def notes(summary: Summary) -> list[str]:
     return said
 
 
-def finding(summary: Summary) -> str:
-    """One plain sentence, on the last pair that has deals or else on the last such setting."""
-    if pairs := [pair for pair in summary.pairs if pair.counts.deals]:
-        text, counts = _pair_finding(pairs[-1]), pairs[-1].counts
-        undecided, deals = counts.undecided, counts.deals
-    elif entries := [entry for entry in summary.settings if entry.tally.deals]:
-        text, tally = _setting_finding(entries[-1]), entries[-1].tally
-        undecided, deals = tally.unknown, tally.deals
-    else:
-        return "No deal has been finished yet."
-    if undecided > deals * _MANY_UNDECIDED:
-        text += f", but {points(undecided / deals, deals)}% of the deals are undecided"
-    return text + "."
-
-
 def _run_text(run: Run) -> str:
     budget = run.budget
     limits = [
@@ -123,42 +110,3 @@ def _run_text(run: Run) -> str:
     ]
     version = "".join(filter(str.isprintable, run.solver_version))
     return f"canfield-solve {version} with {listed([*filter(None, limits)])} a deal"
-
-
-def _setting_finding(entry: SettingSummary) -> str:
-    deals, setting = entry.tally.deals, entry.setting
-    rate, span = points(entry.rate or 0, deals), points_span(entry.interval, deals, "%")
-    if setting.task == "play":
-        claim = f"{setting.player_name} wins {rate}% of games"
-    else:
-        claim = f"{rate}% of deals are winnable"
-    text = f"Under {setting.rules.name}, {claim} (95%: {span})"
-    if entry.score:
-        kind = "score" if setting.task == "play" else "best score"
-        least = "at least " if entry.tally.unproved else ""
-        text += f", and the mean {kind} is {least}{entry.score.value:.2f}"
-        text += f" (95%: {mean_span(entry.score)})"
-    return text
-
-
-def _pair_finding(pair: PairSummary) -> str:
-    less, more = pair.a, pair.b
-    difference, interval, deals = pair.difference or 0.0, pair.interval, pair.counts.deals
-    if difference < 0 or (difference == 0 and -interval.low > interval.high):
-        less, more, difference, interval = more, less, -difference, interval.negated()
-    gap, span = f"{points(difference, deals)} points", f"(95%: {points_span(interval, deals)})"
-    one, other = more.setting, less.setting
-    if one.task != "play" and other.task != "play":
-        if one.family == other.family and one.passes > other.passes:
-            shared = without_redeals(one.rules.name)
-            redeals = "1 redeal makes" if one.passes == 2 else f"{one.rules.redeals} redeals make"
-            fewer = other.rules.redeals or "none"
-            return f"Under {shared}, {redeals} {gap} more deals winnable than {fewer} {span}"
-        return f"{gap} more deals are winnable under {more.label} than under {less.label} {span}"
-    if one.rules != other.rules:
-        return f"The win rate is {gap} higher for {more.label} than for {less.label} {span}"
-    winner, loser = (
-        side.player_name if side.player else "the solver, which sees every card,"
-        for side in (one, other)
-    )
-    return f"Under {one.rules.name}, {winner} wins {gap} more games than {loser.rstrip(',')} {span}"

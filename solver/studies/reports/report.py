@@ -5,22 +5,25 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from solver.formats.quantities import seconds_text
-from solver.studies.reports.prose import finding, mean_span, notes, points, points_span, warnings
-from solver.studies.reports.summary import PairSummary, SettingSummary, Summary
+from solver.formats.tables import table_lines
+from solver.game.rules import option_text
+from solver.studies.reports.comparisons import PLAYER, PRESET, one_difference, value_of
+from solver.studies.reports.findings import findings
+from solver.studies.reports.prose import mean_span, notes, points, points_span, warnings
+from solver.studies.reports.summary import PairSummary, RedealsNeeded, SettingSummary, Summary
 
-_WIDTH = 96
+_WIDTH = 100
 _BAR_WIDTH = 40
 _SCORES_A_BAR = 4
 _NO_VALUE = "-"
 
 
 class Table(NamedTuple):
-    """The first `labels` columns hold names, and the rest hold numbers."""
+    """The first column holds names, and the rest hold numbers."""
 
     title: str
     header: list[str]
     rows: list[list[str]]
-    labels: int = 1
 
 
 def report_record(summary: Summary) -> dict[str, Any]:
@@ -28,35 +31,42 @@ def report_record(summary: Summary) -> dict[str, Any]:
         "finished": summary.finished,
         "settings": [entry.to_dict() for entry in summary.settings],
         "pairs": [pair.to_dict() for pair in summary.pairs],
+        "baseline": summary.baseline.name,
+        "fewest_redeals": [needed.to_dict() for needed in summary.redeals_needed],
         "runs": [run.to_dict() for run in summary.runs],
         "notes": warnings(summary) + notes(summary),
-        "finding": finding(summary),
+        "finding": " ".join(findings(summary)),
     }
 
 
 def report_text(summary: Summary) -> str:
-    scored = [entry for entry in summary.settings if entry.score]
+    # The figure has every histogram. One is enough here.
+    scored = [entry for entry in (summary.baseline, *summary.ordered) if entry.score]
+    scored = [entry for entry in scored if not entry.setting.player][:1]
     parts = [
         *(textwrap.fill(warning, _WIDTH) for warning in warnings(summary)),
         *map(_table_text, tables(summary)),
         *map(_histogram_text, scored),
         "\n".join(textwrap.fill(note, _WIDTH, subsequent_indent="  ") for note in notes(summary)),
-        finding(summary),
+        "\n".join(
+            textwrap.fill(found, _WIDTH, subsequent_indent="  ") for found in findings(summary)
+        ),
     ]
     return "\n\n".join(parts)
 
 
 def tables(summary: Summary) -> list[Table]:
     """Each table of estimates that has a row."""
-    solver = [entry for entry in summary.settings if entry.setting.task != "play"]
-    players = [entry for entry in summary.settings if entry.setting.task == "play"]
-    pairs = [pair for pair in summary.pairs if pair.counts.deals]
+    solver = [entry for entry in summary.ordered if entry.setting.task != "play"]
+    players = [entry for entry in summary.ordered if entry.setting.task == "play"]
+    mixed = bool(players) or len({entry.setting.task for entry in solver}) > 1
     every = [
         _rate_table("Games won without seeing hidden cards", players, ["stuck"]),
         _rate_table("Winnable deals", solver, ["lost", "undecided"]),
-        _score_table(summary.settings),
-        _pair_table(pairs),
-        _score_pair_table(pairs),
+        _score_table(summary.ordered),
+        _pair_table(summary.shown, mixed),
+        _score_pair_table(summary.shown, mixed),
+        *map(_redeals_table, summary.shown_redeals_needed),
     ]
     return [table for table in every if table.rows]
 
@@ -64,7 +74,7 @@ def tables(summary: Summary) -> list[Table]:
 def effort_tables(summary: Summary) -> list[Table]:
     """What the rows cost. A few of the hardest seeds are given for each setting."""
     costs, hardest = [], []
-    for entry in summary.settings:
+    for entry in summary.ordered:
         tally = entry.tally
         if searches := int(tally.effort.sum()):
             means = f"{tally.nodes / searches:,.0f}", seconds_text(tally.seconds / searches)
@@ -104,38 +114,71 @@ def _score_table(entries: Sequence[SettingSummary]) -> Table:
             means = f"{score.value:.2f}", mean_span(score), f"{casino.value:+.2f}"
             rows.append([entry.label, unproved, *means, mean_span(casino, "+")])
     header = ["setting", "not proved", "mean", "95% interval", "casino return", "95% interval"]
-    return Table("Scores: cards on the foundations", header, rows)
+    return _trimmed(Table("Scores: cards on the foundations", header, rows))
 
 
-def _pair_table(pairs: Sequence[PairSummary]) -> Table:
-    header = ["a", "b", "deals", "only a", "only b", "undecided", "b - a", "95% interval", "p"]
+def _pair_table(pairs: Sequence[PairSummary], mixed: bool) -> Table:
+    header = ["change", "deals", "gained", "lost", "undecided", "points", "95% interval", "p"]
     rows = []
     for pair in pairs:
         counts = pair.counts
-        numbers = (counts.deals, counts.won_lost, counts.lost_won, counts.undecided)
         rows.append(
             [
-                pair.a.label,
-                pair.b.label,
-                *(f"{number:,}" for number in numbers),
+                _change_text(pair, mixed),
+                *(f"{number:,}" for number in (counts.deals, counts.lost_won, counts.won_lost)),
+                f"{counts.undecided:,}" if counts.undecided else _NO_VALUE,
                 points(pair.difference or 0, counts.deals, "+"),
                 points_span(pair.interval, counts.deals, sign="+"),
                 _p_text(pair.p_value),
             ]
         )
-    if all(pair.nested for pair in pairs):
-        header, rows = header[:-1], [row[:-1] for row in rows]
-    return Table("Wins compared on the same deals, in percentage points", header, rows, 2)
+    return _trimmed(Table("Wins compared on the same deals, in percentage points", header, rows))
 
 
-def _score_pair_table(pairs: Sequence[PairSummary]) -> Table:
+def _score_pair_table(pairs: Sequence[PairSummary], mixed: bool) -> Table:
     rows = [
-        [pair.a.label, pair.b.label, f"{pair.score.value:+.2f}", mean_span(pair.score, "+")]
+        [_change_text(pair, mixed), f"{pair.score.value:+.2f}", mean_span(pair.score, "+")]
         for pair in pairs
         if pair.score
     ]
-    header = ["a", "b", "b - a", "95% interval"]
-    return Table("Mean scores compared on the same deals", header, rows, 2)
+    return Table(
+        "Mean scores compared on the same deals", ["change", "cards", "95% interval"], rows
+    )
+
+
+def _redeals_table(needed: RedealsNeeded) -> Table:
+    total = needed.tally.deals
+    rows = [
+        [redeals, f"{deals:,}", f"{points(deals / total, total)}%"]
+        for redeals, deals in needed.counts().items()
+        if deals
+    ]
+    title = f"The fewest redeals that win a deal, under {needed.name} ({total:,} deals)"
+    return Table(title, ["redeals", "deals", "share"], rows)
+
+
+def _change_text(pair: PairSummary, mixed: bool) -> str:
+    """Such as `whizz, expert: redeals 2 to unlimited`. Only `mixed` studies say who."""
+    a, b = pair.a.setting, pair.b.setting
+    thing = one_difference(a, b) or ""
+    option = thing.replace("_", "-")
+    words = [word for word in a.rules.name.split() if not word.startswith(f"{option}=")]
+    if thing == PRESET:
+        words = list(dict.fromkeys(words[1:] + b.rules.name.split()[1:]))
+    who = "best score" if a.task == "best-score" else a.who
+    shared = [" ".join(words), who * (mixed and thing != PLAYER)]
+    change = " to ".join(option_text(value_of(side, thing)) for side in (a, b))
+    if thing not in (PLAYER, PRESET):
+        change = f"{option} {change}"
+    return ": ".join(filter(None, [", ".join(filter(None, shared)), change]))
+
+
+def _trimmed(table: Table) -> Table:
+    """The table without any column that has no value."""
+    columns = zip(table.header, *table.rows, strict=True)
+    kept = [column for column in columns if set(column[1:]) != {_NO_VALUE}]
+    header, *rows = map(list, zip(*kept, strict=True))
+    return table._replace(header=header, rows=rows)
 
 
 def _p_text(p_value: float | None) -> str:
@@ -143,11 +186,9 @@ def _p_text(p_value: float | None) -> str:
 
 
 def _table_text(table: Table) -> str:
-    rows = [table.header, *table.rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    sides = "<" * table.labels + ">" * (len(widths) - table.labels)
-    line = "  ".join(f"{{:{side}{width}}}" for side, width in zip(sides, widths, strict=True))
-    return "\n".join([table.title, *(f"  {line.format(*row)}" for row in rows)])
+    align = "<" + ">" * len(table.header)
+    lines = table_lines([table.header, *table.rows], align=align, indent=2, width=_WIDTH)
+    return "\n".join([textwrap.fill(table.title, _WIDTH), *lines])
 
 
 def _histogram_text(entry: SettingSummary) -> str:

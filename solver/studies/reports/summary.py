@@ -2,12 +2,13 @@
 
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from solver.game.rules import Rules
 from solver.game.seeds import Seeds
 from solver.intervals import (
     Interval,
@@ -18,14 +19,22 @@ from solver.intervals import (
     tango,
     wilson,
 )
-from solver.studies.reports.tallies import PairTally, SettingTally, Spread
-from solver.studies.settings import Setting, distinct_names, labels
+from solver.studies.reports.comparisons import (
+    MOST_FULLY_PAIRED,
+    find_baseline,
+    natural_order,
+    pairs_to_show,
+)
+from solver.studies.reports.tallies import PairTally, RedealsTally, SettingTally, Spread
+from solver.studies.settings import Setting, distinct_names, labels, without_redeals
 from solver.studies.store.folder import Snapshot
 from solver.studies.store.manifest import Run
 from solver.studies.store.rows import Block
 
 CASINO_STAKE = 52
 CASINO_PAY = 5
+# Finding a deal's features means dealing it again, so their figure rests on no more deals.
+SAMPLE_DEALS = 50_000
 
 
 @dataclass(frozen=True)
@@ -101,6 +110,10 @@ class PairSummary:
     counts: Paired
     score: Mean | None
 
+    def flipped(self) -> "PairSummary":
+        score = self.score and Mean(-self.score.value, self.score.interval.negated())
+        return PairSummary(self.b, self.a, self.counts.swapped(), score)
+
     @property
     def difference(self) -> float | None:
         return self.counts.net_wins / self.counts.deals if self.counts.deals else None
@@ -155,9 +168,50 @@ class PairSummary:
 
 
 @dataclass(frozen=True)
+class RedealsNeeded:
+    """The solver's settings that differ only in redeals, fewest first, and what each deal needs."""
+
+    members: list[SettingSummary]
+    tally: RedealsTally
+
+    @property
+    def name(self) -> str:
+        return without_redeals(self.members[0].name)
+
+    def counts(self) -> dict[str, int]:
+        """Deals by the fewest redeals that win them, as far as the settings tell."""
+        counts, least = {}, 0
+        for entry, deals in zip(self.members, self.tally.needing.tolist(), strict=True):
+            most = entry.setting.rules.redeals
+            if most == "unlimited":
+                counts[f"{least} or more"] = deals
+            else:
+                counts[f"{least} to {most}" if least < most else str(most)] = deals
+                least = most + 1
+        lost = "never won" if most == "unlimited" else f"lost with {most}"
+        return counts | {lost: self.tally.lost, "undecided": self.tally.undecided}
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "redeals": [entry.setting.rules.redeals for entry in self.members],
+            "needing": self.tally.needing.tolist(),
+            **{count: getattr(self.tally, count) for count in ("deals", "lost", "undecided")},
+        }
+
+
+@dataclass(frozen=True)
 class Summary:
+    """`settings` and `pairs` are in the order given. `sample` has the verdicts of the baseline's
+    first deals, by seed.
+    """
+
     settings: list[SettingSummary]
     pairs: list[PairSummary]
+    baseline: SettingSummary
+    baseline_chosen: bool
+    redeals_needed: list[RedealsNeeded]
+    sample: dict[int, int]
     runs: Sequence[Run] = ()
     # The seeds asked for, by dealer, if they are known.
     seeds: Mapping[str, Seeds] = field(default_factory=dict)
@@ -166,38 +220,91 @@ class Summary:
     def finished(self) -> bool:
         return all(entry.tally.deals == entry.asked for entry in self.settings)
 
+    @cached_property
+    def ordered(self) -> list[SettingSummary]:
+        entries = {entry.setting: entry for entry in self.settings}
+        return [entries[setting] for setting in natural_order(list(entries))]
+
+    @cached_property
+    def shown(self) -> list[PairSummary]:
+        """The pairs for people to read."""
+        pairs = {(pair.a.setting, pair.b.setting): pair for pair in self.pairs if pair.counts.deals}
+        order = [entry.setting for entry in self.ordered]
+        return [
+            pairs.get((a, b)) or pairs[b, a].flipped()
+            for a, b in pairs_to_show(list(pairs), order, self.baseline.setting)
+        ]
+
+    @cached_property
+    def shown_redeals_needed(self) -> list[RedealsNeeded]:
+        every = [needed for needed in self.redeals_needed if needed.tally.deals]
+        return [needed for needed in every if self.leads(needed.members[0].setting)] or every[:1]
+
+    def leads(self, setting: Setting) -> bool:
+        """True if, redeals aside, its rules are the baseline's or a preset's own."""
+        preset = Rules.preset(setting.rules.preset_name, redeals=0)
+        return setting.family.rules in (self.baseline.setting.family.rules, preset)
+
 
 def summarise(
-    settings: Sequence[Setting], blocks: Iterable[Block], asked: Mapping[Setting, int] | None = None
-) -> tuple[list[SettingSummary], list[PairSummary]]:
-    """Summaries of each setting, and of each pair that has one dealer. Blocks must ascend."""
+    settings: Sequence[Setting],
+    blocks: Iterable[Block],
+    asked: Mapping[Setting, int],
+    baseline: str | None = None,
+) -> Summary:
+    """Settings are paired where they have one dealer. Blocks must ascend."""
+    base = settings.index(find_baseline(settings, baseline))
     tallies = [SettingTally() for _ in settings]
     pairs = {
         (a, b): PairTally(scored="verdict" not in (settings[a].task, settings[b].task))
         for a, b in itertools.combinations(range(len(settings)), 2)
-        if settings[a].dealer == settings[b].dealer
+        if (len(settings) <= MOST_FULLY_PAIRED or base in (a, b))
+        and settings[a].dealer == settings[b].dealer
     }
+    families: dict[Setting, list[int]] = {setting.family: [] for setting in settings}
+    for place in sorted(range(len(settings)), key=lambda place: settings[place].passes):
+        families[settings[place].family].append(place)
+    needs = [
+        (places, RedealsTally(len(places)))
+        for family, places in families.items()
+        if len(places) > 1 and not family.player
+    ]
+    sample: dict[int, int] = {}
     for block in blocks:
+        verdicts = block.rows["verdict"]
         for tally, rows, counted in zip(tallies, block.rows, block.counted, strict=True):
             tally.add(block.seeds, rows, counted)
         for (a, b), pair in pairs.items():
             pair.add(block.rows[a], block.rows[b], block.counted[a] & block.counted[b])
+        for places, need in needs:
+            need.add(verdicts[places], block.counted[places])
+        taken = np.flatnonzero(block.counted[base])[: SAMPLE_DEALS - len(sample)]
+        sample.update(zip(block.seeds[taken].tolist(), verdicts[base, taken].tolist(), strict=True))
     names = zip(distinct_names(settings), labels(settings), strict=True)
     entries = [
-        SettingSummary(setting, *name, asked[setting] if asked else tally.deals, tally)
+        SettingSummary(setting, *name, asked[setting], tally)
         for setting, name, tally in zip(settings, names, tallies, strict=True)
     ]
-    return entries, [
-        PairSummary(entries[a], entries[b], pair.counts(), Mean.of(pair.scores))
-        for (a, b), pair in pairs.items()
-    ]
+    return Summary(
+        settings=entries,
+        pairs=[
+            PairSummary(entries[a], entries[b], pair.counts(), Mean.of(pair.scores))
+            for (a, b), pair in pairs.items()
+        ],
+        baseline=entries[base],
+        baseline_chosen=baseline is not None,
+        redeals_needed=[
+            RedealsNeeded([entries[at] for at in places], need) for places, need in needs
+        ],
+        sample=sample,
+    )
 
 
-def summarise_stored(stored: Snapshot) -> Summary:
+def summarise_stored(stored: Snapshot, baseline: str | None = None) -> Summary:
     manifest = stored.manifest
     asked = {setting: manifest.seeds(setting).count for setting in manifest.settings}
-    settings, pairs = summarise(manifest.settings, stored.blocks(), asked)
-    return Summary(settings, pairs, manifest.runs, manifest.seeds_by_dealer())
+    summary = summarise(manifest.settings, stored.blocks(), asked, baseline)
+    return replace(summary, runs=manifest.runs, seeds=manifest.seeds_by_dealer())
 
 
 def _mean_fields(name: str, prefix: str, mean: Mean | None) -> dict[str, float | None]:

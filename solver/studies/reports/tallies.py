@@ -7,7 +7,7 @@ import numpy as np
 
 from solver.game.deals import seed_name
 from solver.intervals import Paired
-from solver.studies.store.rows import LOST, NONE, STUCK, UNKNOWN, VERDICTS, WON
+from solver.studies.store.rows import LOST, NONE, STUCK, UNKNOWN, VERDICTS, WON, is_final
 
 TOP_SCORE = 52
 HARDEST_KEPT = 10
@@ -61,6 +61,8 @@ class SettingTally:
     effort: np.ndarray = field(default_factory=lambda: np.zeros(len(STEPS) + 1, int))
     checkpoints: list[Checkpoint] = field(default_factory=list)
     hardest: list[HardDeal] = field(default_factory=list)
+    # Among the searches that ended within their budget.
+    hardest_finished: list[HardDeal] = field(default_factory=list)
 
     @property
     def lost(self) -> int:
@@ -91,18 +93,33 @@ class SettingTally:
         self.seconds += float(rows["seconds"].clip(0).sum())
         steps = np.searchsorted(STEPS, rows["nodes"], "right")
         self.effort += np.bincount(steps, minlength=len(self.effort))
-        for place in np.argsort(-rows["nodes"], kind="stable")[:HARDEST_KEPT]:
-            row = rows[place]
-            seconds = None if row["seconds"] == NONE else float(row["seconds"])
-            self.hardest.append(
-                HardDeal(
-                    seed_name(int(seeds[place])),
-                    VERDICTS[row["verdict"]],
-                    int(row["nodes"]),
-                    seconds,
-                )
-            )
-        self.hardest = sorted(self.hardest, key=lambda deal: -deal.nodes)[:HARDEST_KEPT]
+        self.hardest = _hardest(self.hardest, seeds, rows)
+        final = is_final(rows)
+        self.hardest_finished = _hardest(self.hardest_finished, seeds[final], rows[final])
+
+
+class RedealsTally:
+    """The fewest redeals that each deal needs, among settings that differ only in redeals.
+
+    `needing` counts the deals won under each setting, fewest first, and lost under the one before.
+    """
+
+    def __init__(self, settings: int) -> None:
+        self.needing = np.zeros(settings, int)
+        self.deals = self.lost = 0
+
+    @property
+    def undecided(self) -> int:
+        return self.deals - self.lost - int(self.needing.sum())
+
+    def add(self, verdicts: np.ndarray, counted: np.ndarray) -> None:
+        verdicts = verdicts[:, counted.all(axis=0)]
+        won, lost = verdicts == WON, verdicts == LOST
+        first_win = won & (won.cumsum(axis=0) == 1)
+        first_win[1:] &= lost[:-1]
+        self.needing += first_win.sum(axis=1)
+        self.lost += int((lost[-1] & ~won.any(axis=0)).sum())
+        self.deals += verdicts.shape[1]
 
 
 class PairTally:
@@ -139,6 +156,15 @@ class PairTally:
             unknown_lost=deals(unknown, lost),
             unknown_unknown=deals(unknown, unknown),
         )
+
+
+def _hardest(so_far: list[HardDeal], seeds: np.ndarray, rows: np.ndarray) -> list[HardDeal]:
+    deals = list(so_far)
+    for place in np.argsort(-rows["nodes"], kind="stable")[:HARDEST_KEPT]:
+        seed, row = seed_name(int(seeds[place])), rows[place]
+        seconds = None if row["seconds"] == NONE else float(row["seconds"])
+        deals.append(HardDeal(seed, VERDICTS[row["verdict"]], int(row["nodes"]), seconds))
+    return sorted(deals, key=lambda deal: -deal.nodes)[:HARDEST_KEPT]
 
 
 def _score_bound(rows: np.ndarray) -> np.ndarray:

@@ -22,7 +22,7 @@ def doubtful_nodes(setting: Setting) -> tuple[float, float]:
     stock = 52 - rules.reserve_size - rules.columns - (1 if rules.base == "dealt" else 4)
     if rules.redeals == "unlimited" or (rules.draw == 1 and rules.redeals >= stock):
         return 0, np.inf
-    # A search for the best score went on after the loss.
+    # A search for the best score went on from there.
     return _RELAXED_FROM, _RELAXED_UNTIL if setting.task == "verdict" else np.inf
 
 
@@ -31,5 +31,7 @@ def in_doubt(rows: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     least, most = bounds[rows["setting"]].T
     # An inferred loss does not show what its source cost.
     nodes = np.where(rows["nodes"] == NONE, _RELAXED_FROM, rows["nodes"])
-    doubted: np.ndarray = (rows["verdict"] == LOST) & (least <= nodes) & (nodes <= most)
-    return doubted
+    doubted = (rows["verdict"] == LOST) & (least <= nodes) & (nodes <= most)
+    # The search that proved a best score never tried the relaxation, so it bears the loss out.
+    doubted &= (least == 0) | (rows["optimal"] != 1)
+    return np.asarray(doubted)

@@ -109,7 +109,7 @@ def opened(folder: Path, settings: Sequence[Setting], seeds: Seeds) -> Iterator[
     from filelock import FileLock, Timeout
 
     # Whatever would be refused is refused before the lock file is made.
-    _manifest_or_new(folder).ask(settings, seeds)
+    manifest_or_new(folder).ask(settings, seeds)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / LOCK_NAME).acquire(timeout=_LOCK_PATIENCE)
@@ -118,7 +118,7 @@ def opened(folder: Path, settings: Sequence[Setting], seeds: Seeds) -> Iterator[
             f"{folder} is in use by another run; wait for it, or give this one its own folder."
         ) from None
     with lock:
-        manifest = _manifest_or_new(folder)
+        manifest = manifest_or_new(folder)
         groups = tuple(chunks.list_groups(folder))
         for draft in (*folder.glob(DRAFTS), *(folder / chunks.FOLDER_NAME).glob(DRAFTS)):
             draft.unlink()
@@ -129,7 +129,7 @@ def opened(folder: Path, settings: Sequence[Setting], seeds: Seeds) -> Iterator[
         yield Snapshot(manifest, groups)
 
 
-def _manifest_or_new(folder: Path) -> Manifest:
+def manifest_or_new(folder: Path) -> Manifest:
     if (folder / FILE_NAME).exists():
         return Manifest.read(folder)
     if folder.exists():

@@ -9,7 +9,7 @@ import pytest
 from solver.errors import InputError
 from solver.game.rules import Rules
 from solver.intervals import Paired, tango, wilson
-from solver.studies.api import load_study, study_report
+from solver.studies.api import deal_features, load_study, study_report
 from solver.studies.reports.arrays import summarise_arrays
 from solver.studies.reports.export import write_csv
 from solver.studies.reports.report import report_record, report_text
@@ -26,18 +26,12 @@ from tests.studies.synthetic import (
     UNLIMITED,
     row,
     store_rows,
+    summary,
     verdicts,
 )
 
 WITH_TWO = "w" * 80 + "l" * 17 + "???"
 WITH_UNLIMITED = "w" * 90 + "l" * 7 + "ww?"
-
-
-def summary(letters):
-    by_seed = {setting: verdicts(text) for setting, text in letters.items()}
-    return summarise_arrays(
-        {s: {"seed": [*rows], "verdict": [*rows.values()]} for s, rows in by_seed.items()}
-    )
 
 
 def holds(record, **fields):
@@ -59,7 +53,8 @@ def test_more_redeals_are_reported_as_the_share_gained_with_no_p_value():
     assert holds(pair, low=wilson(10, 100).low, high=wilson(13, 100).high)
     assert report["finding"] == (
         "Under whizz, unlimited redeals make 12.0 points more deals winnable than 2 "
-        "(95%: 5.5 to 21.0)."
+        "(95%: 5.5 to 21.0). Of that, 2.0 points are deals still undecided under "
+        "whizz (redeals=2), so the true gap may be smaller."
     )
 
 
@@ -201,6 +196,24 @@ def test_a_frame_has_a_column_for_each_rule_with_the_values_of_rules(tmp_path):
     assert frame[list(TWO.rules.to_dict())].iloc[2].to_dict() == TWO.rules.to_dict()
     assert frame.sort_values("redeals")["redeals"].tolist() == [2, 10, "unlimited"]
     assert frame["seed"].dtype == np.int64
+
+
+def test_a_frame_and_any_part_of_it_can_be_saved_as_parquet(tmp_path):
+    store_rows(tmp_path / "study", "1-2", {TWO: verdicts("wl"), UNLIMITED: verdicts("ww")})
+    frame = load_study(tmp_path / "study")
+    assert ((frame.redeals == 2).sum(), (frame.redeals == "unlimited").sum()) == (2, 2)
+    joined = frame.merge(deal_features(frame.seed), on="seed")
+    for rows in (frame, frame[frame.seed > 1], pd.concat([frame[:1], frame[1:]]), joined):
+        rows.to_parquet(tmp_path / "rows.parquet")
+        again = pd.read_parquet(tmp_path / "rows.parquet")
+        assert again.redeals.tolist() == [*map(str, rows.redeals)]
+        assert study_report(again) == study_report(rows)
+
+
+def test_rows_saved_by_release_0_1_0_lack_later_columns_and_still_report():
+    frame = load_study(FORMAT_1)
+    early = frame.drop(columns=["in_doubt", "from_foundations"], errors="ignore")
+    assert study_report(early)["pairs"] == study_report(frame)["pairs"]
 
 
 def test_verdicts_may_be_given_as_codes():

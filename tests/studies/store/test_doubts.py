@@ -75,6 +75,12 @@ def test_a_best_score_in_doubt_gives_way_even_to_an_undecided_row(tmp_path):
     assert load_study(tmp_path)[["verdict", "score"]].to_numpy().tolist() == [["unknown", 9]]
 
 
+def test_under_limited_redeals_a_proved_best_score_stands(tmp_path):
+    rows = {proved: row("lost", score=9, optimal=proved, nodes=10**6) for proved in (0, 1)}
+    old(tmp_path, "0-1", {Setting(TWO.rules, task="best-score"): rows})
+    assert load_study(tmp_path).in_doubt.tolist() == [True, False]
+
+
 def test_no_loss_is_inferred_from_one_in_doubt(tmp_path):
     old(tmp_path, "2", {UNLIMITED: {2: "lost"}})
     assert study("2", TWO.rules, out=tmp_path, workers=1).verdict.tolist() == ["won", "won"]

@@ -1,0 +1,107 @@
+"""What a study found, in a few plain sentences."""
+
+from solver.studies.reports.comparisons import is_main_question, one_difference
+from solver.studies.reports.prose import mean_span, points, points_span
+from solver.studies.reports.summary import PairSummary, SettingSummary, Summary
+from solver.studies.settings import without_redeals
+
+# Beyond this share, the estimate alone would mislead.
+_MANY_UNDECIDED = 0.05
+_MOST_COMPARED = 3
+
+
+def findings(summary: Summary) -> list[str]:
+    """2 redeals against unlimited ones where both are there, and otherwise the baseline."""
+    main = [pair for pair in summary.shown if is_main_question(pair.a.setting, pair.b.setting)]
+    leading = [pair for pair in main if summary.leads(pair.a.setting)]
+    main = leading or [pair for pair in main if pair.a.setting.rules == main[0].a.setting.rules]
+    main.sort(key=lambda pair: pair.a.setting.player is not None)
+    said = [pair_finding(pair) for pair in main]
+    if not main or summary.baseline_chosen:
+        said += _baseline_findings(summary)
+    if said:
+        return list(dict.fromkeys(said))
+    entries = [entry for entry in (summary.baseline, *summary.ordered) if entry.tally.deals]
+    return [_setting_finding(entries[0]) if entries else "No deal has been finished yet."]
+
+
+def pair_finding(pair: PairSummary) -> str:
+    counts = pair.counts
+    if pair.interval.low <= 0 <= pair.interval.high:
+        span = points_span(pair.interval, counts.deals, sign="+")
+        text = f"There is no clear difference from {pair.a.label} to {pair.b.label}"
+        return _ended(f"{text} (95%: {span} points)", counts.undecided, counts.deals)
+    if pair.interval.high < 0:
+        pair = pair.flipped()
+    text = _ended(_gain(pair), counts.undecided, counts.deals)
+    open_share = points(pair.counts.unknown_won / counts.deals, counts.deals)
+    if float(open_share):
+        text += (
+            f" Of that, {open_share} points are deals still undecided under {pair.a.label}, "
+            "so the true gap may be smaller."
+        )
+    return text
+
+
+def _baseline_findings(summary: Summary) -> list[str]:
+    pairs = [
+        pair if pair.a is summary.baseline else pair.flipped()
+        for pair in summary.pairs
+        if pair.counts.deals and (pair.a is summary.baseline or pair.b is summary.baseline)
+    ]
+    pairs = [pair for pair in pairs if one_difference(pair.a.setting, pair.b.setting)] or pairs
+    if len(pairs) <= _MOST_COMPARED:
+        return [pair_finding(pair) for pair in pairs]
+    largest = max(pairs, key=lambda pair: abs(pair.difference or 0))
+    return [
+        f"Of {len(pairs):,} comparisons with {summary.baseline.label}, this one differs most.",
+        pair_finding(largest),
+    ]
+
+
+def _ended(text: str, undecided: int, deals: int) -> str:
+    if undecided > deals * _MANY_UNDECIDED:
+        text += f", but {points(undecided / deals, deals)}% of the deals are undecided"
+    return text + "."
+
+
+def _setting_finding(entry: SettingSummary) -> str:
+    deals, setting = entry.tally.deals, entry.setting
+    rate, span = points(entry.rate or 0, deals), points_span(entry.interval, deals, "%")
+    if setting.task == "play":
+        claim = f"{setting.player_name} wins {rate}% of games"
+    else:
+        claim = f"{rate}% of deals are winnable"
+    text = f"Under {setting.rules.name}, {claim} (95%: {span})"
+    if entry.score:
+        kind = "score" if setting.task == "play" else "best score"
+        least = "at least " if entry.tally.unproved else ""
+        text += f", and the mean {kind} is {least}{entry.score.value:.2f}"
+        text += f" (95%: {mean_span(entry.score)})"
+    return _ended(text, entry.tally.unknown, deals)
+
+
+def _gain(pair: PairSummary) -> str:
+    """For a pair in which b clearly wins more."""
+    less, more, deals = pair.a, pair.b, pair.counts.deals
+    gap = f"{points(pair.difference or 0, deals)} points"
+    span = f"(95%: {points_span(pair.interval, deals)})"
+    one, other = more.setting, less.setting
+    if one_difference(one, other) == "redeals" and one.passes > other.passes:
+        under, fewer = f"Under {without_redeals(one.rules.name)},", other.rules.redeals or "none"
+        redeals = "1 redeal" if one.passes == 2 else f"{one.rules.redeals} redeals"
+        if one.player:
+            return (
+                f"{under} {one.who} wins {gap} more games with {redeals} than with {fewer} {span}"
+            )
+        makes = "makes" if one.passes == 2 else "make"
+        return f"{under} {redeals} {makes} {gap} more deals winnable than {fewer} {span}"
+    if not (one.player or other.player):
+        return f"{gap} more deals are winnable under {more.label} than under {less.label} {span}"
+    if one.rules != other.rules:
+        return f"The win rate is {gap} higher for {more.label} than for {less.label} {span}"
+    winner, loser = (
+        side.player_name if side.player else "the solver, which sees every card,"
+        for side in (one, other)
+    )
+    return f"Under {one.rules.name}, {winner} wins {gap} more games than {loser.rstrip(',')} {span}"
