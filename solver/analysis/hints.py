@@ -7,6 +7,7 @@ from solver.analysis.progress import progressing_move, rearrangements, successor
 from solver.budget import Budget, Limit
 from solver.game.moves import Move
 from solver.game.position import Position
+from solver.game.referee import replay
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
 from solver.result import Verdict
@@ -111,6 +112,13 @@ def hint(
 
 def best_move(oracle: Oracle, position: Position) -> Move | None:
     """A move that makes progress in a won position or, on too small a budget, keeps the win."""
+    if oracle.rules.from_foundations:
+        # Most wins need no card back, and are much quicker to find without.
+        with oracle.without_returns():
+            move = best_move(oracle, position) if oracle.verdict(position) == "won" else None
+        if move:
+            oracle.settle([replay(position, oracle.rules, [move])], "won")
+            return move
     if move := progressing_move(oracle, position) or oracle.first_move(position):
         return move
     options = successors(position, oracle.rules)

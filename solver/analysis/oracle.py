@@ -1,7 +1,8 @@
 """Verdicts for the positions of one game, each searched at most once, on one clock."""
 
 import time
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 
 from solver.budget import Budget, Limit
 from solver.game.moves import Move
@@ -33,6 +34,7 @@ class Oracle:
         self.ran_out: Limit | None = None
         self._started = time.perf_counter()
         self._first_moves: dict[Position, Move] = {}
+        self._known_without_returns: dict[Hashable, Verdict] = {}
 
     @property
     def seconds(self) -> float:
@@ -78,7 +80,29 @@ class Oracle:
 
     def is_gain(self, before: Position, after: Position) -> bool:
         """True for a step towards the goal, of which no game holds more than so many."""
-        return work_left(after) < work_left(before)
+        return after.score >= self.goal or self.work_left(after) < self.work_left(before)
+
+    def work_left(self, position: Position) -> int:
+        """Falls with each gain, and no move of any use raises it.
+
+        Where cards may come back, one that is up counts as done only once it has no use in a
+        column: when every card of a lower rank is up too.
+        """
+        if not self.rules.from_foundations:
+            return work_left(position)
+        done = min(position.foundations) + 1
+        return work_left(position) + sum(max(height - done, 0) for height in position.foundations)
+
+    @contextmanager
+    def without_returns(self) -> Iterator[None]:
+        """For a while, judge the game in which no card comes back from a foundation."""
+        rules, known, ran_out = self.rules, self.known, self.ran_out
+        self.rules = rules.with_options(from_foundations=False)
+        self.known = self._known_without_returns
+        try:
+            yield
+        finally:
+            self.rules, self.known, self.ran_out = rules, known, ran_out
 
     def settle(self, positions: Iterable[Position], verdict: Verdict) -> None:
         self.known.update(dict.fromkeys(map(self.key, positions), verdict))
@@ -136,5 +160,5 @@ class Oracle:
 
 
 def work_left(position: Position) -> int:
-    """Falls whenever a card goes up or leaves the reserve, stock or waste, and never rises."""
+    """Falls whenever a card goes up or leaves the reserve, stock or waste."""
     return 52 - position.score + len(position.reserve) + len(position.stock) + len(position.waste)

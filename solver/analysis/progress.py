@@ -6,12 +6,13 @@ Draws and column moves do not affect each other, so the way to any gain is `b` d
 and then `a` column moves. Among the gains that keep the win, head for the one with the least
 (round of `a`, `b`, `a`), where the rounds allow 2, 4, 8... column moves. One step towards it
 lowers that triple, so the gain is reached. With limited redeals a draw cannot be repeated for
-ever either, so there any draw that keeps the win will do.
+ever either, so there any draw that keeps the win will do. Where cards come back from the
+foundations, a move to or from one is only a column move, until its card is up for good.
 """
 
 from collections import deque
 from collections.abc import Hashable, Iterator
-from itertools import chain
+from itertools import chain, count
 from typing import NamedTuple
 
 from solver.analysis.oracle import Oracle, work_left
@@ -22,6 +23,7 @@ from solver.game.referee import Game, legal_moves, replay
 from solver.game.rules import Rules
 
 _FIRST_ROUND = 2
+_MOST_TO_LOOK_AT = 1000
 
 
 class _Survey(NamedTuple):
@@ -59,13 +61,16 @@ def progressing_move(oracle: Oracle, position: Position) -> Move | None:
 
 
 def can_gain(position: Position, rules: Rules) -> bool:
-    """False if moves between columns and endless draws are all that is left of the game."""
+    """False only if moves between columns and endless draws are all that is left of the game."""
     if rules.redeals != "unlimited" and _stock_move(position, rules):
         return True
     later = _later_turns(position, rules) if rules.redeals == "unlimited" else ()
+    looked_at = count()
     for start in chain([position], later):
         waiting, seen = [start], {frozenset(start.columns)}
         while waiting:
+            if next(looked_at) > _MOST_TO_LOOK_AT:
+                return True
             for move, reached in successors(waiting.pop(), rules):
                 if work_left(reached) < work_left(start):
                     return True
@@ -110,7 +115,9 @@ def _survey(oracle: Oracle, start: Position, reach: int) -> _Survey:
                     # This spares a search for the same gain after each further column move.
                     oracle.settle(rearrangements(reached, oracle.rules), "lost")
                 all_decided &= verdict == "lost"
-            elif move.card is not None and (key := oracle.key(reached)) not in seen:
+            elif move.card is None or oracle.work_left(reached) > oracle.work_left(position):
+                continue
+            elif (key := oracle.key(reached)) not in seen:
                 if distance < reach and not oracle.out_of_time:
                     seen.add(key)
                     waiting.append((reached, first or move, distance + 1))

@@ -1,11 +1,23 @@
 import random
-from collections import Counter
+from collections import Counter, deque
 
 import pytest
 
-from solver import Rules, deal, hint, legal_moves, read_position, replay, solve
+from solver import (
+    Result,
+    Rules,
+    deal,
+    hint,
+    legal_moves,
+    parse_position,
+    read_position,
+    replay,
+    solve,
+)
 from solver.analysis import progress
-from solver.analysis.oracle import work_left
+from solver.analysis.hints import best_move
+from solver.analysis.oracle import Oracle, work_left
+from solver.budget import Budget
 from tests import naive
 from tests.analysis.following import follow_hints
 from tests.positions import random_position, random_rules
@@ -137,3 +149,56 @@ def test_a_game_that_cannot_gain_has_had_its_best_score():
             assert naive.best_score(position, rules) == position.score
             over += 1
     assert 5 <= over < 150
+
+
+def plain_search(position, rules, best_score=False, **_):
+    """Breadth first through the referee's own moves, so that no engine is relied on."""
+    lines, waiting, best = {position: ()}, deque([position]), position
+    while waiting and not best.is_won:
+        for move, after in progress.successors(before := waiting.popleft(), rules):
+            if after not in lines:
+                lines[after] = (*lines[before], move)
+                waiting.append(after)
+                best = max(best, after, key=lambda reached: reached.score)
+    verdict, moves = ("won" if best.is_won else "lost"), lines[best]
+    return Result(verdict=verdict, moves=moves, nodes=0, seconds=0, score=best.score, optimal=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "piles"),
+    [
+        (
+            {"draw": 4, "spaces": "waste"},
+            "Foundations 9C 2H 6S 9D/Column 8S 7H/Column 9S 8H 7S/Reserve 4H 3H/Stock 5H 9H 6H",
+        ),
+        (
+            {"draw": 4},
+            "Foundations 7C AH 3S 7D/Column 3H/Column 5H/Reserve 7H 4H 6H 6S/Stock 4S 5S 7S 2H",
+        ),
+        (
+            {"runs": "whole", "spaces": "waste"},
+            "Foundations 5C 5H 8S 5D/Column KS/Column 5S/Reserve 10S JS QS/Stock 2S 3S 9S 4S AS",
+        ),
+    ],
+    ids=["for a score", "for a win", "whole columns"],
+)
+def test_following_hints_brings_cards_back_where_they_are_needed(monkeypatch, options, piles):
+    monkeypatch.setattr("solver.solving.solve", plain_search)
+    rules = Rules.preset("aisleriot", redeals=0, columns=2, **options)
+    position = parse_position(piles.replace("/", "\n"), rules)
+    best = naive.best_score(position, rules)
+    assert best > naive.best_score(position, rules.with_options(from_foundations=False))
+    for _ in range(50):
+        found = hint(position, rules)
+        if move := found.best or found.for_score:
+            position = replay(position, rules, [move])
+    assert (position.score, move) == (best, None)
+
+
+def test_following_hints_wins_a_whole_deal_where_cards_may_come_back():
+    rules = Rules.preset("aisleriot")
+    position, oracle = deal(3, rules), Oracle(rules, Budget.of(None, None, None), None)
+    for _ in range(400):
+        if not position.is_won:
+            position = replay(position, rules, [best_move(oracle, position)])
+    assert position.is_won
