@@ -1,0 +1,1 @@
+"""What `canfield-solve game` shows, and how it reads its lines."""

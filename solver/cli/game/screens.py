@@ -1,0 +1,115 @@
+"""Where a game is shown and its lines are read: a whole terminal, or plain text through pipes."""
+
+import os
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from solver.cli.game.board import FULL_HEIGHT, LEAST_HEIGHT, WIDTH, Look, board, header
+from solver.game.cards import Card
+from solver.session.history import History
+
+_MESSAGE_ROWS = 3
+# The header, the keys, the prompt, and two for completions.
+_OTHER_ROWS = 5
+
+
+class Screen:
+    """Prints each view after the last, and reads standard input."""
+
+    is_live = False
+
+    def __init__(self, console: Console | None = None) -> None:
+        self.console = console or Console(force_terminal=False, color_system=None, width=WIDTH)
+
+    def show(
+        self, history: History, said: Sequence[str], keys: str, marked: Collection[Card | None] = ()
+    ) -> None:
+        cards = board(history.table, Look.of(self.console), marked)
+        self.show_lines(said, header(history), cards)
+
+    def show_lines(self, lines: Sequence[str], *above: RenderableType) -> None:
+        with self.console.capture() as captured:
+            self.console.print(*above, *map(_paragraph, lines), sep="\n")
+        print(*map(str.rstrip, captured.get().splitlines()), "", sep="\n", flush=True)
+
+    def ask(self, prompt: str = "", choices: Sequence[str] = ()) -> str:
+        """The next line. Raises EOFError at the end of input."""
+        return read_line()
+
+    @contextmanager
+    def busy(self) -> Iterator[None]:
+        yield
+
+
+class LiveScreen(Screen):
+    """Redraws the terminal for each view, and gives the prompt completion and history."""
+
+    is_live = True
+
+    def __init__(self, console: Console | None = None) -> None:
+        from prompt_toolkit import PromptSession
+
+        colours = None if os.environ.get("NO_COLOR") else "auto"
+        super().__init__(console or Console(color_system=colours, highlight=False))  # type: ignore[arg-type]
+        # Each view starts at the top, so there is no need to ask the terminal where its cursor is.
+        os.environ["PROMPT_TOOLKIT_NO_CPR"] = "1"
+        self._prompt: PromptSession[str] = PromptSession(
+            complete_while_typing=False, reserve_space_for_menu=3
+        )
+
+    def show(
+        self, history: History, said: Sequence[str], keys: str, marked: Collection[Card | None] = ()
+    ) -> None:
+        self._draw(frame(self.console, history, said, keys, marked))
+
+    def show_lines(self, lines: Sequence[str], *above: RenderableType) -> None:
+        self._draw(Group(*above, *map(_paragraph, lines)))
+
+    def ask(self, prompt: str = "", choices: Sequence[str] = ()) -> str:
+        from prompt_toolkit.completion import WordCompleter
+        from prompt_toolkit.shortcuts import CompleteStyle
+
+        completer = WordCompleter(list(choices), ignore_case=True, WORD=True)
+        style = CompleteStyle.MULTI_COLUMN
+        return self._prompt.prompt(f" {prompt}> ", completer=completer, complete_style=style)
+
+    @contextmanager
+    def busy(self) -> Iterator[None]:
+        self.console.print(" Thinking...", style="dim", end="\r")
+        yield
+
+    def _draw(self, view: RenderableType) -> None:
+        with self.console:
+            self.console.clear()
+            self.console.print(view, width=min(self.console.width, WIDTH))
+
+
+def frame(
+    console: Console,
+    history: History,
+    said: Sequence[str],
+    keys: str,
+    marked: Collection[Card | None] = (),
+) -> RenderableType:
+    """All that stands above the prompt. Its height holds still, so that the prompt does too."""
+    width = min(console.width, WIDTH) - 2
+    lines = [line for text in said for line in Text.from_ansi(text).wrap(console, width)]
+    lines += [Text()] * (_MESSAGE_ROWS - len(lines))
+    height = max(LEAST_HEIGHT, min(FULL_HEIGHT, console.height - _OTHER_ROWS - len(lines)))
+    cards = board(history.table, Look.of(console), marked, height)
+    return Group(header(history), cards, Padding(Group(*lines, Text.from_ansi(keys)), (0, 1)))
+
+
+def read_line() -> str:
+    if sys.stdin is None or not (data := sys.stdin.buffer.readline()):
+        raise EOFError
+    return data.decode("utf-8-sig", "replace").strip()
+
+
+def _paragraph(text: str) -> RenderableType:
+    return Padding(Text.from_ansi(text), (0, 1))

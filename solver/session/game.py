@@ -1,0 +1,256 @@
+"""A game that is played or followed, one line at a time."""
+
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+from solver.analysis.grading import DIFFICULTIES
+from solver.analysis.reviews import Review
+from solver.budget import Budget
+from solver.errors import InputError
+from solver.formats.notation import find_card, words
+from solver.formats.sources import clean_text, is_json, parse_json
+from solver.game.moves import Move
+from solver.game.partial import PartialPosition
+from solver.game.position import Position
+from solver.game.rules import DEFAULT_RULES, Rules
+from solver.game.seeds import parse_seed
+from solver.session import saves
+from solver.session.coach import Coach, Outlook, Solution, Suggestion
+from solver.session.history import History
+from solver.session.orders import ORDERS, split_order
+from solver.session.records import ANY_ORDER, as_json, position_from, to_dict
+from solver.session.shorthand import cards_up, typed_moves
+from solver.session.starts import seeded_game, winnable_game
+from solver.session.table import Table
+from solver.wording import listed, quoted, suggestion
+
+# Someone is waiting, so a question gets less time than a solve.
+DEFAULT_TIMEOUT = 10.0
+MAX_LINE = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What a line did. `order` is `move`, a name in ORDERS, or empty for nothing.
+
+    `answer` has the moves made, the lines taken back, the file used, or the coach's answer.
+    """
+
+    order: str = ""
+    answer: Suggestion | Outlook | Solution | Review | list[Move] | list[str] | str | None = None
+    error: str | None = None
+
+
+class Session:
+    """The game of `canfield-solve game --json`. A PartialPosition starts one that is followed.
+
+    With `peek`, hints are exact. The budget holds for each question, 10 seconds by default.
+    """
+
+    def __init__(
+        self,
+        position: Position | PartialPosition | History,
+        rules: Rules = DEFAULT_RULES,
+        *,
+        peek: bool = False,
+        max_nodes: float | None = None,
+        timeout: float | None = None,
+        memory: float | None = None,
+    ) -> None:
+        self.budget = budget_for(max_nodes, timeout, memory)
+        self.peek = peek
+        self._suggested: tuple[Table, Suggestion] | None = None
+        # Entered around whatever may take a while, so that a screen can say so.
+        self.thinking: Callable[[], AbstractContextManager[Any]] = nullcontext
+        # Given each game that `new` or `load` is about to replace.
+        self.leaving: Callable[[History], None] = lambda _: None
+        if not isinstance(position, History):
+            position = History(start=Table.laid_out(position, rules))
+        self._begin(position)
+
+    @staticmethod
+    def load(file: str | os.PathLike[str], **options: Any) -> "Session":
+        """Go on with a saved game. The options are those of a new Session."""
+        return Session(saves.load(file), **options)
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        saves.save(self.history, file)
+
+    @property
+    def table(self) -> Table:
+        return self.history.table
+
+    def send(self, line: str) -> dict[str, Any]:
+        """Carry out one line, and give the reply. A bad line changes nothing and sets `error`."""
+        return self.reply(self.obey(line))
+
+    def reply(self, outcome: Outcome | None = None) -> dict[str, Any]:
+        """The game as it stands, with what the last line led to."""
+        outcome, table = outcome or Outcome(), self.table
+        deal = to_dict(table.seen)
+        deal.pop("shuffle seed", None)
+        record = {
+            "deal": deal,
+            "stock_any_order": deal.pop(ANY_ORDER, []),
+            "legal": as_json(table.legal),
+            "score": table.score,
+            "unnamed": len(table.unnamed),
+            "error": outcome.error,
+        }
+        match outcome.order, outcome.answer:
+            case "hint" | "peek", None:
+                record["hint"] = None
+            case "move", moves:
+                record["played"] = as_json(moves)
+            case _, Review() as found:
+                record["review"] = {k: v for k, v in to_dict(found).items() if k != "before"}
+            case _, Suggestion() | Outlook() | Solution() as found:
+                record |= to_dict(found)
+            case "cards", _:
+                record["history"] = [step.line for step in self.history.steps]
+            case "help", _:
+                record["orders"] = {name: order.meaning for name, order in ORDERS.items()}
+            case "" | "new" | "load" | "rules", _ if not outcome.error:
+                record |= {name: getattr(self.history, name) for name in ("seed", "difficulty")}
+                record["rules"] = table.rules.to_dict()
+        return record
+
+    def obey(self, line: str) -> Outcome:
+        name = None
+        try:
+            if len(line := clean_text(line, "the line").strip()) > MAX_LINE:
+                raise InputError(f"a line may have at most {MAX_LINE:,} characters.")
+            name, argument = split_order(line)
+            if name is None:
+                return self._play_or_name(line)
+            if argument and not ORDERS[name].argument:
+                raise InputError(f"nothing follows `{name}`, but {quoted(argument)} does.")
+            return self._carry_out(name, argument)
+        except InputError as error:
+            return Outcome(name or "", error=str(error))
+
+    def suggest(self, exact: bool = False) -> Suggestion:
+        with self.thinking():
+            if exact or (self.peek and self.table.truth):
+                found = self.coach.exact_hint(self.table)
+            else:
+                found = self.coach.advice(self.table)
+        self._suggested = self.table, found
+        return found
+
+    def _begin(self, history: History) -> None:
+        self.history = history
+        self.coach = Coach(history.start.rules, self.budget)
+
+    def _play_or_name(self, line: str) -> Outcome:
+        table = self.table
+        if line.startswith("#"):
+            return Outcome()
+        if table.unnamed and any(find_card(word) is not None for word in words(line)):
+            return self._carry_out("saw", line)
+        moves = [table.turn] if line.lower() in ("", "d") else typed_moves(table, line)
+        if not moves:
+            table.check_all_named()
+            advice = suggestion(line.split()[0], [*ORDERS, "draw", "redeal"])
+            raise InputError(f"{quoted(line)} is not a move or an order.{advice or ' Try `help`.'}")
+        return self._play(moves)
+
+    def _play(self, moves: list[Move]) -> Outcome:
+        self.history.play(moves)
+        return Outcome("move", moves)
+
+    def _carry_out(self, name: str, argument: str) -> Outcome:
+        history = self.history
+        match name:
+            case "up":
+                return self._play(cards_up(self.table))
+            case "yes":
+                return self._play([self._suggested_move()])
+            case "saw":
+                history.saw(saves.named_cards(argument))
+            case "undo":
+                return Outcome(name, history.undo(_count(argument)))
+            case "redo":
+                return Outcome(name, history.redo(_count(argument)))
+            case "restart":
+                return Outcome(name, history.undo(len(history.steps)))
+            case "hint" | "peek":
+                found = self.suggest(exact=name == "peek")
+                history.hints += 1
+                return Outcome(name, found)
+            case "win" | "solution" | "review" | "rewind":
+                with self.thinking():
+                    return Outcome(name, self._answer(name))
+            case "new" | "load":
+                new = (
+                    self._new_game(argument) if name == "new" else saves.load(_file(name, argument))
+                )
+                self.leaving(history)
+                self._begin(new)
+            case "save":
+                self.save(file := _file(name, argument))
+                return Outcome(name, file)
+        return Outcome(name)
+
+    def _answer(self, question: str) -> Outlook | Solution | Review | list[str]:
+        if question == "win":
+            return self.coach.outlook(self.table)
+        if question == "solution":
+            self.history.hints += self.table.truth is not None
+            return self.coach.solution(self.table)
+        found = self.coach.review(self.history.start, self.table)
+        return found if question == "review" else self._rewind(found)
+
+    def _rewind(self, found: Review) -> list[str]:
+        if found.end_verdict == "won":
+            raise InputError("the game can still be won from here.")
+        if found.start_verdict == "lost" and found.fatal_move is None:
+            raise InputError("this game could never be won.")
+        if found.fatal_move is None:
+            raise InputError("the search could not tell in time which move lost the game.")
+        made = [len(step.table.moves()) for step in self.history.steps]
+        return self.history.undo(sum(count >= found.fatal_move for count in made))
+
+    def _suggested_move(self) -> Move:
+        if self._suggested and self._suggested[0] is self.table:
+            found = self._suggested[1]
+        else:
+            found = self.suggest()
+            self.history.hints += found.hint is not None
+        if found.hint is None:
+            raise InputError("there is no move to suggest.")
+        return found.hint
+
+    def _new_game(self, argument: str) -> History:
+        rules, dealer = self.table.rules, self.history.dealer
+        if is_json(argument):
+            position = position_from(parse_json(argument), rules)
+            return History(start=Table.laid_out(position, rules), dealer=dealer)
+        if any(map(str.isdigit, argument)):
+            return seeded_game(parse_seed(argument, dealer), rules, dealer)
+        if argument.lower() not in ("", *DIFFICULTIES):
+            kinds = listed(["a seed", "a JSON deal", *DIFFICULTIES], "or")
+            raise InputError(f"`new` takes {kinds}, not {quoted(argument)}.")
+        with self.thinking():
+            return winnable_game(rules, dealer, argument.lower() or None)
+
+
+def budget_for(max_nodes: float | None, timeout: float | None, memory: float | None) -> Budget:
+    if max_nodes is None and timeout is None:
+        timeout = DEFAULT_TIMEOUT
+    return Budget.of(max_nodes, timeout, memory)
+
+
+def _count(argument: str) -> int:
+    if argument and not (argument.isdecimal() and len(argument) < 7 and int(argument)):
+        raise InputError(f"{quoted(argument)} is not a number of steps.")
+    return int(argument or 1)
+
+
+def _file(order: str, argument: str) -> str:
+    if not (name := argument.strip("'\"")):
+        raise InputError(f"name a file, as in `{order} game.json`.")
+    return name

@@ -1,0 +1,66 @@
+"""A game from its start: each line that changed it, and where that led."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import NamedTuple
+
+from solver.errors import InputError
+from solver.game.cards import Card
+from solver.game.deals import DEFAULT_DEALER
+from solver.game.moves import Move
+from solver.session.table import Table
+from solver.wording import counted
+
+
+class Step(NamedTuple):
+    line: str
+    table: Table
+
+
+@dataclass(kw_only=True)
+class History:
+    """`undone` holds the steps that `redo` would bring back, the next one last."""
+
+    start: Table
+    seed: int | str | None = None
+    dealer: str = DEFAULT_DEALER
+    difficulty: str | None = None
+    hints: int = 0
+    undos: int = 0
+    steps: list[Step] = field(default_factory=list)
+    undone: list[Step] = field(default_factory=list)
+
+    @property
+    def table(self) -> Table:
+        return self.steps[-1].table if self.steps else self.start
+
+    def play(self, moves: Sequence[Move]) -> None:
+        """All the moves, or else none of them."""
+        self._add(" ".join(map(str, moves)), reduce(Table.after, moves, self.table))
+
+    def saw(self, cards: Sequence[Card | None]) -> None:
+        names = ["??" if card is None else str(card) for card in cards]
+        self._add(" ".join(["saw", *names]), self.table.named(cards))
+
+    def undo(self, count: int) -> list[str]:
+        """The lines taken back, the last played first."""
+        lines = _carry(self.steps, self.undone, count, "undo")
+        self.undos += 1
+        return lines
+
+    def redo(self, count: int) -> list[str]:
+        return _carry(self.undone, self.steps, count, "redo")
+
+    def _add(self, line: str, table: Table) -> None:
+        self.steps.append(Step(line, table))
+        self.undone.clear()
+
+
+def _carry(source: list[Step], target: list[Step], count: int, verb: str) -> list[str]:
+    if not source:
+        raise InputError(f"there is nothing to {verb}.")
+    if count > len(source):
+        raise InputError(f"can {verb} only {counted(len(source), 'step')}.")
+    target += [source.pop() for _ in range(count)]
+    return [step.line for step in target[-count:]]

@@ -1,0 +1,92 @@
+"""Moves as a player types them: `5s` alone, `5s3`, `r` for the reserve's top card, `12`."""
+
+import re
+
+from solver.errors import InputError
+from solver.formats.move_files import moves_in
+from solver.formats.notation import find_card, plain
+from solver.formats.sources import is_json
+from solver.game.cards import Card
+from solver.game.moves import Move
+from solver.game.pysol import is_forced_fill
+from solver.game.referee import Game
+from solver.session.table import Table
+from solver.wording import listed
+
+_PILES = {"R": "reserve", "W": "waste", "S": "stock"}
+_SHORT_MOVE = re.compile(
+    r"(?P<source>(?:10|[2-9ATJQK])[CHSD]|[RWS]|[1-9])(?: ?(?:-|->|TO|ON)? ?(?P<target>F|[1-9]))?"
+)
+
+
+def typed_moves(table: Table, line: str) -> list[Move] | None:
+    """One move in short, or any number as a moves file has them. None if the line is neither."""
+    text = " ".join(plain(line).upper().split())
+    if match := _SHORT_MOVE.fullmatch(text):
+        table.check_all_named()
+        cards = _cards_meant(table, match["source"])
+        if not match["target"]:
+            return [_sensible_move(table, cards)]
+        column = None if match["target"] == "F" else int(match["target"])
+        moves = [Move("column" if column else "foundation", card, column) for card in cards]
+        likeliest = moves[0] if column else moves[-1]
+        return [next((move for move in moves if move in table.legal), likeliest)]
+    if is_json(text) or not re.match(r"DRAW|REDEAL|.*[-→]", text):
+        return None
+    return moves_in(line)
+
+
+def cards_up(table: Table) -> list[Move]:
+    """Send cards up while any can go, lowest first, stopping at a card that must be named."""
+    table.check_all_named()
+    moves = []
+    while raises := [move for move in table.legal if move.kind == "foundation"]:
+        moves.append(min(raises, key=lambda move: ((move.card or 0) - 4 * table.seen.base) % 52))
+        table = table.after(moves[-1])
+    if not moves:
+        raise InputError("no card can go up.")
+    return moves
+
+
+def _cards_meant(table: Table, source: str) -> list[Card]:
+    """A card, a pile's top card, or a column's cards from the bottom up."""
+    seen = table.seen
+    if (card := find_card(source)) is not None:
+        return [card]
+    if source in _PILES:
+        name, cards = f"the {_PILES[source]}", getattr(seen, _PILES[source])[-1:]
+        if cards and source == "S" and not table.rules.open_stock:
+            raise InputError("the stock lies face down; draw from it.")
+    elif int(source) <= len(seen.columns):
+        name, cards = f"column {source}", seen.columns[int(source) - 1]
+    else:
+        raise InputError(f"there is no column {source}; the last is {len(seen.columns)}.")
+    if not cards:
+        raise InputError(f"{name} is empty.")
+    return list(cards)
+
+
+def _sensible_move(table: Table, cards: list[Card]) -> Move:
+    """Up if it can go; else onto a card; else into a space. Two cards to lie on need a choice."""
+    game = Game(table.guess, table.rules)
+    moves = [move for move in table.legal if move.card in cards]
+    fills = [move for move in moves if is_forced_fill(game, move)]
+    raises = [move for move in moves if move.column is None]
+    builds = [move for move in moves if move.column and game.columns[move.column - 1]]
+    heads = {column[0] for column in game.columns if column}
+    spaces = [move for move in moves if move not in raises + builds and move.card not in heads]
+    # The app that is being followed has filled its space, whatever else the card could do.
+    if obvious := (raises + fills if table.truth else fills + raises):
+        return obvious[0]
+    if builds := [move for move in builds if move.card == builds[0].card]:
+        if builds[1:]:
+            raise InputError(f"say where {builds[0].card} goes: {listed(builds, 'or')}.")
+        return builds[0]
+    if spaces:
+        return spaces[0]
+    card = cards[-1]
+    if card in table.unknown:
+        raise InputError(f"{card} is not in view.")
+    if game.source(card) is None:
+        raise InputError(f"{game.objection(Move('foundation', card))}.")
+    raise InputError(f"{listed(cards, 'and', 3)} {'have' if cards[1:] else 'has'} nowhere to go.")

@@ -1,0 +1,141 @@
+"""How a game starts: from a seed, from a fresh winnable deal, or from questions about a table."""
+
+import secrets
+from collections.abc import Generator, Sequence
+from itertools import pairwise
+from typing import cast
+
+from solver.analysis.grading import Difficulty, find
+from solver.errors import InputError
+from solver.formats.notation import find_card, parse_cards, parse_rank
+from solver.game.cards import DECK, SUIT_NAMES, Card, Pile
+from solver.game.deals import check_seed, deal, seed_name
+from solver.game.partial import PartialPosition
+from solver.game.referee import objection_to_building
+from solver.game.rules import Rules
+from solver.game.validation import MAX_REDEALS_USED, stock_size
+from solver.session.history import History
+from solver.session.table import Table
+from solver.wording import counted, quoted
+
+# Short enough to tell a friend.
+_FRESH_SEEDS = range(1, 10**6)
+# Giving up on a hard deal is quicker than deciding it.
+_NODES_A_DEAL = 200_000
+
+
+def seeded_game(
+    seed: int | str, rules: Rules, dealer: str, difficulty: str | None = None
+) -> History:
+    start = Table.laid_out(deal(seed, rules, dealer=dealer), rules)
+    return History(
+        start=start, seed=seed_name(check_seed(seed, dealer)), dealer=dealer, difficulty=difficulty
+    )
+
+
+def winnable_game(rules: Rules, dealer: str, difficulty: str | None) -> History:
+    wanted, start = cast(Difficulty | None, difficulty), secrets.choice(_FRESH_SEEDS)
+    for found in find(rules, wanted, start, dealer=dealer, max_nodes=_NODES_A_DEAL):
+        return seeded_game(found.seed, rules, dealer, found.difficulty)
+    raise InputError(f"no {difficulty or 'winnable'} deal was found under these rules.")
+
+
+def interview(rules: Rules, answers: Sequence[str]) -> str | PartialPosition:
+    """The next question about a real game, or its position once all are answered.
+
+    Raises InputError for an answer that cannot be. The game itself asks for the piles' top cards.
+    """
+    questions = _questions(rules)
+    try:
+        question = next(questions)
+        for answer in answers:
+            question = questions.send(answer.strip())
+    except StopIteration as end:
+        return cast(PartialPosition, end.value)
+    return question
+
+
+def _questions(rules: Rules) -> Generator[str, str, PartialPosition]:
+    answer = yield "Has it just been dealt? Press Enter for yes, or type no."
+    if answer.lower() not in ("", "y", "yes", "n", "no"):
+        raise InputError(f"answer yes or no, not {quoted(answer)}.")
+    fresh = not answer.lower().startswith("n")
+    unseen = list(DECK)
+    base, heights = yield from _foundations(rules, fresh)
+    _take(unseen, [card for card in DECK if (card.rank - base) % 13 < heights[card.suit]])
+    columns: list[Pile] = []
+    if fresh:
+        answer = yield f"Which cards are in the {counted(rules.columns, 'column')}, from the left?"
+        columns += zip(_take(unseen, _cards(answer, rules.columns)))
+    while len(columns) < rules.columns:
+        number = len(columns) + 1
+        answer = yield f"What is in column {number}, most buried card first? Enter for a space."
+        columns.append(_take(unseen, parse_cards(answer)))
+        for parent, card in pairwise(columns[-1]):
+            if reason := objection_to_building(card, parent, base, rules):
+                raise InputError(f"{reason}.")
+    reserve, stock, redeals = rules.reserve_size, stock_size(rules), 0
+    if not fresh:
+        fewest, most = max(len(unseen) - stock, 0), min(reserve, len(unseen))
+        if fewest > most:
+            raise InputError("too few cards are face up for any game; `undo` to go back.")
+        reserve = _number((yield "How many cards are in the reserve?"), fewest, most)
+        stock = _number((yield "How many cards are in the stock?"), 0, len(unseen) - reserve)
+        if rules.redeals:
+            most = MAX_REDEALS_USED if rules.redeals == "unlimited" else rules.redeals
+            redeals = _number((yield "How many redeals have you used?"), 0, most)
+    return PartialPosition(
+        base=base,
+        foundations=tuple(heights),
+        columns=tuple(columns),
+        reserve=(None,) * reserve,
+        stock=(None,) * stock,
+        waste=(None,) * (len(unseen) - reserve - stock),
+        redeals_used=redeals,
+        unseen=tuple(unseen),
+    )
+
+
+def _foundations(rules: Rules, fresh: bool) -> Generator[str, str, tuple[int, list[int]]]:
+    """The base rank, and how many cards are up in each suit."""
+    all_started = rules.base != "dealt"
+    heights = [int(all_started)] * 4
+    if all_started:
+        base = parse_rank(rules.base)
+    elif fresh:
+        (first,) = _cards((yield "Which card is on the foundation? Write it like 7H or 10S."), 1)
+        base, heights[first.suit] = first.rank, 1
+    else:
+        answer = yield "Which rank did the foundations start with?"
+        base = parse_rank(answer) if (card := find_card(answer)) is None else card.rank
+    if not fresh:
+        tops = parse_cards(
+            (yield "Which card is on top of each foundation? Write them like 7H 9S.")
+        )
+        if not tops:
+            raise InputError("every game has a card on a foundation.")
+        for top in tops:
+            if [card.suit for card in tops].count(top.suit) > 1:
+                raise InputError(f"name only the top card of the {SUIT_NAMES[top.suit]}.")
+            heights[top.suit] = (top.rank - base) % 13 + 1
+    return base, heights
+
+
+def _take(unseen: list[Card], cards: Sequence[Card]) -> Pile:
+    for card in cards:
+        if card not in unseen:
+            raise InputError(f"{card} is already on the table.")
+        unseen.remove(card)
+    return tuple(cards)
+
+
+def _cards(text: str, count: int) -> Pile:
+    if len(cards := parse_cards(text)) != count:
+        raise InputError(f"name {counted(count, 'card')}, not {len(cards)}.")
+    return cards
+
+
+def _number(text: str, low: int, high: int) -> int:
+    if not (text.isdecimal() and len(text) < 9 and low <= int(text) <= high):
+        raise InputError(f"it must be a number from {low} to {high}, not {quoted(text)}.")
+    return int(text)

@@ -1,0 +1,200 @@
+"""One moment of a game: what the player knows, and which cards have yet to be named."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from solver.errors import IllegalMoveError, InputError
+from solver.game.cards import Card
+from solver.game.moves import DRAW, REDEAL, Move
+from solver.game.partial import PartialPile, PartialPosition
+from solver.game.position import Position
+from solver.game.referee import Game
+from solver.game.rules import Rules
+from solver.game.validation import check_position
+from solver.player.observation import check_seen, filled_in, observe
+from solver.wording import counted, listed
+
+PileName = Literal["reserve", "waste", "stock"]
+PILES: tuple[PileName, ...] = ("reserve", "waste", "stock")
+
+
+class Place(NamedTuple):
+    pile: PileName
+    depth: int  # 0 for the top card
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Table:
+    """`truth` has every card of a game that we dealt. In a game that is followed it is None.
+
+    `unnamed` are the places that have just come into view there, in the order turned. `in_hand`
+    are the cards known to lie somewhere among the unknown places of the stock and the waste.
+    """
+
+    rules: Rules
+    seen: PartialPosition
+    truth: Position | None = None
+    unnamed: tuple[Place, ...] = ()
+    in_hand: frozenset[Card] = frozenset()
+    last_move: Move | None = None
+    before: "Table | None" = field(default=None, repr=False)
+
+    @staticmethod
+    def laid_out(position: Position | PartialPosition, rules: Rules) -> "Table":
+        if not isinstance(position, PartialPosition):
+            check_position(position, rules)
+            return Table(rules=rules, seen=observe(position, rules), truth=position)
+        check_seen(position, rules)
+        fanned = range(len(position.reserve) if rules.open_reserve else 0)
+        unnamed = _unknown_in_view(position, rules, [Place("reserve", at) for at in fanned])
+        in_hand = frozenset(position.stock_any_order)
+        return Table(rules=rules, seen=position, unnamed=unnamed, in_hand=in_hand)
+
+    @property
+    def score(self) -> int:
+        return sum(self.seen.foundations)
+
+    @cached_property
+    def unknown(self) -> frozenset[Card]:
+        return frozenset(self.seen.unseen + self.seen.stock_any_order)
+
+    @cached_property
+    def guess(self) -> Position:
+        """A position that fits what is known, for questions that no hidden card bears on."""
+        return filled_in(self.seen)
+
+    @cached_property
+    def legal(self) -> list[Move]:
+        return [] if self.unnamed else Game(self.guess, self.rules).legal_moves()
+
+    @property
+    def turn(self) -> Move:
+        return DRAW if self.seen.stock else REDEAL
+
+    def moves(self) -> list[Move]:
+        """Every move since the start."""
+        moves, table = [], self
+        while table.last_move and table.before:
+            moves.append(table.last_move)
+            table = table.before
+        return moves[::-1]
+
+    def after(self, move: Move) -> "Table":
+        """Raises InputError for a move that cannot be made, and gives no hidden card away."""
+        self.check_all_named()
+        if move.card in self.unknown:
+            raise IllegalMoveError(str(move), f"{move.card} is not in view")
+        if move.order is not None and None in self.seen.waste:
+            raise IllegalMoveError("redeal", "the waste has unnamed cards, so give no order")
+        game = Game(self.truth or self.guess, self.rules)
+        game.play(move)
+        if not self.truth:
+            return replace(self._followed(game, move), last_move=move, before=self)
+        seen = observe(game, self.rules)
+        return replace(self, seen=seen, truth=game.position(), last_move=move, before=self)
+
+    def named(self, cards: Sequence[Card | None]) -> "Table":
+        """With the cards that came into view. None passes over one that lies covered."""
+        if not self.unnamed:
+            raise InputError("no card is waiting to be named.")
+        if len(cards) != len(self.unnamed):
+            wanted = counted(len(self.unnamed), "card")
+            raise InputError(f"name {wanted}, not {len(cards)}: {self.question()}.")
+        table = self
+        for place, card in zip(self.unnamed, cards, strict=True):
+            if card is not None:
+                table = table._with_card(place, card)
+            elif place.depth == 0:
+                raise InputError(f"the {place.pile}'s top card lies face up, so it needs a name.")
+        return replace(table, unnamed=())
+
+    def check_all_named(self) -> None:
+        if self.unnamed:
+            example = " ".join(["CARD"] * min(len(self.unnamed), 3))
+            raise InputError(f"first name {self.question()}, with `saw {example}`.")
+
+    def question(self) -> str:
+        """The unnamed places in words."""
+        parts = []
+        for pile in dict.fromkeys(place.pile for place in self.unnamed):
+            depths = [place.depth for place in self.unnamed if place.pile == pile]
+            if depths == [0]:
+                parts.append(f"the {pile}'s top card")
+            elif pile == "reserve":
+                parts.append(f"the reserve's {counted(len(depths), 'unknown card')}, top first")
+            else:
+                order = ", first turned first" if depths[1:] else ""
+                parts.append(f"the {counted(len(depths), 'new card')} in the waste{order}")
+        return listed(parts, "and then")
+
+    def objection_to_naming(self, pile: PileName, card: Card) -> str | None:
+        """Why the card cannot be at an unknown place of the pile, or None if it can."""
+        seen = self.seen
+        if card not in self.unknown:
+            places = {f"in the {name}": getattr(seen, name) for name in PILES}
+            places |= {f"in column {n}": column for n, column in enumerate(seen.columns, 1)}
+            where = next((name for name, cards in places.items() if card in cards), None)
+            return f"{card} is already {where or 'on its foundation'}"
+        if card in self.in_hand:
+            return f"{card} was seen in the stock" if pile == "reserve" else None
+        if pile != "reserve" and (seen.stock + seen.waste).count(None) == len(self.in_hand):
+            return f"{card} was not among the cards redealt, so it must be in the reserve"
+        return None
+
+    def _with_card(self, place: Place, card: Card) -> "Table":
+        if reason := self.objection_to_naming(place.pile, card):
+            raise InputError(f"that cannot be: {reason}. If an earlier card was wrong, `undo`.")
+        piles = {name: list(getattr(self.seen, name)) for name in PILES}
+        piles[place.pile][-1 - place.depth] = card
+        seen = replace(
+            self.seen,
+            reserve=tuple(piles["reserve"]),
+            waste=tuple(piles["waste"]),
+            stock=tuple(piles["stock"]),
+        )
+        return self._knowing(seen, self.unknown - {card}, self.in_hand - {card})
+
+    def _followed(self, game: Game, move: Move) -> "Table":
+        """The move has been made with stand-ins for the unknown cards, which now turn back."""
+        unknown, in_hand = self.unknown, self.in_hand
+        if move == REDEAL and self.rules.redeal_order == "shuffled":
+            shuffled = {card for card in self.seen.waste if card is not None}
+            unknown, in_hand = unknown | shuffled, in_hand | shuffled
+
+        def masked(pile: list[Card]) -> PartialPile:
+            return tuple(None if card in unknown else card for card in pile)
+
+        seen = replace(
+            self.seen,
+            foundations=tuple(game.foundations),
+            columns=tuple(map(tuple, game.columns)),
+            reserve=masked(game.reserve),
+            stock=masked(game.stock),
+            waste=masked(game.waste),
+            redeals_used=game.redeals_used,
+        )
+        turned = range(len(seen.waste) - len(self.seen.waste))
+        unnamed = _unknown_in_view(seen, self.rules, [Place("waste", at) for at in turned[::-1]])
+        return replace(self._knowing(seen, unknown, in_hand), unnamed=unnamed)
+
+    def _knowing(
+        self, seen: PartialPosition, unknown: frozenset[Card], in_hand: frozenset[Card]
+    ) -> "Table":
+        # While the waste has unknown places, a card in hand need not be in the stock.
+        in_stock = frozenset() if None in seen.waste else in_hand
+        seen = replace(
+            seen, stock_any_order=tuple(sorted(in_stock)), unseen=tuple(sorted(unknown - in_stock))
+        )
+        return replace(self, seen=seen, in_hand=in_hand)
+
+
+def _unknown_in_view(seen: PartialPosition, rules: Rules, also: list[Place]) -> tuple[Place, ...]:
+    """The unknown ones among `also` and the top cards that lie face up."""
+    tops = [Place(pile, 0) for pile in PILES if pile != "stock" or rules.open_stock]
+    return tuple(
+        place
+        for place in dict.fromkeys(also + tops)
+        if getattr(seen, place.pile)[::-1][place.depth : place.depth + 1] == (None,)
+    )

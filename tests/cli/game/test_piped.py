@@ -1,0 +1,147 @@
+"""The game through pipes, in words and in JSON."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+from solver import Rules, deal, solve
+from solver.session import saves
+from solver.session.game import Session
+from solver.session.records import to_dict
+from tests.samples import run
+from tests.session.dealers import App, follow_advice
+
+WHIZZ = Rules.preset()
+
+
+@pytest.fixture(autouse=True)
+def _own_recent_games(tmp_path, monkeypatch):
+    monkeypatch.setattr(saves, "_folder", lambda: tmp_path / "games")
+    monkeypatch.chdir(tmp_path)
+
+
+def replies(line, *orders):
+    done = run(f"game --json {line}", stdin="".join(f"{order}\n" for order in orders))
+    assert done.status == 0, done.err
+    return list(map(json.loads, done.out.splitlines()))
+
+
+@contextmanager
+def process(*arguments):
+    command = [sys.executable, "-m", "solver", "game", "--json", "--save", "kept.json", *arguments]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as game:
+
+        def send(line):
+            print(line, file=game.stdin, flush=True)
+            return json.loads(game.stdout.readline())
+
+        game.stdout.readline()
+        yield game, send
+
+
+def test_a_program_wins_a_whole_game_a_line_at_a_time():
+    with process("--seed", "42", "--peek") as (game, send):
+        while hint := send("hint")["hint"]:
+            reply = send(hint)
+        assert (reply["score"], send("quit")["error"], game.wait()) == (52, None, 0)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143)])
+def test_an_interrupted_game_is_saved(name, status):
+    with process("--seed", "42") as (game, send):
+        reply = send("kc")
+        game.send_signal(getattr(signal, name))
+        assert game.wait() == status
+        assert "game --resume kept.json" in game.stderr.read()
+    assert Session.load("kept.json").reply()["deal"] == reply["deal"]
+
+
+def test_a_real_game_is_followed_through_a_shuffle(tmp_path):
+    app = App(deal(1), WHIZZ)
+    (tmp_path / "seen.json").write_text(json.dumps(to_dict(app.seen())))
+    lines = follow_advice(Session(app.seen()), app)
+    answers = replies("--deal seen.json", *lines)
+    assert [answer["error"] for answer in answers] == [None] * (len(lines) + 1)
+    shuffled = answers[lines.index("redeal") + 1]
+    assert (shuffled["unnamed"], set(shuffled["deal"]["stock"])) == (1, {"??"})
+    assert len(shuffled["stock_any_order"]) == len(shuffled["deal"]["stock"])
+    assert answers[-1]["score"] == app.game.position().score
+
+
+def test_a_game_in_words_is_won_and_summed_up():
+    moves = solve(deal(42)).moves
+    done = run("game --seed 42", stdin="\r\n".join(["\ufeffhelp", "cards", *map(str, moves)]))
+    assert f"You won! All 52 cards are up, after {len(moves)} moves" in done.prose
+    assert "\x1b" not in done.out
+    assert max(map(len, done.out.splitlines())) <= 80
+
+
+def test_a_game_that_ends_without_a_win_is_reviewed():
+    done = run("game --deal too-early.txt", stdin="as\n" + "peek\ny\n" * 30 + "\n" * 8 + "review")
+    assert "No win is left, but a score of 35 is" in done.prose
+    assert "Move 1, AS-F, lost the game; AS-1" in done.prose
+
+
+def test_following_asks_for_the_cards_in_view_and_suggests_a_move():
+    lines = ["", "qh", "undo", "qc", "10s 3s kc", "10s 3s kc ad", "5s qc", "5s 3d"]
+    shown = run("game --follow", stdin="\n".join(lines)).prose
+    assert "Name 4 cards, not 3." in shown
+    assert "Name the reserve's top card and then the stock's top card." in shown
+    assert "QC is already on its foundation" in shown
+    assert "Suggested: KC-F" in shown
+
+
+def test_the_end_of_input_keeps_the_game_to_resume():
+    last = replies("--seed 42 --rules classic", "kc", "r", "")[-1]
+    replies("--seed 42 --rules classic")
+    resumed = replies("--resume", "undo 3")
+    assert resumed[0]["deal"] == last["deal"]
+    assert (resumed[0]["seed"], resumed[0]["rules"]["draw"], resumed[1]["score"]) == (42, 3, 1)
+
+
+def test_a_saved_game_is_resumed_by_either_flag_and_left_as_it_was():
+    saved = replies("--seed 42", "kc", "save a.json", "r", "quit", "draw")
+    assert len(saved) == 5
+    for flag in "--resume", "--deal", "--resume":
+        assert replies(f"{flag} a.json", "draw")[0]["deal"] == saved[1]["deal"]
+    assert "its own rules, whizz" in run("game --resume a.json --draw 3").err
+
+
+def test_a_whole_deal_can_be_followed_into_a_real_shuffle():
+    answers = replies("--deal seed-42.txt --follow", "draw x34", "redeal")
+    assert "??" not in answers[0]["deal"]["stock"]
+    assert [answer["unnamed"] for answer in answers] == [0, 0, 1]
+
+
+def test_the_default_deal_can_be_won_and_has_the_grade_asked_for():
+    start, outlook = replies("--difficulty medium", "win")
+    assert (start["difficulty"], outlook["verdict"]) == ("medium", "won")
+    assert replies(f"--seed {start['seed']}")[0]["deal"] == start["deal"]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("--seed 1 --difficulty easy", "each name a game"),
+        ("--seed 1 --follow", "each name a game"),
+        ("--deal -", "standard input carries"),
+        ("--follow --peek", "cards are all known"),
+        ("--follow --json", "--deal FILE"),
+        ("--shuffle-seed 3", "go with --seed"),
+        ("--resume", "none to resume"),
+        ("--resume seed-42.txt", "not a saved game"),
+        ("--deal bad-card.txt", "not a card"),
+        ("--seed 1 --save seed-42.txt", "is not a saved game"),
+    ],
+)
+def test_a_game_that_cannot_start_says_why(line, cause):
+    done = run(f"game {line}")
+    assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
+    assert cause in done.err

@@ -1,0 +1,34 @@
+"""A real game for a session to follow."""
+
+from dataclasses import replace
+
+from solver.game.referee import Game
+from solver.player.observation import observe
+
+
+class App:
+    """Holds every card, and shuffles in a way of its own that the session is not told."""
+
+    def __init__(self, position, rules):
+        self.game = Game(replace(position, shuffle_seed=987654321), rules)
+
+    def seen(self):
+        return observe(self.game, self.game.rules)
+
+    def shown(self, table):
+        """The cards that the table asks for."""
+        return " ".join(str(getattr(self.game, pile)[-1 - depth]) for pile, depth in table.unnamed)
+
+
+def follow_advice(session, app):
+    """Take every hint in both games. Gives the lines that a person would have typed."""
+    lines = []
+    while hint := session.send("hint")["hint"]:
+        assert session.send(hint)["error"] is None
+        app.game.play(session.table.last_move)
+        lines.append(hint)
+        if cards := app.shown(session.table):
+            assert session.send(f"saw {cards}")["error"] is None
+            lines.append(f"saw {cards}")
+        assert len(lines) < 3000
+    return lines
