@@ -102,6 +102,8 @@ class Draft:
 
     def adds_up(self) -> bool:
         """True if some base that the file allows accounts for every card, once."""
+        if any(card is None for card, _ in chain(self.foundations, *self.columns)):
+            return False
         tops = self._foundation_tops()
         bases = range(13) if self.base is None else [self.base]
         cards = [card for card, _ in self._in_play() if card is not None]

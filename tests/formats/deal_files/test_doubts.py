@@ -88,6 +88,11 @@ def test_hashes_still_start_a_comment_in_a_whole_deal(comment):
     assert parse_position(SEED_42.replace("\n", comment)) == deal(42)
 
 
+def test_hashes_after_a_column_are_never_a_card():
+    text = (DEALS / "one-card-left-out.txt").read_text()
+    assert parse_position(text.replace("KC\n", "KC ##\n")) == parse_position(text)
+
+
 def test_a_reserve_given_by_its_top_card_alone_is_never_passed_over():
     (doubt,) = deal_doubts(TOP_ONLY, CLASSIC)
     assert "13 cards up" in doubt
