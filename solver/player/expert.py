@@ -16,7 +16,7 @@ from solver.player.planner.rollouts import take_lone_step
 from solver.player.planner.search import new_tree, search, unfold
 from solver.player.planner.state import Records
 from solver.player.planner.steps import TURN
-from solver.player.race import CAPACITY, ENOUGH, Rollouts, race
+from solver.player.race import CAPACITY, ENOUGH, Rollouts, successive_halving
 
 DOUBT = 2.5
 MAX_CAPACITY = 300_000
@@ -75,7 +75,7 @@ class Expert:
         self._searched += size
         if size > 2 and nodes["exposed"][end]:
             seed = int(self._random.randint(2**62, dtype=np.int64))
-            end = race(nodes[:size], self._rollouts, self.effort, seed)
+            end = successive_halving(nodes[:size], self._rollouts, self.effort, seed)
         choices = []
         while end:
             choices.append(nodes["step"][end])

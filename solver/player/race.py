@@ -1,4 +1,4 @@
-"""Choosing between gambles by playing each out on the same guessed layouts."""
+"""Choosing between chance nodes by successive halving (Karnin, Koren and Somekh)."""
 
 from typing import NamedTuple
 
@@ -19,26 +19,28 @@ ENOUGH = 100
 DOUBT = 1.0
 CAPACITY = 800
 
-LAYOUTS_A_LAP = 8
+LAYOUTS_A_ROUND = 8
 # The slope of the logistic function where games are in the balance.
 WORTH_OF_LOG_ODDS = 0.2
-# A runner drops out once it cannot hope to lead by this much.
+# A candidate drops out once it cannot hope to lead by this much.
 NEGLIGIBLE = 0.003
 
 
-class Course(NamedTuple):
-    """How a race is run. A lap plays every runner on one more block of layouts."""
+class Schedule(NamedTuple):
+    """How the halving goes. A round plays every candidate on one more block of layouts."""
 
-    window: float  # how far behind the favourite a runner may start, in log-odds
-    nodes_a_runner: int  # sets how many may start
-    plans: tuple[int, ...]  # how far each lap looks; the last number holds for all later laps
+    window: float  # how far behind the favourite a candidate may start, in log-odds
+    nodes_a_candidate: int  # sets how many may start
+    plans: tuple[int, ...]  # how far each round looks; the last number holds from then on
     trust: float  # the network's opinion counts as so many layouts
-    surprise: float  # what one layout not yet tried might give a runner that looks no better
+    surprise: float  # what one layout not yet tried might give a candidate that looks no better
 
 
-# Where only the reserve is hidden there are few gambles in a game, each with many rivals.
-KNOWN_STOCK = Course(window=1.0, nodes_a_runner=1000, plans=(1, 2, 3, 4), trust=2, surprise=0)
-HIDDEN_STOCK = Course(window=0.6, nodes_a_runner=10_000, plans=(6, 6, 12), trust=3, surprise=0.25)
+# Where only the reserve is hidden there are few chance nodes, each with many rivals.
+KNOWN_STOCK = Schedule(window=1.0, nodes_a_candidate=1000, plans=(1, 2, 3, 4), trust=2, surprise=0)
+HIDDEN_STOCK = Schedule(
+    window=0.6, nodes_a_candidate=10_000, plans=(6, 6, 12), trust=3, surprise=0.25
+)
 
 
 class Rollouts:
@@ -58,32 +60,34 @@ class Rollouts:
         return worths
 
 
-def race(tree: Records, rollouts: Rollouts, effort: int, seed: int) -> int:
-    """The number of the best gamble in a search tree, by successive halving."""
-    runners = np.flatnonzero(tree["exposed"])
-    runners = runners[np.argsort(-tree["merit"][runners], kind="stable")]
-    favourite = tree[runners[0]]
+def successive_halving(tree: Records, rollouts: Rollouts, effort: int, seed: int) -> int:
+    """The number of the best chance node in a search tree, by rollouts on shared layouts."""
+    candidates = np.flatnonzero(tree["exposed"])
+    candidates = candidates[np.argsort(-tree["merit"][candidates], kind="stable")]
+    favourite = tree[candidates[0]]
     if favourite["hidden_in_hand"]:
-        course, block = HIDDEN_STOCK, LAYOUTS_A_LAP
+        schedule, block = HIDDEN_STOCK, LAYOUTS_A_ROUND
     else:
         # One layout for each card that the reserve could show next.
-        course, block = KNOWN_STOCK, int(favourite["unseen"]).bit_count()
-    runners = runners[: 2 + effort // course.nodes_a_runner]
-    runners = runners[tree["merit"][runners] >= favourite["merit"] - course.window]
-    worths = np.empty((len(runners), 0))
+        schedule, block = KNOWN_STOCK, int(favourite["unseen"]).bit_count()
+    candidates = candidates[: 2 + effort // schedule.nodes_a_candidate]
+    candidates = candidates[tree["merit"][candidates] >= favourite["merit"] - schedule.window]
+    worths = np.empty((len(candidates), 0))
     last_node = rollouts.nodes + effort
-    while len(runners) > 1 and rollouts.nodes < last_node:
+    while len(candidates) > 1 and rollouts.nodes < last_node:
         played = worths.shape[1]
-        plans = course.plans[min(played // block, len(course.plans) - 1)]
-        worths = np.hstack([worths, rollouts.lap(tree[runners], plans, seed, played, block)])
-        opinions = tree["merit"][runners] * WORTH_OF_LOG_ODDS
-        standings = (worths.sum(axis=1) + course.trust * opinions) / (played + block + course.trust)
-        order = np.argsort(-standings, kind="stable")[: max(2, (len(runners) + 1) // 2)]
+        plans = schedule.plans[min(played // block, len(schedule.plans) - 1)]
+        worths = np.hstack([worths, rollouts.lap(tree[candidates], plans, seed, played, block)])
+        opinions = tree["merit"][candidates] * WORTH_OF_LOG_ODDS
+        standings = (worths.sum(axis=1) + schedule.trust * opinions) / (
+            played + block + schedule.trust
+        )
+        order = np.argsort(-standings, kind="stable")[: max(2, (len(candidates) + 1) // 2)]
         hopes = standings[order] - standings[order[0]] + 2 * errors_of_leads(worths[order])
-        hopes += course.surprise / (played + block)
+        hopes += schedule.surprise / (played + block)
         order = order[(hopes > NEGLIGIBLE) | (order == order[0])]
-        runners, worths = runners[order], worths[order]
-    return int(runners[0])
+        candidates, worths = candidates[order], worths[order]
+    return int(candidates[0])
 
 
 def errors_of_leads(worths: Worths) -> Worths:

@@ -3,11 +3,20 @@
 import numpy as np
 
 from solver.jit import inline, kernel, popcount
-from solver.player.planner.state import EXPOSED, HIDDEN, Cards, Record, bit, lowest, mix
+from solver.player.planner.state import (
+    EXPOSED,
+    HIDDEN,
+    Cards,
+    Record,
+    bit,
+    lowest,
+    mix,
+    record_type,
+)
 
 # The reserve takes unseen cards from the front of `order` and the hand from the back, so a layout
 # deals the same cards to the same places however the game is played. `salt` fixes the shuffles.
-LAYOUT = np.dtype([("salt", np.int64), ("size", np.int64), ("order", np.int8, 52)], align=True)
+LAYOUT = record_type([("salt", np.int64), ("cards", np.int64), ("order", np.int8, 52)])
 
 
 @kernel
@@ -17,21 +26,21 @@ def guess_layout(layout: Record, unseen: Cards, seed: int, number: int) -> None:
     The next reserve card matters most, so the series tries each once before any a second time.
     """
     layout.salt = mix(mix(seed) ^ number + 1)
-    layout.size = 0
+    layout.cards = 0
     while unseen:
-        layout.order[layout.size] = lowest(unseen)
-        layout.size += 1
+        layout.order[layout.cards] = lowest(unseen)
+        layout.cards += 1
         unseen &= unseen - 1
-    if layout.size:
+    if layout.cards:
         _shuffle(layout, 0, mix(seed ^ 1))
-        _swap(layout, 0, number % layout.size)
+        _swap(layout, 0, number % layout.cards)
         _shuffle(layout, 1, layout.salt)
 
 
 @inline
 def _shuffle(layout: Record, start: int, salt: int) -> None:
-    for place in range(start, layout.size - 1):
-        _swap(layout, place, place + mix(salt ^ place + 1) % (layout.size - place))
+    for place in range(start, layout.cards - 1):
+        _swap(layout, place, place + mix(salt ^ place + 1) % (layout.cards - place))
 
 
 @inline
@@ -51,7 +60,7 @@ def reveal(state: Record, layout: Record) -> None:
                 if state.hand[place] == EXPOSED and _is_loose(state, layout, place):
                     card = _take_loose(state, layout)
                 else:
-                    card = _take_unseen(state, layout, layout.size - 1, -1)
+                    card = _take_unseen(state, layout, layout.cards - 1, -1)
                 state.hand[place] = card
                 state.in_hand |= bit(card)
                 state.hidden_in_hand -= 1

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from solver.jit import inline, kernel, popcount
 from solver.player.planner.features import DESCRIPTION, FACTS, PHASES, describe
-from solver.player.planner.state import Record
+from solver.player.planner.state import Record, record_type
 
 Weights = NDArray[np.float32]
 
@@ -28,12 +28,15 @@ SHAPE = (BIASES + 1, WIDTH)
 BEND = np.float32(0.8)
 WORTH_OF_A_CARD = 0.002
 
-SCRATCH = np.dtype([("sums", np.float32, WIDTH), *DESCRIPTION], align=True)
+SCRATCH = record_type([("sums", np.float32, WIDTH), *DESCRIPTION])
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _add_rows(_context: Any, sums: Any, table: Any, rows: Any, count: Any) -> Any:
-    """sums[:] = table[rows[:count]].sum(axis=0), held in vector registers throughout."""
+def _add_rows_plainly(sums: Any, table: Any, rows: Any, count: Any) -> None:
+    sums[:] = table[rows[:count]].sum(axis=0)
+
+
+def _add_rows_in_registers(_context: Any, sums: Any, table: Any, rows: Any, count: Any) -> Any:
+    """The same sum, held in vector registers throughout."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         out, weights, numbers = (
@@ -51,6 +54,9 @@ def _add_rows(_context: Any, sums: Any, table: Any, rows: Any, count: Any) -> An
         return context.get_dummy_value()
 
     return numba.void(sums, table, rows, numba.int64), generate
+
+
+_add_rows = _add_rows_plainly if numba.config.DISABLE_JIT else intrinsic(_add_rows_in_registers)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Best-first search for a plan: the steps up to the next card that comes into view.
 
-Until then nothing is left to chance. The state where a plan ends is a gamble, and the network
-says what it is worth.
+Until then nothing is left to chance. The state where a plan ends is a chance node, and the
+network says what it is worth.
 """
 
 from typing import NamedTuple
@@ -62,9 +62,9 @@ def search(
 ) -> tuple[int, int]:
     """Search from the first node. Returns where the best plan ends, and the number of nodes.
 
-    Once there is a gamble, the search ends at `enough` nodes, or when no open node comes within
-    `doubt` of it in log-odds. Without one it may fill the tree, and its plan is then a win or the
-    best it can do, which may be nothing.
+    Once there is a chance node, the search ends at `enough` nodes, or when no open node comes
+    within `doubt` of it in log-odds. Without one it may fill the tree, and its plan is then a win
+    or the best it can do, which may be nothing.
     """
     nodes, rules, scratch = tree.nodes, all_rules[0], tree.scratch[0]
     root = nodes[0]
@@ -103,7 +103,7 @@ def search(
                 elif best < 0 or child.merit > nodes[best].merit:
                     best = size
                 size += 1
-    return (best if best >= 0 else _best_without_gamble(nodes, size)), size
+    return (best if best >= 0 else _best_without_chance(nodes, size)), size
 
 
 @inline
@@ -120,7 +120,7 @@ def _assess(state: Record, rules: Record, weights: Weights, scratch: Record, pul
 
 
 @inline
-def _best_without_gamble(nodes: Records, size: int) -> int:
+def _best_without_chance(nodes: Records, size: int) -> int:
     """The highest score if every line has been tried, else the most promising progress."""
     best, highest = 0, -np.inf
     for number in range(size):

@@ -10,6 +10,7 @@ A card is `height * 4 + suit`, where height is its rank above the base, and a se
 
 from typing import Any
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,18 +32,28 @@ UNLIMITED = 127
 
 CLUBS = 0x1111111111111
 
-RULES = np.dtype(
+
+def record_type(fields: list[Any]) -> "np.dtype[Any]":
+    """A record whose fields are attributes in plain Python too, under NUMBA_DISABLE_JIT=1."""
+    if not numba.config.DISABLE_JIT:
+        return np.dtype(fields, align=True)
+    # numba widens small integers before any arithmetic, but numpy would overflow.
+    wide = {np.int8: np.int64, np.int16: np.int64, np.int32: np.int64}
+    fields = [(name, wide.get(kind, kind), *shape) for name, kind, *shape in fields]
+    return np.dtype((np.record, np.dtype(fields, align=True)))
+
+
+RULES = record_type(
     [
         (name, np.int64)
         for name in (
             *("draw", "shuffled", "build", "runs", "spaces"),
             *("last_on_base", "open_stock", "columns"),
         )
-    ],
-    align=True,
+    ]
 )
 
-STATE = np.dtype(
+STATE = record_type(
     [
         ("up", np.int64),
         ("in_hand", np.int64),  # cards whose place in the hand is known
@@ -65,14 +76,13 @@ STATE = np.dtype(
         ("parents", np.int8, 52),  # what each card in a column lies on
         ("reserve", np.int8, 26),
         ("hand", np.int8, 52),
-    ],
-    align=True,
+    ]
 )
 
 
 @inline
 def bit(card: int) -> Cards:
-    return 1 << card
+    return 1 << int(card)
 
 
 @inline
