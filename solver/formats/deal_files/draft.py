@@ -57,7 +57,7 @@ class Draft:
         if line := self.first_unknown_line():
             raise LineError(
                 "some cards or their order are unknown, and only "
-                "`canfield-solve hint --no-peek` works without them.",
+                "`canfield-solve hint --no-peek` and `game` work without them.",
                 line,
             )
         seen = self.partial_position(rules)
