@@ -13,18 +13,22 @@ from solver.studies.store.manifest import FILE_NAME
 
 # Times at full precision would be most of the file.
 _SECONDS_DIGITS = 4
+# Later seeds keep their verdicts alone, so that ten million of them fit.
+_LAST_SEED_WITH_COSTS = 10**6
 
 
 def every_try(study: Path) -> pa.Table:
     """All the stored rows, oldest first. A retried deal has one from each budget."""
     chunks = map(pq.read_table, list_chunks(study))
-    return pa.concat_tables(chunks).unify_dictionaries().combine_chunks()
+    return pa.concat_tables(chunks, promote_options="default").unify_dictionaries().combine_chunks()
 
 
 def archive(study: Path, target: Path) -> None:
     rows = every_try(study).sort_by("seed")
-    place = rows.schema.get_field_index("seconds")
-    rows = rows.set_column(place, "seconds", pc.round(rows["seconds"], _SECONDS_DIGITS))
+    early = pc.less_equal(rows["seed"], _LAST_SEED_WITH_COSTS)
+    costs = {"nodes": rows["nodes"], "seconds": pc.round(rows["seconds"], _SECONDS_DIGITS)}
+    for name, column in costs.items():
+        rows = rows.set_column(rows.column_names.index(name), name, pc.if_else(early, column, None))
     (target / FOLDER_NAME).mkdir(parents=True, exist_ok=True)
     with written_whole(target / FOLDER_NAME / "all.parquet") as file:
         pq.write_table(

@@ -1,56 +1,66 @@
-"""The committed studies, summarised, and looked up by setting."""
+"""The committed studies, summarised, and looked up by setting. Some of the plan may be missing."""
 
 from functools import cached_property
 from pathlib import Path
 
-from publishing.plan import STUDIES
+from publishing.plan import MAIN_PRESETS, STUDIES
 from solver.errors import InputError
+from solver.game.deals import DEFAULT_DEALER
 from solver.game.rules import Rules
 from solver.studies.reports.summary import PairSummary, SettingSummary, Summary, summarise_stored
+from solver.studies.running.request import study_settings
 from solver.studies.settings import Setting
 from solver.studies.store.folder import Snapshot
 
-REDEALS = (0, 1, 2, 3, "unlimited")
-MAIN_PRESETS = ("whizz", "classic")
 # The studies that are read as one, so that their settings can be paired.
 _GROUPS = {
     **{preset: (preset, f"{preset}-changes") for preset in MAIN_PRESETS},
-    "presets": ("strict", "presets"),
+    "presets": ("strict", "presets", "aisleriot"),
     "scores": ("scores",),
-    "players": ("players",),
+    "players": tuple(name for name in STUDIES if name.startswith("players")),
 }
 
 
 class Findings:
     def __init__(self, studies: Path) -> None:
-        self.folders = {name: studies / name for name in STUDIES}
+        self.folders = {name: studies / name for name in STUDIES if (studies / name).exists()}
 
     @cached_property
     def groups(self) -> dict[str, Summary]:
-        groups = {
-            group: summarise_stored(Snapshot.of(self.folders[name] for name in names))
-            for group, names in _GROUPS.items()
-        }
-        for group, summary in groups.items():
-            if not summary.finished or any(pair.contradictions for pair in summary.pairs):
-                raise InputError(f"the study {group} is unfinished or contradicts itself.")
+        groups = {}
+        for group, names in _GROUPS.items():
+            if folders := [self.folders[name] for name in names if name in self.folders]:
+                groups[group] = summary = summarise_stored(Snapshot.of(folders))
+                if not summary.finished or any(pair.contradictions for pair in summary.pairs):
+                    raise InputError(f"the study {group} is unfinished or contradicts itself.")
         return groups
 
-    def entry(self, group: str, setting: Setting) -> SettingSummary:
-        return next(entry for entry in self.groups[group].settings if entry.setting == setting)
+    def entries(self, group: str) -> list[SettingSummary]:
+        return self.groups[group].settings if group in self.groups else []
 
-    def winnable(self, rules: Rules) -> SettingSummary:
-        group = rules.preset_name if rules.preset_name in MAIN_PRESETS else "presets"
-        return self.entry(group, Setting(rules))
+    def rate(self, rules: Rules, player: str | None = None) -> SettingSummary | None:
+        """The solver's, or a player's."""
+        setting = setting_of(rules, player)
+        return next((e for e in self.entries(_group(setting)) if e.setting == setting), None)
 
-    def pair(self, group: str, a: Setting, b: Setting) -> PairSummary:
+    def pair(self, a: Setting, b: Setting) -> PairSummary | None:
         """Differences are b's less a's, whichever was stored first."""
-        for pair in self.groups[group].pairs:
-            if (pair.a.setting, pair.b.setting) == (a, b):
-                return pair
-            if (pair.b.setting, pair.a.setting) == (a, b):
-                return PairSummary(pair.b, pair.a, pair.counts.swapped(), None)
-        raise KeyError(f"{a.name} and {b.name} are not both in {group}")
+        summary = self.groups.get(_group(a))
+        for pair in summary.pairs if summary else ():
+            if {pair.a.setting, pair.b.setting} == {a, b}:
+                return pair if pair.a.setting == a else pair.flipped()
+        return None
 
-    def change(self, before: Rules, after: Rules) -> PairSummary:
-        return self.pair(before.preset_name, Setting(before), Setting(after))
+    def redeals_gain(self, preset: str, player: str | None = None) -> PairSummary | None:
+        """Unlimited redeals against 2."""
+        two, unlimited = (Rules.preset(preset, redeals=count) for count in (2, "unlimited"))
+        return self.pair(setting_of(two, player), setting_of(unlimited, player))
+
+
+def setting_of(rules: Rules, player: str | None = None) -> Setting:
+    return study_settings([rules], DEFAULT_DEALER, players=[player] if player else [])[0]
+
+
+def _group(setting: Setting) -> str:
+    preset = setting.rules.preset_name
+    return "players" if setting.player else preset if preset in MAIN_PRESETS else "presets"

@@ -4,24 +4,54 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from solver.game.deals import DEFAULT_DEALER
 from solver.game.rules import PRESETS, Rules
+from solver.studies.running.request import study_settings
+from solver.studies.settings import Setting
 
 K, M = 10**3, 10**6
-_QUICK_DEALS, _QUICK_BUDGETS = 4, (2 * K, 10 * K)
+MAIN_PRESETS = ("whizz", "classic")
+REDEALS = (0, 1, 2, 3, "unlimited")
+PLAYERS = ("greedy", "expert")
+# A batch grows through these sizes, so that there is always something whole to publish.
+_SIZES = (200, 500, K, 2 * K, 5 * K, 10 * K, 20 * K, 50 * K, 100 * K, 300 * K, M, 2 * M, 5 * M)
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Seeds 1 to `deals`. Each budget, in nodes, retries what the one before left undecided."""
+    """Seeds 1 to `deals`. Each budget, in nodes, retries what the one before left undecided.
+
+    `cost` is a guess at the milliseconds that a seed takes. It only sets the order of work.
+    """
 
     rules: tuple[Rules, ...]
     deals: int
-    budgets: tuple[int, ...]
+    cost: float
+    budgets: tuple[int, ...] = (10 * M, 100 * M)
     best_score: bool = False
     players: tuple[str, ...] = ()
 
-    def quick(self) -> "Batch":
-        return replace(self, deals=_QUICK_DEALS, budgets=_QUICK_BUDGETS)
+    @property
+    def settings(self) -> list[Setting]:
+        return study_settings(
+            self.rules, DEFAULT_DEALER, best_score=self.best_score, players=self.players
+        )
+
+
+def steps(names: Iterable[str], most_deals: int | None = None) -> list[tuple[str, Batch]]:
+    """Every size of every batch of those studies, with its study's name, the largest last."""
+    every = []
+    for name in names:
+        for batch in STUDIES[name]:
+            last = min(batch.deals, most_deals or batch.deals)
+            sizes = [size for size in _SIZES if size < last and size * batch.cost >= 10 * K]
+            every += [(name, replace(batch, deals=size)) for size in (*sizes, last)]
+    return sorted(every, key=lambda step: step[1].deals * step[1].cost)
+
+
+def planned_deals(name: str) -> dict[Setting, int]:
+    batches = sorted(STUDIES[name], key=lambda batch: batch.deals)
+    return {setting: batch.deals for batch in batches for setting in batch.settings}
 
 
 def presets(*names: str) -> tuple[Rules, ...]:
@@ -37,55 +67,64 @@ def varied(preset: str, **options: Iterable[Any]) -> tuple[Rules, ...]:
     )
 
 
-WHIZZ_CHANGES = varied(
-    "whizz",
-    draw=[3],
-    redeal_order=["kept"],
-    last_on_base=[False],
-    runs=["whole-or-top", "whole"],
-    spaces=["any"],
-)
-CLASSIC_CHANGES = varied(
-    "classic",
-    draw=[1],
-    redeal_order=["shuffled"],
-    last_on_base=[True],
-    runs=["whole-or-top", "whole"],
-    spaces=["waste"],
-)
+CHANGES = {
+    "whizz": varied(
+        "whizz",
+        draw=[3],
+        redeal_order=["kept"],
+        last_on_base=[False],
+        runs=["whole-or-top", "whole"],
+        spaces=["any"],
+        from_foundations=[True],
+    ),
+    "classic": varied(
+        "classic",
+        draw=[1],
+        redeal_order=["shuffled"],
+        last_on_base=[True],
+        runs=["whole-or-top", "whole"],
+        spaces=["waste"],
+        from_foundations=[True],
+    ),
+}
+
+
+def _changes(preset: str, cost: float) -> list[Batch]:
+    """The preset is solved beside its changes, so that each has its baseline on the same seeds."""
+    # No engine is sure to decide these, so a larger budget would mostly be spent in vain.
+    hard = tuple(r for r in CHANGES[preset] if r.runs == "whole-or-top" or r.from_foundations)
+    others = tuple(rules for rules in CHANGES[preset] if rules not in hard)
+    return [Batch(presets(preset) + others, 5 * K, cost), Batch(hard, 5 * K, 3 * cost, (10 * M,))]
+
+
+def _played(*rules: Rules) -> list[Batch]:
+    return [Batch(rules, 2 * K, 150 * len(rules), players=PLAYERS)]
+
 
 STUDIES = {
     "whizz": [
-        Batch(varied("whizz", redeals=[2, "unlimited"]), 100 * K, (300 * K, 2 * M)),
-        Batch(varied("whizz", redeals=[0, 1, 3]), 5 * K, (300 * K, 2 * M)),
+        Batch(varied("whizz", redeals=[2, "unlimited"]), 200 * K, 15),
+        Batch(varied("whizz", redeals=[0, 1, 3]), 50 * K, 40),
     ],
     "classic": [
-        Batch(presets("classic"), 300 * K, (M, 10 * M)),
-        Batch(varied("classic", redeals=[0, 1, 2]), 100 * K, (M, 10 * M)),
-        Batch(varied("classic", redeals=[3]), 10 * K, (M, 10 * M)),
+        Batch(varied("classic", redeals=REDEALS), M, 8),
+        Batch(presets("classic"), 10 * M, 8),
     ],
-    "strict": [
-        Batch(presets("strict"), 20 * K, (300 * K, 2 * M)),
-        Batch(presets("strict"), K, (10 * M,)),
-    ],
-    "whizz-changes": [
-        Batch(WHIZZ_CHANGES, 2 * K, (300 * K,)),
-        # Retrying the two settings with real columns would cost far more.
-        Batch(tuple(rules for rules in WHIZZ_CHANGES if rules.runs == "any"), 2 * K, (2 * M,)),
-    ],
-    "classic-changes": [Batch(CLASSIC_CHANGES, 2 * K, (300 * K, 3 * M))],
+    "strict": [Batch(presets("strict"), 300 * K, 6)],
+    "whizz-changes": _changes("whizz", 100),
+    "classic-changes": _changes("classic", 25),
     "presets": [
-        Batch(presets("pysol", "rainfall", "casino"), 2 * K, (300 * K, 2 * M)),
-        Batch(presets("superior"), K, (300 * K, 10 * M)),
-        Batch(presets("rainbow"), K, (100 * K, 500 * K)),
-        Batch(presets("storehouse"), 10 * K, (300 * K,)),
-        Batch(presets("chameleon"), K, (30 * K, 150 * K)),
-        Batch(presets("pysol", "rainfall", "casino"), K, (10 * M,)),
+        Batch(presets("pysol", "rainfall", "casino", "superior"), 2 * K, 200, (10 * M,)),
+        Batch(presets("storehouse"), 100 * K, 1),
+        Batch(presets("rainbow", "chameleon"), 500, 4000, (10 * M,)),
     ],
-    "scores": [
-        Batch(presets("whizz", "classic", "casino"), 2 * K, (300 * K, 3 * M), best_score=True)
-    ],
-    "players": [
-        Batch(presets("whizz", "classic"), 2 * K, (M, 100 * M), players=("greedy", "expert"))
-    ],
+    "aisleriot": [Batch(presets("aisleriot"), 2 * K, 100, (10 * M,))],
+    "scores": [Batch(presets("whizz", "classic", "casino"), 2 * K, 200, (10 * M,), True)],
+    "players": _played(*presets(*MAIN_PRESETS)),
+    "players-2-unlimited": _played(
+        *varied("whizz", redeals=["unlimited"]), *varied("classic", redeals=[2])
+    ),
+    "players-0-1-3": _played(
+        *varied("whizz", redeals=[0, 1, 3]), *varied("classic", redeals=[0, 1, 3])
+    ),
 }

@@ -1,79 +1,87 @@
 """The generated parts of the pages, as Markdown, and the summary CSVs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
+from publishing import headline
 from publishing.archive import every_try
-from publishing.findings import MAIN_PRESETS, REDEALS, Findings
-from publishing.plan import CLASSIC_CHANGES, WHIZZ_CHANGES, varied
+from publishing.findings import Findings, setting_of
+from publishing.plan import CHANGES, MAIN_PRESETS, PLAYERS, REDEALS, STUDIES, planned_deals, varied
 from solver.formats.quantities import count_text
-from solver.game.deals import DEFAULT_DEALER
 from solver.game.rules import PRESETS, Rules
 from solver.studies.reports.findings import pair_finding
 from solver.studies.reports.prose import mean_span, points, points_span
-from solver.studies.reports.summary import PairSummary, SettingSummary
-from solver.studies.running.request import study_settings
+from solver.studies.reports.summary import PairSummary, SettingSummary, summarise_stored
+from solver.studies.settings import Setting
+from solver.studies.store.folder import Snapshot
 from solver.studies.store.manifest import Manifest
 
-# Blake and Gent, JAIR 85 (2026), arXiv 1906.12314: the per cent winnable, and its 95% margin.
-PUBLISHED = {"classic": (71.245, 0.031), "strict": (67.562, 0.034)}
-CHANGES = {"whizz": WHIZZ_CHANGES, "classic": CLASSIC_CHANGES}
+# The per cent winnable, and its 95% margin. The first two are Blake and Gent's (JAIR 85, 2026;
+# arXiv 1906.12314). The third is Jan Wolter's, with the margin of his million deals.
+PUBLISHED = {"classic": (71.245, 0.031), "strict": (67.562, 0.034), "storehouse": (43.81, 0.097)}
 _RATE_HEADER = ["winnable", "95% interval", "deals", "undecided"]
 
 
 def blocks(findings: Findings) -> dict[str, str]:
     """Each generated part, by the name that marks its place in a page."""
-    makers = (redeals, redeal_findings, published, changes, other_presets, scores, players, costs)
-    return {maker.__name__.replace("_", "-"): maker(findings) for maker in makers}
+    makers = (redeals, redeal_findings, published, changes, other_presets, scores, players)
+    parts = {maker.__name__.replace("_", "-"): maker(findings) for maker in (*makers, state, costs)}
+    return parts | {"headline": headline.sentences(findings)}
 
 
 def redeals(findings: Findings) -> str:
     rows = [
-        [f"`{preset}`" if count == 0 else "", _redeals_text(preset, count), *_rate_cells(entry)]
+        [f"`{preset}`", _redeals_text(rules), *_rate_cells(entry)]
         for preset in MAIN_PRESETS
-        for count in REDEALS
-        for entry in [findings.winnable(Rules.preset(preset, redeals=count))]
+        for rules in varied(preset, redeals=REDEALS)
+        if (entry := findings.rate(rules))
     ]
     return _markdown(["rules", "redeals", *_RATE_HEADER], rows, labels=2)
 
 
 def redeal_findings(findings: Findings) -> str:
-    return "\n".join(f"- {pair_finding(pair)}" for pair in _two_against_unlimited(findings))
+    pairs = [findings.redeals_gain(name, who) for name in MAIN_PRESETS for who in (None, *PLAYERS)]
+    return "\n".join(f"- {pair_finding(pair)}" for pair in pairs if pair)
 
 
 def published(findings: Findings) -> str:
     rows = []
     for preset, (middle, margin) in PUBLISHED.items():
-        ours = findings.winnable(PRESETS[preset])
-        low, high = (100 * end for end in ours.interval)
-        agrees = low <= middle + margin and middle - margin <= high
-        figure = f"{middle}% ± {margin}"
-        rows.append([f"`{preset}`", *_rate_cells(ours), figure, "yes" if agrees else "**no**"])
+        if ours := findings.rate(PRESETS[preset]):
+            low, high = (100 * end for end in ours.interval)
+            agrees = low <= middle + margin and middle - margin <= high
+            figure = f"{middle}% ± {margin}"
+            rows.append([f"`{preset}`", *_rate_cells(ours), figure, "yes" if agrees else "**no**"])
     return _markdown(["rules", *_RATE_HEADER, "published", "intervals overlap"], rows)
 
 
 def changes(findings: Findings) -> str:
     rows = []
-    for pair in rule_changes(findings):
+    for pair in _from_presets(findings, CHANGES):
         preset, change = pair.b.name.split()
-        rate = _rate_cells(pair.b)[0]
-        counts = f"{pair.counts.deals:,}", f"{pair.counts.undecided:,}"
+        deals, won = pair.counts.deals, pair.b.tally.won
+        # The preset has every seed that its change has, so this is its rate on just those.
+        rates = [f"{points(wins / deals, deals)}%" for wins in (won - pair.counts.net_wins, won)]
+        counts = f"{deals:,}", f"{pair.counts.undecided:,}"
         option = f"`--{change.replace('=', ' ')}`"
-        rows.append([f"`{preset}`", option, rate, *_difference_cells(pair), *counts])
-    header = ["from", "change", "winnable", "points gained", *_RATE_HEADER[1:]]
+        rows.append([f"`{preset}`", option, *rates, *_difference_cells(pair), *counts])
+    header = ["from", "change", "before", "after", "points gained", *_RATE_HEADER[1:]]
     return _markdown(header, rows, labels=2)
 
 
 def other_presets(findings: Findings) -> str:
-    others = [rules for name, rules in PRESETS.items() if name not in (*MAIN_PRESETS, *PUBLISHED)]
-    rows = [[f"`{rules.name}`", *_rate_cells(findings.winnable(rules))] for rules in others]
+    rows = [
+        [f"`{name}`", *_rate_cells(entry)]
+        for name, rules in PRESETS.items()
+        if name not in (*MAIN_PRESETS, *PUBLISHED) and (entry := findings.rate(rules))
+    ]
     return _markdown(["rules", *_RATE_HEADER], rows)
 
 
 def scores(findings: Findings) -> str:
     rows = []
-    for entry in findings.groups["scores"].settings:
+    for entry in findings.entries("scores"):
         assert entry.score
         casino = entry.score.casino_return()
         means = f"{entry.score.value:.2f}", mean_span(entry.score)
@@ -86,22 +94,34 @@ def scores(findings: Findings) -> str:
 
 def players(findings: Findings) -> str:
     rows = []
-    for preset in MAIN_PRESETS:
-        rules, before = PRESETS[preset], None
-        for setting in study_settings([rules], DEFAULT_DEALER, players=("greedy", "expert")):
-            entry = findings.entry("players", setting)
-            lead = (
-                _difference_cells(findings.pair("players", before, setting)) if before else ["", ""]
-            )
-            name = f"`{setting.player}`" if setting.player else "the solver"
-            score = f"{entry.score.value:.1f}" if entry.score else ""
-            rate, interval, deals, _ = _rate_cells(entry)
-            rows.append(
-                ["" if before else f"`{preset}`", name, rate, interval, *lead, score, deals]
-            )
-            before = setting
-    header = ["rules", "player", "won", "95% interval", "points over the row above", "95% interval"]
-    return _markdown([*header, "mean score", "deals"], rows, labels=2)
+    for rules in (rules for preset in MAIN_PRESETS for rules in varied(preset, redeals=REDEALS)):
+        for player in PLAYERS:
+            if pair := findings.pair(setting_of(rules, player), Setting(rules)):
+                assert pair.a.score
+                rate, interval, deals, _ = _rate_cells(pair.a)
+                names = f"`{rules.preset_name}`", _redeals_text(rules), f"`{player}`"
+                score = f"{pair.a.score.value:.1f}"
+                rows.append([*names, rate, interval, *_difference_cells(pair), score, deals])
+    header = ["rules", "redeals", "player", "won", "95% interval", "the solver's lead"]
+    return _markdown([*header, "95% interval", "mean score", "deals"], rows, labels=3)
+
+
+def state(findings: Findings) -> str:
+    """How far each study has got, and which release solved it."""
+    rows = []
+    for name in STUDIES:
+        planned = f"{sum(planned_deals(name).values()):,}"
+        if name not in findings.folders:
+            rows.append([f"`{name}`", "", "0", planned, "0"])
+            continue
+        summary = summarise_stored(Snapshot.of([findings.folders[name]]))
+        releases = ", ".join(sorted({run.solver_version for run in summary.runs}))
+        done, doubted = (
+            f"{sum(getattr(entry.tally, count) for entry in summary.settings):,}"
+            for count in ("deals", "in_doubt")
+        )
+        rows.append([f"`{name}`", releases, done, planned, doubted])
+    return _markdown(["study", "solved by", "rows", "planned", "in doubt"], rows, labels=2)
 
 
 def costs(findings: Findings) -> str:
@@ -117,13 +137,13 @@ def costs(findings: Findings) -> str:
     return _markdown(["study", "budgets in nodes", "nodes", "minutes of search"], rows, labels=2)
 
 
-def rule_changes(findings: Findings) -> list[PairSummary]:
-    """Each main preset against itself with one rule changed."""
+def _from_presets(findings: Findings, others: Mapping[str, Iterable[Rules]]) -> list[PairSummary]:
+    """Each preset against each of its other rule sets."""
     return [
-        findings.change(PRESETS[preset], rules)
-        for preset in MAIN_PRESETS
-        for rules in (*varied(preset, redeals=REDEALS), *CHANGES[preset])
-        if rules != PRESETS[preset]
+        pair
+        for preset, rule_sets in others.items()
+        for rules in rule_sets
+        if (pair := findings.pair(Setting(PRESETS[preset]), Setting(rules)))
     ]
 
 
@@ -132,9 +152,11 @@ def csv_files(findings: Findings) -> dict[str, str]:
     entries = [entry for summary in findings.groups.values() for entry in summary.settings]
     settings = pd.DataFrame(entry.to_dict() for entry in entries)
     nested = ["rules", "hardest", "histogram", "asked", "set_aside"]
-    pairs = [*rule_changes(findings), *findings.groups["players"].pairs]
+    others = {name: varied(name, redeals=REDEALS) + CHANGES[name] for name in MAIN_PRESETS}
+    pairs = _from_presets(findings, others)
+    pairs += findings.groups["players"].shown if "players" in findings.groups else []
     frames = {
-        "settings.csv": settings.drop(columns=nested),
+        "settings.csv": settings.drop(columns=nested, errors="ignore"),
         "pairs.csv": pd.DataFrame(pair.to_dict() for pair in pairs),
     }
     return {
@@ -143,12 +165,8 @@ def csv_files(findings: Findings) -> dict[str, str]:
     }
 
 
-def _two_against_unlimited(findings: Findings) -> list[PairSummary]:
-    return [findings.change(*varied(preset, redeals=[2, "unlimited"])) for preset in MAIN_PRESETS]
-
-
-def _redeals_text(preset: str, count: object) -> str:
-    return f"**{count}**" if PRESETS[preset].redeals == count else str(count)
+def _redeals_text(rules: Rules) -> str:
+    return f"**{rules.redeals}**" if rules in PRESETS.values() else str(rules.redeals)
 
 
 def _rate_cells(entry: SettingSummary) -> list[str]:

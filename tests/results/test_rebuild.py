@@ -1,5 +1,6 @@
 """The script that rebuilds results/, in its quick mode."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,7 +10,9 @@ import publish_results
 import solver
 from publishing.archive import archive
 from publishing.correction import correct
-from tests.studies.synthetic import UNLIMITED, store_rows, verdicts
+from publishing.growing import grow
+from publishing.plan import STUDIES, steps
+from tests.studies.synthetic import STRICT, UNLIMITED, store_rows, verdicts
 
 ROOT = Path(__file__).parents[2]
 
@@ -21,9 +24,12 @@ def files_in(folder):
 def test_the_quick_mode_makes_every_file_from_its_own_deals(tmp_path):
     done = CliRunner().invoke(publish_results.main, ["--quick", str(tmp_path), "--workers", "1"])
     assert done.exit_code == 0, done.output
-    assert files_in(tmp_path / "results") == files_in(ROOT / "results")
-    assert set(pd.read_csv(tmp_path / "results" / "settings.csv").deals) == {4}
-    assert "| 4 |" in (tmp_path / "README.md").read_text(encoding="utf-8")
+    assert files_in(tmp_path / "results") >= files_in(ROOT / "results")
+    assert {path.name for path in (tmp_path / "results" / "studies").iterdir()} == set(STUDIES)
+    assert set(pd.read_csv(tmp_path / "results" / "settings.csv").deals) == {2}
+    assert "points for the player under `classic`." in " ".join(
+        (tmp_path / "README.md").read_text(encoding="utf-8").split()
+    )
 
 
 def test_the_quick_mode_does_not_replace_the_published_results():
@@ -52,3 +58,25 @@ def test_a_correction_solves_the_rows_in_doubt_and_no_other(tmp_path):
     assert rows.verdict.tolist() == ["won", "won", "unknown"]
     assert not rows.in_doubt.any()
     assert len(list((tmp_path / "kept" / "rows").iterdir())) == 1
+
+
+def test_a_study_from_0_1_0_is_replaced_whole_once_the_new_one_is_as_large(tmp_path):
+    published, work = tmp_path / "published", tmp_path / "runs" / "strict"
+    archive(
+        store_rows(tmp_path / "old", "1-3", {STRICT: verdicts("???")}, version="0.1.0"), published
+    )
+    batch = replace(STUDIES["strict"][0], budgets=(2000,))
+    assert not grow(replace(batch, deals=2), work, published, 1)
+    assert solver.load_study(published).nodes.tolist() == [100] * 3
+    assert grow(replace(batch, deals=3), work, published, 1)
+    assert "0.1.0" not in set(pd.read_parquet(published / "rows").solver_version)
+    # Another clone has no work in progress, and carries on from what was committed.
+    seconds = solver.load_study(published).seconds.tolist()
+    assert grow(replace(batch, deals=4), tmp_path / "clone" / "strict", published, 1)
+    assert solver.load_study(published).seconds.tolist()[:3] == seconds
+
+
+def test_the_plan_grows_each_batch_and_ends_with_the_largest():
+    sizes = [batch.deals for name, batch in steps(["strict"], 40_000)]
+    assert sizes == [2000, 5000, 10_000, 20_000, 40_000]
+    assert steps(STUDIES)[-1][1].deals == 10**7

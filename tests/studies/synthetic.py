@@ -20,6 +20,7 @@ FORMAT_1 = Path(__file__).parents[1] / "data" / "study-format-1"
 TWO = Setting(Rules.preset("whizz"))
 UNLIMITED = Setting(Rules.preset("whizz", redeals="unlimited"))
 CLASSIC = Setting(Rules.preset("classic"))
+STRICT = Setting(Rules.preset("strict"))
 BEST = Setting(CLASSIC.rules, task="best-score")
 GREEDY = Setting(CLASSIC.rules, task="play", player="greedy")
 
