@@ -31,13 +31,27 @@ OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: Function) -> Function:
     """Compile a function that only other kernels call. It may not allocate arrays."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **OPTIONS)(function))
+    return _callee(function)
 
 
 def inline(function: Function) -> Function:
     """Like `kernel`, for a small function that is always copied into its callers."""
-    options = {"no_cpython_wrapper": True, "forceinline": True, **OPTIONS}
-    return cast(Function, numba.njit(**options)(function))
+    return _callee(function, forceinline=True)
+
+
+def _callee(function: Function, **options: bool) -> Function:
+    """It takes every integer as an int64. numba would compile it for each width and constant."""
+    compiled = numba.njit(no_cpython_wrapper=True, **options, **OPTIONS)(function)
+    if not numba.config.DISABLE_JIT:
+        template = compiled.get_call_template
+        compiled.get_call_template = lambda kinds, named: template([*map(_wide, kinds)], named)
+    return cast(Function, compiled)
+
+
+def _wide(kind: Any) -> Any:
+    if type(kind) in (numba.types.Tuple, numba.types.UniTuple):
+        return numba.types.Tuple([*map(_wide, kind)])
+    return numba.int64 if isinstance(kind, numba.types.Integer) else numba.types.unliteral(kind)
 
 
 def accessor(function: Function) -> Function:

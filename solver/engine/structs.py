@@ -6,9 +6,15 @@ import numpy as np
 
 
 def struct_type(fields: type) -> "np.dtype[Any]":
-    """An int64 for each annotation of the class, or an array for `Annotated[Words, shape]`."""
-    kinds = get_type_hints(fields, include_extras=True)  # those of a base class come first
-    layout = [(name, np.int64, *get_args(kind)[1:]) for name, kind in kinds.items()]
+    """An int64 for each annotation of the class, or an array for `Annotated[NDArray, shape]`."""
+    layout: list[Any] = []
+    # Those of a base class come first.
+    for name, kind in get_type_hints(fields, include_extras=True).items():
+        if kind is int:
+            layout.append((name, np.int64))
+        else:
+            array, shape = get_args(kind)
+            layout.append((name, get_args(get_args(array)[1])[0], shape))
     # A record's fields are attributes in plain Python too, so kernels run without the compiler.
     return np.dtype((np.record, np.dtype(layout, align=True)))
 

@@ -1,0 +1,75 @@
+"""For each shortcut, seeded games under the rules where it fires, and its comparison with itself.
+
+A win is replayed, so only a loss or a best score can be wrong. The games are cramped so that many
+are lost, and too large for the naive solver, since many faults need twenty cards or more to show.
+"""
+
+import random
+from collections import Counter
+
+from solver.engine.switches import ALL_SHORTCUTS, SHORTCUTS
+from tests.engine.checks import EAGER, solve_with
+from tests.positions import random_position, random_rules
+
+CRAMPED = {"columns": [1, 2, 2, 2, 3]}
+TWINS = {"build": ["alternate"], "runs": ["any"]}
+AT_HAND = {"draw": [1], "redeals": ["unlimited"]}
+# Each option is drawn from its list. The others are random.
+AIMS = {
+    "twins": TWINS,
+    "forced-fill": {"spaces": ["waste", "any"]},
+    "safe-moves": {"last_on_base": [True, True, False]},
+    "safe-stock": {"draw": [1], "redeals": [0, 1, 1, 2]},
+    "stock-dominance": {"redeals": [1, 2, 3, "unlimited"]},
+    "ample-redeals": {"redeals": [30], "redeal_order": ["kept"]},
+    "lazy-hand": AT_HAND,
+    "hand-twins": TWINS | AT_HAND | {"spaces": ["waste"] * 4 + ["any", "free"]},
+    "canonical-form": TWINS | {"spaces": ["any", "free", "free"]},
+    "reachability": {"redeals": [0, 1, 1, 2, "unlimited"]},
+    "relaxation": {"build": ["alternate"], "draw": [1, 2, 3, 3], "redeals": [1, "unlimited"]},
+    "free-redeals": {"draw": [1], "redeals": [2, 3, 5]},
+    "restarts": {"runs": ["any", "whole-or-top", "whole-or-top"], "draw": [1, 1, 3]},
+    "best-first": {"draw": [1]},
+}
+
+
+def aimed_game(shortcut, seed):
+    rng = random.Random(f"{shortcut} {seed}")
+    aim = CRAMPED | AIMS[shortcut]
+    rules = random_rules(rng, **{option: rng.choice(values) for option, values in aim.items()})
+    # Stock cards take spaces only once the reserve is gone.
+    rules = rules.with_options(reserve_size=rng.choice([2, 5, 13]))
+    return random_position(rng, rules, rng.randint(24, 44)), rules
+
+
+def compare(shortcut, seed, nodes):
+    """What became of one game: won, idle, undecided, and else same or differing."""
+    position, rules = aimed_game(shortcut, seed)
+    switch = SHORTCUTS[shortcut]
+    # The best-first search shows itself only by the scores that it finds.
+    options = {"best_score": seed % 2 == 0 or shortcut == "best-first", "nodes": nodes}
+    result, fired = solve_with(position, rules, EAGER, **options)
+    if result.ran_out or result.verdict == "won":
+        return "undecided" if result.ran_out else "won"
+    if not fired & switch:
+        return "idle"
+    # A search that is hard without the shortcut gets more nodes rather than being dropped.
+    options["nodes"] *= 30
+    other, _ = solve_with(position, rules, EAGER, switches=ALL_SHORTCUTS & ~switch, **options)
+    if other.verdict == "won" or (other.score or 0) > (result.score or 0):
+        return "differing"
+    if other.ran_out:
+        return "undecided"
+    return "same" if other.score == result.score else "differing"
+
+
+def tally(shortcut, seeds, wanted, nodes):
+    """Compare games until so many losses in which the shortcut fired have been confirmed."""
+    counts, differing = Counter(), []
+    for seed in seeds:
+        outcome = compare(shortcut, seed, nodes)
+        counts[outcome] += 1
+        differing += [seed] * (outcome == "differing")
+        if counts["same"] == wanted:
+            break
+    return counts, differing
