@@ -46,10 +46,10 @@ def test_any_line_shortens_to_one_with_its_score_and_no_needless_move(
 ):
     monkeypatch.setattr(trimming, "_MOST_ANNEALING", 300)
     rng, saved = Random(1), 0
-    for position, rules in small_games(2, 150, from_foundations=from_foundations):
+    for position, rules in small_games(2, 120, from_foundations=from_foundations):
         line = wandering_line(rng, position, rules)
         score = score_after(position, rules, line)
-        short = shorten(position, rules, line, max_nodes=0)
+        short = shorten(position, rules, line, max_nodes=rng.choice([0, 0, None]))
         assert score_after(position, rules, short) >= score
         assert (redeals_in(short), len(short)) <= (redeals_in(line), len(line))
         saved += len(line) - len(short)

@@ -6,7 +6,7 @@ from typing import Any
 
 from solver.analysis.allowance import Allowance
 from solver.analysis.short_wins.trimming import redeals_in, trim
-from solver.budget import Budget, Limit
+from solver.budget import MAX_NODES, Budget, Limit
 from solver.formats.move_files import as_moves, follow
 from solver.game.moves import Move
 from solver.game.position import Position
@@ -16,8 +16,11 @@ from solver.game.validation import check_position
 from solver.result import Result, Verdict
 
 # What may be spent on looking for a line with fewer redeals, in all and on any one number of them.
-NODES = 1_200_000
-NODES_A_TRY = 400_000
+# A win that takes longer to find tends to be a contorted one, some twenty moves longer.
+NODES = 800_000
+NODES_A_TRY = 100_000
+# And on each of the searches for another way to end a win.
+NODES_AN_ENDING = 30_000
 # What a search costs before its first node, which adds up where a line has dozens of redeals.
 _NODES_TO_START = 5000
 
@@ -54,14 +57,22 @@ def shorten(
     `max_nodes` and `timeout` can only lower the effort; 0 nodes asks for no search at all.
     """
     check_position(position, rules)
-    nodes = NODES if max_nodes is None else max_nodes
+    nodes = MAX_NODES if max_nodes is None else max_nodes
     allowance = Allowance(Budget.of(nodes or 1, timeout, memory))
     played = follow(position, rules, as_moves(moves))
     fixed = max((n for n, move in enumerate(played.moves, 1) if move.order is not None), default=0)
     start, line = replay(position, rules, played.moves[:fixed]), played.moves[fixed:]
     goal = played.position.score
     line, _ = _with_fewer_redeals(allowance, start, rules, line, goal, int(min(nodes, NODES)))
-    return played.moves[:fixed] + trim(start, rules, line, goal, allowance.out_of_time)
+
+    def finish(position: Position, redeals: int, whole: bool) -> tuple[Move, ...]:
+        if (left := int(min(NODES_AN_ENDING, nodes - allowance.nodes))) <= 0:
+            return ()
+        stricter = rules.with_options(runs="whole") if whole else rules
+        return _solve_within(allowance, position, stricter, redeals, max_nodes=left).moves
+
+    line = trim(start, rules, line, goal, finish if goal == 52 else None, allowance.out_of_time)
+    return played.moves[:fixed] + line
 
 
 def fewest_redeals(

@@ -1,7 +1,8 @@
 """Fewer moves for a line, by editing its sketch and playing it again.
 
 Single deletions come first and last. Between them, simulated annealing moves steps about, since
-most needless moves are needless only in another order.
+most needless moves are needless only in another order. Annealing keeps a line's plan, so other
+plans are sought by solving again from points along it.
 """
 
 import math
@@ -15,14 +16,20 @@ from solver.game.referee import replay
 from solver.game.rules import Rules
 
 # Effort is counted in steps played, so that a line is trimmed alike on every machine.
-# Four times as many would save less than one more move.
 _ANNEALING_A_STEP = 1200
 _MOST_ANNEALING = 100_000
-_MOST_SWEEPING = 300_000
+# A line that is only on trial gets this share of that.
+_TRIAL = 0.08
+_NEW_ENDINGS = 16
+_MOST_SWEEPING = 100_000
 # An edit that costs one more move is taken about once in five times at first, and never at last.
 _HEAT = 0.6
 _MOST_PUT_OFF = 3
 _REACH = 24
+
+
+# From a position, with so many redeals to come and perhaps only whole columns moving: a win.
+Finisher = Callable[[Position, int, bool], Sequence[Move]]
 
 
 def trim(
@@ -30,17 +37,36 @@ def trim(
     rules: Rules,
     moves: Sequence[Move],
     goal: int,
+    finish: Finisher | None,
     out_of_time: Callable[[], bool],
 ) -> tuple[Move, ...]:
     """A line to the score `goal` that has fewer redeals, or as many and no more moves."""
-    line = _Line(Table(position, rules, redeals_in(moves)), goal, out_of_time)
-    if not line.rewrite(0, sketch(position, rules, moves), math.inf):
+
+    def on_trial(moves: Sequence[Move]) -> _Line | None:
+        line = _Line(Table(position, rules, redeals_in(moves)), goal, out_of_time)
+        if not line.rewrite(0, sketch(position, rules, moves), math.inf):
+            return None
+        _sweep(line)
+        _anneal(line, _TRIAL)
+        return line
+
+    if (line := on_trial(moves)) is None:
         return tuple(moves)
-    _sweep(line)
-    _anneal(line)
+    tried = {tuple(moves)}
+    for number in range(_NEW_ENDINGS):
+        start = line.moves(len(line.steps) * (number // 2) * 4 // (3 * _NEW_ENDINGS))
+        # A win that never splits a column tends to be shorter, if there is one.
+        whole = number % 2 == 0
+        redeals = line.redeals - redeals_in(start)
+        ending = finish(replay(position, rules, start), redeals, whole) if finish else ()
+        if ending and (other := (*start, *ending)) not in tried:
+            tried.add(other)
+            if (rival := on_trial(other)) and rival.size < line.size:
+                line = rival
+    _anneal(line, 1)
     _raise_early(line)
     _sweep(line)
-    trimmed = line.moves()
+    trimmed = line.moves(len(line.steps))
     if replay(position, rules, trimmed).score < goal:
         raise AssertionError("the referee does not confirm the trimmed line")
     return min(trimmed, tuple(moves), key=lambda each: (redeals_in(each), len(each)))
@@ -60,6 +86,10 @@ class _Line:
         self.out_of_time = out_of_time
         self._goal = goal
         self._tables = [start]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.redeals, self.cost
 
     def before(self, index: int) -> Table:
         """The table as it is before that step, to play on."""
@@ -100,10 +130,10 @@ class _Line:
         del self._tables[index + 1 :]
         return True
 
-    def moves(self) -> tuple[Move, ...]:
+    def moves(self, steps: int) -> tuple[Move, ...]:
         table = self.before(0)
         table.moves = []
-        for step in self.steps:
+        for step in self.steps[:steps]:
             table.take(step)
         return tuple(table.moves)
 
@@ -112,7 +142,7 @@ def _sweep(line: _Line) -> None:
     """Delete single steps and waits until none saves a move."""
     last = line.spent + _MOST_SWEEPING
     size = None
-    while size != (size := (line.redeals, line.cost)):
+    while size != (size := line.size):
         for index in reversed(range(len(line.steps))):
             if line.spent > last or line.out_of_time():
                 return
@@ -129,11 +159,11 @@ def _wait_less(line: _Line, index: int) -> None:
         line.rewrite(index, sooner, line.cost - 1)
 
 
-def _anneal(line: _Line) -> None:
+def _anneal(line: _Line, share: float) -> None:
     random = Random(0).random
-    effort = min(_ANNEALING_A_STEP * len(line.steps), _MOST_ANNEALING)
+    effort = share * min(_ANNEALING_A_STEP * len(line.steps), _MOST_ANNEALING)
     last = line.spent + effort
-    best, least = line.steps, (line.redeals, line.cost)
+    best, least = line.steps, line.size
     while line.spent < last and not line.out_of_time():
         line.spent += 1
         index = int(random() * len(line.steps))
@@ -141,8 +171,8 @@ def _anneal(line: _Line) -> None:
             continue
         # The logarithm of a uniform number gives Metropolis's rule.
         slack = _HEAT * (last - line.spent) / effort * -math.log(1 - random())
-        if line.rewrite(index, steps, line.cost + slack) and (line.redeals, line.cost) < least:
-            best, least = line.steps, (line.redeals, line.cost)
+        if line.rewrite(index, steps, line.cost + slack) and line.size < least:
+            best, least = line.steps, line.size
     line.rewrite(0, best, math.inf)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import solver
 from solver.analysis.grading import grade_winnable
 from solver.analysis.short_wins import fewest_redeals, shorten
+from solver.analysis.short_wins.trimming import redeals_in
 from solver.budget import Budget
 from solver.cli.answers.answer import Answer
 from solver.cli.terminal import progress_bar
@@ -58,6 +59,11 @@ class Questions:
         if self.grade and result.verdict == "won":
             found.difficulty = grade_winnable(*game)
         found.result = self.shortened(so_far, result, spent)
+        if found.fewest and result.verdict == "won":
+            # Shortening may save the one redeal that the proof was missing.
+            least = found.fewest.at_least
+            if redeals_in(found.result.moves) == least:
+                found.fewest = replace(found.fewest, needed=least, ran_out=None)
         return found
 
     def shortened(self, so_far: GameSoFar, result: Result, spent: float) -> Result:
@@ -65,9 +71,7 @@ class Questions:
         if not (self.short and result.moves):
             return result
         limits = self._limits(spent)
-        if self.fewest_redeals and result.verdict == "won":
-            limits["max_nodes"] = 0
-        elif self.max_nodes:
+        if self.max_nodes:
             limits["max_nodes"] = max(self.max_nodes - result.nodes, 0)
         return replace(result, moves=shorten(so_far.position, so_far.rules, result.moves, **limits))
 
