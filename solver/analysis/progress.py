@@ -12,7 +12,6 @@ foundations, a move to or from one is only a column move, until its card is up f
 
 from collections import deque
 from collections.abc import Hashable, Iterator
-from itertools import chain, count
 from typing import NamedTuple
 
 from solver.analysis.oracle import Oracle, work_left
@@ -65,19 +64,17 @@ def can_gain(position: Position, rules: Rules) -> bool:
     if rules.redeals != "unlimited" and _stock_move(position, rules):
         return True
     later = _later_turns(position, rules) if rules.redeals == "unlimited" else ()
-    looked_at = count()
-    for start in chain([position], later):
-        waiting, seen = [start], {frozenset(start.columns)}
-        while waiting:
-            if next(looked_at) > _MOST_TO_LOOK_AT:
+    waiting = deque([position, *later])
+    seen: set[Hashable] = set()
+    while waiting and len(seen) < _MOST_TO_LOOK_AT:
+        for move, reached in successors(waiting.popleft(), rules):
+            if work_left(reached) < work_left(position):
                 return True
-            for move, reached in successors(waiting.pop(), rules):
-                if work_left(reached) < work_left(start):
-                    return True
-                if move.card is not None and (columns := frozenset(reached.columns)) not in seen:
-                    seen.add(columns)
-                    waiting.append(reached)
-    return False
+            key = frozenset(reached.columns), reached.stock
+            if move.card is not None and key not in seen:
+                seen.add(key)
+                waiting.append(reached)
+    return bool(waiting)
 
 
 def successors(position: Position, rules: Rules) -> list[tuple[Move, Position]]:

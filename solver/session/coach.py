@@ -1,7 +1,6 @@
 """Answers to a player's questions. What one search finds serves the later ones of that game."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from solver.analysis.hints import ScoreChase, best_move
 from solver.analysis.oracle import Oracle
@@ -13,12 +12,9 @@ from solver.errors import InputError
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.rules import Rules
-from solver.player import DEFAULT_EFFORT
 from solver.result import Verdict
+from solver.session.adviser import Adviser
 from solver.session.table import Table
-
-if TYPE_CHECKING:
-    from solver.player.expert import Expert
 
 ODDS_NODES = 400_000
 
@@ -65,29 +61,11 @@ class Coach:
         self.budget = budget
         self._oracle: Oracle | None = None
         self._chase: ScoreChase | None = None
-        self._plan: tuple[Expert, Table, Suggestion] | None = None
+        self._adviser = Adviser()
 
     def advice(self, table: Table) -> Suggestion:
-        """The expert's move, from what the player knows and nothing else."""
-        from solver.player.expert import Expert, warm_up
-
-        table.check_all_named()
-        expert = None
-        if self._plan:
-            planner, asked, given = self._plan
-            if asked is table:
-                return given
-            # Only a whole plan is sure to make progress, so one that is being followed goes on.
-            if table.before is asked and table.last_move == given.hint:
-                expert = planner
-        if not expert:
-            warm_up(self.rules)
-            expert = Expert(self.rules, 0, DEFAULT_EFFORT)
-        move = expert.choose(table.seen) if table.score < 52 else None
-        then = tuple(expert.intentions(table.seen.base))
-        found = Suggestion(hint=move, then=then, uses_hidden_cards=False)
-        self._plan = expert, table, found
-        return found
+        move, then = self._adviser.advise(table)
+        return Suggestion(hint=move, then=then, uses_hidden_cards=False)
 
     def exact_hint(self, table: Table) -> Suggestion:
         """A move towards the win or the best score. If the budget hides both, the expert's."""

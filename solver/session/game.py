@@ -69,7 +69,8 @@ class Session:
         self.leaving: Callable[[History], None] = lambda _: None
         if not isinstance(position, History):
             position = History(start=Table.laid_out(position, rules))
-        self._begin(position)
+        self.history = position
+        self.coach = Coach(position.start.rules, self.budget)
 
     @staticmethod
     def load(file: str | os.PathLike[str], **options: Any) -> "Session":
@@ -141,7 +142,9 @@ class Session:
         self._suggested = self.table, found
         return found
 
-    def _begin(self, history: History) -> None:
+    def begin(self, history: History) -> None:
+        """Leave this game for another."""
+        self.leaving(self.history)
         self.history = history
         self.coach = Coach(history.start.rules, self.budget)
 
@@ -149,7 +152,7 @@ class Session:
         table = self.table
         if line.startswith("#"):
             return Outcome()
-        if table.unnamed and any(find_card(word) is not None for word in words(line)):
+        if table.unnamed and any(w == "??" or find_card(w) is not None for w in words(line)):
             return self._carry_out("saw", line)
         moves = [table.turn] if line.lower() in ("", "d") else typed_moves(table, line)
         if not moves:
@@ -184,12 +187,10 @@ class Session:
             case "win" | "solution" | "review" | "rewind":
                 with self.thinking():
                     return Outcome(name, self._answer(name))
-            case "new" | "load":
-                new = (
-                    self._new_game(argument) if name == "new" else saves.load(_file(name, argument))
-                )
-                self.leaving(history)
-                self._begin(new)
+            case "new":
+                self.begin(self._new_game(argument))
+            case "load":
+                self.begin(saves.load(_file(name, argument)))
             case "save":
                 self.save(file := _file(name, argument))
                 return Outcome(name, file)

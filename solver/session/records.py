@@ -3,7 +3,7 @@
 import dataclasses
 import json
 from collections.abc import Mapping
-from types import NoneType, UnionType
+from types import UnionType
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from solver.errors import InputError
@@ -92,9 +92,7 @@ def _judgement(found: Any) -> dict[str, Any]:
 def _from_json(kind: Any, value: Any, rules: Rules, name: str) -> Any:
     origin, parts = get_origin(kind), get_args(kind)
     if origin in (Union, UnionType):
-        if value is None and NoneType in parts:
-            return None
-        return _from_json(parts[0], value, rules, name)
+        return value if type(value) in parts else _from_json(parts[0], value, rules, name)
     if origin is Literal and value in parts:
         return value
     if kind in (Card, Move) and isinstance(value, str):

@@ -90,7 +90,7 @@ def latest() -> Path:
 
 
 def named_cards(text: str) -> list[Card | None]:
-    return [None if word in ("?", "??") else parse_card(word) for word in words(text)]
+    return [None if word == "??" else parse_card(word) for word in words(text)]
 
 
 @contextmanager

@@ -31,6 +31,7 @@ class Table:
 
     `unnamed` are the places that have just come into view there, in the order turned. `in_hand`
     are the cards known to lie somewhere among the unknown places of the stock and the waste.
+    `covers_cards` is set once a card has gone unnamed after a redeal, and so may never be named.
     """
 
     rules: Rules
@@ -38,6 +39,7 @@ class Table:
     truth: Position | None = None
     unnamed: tuple[Place, ...] = ()
     in_hand: frozenset[Card] = frozenset()
+    covers_cards: bool = False
     last_move: Move | None = None
     before: "Table | None" = field(default=None, repr=False)
 
@@ -108,12 +110,12 @@ class Table:
                 table = table._with_card(place, card)
             elif place.depth == 0:
                 raise InputError(f"the {place.pile}'s top card lies face up, so it needs a name.")
-        return replace(table, unnamed=())
+        covers_cards = self.covers_cards or (None in cards and self.seen.redeals_used > 0)
+        return replace(table, unnamed=(), covers_cards=covers_cards)
 
     def check_all_named(self) -> None:
         if self.unnamed:
-            example = " ".join(["CARD"] * min(len(self.unnamed), 3))
-            raise InputError(f"first name {self.question()}, with `saw {example}`.")
+            raise InputError(f"first name {self.question()}, with `saw`.")
 
     def question(self) -> str:
         """The unnamed places in words."""
@@ -125,8 +127,8 @@ class Table:
             elif pile == "reserve":
                 parts.append(f"the reserve's {counted(len(depths), 'unknown card')}, top first")
             else:
-                order = ", first turned first" if depths[1:] else ""
-                parts.append(f"the {counted(len(depths), 'new card')} in the waste{order}")
+                many = f"the {len(depths)} new cards in the waste, first turned first"
+                parts.append(many if depths[1:] else "the unknown card just turned")
         return listed(parts, "and then")
 
     def objection_to_naming(self, pile: PileName, card: Card) -> str | None:

@@ -7,9 +7,13 @@ from solver.player.observation import observe
 
 
 class App:
-    """Holds every card, and shuffles in a way of its own that the session is not told."""
+    """Holds every card, and shuffles in a way of its own that the session is not told.
 
-    def __init__(self, position, rules):
+    With `covers`, it shows only the top card of a draw.
+    """
+
+    def __init__(self, position, rules, covers=False):
+        self.covers = covers
         self.game = Game(replace(position, shuffle_seed=987654321), rules)
 
     def seen(self):
@@ -17,7 +21,10 @@ class App:
 
     def shown(self, table):
         """The cards that the table asks for."""
-        return " ".join(str(getattr(self.game, pile)[-1 - depth]) for pile, depth in table.unnamed)
+        return " ".join(
+            "??" if depth and self.covers else str(getattr(self.game, pile)[-1 - depth])
+            for pile, depth in table.unnamed
+        )
 
 
 def follow_advice(session, app):

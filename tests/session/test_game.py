@@ -4,13 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from solver import Rules, deal, parse_position, read_position, replay
+from solver import Rules, deal, parse_position, replay
 from solver.session.coach import is_over
 from solver.session.game import Session
 from solver.session.records import to_dict
 from tests import naive
 from tests.positions import random_position, random_rules
-from tests.samples import DEALS
 from tests.session.dealers import App, follow_advice
 
 WHIZZ = Rules.preset("whizz")
@@ -177,6 +176,17 @@ def test_advice_in_a_followed_game_ends_and_keeps_step_with_the_real_one(rules):
     assert session.table.seen == app.seen()
 
 
+@pytest.mark.parametrize("redeals", [2, "unlimited"])
+@pytest.mark.parametrize("order", ["kept", "shuffled"])
+def test_advice_plays_and_ends_when_only_the_top_card_of_a_draw_shows(redeals, order):
+    rules = Rules.preset("classic", redeals=redeals, redeal_order=order)
+    app = App(deal(2, rules), rules, covers=True)
+    session = Session(app.seen(), rules)
+    assert "redeal" in follow_advice(session, app)
+    assert session.table.seen.columns == app.seen().columns
+    assert session.table.score > 1
+
+
 def test_a_followed_game_has_a_chance_but_no_exact_answers():
     session = Session(App(parse_position(CHOICES), WHIZZ).seen(), peek=True)
     reply = session.send("win")
@@ -184,6 +194,14 @@ def test_a_followed_game_has_a_chance_but_no_exact_answers():
     assert session.send("hint")["uses_hidden_cards"] is False
     for order in "peek", "solution", "review", "rewind":
         assert "needs every card" in session.send(order)["error"]
+
+
+def test_a_covered_card_is_asked_for_again_in_the_next_pass():
+    rules = Rules.preset("classic", draw=34)
+    session = Session(App(deal(42, rules), rules).seen(), rules)
+    names = ["??", *map(str, deal(42).stock[-2::-1])]
+    unnamed = [session.send(line)["unnamed"] for line in ("", " ".join(names), "", "", "??")]
+    assert unnamed == [34, 0, 0, 1, 0]
 
 
 def test_a_card_named_by_mistake_is_taken_back():
@@ -195,14 +213,21 @@ def test_a_card_named_by_mistake_is_taken_back():
     assert session.send("saw 7d")["deal"]["stock"][-1] == "7D"
 
 
-def test_a_game_is_over_only_once_nothing_can_be_gained():
-    session = Session(read_position(DEALS / "out-of-redeals.txt"), peek=True)
-    assert not is_over(session.table)
-    take_hints(session)
-    while gains := [m for m in session.table.legal if m.card is None or m.column is None]:
-        session.send(str(gains[0]))
-    assert session.table.score == 15
-    assert not is_over(Session(deal(42), Rules.preset("classic")).table)
+@pytest.mark.parametrize(
+    ("options", "piles", "over"),
+    [
+        ({"redeals": 0}, "Stock: JC QC KC", False),
+        ({"redeals": 0}, "Waste: KC QC JC", True),
+        ({"redeals": 0}, "Waste: JC QC KC", False),
+        ({}, "Stock: JC QC KC", False),
+        ({}, "Stock: JC QC KC\nRedeals used: 1", True),
+        ({"redeal_order": "shuffled"}, "Stock: JC QC KC\nRedeals used: 1", False),
+    ],
+)
+def test_a_game_is_over_once_the_player_can_tell_that_nothing_gains(options, piles, over):
+    rules = Rules.preset("classic", columns=1, **options)
+    text = f"Base: A\nFoundations: 10C KH 10S KD\nColumn: KS\nReserve: QS JS\n{piles}"
+    assert is_over(Session(parse_position(text, rules), rules).table) == over
 
 
 def test_new_starts_another_game_in_the_same_process():

@@ -5,6 +5,8 @@ import pytest
 
 import solver
 from solver import Hint, InputError, Position, Result, Rules
+from solver.analysis.grading import find
+from solver.analysis.short_wins import fewest_redeals
 from solver.player.observation import observe
 from solver.session.records import from_dict, to_dict
 from tests.positions import random_position, random_rules
@@ -37,6 +39,8 @@ def test_positions_and_rules_come_back_whole():
         lambda: solver.hint(POSITION),
         lambda: solver.hint(solver.replay(POSITION, WHIZZ, "AS-F")),
         lambda: solver.review(POSITION, WHIZZ, "AS-F draw"),
+        lambda: next(find(start=1)),
+        lambda: fewest_redeals(POSITION),
         lambda: solver.shuffle_odds(POSITION),
         lambda: solver.play(POSITION, player="greedy"),
         lambda: solver.hint_no_peek(POSITION, max_nodes=100),

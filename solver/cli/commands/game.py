@@ -1,28 +1,23 @@
 """`canfield-solve game`: play a deal, or follow a real game."""
 
-import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from solver.analysis.grading import DIFFICULTIES
 from solver.cli.game.choosing import LATEST, named_game
 from solver.cli.game.keeper import Keeper
+from solver.cli.game.lines import read_line
 from solver.cli.options import budget_options, dealer_option, rule_options
-from solver.cli.terminal import ANSWERED, compiling_notice, is_terminal, show_json
+from solver.cli.terminal import ANSWERED, compiling_notice, show_json
 from solver.errors import InputError
-from solver.game.deals import default_rules
 from solver.session import saves
-from solver.session.game import DEFAULT_TIMEOUT, Session, budget_for
+from solver.session.game import DEFAULT_TIMEOUT, Outcome, Session, budget_for
 from solver.session.history import History
-from solver.session.table import Table
-
-if TYPE_CHECKING:
-    from solver.cli.game.screens import Screen
 
 
 @click.command()
@@ -74,74 +69,58 @@ def command(
     """
     limits: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "memory": memory}
     budget_for(**limits)
-    history = named_game(as_json=as_json, **deal)
-    if peek and not (history.start.truth if history else not deal["follow"]):
+    game = named_game(as_json=as_json, **deal)
+    if peek and not (isinstance(game, History) and game.start.truth):
         raise InputError("--peek needs a deal whose cards are all known; drop it.")
     if save:
         saves.check_target(save)
     keeper = Keeper(save)
     with ExitStack() as stack, suppress(EOFError):
         stack.callback(keeper.farewell)
-        stack.enter_context(_leaving_on_signals())
-        screen = None if as_json else stack.enter_context(_screen())
-        if not history:
-            assert screen
-            from solver.cli.game.dialogue import ask_about_table
+        # `kill` ends the game as Ctrl-C does, so that it is saved.
+        usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        stack.callback(signal.signal, signal.SIGTERM, usual)
 
-            rules = deal["rule_choice"].rules(default_rules(deal["dealer"]))
-            history = History(start=Table.laid_out(ask_about_table(rules, screen), rules))
-        session = Session(history, peek=peek, **limits)
-        stack.callback(lambda: keeper.keep(session.history))
-        _play(session, screen, keeper)
+        def start(history: History, busy: Callable[[], None]) -> Session:
+            session = Session(history, peek=peek, **limits)
+            session.thinking = lambda: _thinking(busy, lambda: keeper.keep(session.history))
+            session.leaving = keeper.keep
+            stack.callback(lambda: keeper.keep(session.history))
+            return session
+
+        if as_json and isinstance(game, History):
+            _serve(start(game, lambda: None))
+        else:
+            from solver.cli.game.dialogue import converse
+            from solver.cli.game.questions import Questions
+            from solver.cli.game.screens import open_screen
+
+            questions = Questions(stack.enter_context(open_screen()))
+            history = game if isinstance(game, History) else questions.ask(game)
+            converse(start(history, questions.screen.busy), questions, keeper.keep)
     return ANSWERED
 
 
-def _play(session: Session, screen: "Screen | None", keeper: Keeper) -> None:
-    @contextmanager
-    def thinking() -> Iterator[None]:
-        with ExitStack() as stack:
-            if screen:
-                stack.enter_context(screen.busy())
-            from solver.jit import watch_compiling
+def _serve(session: Session) -> None:
+    """Answer each line with a line of JSON."""
+    if session.peek:
+        with session.thinking():
+            from solver.solving import prepare
 
-            # Ctrl-C during compiling ends the process on the spot.
-            stack.enter_context(watch_compiling(lambda: keeper.keep(session.history), lambda: None))
-            stack.enter_context(compiling_notice())
-            yield
-
-    session.thinking, session.leaving = thinking, keeper.keep
-    if screen:
-        from solver.cli.game.dialogue import converse
-
-        converse(session, screen, lambda: keeper.keep(session.history))
-        return
-    from solver.cli.game.screens import read_line
-
-    show_json(session.reply())
+            prepare(session.table.rules)
+    outcome = Outcome()
     while True:
-        outcome = session.obey(read_line())
         show_json(session.reply(outcome))
         if outcome.order == "quit" and not outcome.error:
             return
+        outcome = session.obey(read_line())
 
 
 @contextmanager
-def _screen() -> Iterator["Screen"]:
-    from solver.cli.game.screens import LiveScreen, Screen
+def _thinking(busy: Callable[[], None], keep: Callable[[], None]) -> Iterator[None]:
+    busy()
+    from solver.jit import watch_compiling
 
-    if not (is_terminal(sys.stdin) and is_terminal(sys.stdout)) or os.getenv("TERM") == "dumb":
-        yield Screen()
-        return
-    screen = LiveScreen()
-    with screen.console.screen(hide_cursor=False):
-        yield screen
-
-
-@contextmanager
-def _leaving_on_signals() -> Iterator[None]:
-    """Let `kill` end the game as Ctrl-C does, so that it is saved."""
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
+    # Ctrl-C during compiling ends the process on the spot, so the game is saved first.
+    with watch_compiling(keep, lambda: None), compiling_notice():
         yield
-    finally:
-        signal.signal(signal.SIGTERM, before)

@@ -10,6 +10,7 @@ from solver.cli.options import RuleChoice
 from solver.cli.terminal import compiling_notice
 from solver.errors import InputError
 from solver.game.deals import default_rules
+from solver.game.rules import Rules
 from solver.session import saves
 from solver.session.history import History
 from solver.session.starts import winnable_game
@@ -28,8 +29,8 @@ def named_game(
     resume: str | None,
     as_json: bool,
     **named: Any,
-) -> History | None:
-    """The game that the command line names, or None for a real one that must be asked about."""
+) -> History | Rules:
+    """The game that the command line names, or the rules of a real one to ask about."""
     deal_file = named["deal_file"]
     flags = {"--seed": named["seed"], "--deal": deal_file, "--difficulty": difficulty}
     given = [flag for flag, value in (flags | {"--resume": resume}).items() if value is not None]
@@ -60,7 +61,7 @@ def named_game(
         raise InputError(
             "with --json, give the cards in view as --deal FILE, with ?? for the rest."
         )
-    return None
+    return rules
 
 
 def _chosen_game(choice: GameChoice, follow: bool) -> History:

@@ -77,15 +77,17 @@ def prospects(session: Session, outcome: Outcome) -> tuple[list[str], Suggestion
     """What the player should know before the next line, and any move that it suggests."""
     table = session.table
     has_moved = outcome.order in ("move", "saw", "redo") and not outcome.error
+    if table.unnamed and table.question() in (outcome.error or ""):
+        return [], None
     if table.unnamed:
-        skip = " Type ?? for one you cannot see." if any(p.depth for p in table.unnamed) else ""
+        skip = " ?? skips a covered one." if any(p.depth for p in table.unnamed) else ""
         return [click.style(f"Name {table.question()}.", bold=True) + skip], None
     if isinstance(outcome.answer, Suggestion):
         return [], outcome.answer
     if table.score == 52:
-        return (_victory(session) if has_moved else []), None
-    if has_moved and is_over(table):
-        return _defeat(session), None
+        return _victory(session, has_moved), None
+    if is_over(table):
+        return _defeat(session, has_moved), None
     if not table.truth:
         found = session.suggest()
         return [suggested(table, found)], found
@@ -102,7 +104,7 @@ def keys(table: Table) -> str:
     elif table.truth:
         pairs += [("5s", "play a card"), ("h", "hint"), ("win", "can I?")]
     else:
-        pairs += [("y", "as suggested"), ("5s", "play a card"), ("win", "chance")]
+        pairs += [("y", "as suggested"), ("5s", "any move"), ("win", "chance")]
     return key_line([*pairs, ("u", "undo"), ("?", "help"), ("q", "quit")])
 
 
@@ -135,6 +137,9 @@ def suggested(table: Table, found: Suggestion) -> str:
     label = "Hint" if table.truth else "Suggested"
     text = f"{lost}{label}: {click.style(str(found.hint), bold=True)}"
     text += f". {_described(table, found.hint)}." if found.hint.card is not None else "."
+    is_looking = not (found.uses_hidden_cards or found.then or table.seen.redeals_used)
+    if found.hint == DRAW and is_looking and table.rules.redeals == "unlimited":
+        text += " A look through the stock first is free."
     if found.then:
         text += f" Then {' '.join(map(str, found.then[:_MOST_PLANNED]))}."
     if found.verdict == "won":
@@ -223,14 +228,14 @@ def _review(history: History, found: Review) -> list[str]:
     return ["The search could not tell in time whether a move lost the game."]
 
 
-def _victory(session: Session) -> list[str]:
+def _victory(session: Session, just_now: bool) -> list[str]:
     history, table = session.history, session.table
     redeals = table.seen.redeals_used - history.start.seen.redeals_used
     costs = [counted(len(table.moves()), "move"), counted(redeals, "redeal")]
     if table.truth:
         costs += [counted(history.hints, "hint"), counted(history.undos, "undo")]
     text = f"{in_colour('You won!', 'won')} All 52 cards are up, after {listed(costs)}."
-    if table.truth:
+    if table.truth and just_now:
         with session.thinking():
             found = session.coach.solution(history.start)
         if found.verdict == "won":
@@ -238,11 +243,11 @@ def _victory(session: Session) -> list[str]:
     return [text]
 
 
-def _defeat(session: Session) -> list[str]:
+def _defeat(session: Session, just_now: bool) -> list[str]:
     table = session.table
     end = f"{in_colour('Game over', 'lost')}, with {counted(table.score, 'card')} up."
-    if not table.truth:
-        return [f"{end} No move can gain anything more."]
+    if not (table.truth and just_now):
+        return [f"{end} No move gains anything more; {_key('new')} starts another game."]
     return [" ".join([end, *answer(session, session.obey("review"))])]
 
 

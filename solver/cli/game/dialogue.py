@@ -1,4 +1,4 @@
-"""The back and forth with a person, or with a program. Each ends at `quit` or raises EOFError."""
+"""The back and forth with a person."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -7,16 +7,14 @@ from dataclasses import replace
 from itertools import groupby
 
 from solver.cli.game import commentary
+from solver.cli.game.questions import Questions
 from solver.cli.game.screens import Screen
-from solver.errors import InputError
 from solver.game.cards import DECK, Card
 from solver.game.moves import DRAW, Move
-from solver.game.partial import PartialPosition
-from solver.game.rules import Rules
 from solver.session.coach import Solution
 from solver.session.game import Outcome, Session
+from solver.session.history import History
 from solver.session.orders import ORDERS, split_order
-from solver.session.starts import interview
 from solver.session.table import Table
 
 _SECONDS_A_STEP = 0.4
@@ -29,21 +27,21 @@ _WATCH_KEYS = [
 ]
 
 
-def converse(session: Session, screen: Screen, keep: Callable[[], None]) -> None:
-    """`keep` saves the game."""
-    outcome = Outcome("load")
+def converse(session: Session, questions: Questions, keep: Callable[[History], None]) -> None:
+    """Until `quit`. `keep` saves the game. Raises EOFError at the end of input."""
+    screen, outcome = questions.screen, Outcome("load")
     while outcome.order != "quit" or outcome.error:
         if page := commentary.page(session, outcome):
             screen.show_lines(page)
             if screen.is_live and (line := screen.ask("Enter goes back ", _choices(session.table))):
-                outcome = session.obey(line)
+                outcome = _obey(session, questions, line)
             else:
                 outcome = Outcome()
             continue
         if screen.is_live and isinstance(outcome.answer, Solution) and outcome.answer.solution:
             _watch(session, screen, outcome.answer)
             outcome = Outcome()
-        keep()
+        keep(session.history)
         said = commentary.answer(session, outcome)
         prospects, suggestion = commentary.prospects(session, outcome)
         table = session.table
@@ -51,36 +49,18 @@ def converse(session: Session, screen: Screen, keep: Callable[[], None]) -> None
         if suggestion and suggestion.hint and suggestion.hint.card is not None:
             marked.append(suggestion.hint.card)
         screen.show(session.history, said + prospects, commentary.keys(table), marked)
-        outcome = session.obey(screen.ask("saw " if table.unnamed else "", _choices(table)))
+        line = screen.ask("saw " if table.unnamed else "", _choices(table))
+        outcome = _obey(session, questions, line)
 
 
-def ask_about_table(rules: Rules, screen: Screen) -> PartialPosition:
-    """The face-up cards of a real game."""
-    asked: list[str] = []
-    answers: list[str] = []
-    fault: list[str] = []
-    while isinstance(question := interview(rules, answers), str):
-        asked[len(answers) :] = [question]
-        lines = [*fault, question]
-        if screen.is_live:
-            earlier = [f"{text}\n  {answer}" for text, answer in zip(asked, answers, strict=False)]
-            title = f"Following your game under {rules.name}. undo takes back an answer."
-            lines = [title, "", *earlier[-8:], *lines]
-        screen.show_lines(lines)
-        answer, fault = screen.ask(choices=list(map(str, DECK))), []
-        # Q is also a rank.
-        match None if answer.lower() == "q" and "rank" in question else split_order(answer)[0]:
-            case "quit":
-                raise EOFError
-            case "undo":
-                del answers[-1:]
-            case _:
-                try:
-                    interview(rules, [*answers, answer])
-                    answers.append(answer)
-                except InputError as error:
-                    fault = [commentary.complaint(str(error))]
-    return question
+def _obey(session: Session, questions: Questions, line: str) -> Outcome:
+    """In a game that is followed, `new` and an `undo` past the start lead to the questions."""
+    history, order = session.history, split_order(line)
+    mending = order == ("undo", "") and history is questions.history and not history.steps
+    if not (mending or (order == ("new", "") and not history.start.truth)):
+        return session.obey(line)
+    session.begin(questions.ask(history.start.rules, last_only=mending))
+    return Outcome("new")
 
 
 def _choices(table: Table) -> list[str]:

@@ -22,7 +22,7 @@ class Keeper:
         if kept is history and steps == history.steps:
             return
         # Naming a deal again must not wipe out a game of it that was under way.
-        is_fresh = history.difficulty is not None or self.file is not None
+        is_fresh = history.difficulty or history.start.unnamed or self.file
         if not (kept is history or history.steps or is_fresh):
             return
         try:

@@ -10,6 +10,8 @@ from rich.padding import Padding
 from rich.text import Text
 
 from solver.cli.game.board import FULL_HEIGHT, LEAST_HEIGHT, WIDTH, Look, board, header
+from solver.cli.game.lines import read_line
+from solver.cli.terminal import is_terminal
 from solver.game.cards import Card
 from solver.session.history import History
 
@@ -23,8 +25,8 @@ class Screen:
 
     is_live = False
 
-    def __init__(self, console: Console | None = None) -> None:
-        self.console = console or Console(force_terminal=False, color_system=None, width=WIDTH)
+    def __init__(self) -> None:
+        self.console = Console(force_terminal=False, color_system=None, width=WIDTH)
 
     def show(
         self, history: History, said: Sequence[str], keys: str, marked: Collection[Card | None] = ()
@@ -41,9 +43,8 @@ class Screen:
         """The next line. Raises EOFError at the end of input."""
         return read_line()
 
-    @contextmanager
-    def busy(self) -> Iterator[None]:
-        yield
+    def busy(self) -> None:
+        """Called before anything that may take a while."""
 
 
 class LiveScreen(Screen):
@@ -51,11 +52,10 @@ class LiveScreen(Screen):
 
     is_live = True
 
-    def __init__(self, console: Console | None = None) -> None:
+    def __init__(self) -> None:
         from prompt_toolkit import PromptSession
 
-        colours = None if os.environ.get("NO_COLOR") else "auto"
-        super().__init__(console or Console(color_system=colours, highlight=False))  # type: ignore[arg-type]
+        self.console = Console(color_system=None if os.environ.get("NO_COLOR") else "auto")
         # Each view starts at the top, so there is no need to ask the terminal where its cursor is.
         os.environ["PROMPT_TOOLKIT_NO_CPR"] = "1"
         self._prompt: PromptSession[str] = PromptSession(
@@ -78,10 +78,8 @@ class LiveScreen(Screen):
         style = CompleteStyle.MULTI_COLUMN
         return self._prompt.prompt(f" {prompt}> ", completer=completer, complete_style=style)
 
-    @contextmanager
-    def busy(self) -> Iterator[None]:
+    def busy(self) -> None:
         self.console.print(" Thinking...", style="dim", end="\r")
-        yield
 
     def _draw(self, view: RenderableType) -> None:
         with self.console:
@@ -105,10 +103,14 @@ def frame(
     return Group(header(history), cards, Padding(Group(*lines, Text.from_ansi(keys)), (0, 1)))
 
 
-def read_line() -> str:
-    if sys.stdin is None or not (data := sys.stdin.buffer.readline()):
-        raise EOFError
-    return data.decode("utf-8-sig", "replace").strip()
+@contextmanager
+def open_screen() -> Iterator[Screen]:
+    if not (is_terminal(sys.stdin) and is_terminal(sys.stdout)) or os.getenv("TERM") == "dumb":
+        yield Screen()
+        return
+    screen = LiveScreen()
+    with screen.console.screen(hide_cursor=False):
+        yield screen
 
 
 def _paragraph(text: str) -> RenderableType:

@@ -84,9 +84,10 @@ def test_a_game_in_words_is_won_and_summed_up():
 
 
 def test_a_game_that_ends_without_a_win_is_reviewed():
-    done = run("game --deal too-early.txt", stdin="as\n" + "peek\ny\n" * 30 + "\n" * 8 + "review")
+    done = run("game --deal too-early.txt", stdin="as\n" + "peek\n" + "y\n" * 30 + "\n" * 8)
     assert "No win is left, but a score of 35 is" in done.prose
-    assert "Move 1, AS-F, lost the game; AS-1" in done.prose
+    assert "cards up. Move 1, AS-F, lost the game; AS-1" in done.prose
+    assert "Game over" in done.out.split("Your deal")[-1]
 
 
 def test_following_asks_for_the_cards_in_view_and_suggests_a_move():
@@ -96,6 +97,14 @@ def test_following_asks_for_the_cards_in_view_and_suggests_a_move():
     assert "Name the reserve's top card and then the stock's top card." in shown
     assert "QC is already on its foundation" in shown
     assert "Suggested: KC-F" in shown
+
+
+def test_a_slip_in_the_last_answer_is_mended_and_new_asks_afresh():
+    lines = ["", "qc", "10s 3s kc ah", "undo", "10s 3s kc ad", "5s 3d", "new", "no", "q", "kc"]
+    shown = run("game --follow", stdin="\n".join(lines)).prose
+    assert shown.count("Which cards are in the 4 columns") == 2
+    assert shown.endswith("What is in column 1, most buried card first? Enter for a space.")
+    assert replies("--resume")[0]["deal"]["tableau piles"][3] == ["AD"]
 
 
 def test_the_end_of_input_keeps_the_game_to_resume():
@@ -112,6 +121,18 @@ def test_a_saved_game_is_resumed_by_either_flag_and_left_as_it_was():
     for flag in "--resume", "--deal", "--resume":
         assert replies(f"{flag} a.json", "draw")[0]["deal"] == saved[1]["deal"]
     assert "its own rules, whizz" in run("game --resume a.json --draw 3").err
+
+
+def test_other_commands_read_a_saved_game_as_the_position_reached():
+    replies("--deal too-early.txt", "as", "save lost.json")
+    record = run("hint --deal lost.json --json").json
+    assert (record["best"], record["best_score"], record["optimal"]) == (None, 35, True)
+    assert f"For that score: {record['for_score']}" in run("hint --deal lost.json").prose
+    run("game --follow --rules classic --save seen.json", stdin="\nqc\n10s 3s kc ad\n5s\nkc")
+    assert "draw. A look through the stock first is free." in run("game --resume seen.json").prose
+    done = run("hint --no-peek --deal seen.json --max-nodes 100 --json")
+    assert {row["move"] for row in done.json["moves"]} == {"5S-3", "draw"}
+    assert (done.json["rules"]["draw"], done.err) == (3, "")
 
 
 def test_a_whole_deal_can_be_followed_into_a_real_shuffle():

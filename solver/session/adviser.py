@@ -1,0 +1,65 @@
+"""The expert at a person's elbow, who may not do as it says or name every card."""
+
+from dataclasses import replace
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from solver.game.moves import Move
+from solver.game.partial import PartialPosition
+from solver.game.rules import Rules
+from solver.player import DEFAULT_EFFORT
+from solver.session.table import Table
+
+if TYPE_CHECKING:
+    from solver.player.expert import Expert
+
+# A move, and the card moves planned to follow it.
+Plan = tuple[Move | None, tuple[Move, ...]]
+
+
+class Adviser:
+    """It is given what the player knows, and nothing else."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Expert, Table, Plan] | None = None
+
+    def advise(self, table: Table) -> Plan:
+        from solver.player.expert import Expert, warm_up
+
+        table.check_all_named()
+        if table.score == 52:
+            return None, ()
+        seen, rules = _game_to_plan(table)
+        expert = None
+        if self._last:
+            planner, asked, plan = self._last
+            if asked is table:
+                return plan
+            # Only a whole plan is sure to make progress, so one that is being followed goes on.
+            if (table.before, table.last_move, rules) == (asked, plan[0], planner.rules):
+                expert = planner
+        if not expert:
+            warm_up(rules)
+            expert = Expert(rules, 0, DEFAULT_EFFORT)
+        move = expert.choose(seen)
+        if move is None and rules != table.rules and not _has_idled_for_a_pass(table):
+            move = table.turn
+        self._last = expert, table, (move, tuple(expert.intentions(seen.base)))
+        return self._last[2]
+
+
+def _game_to_plan(table: Table) -> tuple[PartialPosition, Rules]:
+    seen, rules = table.seen, table.rules
+    if rules.stock_at_will:
+        # Any card in hand can be had, so it does not matter that it may lie in the waste.
+        unseen = tuple(sorted(table.unknown - table.in_hand))
+        return replace(seen, stock_any_order=tuple(sorted(table.in_hand)), unseen=unseen), rules
+    if rules.redeals == "unlimited" and table.covers_cards and None in seen.stock + seen.waste:
+        # The expert would draw for ever to see the rest, so it plays each pass as if the last.
+        return replace(seen, redeals_used=0), rules.with_options(redeals=0)
+    return seen, rules
+
+
+def _has_idled_for_a_pass(table: Table) -> bool:
+    turns = takewhile(lambda move: move.card is None, reversed(table.moves()))
+    return sum(move.kind == "redeal" for move in turns) > 1
