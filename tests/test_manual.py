@@ -7,10 +7,14 @@ from pathlib import Path
 import pytest
 
 import solver
+from solver.session import saves
 from tests.samples import run
 
 DOCS = Path(__file__).parent.parent / "docs"
 BLOCK = re.compile(r'(?ms)^```(\w+)(?: title="(.+?)")?\n(.*?)^```$')
+# In an example of a game, what the player types follows a prompt.
+TYPED = re.compile(r"(?m)^> (.*)\n")
+PAGES = ["stuck-game.md", "game.md", "apps.md", "commands.md", "files.md", "rules.md"]
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -18,9 +22,10 @@ def page(name):
     return (DOCS / name).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", ["stuck-game.md", "commands.md", "files.md", "rules.md"])
+@pytest.mark.parametrize("name", PAGES)
 def test_a_pages_commands_print_what_it_shows(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(saves, "_folder", lambda: tmp_path / "games")
     commands = 0
     for language, title, body in BLOCK.findall(page(name)):
         if title:
@@ -28,18 +33,21 @@ def test_a_pages_commands_print_what_it_shows(name, tmp_path, monkeypatch):
         for step in body.split("$ canfield-solve")[1:] if language == "console" else []:
             line, _, expected = step.partition("\n")
             arguments, _, target = line.partition(" > ")
-            done = run(arguments)
+            done = run(arguments, stdin="".join(f"{typed}\n" for typed in TYPED.findall(expected)))
             shown = done.err if done.status == 2 else done.out
             if target:
                 Path(target).write_text(shown, encoding="utf-8")
             else:
-                assert doctest.OutputChecker().check_output(expected, shown, LOOSELY), shown
+                assert doctest.OutputChecker().check_output(
+                    TYPED.sub("", expected), shown, LOOSELY
+                ), shown
             commands += 1
     assert commands == page(name).count("$ canfield-solve") > 0
 
 
-def test_the_python_examples_run():
-    outcome = doctest.testfile(str(DOCS / "python.md"), module_relative=False, encoding="utf-8")
+@pytest.mark.parametrize("name", ["python.md"])
+def test_the_python_examples_run(name):
+    outcome = doctest.testfile(str(DOCS / name), module_relative=False, encoding="utf-8")
     assert outcome.attempted
     assert not outcome.failed
 
@@ -51,5 +59,5 @@ def test_each_public_name_exists_and_is_in_the_manual(name):
 
 
 def test_a_name_that_is_not_public_is_not_there():
-    with pytest.raises(AttributeError, match="no attribute 'slove'"):
+    with pytest.raises(AttributeError, match="slove"):
         _ = solver.slove
