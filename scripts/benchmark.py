@@ -26,7 +26,7 @@ from tqdm import tqdm
 
 from solver.budget import Budget
 from solver.cli.options import COUNT
-from solver.engine.driver import Meter
+from solver.engine.meter import Meter
 from solver.engine.switches import ALL_SHORTCUTS, SHORTCUTS, Tuning
 from solver.errors import InputError
 from solver.formats.rule_text import rules_from
@@ -51,9 +51,9 @@ class Row(NamedTuple):
 
 def solve_seed(rules: Rules, budget: Budget, best_score: bool, switches: int, seed: int) -> Row:
     position, meter, started = deal(seed, rules), Meter(budget), time.process_time()
-    result, _ = solve_tuned(position, rules, meter, best_score, Tuning(switches=switches))
+    result, _ = solve_tuned(position, rules, meter, best_score, Tuning(switches=switches), "auto")
     cpu = time.process_time() - started
-    return Row(seed, result.verdict, result.nodes, cpu, meter.search_cpu, bool(result.optimal))
+    return Row(seed, result.verdict, result.nodes, cpu, cpu, bool(result.optimal))
 
 
 def run_solvitaire(binary: Path, game: str, timeout: float, seed: int) -> Row:

@@ -1,12 +1,21 @@
 # The public names. lazy-loader reads this file, and so do type checkers.
+from .analysis.grading import GradedDeal as GradedDeal
+from .analysis.grading import find as find
+from .analysis.grading import grade as grade
 from .analysis.hints import Hint as Hint
 from .analysis.hints import hint as hint
 from .analysis.reviews import Review as Review
 from .analysis.reviews import review as review
+from .analysis.short_wins import FewestRedeals as FewestRedeals
+from .analysis.short_wins import fewest_redeals as fewest_redeals
+from .analysis.short_wins import shorten as shorten
 from .analysis.shuffles import ShuffleOdds as ShuffleOdds
 from .analysis.shuffles import shuffle_odds as shuffle_odds
+from .certificates import Certificate as Certificate
+from .certificates import certify as certify
 from .errors import IllegalMoveError as IllegalMoveError
 from .errors import InputError as InputError
+from .formats.deal_files import deal_doubts as deal_doubts
 from .formats.deal_files import format_position as format_position
 from .formats.deal_files import parse_partial_position as parse_partial_position
 from .formats.deal_files import parse_position as parse_position
@@ -27,7 +36,11 @@ from .player import play as play
 from .player.advice import Advice as Advice
 from .player.advice import hint_no_peek as hint_no_peek
 from .result import Result as Result
+from .session.game import Session as Session
+from .session.records import from_dict as from_dict
+from .session.records import to_dict as to_dict
 from .solving import solve as solve
+from .studies.api import deal_features as deal_features
 from .studies.api import load_study as load_study
 from .studies.api import study as study
 from .studies.api import study_report as study_report

@@ -2,6 +2,9 @@
 
 import math
 import numbers
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
@@ -38,3 +41,21 @@ class Budget:
             timeout=timeout,
             memory=DEFAULT_MEMORY if memory is None else int(min(memory, 2**50)),
         )
+
+
+_uncounted = 0.0
+
+
+def clock() -> float:
+    """Seconds, for timeouts. It stands still while kernels are being compiled or loaded."""
+    return time.perf_counter() - _uncounted
+
+
+@contextmanager
+def clock_stopped() -> Iterator[None]:
+    global _uncounted
+    stopped_at = clock()
+    try:
+        yield
+    finally:
+        _uncounted = time.perf_counter() - stopped_at

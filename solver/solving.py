@@ -1,20 +1,23 @@
-"""The public `solve`: checks, budgets, and the replay of every line before it is returned."""
+"""The public `solve`: checks, budgets, and what is asked of the engines."""
 
 import functools
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import replace
 
-from solver.budget import Budget
-from solver.engine.driver import Driver, Meter
-from solver.engine.lines.unfold import RingError, unfold
-from solver.engine.switches import BEST_FIRST, DEFAULT_TUNING, RESTARTS, TWINS, Tuning
+from solver.budget import MAX_NODES, Budget, clock_stopped
+from solver.engine.meter import Meter
+from solver.engine.portfolio import Portfolio
+from solver.engine.sat import prover
+from solver.engine.sat.encoding.events import Goal
+from solver.engine.switches import BEST_FIRST, DEFAULT_TUNING, RESTARTS, Tuning
+from solver.errors import InputError
+from solver.game.cards import Card
 from solver.game.deals import deal
 from solver.game.position import Position
-from solver.game.referee import replay
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
-from solver.result import Result, Verdict
+from solver.result import ENGINE_CHOICES, EngineChoice, Result, Verdict
 
 
 def solve(
@@ -25,63 +28,113 @@ def solve(
     timeout: float | None = None,
     memory: float | None = None,
     best_score: bool = False,
+    engine: EngineChoice = "auto",
+    cross_check: bool = False,
     progress: Callable[[int], None] | None = None,
 ) -> Result:
     """Decide whether the position can be won, seeing every card and every coming shuffle.
 
     With neither `max_nodes` nor `timeout` the search gets 60 seconds; `memory` is in bytes, 2 GB
-    by default. `best_score` asks for the most cards that can be got up. On a long search
-    `progress` is called several times a second with the nodes so far.
+    by default. `best_score` asks for the most cards that can be got up. `engine` is `search`,
+    `sat` or both. With `cross_check` the other engine tries a loss too, on a budget of its own.
+    On a long search `progress` is called several times a second with the nodes so far.
     """
     check_position(position, rules)
     budget = Budget.of(max_nodes, timeout, memory)
-    _load_kernels()
-    return solve_tuned(position, rules, Meter(budget, progress), best_score, DEFAULT_TUNING)[0]
+    if engine not in ENGINE_CHOICES:
+        raise InputError(f"engine must be auto, search or sat, not {engine!r}.")
+
+    def solve_by(engine: EngineChoice, best_score: bool) -> Result:
+        if engine != "sat":
+            _load_search()
+        meter = Meter(budget, progress)
+        return solve_tuned(position, rules, meter, best_score, DEFAULT_TUNING, engine)[0]
+
+    result = solve_by(engine, best_score)
+    if not (cross_check and result.verdict == "lost"):
+        return result
+    other = solve_by("search" if result.engine == "sat" else "sat", False)
+    if other.verdict == "won":
+        # The win has been replayed, so it is the loss that was wrong.
+        score, optimal = (52, True) if best_score else (None, None)
+        return replace(other, confirmed=False, score=score, optimal=optimal)
+    confirmed = True if other.verdict == "lost" else None
+    return replace(result, confirmed=confirmed, seconds=result.seconds + other.seconds)
 
 
-def prepare(rules: Rules = DEFAULT_RULES) -> None:
-    """Compile the kernels that these rules need, or load them from the cache."""
-    _load_kernels()
+def can_reach(
+    position: Position,
+    rules: Rules = DEFAULT_RULES,
+    *,
+    up: Iterable[Card] = (),
+    leave_reserve: int = 0,
+    max_nodes: float | None = None,
+    timeout: float | None = None,
+    memory: float | None = None,
+) -> bool | None:
+    """Can these cards be up, and so many have left the reserve, at once? None if undecided."""
+    meter = Meter(Budget.of(max_nodes, timeout, memory))
+    goal = Goal(up=tuple(up), leave_reserve=leave_reserve)
+    # A line that brings no card back will do, and only such a line can be read from a model.
+    for tried in dict.fromkeys([replace(rules, from_foundations=False), rules]):
+        try:
+            with closing(prover.Prover(position, tried, goal, meter, meter.memory)) as asked:
+                asked.advance(MAX_NODES, DEFAULT_TUNING.slice_nodes)
+        except MemoryError:
+            return None
+        if asked.status == "reached":
+            return True
+    return False if asked.status == "refuted" else None
+
+
+def prepare(rules: Rules = DEFAULT_RULES, *, sat: bool = False) -> None:
+    """Compile the search, or load it from the cache. Without `sat`, the prover waits for a need."""
+    _load_search()
+    if sat:
+        prover.load_kernels()
 
 
 def solve_tuned(
-    position: Position, rules: Rules, meter: Meter, best_score: bool, tuning: Tuning
+    position: Position,
+    rules: Rules,
+    meter: Meter,
+    best_score: bool,
+    tuning: Tuning,
+    engine: EngineChoice,
 ) -> tuple[Result, int]:
     """`solve` with the private switches. Also gives the shortcuts that cut something."""
-    started = time.thread_time()
-    driver = Driver(position, rules, meter, tuning)
+    portfolio = Portfolio(position, rules, meter, tuning, engine)
+    decider = None
+    if rules.from_foundations and tuning.plain_first:
+        # A win that brings no card back is a win, and far easier to find.
+        portfolio.rules = replace(rules, from_foundations=False)
+        portfolio.pursue(to_win=True, keep_best=best_score)
+        portfolio.rules = rules
     # Asking only for a win cuts far more, so that comes first even for the best score.
-    driver.search(to_win=True, keep_best=best_score)
-    verdict: Verdict = "unknown" if meter.ran_out else "lost"
-    if best_score and verdict == "lost" and driver.score < 52:
-        driver.search(to_win=False, keep_best=True)
-    meter.search_cpu += time.thread_time() - started
-    try:
-        moves = unfold(position, rules, driver.line, by_pass=not driver.packed.endless)
-    except RingError:
-        real_columns = replace(tuning, switches=tuning.switches & ~TWINS)
-        return solve_tuned(position, rules, meter, best_score, real_columns)
-    if moves and replay(position, rules, moves).score != driver.score:
-        raise AssertionError("the referee does not confirm the engine's line")
-    won = driver.score == 52
-    ran_out = None if won else meter.ran_out
-    if rules.from_foundations and not won:
-        # The search brings no card back, so it proves nothing. Callers go by `ran_out` too.
-        verdict, ran_out = "unknown", ran_out or "max_nodes"
+    if portfolio.score < 52:
+        decider = portfolio.pursue(to_win=True, keep_best=best_score)
+    is_optimal = portfolio.score == 52
+    if best_score and decider and not is_optimal:
+        is_optimal = portfolio.pursue(to_win=False, keep_best=True) is not None
+    verdict: Verdict = "lost" if decider else "unknown"
+    if portfolio.score == 52:
+        verdict, decider = "won", portfolio.finder
+    is_finished = is_optimal if best_score else verdict != "unknown"
     result = Result(
-        verdict="won" if won else verdict,
-        moves=tuple(moves),
+        verdict=verdict,
+        moves=tuple(portfolio.moves),
         nodes=meter.nodes,
         seconds=meter.seconds,
-        ran_out=ran_out,
-        score=driver.score if best_score else None,
-        optimal=ran_out is None if best_score else None,
+        ran_out=None if is_finished else meter.ran_out,
+        score=portfolio.score if best_score else None,
+        optimal=is_optimal if best_score else None,
+        engine=decider,
     )
-    return result, driver.fired
+    return result, portfolio.fired
 
 
 @functools.cache
-def _load_kernels() -> None:
+def _load_search() -> None:
     """Run every kernel once, so that no search spends its time compiling."""
     # The best score traces a line at once, and so small a table grows and then fills.
     tuning = Tuning(
@@ -92,4 +145,5 @@ def _load_kernels() -> None:
         explore_after=300,
     )
     meter = Meter(Budget.of(400, None, None))
-    solve_tuned(deal(42), Rules.preset("classic"), meter, True, tuning)
+    with clock_stopped():
+        solve_tuned(deal(42), Rules.preset("classic"), meter, True, tuning, "search")

@@ -1,10 +1,9 @@
 """One budget for an answer that takes several searches, under rules that may differ."""
 
-import time
 from collections.abc import Callable
 from typing import Any
 
-from solver.budget import Budget, Limit
+from solver.budget import Budget, Limit, clock
 from solver.game.position import Position
 from solver.game.rules import Rules
 from solver.result import Result
@@ -24,11 +23,11 @@ class Allowance:
         self.nodes = 0
         self.ran_out: Limit | None = None
         self._progress = progress
-        self._started = time.perf_counter()
+        self._started = clock()
 
     @property
     def seconds(self) -> float:
-        return time.perf_counter() - self._started
+        return clock() - self._started
 
     def out_of_time(self) -> bool:
         return self.budget.timeout is not None and self.seconds >= self.budget.timeout

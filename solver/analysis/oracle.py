@@ -1,10 +1,9 @@
 """Verdicts for the positions of one game, each searched at most once, on one clock."""
 
-import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 
-from solver.budget import Budget, Limit
+from solver.budget import Budget, Limit, clock
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.referee import Game
@@ -32,13 +31,13 @@ class Oracle:
         self.known: dict[Hashable, Verdict] = {}
         self.nodes = 0
         self.ran_out: Limit | None = None
-        self._started = time.perf_counter()
+        self._started = clock()
         self._first_moves: dict[Position, Move] = {}
         self._known_without_returns: dict[Hashable, Verdict] = {}
 
     @property
     def seconds(self) -> float:
-        return time.perf_counter() - self._started
+        return clock() - self._started
 
     @property
     def out_of_time(self) -> bool:
@@ -46,7 +45,7 @@ class Oracle:
 
     def restart_clock(self) -> None:
         """Begin another question about the same game, with the whole budget again."""
-        self._started, self.nodes, self.ran_out = time.perf_counter(), 0, None
+        self._started, self.nodes, self.ran_out = clock(), 0, None
 
     def key(self, position: Position) -> Hashable:
         """Equal for positions of this game that must have the same verdict."""

@@ -27,6 +27,8 @@ SHORTCUTS = {
     "best-first": BEST_FIRST,
 }
 ALL_SHORTCUTS = sum(SHORTCUTS.values())
+# Their arguments need a card that is up to stay up.
+ONE_WAY_SHORTCUTS = LAZY_HAND | HAND_TWINS | REACHABILITY
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,6 +46,9 @@ class Tuning:
     free_redeals_after: int = 10_000
     restart_after: int = 300
     explore_after: int = 1000
+    prove_after: int = 5000
+    prover_share: int = 4  # its nodes for each of the search's
+    plain_first: bool = True  # where cards may come back, look first for a win without that
 
 
 DEFAULT_TUNING = Tuning()

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from dataclasses import replace
 
 from solver.budget import Budget
-from solver.engine.driver import Meter
+from solver.engine.meter import Meter
 from solver.engine.switches import ALL_SHORTCUTS, Tuning
 from solver.game.referee import legal_moves, replay
 from solver.game.rules import PRESETS
@@ -22,14 +22,27 @@ EAGER = Tuning(
     free_redeals_after=1,
     restart_after=2,
     explore_after=1,
+    prove_after=3,
+    plain_first=False,
 )
 CRAMPED = replace(EAGER, most_slots=128, slice_nodes=1)
 
 
-def solve_with(position, rules, tuning, *, switches=ALL_SHORTCUTS, best_score=False, nodes=10**6):
+def solve_with(
+    position,
+    rules,
+    tuning,
+    *,
+    switches=ALL_SHORTCUTS,
+    best_score=False,
+    nodes=10**6,
+    engine="search",
+):
     """The result, and the switches whose rules cut something."""
     meter = Meter(Budget.of(nodes, None, None))
-    return solve_tuned(position, rules, meter, best_score, replace(tuning, switches=switches))
+    return solve_tuned(
+        position, rules, meter, best_score, replace(tuning, switches=switches), engine
+    )
 
 
 def small_game(seed, sizes=(8, 15), **fixed):

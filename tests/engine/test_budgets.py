@@ -80,7 +80,7 @@ def test_progress_is_reported_and_can_stop_the_search():
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        solve(VERY_HARD, CLASSIC, progress=stop_at_the_second)
+        solve(VERY_HARD, CLASSIC, engine="search", progress=stop_at_the_second)
     assert 0 < seen[0] < seen[1]
 
 

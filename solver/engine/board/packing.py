@@ -9,7 +9,7 @@ import numpy as np
 from solver.engine.board.cardsets import LOW_TWINS
 from solver.engine.board.state import SETUP, State
 from solver.engine.structs import fill
-from solver.engine.switches import AMPLE_REDEALS, HAND_TWINS, TWINS
+from solver.engine.switches import AMPLE_REDEALS, HAND_TWINS, ONE_WAY_SHORTCUTS, TWINS
 from solver.game.cards import DECK, Card
 from solver.game.position import Position
 from solver.game.rules import MAX_DRAW, Rules
@@ -46,6 +46,8 @@ class Packed(NamedTuple):
 
 
 def pack(position: Position, rules: Rules, switches: int) -> Packed:
+    if rules.from_foundations:
+        switches &= ~ONE_WAY_SHORTCUTS
     numbers, bit = NUMBERS[position.base], _BITS[position.base].__getitem__
     cards = [*position.waste, *position.stock[::-1]]
     reserve = list(map(bit, position.reserve))
@@ -78,6 +80,7 @@ def pack(position: Position, rules: Rules, switches: int) -> Packed:
         runs=rules.code("runs"),
         spaces=rules.code("spaces"),
         last_on_base=rules.last_on_base,
+        from_foundations=rules.from_foundations,
         columns=rules.columns,
         real_columns=real_columns,
         draw=rules.draw,

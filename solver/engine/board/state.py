@@ -5,7 +5,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.engine.board.cardsets import ALL, Cards
+from solver.engine.board.cardsets import ALL, BASE_CARDS, Cards
 from solver.engine.structs import struct_type
 from solver.game.codes import FREE_SPACES
 from solver.game.rules import MAX_REDEALS, MAX_RESERVE
@@ -44,6 +44,7 @@ class Setup:
     runs: int
     spaces: int
     last_on_base: int
+    from_foundations: int
     columns: int
     real_columns: int
     draw: int
@@ -134,6 +135,12 @@ def store_state(at: StoredState, state: State) -> None:
 @inline
 def cards_up(state: State) -> Cards:
     return ALL & ~(state.tableau | state.undealt)
+
+
+@inline
+def returnable(setup: Setup, state: State) -> Cards:
+    """The cards that could come back from the foundations, once those above them have."""
+    return cards_up(state) & ~BASE_CARDS if setup.from_foundations else 0
 
 
 @inline

@@ -21,15 +21,20 @@ class _Step(NamedTuple):
 
 
 def tidy(
-    position: Position, rules: Rules, moves: list[Move], sources: dict[int, int]
+    position: Position,
+    rules: Rules,
+    moves: list[Move],
+    sources: dict[int, int],
+    may_idle: bool = False,
 ) -> list[Move]:
     """Moves that reach the same score, with nothing left in them that is merely undone.
 
-    `sources` gives, by a move's index, the column that it takes a card from.
+    `sources` gives, by a move's index, the column that it takes a card from. With `may_idle`, a
+    pass may have been let go by for no reason even with a draw of 1.
     """
     if _has_doubtful_shift(moves, sources):
         moves = _without_idle_shifts(position, rules, moves)
-    if rules.redeal_order == "shuffled" and rules.draw > 1:
+    if rules.redeal_order == "shuffled" and (rules.draw > 1 or may_idle):
         moves = _without_idle_passes(position, rules, moves)
     return moves
 

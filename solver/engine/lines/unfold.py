@@ -117,6 +117,8 @@ class _Player:
             return run
         if game.reserve and game.reserve[-1] == card:
             return [game.reserve.pop()]
+        if self.rules.from_foundations and card not in game.stock + game.waste:
+            return [card]
         while True:
             if game.redeals_used >= self.redeals_due:
                 if game.waste and game.waste[-1] == card:

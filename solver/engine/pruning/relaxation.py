@@ -8,6 +8,7 @@ stock cards out of the hand only where redeals keep their order.
 
 from solver.engine.board.building import children, columns_needed
 from solver.engine.board.cardsets import Cards, next_up, suit_of
+from solver.engine.board.order import priority
 from solver.engine.board.state import (
     JOIN,
     UP,
@@ -22,13 +23,13 @@ from solver.engine.board.state import (
     pass_of,
     place_of,
     reserve_top,
+    returnable,
     spaces_are_open,
     stock_position_of,
     waste_of,
 )
 from solver.engine.board.stock import NEVER, after_taking, first_stock_position
 from solver.engine.pruning.safe import safe_cards
-from solver.engine.search.order import priority
 from solver.jit import inline, kernel, popcount, trailing_zeros
 
 
@@ -92,6 +93,12 @@ def settle_relaxed(setup: Setup, state: State, hand: Cards) -> State:
             return state
 
 
+@inline
+def bridging(setup: Setup, state: State, hand: Cards) -> Cards:
+    """A card that may come back from its foundation bridges a gap as one at hand does."""
+    return state.undealt & hand | returnable(setup, state)
+
+
 @kernel
 def list_relaxed_moves(setup: Setup, state: State, hand: Cards, moves: Words, start: int) -> int:
     """Like `list_moves`. A move is legal if the columns can hold the cards that it leaves."""
@@ -100,7 +107,7 @@ def list_relaxed_moves(setup: Setup, state: State, hand: Cards, moves: Words, st
     raises = next_up(up_with_hand(state, hand)) & (top | left | state.tableau)
     joins = top | left | state.heads
     if not spare:
-        joins &= children(setup, state.tableau | (state.undealt & hand))
+        joins &= children(setup, state.tableau | bridging(setup, state, hand))
 
     end = start
     cards = raises | joins
@@ -115,7 +122,10 @@ def list_relaxed_moves(setup: Setup, state: State, hand: Cards, moves: Words, st
             if stock_position != NEVER and bit & (raises if place == UP else joins):
                 move = encode(card, place, stock_position)
                 after = play_relaxed(setup, state, hand, move)
-                if columns_needed(setup, after.tableau, after.heads, after.undealt & hand) <= spare:
+                if (
+                    columns_needed(setup, after.tableau, after.heads, bridging(setup, after, hand))
+                    <= spare
+                ):
                     end = add_move(
                         moves,
                         start,

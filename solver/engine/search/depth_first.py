@@ -64,6 +64,7 @@ class Search:
     level: int  # of the relaxation that real positions are tried in; 0 for none
     prefix_step: int
     order_seed: int
+    has_emptied_reserve: int
 
 
 class Frame(StoredState):
@@ -147,6 +148,7 @@ def enter_real(
     if visit(setup, search, table, state, REAL, 0, 0) == VISITED:
         return False
     search.nodes += 1
+    search.has_emptied_reserve |= not state.undealt & setup.reserve_cards
     is_better = popcount(cards_up(state)) > search.incumbent
     if is_better or not is_out_of_reach(setup, state, search.goal):
         push(search, frames, state, REAL, 0, move)

@@ -1,7 +1,8 @@
 """The moves to choose from in a position, in the order to try them."""
 
 from solver.engine.board.building import children, lies_under, open_cards, parents
-from solver.engine.board.cardsets import Cards, next_up, twins
+from solver.engine.board.cardsets import Cards, next_up, other_chain, twins
+from solver.engine.board.order import priority
 from solver.engine.board.state import (
     JOIN,
     SPACE,
@@ -15,12 +16,12 @@ from solver.engine.board.state import (
     encode,
     pass_of,
     reserve_top,
+    returnable,
     spaces_are_open,
 )
 from solver.engine.board.stock import NEVER, first_stock_position
 from solver.engine.pruning.hand import bridges, follow_ups, pending_after, undecided_twins
 from solver.engine.pruning.safe import first_safe_stock_card, safe_cards
-from solver.engine.search.order import priority
 from solver.engine.search.play import joins_are_reversible
 from solver.engine.switches import SAFE_STOCK
 from solver.game.codes import ANY_RUN, WASTE_SPACES, WHOLE_OR_TOP
@@ -44,7 +45,8 @@ def playable_cards(setup: Setup, state: State, open_: Cards) -> tuple[Cards, Car
     joiners = top | left | (runs if setup.real_columns else state.heads)
     undecided = wanted & undecided_twins(setup, state)
     covered = 0 if setup.real_columns else (wanted | twins(undecided)) & state.tableau & ~open_
-    placeable = top | left | bridges(setup, state, joiners, covered)
+    returning = returnable(setup, state) & ~(other_chain(cards_up(state)) >> 4)
+    placeable = top | left | returning | bridges(setup, state, joiners, covered)
 
     raises = wanted & (open_ | top | left | undecided | (state.undealt & setup.hand))
     joins = (joiners | placeable) & children(setup, open_)

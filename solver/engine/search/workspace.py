@@ -63,6 +63,10 @@ class Workspace:
             if not has_room:
                 return OUT_OF_MEMORY
 
+    @property
+    def has_emptied_reserve(self) -> bool:
+        return bool(self.searches["has_emptied_reserve"][0])
+
     def restart(self) -> None:
         depth_first.restart(*self._arrays())
 

@@ -4,12 +4,12 @@ Those choices depend on node counts alone, so the size of a slice changes no res
 """
 
 import math
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
 
-from solver.budget import MAX_NODES, Budget, Limit
+from solver.budget import MAX_NODES, Budget
 from solver.engine.board.packing import Packed, pack
+from solver.engine.meter import Meter
 from solver.engine.search.depth_first import EXHAUSTED, FOUND, PAUSED, REAL
 from solver.engine.search.frontier import Frontier
 from solver.engine.search.workspace import OUT_OF_MEMORY, Workspace
@@ -17,8 +17,6 @@ from solver.engine.switches import BEST_FIRST, FREE_REDEALS, RELAXATION, RESTART
 from solver.game.position import Position
 from solver.game.rules import Rules
 
-# What the interpreter and the compiler take before any search begins.
-_PROCESS_BYTES = 300 * 10**6
 # Each run between restarts is longer than the first by this share of all the nodes so far.
 _RESTART_DIVISOR = 20
 _BEST_FIRST_MEMORY_DIVISOR = 8
@@ -28,42 +26,12 @@ _FREE_REDEALS_NODES = 30_000
 _STOPPED = -2  # by a win or by the budget
 
 
-class Meter:
-    """Counts nodes and time against a budget."""
-
-    def __init__(self, budget: Budget, progress: Callable[[int], None] | None = None) -> None:
-        self.budget = budget
-        self.progress = progress
-        self.nodes = 0
-        self.started = time.perf_counter()
-        self.ran_out: Limit | None = None
-        self.search_cpu = 0.0  # seconds, without the unfolding and the replay
-        self._reported = 0
-
-    @property
-    def seconds(self) -> float:
-        return time.perf_counter() - self.started
-
-    def allowance(self) -> int:
-        """How many more nodes may be searched: none once a limit has been reached."""
-        nodes = (self.budget.max_nodes or MAX_NODES) - self.nodes
-        if nodes <= 0:
-            self.ran_out = "max_nodes"
-        elif self.nodes and self.budget.timeout and self.seconds >= self.budget.timeout:
-            self.ran_out = "timeout"
-        return 0 if self.ran_out else nodes
-
-    def spend(self, nodes: int, report_every: int) -> None:
-        self.nodes += nodes
-        if self.progress and self.nodes - self._reported >= report_every:
-            self._reported = self.nodes
-            self.progress(self.nodes)
-
-
 class Driver:
     """Searches one position. `line` holds the engine's moves to `score`, the best found so far."""
 
-    def __init__(self, position: Position, rules: Rules, meter: Meter, tuning: Tuning) -> None:
+    def __init__(
+        self, position: Position, rules: Rules, meter: Meter, tuning: Tuning, memory: int
+    ) -> None:
         self.packed = pack(position, rules, tuning.switches)
         self.position = position
         self.rules = rules
@@ -71,7 +39,9 @@ class Driver:
         self.tuning = tuning
         self.line: list[int] = []
         self.score = position.score
-        self.memory = max(meter.budget.memory - _PROCESS_BYTES, meter.budget.memory // 4)
+        self.memory = memory
+        self.pause_at = MAX_NODES
+        self.space: Workspace | None = None
         self.top_level = _top_level(position, rules, self.packed, tuning)
         self.to_win, self.keep_best = True, False
         self.frontier: Frontier | None = None
@@ -83,22 +53,28 @@ class Driver:
         """The shortcuts that have cut something."""
         return self._fired | int(self.packed.setups["fired"][0])
 
-    def search(self, *, to_win: bool, keep_best: bool) -> None:
-        """Look for a win, or for ever higher scores, until none is left or a budget runs out."""
+    @property
+    def has_emptied_reserve(self) -> bool:
+        return self.space is not None and self.space.has_emptied_reserve
+
+    def search(self, *, to_win: bool, keep_best: bool) -> Iterator[None]:
+        """Look for a win, or for ever higher scores, until none is left or a budget runs out.
+
+        It yields whenever the exact search has used `pause_at` nodes.
+        """
         tuning = self.tuning
         self.to_win, self.keep_best = to_win, keep_best
-        self.frontier, self.explored, self.fresh_starts = None, 0, 0
         next_exploration = tuning.explore_after if self._may_explore() else MAX_NODES
         spare = self.memory // _BEST_FIRST_MEMORY_DIVISOR if self._may_explore() else 0
         # A table of this size cannot fill before the nodes run out.
         ample_slots = 3 * (self.meter.budget.max_nodes or MAX_NODES) + 64
-        space = Workspace(self.packed, self.memory - spare, ample_slots, tuning)
+        space = self.space = Workspace(self.packed, self.memory - spare, ample_slots, tuning)
         level, next_level = 0, tuning.relax_after if self.top_level else MAX_NODES
         next_restart = tuning.restart_after if tuning.switches & RESTARTS else MAX_NODES
         next_check = tuning.free_redeals_after if self._may_free_redeals() else MAX_NODES
         while True:
             status = self._advance(
-                space, min(next_level, next_restart, next_check, next_exploration)
+                space, min(next_level, next_restart, next_check, next_exploration, self.pause_at)
             )
             if status in (EXHAUSTED, OUT_OF_MEMORY):
                 self.meter.ran_out = None if status == EXHAUSTED else "memory"
@@ -124,6 +100,8 @@ class Driver:
                 next_exploration += next_exploration // 4 + 1
                 if not self._explore(space.nodes, spare):
                     return
+            if space.nodes >= self.pause_at:
+                yield
 
     def _may_free_redeals(self) -> bool:
         """Only with every stock card at hand is that game cheaper than the real one."""
@@ -136,8 +114,9 @@ class Driver:
         if not nodes:
             return False
         meter = Meter(Budget.of(nodes, None, self.meter.budget.memory))
-        easier = Driver(self.position, replace(self.rules, redeals="unlimited"), meter, self.tuning)
-        easier.search(to_win=True, keep_best=False)
+        rules = replace(self.rules, redeals="unlimited")
+        easier = Driver(self.position, rules, meter, self.tuning, self.memory)
+        next(easier.search(to_win=True, keep_best=False), None)
         self.meter.spend(meter.nodes, self.tuning.slice_nodes)
         return easier.score < 52 and not meter.ran_out
 

@@ -1,0 +1,1 @@
+"""From a position to clauses, a file for each part of the table."""

@@ -1,0 +1,176 @@
+"""A position as events, whose order is all that the formula asks for.
+
+A card *enters* when it leaves the reserve or the stock, *joins* when it stops being the head of a
+column, and goes *up*. It is in a column from entering until going up, and a head until it joins.
+So joining before entering means that it is put straight on a parent, and going up before entering
+that it goes straight to its foundation. docs/sat.md argues for the whole encoding.
+
+Here a card is `height * 4 + suit`, with its height counted from the base rank.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import count, pairwise
+from typing import Annotated, Any
+
+import numpy as np
+
+from solver.engine.sat.encoding.formula import NEVER, START
+from solver.engine.sat.literals import Int64s
+from solver.engine.structs import fill, struct_type
+from solver.game.cards import Card
+from solver.game.position import Position
+from solver.game.rules import MAX_REDEALS, Rules
+from solver.game.shuffle import shuffled
+
+# How the columns are described.
+COUNTED, NAMED = range(2)
+# How the stock is.
+AT_WILL, BY_PASS, ENDLESS = range(3)
+NO_CARD = -1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Goal:
+    """What must hold at once at some point of the game."""
+
+    score: int = 0
+    up: tuple[Card, ...] = ()
+    leave_reserve: int = 0  # how many of its cards are gone
+
+    def is_met(self, start: Position, now: Position) -> bool:
+        return (
+            now.score >= self.score
+            and all(now.height(card) < now.foundations[card.suit] for card in self.up)
+            and len(start.reserve) - len(now.reserve) >= self.leave_reserve
+        )
+
+
+WIN = Goal(score=52)
+
+
+class Events:
+    """The rules, and the number of each event. START stands for one that needs no time."""
+
+    count: int
+    build: int
+    last_on_base: int
+    from_foundations: int
+    columns: int
+    column_model: int
+    stock_model: int
+    draw: int
+    passes: int
+    stock_size: int
+    waste_size: int
+    reserve_size: int
+    score: int
+    must_be_up: int  # a set of cards
+    reserve_goal: int  # the entering of the last reserve card that must leave
+    end: int  # the goal holds just after this event; later ones need not be possible
+    spaces_open: int  # after this event a stock card may take a space
+    joins_end: int  # after this event runs may move to spaces, so that a join can be undone
+    enter: Annotated[Int64s, 52]
+    join: Annotated[Int64s, 52]
+    up: Annotated[Int64s, 52]
+    parent: Annotated[Int64s, 52]  # in the position, or NO_CARD
+    reserve: Annotated[Int64s, 52]  # top card first
+    redeal: Annotated[Int64s, MAX_REDEALS + 2]  # by the pass that it begins
+    order: Annotated[Int64s, (MAX_REDEALS + 1, 52)]  # the stock's cards as each pass draws them
+
+
+EVENTS: "np.dtype[Any]" = struct_type(Events)
+
+
+def has_named_parents(rules: Rules) -> bool:
+    """True if a card that lies on another stays on it. In suit it has no other to move to."""
+    has_one_place = rules.build == "suit" and rules.spaces == "waste"
+    return (rules.runs == "whole" or has_one_place) and not rules.from_foundations
+
+
+def is_exact(rules: Rules) -> bool:
+    """Otherwise the formula allows more than the rules do, and only its refutations count."""
+    return (rules.runs == "any" or has_named_parents(rules)) and not rules.from_foundations
+
+
+def number_of(card: Card, position: Position) -> int:
+    return (card - 4 * position.base) % 52
+
+
+def events_of(position: Position, rules: Rules, goal: Goal) -> Any:
+    """An array of one `Events`."""
+
+    def numbers(cards: Iterable[Card]) -> list[int]:
+        return [number_of(card, position) for card in cards]
+
+    cards = [*position.waste, *position.stock[::-1]]
+    stock, reserve = numbers(cards), numbers(position.reserve[::-1])
+    columns = [numbers(column) for column in position.columns if column]
+    named = has_named_parents(rules)
+    joins_last = (named or rules.spaces == "waste") and not rules.from_foundations
+
+    enter, join, up, parent = [START] * 52, [START] * 52, [START] * 52, [NO_CARD] * 52
+    event = count()
+    for card in stock + reserve:
+        enter[card] = next(event)
+    for card in range(52):
+        if card >> 2 >= position.foundations[card & 3]:
+            up[card] = next(event)
+    spaces_open = enter[reserve[-1]] if reserve and rules.spaces != "free" else START
+    reserve_goal = enter[reserve[goal.leave_reserve - 1]] if goal.leave_reserve else START
+    end = NEVER if goal.score == 52 else next(event) if goal.score or goal.up else reserve_goal
+    heads = []
+    if joins_last or spaces_open != START:
+        heads = [column[0] for column in columns] + reserve
+        heads += stock if joins_last and end != spaces_open else []
+    for card in heads:
+        join[card] = next(event)
+    for column in columns:
+        for below, card in pairwise(column):
+            parent[card] = below
+
+    stock_model, passes = _stock_model(position, rules)
+    redeal = [START, *(next(event) for _ in range(passes - 1)), NEVER]
+
+    structs = np.empty(1, EVENTS)
+    fill(
+        structs,
+        count=next(event),
+        build=rules.code("build"),
+        last_on_base=rules.last_on_base,
+        from_foundations=rules.from_foundations,
+        columns=rules.columns,
+        column_model=NAMED if named else COUNTED,
+        stock_model=stock_model,
+        draw=rules.draw,
+        passes=passes,
+        stock_size=len(stock),
+        waste_size=len(position.waste),
+        reserve_size=len(reserve),
+        score=goal.score,
+        must_be_up=sum(1 << card for card in set(numbers(goal.up))),
+        reserve_goal=reserve_goal,
+        end=end,
+        spaces_open=spaces_open,
+        joins_end=NEVER if joins_last else spaces_open,
+    )
+    fields = {"enter": enter, "join": join, "up": up, "parent": parent}
+    for name, values in (fields | {"reserve": reserve, "redeal": redeal}).items():
+        structs[name][0, : len(values)] = values
+    for number in range(passes):
+        if number and rules.redeal_order == "shuffled":
+            stock = numbers(shuffled(cards, position.shuffle_seed, position.redeals_used + number))
+        structs["order"][0, number, : len(stock)] = stock
+    return structs
+
+
+def _stock_model(position: Position, rules: Rules) -> tuple[int, int]:
+    """The model, and how many passes it tells apart."""
+    if rules.redeals != "unlimited":
+        redeals = rules.redeals - position.redeals_used
+        # Only a shuffle with a draw above 1 can make a card wait for more than one redeal.
+        may_wait = rules.redeal_order == "shuffled" and rules.draw > 1
+        if may_wait or redeals < len(position.stock) + len(position.waste):
+            return BY_PASS, redeals + 1
+        rules = rules.with_options(redeals="unlimited")
+    return AT_WILL if rules.stock_at_will else ENDLESS, 1

@@ -1,0 +1,167 @@
+"""A formula under construction, and the gates and counters that its parts share."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from solver.engine.sat.literals import (
+    EVENT_WORDS,
+    FALSE,
+    MAX_EVENTS,
+    TRUE,
+    Int32s,
+    Int64s,
+    literal_of,
+    negated,
+    order_literal,
+)
+from solver.engine.structs import struct_type
+from solver.jit import inline, kernel
+
+# In place of an event: it was over before the position, or it comes after all others.
+START, NEVER = -1, -2
+MAX_WORDS = 2_500_000
+MAX_INPUTS = 64
+# Which way a gate must hold: for a clause that needs it false, true, or either.
+IF, ONLY_IF, IFF = 1, 2, 3
+
+
+class Formula:
+    events: int
+    chained: int  # the events below this are those that adjacency speaks of
+    variables: int
+    size: int
+    family: int  # of the clauses that are being added
+    input_count: int
+    inputs: Annotated[Int32s, MAX_INPUTS]  # literals gathered for a long clause or a counter
+    sums: Annotated[Int32s, (2 * MAX_INPUTS, MAX_INPUTS)]  # scratch rows for counters
+    at_least: Annotated[Int32s, (53, 6)]  # by kind and number, at the event in hand
+    is_back: Annotated[Int32s, 52]  # from its foundation, at the event in hand
+    lies_on: Annotated[Int32s, (52, 52)]  # by card and named parent
+    known_later: Annotated[Int64s, (MAX_EVENTS, EVENT_WORDS)]
+    words: Annotated[Int32s, MAX_WORDS + 2 * MAX_INPUTS]
+
+
+FORMULA: "np.dtype[Any]" = struct_type(Formula)
+
+
+@inline
+def is_known_before(formula: Formula, first: int, second: int) -> bool:
+    return bool(formula.known_later[first, second >> 6] >> (second & 63) & 1)
+
+
+@kernel
+def before(formula: Formula, first: int, second: int) -> int:
+    """The literal for "the first event is earlier than the second": a constant if it is known."""
+    if first in (second, NEVER) or second == START:
+        return FALSE
+    if first == START or second == NEVER or is_known_before(formula, first, second):
+        return TRUE
+    return FALSE if is_known_before(formula, second, first) else order_literal(first, second)
+
+
+@kernel
+def fix_order(formula: Formula, first: int, second: int) -> None:
+    literal = before(formula, first, second)
+    add(formula, (literal,))
+    if literal not in (TRUE, FALSE):
+        later = formula.known_later
+        later[first, second >> 6] |= 1 << (second & 63)
+        for word in range(EVENT_WORDS):
+            later[first, word] |= later[second, word]
+        for event in range(formula.events):
+            if is_known_before(formula, event, first):
+                for word in range(EVENT_WORDS):
+                    later[event, word] |= later[first, word]
+
+
+@inline
+def new_literal(formula: Formula) -> int:
+    formula.variables += 1
+    return literal_of(formula.variables - 1)
+
+
+@kernel
+def add(formula: Formula, literals: tuple[int, ...]) -> None:
+    """Add the clause, less its constants."""
+    size = min(formula.size, MAX_WORDS)
+    for literal in literals:
+        if literal == TRUE:
+            return
+        formula.words[size] = literal
+        size += literal != FALSE
+    formula.words[size] = ~formula.family
+    formula.size = size + 1
+
+
+@inline
+def gather(formula: Formula, literal: int) -> None:
+    formula.inputs[formula.input_count] = literal
+    formula.input_count += literal != FALSE
+
+
+@kernel
+def add_gathered(formula: Formula) -> None:
+    count, formula.input_count = formula.input_count, 0
+    size = min(formula.size, MAX_WORDS)
+    for index in range(count):
+        if formula.inputs[index] == TRUE:
+            return
+        formula.words[size + index] = formula.inputs[index]
+    formula.words[size + count] = ~formula.family
+    formula.size = size + count + 1
+
+
+@kernel
+def all_of(formula: Formula, one: int, two: int, three: int, side: int) -> int:
+    """A literal for a conjunction, with only the clauses that its use needs."""
+    if one == FALSE or two == FALSE or three == FALSE:
+        return FALSE
+    if (one != TRUE) + (two != TRUE) + (three != TRUE) < 2:
+        return one + two + three
+    gate = new_literal(formula)
+    if side & IF:
+        add(formula, (gate, negated(one), negated(two), negated(three)))
+    if side & ONLY_IF:
+        for literal in (one, two, three):
+            add(formula, (negated(gate), literal))
+    return gate
+
+
+@inline
+def either(formula: Formula, one: int, two: int, side: int) -> int:
+    opposite = side if side == IFF else IFF - side
+    return negated(all_of(formula, negated(one), negated(two), TRUE, opposite))
+
+
+@kernel
+def at_most(formula: Formula, most: int, unless: int) -> None:
+    """No more than `most` of the gathered literals hold, by Bailleux and Boufkhad's totalizer."""
+    # A row is a count's size, then its literals for at least 1, 2 and so on.
+    sums, count = formula.sums, 0
+    for index in range(formula.input_count):
+        if formula.inputs[index] == TRUE:
+            most -= 1
+        else:
+            sums[count, 0], sums[count, 1] = 1, formula.inputs[index]
+            count += 1
+    formula.input_count = 0
+    if most < 0:
+        add(formula, (unless,))
+    elif most == 0:
+        for index in range(count):
+            add(formula, (negated(sums[index, 1]), unless))
+    elif count > most and unless != TRUE:
+        for merge in range(count - 1):
+            left, right, total = sums[2 * merge], sums[2 * merge + 1], sums[count + merge]
+            total[0] = min(left[0] + right[0], most) if merge < count - 2 else 0
+            for index in range(total[0]):
+                total[index + 1] = new_literal(formula)
+            for in_left in range(left[0] + 1):
+                for in_right in range(min(right[0], most + 1 - in_left) + 1):
+                    both = in_left + in_right
+                    if both > most or 0 < both <= total[0]:
+                        fewer_left = negated(left[in_left]) if in_left else FALSE
+                        fewer_right = negated(right[in_right]) if in_right else FALSE
+                        outcome = unless if both > most else total[both]
+                        add(formula, (fewer_left, fewer_right, outcome))

@@ -1,0 +1,91 @@
+"""Which variable to decide next: the most active in recent conflicts, as in Chaff and MiniSat."""
+
+from solver.engine.sat.kernel.state import Kernel, is_false, is_true, wide
+from solver.engine.sat.kernel.trail import unassign_from
+from solver.engine.sat.literals import FALSE, literal_of, negated
+from solver.jit import inline, kernel
+
+GROWTH = 1.1  # of a conflict's weight against the one before
+TAKEN = 2**31  # as a place in the heap, whose places count from 1
+
+
+@inline
+def is_assigned(solver: Kernel, variable: int) -> bool:
+    return is_true(solver, literal_of(variable)) | is_false(solver, literal_of(variable))
+
+
+@inline
+def put(solver: Kernel, place: int, variable: int) -> None:
+    solver.heap[place], solver.heap_place[variable] = variable, place
+
+
+@kernel
+def sift_up(solver: Kernel, place: int, variable: int) -> None:
+    while place > 1 and solver.activity[solver.heap[place >> 1]] < solver.activity[variable]:
+        put(solver, place, solver.heap[place >> 1])
+        place >>= 1
+    put(solver, place, variable)
+
+
+@inline
+def enqueue(solver: Kernel, variable: int) -> None:
+    solver.heap_size += 1
+    sift_up(solver, solver.heap_size, variable)
+
+
+@inline
+def bump(solver: Kernel, variable: int) -> None:
+    """An order that no clause named joins the heap here, as a learnt clause may now name it."""
+    solver.activity[variable] += solver.increment[0]
+    if not solver.heap_place[variable]:
+        enqueue(solver, variable)
+    elif solver.heap_place[variable] != TAKEN:
+        sift_up(solver, solver.heap_place[variable], variable)
+
+
+@inline
+def decay(solver: Kernel) -> None:
+    solver.increment[0] *= GROWTH
+    if solver.increment[0] > 1e100:
+        for variable in range(solver.variables):
+            solver.activity[variable] *= 1e-100
+        solver.increment[0] *= 1e-100
+
+
+@kernel
+def next_decision(solver: Kernel) -> int:
+    """A literal in its saved phase, or FALSE if every variable that matters is assigned."""
+    heap, activity = solver.heap, solver.activity
+    while solver.heap_size:
+        best = wide(heap[1])
+        if not is_assigned(solver, best):
+            was_true = wide(solver.phases[best >> 6]) >> (best & 63) & 1
+            return literal_of(best) if was_true else negated(literal_of(best))
+        last, place = heap[solver.heap_size], 1
+        solver.heap_size -= 1
+        while 2 * place <= solver.heap_size:
+            child = 2 * place + (activity[heap[2 * place + 1]] > activity[heap[2 * place]])
+            if activity[heap[child]] <= activity[last]:
+                break
+            put(solver, place, heap[child])
+            place = child
+        put(solver, place, last)
+        solver.taken[solver.taken_size], solver.heap_place[best] = best, TAKEN
+        solver.taken_size += 1
+        solver.work += 4
+    return FALSE
+
+
+@kernel
+def backtrack(solver: Kernel, level: int) -> None:
+    if level < solver.level:
+        unassign_from(solver, solver.level_start[level + 1])
+        kept = wide(solver.level_taken[level + 1])
+        for index in range(kept, solver.taken_size):
+            variable = solver.taken[index]
+            if is_assigned(solver, variable):
+                solver.taken[kept] = variable
+                kept += 1
+            else:
+                enqueue(solver, variable)
+        solver.level, solver.taken_size = level, kept
