@@ -1,5 +1,6 @@
 """One budget for an answer that takes several searches, under rules that may differ."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -58,6 +59,20 @@ class Allowance:
         self.nodes += result.nodes
         self.ran_out = result.ran_out or self.ran_out
         return result
+
+    def can_reach(self, position: Position, rules: Rules, share: float, **goal: Any) -> bool | None:
+        from solver.solving import can_reach
+
+        if (limits := self.limits(share=share)) is None:
+            return None
+        started = clock()
+        reached = can_reach(position, rules, **goal, **limits)
+        if reached is None and not self.ran_out:
+            if clock() - started >= (limits["timeout"] or math.inf):
+                self.ran_out = "timeout"
+            elif limits["max_nodes"]:
+                self.ran_out = "max_nodes"
+        return reached
 
     def _report(self, nodes: int) -> None:
         if self._progress:

@@ -1,4 +1,4 @@
-"""Short lines, the fewest redeals, boards along the way, grades and `find`."""
+"""Short lines, the fewest redeals, boards along the way, reasons, grades and `find`."""
 
 import json
 import re
@@ -68,6 +68,28 @@ def test_boards_come_between_the_same_moves(game):
 def test_boards_do_not_fit_in_a_line_a_deal():
     refused = run("--seeds 1-2 --boards")
     assert (refused.status, refused.out, "use --seed" in refused.err) == (2, "", True)
+
+
+def test_why_names_the_stuck_card_and_the_rule_that_would_win():
+    why = run("--deal out-of-redeals.txt --why --json").json["why"]
+    assert (why["best_score"], why["stuck_reserve"], why["blame"]) == (15, "7S", None)
+    assert why["would_win_with"][0] == {"option": "redeals", "value": 3}
+    shown = run("--deal out-of-redeals.txt --why").prose
+    assert "7S can never leave the reserve, and it buries 5 cards." in shown
+    assert "6C, 10H, QS and AD can never go up." in shown
+    assert "would win: --redeals 3 or --redeals unlimited." in shown
+
+
+def test_why_is_null_for_a_win_and_brief_for_many_seeds():
+    assert run("--seeds 2 --why --json").json["why"] is None
+    assert "lost, best score 26, " in run("--seeds 42 --rules classic --why").out
+
+
+def test_why_says_where_its_budget_ran_out():
+    shown = run("--deal out-of-redeals.txt --why --max-nodes 2")
+    assert shown.status == 0
+    assert "Undecided: --redeals unlimited" in shown.prose
+    assert "limit of 2 nodes ran out" in shown.prose
 
 
 def test_find_prints_what_a_graded_solve_does():

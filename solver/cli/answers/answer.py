@@ -5,11 +5,13 @@ from functools import cached_property
 from typing import Any
 
 from solver.analysis.grading import Difficulty
+from solver.analysis.reasons import Why
 from solver.analysis.short_wins import FewestRedeals
 from solver.analysis.short_wins.trimming import redeals_in
 from solver.analysis.shuffles import ShuffleOdds, orders_used
-from solver.budget import Budget, Limit
+from solver.budget import Budget
 from solver.cli.answers.boards import boards, moves_with_boards
+from solver.cli.answers.explanations import why_in_brief, why_in_words, why_record
 from solver.cli.display import in_colour, move_lines, paragraph
 from solver.cli.remarks import assumed_shuffles, cost_text, orders_record, ran_out_text
 from solver.formats.deal_files import deal_record
@@ -31,13 +33,18 @@ _TRY_SHUFFLES = "--shuffles 100 gives the chance under random ones. "
 
 @dataclass
 class Answer:
-    """A result, and whatever else was asked. `boards` is the card moves between two boards."""
+    """A result, and whatever else was asked.
+
+    `boards` is the card moves between two boards. `why_budget` is None unless --why was asked.
+    """
 
     so_far: GameSoFar
     result: Result
     budget: Budget
     odds: ShuffleOdds | None = None
     fewest: FewestRedeals | None = None
+    why: Why | None = None
+    why_budget: Budget | None = None
     graded: bool = False
     difficulty: Difficulty | None = None
     boards: int | None = None
@@ -57,9 +64,11 @@ class Answer:
         return list(self.result.moves), []
 
     @property
-    def ran_out(self) -> Limit | None:
+    def advice(self) -> list[str]:
+        """A line for each limit that ran out."""
         parts = (self.result, self.odds, self.fewest)
-        return next((part.ran_out for part in parts if part and part.ran_out), None)
+        lines = [ran_out_text(part.ran_out, self.budget) for part in parts if part and part.ran_out]
+        return list(dict.fromkeys(lines + self._why_advice()))
 
     @property
     def is_decided(self) -> bool:
@@ -88,6 +97,8 @@ class Answer:
             record["shuffles"]["needs_no_redeal"] = self.odds.without_redeal is not None
         if self.fewest:
             record["redeals_needed"] = self.fewest.needed
+        if self.why_budget:
+            record["why"] = self.why and why_record(self.why)
         if self.graded:
             record["difficulty"] = self.difficulty
         if self.boards:
@@ -104,6 +115,8 @@ class Answer:
         parts = [in_colour(result.verdict, result.verdict)]
         if result.verdict == "won":
             parts[0] += f" in {counted(len(self.moves), 'move')}"
+        elif self.why:
+            parts += why_in_brief(self.why)
         elif result.score is not None:
             parts.append(f"best score {result.score}{'' if result.optimal else ' (not proved)'}")
         if self.fewest and result.verdict == "won":
@@ -127,6 +140,8 @@ class Answer:
             steps = [move_lines(position, rules, self.moves, self.automatic)]
         return [
             self._verdict(),
+            why_in_words(self.why, position) if self.why else [],
+            paragraph(" ".join(self._why_advice())),
             paragraph("PySolFC makes the automatic moves by itself.") if self.automatic else [],
             *steps,
             [self._ending(), *self._findings()] if self.moves else [],
@@ -149,8 +164,8 @@ class Answer:
             lines.append(f"Best score: {result.score} of 52 cards, proved.")
         elif result.score is not None:
             lines.append(f"Best score so far: {result.score} of 52 cards, not proved.")
-        elif result.verdict == "lost":
-            lines.append("--best-score finds the most cards that can still be got up.")
+        elif result.verdict == "lost" and not self.why:
+            lines.append("--why explains it, and --best-score finds the most cards that can go up.")
         if result.ran_out:
             lines += paragraph(ran_out_text(result.ran_out, self.budget))
         return lines + self._findings()
@@ -163,6 +178,11 @@ class Answer:
             why = _WHO_WINS[self.difficulty]
             lines += paragraph(f"Difficulty: {self.difficulty}. With cards hidden, {why}.")
         return lines
+
+    def _why_advice(self) -> list[str]:
+        if self.why and self.why.ran_out and self.why_budget:
+            return [ran_out_text(self.why.ran_out, self.why_budget)]
+        return []
 
     def _fewest(self, fewest: FewestRedeals) -> str:
         if fewest.needed is not None:
@@ -178,7 +198,7 @@ class Answer:
 
     def _shuffle_note(self) -> list[str]:
         position, rules = self.so_far.position, self.so_far.rules
-        advice = "" if self.odds else _TRY_SHUFFLES
+        advice = "" if self.odds or self.why else _TRY_SHUFFLES
         if self.result.verdict == "lost":
             return assumed_shuffles(position, rules, advice)
         if not orders_used(position, rules, self.moves):

@@ -5,6 +5,7 @@ from typing import Any
 
 import solver
 from solver.analysis.grading import grade_winnable
+from solver.analysis.reasons import budget_for_why, why
 from solver.analysis.short_wins import fewest_redeals, shorten
 from solver.analysis.short_wins.trimming import redeals_in
 from solver.budget import Budget
@@ -26,12 +27,13 @@ class Questions:
     shuffles: int | None = None
     short: bool = False
     fewest_redeals: bool = False
+    why: bool = False
     grade: bool = False
     boards: int | None = None
 
-    @property
-    def budget(self) -> Budget:
-        return Budget.of(self.max_nodes, self.timeout, self.memory)
+    def __post_init__(self) -> None:
+        """Refuse a bad budget before anything is printed."""
+        Budget.of(**self._limits())
 
     def answer(self, so_far: GameSoFar, show_progress: bool) -> Answer:
         game = so_far.position, so_far.rules
@@ -39,7 +41,9 @@ class Questions:
             result = solver.solve(
                 *game, best_score=self.best_score, progress=advance, **self._limits()
             )
-        found = Answer(so_far, result, self.budget, graded=self.grade, boards=self.boards)
+        found = Answer(
+            so_far, result, Budget.of(**self._limits()), graded=self.grade, boards=self.boards
+        )
         spent = result.seconds
         if self.shuffles:
             with progress_bar("shuffles", self.shuffles, wanted=show_progress) as advance:
@@ -56,6 +60,11 @@ class Questions:
                 )
             result = replace(result, moves=found.fewest.moves or result.moves)
             spent += found.fewest.seconds
+        if self.why:
+            with progress_bar("nodes", wanted=show_progress) as advance:
+                found.why = why(*game, solved=result, progress=advance, **self._limits(spent))
+            found.why_budget = budget_for_why(result, **self._limits())
+            spent += found.why.seconds if found.why else 0
         if self.grade and result.verdict == "won":
             found.difficulty = grade_winnable(*game)
         found.result = self.shortened(so_far, result, spent)

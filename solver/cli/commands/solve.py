@@ -11,7 +11,6 @@ from solver.cli.commands import DefaultCommand
 from solver.cli.display import heading, layout
 from solver.cli.games import GameChoice, game_options
 from solver.cli.options import COUNT, budget_options, json_option
-from solver.cli.remarks import ran_out_text
 from solver.cli.terminal import (
     ANSWERED,
     PROGRAM,
@@ -52,6 +51,7 @@ from solver.wording import counted
     metavar="[N]",
     help="Show the board after every N card moves (default: 10).",
 )
+@click.option("--why", is_flag=True, help="Explain a loss, and say which rule change would win.")
 @click.option("--grade", is_flag=True, help="Say how hard it is with the cards hidden.")
 @budget_options()
 @json_option
@@ -67,7 +67,6 @@ def command(choice: GameChoice, short: bool | None, as_json: bool, **asked: Any)
       canfield-solve --deal game.txt --best-score
     """
     questions = Questions(short=choice.seeds is None if short is None else short, **asked)
-    budget = questions.budget
     if choice.seeds is not None:
         if questions.boards and not as_json:
             raise InputError("--seeds gives each deal one line; for --boards, use --seed.")
@@ -79,8 +78,8 @@ def command(choice: GameChoice, short: bool | None, as_json: bool, **asked: Any)
         found = questions.answer(so_far, True)
     if as_json:
         show_json(found.record())
-        if found.ran_out:
-            say(ran_out_text(found.ran_out, budget))
+        for line in found.advice:
+            say(line)
     else:
         show_blocks(*found.in_words())
     return ANSWERED if found.is_decided else UNDECIDED
@@ -88,7 +87,7 @@ def command(choice: GameChoice, short: bool | None, as_json: bool, **asked: Any)
 
 def _solve_many(choice: GameChoice, count: int, questions: Questions, as_json: bool) -> int:
     verdicts: Counter[str] = Counter()
-    advice = {}
+    advice: dict[str, None] = {}
     all_decided = True
     # On a terminal the lines themselves show progress, and a bar of deals would garble them.
     lines_show = is_terminal(sys.stdout)
@@ -101,14 +100,13 @@ def _solve_many(choice: GameChoice, count: int, questions: Questions, as_json: b
                 show(found.in_one_line())
             verdicts[found.result.verdict] += 1
             all_decided &= found.is_decided
-            if found.ran_out:
-                advice[found.ran_out] = ran_out_text(found.ran_out, found.budget)
+            advice |= dict.fromkeys(found.advice)
             advance(done)
     if not as_json:
         totals = ", ".join(f"{verdicts[name]:,} {name}" for name in ("won", "lost", "unknown"))
         say(f"{counted(count, 'deal')} under {choice.rules.name}: {totals}.")
         if choice.rules.redeal_order == "shuffled" and choice.rules.redeals not in (0, "unlimited"):
             say("Each verdict rests on our shuffles; --seed N shows the orders assumed.")
-    for line in advice.values():
+    for line in advice:
         say(line)
     return ANSWERED if all_decided else UNDECIDED
