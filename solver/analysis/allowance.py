@@ -7,7 +7,7 @@ from typing import Any
 from solver.budget import Budget, Limit, clock
 from solver.game.position import Position
 from solver.game.rules import Rules
-from solver.result import Result
+from solver.result import EngineChoice, Result
 
 
 class Allowance:
@@ -16,11 +16,14 @@ class Allowance:
     `ran_out` names a limit that left some search undecided.
     """
 
-    def __init__(self, budget: Budget, progress: Callable[[int], None] | None = None) -> None:
+    def __init__(
+        self, budget: Budget, engine: EngineChoice, progress: Callable[[int], None] | None = None
+    ) -> None:
         from solver.solving import prepare
 
         prepare()
         self.budget = budget
+        self.engine = engine
         self.nodes = 0
         self.ran_out: Limit | None = None
         self._progress = progress
@@ -54,7 +57,9 @@ class Allowance:
 
         if (limits := self.limits(max_nodes, share)) is None:
             return Result(verdict="unknown", moves=(), nodes=0, seconds=0, ran_out="timeout")
-        result = solve(position, rules, progress=self._report, **limits, **options)
+        result = solve(
+            position, rules, engine=self.engine, progress=self._report, **limits, **options
+        )
         self._report(result.nodes)
         self.nodes += result.nodes
         self.ran_out = result.ran_out or self.ran_out

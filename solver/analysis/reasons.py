@@ -14,7 +14,7 @@ from solver.game.position import Position
 from solver.game.referee import replay
 from solver.game.rules import DEFAULT_RULES, MAX_REDEALS, Rules
 from solver.game.validation import check_position
-from solver.result import Result, Verdict
+from solver.result import EngineChoice, Result, Verdict
 
 NODES_A_SEARCH = 3_000_000
 SHUFFLES = 30
@@ -66,6 +66,7 @@ def why(
     rules: Rules = DEFAULT_RULES,
     *,
     solved: Result | None = None,
+    engine: EngineChoice = "auto",
     max_nodes: float | None = None,
     timeout: float | None = None,
     memory: float | None = None,
@@ -79,10 +80,12 @@ def why(
     from solver.solving import solve
 
     check_position(position, rules)
-    solved = solved or solve(position, rules, max_nodes=max_nodes, timeout=timeout, memory=memory)
+    solved = solved or solve(
+        position, rules, engine=engine, max_nodes=max_nodes, timeout=timeout, memory=memory
+    )
     if solved.verdict != "lost":
         return None
-    allowance = Allowance(budget_for_why(solved, max_nodes, timeout, memory), progress)
+    allowance = Allowance(budget_for_why(solved, max_nodes, timeout, memory), engine, progress)
     best = solved
     if not solved.optimal:
         best = allowance.solve(position, rules, share=2 * _SHARE, best_score=True)
@@ -223,4 +226,6 @@ def _sampled_shuffles(allowance: Allowance, position: Position, rules: Rules) ->
     """The shuffles together cost no more than a few of the other searches."""
     nodes = allowance.budget.max_nodes
     limits = allowance.limits(nodes and nodes // 10 + 1, share=1 / (SHUFFLES + 1))
-    return None if limits is None else shuffle_odds(position, rules, SHUFFLES, **limits)
+    if limits is None:
+        return None
+    return shuffle_odds(position, rules, SHUFFLES, engine=allowance.engine, **limits)

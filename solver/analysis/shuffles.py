@@ -16,7 +16,7 @@ from solver.game.referee import Game
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.shuffle import shuffled
 from solver.game.validation import check_position
-from solver.result import Result, Verdict
+from solver.result import EngineChoice, Result, Verdict
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,6 +50,7 @@ def shuffle_odds(
     max_nodes: float | None = None,
     timeout: float | None = None,
     memory: float | None = None,
+    engine: EngineChoice = "auto",
     progress: Callable[[int], None] | None = None,
 ) -> ShuffleOdds:
     """Solve the position under random shuffles, which its shuffle seed picks so that they repeat.
@@ -68,7 +69,9 @@ def shuffle_odds(
 
     def search(position: Position, rules: Rules) -> Result:
         nonlocal nodes
-        result = solve(position, rules, max_nodes=max_nodes, timeout=timeout, memory=memory)
+        result = solve(
+            position, rules, max_nodes=max_nodes, timeout=timeout, memory=memory, engine=engine
+        )
         nodes += result.nodes
         return result
 

@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from solver import Rules, deal, parse_moves, parse_position, replay
+import solver
+from solver import Result, Rules, deal, parse_moves, parse_position, replay
 from solver.game.referee import replay as referee
 from tests.samples import SEED_42, run
 
@@ -159,3 +160,22 @@ def test_a_rules_file_is_a_preset_that_options_override(tmp_path):
     answer = run("--seed 3 --max-nodes 1 --json --draw 4 --rules", tmp_path / "app.toml").json
     assert answer["rules"] == Rules.preset("classic", draw=4, columns=5).to_dict()
     assert len(answer["deal"]["tableau piles"]) == 5
+
+
+@pytest.mark.parametrize("engine", ["search", "sat"])
+def test_either_engine_decides_alone_and_confirms_the_other(engine):
+    command = f"--deal out-of-redeals.txt --engine {engine} --cross-check"
+    answer = run(command, "--json").json
+    assert (answer["verdict"], answer["engine"], answer["confirmed"]) == ("lost", engine, True)
+    assert "the other engine confirms the loss" in run(command).out
+    won = run(command, "--redeals", "3", "--shuffles", "2", "--json").json
+    assert (won["verdict"], won["engine"], won["confirmed"]) == ("won", engine, None)
+
+
+@pytest.mark.parametrize("deals", ["--seed 42", "--seeds 42-43", "--seed 42 --json"])
+def test_a_contradiction_is_printed_and_exits_with_1(deals, monkeypatch):
+    contradicted = Result(verdict="lost", moves=(), nodes=1, seconds=1, confirmed=False)
+    monkeypatch.setattr(solver, "solve", lambda *_, **__: contradicted)
+    shown = run(deals, "--cross-check")
+    assert shown.status == 1
+    assert "Contradiction: under whizz, one engine calls seed 42 lost" in shown.out + shown.err

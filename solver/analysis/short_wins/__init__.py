@@ -13,7 +13,7 @@ from solver.game.position import Position
 from solver.game.referee import replay
 from solver.game.rules import DEFAULT_RULES, MAX_REDEALS, Rules
 from solver.game.validation import check_position
-from solver.result import Result, Verdict
+from solver.result import EngineChoice, Result, Verdict
 
 # What may be spent on looking for a line with fewer redeals, in all and on any one number of them.
 # A win that takes longer to find tends to be a contorted one, some twenty moves longer.
@@ -58,7 +58,8 @@ def shorten(
     """
     check_position(position, rules)
     nodes = MAX_NODES if max_nodes is None else max_nodes
-    allowance = Allowance(Budget.of(nodes or 1, timeout, memory))
+    # Searches this brief are not worth the wait for the second engine to compile.
+    allowance = Allowance(Budget.of(nodes or 1, timeout, memory), "search")
     played = follow(position, rules, as_moves(moves))
     fixed = max((n for n, move in enumerate(played.moves, 1) if move.order is not None), default=0)
     start, line = replay(position, rules, played.moves[:fixed]), played.moves[fixed:]
@@ -80,6 +81,7 @@ def fewest_redeals(
     rules: Rules = DEFAULT_RULES,
     *,
     solved: Result | None = None,
+    engine: EngineChoice = "auto",
     max_nodes: float | None = None,
     timeout: float | None = None,
     memory: float | None = None,
@@ -91,7 +93,7 @@ def fewest_redeals(
     and `timeout` all of them together.
     """
     check_position(position, rules)
-    allowance = Allowance(Budget.of(max_nodes, timeout, memory), progress)
+    allowance = Allowance(Budget.of(max_nodes, timeout, memory), engine, progress)
     solved = solved or allowance.solve(position, rules)
     moves: tuple[Move, ...] = ()
     at_least, ran_out = 0, solved.ran_out

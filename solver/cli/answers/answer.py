@@ -41,6 +41,7 @@ class Answer:
     so_far: GameSoFar
     result: Result
     budget: Budget
+    cross_checked: bool = False
     odds: ShuffleOdds | None = None
     fewest: FewestRedeals | None = None
     why: Why | None = None
@@ -71,6 +72,16 @@ class Answer:
         return list(dict.fromkeys(lines + self._why_advice()))
 
     @property
+    def contradiction(self) -> str | None:
+        if self.result.confirmed is not False:
+            return None
+        game = "this deal" if self.so_far.seed is None else f"seed {self.so_far.seed}"
+        return (
+            f"Contradiction: under {self.so_far.rules.name}, one engine calls {game} lost and the "
+            "other does not. This is a fault in the solver; please report it."
+        )
+
+    @property
     def is_decided(self) -> bool:
         return self.result.verdict != "unknown" and not (self.odds and self.odds.unknown)
 
@@ -82,7 +93,10 @@ class Answer:
             "nodes": result.nodes,
             "seconds": result.seconds,
             "ran_out": result.ran_out,
+            "engine": result.engine,
         }
+        if self.cross_checked:
+            record["confirmed"] = result.confirmed
         if result.score is not None:
             record |= {"score": result.score, "optimal": result.optimal}
         if result.verdict == "won":
@@ -119,6 +133,10 @@ class Answer:
             parts += why_in_brief(self.why)
         elif result.score is not None:
             parts.append(f"best score {result.score}{'' if result.optimal else ' (not proved)'}")
+        if result.confirmed is not None:
+            parts.append("confirmed" if result.confirmed else "CONTRADICTED")
+        elif self.cross_checked and result.verdict == "lost":
+            parts.append("not confirmed")
         if self.fewest and result.verdict == "won":
             proof = "not proved the fewest" if self.fewest.needed is None else "the fewest"
             parts.append(f"{counted(redeals_in(self.moves), 'redeal')} ({proof})")
@@ -168,6 +186,12 @@ class Answer:
             lines.append("--why explains it, and --best-score finds the most cards that can go up.")
         if result.ran_out:
             lines += paragraph(ran_out_text(result.ran_out, self.budget))
+        if self.contradiction:
+            lines += paragraph(self.contradiction)
+        elif result.confirmed:
+            lines.append("Cross-check: the other engine confirms the loss.")
+        elif self.cross_checked and result.verdict == "lost":
+            lines.append("Cross-check: the other engine could not tell.")
         return lines + self._findings()
 
     def _findings(self) -> list[str]:

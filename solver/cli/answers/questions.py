@@ -12,7 +12,7 @@ from solver.budget import Budget
 from solver.cli.answers.answer import Answer
 from solver.cli.terminal import progress_bar
 from solver.formats.game_record import GameSoFar
-from solver.result import Result
+from solver.result import EngineChoice, Result
 
 # A timeout must be above 0, even when none of it is left.
 _NO_TIME = 1e-9
@@ -23,6 +23,8 @@ class Questions:
     max_nodes: int | None = None
     timeout: float | None = None
     memory: int | None = None
+    engine: EngineChoice = "auto"
+    cross_check: bool = False
     best_score: bool = False
     shuffles: int | None = None
     short: bool = False
@@ -39,16 +41,26 @@ class Questions:
         game = so_far.position, so_far.rules
         with progress_bar("nodes", wanted=show_progress) as advance:
             result = solver.solve(
-                *game, best_score=self.best_score, progress=advance, **self._limits()
+                *game,
+                best_score=self.best_score,
+                engine=self.engine,
+                cross_check=self.cross_check,
+                progress=advance,
+                **self._limits(),
             )
         found = Answer(
-            so_far, result, Budget.of(**self._limits()), graded=self.grade, boards=self.boards
+            so_far,
+            result,
+            Budget.of(**self._limits()),
+            cross_checked=self.cross_check,
+            graded=self.grade,
+            boards=self.boards,
         )
         spent = result.seconds
         if self.shuffles:
             with progress_bar("shuffles", self.shuffles, wanted=show_progress) as advance:
                 found.odds = solver.shuffle_odds(
-                    *game, self.shuffles, progress=advance, **self._limits()
+                    *game, self.shuffles, engine=self.engine, progress=advance, **self._limits()
                 )
             if (moves := found.odds.without_redeal) is not None:
                 result = replace(result, verdict="won", moves=moves, ran_out=None)
@@ -56,13 +68,23 @@ class Questions:
         if self.fewest_redeals:
             with progress_bar("nodes", wanted=show_progress) as advance:
                 found.fewest = fewest_redeals(
-                    *game, solved=result, progress=advance, **self._limits(spent)
+                    *game,
+                    solved=result,
+                    engine=self.engine,
+                    progress=advance,
+                    **self._limits(spent),
                 )
             result = replace(result, moves=found.fewest.moves or result.moves)
             spent += found.fewest.seconds
         if self.why:
             with progress_bar("nodes", wanted=show_progress) as advance:
-                found.why = why(*game, solved=result, progress=advance, **self._limits(spent))
+                found.why = why(
+                    *game,
+                    solved=result,
+                    engine=self.engine,
+                    progress=advance,
+                    **self._limits(spent),
+                )
             found.why_budget = budget_for_why(result, **self._limits())
             spent += found.why.seconds if found.why else 0
         if self.grade and result.verdict == "won":

@@ -13,6 +13,7 @@ from solver.cli.games import GameChoice, game_options
 from solver.cli.options import COUNT, budget_options, json_option
 from solver.cli.terminal import (
     ANSWERED,
+    NOT_VERIFIED,
     PROGRAM,
     UNDECIDED,
     engine_for,
@@ -24,6 +25,7 @@ from solver.cli.terminal import (
     show_json,
 )
 from solver.errors import InputError
+from solver.result import ENGINE_CHOICES
 from solver.wording import counted
 
 
@@ -53,6 +55,15 @@ from solver.wording import counted
 )
 @click.option("--why", is_flag=True, help="Explain a loss, and say which rule change would win.")
 @click.option("--grade", is_flag=True, help="Say how hard it is with the cards hidden.")
+@click.option(
+    "--engine",
+    type=click.Choice(ENGINE_CHOICES, case_sensitive=False),
+    default="auto",
+    help="auto (the default) uses both the search and the clause-learning engine.",
+)
+@click.option(
+    "--cross-check", is_flag=True, help="Let the other engine try each loss; exit 1 if it wins."
+)
 @budget_options()
 @json_option
 @click.version_option(package_name=PROGRAM, message=f"{PROGRAM} %(version)s")
@@ -78,16 +89,19 @@ def command(choice: GameChoice, short: bool | None, as_json: bool, **asked: Any)
         found = questions.answer(so_far, True)
     if as_json:
         show_json(found.record())
-        for line in found.advice:
+        for line in filter(None, [*found.advice, found.contradiction]):
             say(line)
     else:
         show_blocks(*found.in_words())
+    if found.contradiction:
+        return NOT_VERIFIED
     return ANSWERED if found.is_decided else UNDECIDED
 
 
 def _solve_many(choice: GameChoice, count: int, questions: Questions, as_json: bool) -> int:
     verdicts: Counter[str] = Counter()
     advice: dict[str, None] = {}
+    checks: Counter[bool | None] = Counter()
     all_decided = True
     # On a terminal the lines themselves show progress, and a bar of deals would garble them.
     lines_show = is_terminal(sys.stdout)
@@ -99,14 +113,25 @@ def _solve_many(choice: GameChoice, count: int, questions: Questions, as_json: b
             else:
                 show(found.in_one_line())
             verdicts[found.result.verdict] += 1
+            if found.contradiction:
+                say(found.contradiction)
+            if found.contradiction or found.result.verdict == "lost":
+                checks[found.result.confirmed] += 1
             all_decided &= found.is_decided
             advice |= dict.fromkeys(found.advice)
             advance(done)
     if not as_json:
         totals = ", ".join(f"{verdicts[name]:,} {name}" for name in ("won", "lost", "unknown"))
         say(f"{counted(count, 'deal')} under {choice.rules.name}: {totals}.")
+        if questions.cross_check:
+            say(
+                f"Cross-check of the losses: {checks[True]:,} confirmed, "
+                f"{checks[False]:,} contradicted, {checks[None]:,} not confirmed."
+            )
         if choice.rules.redeal_order == "shuffled" and choice.rules.redeals not in (0, "unlimited"):
             say("Each verdict rests on our shuffles; --seed N shows the orders assumed.")
     for line in advice:
         say(line)
+    if checks[False]:
+        return NOT_VERIFIED
     return ANSWERED if all_decided else UNDECIDED
