@@ -4,6 +4,8 @@ from .analysis.grading import find as find
 from .analysis.grading import grade as grade
 from .analysis.hints import Hint as Hint
 from .analysis.hints import hint as hint
+from .analysis.reasons import Why as Why
+from .analysis.reasons import why as why
 from .analysis.reviews import Review as Review
 from .analysis.reviews import review as review
 from .analysis.short_wins import FewestRedeals as FewestRedeals

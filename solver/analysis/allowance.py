@@ -72,11 +72,9 @@ class Allowance:
             return None
         started = clock()
         reached = can_reach(position, rules, **goal, **limits)
-        if reached is None and not self.ran_out:
-            if clock() - started >= (limits["timeout"] or math.inf):
-                self.ran_out = "timeout"
-            elif limits["max_nodes"]:
-                self.ran_out = "max_nodes"
+        # Otherwise the nodes ran out or the formula is too loose, and it does not say which.
+        if reached is None and clock() - started >= (limits["timeout"] or math.inf):
+            self.ran_out = "timeout"
         return reached
 
     def _report(self, nodes: int) -> None:

@@ -2,12 +2,11 @@
 
 import numbers
 import random
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from solver.budget import Limit
+from solver.budget import Limit, clock
 from solver.errors import InputError
 from solver.game.cards import Pile
 from solver.game.moves import Move
@@ -62,7 +61,7 @@ def shuffle_odds(
         raise InputError(f"shuffles must be a whole number above 0, not {shuffles!r}.")
     from solver.solving import solve
 
-    started = time.perf_counter()
+    started = clock()
     verdicts: Counter[Verdict] = Counter()
     nodes = 0
     ran_out: Limit | None = None
@@ -104,7 +103,7 @@ def shuffle_odds(
         certain=certain,
         without_redeal=last_pass.moves if last_pass.verdict == "won" else None,
         nodes=nodes,
-        seconds=time.perf_counter() - started,
+        seconds=clock() - started,
         ran_out=ran_out,
     )
 

@@ -179,3 +179,42 @@ def test_a_contradiction_is_printed_and_exits_with_1(deals, monkeypatch):
     shown = run(deals, "--cross-check")
     assert shown.status == 1
     assert "Contradiction: under whizz, one engine calls seed 42 lost" in shown.out + shown.err
+
+
+def test_the_second_engine_alone_says_when_the_rules_are_beyond_it(monkeypatch):
+    undecided = Result(verdict="unknown", moves=(), nodes=1, seconds=1)
+    monkeypatch.setattr(solver, "solve", lambda *_, **__: undecided)
+    for deals in ("--seed 1", "--seeds 1", "--seed 1 --json"):
+        shown = run(deals, "--engine", "sat")
+        assert (shown.status, "use --engine auto" in shown.prose + shown.err) == (3, True)
+
+
+def test_a_loss_gets_a_certificate_and_a_word_on_what_it_rests_on(tmp_path):
+    folder = tmp_path / "my proof"
+    shown = run("--deal out-of-redeals.txt --certificate", folder)
+    assert f"drat-trim '{folder / 'formula.cnf'}' '{folder / 'proof.drat'}'" in shown.out
+    assert "rests on our encoding" in shown.prose
+    assert sorted(file.name for file in folder.iterdir()) == ["formula.cnf", "proof.drat"]
+    assert run("--deal out-of-redeals.txt --json --certificate", folder).json["certificate"] is True
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ("--deal last-pass.txt", "the moves are the proof"),
+        ("--seed 42 --max-nodes 1", "no verdict"),
+        ("--seed 42 --rules classic --memory 10MB", "memory"),
+    ],
+)
+def test_where_no_certificate_is_written_the_reason_is_given(arguments, reason, tmp_path):
+    answer = run(arguments, "--json", "--certificate", tmp_path / "proof")
+    assert (answer.json["certificate"], reason in answer.err) == (False, True)
+    assert not (tmp_path / "proof").exists()
+
+
+@pytest.mark.parametrize(
+    "flags", ["--seeds 1-2 --certificate x", "--seed 4 --certificate seed-42.txt"]
+)
+def test_a_certificate_needs_one_deal_and_a_folder(flags):
+    refused = run(flags)
+    assert (refused.status, refused.out, refused.err.count("\n")) == (2, "", 1)

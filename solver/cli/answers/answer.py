@@ -1,7 +1,9 @@
 """A solve's answer, as JSON, in words and in one line."""
 
+import shlex
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from solver.analysis.grading import Difficulty
@@ -10,6 +12,7 @@ from solver.analysis.short_wins import FewestRedeals
 from solver.analysis.short_wins.trimming import redeals_in
 from solver.analysis.shuffles import ShuffleOdds, orders_used
 from solver.budget import Budget
+from solver.certificates import FORMULA_NAME, PROOF_NAME, Certificate
 from solver.cli.answers.boards import boards, moves_with_boards
 from solver.cli.answers.explanations import why_in_brief, why_in_words, why_record
 from solver.cli.display import in_colour, move_lines, paragraph
@@ -28,6 +31,10 @@ _WHO_WINS: dict[Difficulty, str] = {
     "hard": "few of our ten players win it",
     "expert": "none of our ten players wins it",
 }
+_BEYOND_THE_FORMULA = (
+    "The second engine cannot settle this alone, since its formula allows more than these rules "
+    "do; use --engine auto."
+)
 _TRY_SHUFFLES = "--shuffles 100 gives the chance under random ones. "
 
 
@@ -46,6 +53,8 @@ class Answer:
     fewest: FewestRedeals | None = None
     why: Why | None = None
     why_budget: Budget | None = None
+    certificate: Certificate | None = None
+    certificate_folder: Path | None = None
     graded: bool = False
     difficulty: Difficulty | None = None
     boards: int | None = None
@@ -66,9 +75,11 @@ class Answer:
 
     @property
     def advice(self) -> list[str]:
-        """A line for each limit that ran out."""
-        parts = (self.result, self.odds, self.fewest)
+        """A line for each thing that kept some question open."""
+        parts = (self.result, self.odds, self.fewest, self.certificate)
         lines = [ran_out_text(part.ran_out, self.budget) for part in parts if part and part.ran_out]
+        if not (self.is_decided or lines):
+            lines.append(_BEYOND_THE_FORMULA)
         return list(dict.fromkeys(lines + self._why_advice()))
 
     @property
@@ -80,6 +91,15 @@ class Answer:
             f"Contradiction: under {self.so_far.rules.name}, one engine calls {game} lost and the "
             "other does not. This is a fault in the solver; please report it."
         )
+
+    @property
+    def certificate_text(self) -> str | None:
+        if not (self.certificate and self.certificate_folder):
+            return None
+        if not self.certificate.written:
+            return f"No certificate was written. {self.certificate.text}"
+        files = [str(self.certificate_folder / name) for name in (FORMULA_NAME, PROOF_NAME)]
+        return f"Certificate: check it with drat-trim {shlex.join(files)}\n{self.certificate.text}"
 
     @property
     def is_decided(self) -> bool:
@@ -113,6 +133,8 @@ class Answer:
             record["redeals_needed"] = self.fewest.needed
         if self.why_budget:
             record["why"] = self.why and why_record(self.why)
+        if self.certificate:
+            record["certificate"] = self.certificate.written
         if self.graded:
             record["difficulty"] = self.difficulty
         if self.boards:
@@ -158,6 +180,7 @@ class Answer:
             steps = [move_lines(position, rules, self.moves, self.automatic)]
         return [
             self._verdict(),
+            self._certificate(),
             why_in_words(self.why, position) if self.why else [],
             paragraph(" ".join(self._why_advice())),
             paragraph("PySolFC makes the automatic moves by itself.") if self.automatic else [],
@@ -186,6 +209,8 @@ class Answer:
             lines.append("--why explains it, and --best-score finds the most cards that can go up.")
         if result.ran_out:
             lines += paragraph(ran_out_text(result.ran_out, self.budget))
+        elif result.verdict == "unknown":
+            lines += paragraph(_BEYOND_THE_FORMULA)
         if self.contradiction:
             lines += paragraph(self.contradiction)
         elif result.confirmed:
@@ -203,9 +228,23 @@ class Answer:
             lines += paragraph(f"Difficulty: {self.difficulty}. With cards hidden, {why}.")
         return lines
 
+    def _certificate(self) -> list[str]:
+        if not (self.certificate and self.certificate_text):
+            return []
+        # A command to copy must stay on one line.
+        *command, text = self.certificate_text.rsplit("\n", 1)
+        if self.certificate.ran_out:
+            text += f" {ran_out_text(self.certificate.ran_out, self.budget)}"
+        return [*command, *paragraph(text)]
+
     def _why_advice(self) -> list[str]:
         if self.why and self.why.ran_out and self.why_budget:
             return [ran_out_text(self.why.ran_out, self.why_budget)]
+        if self.why and {"stuck_reserve", "never_up"} & set(self.why.undecided):
+            return [
+                "What is undecided needs a larger --max-nodes or --memory, or lies beyond the "
+                "second engine's formula for these rules."
+            ]
         return []
 
     def _fewest(self, fewest: FewestRedeals) -> str:
@@ -246,7 +285,8 @@ class Answer:
                 why = "Unlimited redeals bring every card up in the end"
             return f"Shuffles: {why[0].lower()}{why[1:]}, so the verdict does not depend on them."
         text = f"Shuffles: winnable under {_share(odds)}, for a player who knows each one."
-        return f"{text} {ran_out_text(odds.ran_out, self.budget)}" if odds.unknown else text
+        advice = ran_out_text(odds.ran_out, self.budget) if odds.ran_out else _BEYOND_THE_FORMULA
+        return f"{text} {advice}" if odds.unknown else text
 
 
 def _share(odds: ShuffleOdds) -> str:

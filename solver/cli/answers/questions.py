@@ -1,6 +1,7 @@
 """What the flags ask about each deal, and the searches that answer it."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import solver
@@ -9,6 +10,7 @@ from solver.analysis.reasons import budget_for_why, why
 from solver.analysis.short_wins import fewest_redeals, shorten
 from solver.analysis.short_wins.trimming import redeals_in
 from solver.budget import Budget
+from solver.certificates import Certificate, certify
 from solver.cli.answers.answer import Answer
 from solver.cli.terminal import progress_bar
 from solver.formats.game_record import GameSoFar
@@ -25,6 +27,7 @@ class Questions:
     memory: int | None = None
     engine: EngineChoice = "auto"
     cross_check: bool = False
+    certificate: Path | None = None
     best_score: bool = False
     shuffles: int | None = None
     short: bool = False
@@ -76,6 +79,9 @@ class Questions:
                 )
             result = replace(result, moves=found.fewest.moves or result.moves)
             spent += found.fewest.seconds
+        if self.certificate:
+            found.certificate = self._certified(so_far, result, self.certificate)
+            found.certificate_folder = self.certificate
         if self.why:
             with progress_bar("nodes", wanted=show_progress) as advance:
                 found.why = why(
@@ -105,6 +111,14 @@ class Questions:
         if self.max_nodes:
             limits["max_nodes"] = max(self.max_nodes - result.nodes, 0)
         return replace(result, moves=shorten(so_far.position, so_far.rules, result.moves, **limits))
+
+    def _certified(self, so_far: GameSoFar, result: Result, folder: Path) -> Certificate:
+        """Like a cross-check, a certificate gets a budget of its own."""
+        if result.verdict == "won":
+            return Certificate(written=False, text="This can be won, and the moves are the proof.")
+        if result.verdict == "unknown":
+            return Certificate(written=False, text="Only a loss has one, and there is no verdict.")
+        return certify(so_far.position, so_far.rules, folder=folder, **self._limits())
 
     def _limits(self, spent: float = 0) -> dict[str, Any]:
         timeout = self.timeout and max(self.timeout - spent, _NO_TIME)

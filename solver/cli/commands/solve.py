@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 import click
@@ -64,6 +65,12 @@ from solver.wording import counted
 @click.option(
     "--cross-check", is_flag=True, help="Let the other engine try each loss; exit 1 if it wins."
 )
+@click.option(
+    "--certificate",
+    type=click.Path(file_okay=False, writable=True, path_type=Path),
+    metavar="DIR",
+    help="For a loss, write a formula and a proof that drat-trim can check.",
+)
 @budget_options()
 @json_option
 @click.version_option(package_name=PROGRAM, message=f"{PROGRAM} %(version)s")
@@ -79,6 +86,8 @@ def command(choice: GameChoice, short: bool | None, as_json: bool, **asked: Any)
     """
     questions = Questions(short=choice.seeds is None if short is None else short, **asked)
     if choice.seeds is not None:
+        if questions.certificate:
+            raise InputError("--certificate is for one deal; use --seed, not --seeds.")
         if questions.boards and not as_json:
             raise InputError("--seeds gives each deal one line; for --boards, use --seed.")
         return _solve_many(choice, choice.seeds.count, questions, as_json)
@@ -89,7 +98,7 @@ def command(choice: GameChoice, short: bool | None, as_json: bool, **asked: Any)
         found = questions.answer(so_far, True)
     if as_json:
         show_json(found.record())
-        for line in filter(None, [*found.advice, found.contradiction]):
+        for line in filter(None, [found.certificate_text, *found.advice, found.contradiction]):
             say(line)
     else:
         show_blocks(*found.in_words())
