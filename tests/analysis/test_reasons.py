@@ -74,6 +74,7 @@ def test_each_reason_is_what_trying_every_move_shows(monkeypatch):
     [
         ("out-of-redeals.txt", Rules.preset(), ("redeals", 3)),
         ("partial-run.txt", CLASSIC.with_options(runs="whole"), ("runs", "any")),
+        ("card-comes-back.txt", CLASSIC, ("from_foundations", True)),
     ],
 )
 def test_the_rule_change_that_wins_a_sample_is_named(file, rules, change):

@@ -82,7 +82,7 @@ def test_why_names_the_stuck_card_and_the_rule_that_would_win():
 
 def test_why_is_null_for_a_win_and_brief_for_many_seeds():
     assert run("--seeds 2 --why --json").json["why"] is None
-    assert "lost, best score 26, " in run("--seeds 42 --rules classic --why").out
+    assert "lost, best score 26, " in run("--seeds 42 --rules classic --why --max-nodes 200k").out
 
 
 def test_why_says_where_its_budget_ran_out():

@@ -156,9 +156,9 @@ class Answer:
         elif result.score is not None:
             parts.append(f"best score {result.score}{'' if result.optimal else ' (not proved)'}")
         if result.confirmed is not None:
-            parts.append("confirmed" if result.confirmed else "CONTRADICTED")
+            parts.append("loss confirmed" if result.confirmed else "CONTRADICTED")
         elif self.cross_checked and result.verdict == "lost":
-            parts.append("not confirmed")
+            parts.append("loss not confirmed")
         if self.fewest and result.verdict == "won":
             proof = "not proved the fewest" if self.fewest.needed is None else "the fewest"
             parts.append(f"{counted(redeals_in(self.moves), 'redeal')} ({proof})")
