@@ -54,7 +54,11 @@ def plain_loop(request: Request) -> Timing:
 
 
 def stored_study(request: Request) -> Timing:
-    """Timed from an empty folder until the last row is on disk and the workers have gone."""
+    """Timed from an empty folder, with its workers started, until the last row is on disk."""
+    with tempfile.TemporaryDirectory() as folder:
+        # Enough that every worker gets some, and so loads its kernels.
+        few = Seeds(range(10_000 * (request.workers or 1)))
+        run_study(Path(folder), replace(request, seeds=few, budget=study_budget(1, None, None)))
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
         run_study(Path(folder), request, tell=click.echo)
@@ -84,7 +88,6 @@ def measure_speed(request: Request, workers: int, rounds: int) -> None:
         f"{workers} workers": partial(stored_study, replace(request, workers=workers)),
     }
     prepare(request.settings[0].rules)
-    stored_study(replace(request, seeds=Seeds(1)))
     # Taking turns spreads any drift in the machine's speed over all three.
     turns = [[contender() for contender in contenders.values()] for _ in range(rounds)]
     first, runs = turns[0][0], list(zip(*turns, strict=True))

@@ -29,7 +29,14 @@ def pair_finding(pair: PairSummary) -> str:
     counts = pair.counts
     if pair.interval.low <= 0 <= pair.interval.high:
         span = points_span(pair.interval, counts.deals, sign="+")
+        a, b = pair.a.setting, pair.b.setting
         text = f"There is no clear difference from {pair.a.label} to {pair.b.label}"
+        if one_difference(a, b) == "redeals":
+            text = (
+                f"Under {without_redeals(a.rules.name)}, there is no clear difference"
+                f"{f' for {a.who}' * bool(a.player)} from {a.rules.redeals} to {b.rules.redeals} "
+                "redeals"
+            )
         return _ended(f"{text} (95%: {span} points)", counts.undecided, counts.deals)
     if pair.interval.high < 0:
         pair = pair.flipped()

@@ -39,7 +39,7 @@ def test_two_against_unlimited_leads_for_the_solver_and_each_player():
     found = summary(games | BY_REDEALS)
     assert [text.partition(" (")[0] for text in findings(found)] == [
         "Under whizz, unlimited redeals make 9.0 points more deals winnable than 2",
-        "There is no clear difference from whizz player=greedy",
+        "Under whizz, there is no clear difference for greedy from 2 to unlimited redeals",
         "Under whizz, expert wins 4.0 points more games with unlimited redeals than with 2",
     ]
     lines = report_text(found).splitlines()
