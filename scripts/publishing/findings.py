@@ -7,6 +7,7 @@ from publishing.plan import MAIN_PRESETS, STUDIES
 from solver.errors import InputError
 from solver.game.deals import DEFAULT_DEALER
 from solver.game.rules import Rules
+from solver.studies.reports.prose import contradictions
 from solver.studies.reports.summary import PairSummary, SettingSummary, Summary, summarise_stored
 from solver.studies.running.request import study_settings
 from solver.studies.settings import Setting
@@ -31,7 +32,8 @@ class Findings:
         for group, names in _GROUPS.items():
             if folders := [self.folders[name] for name in names if name in self.folders]:
                 groups[group] = summary = summarise_stored(Snapshot.of(folders))
-                if not summary.finished or any(pair.contradictions for pair in summary.pairs):
+                clash = any(pair.contradictions for pair in summary.pairs)
+                if not summary.finished or clash or contradictions(summary):
                     raise InputError(f"the study {group} is unfinished or contradicts itself.")
         return groups
 

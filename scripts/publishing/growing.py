@@ -23,7 +23,8 @@ def grow(batch: Batch, work: Path, published: Path, workers: int | None) -> bool
     if before.requests and not work.exists() and not _is_old(before):
         shutil.copytree(published, work)
     begun = _deals(manifest_or_new(work))
-    if all(begun.get(setting, 0) > batch.deals for setting in batch.settings):
+    passed = all(begun.get(setting, 0) > batch.deals for setting in batch.settings)
+    if passed and not batch.cross_check:
         return False
     chunks = list_chunks(work)
     for nodes in batch.budgets:
@@ -31,6 +32,7 @@ def grow(batch: Batch, work: Path, published: Path, workers: int | None) -> bool
             seeds=Seeds(range(1, batch.deals + 1)),
             settings=batch.settings,
             budget=study_budget(nodes, None, None),
+            cross_check=batch.cross_check,
             workers=workers,
         )
         run_study(work, request, progress=True)

@@ -30,6 +30,7 @@ class Batch:
     budgets: tuple[int, ...] = (10 * M, 100 * M)
     best_score: bool = False
     players: tuple[str, ...] = ()
+    cross_check: bool = False
 
     @property
     def settings(self) -> list[Setting]:
@@ -97,6 +98,20 @@ def _changes(preset: str, cost: float) -> list[Batch]:
     return [Batch(presets(preset) + others, 5 * K, cost), Batch(hard, 5 * K, 3 * cost, (10 * M,))]
 
 
+def _checked(preset: str, deals: dict[Any, int]) -> list[Batch]:
+    """For each number of redeals, enough deals to cross-check 2,000 losses, or all that it has."""
+    return [
+        Batch(
+            varied(preset, redeals=[redeals]),
+            size,
+            400 * K / size + 15,
+            (10 * M,),
+            cross_check=True,
+        )
+        for redeals, size in deals.items()
+    ]
+
+
 def _played(*rules: Rules) -> list[Batch]:
     return [Batch(rules, 2 * K, 150 * len(rules), players=PLAYERS)]
 
@@ -105,12 +120,14 @@ STUDIES = {
     "whizz": [
         Batch(varied("whizz", redeals=[2, "unlimited"]), 200 * K, 15),
         Batch(varied("whizz", redeals=[0, 1, 3]), 50 * K, 40),
+        *_checked("whizz", {0: 2100, 1: 5 * K, 2: 23 * K, 3: 50 * K, "unlimited": 200 * K}),
     ],
     "classic": [
         Batch(varied("classic", redeals=REDEALS), M, 8),
         Batch(presets("classic"), 10 * M, 8),
+        *_checked("classic", {0: 2100, 1: 2100, 2: 2400, 3: 3300, "unlimited": 7500}),
     ],
-    "strict": [Batch(presets("strict"), 300 * K, 6)],
+    "strict": [Batch(presets("strict"), 300 * K, 6), *_checked("strict", {"unlimited": 7 * K})],
     "whizz-changes": _changes("whizz", 100),
     "classic-changes": _changes("classic", 25),
     "presets": [

@@ -20,6 +20,7 @@ from solver.studies.store.manifest import Manifest
 # The per cent winnable, and its 95% margin. The first two are Blake and Gent's (JAIR 85, 2026;
 # arXiv 1906.12314). The third is Jan Wolter's, with the margin of his million deals.
 PUBLISHED = {"classic": (71.245, 0.031), "strict": (67.562, 0.034), "storehouse": (43.81, 0.097)}
+_CONFIRMED = "losses confirmed"
 _RATE_HEADER = ["winnable", "95% interval", "deals", "undecided"]
 
 
@@ -32,12 +33,12 @@ def blocks(findings: Findings) -> dict[str, str]:
 
 def redeals(findings: Findings) -> str:
     rows = [
-        [f"`{preset}`", _redeals_text(rules), *_rate_cells(entry)]
+        [f"`{preset}`", _redeals_text(rules), *_rate_cells(entry), f"{entry.tally.confirmed:,}"]
         for preset in MAIN_PRESETS
         for rules in varied(preset, redeals=REDEALS)
         if (entry := findings.rate(rules))
     ]
-    return _markdown(["rules", "redeals", *_RATE_HEADER], rows, labels=2)
+    return _markdown(["rules", "redeals", *_RATE_HEADER, _CONFIRMED], rows, labels=2)
 
 
 def redeal_findings(findings: Findings) -> str:
@@ -52,8 +53,9 @@ def published(findings: Findings) -> str:
             low, high = (100 * end for end in ours.interval)
             agrees = low <= middle + margin and middle - margin <= high
             figure = f"{middle}% ± {margin}"
-            rows.append([f"`{preset}`", *_rate_cells(ours), figure, "yes" if agrees else "**no**"])
-    return _markdown(["rules", *_RATE_HEADER, "published", "intervals overlap"], rows)
+            cells = *_rate_cells(ours), f"{ours.tally.confirmed:,}"
+            rows.append([f"`{preset}`", *cells, figure, "yes" if agrees else "**no**"])
+    return _markdown(["rules", *_RATE_HEADER, _CONFIRMED, "published", "intervals overlap"], rows)
 
 
 def changes(findings: Findings) -> str:
@@ -151,7 +153,7 @@ def csv_files(findings: Findings) -> dict[str, str]:
     """The text of each summary CSV, by its file name."""
     entries = [entry for summary in findings.groups.values() for entry in summary.settings]
     settings = pd.DataFrame(entry.to_dict() for entry in entries)
-    nested = ["rules", "hardest", "histogram", "asked", "set_aside"]
+    nested = ["rules", "hardest", "histogram", "asked", "set_aside", "contradicted"]
     others = {name: varied(name, redeals=REDEALS) + CHANGES[name] for name in MAIN_PRESETS}
     pairs = _from_presets(findings, others)
     pairs += findings.groups["players"].shown if "players" in findings.groups else []

@@ -11,6 +11,7 @@ from solver.formats.rule_text import named_rules
 from solver.game.deals import DEFAULT_DEALER, default_rules, seed_name
 from solver.game.rules import Rules
 from solver.game.seeds import Seeds
+from solver.result import EngineChoice
 from solver.studies.features import features_of
 from solver.studies.reports.export import to_frame
 from solver.studies.reports.outputs import Outputs
@@ -29,6 +30,8 @@ def study(
     timeout: float | None = None,
     memory: float | None = None,
     best_score: bool = False,
+    engine: EngineChoice = "auto",
+    cross_check: bool = False,
     player: str | Iterable[str] = (),
     player_seed: int = 0,
     effort: int | None = None,
@@ -58,6 +61,8 @@ def study(
         seeds=Seeds(seeds, dealer),
         settings=settings,
         budget=study_budget(max_nodes, timeout, memory),
+        engine=engine,
+        cross_check=cross_check,
         infer=infer,
         workers=workers,
         scheduler=scheduler,

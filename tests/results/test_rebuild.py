@@ -77,6 +77,6 @@ def test_a_study_from_0_1_0_is_replaced_whole_once_the_new_one_is_as_large(tmp_p
 
 
 def test_the_plan_grows_each_batch_and_ends_with_the_largest():
-    sizes = [batch.deals for name, batch in steps(["strict"], 40_000)]
+    sizes = [batch.deals for name, batch in steps(["strict"], 40_000) if not batch.cross_check]
     assert sizes == [2000, 5000, 10_000, 20_000, 40_000]
     assert steps(STUDIES)[-1][1].deals == 10**7

@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 
 import numpy as np
+import pyarrow.parquet as pq
 
 from solver.budget import Budget
 from solver.game.rules import Rules
@@ -11,11 +12,14 @@ from solver.game.seeds import Seeds
 from solver.studies.reports.arrays import summarise_arrays
 from solver.studies.settings import Setting
 from solver.studies.store import folder as store
+from solver.studies.store.chunks import list_chunks
 from solver.studies.store.manifest import Run
 from solver.studies.store.rows import NONE, ROW, VERDICTS, Row
 
 # Made by release 0.1.0, and never to be made again: every later release must read it.
 FORMAT_1 = Path(__file__).parents[1] / "data" / "study-format-1"
+# Likewise, by release 0.2.0.
+FORMAT_2 = FORMAT_1.with_name("study-format-2")
 
 TWO = Setting(Rules.preset("whizz"))
 UNLIMITED = Setting(Rules.preset("whizz", redeals="unlimited"))
@@ -35,7 +39,7 @@ def store_rows(folder, seeds, rows, max_nodes=1000, version="0.2.0"):
     """Ask for the seeds, and store {setting: {seed: verdict or row}} as one chunk."""
     settings = list(rows)
     with store.opened(folder, settings, Seeds(seeds, settings[0].dealer)) as stored:
-        run = Run(version, Budget.of(max_nodes, None, None))
+        run = Run(version, Budget.of(max_nodes, None, None), "auto")
         writer = store.Writer(folder, stored.manifest, run)
         for setting, by_seed in rows.items():
             made = [row(given) if isinstance(given, str) else given for given in by_seed.values()]
@@ -43,6 +47,10 @@ def store_rows(folder, seeds, rows, max_nodes=1000, version="0.2.0"):
             records["setting"] = stored.manifest.settings.index(setting)
             writer.add(list(by_seed), records)
         writer.flush()
+    if version == "0.1.0":
+        for path in list_chunks(folder)[-1:]:
+            later = ["engine", "confirmed", "engine_choice", "cross_check"]
+            pq.write_table(pq.read_table(path).drop_columns(later), path)
     return folder
 
 

@@ -1,6 +1,7 @@
 """Whole studies on the real engine, with budgets so small that some deals stay undecided."""
 
 import doctest
+import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from solver.budget import Budget
 from solver.errors import IllegalMoveError, InputError
 from solver.studies.running import work
 from solver.studies.settings import Setting
+from solver.studies.store.manifest import Run, solver_version
 from solver.studies.store.rows import WON
 from tests.studies.synthetic import FORMAT_1, contents
 
@@ -66,7 +68,9 @@ def test_a_win_carries_to_more_redeals_and_a_loss_to_fewer(single_solves):
 
 def test_an_inferred_win_is_replayed_under_its_own_rules():
     settings = (Setting(REDEALS[3]), Setting(REDEALS[0]))
-    backwards = work.Plan.of(settings, Budget.of(10**5, None, None), infer=True)
+    backwards = work.Plan.of(
+        settings, Run(solver_version(), Budget.of(10**5, None, None)), infer=True
+    )
     backwards = replace(backwards, chains=((0, 1),))
     with pytest.raises(IllegalMoveError, match="no redeal is left"):
         work.run_batch(backwards, [(42, bytes([WON, work.WANTED]))], seconds=1)
@@ -175,7 +179,11 @@ def test_a_study_in_format_1_can_be_reported_and_extended(tmp_path):
     copy = shutil.copytree(FORMAT_1, tmp_path / "copy")
     before = load_study(copy)
     assert study_report(copy)["finished"]
+    chunks = contents(copy / "rows")
+    assert before["engine"].isna().all()
     after = small("7", REDEALS[1], out=copy)
+    assert json.loads((copy / "study.json").read_text())["format_version"] == 2
+    assert chunks.items() < contents(copy / "rows").items()
     assert after["seed"].tolist() == sorted([*before["seed"], 7])
 
 
@@ -186,6 +194,7 @@ def test_a_study_in_format_1_can_be_reported_and_extended(tmp_path):
         ({"rules": []}, "at least one rule set"),
         ({"rules": 3}, "rules must be"),
         ({"rules": "klondike"}, "unknown preset"),
+        ({"engine": "oracle"}, "engine must be"),
         ({"workers": 0}, "workers must be"),
         ({"max_nodes": -1}, "max_nodes"),
         ({"player": "oracle"}, "unknown player"),
@@ -203,4 +212,4 @@ def test_the_examples_in_the_manual_hold(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     manual = Path(__file__).parents[2] / "docs" / "studies.md"
     failed, tried = doctest.testfile(str(manual), module_relative=False, encoding="utf-8")
-    assert (failed, tried) == (0, 7)
+    assert (failed, tried) == (0, 9)

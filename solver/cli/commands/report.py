@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +11,9 @@ from solver.cli.options import Callback, json_option, stacked
 from solver.cli.terminal import show, show_json
 from solver.errors import InputError
 from solver.studies.reports.outputs import FIGURE_FORMATS, Outputs
+
+if TYPE_CHECKING:
+    from solver.studies.reports.summary import Summary
 
 _OPTIONS = [
     click.option(
@@ -48,7 +51,7 @@ def output_options(callback: Callback) -> Callback:
 
 def show_report(
     folders: Sequence[str | Path], baseline: str | None, outputs: Outputs, as_json: bool
-) -> None:
+) -> "Summary":
     from solver.studies.store.folder import Snapshot
 
     stored = Snapshot.of(folders)
@@ -66,6 +69,7 @@ def show_report(
             show_json(report_record(summary))
         elif not outputs.use_standard_output:
             show(report_text(summary))
+    return summary
 
 
 @click.command()

@@ -12,10 +12,11 @@ import click
 
 from solver.cli.commands.report import output_options, show_report
 from solver.cli.options import COUNT, budget_options, dealer_option, rule_list_options
-from solver.cli.terminal import INTERRUPTED, compiling_notice, is_terminal, say
+from solver.cli.terminal import INTERRUPTED, NOT_VERIFIED, compiling_notice, is_terminal, say
 from solver.errors import InputError
 from solver.game.rules import Rules
 from solver.game.seeds import Seeds
+from solver.result import ENGINE_CHOICES
 from solver.studies.reports.outputs import Outputs
 
 
@@ -27,6 +28,13 @@ from solver.studies.reports.outputs import Outputs
 @rule_list_options
 @budget_options(default="10M nodes")
 @click.option("--best-score", is_flag=True, help="Find the most cards that can go up in each deal.")
+@click.option(
+    "--engine",
+    type=click.Choice(ENGINE_CHOICES, case_sensitive=False),
+    default="auto",
+    help="The search, the clause-learning engine, or both in turn (auto, the default).",
+)
+@click.option("--cross-check", is_flag=True, help="Let the other engine try every loss too.")
 @click.option(
     "--player",
     metavar="NAME,...",
@@ -67,9 +75,9 @@ def command(
         outputs.check_apart_from(out)
 
     from solver.studies.reports.comparisons import find_baseline
+    from solver.studies.reports.prose import contradictions
     from solver.studies.running.request import Request, study_budget, study_settings
-    from solver.studies.running.run import run_study
-    from solver.studies.running.work import prepare
+    from solver.studies.running.run import compile_for, run_study
     from solver.studies.store.folder import folder_or_scratch, manifest_or_new
 
     request = Request(
@@ -83,6 +91,8 @@ def command(
             effort=given["effort"],
         ),
         budget=study_budget(given["max_nodes"], given["timeout"], given["memory"]),
+        engine=given["engine"],
+        cross_check=given["cross_check"],
         infer=not given["no_infer"],
         workers=given["workers"],
         scheduler=given["scheduler"],
@@ -95,8 +105,7 @@ def command(
         if out is None and not request.scheduler:
             # Ctrl-C while compiling cleans nothing up, so that comes before any scratch folder.
             with compiling_notice():
-                for setting in request.settings:
-                    prepare(setting)
+                compile_for(request)
         with folder_or_scratch(out) as folder:
             try:
                 with nullcontext() if request.scheduler else compiling_notice():
@@ -107,7 +116,10 @@ def command(
                 else:
                     say(f"Interrupted. The same command resumes the study in {out}.")
                 return INTERRUPTED
-            show_report([folder], baseline, outputs, as_json)
+            summary = show_report([folder], baseline, outputs, as_json)
+    if request.cross_check and (messages := contradictions(summary)):
+        say("\n".join(messages))
+        return NOT_VERIFIED
     return None
 
 

@@ -20,7 +20,7 @@ def summarise_arrays(columns: Mapping[Any, Any], baseline: str | None = None) ->
     """Summarise a DataFrame or a dict of arrays for each Setting (or Rules), in that order.
 
     Each has `seed` and `verdict` (a name, or its place in VERDICTS), and may have `score`,
-    `optimal`, `nodes`, `seconds`, `inferred_from`, `in_doubt` and `counted`.
+    `optimal`, `nodes`, `seconds`, `inferred_from`, `confirmed`, `in_doubt` and `counted`.
     """
     settings = [Setting(key) if isinstance(key, Rules) else key for key in columns]
     frames = [pd.DataFrame(arrays) for arrays in columns.values()]
@@ -39,13 +39,13 @@ def summarise_arrays(columns: Mapping[Any, Any], baseline: str | None = None) ->
         rows["verdict"][place, at] = _verdict_codes(frame["verdict"])
         counted[place, at] = frame.get("counted", True)
         for name in frame.columns.intersection(
-            ["score", "optimal", "nodes", "seconds", "in_doubt"]
+            ["score", "optimal", "nodes", "seconds", "confirmed", "in_doubt"]
         ):
             rows[name][place, at] = frame[name].astype("Float64").fillna(NONE)
         if "inferred_from" in frame:
             rows["inferred_from"][place, at] = np.where(frame["inferred_from"].isna(), NONE, 0)
     asked = {setting: len(frame) for setting, frame in zip(settings, frames, strict=True)}
-    return summarise(settings, [Block(seeds, rows, counted, counted)], asked, baseline)
+    return summarise(settings, [Block(seeds, rows, counted, counted, counted)], asked, baseline)
 
 
 def summarise_frame(frame: pd.DataFrame, baseline: str | None = None) -> Summary:

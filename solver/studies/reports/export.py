@@ -11,9 +11,10 @@ from solver.game.deals import seed_name
 from solver.studies.settings import Setting, distinct_names
 from solver.studies.store.arrow import to_arrow, to_labels
 from solver.studies.store.folder import Snapshot
-from solver.studies.store.rows import LIMITS, NONE, VERDICTS, Block, missing_rows
+from solver.studies.store.rows import ENGINES, LIMITS, NONE, VERDICTS, Block, missing_rows
 
 _ROWS_AT_ONCE = 2**15
+_MAY_BE_EMPTY = ["score", "optimal", "nodes", "player_seed", "effort", "confirmed"]
 
 
 class _Redeals(pd.Categorical):
@@ -35,7 +36,7 @@ def to_frame(stored: Snapshot) -> pd.DataFrame:
     }
     table = pa.concat_tables(_tables(stored))
     frame: pd.DataFrame = table.to_pandas(types_mapper=nullable.get)
-    for name in frame.columns.difference(["score", "optimal", "nodes", "player_seed", "effort"]):
+    for name in frame.columns.difference(_MAY_BE_EMPTY):
         if frame[name].dtype in nullable.values():
             frame[name] = frame[name].astype(bool if frame[name].dtype == "boolean" else "int64")
     if pa.types.is_decimal(table["seed"].type):
@@ -109,6 +110,8 @@ def _table(
     }
     for name in records[0]:
         columns[name] = _by_setting(name, [record[name] for record in records], places)
+    columns["engine"] = to_labels(rows["engine"], ENGINES)
+    columns["confirmed"] = to_arrow(rows["confirmed"]).cast(pa.bool_())
     columns["in_doubt"] = to_arrow(rows["in_doubt"]).cast(pa.bool_())
     return pa.Table.from_arrays(list(columns.values()), names=list(columns))
 

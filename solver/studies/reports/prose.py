@@ -23,9 +23,19 @@ def mean_span(mean: Mean, sign: str = "") -> str:
     return " to ".join(f"{end:{sign}z.2f}" for end in mean.interval)
 
 
+def contradictions(summary: Summary) -> list[str]:
+    return [
+        f"The engines contradict each other under {entry.name}, on "
+        f"{'seeds' if len(seeds) > 1 else 'seed'} {listed(seeds, most=10)}: one found a loss and "
+        "the other a win. That is a bug in canfield-solve; please report it."
+        for entry in summary.settings
+        if (seeds := entry.tally.contradicted)
+    ]
+
+
 def warnings(summary: Summary) -> list[str]:
     """What a reader must know before the tables."""
-    said = []
+    said = contradictions(summary)
     if not summary.finished:
         rows = sum(entry.tally.deals for entry in summary.settings)
         asked = sum(entry.asked for entry in summary.settings)
@@ -88,6 +98,10 @@ def notes(summary: Summary) -> list[str]:
         )
     if tasks != {"verdict"}:
         said.append(f"The casino takes a stake of {CASINO_STAKE} and pays {CASINO_PAY} a card.")
+    confirmed = sum(tally.confirmed for tally in tallies)
+    if confirmed or any(run.cross_check for run in summary.runs):
+        lost = sum(entry.tally.lost for entry in summary.settings if not entry.setting.player)
+        said.append(f"The other engine confirmed {confirmed:,} of the {lost:,} losses.")
     if inferred := sum(tally.inferred for tally in tallies):
         said.append(
             f"{counted(inferred, 'row')} came from the same deal with other redeals: a win "
@@ -97,7 +111,7 @@ def notes(summary: Summary) -> list[str]:
         kind = "PySolFC game numbers" if dealer == "pysol" else "Seeds"
         said.append(f"{kind}: {seeds if len(seeds.ranges) < 6 else f'{seeds.count:,} in all'}.")
     if summary.runs:
-        said.append(f"Made by {'; '.join(map(_run_text, summary.runs))}.")
+        said.append(f"Made by {'; '.join(dict.fromkeys(map(_run_text, summary.runs)))}.")
     return said
 
 
@@ -109,4 +123,6 @@ def _run_text(run: Run) -> str:
         size_text(budget.memory),
     ]
     version = "".join(filter(str.isprintable, run.solver_version))
+    if run.engine != "auto" and run.solver_version != FAULTY_RELEASE:
+        version += f" (--engine {run.engine})"
     return f"canfield-solve {version} with {listed([*filter(None, limits)])} a deal"

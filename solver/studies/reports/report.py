@@ -95,10 +95,14 @@ def effort_tables(summary: Summary) -> list[Table]:
 
 
 def _rate_table(title: str, entries: Sequence[SettingSummary], others: list[str]) -> Table:
+    if any(entry.tally.confirmed for entry in entries):
+        others = [*others, "confirmed"]
     rows = []
     for entry in entries:
         tally = entry.tally
-        counts = [tally.deals, tally.won, tally.lost, tally.unknown][: 2 + len(others)]
+        counts = [tally.deals, tally.won, tally.lost, tally.unknown, tally.confirmed][
+            : 2 + len(others)
+        ]
         rate = _NO_VALUE if entry.rate is None else f"{points(entry.rate, tally.deals)}%"
         span = points_span(entry.interval, tally.deals, "%")
         rows.append([entry.label, *(f"{count:,}" for count in counts), rate, span])
@@ -132,7 +136,11 @@ def _pair_table(pairs: Sequence[PairSummary], mixed: bool) -> Table:
                 _p_text(pair.p_value),
             ]
         )
-    return _trimmed(Table("Wins compared on the same deals, in percentage points", header, rows))
+    same = "same"
+    if len({row[1] for row in rows}) == 1:
+        same, header = f"same {rows[0][1]}", [header[0], *header[2:]]
+        rows = [[row[0], *row[2:]] for row in rows]
+    return _trimmed(Table(f"Wins compared on the {same} deals, in percentage points", header, rows))
 
 
 def _score_pair_table(pairs: Sequence[PairSummary], mixed: bool) -> Table:

@@ -87,7 +87,7 @@ class SettingSummary:
             "rate": self.rate,
             **self.interval._asdict(),
             "asked": self.asked,
-            "in_doubt": tally.in_doubt,
+            **{kind: getattr(tally, kind) for kind in ("in_doubt", "confirmed", "contradicted")},
             **{
                 cost: getattr(tally, cost) for cost in ("set_aside", "inferred", "nodes", "seconds")
             },

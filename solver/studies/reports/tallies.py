@@ -53,6 +53,9 @@ class SettingTally:
     inferred: int = 0
     unproved: int = 0
     in_doubt: int = 0
+    confirmed: int = 0
+    # The seeds whose loss a cross-check refuted. There should never be one.
+    contradicted: list[int | str] = field(default_factory=list)
     set_aside: int = 0
     nodes: int = 0
     seconds: float = 0.0
@@ -70,6 +73,7 @@ class SettingTally:
 
     def add(self, seeds: np.ndarray, rows: np.ndarray, counted: np.ndarray) -> None:
         self.set_aside += int(((rows["verdict"] != NONE) & ~counted).sum())
+        self.contradicted += map(seed_name, seeds[rows["confirmed"] == 0].tolist())
         seeds, rows = seeds[counted], rows[counted]
         if not len(rows):
             return
@@ -83,6 +87,7 @@ class SettingTally:
         self.inferred += int((rows["inferred_from"] != NONE).sum())
         self.unproved += int((rows["optimal"] == 0).sum())
         self.in_doubt += int((rows["in_doubt"] == 1).sum())
+        self.confirmed += int((rows["confirmed"] == 1).sum())
         scored = rows[rows["score"] != NONE]
         self.scores.add(scored["score"], scored["score"], _score_bound(scored))
         searched = rows["nodes"] != NONE

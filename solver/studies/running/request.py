@@ -8,8 +8,10 @@ from solver.errors import InputError
 from solver.game.rules import Rules
 from solver.game.seeds import Seeds
 from solver.player import check_player
+from solver.result import ENGINE_CHOICES, EngineChoice
 from solver.studies.running.cluster import check_address
 from solver.studies.settings import Setting, Task
+from solver.studies.store.manifest import Run, solver_version
 
 DEFAULT_MAX_NODES = 10**7
 
@@ -21,6 +23,8 @@ class Request:
     seeds: Seeds
     settings: Sequence[Setting]
     budget: Budget
+    engine: EngineChoice = "auto"
+    cross_check: bool = False
     infer: bool = True
     retry: bool = True
     workers: int | None = None
@@ -29,12 +33,18 @@ class Request:
     def __post_init__(self) -> None:
         if not self.settings:
             raise InputError("a study needs at least one rule set.")
+        if self.engine not in ENGINE_CHOICES:
+            raise InputError(f"engine must be auto, search or sat, not {self.engine!r}.")
         if self.workers is not None and not (type(self.workers) is int and self.workers > 0):
             raise InputError(f"workers must be a whole number above 0, not {self.workers!r}.")
         if self.scheduler is not None:
             check_address(self.scheduler)
             if self.workers is not None:
                 raise InputError("a scheduler brings its own workers; leave out their number.")
+
+    @property
+    def run(self) -> Run:
+        return Run(solver_version(), self.budget, self.engine, bool(self.cross_check))
 
 
 def study_budget(max_nodes: float | None, timeout: float | None, memory: float | None) -> Budget:

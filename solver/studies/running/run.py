@@ -15,7 +15,6 @@ from solver.studies.running.request import Request
 from solver.studies.running.runner import Runner, Workers
 from solver.studies.running.work import Plan, prepare
 from solver.studies.store import folder as store
-from solver.studies.store.manifest import Run, solver_version
 from solver.studies.store.rows import WON
 from solver.wording import counted
 
@@ -38,8 +37,8 @@ def run_study(
         if standing.done:
             tell(f"Resuming: {counted(standing.done, 'seed')} done, {left:,} to go.")
         settings = stored.manifest.settings
-        plan = Plan.of(settings, request.budget, request.infer)
-        writer = store.Writer(folder, stored.manifest, Run(solver_version(), request.budget))
+        plan = Plan.of(settings, request.run, request.infer)
+        writer = store.Writer(folder, stored.manifest, request.run)
         shown = [settings.index(setting) for setting in request.settings[-_RATES_IN_THE_BAR:]]
         with (
             _workers(request, left, tell) as workers,
@@ -68,13 +67,18 @@ def run_study(
                 writer.flush()
 
 
+def compile_for(request: Request) -> None:
+    """Compile here and once, so that each worker need only load the kernels."""
+    for setting in request.settings:
+        prepare(setting, sat=request.engine != "search" or request.cross_check)
+
+
 def _workers(
     request: Request, jobs: int, tell: Callable[[str], None]
 ) -> AbstractContextManager[Workers]:
     if request.scheduler is not None:
         return cluster_workers(request.scheduler, tell)
-    for setting in request.settings:
-        prepare(setting)
+    compile_for(request)
     count = min(worker_count(request.workers), jobs)
     if (fit := workers_that_fit(request.budget.memory)) < count:
         tell(

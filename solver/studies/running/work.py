@@ -9,19 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from solver import player
-from solver.budget import Budget
 from solver.errors import InputError
 from solver.game.deals import deal
 from solver.game.position import Position
 from solver.game.referee import replay
 from solver.result import Result
 from solver.studies.settings import Setting
-from solver.studies.store.manifest import solver_version
-from solver.studies.store.rows import LIMITS, LOST, NONE, ROW, UNKNOWN, VERDICTS, WON, Row
+from solver.studies.store.manifest import Run, solver_version
+from solver.studies.store.rows import ENGINES, LIMITS, LOST, NONE, ROW, UNKNOWN, VERDICTS, WON, Row
 
 # A seed's state has a byte for each setting of the study: the code of its stored verdict, or one
-# of these. Where neither a row is stored nor one is wanted, it is UNWANTED.
-WANTED, UNWANTED = 254, 255
+# of these. Where neither a row is stored nor one is wanted, it is UNWANTED. TO_CHECK is a stored
+# loss that wants a cross-check.
+TO_CHECK, WANTED, UNWANTED = 253, 254, 255
+TO_SOLVE = (TO_CHECK, WANTED)
 
 Job = tuple[int, bytes]
 
@@ -35,16 +36,15 @@ class Plan:
 
     settings: tuple[Setting, ...]
     chains: tuple[tuple[int, ...], ...]
-    budget: Budget
-    solver_version: str
+    run: Run
 
     @staticmethod
-    def of(settings: Sequence[Setting], budget: Budget, infer: bool) -> "Plan":
+    def of(settings: Sequence[Setting], run: Run, infer: bool) -> "Plan":
         chains: dict[Setting, list[int]] = {}
         for place, setting in sorted(enumerate(settings), key=lambda item: item[1].passes):
             shares = infer and setting.task != "play"
             chains.setdefault(setting.family if shares else setting, []).append(place)
-        return Plan(tuple(settings), tuple(map(tuple, chains.values())), budget, solver_version())
+        return Plan(tuple(settings), tuple(map(tuple, chains.values())), run)
 
     @functools.cached_property
     def layouts(self) -> list[object]:
@@ -61,12 +61,12 @@ class Finished(NamedTuple):
 
 
 @functools.cache
-def prepare(setting: Setting) -> None:
-    """Compile or load the kernels that the setting needs."""
+def prepare(setting: Setting, sat: bool = False) -> None:
+    """Compile or load the kernels that the setting needs. Those of `sat` otherwise load on use."""
     if setting.task != "play":
         from solver import solving
 
-        solving.prepare(setting.rules)
+        solving.prepare(setting.rules, sat=sat)
     elif setting.player != "greedy":
         player.prepare(setting.rules)
 
@@ -84,14 +84,14 @@ def run_batch(plan: Plan, jobs: Sequence[Job], seconds: float) -> Finished:
 
 
 def _get_ready(plan: Plan, jobs: Sequence[Job]) -> None:
-    if plan.solver_version != solver_version():
+    if plan.run.solver_version != solver_version():
         raise InputError(
             f"a worker has canfield-solve {solver_version()}, but this run has "
-            f"{plan.solver_version}; install the same release everywhere."
+            f"{plan.run.solver_version}; install the same release everywhere."
         )
     states = {state for _, state in jobs}
     for place, setting in enumerate(plan.settings):
-        if any(state[place] == WANTED for state in states):
+        if any(state[place] in TO_SOLVE for state in states):
             prepare(setting)
 
 
@@ -100,7 +100,7 @@ def _job_rows(plan: Plan, job: Job) -> list[Row]:
     rows = []
     positions: dict[object, Position] = {}
     for chain, layout in zip(plan.chains, plan.layouts, strict=True):
-        if any(state[place] == WANTED for place in chain):
+        if any(state[place] in TO_SOLVE for place in chain):
             if layout not in positions:
                 first = plan.settings[chain[0]]
                 positions[layout] = deal(seed, first.rules, dealer=first.dealer)
@@ -112,7 +112,8 @@ def _chain_rows(plan: Plan, chain: Sequence[int], position: Position, state: byt
     """Search with the fewest redeals first. A win carries up the chain, and a loss down it.
 
     Whatever is left undecided has had its own search and no help from any other, so the
-    verdicts do not depend on the order in which the settings joined the study.
+    verdicts do not depend on the order in which the settings joined the study. Under a
+    cross-check, a loss is inferred only where its own search failed.
     """
     task = plan.settings[chain[0]].task
     if task == "play":
@@ -124,7 +125,7 @@ def _chain_rows(plan: Plan, chain: Sequence[int], position: Position, state: byt
     for step, place in enumerate(chain):
         if state[place] == WON and winner == NONE:
             winner = place
-        if state[place] not in (WANTED, UNKNOWN):
+        if state[place] not in (*TO_SOLVE, UNKNOWN):
             continue
         if winner != NONE and win is None:
             # The store keeps no moves, so a stored win is found again to be replayed.
@@ -133,17 +134,22 @@ def _chain_rows(plan: Plan, chain: Sequence[int], position: Position, state: byt
             if not replay(position, plan.settings[place].rules, win.moves).is_won:
                 raise RuntimeError(f"a win did not carry to {plan.settings[place].name}")
             rows[place] = _searched_row(place, win)._replace(
-                nodes=NONE, seconds=NONE, inferred_from=winner
+                nodes=NONE, seconds=NONE, inferred_from=winner, confirmed=NONE
             )
-        elif state[place] == WANTED and not (losses and losses[-1] in chain[step:]):
+        elif state[place] in TO_SOLVE and (
+            plan.run.cross_check or not (losses and losses[-1] in chain[step:])
+        ):
             result = _search(plan, place, position)
             rows[place] = _searched_row(place, result)
             if result.verdict == "won":
                 winner, win = place, result
-            elif result.verdict == "lost" and task == "verdict":
-                losses.append(place)
+            elif result.verdict == "lost" and task == "verdict" and result.confirmed is not False:
+                losses = sorted([*losses, place], key=chain.index)
+        if state[place] == TO_CHECK and rows[place].verdict == WON:
+            rows[place] = rows[place]._replace(confirmed=False)
     for place in chain[: chain.index(losses[-1])] if losses else ():
-        if state[place] in (WANTED, UNKNOWN) and place not in losses:
+        is_open = place not in rows or rows[place].verdict == UNKNOWN
+        if state[place] in (WANTED, UNKNOWN) and is_open:
             rows[place] = Row(place, LOST, inferred_from=losses[-1])
     return list(rows.values())
 
@@ -151,7 +157,7 @@ def _chain_rows(plan: Plan, chain: Sequence[int], position: Position, state: byt
 def _search(plan: Plan, place: int, position: Position) -> Result:
     from solver.solving import solve
 
-    setting, budget = plan.settings[place], plan.budget
+    setting, budget = plan.settings[place], plan.run.budget
     return solve(
         position,
         setting.rules,
@@ -159,6 +165,8 @@ def _search(plan: Plan, place: int, position: Position) -> Result:
         timeout=budget.timeout,
         memory=budget.memory,
         best_score=setting.task == "best-score",
+        engine=plan.run.engine,
+        cross_check=plan.run.cross_check,
     )
 
 
@@ -171,6 +179,8 @@ def _searched_row(place: int, result: Result) -> Row:
         result.nodes,
         result.seconds,
         NONE if result.ran_out is None else LIMITS.index(result.ran_out),
+        engine=NONE if result.engine is None else ENGINES.index(result.engine),
+        confirmed=NONE if result.confirmed is None else result.confirmed,
     )
 
 

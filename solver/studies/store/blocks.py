@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from solver.budget import Budget
 from solver.errors import InputError
 from solver.game.deals import seed_name
 from solver.game.seeds import Seeds
 from solver.studies.settings import Setting
 from solver.studies.store.chunks import Group, Stored, read_group
 from solver.studies.store.doubts import doubtful_nodes, in_doubt
-from solver.studies.store.manifest import Manifest
+from solver.studies.store.manifest import Manifest, Run
 from solver.studies.store.rows import (
     LOST,
     NONE,
@@ -84,7 +83,7 @@ class _Prefix:
 
 
 def read_blocks(
-    manifest: Manifest, groups: Sequence[Group], budget: Budget | None = None
+    manifest: Manifest, groups: Sequence[Group], run: Run | None = None
 ) -> Iterator[Block]:
     """The best row for each seed and setting, in ascending order of seed."""
     settings = manifest.settings
@@ -102,7 +101,7 @@ def read_blocks(
             due.append(heapq.heappop(waiting)[1])
         parts: list[Stored] = []
         for age in sorted(due):
-            read, later = read_group(groups[age], span, places, budget)
+            read, later = read_group(groups[age], span, places, run)
             parts += read
             if later is not None:
                 heapq.heappush(waiting, (later, age))
@@ -128,13 +127,18 @@ def _block(stored: Stored, settings: list[Setting], prefixes: list[list[_Prefix]
     trusted = cells[~stored.by_faulty_release | (stored.rows["verdict"] == WON)]
     kept = (stored.rows["in_doubt"] == 0) | ~np.isin(cells, trusted)
     stored, cells = Stored(*(part[kept] for part in stored)), cells[kept]
-    rows, searched, counted = missing_rows(*shape), np.zeros(shape, bool), np.zeros(shape, bool)
+    rows, (searched, checked, counted) = missing_rows(*shape), np.zeros((3, *shape), bool)
     best = _best_first(stored.rows)
     filled, firsts = np.unique(cells[best], return_index=True)
     rows.ravel()[filled] = stored.rows[best[firsts]]
     searched.ravel()[cells[stored.searched]] = True
-    verdicts = stored.rows["verdict"]
-    if (clash := (verdicts == LOST) & np.isin(cells, cells[verdicts == WON])).any():
+    checked.ravel()[cells[stored.checked]] = True
+    verdicts, confirmed = stored.rows["verdict"], stored.rows["confirmed"]
+    for outcome in (1, 0):
+        rows.ravel()["confirmed"][cells[confirmed == outcome]] = outcome
+    # A cross-check that found the win has its own way to be reported.
+    unexplained = (verdicts == LOST) & (rows.ravel()["confirmed"][cells] != 0)
+    if (clash := unexplained & np.isin(cells, cells[verdicts == WON])).any():
         seed, place = stored.seeds[clash][0], stored.rows["setting"][clash][0]
         raise InputError(
             f"seed {seed_name(seed)} is stored as both won and lost under {settings[place].name}."
@@ -144,7 +148,7 @@ def _block(stored: Stored, settings: list[Setting], prefixes: list[list[_Prefix]
         present_seeds = seeds[present]
         for prefix in requests:
             counted[place, present[prefix.extend(present_seeds)]] = True
-    return Block(seeds, rows, counted, searched)
+    return Block(seeds, rows, counted, searched, checked)
 
 
 def _best_first(rows: np.ndarray) -> np.ndarray:
@@ -158,5 +162,6 @@ def _best_first(rows: np.ndarray) -> np.ndarray:
             np.where(final, 0, -rows["score"]),
             ~final,
             rows["verdict"] == UNKNOWN,
+            (rows["verdict"] != WON) | (rows["confirmed"] != 0),
         )
     )

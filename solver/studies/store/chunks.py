@@ -1,4 +1,4 @@
-"""Chunks: the Parquet files that hold a study's rows. docs/studies.md describes the columns."""
+"""Chunks: the Parquet files that hold a study's rows. The manual describes the columns."""
 
 import functools
 import json
@@ -15,16 +15,21 @@ import pyarrow.parquet as pq
 
 from solver.budget import Budget
 from solver.errors import InputError
+from solver.result import ENGINE_CHOICES
 from solver.studies.settings import Setting
 from solver.studies.store.arrow import from_arrow, from_labels, to_arrow, to_labels
 from solver.studies.store.doubts import FAULTY_RELEASE
 from solver.studies.store.files import written_whole
 from solver.studies.store.manifest import Run
-from solver.studies.store.rows import LIMITS, NONE, ROW, VERDICTS, is_final
+from solver.studies.store.rows import ENGINES, LIMITS, NONE, ROW, VERDICTS, is_final
 
 FOLDER_NAME = "rows"
 GROUP_ROWS = 2**16
 _TEXT_COLUMNS = ["setting", "verdict", "ran_out", "inferred_from", "solver_version"]
+_NEW_IN_FORMAT_2 = {
+    **dict.fromkeys(["engine", "engine_choice"], pa.dictionary(pa.int32(), pa.string())),
+    **dict.fromkeys(["confirmed", "cross_check"], pa.bool_()),
+}
 _LIMIT_TYPES = dict(zip(LIMITS, (np.int64, np.float64, np.int64), strict=True))
 
 
@@ -43,6 +48,7 @@ class Stored(NamedTuple):
     seeds: np.ndarray
     rows: np.ndarray
     searched: np.ndarray
+    checked: np.ndarray
     by_faulty_release: np.ndarray
 
 
@@ -67,6 +73,10 @@ def write_chunk(
             for limit, dtype in _LIMIT_TYPES.items()
         },
         "solver_version": to_labels(np.zeros(len(rows)), [run.solver_version]),
+        "engine": to_labels(rows["engine"], ENGINES),
+        "confirmed": to_arrow(rows["confirmed"]).cast(pa.bool_()),
+        "engine_choice": to_labels(np.zeros(len(rows)), [run.engine]),
+        "cross_check": pa.array(np.full(len(rows), run.cross_check)),
     }
     table = pa.Table.from_arrays(list(columns.values()), names=list(columns))
     # Names sort by time, and differ even between copies of one study.
@@ -106,7 +116,7 @@ def list_groups(study: Path) -> Iterator[Group]:
 
 
 def read_group(
-    group: Group, span: range, places: Mapping[Setting, int], budget: Budget | None
+    group: Group, span: range, places: Mapping[Setting, int], run: Run | None
 ) -> tuple[list[Stored], int | None]:
     """The group's rows whose seeds lie in the span, and its least seed beyond the span, if any."""
     parts, later = [], []
@@ -116,12 +126,9 @@ def read_group(
             if (beyond := seeds >= span.stop).any():
                 later.append(int(seeds[beyond].min()))
             if (inside := (seeds >= span.start) & ~beyond).any():
-                rows = _rows(batch, places)
-                inside &= rows["setting"] != NONE
-                searched = is_final(rows) | _had_as_much(batch, rows["ran_out"], budget)
-                searched &= rows["inferred_from"] == NONE
-                faulty = from_labels(batch["solver_version"], FAULTY_RELEASE.__eq__) == 1
-                parts.append(Stored(*(part[inside] for part in (seeds, rows, searched, faulty))))
+                stored = _stored(seeds, batch, places, run)
+                inside &= stored.rows["setting"] != NONE
+                parts.append(Stored(*(part[inside] for part in stored)))
     return parts, min(later, default=None)
 
 
@@ -138,13 +145,37 @@ def _opened(path: Path) -> Iterator[pq.ParquetFile]:
             ) from None
 
 
+def _stored(
+    seeds: np.ndarray, batch: pa.RecordBatch, places: Mapping[Setting, int], run: Run | None
+) -> Stored:
+    """`run` is the one in hand, against which earlier tries are weighed."""
+    for name, kind in _NEW_IN_FORMAT_2.items():
+        if name not in batch.column_names:
+            batch = batch.append_column(name, pa.nulls(batch.num_rows, kind))
+    rows = _rows(batch, places)
+    choices = from_labels(batch["engine_choice"], ENGINE_CHOICES.index)
+    format_1 = choices == NONE
+    # 0.1.0 did not know its own version unless it was installed.
+    early = from_labels(batch["solver_version"], (FAULTY_RELEASE, "unknown").__contains__) == 1
+    as_much = np.ones(batch.num_rows, bool)
+    if run is not None:
+        choices[format_1] = ENGINE_CHOICES.index("search")
+        as_much = _had_as_much(batch, rows["ran_out"], run.budget)
+        as_much &= choices == ENGINE_CHOICES.index(run.engine)
+    searched = (is_final(rows) | as_much) & (rows["inferred_from"] == NONE)
+    tried = from_arrow(batch["cross_check"], np.int8) == 1
+    checked = (rows["confirmed"] != NONE) | (tried & as_much)
+    return Stored(seeds, rows, searched, checked, early & format_1)
+
+
 def _rows(batch: pa.RecordBatch, places: Mapping[Setting, int]) -> np.ndarray:
     rows = np.zeros(batch.num_rows, ROW)
     for name in ("setting", "inferred_from"):
         rows[name] = from_labels(batch[name], lambda text: places.get(_setting(text), NONE))
     rows["verdict"] = from_labels(batch["verdict"], VERDICTS.index)
     rows["ran_out"] = from_labels(batch["ran_out"], LIMITS.index)
-    for name in ("score", "optimal", "nodes", "seconds"):
+    rows["engine"] = from_labels(batch["engine"], ENGINES.index)
+    for name in ("score", "optimal", "nodes", "seconds", "confirmed"):
         rows[name] = from_arrow(batch[name], ROW[name])
     return rows
 
@@ -154,12 +185,11 @@ def _setting(identity: str) -> Setting:
     return Setting.from_dict(json.loads(identity))
 
 
-def _had_as_much(batch: pa.RecordBatch, ran_out: np.ndarray, budget: Budget | None) -> np.ndarray:
-    """Which searches had as much as the budget gives, of memory and of whatever ran out."""
+def _had_as_much(batch: pa.RecordBatch, ran_out: np.ndarray, budget: Budget) -> np.ndarray:
+    """Which tries had as much as the budget gives, of memory and of whatever may have run out."""
     enough = np.ones(batch.num_rows, bool)
-    if budget is not None:
-        for code, limit in enumerate(LIMITS):
-            had, given = from_arrow(batch[limit], np.float64), getattr(budget, limit) or np.inf
-            matters = (ran_out == code) | (limit == "memory")
-            enough &= ~matters | (had == NONE) | (had >= given)
+    for code, limit in enumerate(LIMITS):
+        had, given = from_arrow(batch[limit], np.float64), getattr(budget, limit) or np.inf
+        matters = (ran_out == code) | (ran_out == NONE) | (limit == "memory")
+        enough &= ~matters | (had == NONE) | (had >= given)
     return enough

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from solver.budget import Budget
 from solver.errors import InputError
 from solver.game.seeds import Seeds
 from solver.studies.settings import Setting
@@ -47,8 +46,8 @@ class Snapshot:
             raise InputError("no study is named; give the folder of one.")
         return Snapshot(merged, tuple(groups))
 
-    def blocks(self, budget: Budget | None = None) -> Iterator[Block]:
-        return read_blocks(self.manifest, self.groups, budget)
+    def blocks(self, run: Run | None = None) -> Iterator[Block]:
+        return read_blocks(self.manifest, self.groups, run)
 
 
 class Writer:

@@ -11,13 +11,14 @@ from typing import Any
 from solver.budget import Budget
 from solver.errors import InputError
 from solver.game.seeds import Seeds
+from solver.result import ENGINE_CHOICES, EngineChoice
 from solver.studies.settings import Setting
 from solver.studies.store.files import written_whole
 from solver.studies.store.rows import seed_type
 
 FILE_NAME = "study.json"
 FORMAT = "canfield-solve study"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_SETTINGS = 1000
 
 
@@ -31,13 +32,20 @@ def solver_version() -> str:
 
 @dataclass(frozen=True)
 class Run:
-    """The release and the budget that made some rows."""
+    """What made some rows. Format 1 knew only the search, and no cross-check."""
 
     solver_version: str
     budget: Budget
+    engine: EngineChoice = "search"
+    cross_check: bool = False
 
     def to_dict(self) -> dict[str, object]:
-        return {"solver_version": self.solver_version, **asdict(self.budget)}
+        return {
+            "solver_version": self.solver_version,
+            **asdict(self.budget),
+            "engine": self.engine,
+            "cross_check": self.cross_check,
+        }
 
 
 @dataclass
@@ -137,5 +145,8 @@ def _parsed(settings: list[dict[str, Any]], runs: list[dict[str, Any]]) -> Manif
         raise InputError("it has no settings.")
     for entry in runs:
         budget = Budget.of(entry["max_nodes"], entry["timeout"], entry["memory"])
-        manifest.runs.append(Run(str(entry["solver_version"]), budget))
+        if (engine := entry.get("engine", "search")) not in ENGINE_CHOICES:
+            raise InputError("a run has an unknown engine.")
+        checked = bool(entry.get("cross_check"))
+        manifest.runs.append(Run(str(entry["solver_version"]), budget, engine, checked))
     return manifest

@@ -11,6 +11,7 @@ NONE = -1
 # Names are stored. Their places here are the codes used in memory.
 VERDICTS = ("won", "lost", "unknown", "stuck")
 WON, LOST, UNKNOWN, STUCK = range(4)
+ENGINES = ("search", "sat")
 LIMITS = ("max_nodes", "timeout", "memory")
 
 
@@ -28,6 +29,8 @@ class Row(NamedTuple):
     seconds: float = NONE
     ran_out: int = NONE
     inferred_from: int = NONE
+    engine: int = NONE
+    confirmed: int = NONE
     in_doubt: int = 0
 
 
@@ -41,12 +44,14 @@ class Block:
 
     A missing row has NONE in every field. `counted` marks the rows that estimates may use, and
     `searched` those that have had a search of their own which the budget in hand cannot better.
+    `checked` marks those that have had such a cross-check.
     """
 
     seeds: np.ndarray
     rows: np.ndarray
     counted: np.ndarray
     searched: np.ndarray
+    checked: np.ndarray
 
 
 def missing_rows(*shape: int) -> np.ndarray:

@@ -12,6 +12,7 @@ from solver.result import Result
 from solver.studies.running import runner, work
 from solver.studies.running.runner import Runner
 from solver.studies.running.work import WANTED, Plan
+from solver.studies.store.manifest import Run, solver_version
 from tests.studies.synthetic import CLASSIC
 
 
@@ -40,7 +41,7 @@ def run(monkeypatch):
         monkeypatch.setattr(work, "_search", search)
         monkeypatch.setattr(work, "prepare", lambda setting: None)
         monkeypatch.setattr(runner, "SLICE_SECONDS", 0.02)
-        plan = Plan.of([CLASSIC], Budget.of(1, None, None), infer=True)
+        plan = Plan.of([CLASSIC], Run(solver_version(), Budget.of(1, None, None)), infer=True)
         jobs = ((seed, bytes([WANTED])) for seed in seeds)
         Runner(Threads(workers), plan, jobs, len(seeds), receive).run()
 

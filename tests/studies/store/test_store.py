@@ -16,11 +16,12 @@ from solver.studies.store import blocks
 from solver.studies.store import folder as store
 from solver.studies.store.folder import Snapshot
 from solver.studies.store.manifest import Manifest
-from solver.studies.store.rows import NONE, ROW, VERDICTS, Row
+from solver.studies.store.rows import ENGINES, NONE, ROW, VERDICTS, Row
 from tests.studies.synthetic import (
     BEST,
     CLASSIC,
     FORMAT_1,
+    FORMAT_2,
     GREEDY,
     TWO,
     UNLIMITED,
@@ -56,8 +57,17 @@ def test_a_study_in_format_1_opens():
     assert any(made.inferred_from != NONE for made in rows.values())
 
 
+def test_a_study_in_format_2_opens():
+    rows = read(FORMAT_2, only_counted=True)
+    assert {setting.rules.from_foundations for _, setting in rows} == {False, True}
+    found = [rows[seed, CLASSIC] for seed in (1, 2, 3, 42)]
+    assert [VERDICTS[made.verdict] for made in found] == ["won", "won", "won", "lost"]
+    assert (ENGINES[found[-1].engine], found[-1].confirmed, len(rows)) == ("search", 1, 8)
+
+
 def test_every_field_of_a_row_comes_back(tmp_path):
     made = row("unknown", score=17, optimal=0, nodes=10**12, seconds=0.125, ran_out=1)
+    made = made._replace(engine=1, confirmed=1)
     inferred = Row(NONE, 0, 52, 1, inferred_from=0)
     store_rows(tmp_path, "0,4294967295", {BEST: {0: made}, TWO: {2**32 - 1: inferred}})
     assert read(tmp_path) == {
@@ -73,6 +83,7 @@ def test_any_parquet_reader_finds_the_rules_dealer_budget_and_version(tmp_path):
     assert json.loads(stored.pop("setting")) == identity
     assert stored == {
         **dict.fromkeys(["score", "optimal", "ran_out", "inferred_from", "timeout"]),
+        **{"engine": None, "confirmed": None, "engine_choice": "auto", "cross_check": False},
         **{"seed": 7, "verdict": "won", "nodes": 100, "seconds": 0.5},
         **{"max_nodes": 5000, "memory": 2 * 10**9, "solver_version": "0.2.0"},
     }
@@ -186,7 +197,7 @@ def edited(**changes):
         ("thesis.tex", "", "is not a study"),
         ("study.json", "{", "is not JSON"),
         ("study.json", "[]", "another program"),
-        ("study.json", edited(format_version=2, settings=None), "newer format"),
+        ("study.json", edited(format_version=3, settings=None), "newer format"),
         ("study.json", edited(format_version="1"), "damaged"),
         ("study.json", edited(settings=[{}]), "damaged"),
         ("study.json", edited(settings=[]), "damaged"),
