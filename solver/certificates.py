@@ -40,25 +40,19 @@ def certify(
     from solver.engine.meter import Meter
     from solver.engine.sat import dimacs
     from solver.engine.sat.encoding.events import WIN
-    from solver.engine.sat.prover import Prover
+    from solver.engine.sat.prover import Prover, goals_of_a_win
 
     meter = Meter(Budget.of(max_nodes, timeout, memory))
     try:
-        with closing(Prover(position, rules, WIN, meter, meter.memory)) as prover:
-            prover.solver.proof = []
-            prover.advance(MAX_NODES, 50_000)
-            if prover.status == "refuted":
-                claim = "the game is won" if prover.asked == WIN else "the reserve is emptied"
-                formula, proof = dimacs.texts(prover.formula, prover.solver.proof, claim)
-                Path(folder).mkdir(parents=True, exist_ok=True)
-                Path(folder, FORMULA_NAME).write_text(formula)
-                Path(folder, PROOF_NAME).write_text(proof)
-                return Certificate(
-                    written=True,
-                    text=f"The proof shows that no order of moves satisfies the formula, which "
-                    f"says that {claim}. That each legal way to do so would satisfy it rests on "
-                    "our encoding.",
-                )
+        for goal in goals_of_a_win(position):
+            with closing(Prover(position, rules, goal, meter, meter.memory)) as prover:
+                prover.solver.proof = []
+                prover.advance(MAX_NODES, 50_000)
+                if prover.status == "refuted":
+                    claim = "the game is won" if goal == WIN else "the reserve is emptied"
+                    return _written(
+                        folder, claim, *dimacs.texts(prover.formula, prover.solver.proof, claim)
+                    )
     except MemoryError:
         return Certificate(written=False, text="The memory ran out.", ran_out="memory")
     reasons = {
@@ -68,3 +62,14 @@ def certify(
         "do not, so only the search can prove this loss.",
     }
     return Certificate(written=False, text=reasons[prover.status], ran_out=meter.ran_out)
+
+
+def _written(folder: str | os.PathLike[str], claim: str, formula: str, proof: str) -> Certificate:
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    Path(folder, FORMULA_NAME).write_text(formula)
+    Path(folder, PROOF_NAME).write_text(proof)
+    return Certificate(
+        written=True,
+        text=f"The proof shows that no order of moves satisfies the formula, which says that "
+        f"{claim}. That each legal way to do so would satisfy it rests on our encoding.",
+    )

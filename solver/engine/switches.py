@@ -46,8 +46,11 @@ class Tuning:
     free_redeals_after: int = 10_000
     restart_after: int = 300
     explore_after: int = 1000
-    prove_after: int = 5000
-    prover_share: int = 4  # its nodes for each of the search's
+    prove_after: int = 10_000
+    prove_whole_after: int = 60_000  # until then it asks only if the reserve can be emptied
+    reserve_share: int = 2  # the prover's nodes for each of the search's
+    prover_share: int = 10
+    search_on_nodes: int = 5000
     plain_first: bool = True  # where cards may come back, look first for a win without that
 
 

@@ -23,6 +23,9 @@ EAGER = Tuning(
     restart_after=2,
     explore_after=1,
     prove_after=3,
+    prove_whole_after=0,
+    reserve_share=300,
+    prover_share=300,
     plain_first=False,
 )
 CRAMPED = replace(EAGER, most_slots=128, slice_nodes=1)

@@ -155,13 +155,16 @@ def _layout(game: Game) -> Layout:
 
 def _without_idle_passes(position: Position, rules: Rules, moves: list[Move]) -> list[Move]:
     """Only a shuffle gives a reason to let a pass go by, and the next may happen to do as well."""
-    game, kept = Game(position, rules), 0
+    game, kept, is_tried = Game(position, rules), 0, False
     while kept < len(moves):
-        if kept == 0 or moves[kept - 1].kind == "redeal":
+        # Whole idle passes in a row are alike, so only the first of them need be tried.
+        if not is_tried and (kept == 0 or moves[kept - 1].kind == "redeal"):
             shorter = _after_idle_passes(game, moves[kept:])
             if shorter is not None:
                 moves = moves[:kept] + shorter
                 continue
+            is_tried = kept > 0
+        is_tried &= moves[kept].card is None
         game.play(moves[kept])
         kept += 1
     return moves

@@ -18,8 +18,8 @@ _MOST_DRAWS = 100_000
 
 def decode(
     position: Position, rules: Rules, events: Events, order: list[int], lies_on: LiesOn
-) -> list[Move] | None:
-    """None if real columns cannot follow the order, as where the formula is a relaxation."""
+) -> tuple[list[Move], bool]:
+    """The moves, and False if they stop short: real columns may not follow a relaxation."""
     time = {START: -1, NEVER: len(order)} | {event: place for place, event in enumerate(order)}
     is_named = events.column_model == NAMED
     redeals = []
@@ -46,8 +46,8 @@ def decode(
                 player.join(card)
             player.fill_spaces()
     except IllegalMoveError:
-        return None
-    return tidy(position, rules, player.moves, player.sources, may_idle=True)
+        return player.moves, False
+    return tidy(position, rules, player.moves, player.sources, may_idle=True), True
 
 
 class _Player:

@@ -9,7 +9,7 @@ import numpy as np
 from solver.budget import clock_stopped
 from solver.engine.meter import Meter
 from solver.engine.sat.decoding import decode
-from solver.engine.sat.encoding.events import Goal, events_of
+from solver.engine.sat.encoding.events import WIN, Goal, events_of
 from solver.engine.sat.encoding.formula import FORMULA, MAX_WORDS
 from solver.engine.sat.encoding.whole import encode
 from solver.engine.sat.kernel.cdcl import PAUSED, REFUTED
@@ -34,11 +34,7 @@ _this_thread = threading.local()
 
 
 class Prover:
-    """Once `status` is `reached`, `moves` lead there.
-
-    A win empties the reserve. That alone is a far smaller question, on which most lost deals
-    fail, so it is asked first unless `reserve_can_empty` is known.
-    """
+    """Once `status` is `reached`, `moves` lead there. If it is `beyond`, they are a beginning."""
 
     def __init__(
         self, position: Position, rules: Rules, goal: Goal, meter: Meter, memory: int
@@ -49,9 +45,7 @@ class Prover:
         self.status: Status = "open"
         self.moves: list[Move] = []
         self.nodes = 0
-        self.reserve_can_empty = not position.reserve
-        self.asked: Goal | None = None
-        self._earlier_work = 0
+        self._events: Any = None
         words = (min(memory, MOST_BYTES) - _FIXED_BYTES) // BYTES_A_WORD
         # Fresh memory costs more than an easy formula, so the last prover's is taken over.
         size, *buffers = vars(_this_thread).pop("spare", (0,))
@@ -72,41 +66,34 @@ class Prover:
         while self.status == "open" and self.nodes < until_nodes:
             if not (allowed := self.meter.allowance()):
                 return
-            if self.asked is None or (self.asked != self.goal and self.reserve_can_empty):
-                self._ask()
+            if self._events is None:
+                load_kernels()
+                self._events = events_of(self.position, self.rules, self.goal)
+                _load(self._formulas, self._events, self.solver)
             limit = min(self.nodes + min(allowed, slice_nodes), until_nodes)
-            self.solver.run(limit * WORK_A_NODE - self._earlier_work)
-            nodes = (self._earlier_work + self.solver.work) // WORK_A_NODE
-            self.meter.spend(min(nodes - self.nodes, allowed), slice_nodes)
-            self.nodes = nodes
+            self.solver.run(limit * WORK_A_NODE)
+            before, self.nodes = self.nodes, self.solver.work // WORK_A_NODE
+            self.meter.spend(min(self.nodes - before, allowed), slice_nodes)
             if self.solver.status == REFUTED:
                 self.status = "refuted"
-            elif self.solver.status != PAUSED and self.asked == self.goal:
-                self._read_model()
             elif self.solver.status != PAUSED:
-                self.reserve_can_empty = True
-
-    def _ask(self) -> None:
-        load_kernels()
-        self._earlier_work += self.solver.work if self.asked else 0
-        self.asked = self.goal
-        if self.goal.score == 52 and not self.reserve_can_empty:
-            self.asked = Goal(leave_reserve=len(self.position.reserve))
-        self._events = events_of(self.position, self.rules, self.asked)
-        _load(self._formulas, self._events, self.solver)
+                self._read_model()
 
     def _read_model(self) -> None:
         def lies_on(card: int, parent: int) -> bool:
             return self.solver.is_true(self.formula.lies_on[card, parent])
 
         order = self.solver.event_order()
-        moves = decode(self.position, self.rules, self._events[0], order, lies_on)
-        if moves is None:
-            self.status = "beyond"
-            return
-        if not self.goal.is_met(self.position, replay(self.position, self.rules, moves)):
+        self.moves, is_whole = decode(self.position, self.rules, self._events[0], order, lies_on)
+        reached = replay(self.position, self.rules, self.moves)
+        if is_whole and not self.goal.is_met(self.position, reached):
             raise AssertionError("the referee does not confirm the second engine's line")
-        self.status, self.moves = "reached", moves
+        self.status = "reached" if is_whole else "beyond"
+
+
+def goals_of_a_win(position: Position) -> list[Goal]:
+    """A win empties the reserve. Most lost deals fail on that alone, a far smaller question."""
+    return [Goal(leave_reserve=len(position.reserve))] * bool(position.reserve) + [WIN]
 
 
 def _new_buffers(words: int) -> tuple[Any, SatSolver]:
@@ -114,10 +101,10 @@ def _new_buffers(words: int) -> tuple[Any, SatSolver]:
 
 
 def _load(formulas: Any, events: Any, solver: SatSolver) -> None:
-    size, count, chained, variables = encode(formulas, events)
+    size, count, chained, derived, variables = encode(formulas, events)
     if size >= MAX_WORDS or variables > MAX_VARIABLES - 128:
         raise MemoryError
-    solver.load(formulas["words"][0, :size], count, chained, variables)
+    solver.load(formulas["words"][0, :size], count, chained, derived, variables)
 
 
 @functools.cache

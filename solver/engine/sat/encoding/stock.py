@@ -87,15 +87,10 @@ def one_pass(formula: Formula, events: Events, number: int) -> None:
 
 
 @kernel
-def endless_passes(formula: Formula, events: Events) -> None:
-    """In kept order with unlimited redeals. Stock card n enters at event n.
-
-    A card shows in a fresh pass if it is the last, or if it ends a draw. Otherwise it must be
-    reached from where the card taken just before it left the waste.
-    """
-    size, draw, waste = events.stock_size, events.draw, events.waste_size
+def count_remainders(formula: Formula, events: Events) -> None:
+    """How many cards remain before each card when it is taken, modulo the draw."""
+    size, draw, remainders = events.stock_size, events.draw, formula.sums
     formula.family = families.REMAINDER
-    remainders = formula.sums  # by card: of the cards that remain before it, modulo the draw
     for card in range(size):
         start_count(formula, card, draw)
         for earlier in range(card):
@@ -104,14 +99,23 @@ def endless_passes(formula: Formula, events: Events) -> None:
             for other in range(value):
                 add(formula, (negated(remainders[card, value]), negated(remainders[card, other])))
 
+
+@kernel
+def endless_passes(formula: Formula, events: Events) -> None:
+    """In kept order with unlimited redeals, after `count_remainders`. Card n enters at event n.
+
+    A card shows in a fresh pass if it is the last, or if it ends a draw. Otherwise it must be
+    reached from where the card taken just before it left the waste.
+    """
+    size, draw, waste = events.stock_size, events.draw, events.waste_size
+    remainders = formula.sums
+    formula.family = families.SHOWN
     for card in range(size):
-        formula.family = families.SHOWN
         ends_draw = remainders[card, draw - 1]
         gather(formula, before(formula, events.end, card))
         gather(formula, ends_draw)
         clear = TRUE  # all the cards after this one and before the other are gone
         for other in range(size):
-            formula.family = families.SHOWN
             if other == card:
                 continue
             follows = adjacency_literal(other, card)
@@ -129,6 +133,5 @@ def endless_passes(formula: Formula, events: Events) -> None:
             for other in range(size):
                 if other != card:
                     add(formula, (negated(is_first), before(formula, card, other)))
-        formula.family = families.SHOWN
         gather(formula, clear)
         add_gathered(formula)

@@ -18,7 +18,7 @@ from solver.engine.sat.encoding.formula import (
     gather,
 )
 from solver.engine.sat.encoding.spaces import room_for
-from solver.engine.sat.encoding.stock import endless_passes, one_pass
+from solver.engine.sat.encoding.stock import count_remainders, endless_passes, one_pass
 from solver.engine.sat.literals import EVENT_WORDS, FALSE, TRUE, first_plain_variable, negated
 from solver.jit import entry_point, kernel
 
@@ -54,8 +54,8 @@ def reach_goal(formula: Formula, events: Events) -> None:
 
 
 @entry_point
-def encode(formulas: Any, all_events: Any) -> tuple[int, int, int, int]:
-    """Gives the size of the formula, and its numbers of events, chained events and variables."""
+def encode(formulas: Any, all_events: Any) -> tuple[int, int, int, int, int]:
+    """Gives the size of the formula, and the numbers that the kernel's `load` takes."""
     formula: Formula = formulas[0]
     events: Events = all_events[0]
     formula.events, formula.variables = events.count, first_plain_variable(events.count)
@@ -68,6 +68,12 @@ def encode(formulas: Any, all_events: Any) -> tuple[int, int, int, int]:
             formula.known_later[event, word] = 0
 
     known_orders(formula, events)
+    derived = 0
+    if events.stock_model == ENDLESS:
+        count_remainders(formula, events)
+        # To guess at a remainder would pose a puzzle in parity.
+        derived = formula.variables - first_plain_variable(events.count)
+        endless_passes(formula, events)
     reach_goal(formula, events)
     if events.column_model == NAMED:
         named_parents(formula, events)
@@ -79,9 +85,7 @@ def encode(formulas: Any, all_events: Any) -> tuple[int, int, int, int]:
         if events.joins_end not in (NEVER, events.end) and not events.from_foundations:
             for goes_up in (False, True):
                 room_for(formula, events, card, goes_up)
-    if events.stock_model == ENDLESS:
-        endless_passes(formula, events)
-    elif events.stock_model == BY_PASS:
+    if events.stock_model == BY_PASS:
         for number in range(events.passes):
             one_pass(formula, events, number)
-    return formula.size, formula.events, formula.chained, formula.variables
+    return formula.size, formula.events, formula.chained, derived, formula.variables

@@ -6,11 +6,12 @@ The design is MiniSat's, by Eén and Sörensson, with restarts after Luby, Sincl
 from typing import Any
 
 from solver.engine.sat.kernel.adjacency import SCRATCH_SIZE, propagate_adjacency
-from solver.engine.sat.kernel.decisions import backtrack, enqueue, next_decision
+from solver.engine.sat.kernel.decisions import TAKEN, backtrack, enqueue, next_decision, note_target
 from solver.engine.sat.kernel.learning import analyse
 from solver.engine.sat.kernel.state import (
     DECISION,
     HEADER,
+    MARKS,
     NO_CONFLICT,
     NO_ROOM,
     Kernel,
@@ -29,6 +30,7 @@ from solver.engine.sat.literals import (
     Indexes,
     Int32s,
     Int64s,
+    first_plain_variable,
     negated,
     variable_of,
 )
@@ -54,6 +56,7 @@ def learn(solver: Kernel, clauses: Indexes, watches: Int64s, conflict: int) -> b
     solver.conflicts += 1
     glue, level = analyse(solver, clauses, conflict)
     backtrack(solver, level)
+    note_target(solver)
     clause, size = solver.clauses_end, solver.learnt_size
     clauses[clause], clauses[clause + 1] = size, 2 * glue + 1
     for index in range(size):
@@ -84,6 +87,7 @@ def run(solvers: Any, clauses: Indexes, watches: Int64s) -> int:
         elif solver.conflicts >= solver.next_restart:
             solver.restarts += 1
             solver.next_restart = solver.conflicts + RESTART_UNIT * luby(solver.restarts)
+            solver.target_size -= solver.target_size // 8
             if solver.learnt_count >= solver.learnt_limit:
                 return CROWDED
             backtrack(solver, 0)
@@ -176,17 +180,24 @@ def load(
     words: Int32s,
     events: int,
     chained: int,
+    derived: int,
     variables: int,
 ) -> int:
-    """Start on a formula whose clauses name no variable twice. Gives PAUSED or REFUTED."""
+    """Start on a formula whose clauses name no variable twice. Gives PAUSED or REFUTED.
+
+    The first `derived` plain variables are never decided: each must be right as false wherever
+    the orders do not force it.
+    """
     solver: Kernel = solvers[0]
     solver.events, solver.chained, solver.variables = events, chained, variables
     solver.trail_size = solver.level = solver.heap_size = solver.taken_size = solver.stack_size = 0
     solver.learnt_count = solver.work = solver.conflicts = solver.restarts = solver.next_restart = 0
     solver.learnt_limit = FIRST_LIMIT
-    solver.increment[0] = 1.0
+    solver.increment[0], solver.target_size = 1.0, 0
     for word in range(variables // 32 + 2):
-        solver.true[word] = solver.marks[word, 0] = solver.phases[word] = 0
+        solver.true[word] = solver.target[word] = solver.phases[word] = 0
+        for kind in range(MARKS):
+            solver.marks[word, kind] = 0
     for variable in range(variables):
         solver.activity[variable] = solver.heap_place[variable] = solver.level_mark[variable] = 0
     assign(solver, TRUE, built_in(DECISION, 0, 0, 0))
@@ -206,7 +217,11 @@ def load(
             assign(solver, first, built_in(DECISION, 0, 0, 0))
         size = 0
     for variable in range(variables - 1, 0, -1):
-        if solver.heap_place[variable]:
+        if 0 <= variable - first_plain_variable(events) < derived:
+            solver.heap_place[variable] = TAKEN
+        elif solver.heap_place[variable]:
+            # An adjacency fixes so much that it makes a poor first guess.
+            solver.activity[variable] = -1e-9 * (variable < first_plain_variable(0))
             enqueue(solver, variable)
     solver.learnt_start = solver.clauses_end = clause
     attach_all(solver, clauses, watches)

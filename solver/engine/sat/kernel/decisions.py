@@ -3,7 +3,7 @@
 from solver.engine.sat.kernel.state import Kernel, is_false, is_true, wide
 from solver.engine.sat.kernel.trail import unassign_from
 from solver.engine.sat.literals import FALSE, literal_of, negated
-from solver.jit import inline, kernel
+from solver.jit import inline, kernel, popcount
 
 GROWTH = 1.1  # of a conflict's weight against the one before
 TAKEN = 2**31  # as a place in the heap, whose places count from 1
@@ -52,15 +52,36 @@ def decay(solver: Kernel) -> None:
         solver.increment[0] *= 1e-100
 
 
+@inline
+def note_target(solver: Kernel) -> None:
+    size = 0
+    for word in range(solver.variables // 32):
+        size += popcount(solver.true[word])
+    if size > solver.target_size:
+        solver.target_size = size
+        for word in range(solver.variables // 32 + 2):
+            solver.target[word] = solver.true[word]
+
+
+@inline
+def in_phase(solver: Kernel, variable: int) -> int:
+    """As it last was. Every other restart heads for the target instead, as CaDiCaL does."""
+    literal = literal_of(variable)
+    if solver.restarts & 1:
+        for choice in (literal, negated(literal)):
+            if solver.target[choice >> 6] >> (choice & 63) & 1:
+                return choice
+    return literal if solver.phases[variable >> 6] >> (variable & 63) & 1 else negated(literal)
+
+
 @kernel
 def next_decision(solver: Kernel) -> int:
-    """A literal in its saved phase, or FALSE if every variable that matters is assigned."""
+    """The literal to decide, or FALSE if every variable that matters is assigned."""
     heap, activity = solver.heap, solver.activity
     while solver.heap_size:
         best = wide(heap[1])
         if not is_assigned(solver, best):
-            was_true = wide(solver.phases[best >> 6]) >> (best & 63) & 1
-            return literal_of(best) if was_true else negated(literal_of(best))
+            return in_phase(solver, best)
         last, place = heap[solver.heap_size], 1
         solver.heap_size -= 1
         while 2 * place <= solver.heap_size:

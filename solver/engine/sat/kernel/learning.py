@@ -5,6 +5,7 @@ from solver.engine.sat.kernel.state import (
     AFTER_BOTH,
     BETWEEN,
     DECISION,
+    MARKS,
     PATH,
     REVERSED,
     Kernel,
@@ -26,7 +27,7 @@ from solver.engine.sat.literals import (
 from solver.jit import inline, kernel, trailing_zeros
 
 # Marks on true literals. One that is SETTLED holds with no decision, and keeps that mark.
-SETTLED, SEEN, IMPLIED, NOT_IMPLIED = range(4)
+SETTLED, SEEN, IMPLIED, NOT_IMPLIED = range(MARKS)
 
 
 @inline

@@ -29,13 +29,13 @@ class SatSolver:
     def work(self) -> int:
         return int(self._kernel.item(_WORK))
 
-    def load(self, words: Int32s, events: int, chained: int, variables: int) -> None:
+    def load(self, words: Int32s, events: int, chained: int, derived: int, variables: int) -> None:
         """Raises MemoryError unless the formula leaves room to learn."""
         if 2 * len(words) + 8 * variables > len(self._arrays[1]):
             raise MemoryError
         if self.proof:
             self.proof.clear()
-        self.status = cdcl.load(*self._arrays, words, events, chained, variables)
+        self.status = cdcl.load(*self._arrays, words, events, chained, derived, variables)
 
     def run(self, work_limit: int) -> None:
         """Go on until there is an answer, or until `work` has reached the limit."""

@@ -10,6 +10,7 @@ from solver.engine.structs import struct_type
 from solver.jit import inline
 
 WORDS = MAX_VARIABLES // 32
+MARKS = 4
 # A clause is its size, its glue * 2 + whether it was used lately, and its literals.
 HEADER = 2
 NO_CONFLICT, NO_ROOM = -1, -2
@@ -42,13 +43,15 @@ class Kernel:
     learnt_size: int
     marked_size: int
     stack_size: int
+    target_size: int
     increment: Annotated[NDArray[np.float64], 1]  # what a conflict adds to an activity
     sides: Annotated[Int64s, (2, EVENT_WORDS)]  # the events on either side of a new order
 
     true: Annotated[Int64s, WORDS]
     watched: Annotated[Int64s, WORDS]  # the literals that make a watched one false
     phases: Annotated[Int64s, WORDS]  # by pair of words: the variables last seen true
-    marks: Annotated[Int64s, (WORDS, 4)]  # of conflict analysis
+    target: Annotated[Int64s, WORDS]  # the largest assignment of late that had no conflict
+    marks: Annotated[Int64s, (WORDS, MARKS)]  # of conflict analysis
     # An entry of the trail is some literals of one word. It links to that word's entry before.
     latest: Annotated[Indexes, WORDS]
     entry_bits: Annotated[Int64s, MAX_VARIABLES]
