@@ -19,6 +19,8 @@ from solver.game.referee import replay
 from solver.game.rules import Rules
 from solver.result import Engine, EngineChoice
 
+_SEARCH_ON_DIVISOR = 5
+
 
 class Portfolio:
     """`moves` reach `score`, the best that has been found, and the referee has replayed them."""
@@ -70,11 +72,14 @@ class Portfolio:
             for _ in driver.search(to_win=to_win, keep_best=keep_best):
                 self._take_line(driver)
                 self._reserve_can_empty |= driver.has_emptied_reserve
-                if self._prove(self.meter.nodes - started - self._prover_nodes):
-                    settled = "sat"
-                    break
-                driver.score = self.score
                 driver.pause_at += driver.pause_at // 4 + 1
+                try:
+                    if self._prove(self.meter.nodes - started - self._prover_nodes):
+                        settled = "sat"
+                        break
+                except MemoryError:
+                    driver.pause_at = MAX_NODES
+                driver.score = self.score
         finally:
             self.fired = driver.fired
             self._take_line(driver)
@@ -109,7 +114,7 @@ class Portfolio:
             if prover.status == "reached" and goal.score:
                 self._take(prover.moves, "sat")
             elif prover.moves and self._to_win and self._uses_search:
-                self._search_on(prover.moves)
+                self._search_on(prover)
         return self.score == 52
 
     def _question(self) -> tuple[Rules, Goal] | None:
@@ -128,19 +133,19 @@ class Portfolio:
             return tuning.reserve_share * searched
         return tuning.prover_share * (searched - tuning.prove_whole_after)
 
-    def _search_on(self, moves: list[Move]) -> None:
+    def _search_on(self, prover: Prover) -> None:
         """The prover's line has got past a hard part, so a short search may well finish it."""
-        for length in (len(moves), 3 * len(moves) // 4):
-            if self.score < 52 and (
-                nodes := min(self.meter.allowance(), self.tuning.search_on_nodes)
-            ):
+        share = max(prover.nodes // _SEARCH_ON_DIVISOR, self.tuning.search_on_nodes)
+        for quarters in (4, 3, 2) if prover.status == "beyond" else (4,):
+            if self.score < 52 and (nodes := min(self.meter.allowance(), share)):
+                moves = prover.moves[: len(prover.moves) * quarters // 4]
                 meter = Meter(Budget.of(nodes, None, self.meter.budget.memory))
-                reached = replay(self.position, self.rules, moves[:length])
+                reached = replay(self.position, self.rules, moves)
                 rest = Portfolio(reached, self.rules, meter, self.tuning, "search")
                 rest.pursue(to_win=True, keep_best=False)
                 self.meter.spend(meter.nodes, self.tuning.slice_nodes)
                 if rest.score == 52:
-                    self._take(moves[:length] + rest.moves, "sat")
+                    self._take(moves + rest.moves, "sat")
 
     def _drop_prover(self) -> None:
         if self._prover:
