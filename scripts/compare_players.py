@@ -21,10 +21,10 @@ from solver.intervals import wilson
 from solver.player import DEFAULT_EFFORT, prepare
 from solver.player.expert import Expert
 from solver.player.greedy import Greedy
+from solver.player.halving import Rollouts, Worths
 from solver.player.observation import filled_in
 from solver.player.planner.state import Record, Records
 from solver.player.playing import Player, play_with
-from solver.player.race import Rollouts, Worths
 from solver.solving import prepare as prepare_solver
 from solver.solving import solve
 
@@ -34,18 +34,22 @@ NODES_A_SOLVE = 2000
 
 
 class NoRollouts(Rollouts):
-    def lap(self, states: Records, plans: int, seed: int, first: int, layouts: int) -> Worths:
+    def play_round(
+        self, states: Records, plans: int, seed: int, first: int, layouts: int
+    ) -> Worths:
         return np.zeros((len(states), layouts))
 
 
 class AllSeeing(Rollouts):
-    """A gamble is worth the share of its layouts that can be won; half for one left undecided."""
+    """A chance node is worth the share of its layouts that are won; half for an undecided one."""
 
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)
         self.rules = rules.with_options(base="dealt")
 
-    def lap(self, states: Records, plans: int, seed: int, first: int, layouts: int) -> Worths:
+    def play_round(
+        self, states: Records, plans: int, seed: int, first: int, layouts: int
+    ) -> Worths:
         worths = np.empty((len(states), layouts))
         for row, state in enumerate(states):
             seen = decode(state, self.rules)

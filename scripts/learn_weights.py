@@ -23,6 +23,7 @@ from solver.game.deals import deal
 from solver.game.rules import CHOICES, PRESETS, Rules
 from solver.jit import OPTIONS, Function
 from solver.player.encoding import encode_rules, encode_state
+from solver.player.halving import CAPACITY, ENOUGH
 from solver.player.networks import FOLDER, NETWORKS, read_weights, write_weights
 from solver.player.observation import observe
 from solver.player.planner.features import FACTS, GROUPS, PAIRS, PARENT_PAIRS, PHASES, describe
@@ -42,11 +43,10 @@ from solver.player.planner.rollouts import roll_out
 from solver.player.planner.search import Tree, new_tree, search
 from solver.player.planner.state import Record, Records, mix
 from solver.player.planner.steps import TURN, is_surveying, is_won
-from solver.player.race import CAPACITY, ENOUGH
 
 FIRST_SEED = 3 * 10**9
 GAMES_A_DEAL = 4
-# In place of the network's guess, for a state that is not a gamble.
+# In place of the network's guess, for a state that is not a chance node.
 ON_THE_WAY = -1.0
 MEMORY = 100_000
 BATCH = 6000
@@ -77,7 +77,7 @@ class Memory(NamedTuple):
 class Recipe(NamedTuple):
     doubt: float  # as in the search
     trace: float  # the lambda of TD(lambda)
-    window: float  # how far a rival gamble may lag, in log-odds
+    window: float  # how far a rival chance node may lag, in log-odds
     plans: int  # how far a pair is played out
     contrast: float  # the weight of a pair against that of a state
     reuse: int  # how often a state is fitted
@@ -116,8 +116,8 @@ def self_play(
 ) -> bool:
     """Play one game, and say if it was won.
 
-    `line` gets the states that it went through. `pairs` gets each gamble taken and a rival, with
-    what both came to on the same layouts: small errors between such twins are what lose games.
+    `line` gets the states that it went through. `pairs` gets each chance node taken and a rival,
+    with what both came to on the same layouts: small errors between such twins are what lose games.
     """
     nodes, layout = trees[0].nodes, trees[0].layout[0]
     nodes[0] = start[0]
@@ -166,7 +166,7 @@ def self_play(
 
 @compiled
 def pick_rival(nodes: Records, best: int, window: float, salt: int) -> int:
-    """Another gamble within `window` of the best, more likely a close one; or else the best."""
+    """Another chance node within `window` of the best, likelier a close one; or else the best."""
     rival, highest = best, nodes[best].merit
     for number in range(len(nodes) if nodes[best].exposed else 0):
         merit = nodes[number].merit + window * mix(salt ^ number) / 2.0**63
@@ -279,7 +279,9 @@ def rules_to_play(network: str, random: np.random.Generator) -> Rules:
     """The general network meets every other preset, half of the time with one option changed."""
     if network in PRESETS:
         return PRESETS[network]
-    rules = list(PRESETS.values())[random.integers(len(PRESETS))]
+    # The planner brings no card back, so it would learn nothing from a rule that lets it.
+    presets = [rules for rules in PRESETS.values() if not rules.from_foundations]
+    rules = presets[random.integers(len(presets))]
     if random.random() < 0.5 or rules.preset_name in NETWORKS:
         option = list(VARIATIONS)[random.integers(len(VARIATIONS))]
         values = VARIATIONS[option]

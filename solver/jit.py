@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from llvmlite import ir
 from numba.core import caching, event
@@ -41,11 +42,16 @@ def inline(function: Function) -> Function:
 
 def _callee(function: Function, **options: bool) -> Function:
     """It takes every integer as an int64. numba would compile it for each width and constant."""
+    if numba.config.DISABLE_JIT:
+        return cast(Function, lambda *values: function(*map(_wide_value, values)))
     compiled = numba.njit(no_cpython_wrapper=True, **options, **OPTIONS)(function)
-    if not numba.config.DISABLE_JIT:
-        template = compiled.get_call_template
-        compiled.get_call_template = lambda kinds, named: template([*map(_wide, kinds)], named)
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda kinds, named: template([*map(_wide, kinds)], named)
     return cast(Function, compiled)
+
+
+def _wide_value(value: Any) -> Any:
+    return np.int64(value) if type(value) is int or isinstance(value, np.integer) else value
 
 
 def _wide(kind: Any) -> Any:
@@ -176,7 +182,8 @@ if TYPE_CHECKING or numba.config.DISABLE_JIT:
         return (int(word) % 2**64).bit_count()
 
     def trailing_zeros(word: int) -> int:
-        return (int(word) & -int(word)).bit_length() - 1 if word else 64
+        count = (int(word) & -int(word)).bit_length() - 1 if word else 64
+        return cast(int, np.int64(count))  # so that a shift by it wraps
 
     def leading_zeros(word: int) -> int:
         return 64 - (int(word) % 2**64).bit_length()

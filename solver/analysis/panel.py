@@ -10,10 +10,10 @@ from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
 from solver.player.expert import Expert
 from solver.player.greedy import Greedy
+from solver.player.halving import Rollouts, Worths
 from solver.player.observation import cards_at_hand
 from solver.player.planner.state import Records
 from solver.player.playing import Player
-from solver.player.race import Rollouts, Worths
 
 # For each casual player, the share of builds from the stock that it overlooks.
 LAPSES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
@@ -52,6 +52,8 @@ class _Hunches(Rollouts):
         super().__init__(rules)
         self._random = random
 
-    def lap(self, states: Records, plans: int, seed: int, first: int, layouts: int) -> Worths:
+    def play_round(
+        self, states: Records, plans: int, seed: int, first: int, layouts: int
+    ) -> Worths:
         self.nodes += _EFFORT
         return np.array([[self._random.random()] * layouts for _ in range(len(states))])

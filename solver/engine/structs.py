@@ -10,6 +10,7 @@ def struct_type(fields: type) -> "np.dtype[Any]":
     layout: list[Any] = []
     # Those of a base class come first.
     for name, kind in get_type_hints(fields, include_extras=True).items():
+        assert not hasattr(np.record, name), f"without the compiler, numpy's {name} would hide it"
         if kind is int:
             layout.append((name, np.int64))
         else:

@@ -18,18 +18,18 @@ from solver.game.validation import check_position
 from solver.intervals import wilson
 from solver.player.encoding import encode_move, encode_rules, encode_state
 from solver.player.expert import Expert, warm_up
+from solver.player.halving import Rollouts, Worths, errors_of_leads
 from solver.player.observation import check_seen, filled_in, observe
 from solver.player.planner.network import WORTH_OF_A_CARD
 from solver.player.planner.rollouts import take_lone_step
 from solver.player.playing import check_player
-from solver.player.race import Rollouts, Worths, errors_of_leads
 
 DEFAULT_NODES = 1_000_000
 DEFAULT_LAYOUTS = 2000
 MAX_LAYOUTS = 1_000_000
-LAYOUTS_A_LAP = 12
+LAYOUTS_A_ROUND = 12
 TO_THE_END = 10**6
-# More than in a race, so that a hard ending with every card known is seldom given up.
+# More than in successive halving, so that a hard ending with every card known is seldom given up.
 CAPACITY = 4000
 # The expert is overruled by a move that leads by so many standard errors, and this much more.
 CLEAR_LEAD = 3
@@ -97,14 +97,16 @@ def hint_no_peek(
     is_default = max_nodes is None and timeout is None
     last_node = DEFAULT_NODES if is_default else budget.max_nodes or math.inf
     deadline = started + (timeout or math.inf)
-    laps = []
-    for first in range(0, DEFAULT_LAYOUTS if is_default else MAX_LAYOUTS, LAYOUTS_A_LAP):
-        laps.append(rollouts.lap(states, TO_THE_END, int(player_seed), first, LAYOUTS_A_LAP))
+    rounds = []
+    for first in range(0, DEFAULT_LAYOUTS if is_default else MAX_LAYOUTS, LAYOUTS_A_ROUND):
+        rounds.append(
+            rollouts.play_round(states, TO_THE_END, int(player_seed), first, LAYOUTS_A_ROUND)
+        )
         if progress:
             progress(rollouts.nodes)
         if not moves or rollouts.nodes >= last_node or time.perf_counter() >= deadline:
             break
-    worths = np.hstack(laps)
+    worths = np.hstack(rounds)
     if moves and (better := _clearly_better(worths)):
         best, then = moves[better], []
     chances = dict(zip(moves, map(_chance, worths), strict=True))

@@ -10,13 +10,13 @@ from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
 from solver.player.encoding import card_move, encode_rules, encode_state
+from solver.player.halving import CAPACITY, ENOUGH, Rollouts, successive_halving
 from solver.player.networks import weights_for
 from solver.player.observation import cards_at_hand, observe
 from solver.player.planner.rollouts import take_lone_step
 from solver.player.planner.search import new_tree, search, unfold
 from solver.player.planner.state import Records
 from solver.player.planner.steps import TURN
-from solver.player.race import CAPACITY, ENOUGH, Rollouts, successive_halving
 
 DOUBT = 2.5
 MAX_CAPACITY = 300_000
@@ -92,4 +92,4 @@ def warm_up(rules: Rules) -> None:
     Expert(rules, 0, 1).choose(seen)
     state = encode_state(seen, rules)
     take_lone_step(state, encode_rules(rules), TURN)
-    Rollouts(rules).lap(state, plans=1, seed=0, first=0, layouts=1)
+    Rollouts(rules).play_round(state, plans=1, seed=0, first=0, layouts=1)

@@ -6,10 +6,12 @@ from dataclasses import replace
 
 from solver.budget import Budget
 from solver.engine.meter import Meter
-from solver.engine.switches import ALL_SHORTCUTS, Tuning
+from solver.engine.sat.encoding.events import is_exact
+from solver.engine.switches import ALL_SHORTCUTS, DEFAULT_TUNING, Tuning
 from solver.game.referee import legal_moves, replay
 from solver.game.rules import PRESETS
 from solver.solving import solve, solve_tuned
+from tests import naive
 from tests.positions import random_position, random_rules
 
 # Every rule starts at the first node, and every array starts too small.
@@ -67,7 +69,9 @@ def narrow_games(seed):
     while len(line) < 30 and (moves := legal_moves(line[-1], rules)):
         weights = [1 if move.card is None else 3 for move in moves]
         line.append(replay(line[-1], rules, rng.choices(moves, weights)))
-    first_lost = bisect_left(line, True, key=lambda place: solve(place, rules).verdict == "lost")
+    first_lost = bisect_left(
+        line, True, key=lambda place: solve(place, rules, engine="search").verdict == "lost"
+    )
     if 0 < first_lost < len(line):
         return [(line[first_lost - 1], rules), (line[first_lost], rules)]
     return []
@@ -79,3 +83,58 @@ def preset_games(preset, count):
     sizes = (10, 17) if rules.build == "alternate" else (14, 28)
     for _ in range(count):
         yield random_position(rng, rules, rng.randint(*sizes)), rules
+
+
+def cramped_game(seed, sizes, **fixed):
+    """So few columns that a position which the naive solver can finish is often lost."""
+    columns = random.Random(-seed).choice([1, 1, 2, 2, 2, 3])
+    return small_game(seed, sizes, columns=columns, **fixed)
+
+
+def could_hold_a_ring(position, rules):
+    """Counting lets a run with a card of every kind move onto its own top."""
+    ring = 26 if rules.build == "alternate" else 13
+    return rules.last_on_base and rules.runs == "any" and 52 - position.score >= ring
+
+
+def compare_sat(seed):
+    """What there is to count about the second engine alone, on one game."""
+    position, rules = cramped_game(seed, (7, 14), from_foundations=seed % 10 == 0)
+    for _, _, best in naive.with_best_scores([(position, rules)], limit=400):
+        result, _ = solve_with(
+            position, rules, DEFAULT_TUNING, engine="sat", best_score=seed % 4 == 0
+        )
+        truth = "won" if best == 52 else "lost"
+        is_open = result.verdict == "unknown" or result.optimal is False
+        is_wrong = result.verdict not in (truth, "unknown") or (
+            result.optimal and result.score != best
+        )
+        claims_to_be_exact = is_exact(rules) and not could_hold_a_ring(position, rules)
+        yield from ("compared", truth)
+        if is_open:
+            yield "open, in a ring" if is_exact(rules) else "open, in a relaxation"
+        if is_wrong or (is_open and claims_to_be_exact):
+            yield "differing"
+
+
+def compare_returns(seed):
+    """What there is to count about one game in which cards may come back."""
+    position, rules = cramped_game(seed, (7, 13), from_foundations=True)
+    # Most of these are easy wins, of which one in eight is enough.
+    plain = solve(
+        position, replace(rules, from_foundations=False), best_score=True, engine="search"
+    )
+    if plain.score == 52 and seed % 8:
+        return
+    for _, _, best in naive.with_best_scores([(position, rules)], limit=400):
+        results = [
+            solve_with(position, rules, EAGER, best_score=True)[0],
+            solve_with(position, rules, DEFAULT_TUNING, best_score=True, engine="auto")[0],
+        ]
+        yield "compared"
+        if plain.score < best:
+            yield "it matters"
+        if any(
+            (r.verdict == "won", r.score, r.optimal) != (best == 52, best, True) for r in results
+        ):
+            yield "differing"

@@ -11,8 +11,9 @@ from tests.engine.checks import CRAMPED, EAGER, small_game, solve_with
 def outcomes():
     results = [
         solve_with(*small_game(seed, (10, 24)), tuning, best_score=seed % 2 == 0, nodes=100)[0]
-        for seed, tuning in enumerate([EAGER, EAGER, CRAMPED] * 40)
+        for seed, tuning in enumerate([EAGER, EAGER, CRAMPED] * 15)
     ]
+    results += [solve_with(*small_game(seed, (8, 12)), EAGER, engine="sat")[0] for seed in range(8)]
     return [(result.verdict, result.score, result.nodes, result.moves) for result in results]
 
 

@@ -50,7 +50,7 @@ def signed(literal: int) -> int:
 def texts(formula: Any, proof: list[Clause], claim: str) -> tuple[str, str]:
     """The formula in DIMACS form, and the learnt clauses as a DRAT proof."""
     sections: dict[str, list[Clause]] = {}
-    for family, clause in stored_clauses(formula["words"][: formula["size"]]):
+    for family, clause in stored_clauses(formula["words"][: formula["length"]]):
         sections.setdefault(FAMILIES[family], []).append(clause)
     sections["nothing is taken between a card and the one just before it"] = [
         *adjacency(formula["chained"])

@@ -6,8 +6,15 @@ are lost, and too large for the naive solver, since many faults need twenty card
 
 import random
 from collections import Counter
+from dataclasses import replace
 
-from solver.engine.switches import ALL_SHORTCUTS, SHORTCUTS
+from solver.engine.switches import (
+    ALL_SHORTCUTS,
+    ONE_WAY_SHORTCUTS,
+    REACHABILITY,
+    RELAXATION,
+    SHORTCUTS,
+)
 from tests.engine.checks import EAGER, solve_with
 from tests.positions import random_position, random_rules
 
@@ -23,19 +30,29 @@ AIMS = {
     "stock-dominance": {"redeals": [1, 2, 3, "unlimited"]},
     "ample-redeals": {"redeals": [30], "redeal_order": ["kept"]},
     "lazy-hand": AT_HAND,
-    "hand-twins": TWINS | AT_HAND | {"spaces": ["waste"] * 4 + ["any", "free"]},
+    "hand-twins": TWINS
+    | AT_HAND
+    | {"spaces": ["waste"] * 6 + ["any", "free"], "last_on_base": [True, True, True, False]},
     "canonical-form": TWINS | {"spaces": ["any", "free", "free"]},
     "reachability": {"redeals": [0, 1, 1, 2, "unlimited"]},
     "relaxation": {"build": ["alternate"], "draw": [1, 2, 3, 3], "redeals": [1, "unlimited"]},
-    "free-redeals": {"draw": [1], "redeals": [2, 3, 5]},
+    "free-redeals": {"draw": [1], "redeals": [2, 3], "columns": [1, 1, 2]},
     "restarts": {"runs": ["any", "whole-or-top", "whole-or-top"], "draw": [1, 1, 3]},
     "best-first": {"draw": [1]},
 }
+# These would refute most games before the shortcut in question had its chance.
+HIDERS = {"free-redeals": REACHABILITY, "stock-dominance": REACHABILITY | RELAXATION}
+
+# Restarts and best-first turns cost Python's time, so most games have them later than EAGER does.
+BRISK = replace(
+    EAGER, first_slots=512, first_frames=64, restart_after=100, explore_after=300, relax_growth=2
+)
 
 
 def aimed_game(shortcut, seed):
     rng = random.Random(f"{shortcut} {seed}")
     aim = CRAMPED | AIMS[shortcut]
+    aim = {"from_foundations": [False] * 9 + [not SHORTCUTS[shortcut] & ONE_WAY_SHORTCUTS]} | aim
     rules = random_rules(rng, **{option: rng.choice(values) for option, values in aim.items()})
     # Stock cards take spaces only once the reserve is gone.
     rules = rules.with_options(reserve_size=rng.choice([2, 5, 13]))
@@ -48,14 +65,18 @@ def compare(shortcut, seed, nodes):
     switch = SHORTCUTS[shortcut]
     # The best-first search shows itself only by the scores that it finds.
     options = {"best_score": seed % 2 == 0 or shortcut == "best-first", "nodes": nodes}
-    result, fired = solve_with(position, rules, EAGER, **options)
+    tuning = EAGER if seed % 16 < 2 else BRISK
+    if shortcut in ("restarts", "best-first"):
+        tuning = replace(tuning, restart_after=5, explore_after=5)
+    switches = ALL_SHORTCUTS & ~(HIDERS.get(shortcut, 0) if seed % 8 else 0)
+    result, fired = solve_with(position, rules, tuning, switches=switches, **options)
     if result.ran_out or result.verdict == "won":
         return "undecided" if result.ran_out else "won"
     if not fired & switch:
         return "idle"
     # A search that is hard without the shortcut gets more nodes rather than being dropped.
     options["nodes"] *= 30
-    other, _ = solve_with(position, rules, EAGER, switches=ALL_SHORTCUTS & ~switch, **options)
+    other, _ = solve_with(position, rules, tuning, switches=switches & ~switch, **options)
     if other.verdict == "won" or (other.score or 0) > (result.score or 0):
         return "differing"
     if other.ran_out:

@@ -1,4 +1,4 @@
-"""The engine against the naive solver on small positions, with each pruning rule on and off."""
+"""The engine against the naive solver on small positions, with each shortcut on and off."""
 
 import functools
 from collections import Counter
@@ -29,16 +29,16 @@ def games():
 
 
 def check(tuning, switches, every=1):
-    """Verdicts and best scores equal the naive solver's. Counts the games each rule cut in."""
+    """Verdicts and best scores equal the naive solver's. Counts the games each shortcut cut in."""
     fired = Counter()
     for position, rules, best in games()[::every]:
         for best_score in (False, True):
-            result, rules_fired = solve_with(
+            result, shortcuts_fired = solve_with(
                 position, rules, tuning, switches=switches, best_score=best_score
             )
             assert result.verdict == ("won" if best == 52 else "lost"), (position, rules)
             assert result.score == (best if best_score else None), (position, rules)
-            fired.update(name for name, switch in SHORTCUTS.items() if rules_fired & switch)
+            fired.update(name for name, switch in SHORTCUTS.items() if shortcuts_fired & switch)
     return fired
 
 
@@ -52,7 +52,7 @@ def test_the_positions_hold_many_losses_and_narrow_wins():
     assert narrow > 500
 
 
-def test_every_rule_fires_and_none_changes_a_result():
+def test_every_shortcut_fires_and_none_changes_a_result():
     fired = check(EAGER, ALL_SHORTCUTS)
     assert {name for name in SHORTCUTS if fired[name] >= 50} == set(SHORTCUTS)
 
@@ -65,24 +65,24 @@ def test_a_full_table_and_one_node_slices_change_no_result():
     check(CRAMPED, ALL_SHORTCUTS, every=3)
 
 
-def test_with_every_rule_off_none_fires():
+def test_with_every_shortcut_off_none_fires():
     assert not check(EAGER, 0, every=3)
 
 
-@pytest.mark.parametrize("rule", SHORTCUTS)
-def test_each_rule_can_be_switched_off(rule):
-    assert rule not in check(EAGER, ALL_SHORTCUTS & ~SHORTCUTS[rule], every=7)
+@pytest.mark.parametrize("shortcut", SHORTCUTS)
+def test_each_shortcut_can_be_switched_off(shortcut):
+    assert shortcut not in check(EAGER, ALL_SHORTCUTS & ~SHORTCUTS[shortcut], every=7)
 
 
-@pytest.mark.parametrize("rule", SHORTCUTS)
-def test_each_rule_is_sound_with_no_other_to_hide_a_fault(rule):
+@pytest.mark.parametrize("shortcut", SHORTCUTS)
+def test_each_shortcut_is_sound_with_no_other_to_hide_a_fault(shortcut):
     needs = {
         "safe-stock": "safe-moves",
         "canonical-form": "twins",
         "hand-twins": "twins",
     }
-    switches = SHORTCUTS[rule] | SHORTCUTS[needs.get(rule, rule)]
-    assert rule in check(EAGER, switches, every=5)
+    switches = SHORTCUTS[shortcut] | SHORTCUTS[needs.get(shortcut, shortcut)]
+    assert shortcut in check(EAGER, switches, every=5)
 
 
 @pytest.mark.parametrize("preset", PRESETS)

@@ -1,46 +1,62 @@
-"""Each rule against its own absence, on positions too large for the naive solver.
+"""Each shortcut against its own absence, in the games that `aimed` makes for it."""
 
-Many faults need twenty cards or more to show, and the rule sets where the rule does most.
-"""
-
+import numpy as np
 import pytest
 
-from solver.engine.switches import ALL_SHORTCUTS, SHORTCUTS
+from solver.budget import Budget
+from solver.engine.meter import Meter
+from solver.engine.search.depth_first import REAL
+from solver.engine.search.driver import Driver
+from solver.engine.search.table import UNFINISHED, stored_level, stored_reach
+from solver.engine.switches import (
+    ALL_SHORTCUTS,
+    BEST_FIRST,
+    REACHABILITY,
+    RELAXATION,
+    RESTARTS,
+    SHORTCUTS,
+    Tuning,
+)
 from tests.engine.checks import EAGER, small_game, solve_with
-
-TWINS = {"build": "alternate", "runs": "any"}
-AT_WILL = {**TWINS, "draw": 1, "redeals": "unlimited", "columns": 2}
-OPTIONS = {
-    "twins": TWINS,
-    "forced-fill": {"spaces": "waste"},
-    "safe-moves": {"build": "alternate", "last_on_base": True, "columns": 2},
-    "safe-stock": {"redeals": 1},
-    "stock-dominance": {"redeal_order": "kept", "redeals": 1},
-    "ample-redeals": {"redeals": 8},
-    "lazy-hand": {**AT_WILL, "spaces": "waste"},
-    "hand-twins": AT_WILL,
-    "canonical-form": {**TWINS, "spaces": "any"},
-    "reachability": {"redeals": 1},
-    "relaxation": {"build": "alternate", "draw": 3, "redeal_order": "kept"},
-    "free-redeals": {"draw": 1, "redeals": 3, "columns": 2},
-    "restarts": {},
-    "best-first": {"draw": 1},
-}
-# Lost by a rule that calls a card safe once its children could go up, safely or not.
-TELLING_SEEDS = {"safe-moves": (3489, 4629, 5799)}
+from tests.engine.search.aimed import tally
 
 
-@pytest.mark.parametrize("rule", SHORTCUTS)
-def test_a_rule_keeps_the_best_score(rule):
-    without, fired_in = ALL_SHORTCUTS & ~SHORTCUTS[rule], 0
-    for seed in [*range(1200), *TELLING_SEEDS.get(rule, ())]:
-        position, rules = small_game(seed, (18, 32), **OPTIONS[rule])
-        options = {"best_score": True, "nodes": 1500}
-        result, fired = solve_with(position, rules, EAGER, **options)
-        if result.optimal and fired & SHORTCUTS[rule]:
-            other, _ = solve_with(position, rules, EAGER, switches=without, **options)
-            assert other.score == result.score or (other.score < result.score and other.ran_out), (
-                seed
-            )
-            fired_in += 1
-    assert fired_in > 50
+@pytest.mark.parametrize("shortcut", SHORTCUTS)
+def test_a_shortcut_keeps_every_loss_in_which_it_fires(shortcut):
+    counts, differing = tally(shortcut, range(5000), wanted=200, nodes=1500)
+    assert not differing
+    assert counts["same"] == 200
+
+
+@pytest.mark.parametrize("seed", [3489, 4629, 5799])
+def test_a_card_is_not_safe_just_because_its_children_could_go_up(seed):
+    game = small_game(seed, (18, 32), build="alternate", last_on_base=True, columns=2)
+    switches = ALL_SHORTCUTS, ALL_SHORTCUTS & ~SHORTCUTS["safe-moves"]
+    with_it, without = (
+        solve_with(*game, EAGER, switches=on, best_score=True)[0] for on in switches
+    )
+    assert with_it.optimal
+    assert with_it.score == without.score
+
+
+def test_an_exhausted_search_leaves_nothing_unfinished():
+    # A refuted position rightly leaves its successors unfinished, so nothing refutes here.
+    switches = ALL_SHORTCUTS & ~(REACHABILITY | RELAXATION | BEST_FIRST)
+    tuning = Tuning(switches=switches, restart_after=2, first_slots=256)
+    restarted = 0
+    for seed in range(1500):
+        position, rules = small_game(
+            seed, (18, 32), draw=1, redeals="unlimited", runs="whole-or-top", columns=2
+        )
+        meter = Meter(Budget.of(1000, None, None))
+        driver = Driver(position, rules, meter, tuning, meter.memory)
+        next(driver.search(to_win=True, keep_best=False), None)
+        if driver.score < 52 and not meter.ran_out and driver.fired & RESTARTS:
+            restarted += 1
+            table = driver.space.table
+            real = [
+                slot for slot in np.flatnonzero(table[:, 0]) if stored_level(table, slot) == REAL
+            ]
+            assert real
+            assert UNFINISHED not in [stored_reach(table, slot) for slot in real], seed
+    assert restarted > 150

@@ -129,6 +129,7 @@ def bring_back(formula: Formula, events: Events, time: int, checked: int, lowest
         is_back = FALSE if card < max(lowest, 4) or has_been_up == FALSE else new_literal(formula)
         formula.is_back[card] = is_back
         add(formula, (negated(is_back), has_been_up))
+        add(formula, (negated(is_back), before(formula, events.enter[card], time)))
         if card < 48:
             next_is_down = before(formula, time, events.up[card + 4])
             add(formula, (negated(is_back), next_is_down, formula.is_back[card + 4]))

@@ -18,8 +18,7 @@ FAMILIES = (
     "counts of the cards in the columns",
     "a card that enters finds a parent or a space",
     "a card that goes up is uncovered, or a space takes its cover",
-    "redeals come in order",
-    "how many cards a pass starts with",
+    "passes come in order, each with its count of cards",
     "which cards have been drawn",
     "a card is taken from the top of the waste",
     "how many cards remain before a card",
@@ -30,6 +29,6 @@ FAMILIES = (
     SPACE_RULE, HEAD_COUNT, JOIN_FITS, RAISE_FITS, BACK_FROM_TOP, BACK_FITS,
     HAS_PARENT, PARENT_FIRST, PARENT_STAYS, TURNS,
     COUNTS, ENTRY_ROOM, RAISE_ROOM,
-    REDEAL_ORDER, PASS_COUNT, DRAWN, ON_TOP,
+    PASS_COUNT, DRAWN, ON_TOP,
     REMAINDER, SHOWN,
 ) = range(len(FAMILIES))  # fmt: skip

@@ -30,7 +30,7 @@ class Formula:
     events: int
     chained: int  # the events below this are those that adjacency speaks of
     variables: int
-    size: int
+    length: int
     family: int  # of the clauses that are being added
     input_count: int
     inputs: Annotated[Int32s, MAX_INPUTS]  # literals gathered for a long clause or a counter
@@ -84,14 +84,14 @@ def new_literal(formula: Formula) -> int:
 @kernel
 def add(formula: Formula, literals: tuple[int, ...]) -> None:
     """Add the clause, less its constants."""
-    size = min(formula.size, MAX_WORDS)
+    size = min(formula.length, MAX_WORDS)
     for literal in literals:
         if literal == TRUE:
             return
         formula.words[size] = literal
         size += literal != FALSE
     formula.words[size] = ~formula.family
-    formula.size = size + 1
+    formula.length = size + 1
 
 
 @inline
@@ -103,13 +103,13 @@ def gather(formula: Formula, literal: int) -> None:
 @kernel
 def add_gathered(formula: Formula) -> None:
     count, formula.input_count = formula.input_count, 0
-    size = min(formula.size, MAX_WORDS)
+    size = min(formula.length, MAX_WORDS)
     for index in range(count):
         if formula.inputs[index] == TRUE:
             return
         formula.words[size + index] = formula.inputs[index]
     formula.words[size + count] = ~formula.family
-    formula.size = size + count + 1
+    formula.length = size + count + 1
 
 
 @kernel
@@ -117,7 +117,7 @@ def all_of(formula: Formula, one: int, two: int, three: int, side: int) -> int:
     """A literal for a conjunction, with only the clauses that its use needs."""
     if one == FALSE or two == FALSE or three == FALSE:
         return FALSE
-    if (one != TRUE) + (two != TRUE) + (three != TRUE) < 2:
+    if int(one != TRUE) + int(two != TRUE) + int(three != TRUE) < 2:
         return one + two + three
     gate = new_literal(formula)
     if side & IF:

@@ -47,11 +47,10 @@ def one_pass(formula: Formula, events: Events, number: int) -> None:
     """When a card is taken in this pass, all later cards that have been drawn are gone."""
     size, draw, order = events.stock_size, events.draw, events.order[number]
     begins, ends = events.redeal[number], events.redeal[number + 1]
-    formula.family = families.REDEAL_ORDER
+    formula.family = families.PASS_COUNT
     fix_order(formula, begins, ends)
 
     # A draw that turns the card at this place turns the next one too.
-    formula.family = families.PASS_COUNT
     draws_on = formula.sums[2]
     start_count(formula, 0, draw)
     for place in range(size):

@@ -62,7 +62,7 @@ def encode(formulas: Any, all_events: Any) -> tuple[int, int, int, int, int]:
     formula.chained = events.stock_size if events.stock_model == ENDLESS else 0
     for card in range(52):
         formula.is_back[card] = FALSE
-    formula.size = formula.input_count = 0
+    formula.length = formula.input_count = 0
     for event in range(events.count):
         for word in range(EVENT_WORDS):
             formula.known_later[event, word] = 0
@@ -88,4 +88,4 @@ def encode(formulas: Any, all_events: Any) -> tuple[int, int, int, int, int]:
     if events.stock_model == BY_PASS:
         for number in range(events.passes):
             one_pass(formula, events, number)
-    return formula.size, formula.events, formula.chained, derived, formula.variables
+    return formula.length, formula.events, formula.chained, derived, formula.variables

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from solver.engine.sat.literals import EVENT_WORDS, MAX_VARIABLES, Indexes, Int32s, Int64s
 from solver.engine.structs import struct_type
-from solver.jit import inline
+from solver.jit import inline, wrapping_sum
 
 WORDS = MAX_VARIABLES // 32
 MARKS = 4
@@ -81,6 +81,11 @@ KERNEL: "np.dtype[Any]" = struct_type(Kernel)
 def wide(number: int) -> int:
     """An array's entry as an int64. Arithmetic on unsigned ones can end in a float."""
     return number
+
+
+@inline
+def without_lowest(bits: int) -> int:
+    return bits & wrapping_sum(bits, -1)
 
 
 @inline

@@ -4,7 +4,7 @@ A new order sets whole words of others at once. Nothing is stored for each of th
 analysis finds the few that it needs on the trail.
 """
 
-from solver.engine.sat.kernel.state import PATH, Kernel, built_in, wide
+from solver.engine.sat.kernel.state import PATH, Kernel, built_in, wide, without_lowest
 from solver.engine.sat.literals import EVENT_WORDS, FIRST_ORDER_WORD, later_word, ordered_events
 from solver.jit import inline, kernel, trailing_zeros
 
@@ -45,7 +45,7 @@ def close_order(solver: Kernel, literal: int) -> None:
                 while rows:
                     row = 64 * row_part + trailing_zeros(rows)
                     set_bits(solver, (later_word(row, part) + side) & 0xFFFF, bits, reason)
-                    rows &= rows - 1
+                    rows = without_lowest(rows)
 
 
 @inline

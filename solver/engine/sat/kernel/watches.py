@@ -14,6 +14,7 @@ from solver.engine.sat.kernel.state import (
     literal_in,
     size_of,
     wide,
+    without_lowest,
 )
 from solver.engine.sat.kernel.trail import assign
 from solver.engine.sat.literals import Indexes, Int64s, negated
@@ -112,7 +113,7 @@ def propagate(solver: Kernel, clauses: Indexes, watches: Int64s) -> int:
             bits = solver.entry_bits[entry] & solver.watched[word]
             while bits:
                 trigger = word << 6 | trailing_zeros(bits)
-                bits &= bits - 1
+                bits = without_lowest(bits)
                 solver.marked[count] = trigger
                 count += 1
         solver.propagated = solver.trail_size

@@ -50,7 +50,9 @@ class Rollouts:
         self.nodes = 0
         self._setting = (new_tree(capacity), encode_rules(rules), weights_for(rules), ENOUGH, DOUBT)
 
-    def lap(self, states: Records, plans: int, seed: int, first: int, layouts: int) -> Worths:
+    def play_round(
+        self, states: Records, plans: int, seed: int, first: int, layouts: int
+    ) -> Worths:
         """What each state comes to on each of the layouts numbered from `first`."""
         worths = np.empty((len(states), layouts))
         for row in range(len(states)):
@@ -77,7 +79,9 @@ def successive_halving(tree: Records, rollouts: Rollouts, effort: int, seed: int
     while len(candidates) > 1 and rollouts.nodes < last_node:
         played = worths.shape[1]
         plans = schedule.plans[min(played // block, len(schedule.plans) - 1)]
-        worths = np.hstack([worths, rollouts.lap(tree[candidates], plans, seed, played, block)])
+        worths = np.hstack(
+            [worths, rollouts.play_round(tree[candidates], plans, seed, played, block)]
+        )
         opinions = tree["merit"][candidates] * WORTH_OF_LOG_ODDS
         standings = (worths.sum(axis=1) + schedule.trust * opinions) / (
             played + block + schedule.trust

@@ -1,0 +1,51 @@
+"""Formulas as lists of clauses, for the kernel and for CaDiCaL."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+from pysat.solvers import Cadical195
+
+from solver.engine.sat import dimacs
+from solver.engine.sat.encoding.events import events_of
+from solver.engine.sat.encoding.formula import FORMULA
+from solver.engine.sat.encoding.whole import encode
+from solver.engine.sat.kernel.cdcl import SATISFIED
+from solver.engine.sat.kernel.sat_solver import SatSolver
+
+
+class Formula(NamedTuple):
+    clauses: list  # each with its family
+    events: int
+    chained: int
+    derived: int
+    variables: int
+
+    def every_clause(self):
+        stored = [clause for _, clause in self.clauses]
+        return [*stored, *dimacs.adjacency(self.chained), *dimacs.transitivity(self.events)]
+
+
+def formula_of(position, rules, goal):
+    formulas = np.empty(1, FORMULA)
+    size, *numbers = encode(formulas, events_of(position, rules, goal))
+    return Formula(list(dimacs.stored_clauses(formulas["words"][0, :size])), *numbers)
+
+
+@functools.cache
+def shared_solver():
+    return SatSolver(10**6)
+
+
+def kernel_satisfies(formula, solver=None):
+    solver = solver or shared_solver()
+    words = [word for family, clause in formula.clauses for word in (*clause, ~family)]
+    solver.load(np.array(words, np.int32), *formula[1:])
+    solver.run(10**12)
+    return solver.status == SATISFIED
+
+
+def cadical_satisfies(formula):
+    clauses = [[*map(dimacs.signed, clause)] for clause in formula.every_clause()]
+    with Cadical195(bootstrap_with=[clause for clause in clauses if clause]) as cadical:
+        return all(clauses) and cadical.solve()

@@ -1,0 +1,90 @@
+"""The second engine alone against the naive solver, and each family of clauses against a fault."""
+
+import functools
+from collections import Counter
+
+import pytest
+
+from solver import Rules, deal, solve
+from solver.engine.sat.encoding.events import Goal
+from solver.engine.sat.encoding.families import FAMILIES
+from solver.engine.sat.literals import negated
+from solver.engine.switches import DEFAULT_TUNING
+from tests.engine.checks import compare_sat, cramped_game, small_game, solve_with
+from tests.engine.sat.formulas import formula_of, kernel_satisfies
+
+AIMS = [
+    {},
+    {"runs": "whole"},
+    {"runs": "any", "spaces": "free"},
+    {"runs": "any", "spaces": "waste"},
+    {"draw": 3, "redeals": 2, "runs": "any"},
+    {"draw": 3, "redeals": "unlimited", "redeal_order": "kept", "runs": "any"},
+    {"from_foundations": True, "spaces": "waste", "runs": "any"},
+]
+
+
+def test_the_naive_solver_agrees():
+    counts = Counter(outcome for seed in range(700) for outcome in compare_sat(seed))
+    assert not counts["differing"]
+    assert min(counts["won"], counts["lost"]) > 100
+
+
+def test_the_search_agrees_on_larger_positions():
+    exact = 0
+    for seed in range(150):
+        position, rules = small_game(seed, (18, 32), **AIMS[seed % len(AIMS)])
+        search, _ = solve_with(position, rules, DEFAULT_TUNING, nodes=20_000)
+        sat, _ = solve_with(position, rules, DEFAULT_TUNING, engine="sat")
+        assert {search.verdict, sat.verdict} != {"won", "lost"}, seed
+        exact += search.verdict == sat.verdict
+    assert exact > 120
+
+
+@functools.cache
+def questions(seed):
+    """A position's best score and one more, each with the formula's answer, where that is right."""
+    position, rules = cramped_game(seed, (10, 22), **AIMS[seed % len(AIMS)])
+    best = solve(position, rules, best_score=True, engine="search", max_nodes=5000)
+    scores = {best.score, min(best.score + 1, 52), 52} if best.optimal else ()
+    formulas = [(formula_of(position, rules, Goal(score=n)), n <= best.score) for n in scores]
+    assert all(kernel_satisfies(formula) for formula, truth in formulas if truth)
+    return [(formula, truth) for formula, truth in formulas if kernel_satisfies(formula) == truth]
+
+
+def dropped(clauses, family):
+    return [(kind, clause) for kind, clause in clauses if kind != family]
+
+
+def flipped(clauses, family):
+    return [
+        (kind, [*clause[:-1], negated(clause[-1])] if kind == family and clause else clause)
+        for kind, clause in clauses
+    ]
+
+
+@pytest.mark.parametrize("damage", [dropped, flipped])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_fault_in_any_family_gives_a_wrong_answer(family, damage):
+    for seed in range(600):
+        for formula, truth in questions(seed):
+            clauses = damage(formula.clauses, FAMILIES.index(family))
+            if (
+                clauses != formula.clauses
+                and kernel_satisfies(formula._replace(clauses=clauses)) != truth
+            ):
+                return
+    pytest.fail("no position needs these clauses as they are")
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        Rules.preset("whizz", redeals=100, draw=3, columns=8, reserve_size=0),
+        Rules.preset("classic", draw=34, columns=1, reserve_size=0, spaces="free", build="any"),
+        Rules.preset("aisleriot", columns=8, reserve_size=26, build="any"),
+    ],
+    ids=lambda rules: rules.name,
+)
+def test_the_largest_formulas_fit(rules):
+    assert solve(deal(1, rules), rules, engine="sat", max_nodes=20_000).ran_out != "memory"

@@ -1,0 +1,51 @@
+"""--from-foundations, in both engines."""
+
+from collections import Counter
+
+import pytest
+
+from solver import Rules, deal, read_position, solve
+from solver.engine.switches import DEFAULT_TUNING
+from tests.engine.checks import EAGER, compare_returns, solve_with
+from tests.samples import DEALS
+
+AISLERIOT = Rules.preset("aisleriot")
+
+
+@pytest.mark.parametrize(
+    ("position", "rules"),
+    [
+        (deal(500), AISLERIOT),
+        (
+            read_position(DEALS / "card-comes-back.txt", Rules.preset("classic")),
+            Rules.preset("classic", from_foundations=True),
+        ),
+    ],
+)
+def test_a_lost_game_is_won_by_bringing_a_card_back(position, rules):
+    assert solve(position, rules.with_options(from_foundations=False)).verdict == "lost"
+    assert solve(position, rules).verdict == "won"
+    assert solve(position, rules, engine="sat").verdict != "lost"
+
+
+def test_a_win_that_needs_no_card_back_is_found_as_without_the_rule():
+    plain = solve(deal(1), AISLERIOT.with_options(from_foundations=False))
+    result = solve(deal(1), AISLERIOT)
+    assert (result.verdict, result.moves, result.nodes) == ("won", plain.moves, plain.nodes)
+
+
+def test_verdicts_and_best_scores_are_the_naive_solvers():
+    counts = Counter(outcome for seed in range(500) for outcome in compare_returns(seed))
+    assert not counts["differing"]
+    assert counts["compared"] > 150
+    assert counts["it matters"] >= 5
+
+
+def test_the_engines_agree_on_whole_deals():
+    refuted = 0
+    for seed in range(100):
+        if solve_with(deal(seed), AISLERIOT, EAGER, nodes=2000)[0].verdict == "lost":
+            verdict = solve_with(deal(seed), AISLERIOT, DEFAULT_TUNING, engine="sat")[0].verdict
+            assert verdict != "won"
+            refuted += verdict == "lost"
+    assert refuted >= 5
