@@ -3,6 +3,7 @@
 python scripts/benchmark.py                                   # the standard sets
 python scripts/benchmark.py "whizz redeals=1" --seeds 1-2000 --max-nodes 100M
 python scripts/benchmark.py classic --seeds 1-300 --solvitaire PATH
+python scripts/benchmark.py classic --seeds 1-300 --release PYTHON
 python scripts/benchmark.py classic --seeds 1-300 --without each
 python scripts/benchmark.py classic --verdicts tests/data/verdicts/classic.csv
 
@@ -33,11 +34,22 @@ from solver.formats.rule_text import rules_from
 from solver.game.deals import deal
 from solver.game.rules import Rules
 from solver.game.seeds import Seeds
+from solver.result import ENGINE_CHOICES, EngineChoice
 from solver.solving import prepare, solve_tuned
 
 STANDARD_SETS = {"classic": "1-2000", "whizz": "1-300", "whizz redeals=unlimited": "1-1000"}
 SOLVITAIRE_GAMES = {Rules.preset("classic"): "canfield", Rules.preset("strict"): "canfield-strict"}
 SOLVITAIRE_VERDICTS = {"solved": "won", "unsolvable": "lost"}
+RELEASE_PROGRAM = """
+import json, sys, time, solver
+options, max_nodes, seeds = json.load(sys.stdin)
+rules = solver.Rules.preset(**options)
+solver.solve(solver.deal(0, rules), rules, max_nodes=1)
+for seed in seeds:
+    started = time.process_time()
+    result = solver.solve(solver.deal(seed, rules), rules, max_nodes=max_nodes)
+    print(json.dumps([seed, result.verdict, result.nodes, time.process_time() - started]))
+"""
 
 
 class Row(NamedTuple):
@@ -45,15 +57,24 @@ class Row(NamedTuple):
     verdict: str
     nodes: int
     cpu: float  # seconds
-    search_cpu: float = 0.0
     proved: bool = False  # the best score
 
 
-def solve_seed(rules: Rules, budget: Budget, best_score: bool, switches: int, seed: int) -> Row:
-    position, meter, started = deal(seed, rules), Meter(budget), time.process_time()
-    result, _ = solve_tuned(position, rules, meter, best_score, Tuning(switches=switches), "auto")
+def solve_seed(
+    rules: Rules, budget: Budget, best_score: bool, engine: EngineChoice, switches: int, seed: int
+) -> Row:
+    started, tuning = time.process_time(), Tuning(switches=switches)
+    result, _ = solve_tuned(deal(seed, rules), rules, Meter(budget), best_score, tuning, engine)
     cpu = time.process_time() - started
-    return Row(seed, result.verdict, result.nodes, cpu, cpu, bool(result.optimal))
+    return Row(seed, result.verdict, result.nodes, cpu, bool(result.optimal))
+
+
+def run_release(python: Path, rules: Rules, max_nodes: int, seeds: Iterable[int]) -> list[Row]:
+    """The same deals under another release, which that interpreter has installed."""
+    job = json.dumps([rules.to_stored(), max_nodes, list(seeds)])
+    command = [str(python), "-P", "-c", RELEASE_PROGRAM]
+    output = subprocess.run(command, input=job, stdout=subprocess.PIPE, text=True, check=True)
+    return [Row(*json.loads(line)) for line in output.stdout.splitlines()]
 
 
 def run_solvitaire(binary: Path, game: str, timeout: float, seed: int) -> Row:
@@ -95,7 +116,6 @@ def measure(
 def report(label: str, rows: list[Row], best_score: bool) -> None:
     verdicts = Counter(row.verdict for row in rows)
     nodes, cpu = sum(row.nodes for row in rows), sum(row.cpu for row in rows)
-    search_cpu = sum(row.search_cpu for row in rows)
     hardest = max(rows, key=lambda row: row.nodes)
     undecided = [str(row.seed) for row in rows if row.verdict == "unknown"]
     print(f"{label}: {len(rows):,} deals, {verdicts['won']:,} won, {verdicts['lost']:,} lost,",
@@ -103,7 +123,7 @@ def report(label: str, rows: list[Row], best_score: bool) -> None:
     print(f"  nodes: {nodes:,} in all, {nodes / len(rows):,.0f} a deal,",
           f"most {hardest.nodes:,} (seed {hardest.seed})")  # fmt: skip
     print(f"  CPU: {cpu:.3f} s, {1000 * cpu / len(rows):.2f} ms a deal, {len(rows) / cpu:,.1f}",
-          f"deals/s, {nodes / (search_cpu or cpu):,.0f} nodes/s")  # fmt: skip
+          f"deals/s, {nodes / cpu:,.0f} nodes/s")  # fmt: skip
     if best_score:
         proved = sum(row.proved and row.verdict == "lost" for row in rows)
         print(f"  best score proved for {proved:,} of the {verdicts['lost']:,} lost deals")
@@ -113,6 +133,14 @@ def contradictions(source: str, rows: list[Row], verdicts: dict[int, str]) -> in
     differing = [row.seed for row in rows if {row.verdict, verdicts[row.seed]} == {"won", "lost"}]
     print(f"  {len(differing)} contradict {source}", *differing)
     return len(differing)
+
+
+def compare(label: str, theirs: list[Row], ours: list[Row]) -> int:
+    """Report on another run of the same deals. Gives the number of verdicts that differ."""
+    report(label, theirs, any(row.proved for row in theirs))
+    ratio = sum(row.cpu for row in theirs) / sum(row.cpu for row in ours)
+    print(f"  {ratio:,.2f} times our CPU time")
+    return contradictions("our verdicts", theirs, {row.seed: row.verdict for row in ours})
 
 
 def named_setting(name: str) -> Rules:
@@ -135,8 +163,10 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--seeds", help="Such as 1-300.")
 @click.option("--max-nodes", type=COUNT, default="10M", show_default=True)
 @click.option("--best-score", is_flag=True)
+@click.option("--engine", type=click.Choice(ENGINE_CHOICES), default="auto")
+@click.option("--release", type=FILE, help="A Python with another release, to run the same deals.")
 @click.option("--without", type=click.Choice([*SHORTCUTS, "each"]), multiple=True,
-              help="Run again with this pruning rule off.")  # fmt: skip
+              help="Run again with this shortcut off.")  # fmt: skip
 @click.option("--verdicts", type=FILE, help="Take the seeds from a CSV of verdicts, and compare.")
 @click.option("--solvitaire", type=FILE, help="Run this Solvitaire binary on the same deals.")
 @click.option("--solvitaire-timeout", default=60.0, show_default=True, help="Seconds a deal.")
@@ -149,6 +179,8 @@ def main(
     seeds: str | None,
     max_nodes: int,
     best_score: bool,
+    engine: EngineChoice,
+    release: Path | None,
     without: tuple[str, ...],
     verdicts: Path | None,
     solvitaire: Path | None,
@@ -170,30 +202,28 @@ def main(
             raise click.UsageError(str(error)) from None
         if solvitaire and rules not in SOLVITAIRE_GAMES:
             raise click.UsageError(f"Solvitaire plays classic and strict, not {name}.")
-        prepare(rules)
-        solve = partial(solve_seed, rules, Budget.of(max_nodes, None, None), best_score)
-        label = f"{rules.name}{' best score' * best_score} at {max_nodes:,} nodes"
+        prepare(rules, sat=True)
+        solve = partial(solve_seed, rules, Budget.of(max_nodes, None, None), best_score, engine)
+        label = f"{rules.name}{' best score' * best_score} at {max_nodes:,} nodes, {engine}"
         rows = measure(label, partial(solve, ALL_SHORTCUTS), chosen, log)
         report(label, rows, best_score)
-        ours = {row.seed: row.verdict for row in rows}
         if verdicts:
             wrong += contradictions(verdicts.name, rows, known)
-        for rule in SHORTCUTS if "each" in without else without:
-            variant = f"{label} without {rule}"
-            others = measure(variant, partial(solve, ALL_SHORTCUTS & ~SHORTCUTS[rule]), chosen, log)
-            report(variant, others, best_score)
-            wrong += contradictions("the run with every rule", others, ours)
+        if release:
+            theirs = run_release(release, rules, max_nodes, chosen)
+            wrong += compare("the other release", theirs, rows)
+        for shortcut in SHORTCUTS if "each" in without else without:
+            variant = f"{label} without {shortcut}"
+            others = measure(
+                variant, partial(solve, ALL_SHORTCUTS & ~SHORTCUTS[shortcut]), chosen, log
+            )
+            wrong += compare(variant, others, rows)
         if solvitaire:
             game = SOLVITAIRE_GAMES[rules]
             peer = f"Solvitaire {game} at {solvitaire_timeout:g} s"
             run = partial(run_solvitaire, solvitaire, game, solvitaire_timeout)
             theirs = measure(peer, run, chosen, solvitaire_log)
-            report(peer, theirs, False)
-            wrong += contradictions("our verdicts", theirs, ours)
-            cpu = sum(row.cpu for row in theirs)
-            search, whole = sum(row.search_cpu for row in rows), sum(row.cpu for row in rows)
-            print(f"  {cpu / search:,.0f} times the CPU time of our search")
-            print(f"  {cpu / whole:,.0f} times ours with every win unfolded and replayed")
+            wrong += compare(peer, theirs, rows)
     print(f"peak memory: {peak_memory() / 1e6:,.0f} MB")
     sys.exit(1 if wrong else 0)
 

@@ -14,7 +14,7 @@ DOCS = Path(__file__).parent.parent / "docs"
 BLOCK = re.compile(r'(?ms)^```(\w+)(?: title="(.+?)")?\n(.*?)^```$')
 # In an example of a game, what the player types follows a prompt.
 TYPED = re.compile(r"(?m)^> (.*)\n")
-PAGES = ["stuck-game.md", "game.md", "apps.md", "commands.md", "files.md", "rules.md"]
+PAGES = ["stuck-game.md", "game.md", "apps.md", "commands.md", "files.md", "rules.md", "answers.md"]
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -45,7 +45,7 @@ def test_a_pages_commands_print_what_it_shows(name, tmp_path, monkeypatch):
     assert commands == page(name).count("$ canfield-solve") > 0
 
 
-@pytest.mark.parametrize("name", ["python.md", "apps.md"])
+@pytest.mark.parametrize("name", ["python.md", "apps.md", "answers.md"])
 def test_the_python_examples_run(name):
     outcome = doctest.testfile(str(DOCS / name), module_relative=False, encoding="utf-8")
     assert outcome.attempted

@@ -4,8 +4,9 @@ from collections import Counter
 
 import pytest
 
-from solver import Rules, deal, read_position, solve
+from solver import Rules, deal, parse_position, read_position, solve
 from solver.engine.switches import DEFAULT_TUNING
+from tests import naive
 from tests.engine.checks import EAGER, compare_returns, solve_with
 from tests.samples import DEALS
 
@@ -32,6 +33,20 @@ def test_a_win_that_needs_no_card_back_is_found_as_without_the_rule():
     plain = solve(deal(1), AISLERIOT.with_options(from_foundations=False))
     result = solve(deal(1), AISLERIOT)
     assert (result.verdict, result.moves, result.nodes) == ("won", plain.moves, plain.nodes)
+
+
+def test_a_base_card_waits_for_the_last_rank_to_come_back_onto_it():
+    rules = AISLERIOT.with_options(draw=1, redeals=0, columns=1)
+    text = """
+        Base: A
+        Foundations: KH KD 10S
+        Column: AC
+        Reserve: KC QC 2C 3C 4C 5C 6C 7C 8C 9C 10C JC
+        Stock:
+        Waste: QS JS KS
+    """
+    position = parse_position(text, rules)
+    assert solve(position, rules, best_score=True).score == naive.best_score(position, rules) == 40
 
 
 def test_verdicts_and_best_scores_are_the_naive_solvers():

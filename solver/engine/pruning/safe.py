@@ -1,7 +1,7 @@
 """Cards that may go up without a choice, generalising the two tests of Blake and Gent (2026)."""
 
 from solver.engine.board.building import parents
-from solver.engine.board.cardsets import ALL, Cards, next_up, ranks
+from solver.engine.board.cardsets import ALL, BASE_CARDS, Cards, next_up, ranks
 from solver.engine.board.state import Setup, State
 from solver.engine.board.stock import NEVER, first_stock_position
 from solver.engine.switches import SAFE_MOVES, SAFE_STOCK
@@ -18,7 +18,7 @@ def safe_cards(setup: Setup, up: Cards) -> Cards:
     safe = next_up(up) if setup.switches & SAFE_MOVES else 0
     if setup.from_foundations:
         # A card that comes back may carry others, so all of the lower ranks must be up.
-        safe &= ranks(safe & -safe)
+        safe &= ranks(safe & -safe) & ~(BASE_CARDS if setup.last_on_base else 0)
     while True:
         needed = safe & parents(setup, ALL & ~(up | safe))
         if not needed:
