@@ -53,6 +53,7 @@ class Portfolio:
                 return self._take_turns(to_win, keep_best)
             return "sat" if self._prove(MAX_NODES) else None
         except RingError:
+            self.fired = 0
             self.tuning = replace(self.tuning, switches=self.tuning.switches & ~TWINS)
             return self.pursue(to_win=to_win, keep_best=keep_best)
         except MemoryError:
@@ -81,7 +82,7 @@ class Portfolio:
                     driver.pause_at = MAX_NODES
                 driver.score = self.score
         finally:
-            self.fired = driver.fired
+            self.fired |= driver.fired
             self._take_line(driver)
         return settled or ("search" if self.score == 52 or not self.meter.ran_out else None)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from solver.budget import Budget
 from solver.engine.meter import Meter
-from solver.engine.sat.encoding.events import is_exact
+from solver.engine.sat.encoding.events import has_named_parents
 from solver.engine.switches import ALL_SHORTCUTS, DEFAULT_TUNING, Tuning
 from solver.game.referee import legal_moves, replay
 from solver.game.rules import PRESETS
@@ -89,6 +89,11 @@ def cramped_game(seed, sizes, **fixed):
     """So few columns that a position which the naive solver can finish is often lost."""
     columns = random.Random(-seed).choice([1, 1, 2, 2, 2, 3])
     return small_game(seed, sizes, columns=columns, **fixed)
+
+
+def is_exact(rules):
+    """As docs/sat.md claims."""
+    return (rules.runs == "any" or has_named_parents(rules)) and not rules.from_foundations
 
 
 def could_hold_a_ring(position, rules):

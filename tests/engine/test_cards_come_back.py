@@ -7,7 +7,7 @@ import pytest
 from solver import Rules, deal, parse_position, read_position, solve
 from solver.engine.switches import DEFAULT_TUNING
 from tests import naive
-from tests.engine.checks import EAGER, compare_returns, solve_with
+from tests.engine.checks import compare_returns, solve_with
 from tests.samples import DEALS
 
 AISLERIOT = Rules.preset("aisleriot")
@@ -59,7 +59,7 @@ def test_verdicts_and_best_scores_are_the_naive_solvers():
 def test_the_engines_agree_on_whole_deals():
     refuted = 0
     for seed in range(100):
-        if solve_with(deal(seed), AISLERIOT, EAGER, nodes=2000)[0].verdict == "lost":
+        if solve_with(deal(seed), AISLERIOT, DEFAULT_TUNING, nodes=2000)[0].verdict == "lost":
             verdict = solve_with(deal(seed), AISLERIOT, DEFAULT_TUNING, engine="sat")[0].verdict
             assert verdict != "won"
             refuted += verdict == "lost"

@@ -34,7 +34,7 @@ def random_formula(seed, events, chained, plain, count):
     literals += [adjacency_literal(a, b) for a in range(chained) for b in range(chained) if a != b]
     literals += [literal_of(first + number) for number in range(plain)]
     clauses = [
-        (0, [rng.choice([one, negated(one)]) for one in rng.sample(literals, 3)])
+        (0, [rng.choice([one, negated(one)]) for one in rng.choices(literals, k=3)])
         for _ in range(count)
     ]
     return Formula(clauses, events, chained, 0, first + plain)

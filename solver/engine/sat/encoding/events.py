@@ -88,11 +88,6 @@ def has_named_parents(rules: Rules) -> bool:
     return (rules.runs == "whole" or has_one_place) and not rules.from_foundations
 
 
-def is_exact(rules: Rules) -> bool:
-    """Otherwise the formula allows more than the rules do, and only its refutations count."""
-    return (rules.runs == "any" or has_named_parents(rules)) and not rules.from_foundations
-
-
 def number_of(card: Card, position: Position) -> int:
     return (card - 4 * position.base) % 52
 

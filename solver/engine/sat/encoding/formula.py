@@ -117,6 +117,7 @@ def all_of(formula: Formula, one: int, two: int, three: int, side: int) -> int:
     """A literal for a conjunction, with only the clauses that its use needs."""
     if one == FALSE or two == FALSE or three == FALSE:
         return FALSE
+    two = TRUE if two == one else two
     if int(one != TRUE) + int(two != TRUE) + int(three != TRUE) < 2:
         return one + two + three
     gate = new_literal(formula)

@@ -183,7 +183,7 @@ def load(
     derived: int,
     variables: int,
 ) -> int:
-    """Start on a formula whose clauses name no variable twice. Gives PAUSED or REFUTED.
+    """Start on a formula. Gives PAUSED or REFUTED.
 
     The first `derived` plain variables are never decided: each must be right as false wherever
     the orders do not force it.
@@ -205,7 +205,10 @@ def load(
     for word in words:
         if word >= 0:
             clauses[clause + HEADER + size], solver.heap_place[variable_of(word)] = word, 1
-            size += 1
+            place = 0
+            while literal_in(clauses, clause, place) != word:
+                place += 1
+            size += place == size  # a repeated literal would be watched twice
             continue
         first = literal_in(clauses, clause, 0) if size else FALSE
         if size > 1:
