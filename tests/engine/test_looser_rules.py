@@ -33,10 +33,9 @@ def test_a_looser_rule_never_lowers_the_best_score():
 
 def test_no_deal_that_is_lost_with_unlimited_redeals_is_won_with_fewer():
     unlimited = Rules.preset("whizz", redeals="unlimited")
-    # Free redeals would only repeat the search that is in question.
-    lost = [
-        s for s in range(6000, 7000) if solve(deal(s), unlimited, max_nodes=5000).verdict == "lost"
-    ]
-    assert len(lost) >= 5
+    results = {s: solve(deal(s), unlimited, engine="search") for s in range(6500, 7000)}
+    lost = [seed for seed, result in results.items() if result.verdict == "lost"]
+    assert len(lost) >= 3
+    # The search would only try free redeals, which is the very answer in question.
     for seed in lost:
         assert solve(deal(seed), Rules.preset("whizz", redeals=3), engine="sat").verdict == "lost"

@@ -20,10 +20,14 @@ from solver.engine.switches import (
 from tests.engine.checks import EAGER, small_game, solve_with
 from tests.engine.search.aimed import tally
 
+# Lost if a pair's names freeze once both are placed, which about one loss in a thousand shows.
+TELLING_SEEDS = {"hand-twins": [8095]}
+
 
 @pytest.mark.parametrize("shortcut", SHORTCUTS)
 def test_a_shortcut_keeps_every_loss_in_which_it_fires(shortcut):
-    counts, differing = tally(shortcut, range(5000), wanted=200, nodes=1500)
+    seeds = [*TELLING_SEEDS.get(shortcut, ()), *range(5000)]
+    counts, differing = tally(shortcut, seeds, wanted=200, nodes=1500)
     assert not differing
     assert counts["same"] == 200
 
