@@ -5,6 +5,7 @@ python scripts/publish_results.py                   # everything, largest last; 
 python scripts/publish_results.py strict presets    # only these studies
 python scripts/publish_results.py --up-to 2000      # no setting beyond so many deals
 python scripts/publish_results.py --correct         # only the rows of 0.1.0 that are in doubt
+python scripts/publish_results.py --undecided       # those, and the rows left undecided
 python scripts/publish_results.py --tables-only     # from the committed studies
 python scripts/publish_results.py --quick DIR       # a few deals of everything, into DIR
 
@@ -32,6 +33,7 @@ _QUICK_DEALS, _QUICK_BUDGETS = 2, (2000,)
 @click.argument("names", nargs=-1, type=click.Choice(list(STUDIES)), metavar="[STUDY]...")
 @click.option("--up-to", type=COUNT)
 @click.option("--correct", "correcting", is_flag=True)
+@click.option("--undecided", is_flag=True)
 @click.option("--tables-only", is_flag=True)
 @click.option("--quick", type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
 @click.option("--workers", type=click.IntRange(1), help="The default is one a core.")
@@ -39,10 +41,12 @@ def main(
     names: tuple[str, ...],
     up_to: int | None,
     correcting: bool,
+    undecided: bool,
     tables_only: bool,
     quick: Path | None,
     workers: int | None,
 ) -> None:
+    correcting |= undecided
     if tables_only and (names or correcting):
         raise click.UsageError("--tables-only solves nothing, so it stands alone.")
     if quick and quick.resolve() == ROOT.resolve():
@@ -53,7 +57,7 @@ def main(
         if correcting:
             for name in names or STUDIES:
                 if (studies / name).exists():
-                    correct(studies / name, runs / "corrected" / name, workers)
+                    correct(studies / name, runs / "corrected" / name, workers, undecided)
         elif not tables_only:
             for name, step in steps(names or STUDIES, _QUICK_DEALS if quick else up_to):
                 batch = replace(step, budgets=_QUICK_BUDGETS) if quick else step
