@@ -17,7 +17,8 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -42,10 +43,10 @@ SOLVITAIRE_GAMES = {Rules.preset("classic"): "canfield", Rules.preset("strict"):
 SOLVITAIRE_VERDICTS = {"solved": "won", "unsolvable": "lost"}
 RELEASE_PROGRAM = """
 import json, sys, time, solver
-options, max_nodes, seeds = json.load(sys.stdin)
+options, max_nodes = json.loads(sys.argv[1])
 rules = solver.Rules.preset(**options)
 solver.solve(solver.deal(0, rules), rules, max_nodes=1)
-for seed in seeds:
+for seed in map(int, sys.stdin):
     started = time.process_time()
     result = solver.solve(solver.deal(seed, rules), rules, max_nodes=max_nodes)
     print(json.dumps([seed, result.verdict, result.nodes, time.process_time() - started]))
@@ -69,12 +70,21 @@ def solve_seed(
     return Row(seed, result.verdict, result.nodes, cpu, bool(result.optimal))
 
 
-def run_release(python: Path, rules: Rules, max_nodes: int, seeds: Iterable[int]) -> list[Row]:
-    """The same deals under another release, which that interpreter has installed."""
-    job = json.dumps([rules.to_stored(), max_nodes, list(seeds)])
-    command = [str(python), "-P", "-c", RELEASE_PROGRAM]
-    output = subprocess.run(command, input=job, stdout=subprocess.PIPE, text=True, check=True)
-    return [Row(*json.loads(line)) for line in output.stdout.splitlines()]
+@contextmanager
+def other_release(python: Path, rules: Rules, max_nodes: int) -> Iterator[Callable[[int], Row]]:
+    """Solves a seed under the release that this interpreter has installed."""
+    job = json.dumps([rules.to_stored(), max_nodes])
+    command = [str(python), "-P", "-u", "-c", RELEASE_PROGRAM, job]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+
+        def solve(seed: int) -> Row:
+            assert process.stdin
+            assert process.stdout
+            process.stdin.write(b"%d\n" % seed)
+            process.stdin.flush()
+            return Row(*json.loads(process.stdout.readline()))
+
+        yield solve
 
 
 def run_solvitaire(binary: Path, game: str, timeout: float, seed: int) -> Row:
@@ -210,8 +220,9 @@ def main(
         if verdicts:
             wrong += contradictions(verdicts.name, rows, known)
         if release:
-            theirs = run_release(release, rules, max_nodes, chosen)
-            wrong += compare("the other release", theirs, rows)
+            older = f"{rules.name} at {max_nodes:,} nodes, the other release"
+            with other_release(release, rules, max_nodes) as solve_older:
+                wrong += compare(older, measure(older, solve_older, chosen, log), rows)
         for shortcut in SHORTCUTS if "each" in without else without:
             variant = f"{label} without {shortcut}"
             others = measure(
