@@ -126,8 +126,18 @@ class _Player:
                 if self.rules.open_stock and game.stock and game.stock[-1] == card:
                     return [game.stock.pop()]
             if game.stock:
-                game.draw()
-                self.moves.append(DRAW)
+                self.draw_towards(card)
             else:
                 game.play(REDEAL)
                 self.moves.append(REDEAL)
+
+    def draw_towards(self, card: Card) -> None:
+        """Make at once all the draws before which the card cannot show."""
+        game, draw = self.game, self.rules.draw
+        cards = len(game.stock)
+        if card in game.stock and game.redeals_used >= self.redeals_due:
+            cards = max(cards - game.stock.index(card) - self.rules.open_stock, 1)
+        draws = -(-cards // draw)
+        game.waste += game.stock[: -draws * draw - 1 : -1]
+        del game.stock[-draws * draw :]
+        self.moves += [DRAW] * draws

@@ -84,12 +84,15 @@ def count_parents(
     """
     parents = neighbours(events, trailing_zeros(cards), 1)
     lies, present = formula.sums[0], formula.sums[1]
+    is_early = before(formula, events.spaces_open, time) == FALSE  # so no stock card is a head
     for card in range(52):
         if (cards | parents) >> card & 1:
             entered = negated(before(formula, time, events.enter[card]))
             stays = before(formula, time, events.up[card])
             if cards >> card & 1:
                 joined = negated(before(formula, time, events.join[card]))
+                if is_early and 0 <= events.enter[card] < events.stock_size:
+                    joined = TRUE
                 lies[card] = either(
                     formula, all_of(formula, entered, joined, stays, IF), formula.is_back[card], IF
                 )

@@ -117,7 +117,8 @@ def events_of(position: Position, rules: Rules, goal: Goal) -> Any:
     heads = []
     if joins_last or spaces_open != START:
         heads = [column[0] for column in columns] + reserve
-        heads += stock if joins_last and end != spaces_open else []
+        ends_in_reserve = end == reserve_goal and spaces_open != START
+        heads += stock if joins_last and not ends_in_reserve else []
     for card in heads:
         join[card] = next(event)
     for column in columns:

@@ -6,7 +6,6 @@ from solver.engine.sat.encoding import families
 from solver.engine.sat.encoding.columns import counted_parents, limit_heads, named_parents
 from solver.engine.sat.encoding.events import BY_PASS, ENDLESS, NAMED, Events
 from solver.engine.sat.encoding.formula import (
-    NEVER,
     ONLY_IF,
     START,
     Formula,
@@ -77,12 +76,13 @@ def encode(formulas: Any, all_events: Any) -> tuple[int, int, int, int, int]:
     reach_goal(formula, events)
     if events.column_model == NAMED:
         named_parents(formula, events)
+    outlasts_joins = before(formula, events.joins_end, events.end) != FALSE
     for card in range(52):
         if events.enter[card] != START:
             limit_heads(formula, events, card)
         if events.column_model != NAMED:
             counted_parents(formula, events, card)
-        if events.joins_end not in (NEVER, events.end) and not events.from_foundations:
+        if outlasts_joins and not events.from_foundations:
             for goes_up in (False, True):
                 room_for(formula, events, card, goes_up)
     if events.stock_model == BY_PASS:
