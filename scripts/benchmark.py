@@ -17,8 +17,8 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -35,12 +35,14 @@ from solver.formats.rule_text import rules_from
 from solver.game.deals import deal
 from solver.game.rules import Rules
 from solver.game.seeds import Seeds
+from solver.game.shuffle import sort_keys
 from solver.result import ENGINE_CHOICES, EngineChoice
 from solver.solving import prepare, solve_tuned
 
 STANDARD_SETS = {"classic": "1-2000", "whizz": "1-300", "whizz redeals=unlimited": "1-1000"}
 SOLVITAIRE_GAMES = {Rules.preset("classic"): "canfield", Rules.preset("strict"): "canfield-strict"}
 SOLVITAIRE_VERDICTS = {"solved": "won", "unsolvable": "lost"}
+DEALS_A_TURN = 20
 RELEASE_PROGRAM = """
 import json, sys, time, solver
 options, max_nodes = json.loads(sys.argv[1])
@@ -64,6 +66,7 @@ class Row(NamedTuple):
 def solve_seed(
     rules: Rules, budget: Budget, best_score: bool, engine: EngineChoice, switches: int, seed: int
 ) -> Row:
+    sort_keys.cache_clear()  # or only the first solver of a turn would pay for the shuffles
     started, tuning = time.process_time(), Tuning(switches=switches)
     result, _ = solve_tuned(deal(seed, rules), rules, Meter(budget), best_score, tuning, engine)
     cpu = time.process_time() - started
@@ -105,22 +108,27 @@ def run_solvitaire(binary: Path, game: str, timeout: float, seed: int) -> Row:
 
 
 def measure(
-    label: str, solve: Callable[[int], Row], seeds: Iterable[int], log: Path | None
-) -> list[Row]:
-    """A row for each seed. Rows in the log under this label are reused, and new ones added."""
-    saved = {}
-    if log and log.exists():
-        for line in log.read_text().splitlines():
-            name, *fields = json.loads(line)
-            if name == label:
-                saved[fields[0]] = Row(*fields)
-    rows = []
-    for seed in tqdm(seeds, desc=label, leave=False, disable=None):
-        rows.append(saved.get(seed) or solve(seed))
-        if log and seed not in saved:
-            with log.open("a") as file:
-                print(json.dumps([label, *rows[-1]]), file=file)
-    return rows
+    solvers: dict[str, Callable[[int], Row]], seeds: list[int], logs: dict[str, Path | None]
+) -> dict[str, list[Row]]:
+    """Each solver's rows. They take turns, so that a slow spell of the machine falls on all alike.
+
+    Rows that a solver's log has under its label are reused, and new ones are added.
+    """
+    saved = {label: read_log(logs[label], label) for label in solvers}
+    for start in tqdm(range(0, len(seeds), DEALS_A_TURN), leave=False, disable=None):
+        turn = seeds[start : start + DEALS_A_TURN]
+        for label, solve in solvers.items():
+            rows = [solve(seed) for seed in turn if seed not in saved[label]]
+            saved[label] |= {row.seed: row for row in rows}
+            if log := logs[label]:
+                with log.open("a") as file:
+                    file.writelines(f"{json.dumps([label, *row])}\n" for row in rows)
+    return {label: [saved[label][seed] for seed in seeds] for label in solvers}
+
+
+def read_log(log: Path | None, label: str) -> dict[int, Row]:
+    lines = map(json.loads, log.read_text().splitlines() if log and log.exists() else ())
+    return {fields[0]: Row(*fields) for name, *fields in lines if name == label}
 
 
 def report(label: str, rows: list[Row], best_score: bool) -> None:
@@ -215,26 +223,26 @@ def main(
         prepare(rules, sat=True)
         solve = partial(solve_seed, rules, Budget.of(max_nodes, None, None), best_score, engine)
         label = f"{rules.name}{' best score' * best_score} at {max_nodes:,} nodes, {engine}"
-        rows = measure(label, partial(solve, ALL_SHORTCUTS), chosen, log)
+        solvers: dict[str, Callable[[int], Row]] = {label: partial(solve, ALL_SHORTCUTS)}
+        for shortcut in SHORTCUTS if "each" in without else without:
+            switches = ALL_SHORTCUTS & ~SHORTCUTS[shortcut]
+            solvers[f"{label} without {shortcut}"] = partial(solve, switches)
+        with ExitStack() as stack:
+            if release:
+                older = f"{rules.name} at {max_nodes:,} nodes, the other release"
+                solvers[older] = stack.enter_context(other_release(release, rules, max_nodes))
+            logs = dict.fromkeys(solvers, log)
+            if solvitaire:
+                game = SOLVITAIRE_GAMES[rules]
+                peer = f"Solvitaire {game} at {solvitaire_timeout:g} s"
+                solvers[peer] = partial(run_solvitaire, solvitaire, game, solvitaire_timeout)
+                logs[peer] = solvitaire_log
+            others = measure(solvers, list(chosen), logs)
+        rows = others.pop(label)
         report(label, rows, best_score)
         if verdicts:
             wrong += contradictions(verdicts.name, rows, known)
-        if release:
-            older = f"{rules.name} at {max_nodes:,} nodes, the other release"
-            with other_release(release, rules, max_nodes) as solve_older:
-                wrong += compare(older, measure(older, solve_older, chosen, log), rows)
-        for shortcut in SHORTCUTS if "each" in without else without:
-            variant = f"{label} without {shortcut}"
-            others = measure(
-                variant, partial(solve, ALL_SHORTCUTS & ~SHORTCUTS[shortcut]), chosen, log
-            )
-            wrong += compare(variant, others, rows)
-        if solvitaire:
-            game = SOLVITAIRE_GAMES[rules]
-            peer = f"Solvitaire {game} at {solvitaire_timeout:g} s"
-            run = partial(run_solvitaire, solvitaire, game, solvitaire_timeout)
-            theirs = measure(peer, run, chosen, solvitaire_log)
-            wrong += compare(peer, theirs, rows)
+        wrong += sum(compare(other, theirs, rows) for other, theirs in others.items())
     print(f"peak memory: {peak_memory() / 1e6:,.0f} MB")
     sys.exit(1 if wrong else 0)
 

@@ -21,10 +21,10 @@ def shuffled(cards: Iterable[Card], shuffle_seed: int, redeal: int) -> list[Card
 
     Each card has its own sort key, so playing one more card never reorders the others.
     """
-    return sorted(cards, key=_sort_keys(shuffle_seed, redeal).__getitem__)
+    return sorted(cards, key=sort_keys(shuffle_seed, redeal).__getitem__)
 
 
 @functools.lru_cache(maxsize=1024)
-def _sort_keys(shuffle_seed: int, redeal: int) -> list[int]:
+def sort_keys(shuffle_seed: int, redeal: int) -> list[int]:
     start = mix(shuffle_seed) + 64 * redeal
     return [mix(start + card) for card in range(52)]
