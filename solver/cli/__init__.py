@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import io
 import os
 import sys
@@ -19,6 +20,7 @@ def main() -> NoReturn:
     except (OSError, AttributeError):
         # Python would try again on the way out, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    gc.freeze()  # collecting numba's objects on the way out would add a tenth to a plain solve
     sys.exit(status)
 
 
