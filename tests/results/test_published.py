@@ -34,7 +34,7 @@ def test_each_table_stands_once_and_the_results_page_has_every_figure():
     texts = {page: (ROOT / page).read_text(encoding="utf-8") for page in pages.PAGES}
     marks = re.findall(r"<!-- generated: (\S+) -->", "".join(texts.values()))
     assert len(marks) == len(set(marks))
-    assert set(marks) | {"costs"} == set(tables.blocks(findings()))
+    assert set(marks) == set(tables.blocks(findings()))
     figures = {path.name for path in (ROOT / "results" / "figures").iterdir()}
     assert set(re.findall(r"\(figures/(\S+)\)", texts[Path("results/README.md")])) == figures
 
