@@ -231,7 +231,7 @@ def main(
             if release:
                 older = f"{rules.name} at {max_nodes:,} nodes, the other release"
                 solvers[older] = stack.enter_context(other_release(release, rules, max_nodes))
-            logs = dict.fromkeys(solvers, log)
+            logs: dict[str, Path | None] = dict.fromkeys(solvers, log)
             if solvitaire:
                 game = SOLVITAIRE_GAMES[rules]
                 peer = f"Solvitaire {game} at {solvitaire_timeout:g} s"

@@ -155,7 +155,7 @@ def _best_first(rows: np.ndarray) -> np.ndarray:
     """An order that puts the most telling row of any seed and setting first, else the oldest."""
     final = is_final(rows)
     # A player's game is never bettered: taking the better of two would raise its rate.
-    return np.lexsort(
+    order: np.ndarray = np.lexsort(
         (
             rows["inferred_from"] != NONE,
             np.where(final, 0, -rows["nodes"]),
@@ -165,3 +165,4 @@ def _best_first(rows: np.ndarray) -> np.ndarray:
             (rows["verdict"] != WON) | (rows["confirmed"] != 0),
         )
     )
+    return order
