@@ -69,7 +69,8 @@ def test_a_sample_of_seeds_solves_the_same(name):
             assert result.verdict == row.verdict, (label, row.seed)
             assert setting.task == "verdict" or result.score == row.score, (label, row.seed)
             compared += 1
-        assert compared >= 4, label
+        # With few redeals a player may have no win to sample.
+        assert compared >= (2 if setting.player else 4), label
 
 
 def test_the_results_are_under_40_mb():
