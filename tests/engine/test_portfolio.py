@@ -1,5 +1,6 @@
 """The two engines together, and each as a check on the other."""
 
+import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -112,3 +113,11 @@ result = solve(deal(2, rules), rules, max_nodes=12e6, engine="{engine}")
 print(result.verdict, result.ran_out)
 """
     assert output_of(code) == "unknown memory\n"
+
+
+def test_two_cards_just_before_a_third_are_a_conflict_and_not_a_hang():
+    # In a process of its own, since a kernel that never returns cannot be interrupted.
+    options = "--seed", "2012015", "--rules", "strict", "--max-nodes", "1M", "--json"
+    command = [sys.executable, "-m", "solver", *options]
+    answer = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
+    assert json.loads(answer.stdout)["verdict"] == "lost"

@@ -90,7 +90,11 @@ def propagate_adjacency(solver: Kernel, clauses: Indexes) -> int:
                     )
                 else:
                     break
-        set_bits(solver, word + 1, chained_after(solver, second), built_in(REVERSED, 0, second, 0))
+        # No literal may be true and false at once. A true one that the new orders have broken is
+        # left for the next call, which finds the conflict.
+        untrue = ~solver.true[word]
+        later = chained_after(solver, second) & untrue
+        set_bits(solver, word + 1, later, built_in(REVERSED, 0, second, 0))
         possible = chained_before(solver, second) & ~solver.true[word + 1]
         while possible:
             between = chained_after(solver, trailing_zeros(possible)) & chained_before(
@@ -102,7 +106,7 @@ def propagate_adjacency(solver: Kernel, clauses: Indexes) -> int:
                 set_bits(
                     solver,
                     word + 1,
-                    chained_before(solver, third),
+                    chained_before(solver, third) & untrue,
                     built_in(BETWEEN, 0, second, third),
                 )
                 possible &= ~solver.true[word + 1]
