@@ -88,8 +88,8 @@ class Game:
             self.columns[column - 1] += source[depth:]
             del source[depth:]
 
-    def draw(self) -> None:
-        count = self.rules.draw
+    def draw(self, times: int = 1) -> None:
+        count = times * self.rules.draw
         self.waste += self.stock[: -count - 1 : -1]
         del self.stock[-count:]
 

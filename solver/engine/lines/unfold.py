@@ -133,11 +133,10 @@ class _Player:
 
     def draw_towards(self, card: Card) -> None:
         """Make at once all the draws before which the card cannot show."""
-        game, draw = self.game, self.rules.draw
+        game = self.game
         cards = len(game.stock)
         if card in game.stock and game.redeals_used >= self.redeals_due:
             cards = max(cards - game.stock.index(card) - self.rules.open_stock, 1)
-        draws = -(-cards // draw)
-        game.waste += game.stock[: -draws * draw - 1 : -1]
-        del game.stock[-draws * draw :]
+        draws = -(-cards // self.rules.draw)
+        game.draw(draws)
         self.moves += [DRAW] * draws
