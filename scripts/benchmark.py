@@ -118,11 +118,11 @@ def measure(
     for start in tqdm(range(0, len(seeds), DEALS_A_TURN), leave=False, disable=None):
         turn = seeds[start : start + DEALS_A_TURN]
         for label, solve in solvers.items():
-            rows = [solve(seed) for seed in turn if seed not in saved[label]]
-            saved[label] |= {row.seed: row for row in rows}
-            if log := logs[label]:
-                with log.open("a") as file:
-                    file.writelines(f"{json.dumps([label, *row])}\n" for row in rows)
+            for seed in [seed for seed in turn if seed not in saved[label]]:
+                row = saved[label][seed] = solve(seed)
+                if log := logs[label]:
+                    with log.open("a") as file:
+                        print(json.dumps([label, *row]), file=file)
     return {label: [saved[label][seed] for seed in seeds] for label in solvers}
 
 

@@ -1,6 +1,5 @@
 """The two engines together, and each as a check on the other."""
 
-import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -87,7 +86,8 @@ def test_an_unknown_engine_is_refused():
 
 
 def output_of(code):
-    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    command = [sys.executable, "-c", code]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300).stdout
 
 
 def test_an_easy_deal_does_not_wait_for_the_prover_to_compile():
@@ -117,7 +117,9 @@ print(result.verdict, result.ran_out)
 
 def test_two_cards_just_before_a_third_are_a_conflict_and_not_a_hang():
     # In a process of its own, since a kernel that never returns cannot be interrupted.
-    options = "--seed", "2012015", "--rules", "strict", "--max-nodes", "1M", "--json"
-    command = [sys.executable, "-m", "solver", *options]
-    answer = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
-    assert json.loads(answer.stdout)["verdict"] == "lost"
+    code = """
+from solver import Rules, deal, solve
+rules = Rules.preset("strict")
+print(solve(deal(2012015, rules), rules, max_nodes=1e6).verdict)
+"""
+    assert output_of(code) == "lost\n"

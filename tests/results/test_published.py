@@ -53,10 +53,12 @@ def test_a_sample_of_seeds_solves_the_same(name):
     for setting, label in zip(settings, distinct_names(settings), strict=True):
         mine = rows[(rows.setting == label) & (rows.verdict != "unknown") & ~rows.in_doubt]
         quick = mine if setting.player else mine[mine.nodes.fillna(0) < SAMPLE_NODES]
-        # As many of each verdict, so that a rare one is checked too.
-        sample = quick.sample(frac=1, random_state=0).groupby("verdict", observed=True)
+        # The verdicts take turns, so that a rare one is checked too.
+        shuffled = quick.sample(frac=1, random_state=0)
+        turns = shuffled.groupby("verdict", observed=True).cumcount()
+        sample = shuffled.loc[turns.nsmallest(4 if setting.player else SAMPLE).index]
         compared = 0
-        for row in sample.head(2 if setting.player else SAMPLE // 2).itertuples():
+        for row in sample.itertuples():
             position = solver.deal(row.seed, setting.rules)
             if setting.player:
                 result = solver.play(position, setting.rules, player=setting.player)
@@ -69,8 +71,7 @@ def test_a_sample_of_seeds_solves_the_same(name):
             assert result.verdict == row.verdict, (label, row.seed)
             assert setting.task == "verdict" or result.score == row.score, (label, row.seed)
             compared += 1
-        # With few redeals a player may have no win to sample.
-        assert compared >= (2 if setting.player else 4), label
+        assert compared >= 4, label
 
 
 def test_the_results_are_under_40_mb():
