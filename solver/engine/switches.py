@@ -43,6 +43,7 @@ class Tuning:
     relax_after: int = 100
     relax_growth: int = 3
     prefix_step: int = 6
+    relax_from_redeals: int = 7  # with a draw above 1
     free_redeals_after: int = 10_000
     restart_after: int = 300
     explore_after: int = 1000

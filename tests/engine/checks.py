@@ -21,6 +21,7 @@ EAGER = Tuning(
     relax_after=1,
     relax_growth=1,
     prefix_step=1,
+    relax_from_redeals=0,
     free_redeals_after=1,
     restart_after=2,
     explore_after=1,

@@ -6,6 +6,7 @@ SETTINGS = [
     *map(Rules.preset, ("whizz", "classic", "strict", "casino", "superior")),
     *map(Rules.preset, ("storehouse", "chameleon")),
     *(Rules.preset("whizz", redeals=redeals) for redeals in (40, "unlimited")),
+    Rules.preset("classic", redeals=2),
 ]
 
 
@@ -15,4 +16,4 @@ def test_the_node_signature():
         for rules in SETTINGS
         for seed in range(1, 41)
     ]
-    assert sum(result.nodes for result in results) == 1_360_827
+    assert sum(result.nodes for result in results) == 1_438_596

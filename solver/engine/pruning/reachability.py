@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from solver.engine.board.building import children, runs_needed, uncovered
 from solver.engine.board.cardsets import ALL, LAST_CARDS, Cards, next_up
-from solver.engine.board.state import Setup, State, cards_up, pass_of, waste_of
+from solver.engine.board.state import Setup, State, Words, cards_up, pass_of, waste_of
 from solver.engine.pruning.hand import unnamed_twins
 from solver.engine.switches import REACHABILITY
 from solver.game.codes import ALTERNATE, FREE_SPACES, WASTE_SPACES, WHOLE, WHOLE_OR_TOP
@@ -71,6 +71,23 @@ def close_over(setup: Setup, state: State, reachable: Reachable) -> Reachable:
         lying ^= moved
 
 
+@inline
+def draw_ends(setup: Setup, order: Words, start: int, left: Cards, maybe_gone: Cards) -> int:
+    """As bits, the places of a pass at which a draw could end, if it goes on from `start`.
+
+    Each card that may have left in an earlier pass shifts the later draws, or does not.
+    """
+    if setup.draw == 1 or setup.endless:
+        return -1
+    size = popcount(setup.stock)
+    ends, counts = (1 << size) >> 1, 1  # a bit for each number of cards that may have been drawn
+    for place in range(start, size):
+        if order[place] & left:
+            ends |= (counts << 1 & setup.draw_steps != 0) << place
+            counts = counts << 1 | (counts if order[place] & maybe_gone else 0)
+    return ends
+
+
 @kernel
 def could_reach(setup: Setup, state: State, goal: int) -> bool:
     """False only if no line gets `goal` cards up."""
@@ -94,23 +111,27 @@ def could_reach(setup: Setup, state: State, goal: int) -> bool:
     while waste:
         waste -= (order[drawn] & left) != 0
         drawn += 1
+    ends = draw_ends(setup, order, drawn, left, 0)
     while True:
         reachable = close_over(setup, state, reachable)
         if popcount(reachable.up) >= goal:
             return True
         if not reachable.wanted:
             return False
+        waiting = left & ~(reachable.up | reachable.placed)
         place = drawn - 1
-        while place >= 0 and not order[place] & left & ~(reachable.up | reachable.placed):
+        while place >= 0 and not order[place] & waiting:
             place -= 1
-        card = int(order[place]) if place >= 0 else 0
-        while not card & reachable.wanted:
+        card, is_shown = int(order[place]) if place >= 0 else 0, True
+        while not (is_shown and card & reachable.wanted):
             if drawn == size:
                 if number == setup.last_pass and not setup.endless:
                     return False
-                number, drawn = number + 1, 0
+                number, drawn, card = number + 1, 0, 0
                 order = setup.order[number if setup.shuffled else 0]
-            card = int(order[drawn])
+                ends = draw_ends(setup, order, 0, left, ~waiting)
+            card = int(order[drawn]) if order[drawn] & (waiting | reachable.wanted) else card
+            is_shown = ends >> drawn & 1 != 0
             drawn += 1
         raised = card & next_up(reachable.up)
         placed = reachable.placed | (card ^ raised)

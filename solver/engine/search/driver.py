@@ -42,7 +42,8 @@ class Driver:
         self.memory = memory
         self.pause_at = MAX_NODES
         self.space: Workspace | None = None
-        self.top_level = _top_level(position, rules, self.packed, tuning)
+        self.is_hurried = _is_hurried(position, rules, tuning)
+        self.top_level = 0 if self.is_hurried else _top_level(position, rules, self.packed, tuning)
         self.to_win, self.keep_best = True, False
         self.frontier: Frontier | None = None
         self.explored = self.fresh_starts = 0
@@ -123,7 +124,7 @@ class Driver:
     def _may_explore(self) -> bool:
         """Where relaxations keep part of the stock, they do the best-first search's work better."""
         is_needed = self.top_level < 2 or self.packed.real_columns
-        return is_needed and self.tuning.switches & BEST_FIRST != 0
+        return is_needed and not self.is_hurried and self.tuning.switches & BEST_FIRST != 0
 
     def _explore(self, exact_nodes: int, memory: int) -> bool:
         """Let the best-first search catch up with its share of the nodes. False ends the search."""
@@ -170,6 +171,13 @@ def _best_first_share(rules: Rules, exact_nodes: int) -> int:
     # Square roots are rounded alike on every machine, which other powers are not.
     root = math.sqrt(exact_nodes)
     return int(3.5 * root * math.sqrt(root))
+
+
+def _is_hurried(position: Position, rules: Rules, tuning: Tuning) -> bool:
+    """With few passes left and a draw above 1, reachability alone cuts more for its cost."""
+    if rules.redeals == "unlimited" or rules.from_foundations or rules.build != "alternate":
+        return False
+    return rules.draw > 1 and rules.redeals - position.redeals_used < tuning.relax_from_redeals
 
 
 def _top_level(position: Position, rules: Rules, packed: Packed, tuning: Tuning) -> int:
