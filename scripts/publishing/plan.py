@@ -99,15 +99,12 @@ def _changes(preset: str, cost: float) -> list[Batch]:
 
 
 def _checked(preset: str, deals: dict[Any, int]) -> list[Batch]:
-    """For each number of redeals, enough deals to cross-check 2,000 losses, or all that it has."""
+    """For each number of redeals, enough deals to confirm 2,000 losses, or all that it has.
+
+    The small budget confirms nineteen in twenty; the rest would cost more than all of those.
+    """
     return [
-        Batch(
-            varied(preset, redeals=[redeals]),
-            size,
-            400 * K / size + 15,
-            (10 * M,),
-            cross_check=True,
-        )
+        Batch(varied(preset, redeals=[redeals]), size, 100 * K / size, (M,), cross_check=True)
         for redeals, size in deals.items()
     ]
 
@@ -120,14 +117,17 @@ STUDIES = {
     "whizz": [
         Batch(varied("whizz", redeals=[2, "unlimited"]), 200 * K, 15),
         Batch(varied("whizz", redeals=[0, 1, 3]), 50 * K, 40),
-        *_checked("whizz", {0: 2100, 1: 5 * K, 2: 23 * K, 3: 50 * K, "unlimited": 200 * K}),
+        *_checked("whizz", {0: 2100, 1: 5 * K, 2: 53 * K, 3: 50 * K, "unlimited": 500 * K}),
     ],
     "classic": [
-        Batch(varied("classic", redeals=REDEALS), M, 8),
-        Batch(presets("classic"), 10 * M, 8),
-        *_checked("classic", {0: 2100, 1: 2100, 2: 2400, 3: 3300, "unlimited": 7500}),
+        # Most deals are lost with few redeals, so the most go first and hand their losses down.
+        *(
+            Batch(varied("classic", redeals=some), M, 2)
+            for some in (["unlimited"], [3], [2], [0, 1])
+        ),
+        *_checked("classic", {0: 2100, 1: 2100, 2: 2400, 3: 3300, "unlimited": 18 * K}),
     ],
-    "strict": [Batch(presets("strict"), 300 * K, 6), *_checked("strict", {"unlimited": 7 * K})],
+    "strict": [Batch(presets("strict"), 300 * K, 6), *_checked("strict", {"unlimited": 16 * K})],
     "whizz-changes": _changes("whizz", 100),
     "classic-changes": _changes("classic", 25),
     "presets": [
