@@ -2,11 +2,13 @@
 
 import random
 from bisect import bisect_left
+from contextlib import closing
 from dataclasses import replace
 
 from solver.budget import Budget
 from solver.engine.meter import Meter
-from solver.engine.sat.encoding.events import has_named_parents
+from solver.engine.sat.encoding.events import Goal, has_named_parents
+from solver.engine.sat.prover import Prover
 from solver.engine.switches import ALL_SHORTCUTS, DEFAULT_TUNING, Tuning
 from solver.game.referee import legal_moves, replay
 from solver.game.rules import PRESETS
@@ -121,6 +123,28 @@ def compare_sat(seed):
             yield "open, in a ring" if is_exact(rules) else "open, in a relaxation"
         if is_wrong or (is_open and claims_to_be_exact):
             yield "differing"
+
+
+def hopping_game(seed):
+    """A whole-or-top game, and its best scores as ever more runs may move. None if one is open."""
+    options = {"runs": "whole-or-top", "spaces": "waste"}
+    position, rules = small_game(seed, (18, 36), columns=2 + seed % 2, **options)
+    results = [
+        solve(position, replace(rules, runs=runs), best_score=True, engine="search", max_nodes=3000)
+        for runs in ("whole", "whole-or-top", "any")
+    ]
+    is_known = all(result.optimal for result in results)
+    return position, rules, [result.score if is_known else None for result in results]
+
+
+def compare_hops(seed):
+    """The second engine against the search, on a game whose best score needs a top card to move."""
+    position, rules, (whole, best, _) = hopping_game(seed)
+    if whole != best:
+        meter = Meter(Budget.of(10**6, None, None))
+        with closing(Prover(position, rules, Goal(score=best), meter, meter.memory)) as asked:
+            asked.advance(10**6, 10**6)
+        yield from ("compared", "differing" if asked.status == "refuted" else asked.status)
 
 
 def compare_returns(seed):

@@ -3,7 +3,8 @@
 \b
 python -m tests.engine.soak shortcuts    each against its absence, in lost games where it fires
 python -m tests.engine.soak sat          the second engine alone against the naive solver
-python -m tests.engine.soak returns      both engines against it, where cards may come back
+python -m tests.engine.soak hops         it against the search, where a top card must change column
+python -m tests.engine.soak returns      both against the naive solver, where cards may come back
 """
 
 import itertools
@@ -13,13 +14,14 @@ from collections import Counter
 import click
 
 from solver.engine.switches import SHORTCUTS
-from tests.engine.checks import compare_returns, compare_sat
+from tests.engine.checks import compare_hops, compare_returns, compare_sat
 from tests.engine.search.aimed import tally
 
-GAMES = {"shortcuts": 200_000, "sat": 100_000, "returns": 20_000}
+GAMES = {"shortcuts": 200_000, "sat": 100_000, "hops": 3000, "returns": 20_000}
+COMPARISONS = {"sat": compare_sat, "hops": compare_hops, "returns": compare_returns}
 
 
-def against_naive(compare, seeds, wanted):
+def compare_until(compare, seeds, wanted):
     counts, differing = Counter(), []
     for seed in seeds:
         outcomes = list(compare(seed))
@@ -41,8 +43,7 @@ def main(kind, games, first_seed):
         if kind == "shortcuts":
             counts, differing = tally(name, seeds, -(-games // len(SHORTCUTS)), nodes=1500)
         else:
-            compare = compare_sat if kind == "sat" else compare_returns
-            counts, differing = against_naive(compare, seeds, games)
+            counts, differing = compare_until(COMPARISONS[kind], seeds, games)
         shown = ", ".join(f"{count:,} {outcome}" for outcome, count in sorted(counts.items()))
         click.echo(f"{name}, seeds {first_seed:,} to {next(seeds) - 1:,}: {shown}")
         if differing:

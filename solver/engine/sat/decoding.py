@@ -1,9 +1,10 @@
 """From an order of events to a person's moves, each of which the referee checks as it is made."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from solver.engine.lines.tidy import tidy
-from solver.engine.sat.encoding.events import BY_PASS, NAMED, Events, number_of
+from solver.engine.sat.encoding.events import BY_PASS, HOPPING, NAMED, Events, number_of
 from solver.engine.sat.encoding.formula import NEVER, START
 from solver.errors import IllegalMoveError
 from solver.game.cards import DECK, Card
@@ -12,16 +13,24 @@ from solver.game.position import Position
 from solver.game.referee import Game, objection_to_building
 from solver.game.rules import Rules
 
-LiesOn = Callable[[int, int], bool]
 _MOST_DRAWS = 100_000
 
 
+class Model(NamedTuple):
+    """The events, earliest first, and what it says of cards where parents are named."""
+
+    order: list[int]
+    lies_on: Callable[[int, int], bool]
+    hops: Callable[[int], bool]
+
+
 def decode(
-    position: Position, rules: Rules, events: Events, order: list[int], lies_on: LiesOn
+    position: Position, rules: Rules, events: Events, model: Model
 ) -> tuple[list[Move], bool]:
     """The moves, and False if they stop short: real columns may not follow a relaxation."""
+    order = model.order
     time = {START: -1, NEVER: len(order)} | {event: place for place, event in enumerate(order)}
-    is_named = events.column_model == NAMED
+    player = _Player(position, rules, model, events.column_model)
     redeals = []
     # In kept order the first pass that shows a card is as good as any later one.
     if events.stock_model == BY_PASS and rules.redeal_order == "shuffled":
@@ -31,8 +40,10 @@ def decode(
         number = number_of(card, position)
         times = time[events.enter[number]], time[events.join[number]], time[events.up[number]]
         steps += [(now, card, times) for now in times if 0 <= now <= time[events.end]]
+        if events.column_model == HOPPING and model.hops(number):
+            steps.append((time[events.hop[number]], card, times))
+            player.yet_to_hop.add(card)
 
-    player = _Player(position, rules, lies_on if is_named else None)
     try:
         player.fill_spaces()
         for now, card, (enters, joins, goes_up) in sorted(steps):
@@ -42,6 +53,8 @@ def decode(
                 player.raise_card(card)
             elif now == enters:
                 player.enter(card, as_head=now < joins)
+            elif now not in (joins, goes_up):
+                player.hop(card)
             elif enters < now < goes_up and player.joins_are_final:
                 player.join(card)
             player.fill_spaces()
@@ -51,8 +64,10 @@ def decode(
 
 
 class _Player:
-    def __init__(self, position: Position, rules: Rules, lies_on: LiesOn | None) -> None:
-        self.position, self.rules, self.lies_on = position, rules, lies_on
+    def __init__(self, position: Position, rules: Rules, model: Model, column_model: int) -> None:
+        self.position, self.rules = position, rules
+        self.model, self.column_model = model, column_model
+        self.yet_to_hop: set[Card] = set()
         self.game = Game(position, rules)
         self.columns = self.game.columns
         self.moves: list[Move] = []
@@ -85,6 +100,12 @@ class _Player:
         self.play(card, self.space() if target is None else target)
         self.waiting.discard(card)
 
+    def hop(self, card: Card) -> None:
+        self.yet_to_hop.remove(card)
+        column = next(column for column in self.columns if card in column)
+        if not self.is_named(card, column[column.index(card) - 1]):
+            self.join(card)
+
     def raise_card(self, card: Card) -> None:
         for column in self.columns:
             if card in column[:-1]:
@@ -93,16 +114,22 @@ class _Player:
         self.play(card, None)
 
     def parent_for(self, card: Card) -> int | None:
-        for index, column in enumerate(self.columns):
-            is_open = column and card not in column and column[-1] not in self.waiting
-            if is_open and self.fits(card, column[-1]):
-                return index
-        return None
+        tops = {
+            index: column[-1]
+            for index, column in enumerate(self.columns)
+            if column and card not in column and column[-1] not in self.waiting
+        }
+        targets = [index for index, top in tops.items() if self.fits(card, top)]
+        if self.column_model == HOPPING:
+            # Before its last hop a card lies on another parent than the named one.
+            rests = card not in self.yet_to_hop
+            targets.sort(key=lambda index: self.is_named(card, tops[index]) != rests)
+        return targets[0] if targets else None
 
     def split_ring(self, card: Card) -> int | None:
         """A run that ends in its own parent holds every kind, so its end fits another column."""
         for column in self.columns:
-            if card in column and not self.lies_on and self.fits(card, column[-1]):
+            if card in column and self.column_model != NAMED and self.fits(card, column[-1]):
                 for other in column[column.index(card) + 1 :]:
                     if (target := self.parent_for(other)) is not None:
                         self.play(other, target)
@@ -110,9 +137,12 @@ class _Player:
         return None
 
     def fits(self, card: Card, parent: Card) -> bool:
-        if self.lies_on:
-            return self.lies_on(number_of(card, self.position), number_of(parent, self.position))
+        if self.column_model == NAMED:
+            return self.is_named(card, parent)
         return not objection_to_building(card, parent, self.game.base, self.rules)
+
+    def is_named(self, card: Card, parent: Card) -> bool:
+        return self.model.lies_on(number_of(card, self.position), number_of(parent, self.position))
 
     def space(self) -> int:
         """An empty column. Where joins can be undone, a head makes way if need be."""

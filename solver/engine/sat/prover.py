@@ -8,7 +8,7 @@ import numpy as np
 
 from solver.budget import clock_stopped
 from solver.engine.meter import Meter
-from solver.engine.sat.decoding import decode
+from solver.engine.sat.decoding import Model, decode
 from solver.engine.sat.encoding.events import WIN, Goal, events_of
 from solver.engine.sat.encoding.formula import FORMULA, MAX_WORDS
 from solver.engine.sat.encoding.whole import encode
@@ -83,8 +83,11 @@ class Prover:
         def lies_on(card: int, parent: int) -> bool:
             return self.solver.is_true(self.formula.lies_on[card, parent])
 
-        order = self.solver.event_order()
-        self.moves, is_whole = decode(self.position, self.rules, self._events[0], order, lies_on)
+        def hops(card: int) -> bool:
+            return self.solver.is_true(self.formula.hops[card])
+
+        model = Model(self.solver.event_order(), lies_on, hops)
+        self.moves, is_whole = decode(self.position, self.rules, self._events[0], model)
         reached = replay(self.position, self.rules, self.moves)
         if is_whole and not self.goal.is_met(self.position, reached):
             raise AssertionError("the referee does not confirm the second engine's line")

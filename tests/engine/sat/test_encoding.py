@@ -10,7 +10,14 @@ from solver.engine.sat.encoding.events import Goal
 from solver.engine.sat.encoding.families import FAMILIES
 from solver.engine.sat.literals import negated
 from solver.engine.switches import DEFAULT_TUNING
-from tests.engine.checks import compare_sat, cramped_game, small_game, solve_with
+from tests.engine.checks import (
+    compare_hops,
+    compare_sat,
+    cramped_game,
+    hopping_game,
+    small_game,
+    solve_with,
+)
 from tests.engine.sat.formulas import formula_of, kernel_satisfies
 
 AIMS = [
@@ -41,10 +48,27 @@ def test_the_search_agrees_on_larger_positions():
     assert exact > 120
 
 
+def test_last_hops_refute_a_deal_that_is_won_if_any_run_may_move():
+    rules = Rules.preset("whizz", runs="whole-or-top")
+    assert solve(deal(112), Rules.preset("whizz")).verdict == "won"
+    assert solve(deal(112), rules, engine="sat", max_nodes=10**6).verdict == "lost"
+
+
+def test_no_score_that_needs_a_hop_is_refuted():
+    counts = Counter(outcome for seed in range(2500) for outcome in compare_hops(seed))
+    assert not counts["differing"]
+    assert counts["compared"] > 20
+
+
 @functools.cache
-def questions(seed):
+def questions(seed, about_hops):
     """A position's best score and one more, each with the formula's answer, where that is right."""
-    position, rules = cramped_game(seed, (10, 22), **AIMS[seed % len(AIMS)])
+    if about_hops:
+        position, rules, by_runs = hopping_game(seed)
+        if len(set(by_runs)) == 1:
+            return []
+    else:
+        position, rules = cramped_game(seed, (10, 22), **AIMS[seed % len(AIMS)])
     best = solve(position, rules, best_score=True, engine="search", max_nodes=5000)
     scores = {best.score, min(best.score + 1, 52), 52} if best.optimal else ()
     formulas = [(formula_of(position, rules, Goal(score=n)), n <= best.score) for n in scores]
@@ -66,8 +90,8 @@ def flipped(clauses, family):
 @pytest.mark.parametrize("damage", [dropped, flipped])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_fault_in_any_family_gives_a_wrong_answer(family, damage):
-    for seed in range(600):
-        for formula, truth in questions(seed):
+    for seed in range(3000):
+        for formula, truth in questions(seed, about_hops="hops" in family):
             clauses = damage(formula.clauses, FAMILIES.index(family))
             if (
                 clauses != formula.clauses
@@ -82,6 +106,7 @@ def test_a_fault_in_any_family_gives_a_wrong_answer(family, damage):
     [
         Rules.preset("whizz", redeals=100, draw=3, columns=8, reserve_size=0),
         Rules.preset("classic", draw=34, columns=1, reserve_size=0, spaces="free", build="any"),
+        Rules.preset("whizz", redeals=50, draw=3, runs="whole-or-top", build="any"),
         Rules.preset("aisleriot", columns=8, reserve_size=26, build="any"),
     ],
     ids=lambda rules: rules.name,

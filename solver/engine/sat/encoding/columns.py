@@ -1,7 +1,7 @@
 """Clauses for the columns while joins are final: few enough heads, and parents for the rest."""
 
 from solver.engine.sat.encoding import families
-from solver.engine.sat.encoding.events import NO_CARD, Events
+from solver.engine.sat.encoding.events import Events
 from solver.engine.sat.encoding.formula import (
     IF,
     ONLY_IF,
@@ -76,13 +76,13 @@ def limit_heads(formula: Formula, events: Events, card: int) -> None:
 
 @kernel
 def count_parents(
-    formula: Formula, events: Events, time: int, checked: int, cards: int, among: int
+    formula: Formula, events: Events, time: int, checked: int, cards: int, among: int, spare: int
 ) -> None:
     """Just after this event, no more of these cards lie than there are parents in the columns.
 
-    Only sets that hold all the cards of `among` are looked at.
+    Only sets that hold all the cards of `among` are looked at. The parents in `spare` do not count.
     """
-    parents = neighbours(events, trailing_zeros(cards), 1)
+    parents = neighbours(events, trailing_zeros(cards), 1) & ~spare
     lies, present = formula.sums[0], formula.sums[1]
     is_early = before(formula, events.spaces_open, time) == FALSE  # so no stock card is a head
     for card in range(52):
@@ -139,7 +139,7 @@ def bring_back(formula: Formula, events: Events, time: int, checked: int, lowest
     formula.family = families.BACK_FITS
     for card in range(52):
         if formula.is_back[card] != FALSE:
-            count_parents(formula, events, time, checked, kind_of(events, card), 1 << card)
+            count_parents(formula, events, time, checked, kind_of(events, card), 1 << card, 0)
     formula.family = family
 
 
@@ -149,7 +149,7 @@ def check_kind(formula: Formula, events: Events, time: int, cards: int, among: i
     if checked != FALSE:
         if events.from_foundations:
             bring_back(formula, events, time, checked, (trailing_zeros(cards) | 3) + 1)
-        count_parents(formula, events, time, checked, cards, among)
+        count_parents(formula, events, time, checked, cards, among, 0)
 
 
 @kernel
@@ -160,56 +160,3 @@ def counted_parents(formula: Formula, events: Events, card: int) -> None:
         check_kind(formula, events, time, kind_of(events, card), 1 << card)
     formula.family = families.RAISE_FITS
     check_kind(formula, events, events.up[card], neighbours(events, card, -1), 0)
-
-
-@kernel
-def named_parents(formula: Formula, events: Events) -> None:
-    """From the later of entering and joining, a card stays on its parent until it goes up."""
-    enter, join, up = events.enter, events.join, events.up
-    lies_on = formula.lies_on
-    for card in range(52):
-        parents = neighbours(events, card, 1)
-        for parent in range(52):
-            lies_on[card, parent] = TRUE if events.parent[card] == parent else FALSE
-            if (
-                events.parent[card] == NO_CARD
-                and parents >> parent & 1
-                and START not in (up[card], up[parent])
-            ):
-                on = lies_on[card, parent] = new_literal(formula)
-                gather(formula, on)
-                formula.family = families.PARENT_FIRST
-                add(
-                    formula,
-                    (
-                        negated(on),
-                        before(formula, enter[parent], enter[card]),
-                        before(formula, enter[parent], join[card]),
-                    ),
-                )
-            formula.family = families.PARENT_STAYS
-            on = lies_on[card, parent]
-            add(
-                formula,
-                (
-                    negated(on),
-                    before(formula, up[card], up[parent]),
-                    before(formula, events.end, up[parent]),
-                ),
-            )
-        if events.parent[card] == NO_CARD and up[card] != START:
-            formula.family = families.HAS_PARENT
-            for time in (enter[card], join[card]):
-                for limit in (up[card], events.end):
-                    gather(formula, before(formula, limit, time))
-            add_gathered(formula)
-    formula.family = families.TURNS
-    for parent in range(52):
-        for card in range(52):
-            for other in range(card if lies_on[card, parent] != FALSE else 0):
-                gather(formula, negated(lies_on[card, parent]))
-                gather(formula, negated(lies_on[other, parent]))
-                for first, second in ((card, other), (other, card)):
-                    gather(formula, before(formula, up[first], enter[second]))
-                    gather(formula, before(formula, up[first], join[second]))
-                add_gathered(formula)

@@ -16,15 +16,15 @@ from typing import Annotated, Any
 import numpy as np
 
 from solver.engine.sat.encoding.formula import NEVER, START
-from solver.engine.sat.literals import Int64s
+from solver.engine.sat.literals import MAX_EVENTS, Int64s
 from solver.engine.structs import fill, struct_type
 from solver.game.cards import Card
 from solver.game.position import Position
 from solver.game.rules import MAX_REDEALS, Rules
 from solver.game.shuffle import shuffled
 
-# How the columns are described.
-COUNTED, NAMED = range(2)
+# How the columns are described. HOPPING counts a card until its last hop, then names its parent.
+COUNTED, NAMED, HOPPING = range(3)
 # How the stock is.
 AT_WILL, BY_PASS, ENDLESS = range(3)
 NO_CARD = -1
@@ -73,6 +73,7 @@ class Events:
     enter: Annotated[Int64s, 52]
     join: Annotated[Int64s, 52]
     up: Annotated[Int64s, 52]
+    hop: Annotated[Int64s, 52]  # its last move alone from one parent to another
     parent: Annotated[Int64s, 52]  # in the position, or NO_CARD
     reserve: Annotated[Int64s, 52]  # top card first
     redeal: Annotated[Int64s, MAX_REDEALS + 2]  # by the pass that it begins
@@ -128,15 +129,21 @@ def events_of(position: Position, rules: Rules, goal: Goal) -> Any:
     stock_model, passes = _stock_model(position, rules)
     redeal = [START, *(next(event) for _ in range(passes - 1)), NEVER]
 
+    column_model, hop, total = NAMED if named else COUNTED, [START] * 52, next(event)
+    if rules.runs == "whole-or-top" and joins_last and not named and total + 52 <= MAX_EVENTS:
+        column_model, event = HOPPING, count(total)
+        hop = [START if time == START else next(event) for time in up]
+        total = next(event)
+
     structs = np.empty(1, EVENTS)
     fill(
         structs,
-        count=next(event),
+        count=total,
         build=rules.code("build"),
         last_on_base=rules.last_on_base,
         from_foundations=rules.from_foundations,
         columns=rules.columns,
-        column_model=NAMED if named else COUNTED,
+        column_model=column_model,
         stock_model=stock_model,
         draw=rules.draw,
         passes=passes,
@@ -150,7 +157,7 @@ def events_of(position: Position, rules: Rules, goal: Goal) -> Any:
         spaces_open=spaces_open,
         joins_end=NEVER if joins_last else spaces_open,
     )
-    fields = {"enter": enter, "join": join, "up": up, "parent": parent}
+    fields = {"enter": enter, "join": join, "up": up, "hop": hop, "parent": parent}
     for name, values in (fields | {"reserve": reserve, "redeal": redeal}).items():
         structs[name][0, : len(values)] = values
     for number in range(passes):

@@ -15,6 +15,9 @@ FAMILIES = (
     "a named parent is there first",
     "a named parent stays",
     "cards take turns on a named parent",
+    "a card hops only while it lies",
+    "a card that hops is uncovered",
+    "a card hops to an uncovered parent",
     "counts of the cards in the columns",
     "a card that enters finds a parent or a space",
     "a card that goes up is uncovered, or a space takes its cover",
@@ -27,7 +30,7 @@ FAMILIES = (
 (
     SUIT_ORDER, LEAVES_FIRST, RESERVE_ORDER, GOAL,
     SPACE_RULE, HEAD_COUNT, JOIN_FITS, RAISE_FITS, BACK_FROM_TOP, BACK_FITS,
-    HAS_PARENT, PARENT_FIRST, PARENT_STAYS, TURNS,
+    HAS_PARENT, PARENT_FIRST, PARENT_STAYS, TURNS, HOP_TIME, HOP_UNCOVERED, HOP_TARGET,
     COUNTS, ENTRY_ROOM, RAISE_ROOM,
     PASS_COUNT, DRAWN, ON_TOP,
     REMAINDER, SHOWN,

@@ -38,6 +38,7 @@ class Formula:
     at_least: Annotated[Int32s, (53, 6)]  # by kind and number, at the event in hand
     is_back: Annotated[Int32s, 52]  # from its foundation, at the event in hand
     lies_on: Annotated[Int32s, (52, 52)]  # by card and named parent
+    hops: Annotated[Int32s, 52]  # the card's `hop` event is real
     known_later: Annotated[Int64s, (MAX_EVENTS, EVENT_WORDS)]
     words: Annotated[Int32s, MAX_WORDS + 2 * MAX_INPUTS]
 

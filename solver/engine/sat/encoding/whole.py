@@ -3,8 +3,8 @@
 from typing import Any
 
 from solver.engine.sat.encoding import families
-from solver.engine.sat.encoding.columns import counted_parents, limit_heads, named_parents
-from solver.engine.sat.encoding.events import BY_PASS, ENDLESS, NAMED, Events
+from solver.engine.sat.encoding.columns import counted_parents, limit_heads
+from solver.engine.sat.encoding.events import BY_PASS, COUNTED, ENDLESS, NAMED, Events
 from solver.engine.sat.encoding.formula import (
     ONLY_IF,
     START,
@@ -16,6 +16,7 @@ from solver.engine.sat.encoding.formula import (
     fix_order,
     gather,
 )
+from solver.engine.sat.encoding.parents import named_parents
 from solver.engine.sat.encoding.spaces import room_for
 from solver.engine.sat.encoding.stock import count_remainders, endless_passes, one_pass
 from solver.engine.sat.literals import EVENT_WORDS, FALSE, TRUE, first_plain_variable, negated
@@ -74,7 +75,7 @@ def encode(formulas: Any, all_events: Any) -> tuple[int, int, int, int, int]:
         derived = formula.variables - first_plain_variable(events.count)
         endless_passes(formula, events)
     reach_goal(formula, events)
-    if events.column_model == NAMED:
+    if events.column_model != COUNTED:
         named_parents(formula, events)
     outlasts_joins = before(formula, events.joins_end, events.end) != FALSE
     for card in range(52):
