@@ -125,6 +125,7 @@ STUDIES = {
             Batch(varied("classic", redeals=some), M, 2)
             for some in (["unlimited"], [3], [2], [0, 1])
         ),
+        Batch(presets("classic"), 10 * M, 2),
         *_checked("classic", {0: 2100, 1: 2100, 2: 2400, 3: 3300, "unlimited": 18 * K}),
     ],
     "strict": [Batch(presets("strict"), 300 * K, 6), *_checked("strict", {"unlimited": 16 * K})],
