@@ -92,8 +92,8 @@ CHANGES = {
 
 def _changes(preset: str, cost: float) -> list[Batch]:
     """The preset is solved beside its changes, so that each has its baseline on the same seeds."""
-    # No engine is sure to decide these, so a larger budget would mostly be spent in vain.
-    hard = tuple(r for r in CHANGES[preset] if r.runs == "whole-or-top" or r.from_foundations)
+    # No engine is sure to decide this, so a larger budget would mostly be spent in vain.
+    hard = tuple(rules for rules in CHANGES[preset] if rules.runs == "whole-or-top")
     others = tuple(rules for rules in CHANGES[preset] if rules not in hard)
     return [Batch(presets(preset) + others, 5 * K, cost), Batch(hard, 5 * K, 3 * cost, (10 * M,))]
 
