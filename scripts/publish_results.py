@@ -4,8 +4,6 @@
 python scripts/publish_results.py                   # everything, largest last; it resumes
 python scripts/publish_results.py strict presets    # only these studies
 python scripts/publish_results.py --up-to 2000      # no setting beyond so many deals
-python scripts/publish_results.py --correct         # only the rows of 0.1.0 that are in doubt
-python scripts/publish_results.py --undecided       # those, and the rows left undecided
 python scripts/publish_results.py --tables-only     # from the committed studies
 python scripts/publish_results.py --quick DIR       # a few deals of everything, into DIR
 
@@ -19,7 +17,6 @@ from pathlib import Path
 import click
 
 from publishing import pages
-from publishing.correction import correct
 from publishing.growing import grow
 from publishing.plan import STUDIES, steps
 from solver.cli.options import COUNT
@@ -32,33 +29,24 @@ _QUICK_DEALS, _QUICK_BUDGETS = 2, (2000,)
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1, type=click.Choice(list(STUDIES)), metavar="[STUDY]...")
 @click.option("--up-to", type=COUNT)
-@click.option("--correct", "correcting", is_flag=True)
-@click.option("--undecided", is_flag=True)
 @click.option("--tables-only", is_flag=True)
 @click.option("--quick", type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
 @click.option("--workers", type=click.IntRange(1), help="The default is one a core.")
 def main(
     names: tuple[str, ...],
     up_to: int | None,
-    correcting: bool,
-    undecided: bool,
     tables_only: bool,
     quick: Path | None,
     workers: int | None,
 ) -> None:
-    correcting |= undecided
-    if tables_only and (names or correcting):
+    if tables_only and names:
         raise click.UsageError("--tables-only solves nothing, so it stands alone.")
     if quick and quick.resolve() == ROOT.resolve():
         raise click.UsageError("--quick would replace the published results; name another folder.")
     target = quick or ROOT
     studies, runs = target / "results" / "studies", target / "runs"
     try:
-        if correcting:
-            for name in names or STUDIES:
-                if (studies / name).exists():
-                    correct(studies / name, runs / "corrected" / name, workers, undecided)
-        elif not tables_only:
+        if not tables_only:
             for name, step in steps(names or STUDIES, _QUICK_DEALS if quick else up_to):
                 batch = replace(step, budgets=_QUICK_BUDGETS) if quick else step
                 click.echo(f"{name}: {batch.deals:,} deals of {batch.rules[0].name}...", err=True)

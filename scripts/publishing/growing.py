@@ -11,7 +11,6 @@ from solver.studies.running.request import Request, study_budget
 from solver.studies.running.run import run_study
 from solver.studies.settings import Setting
 from solver.studies.store.chunks import list_chunks
-from solver.studies.store.doubts import FAULTY_RELEASE
 from solver.studies.store.folder import Snapshot, manifest_or_new
 from solver.studies.store.manifest import Manifest
 
@@ -19,8 +18,8 @@ from solver.studies.store.manifest import Manifest
 def grow(batch: Batch, work: Path, published: Path, workers: int | None) -> bool:
     """Solve the batch in `work`, unless it is past that size. True if `published` has changed."""
     before = manifest_or_new(published)
-    # A fresh clone carries on from the committed rows, but never from those of 0.1.0.
-    if before.requests and not work.exists() and not _is_old(before):
+    # A fresh clone carries on from the committed rows.
+    if before.requests and not work.exists():
         shutil.copytree(published, work)
     begun = _deals(manifest_or_new(work))
     passed = all(begun.get(setting, 0) > batch.deals for setting in batch.settings)
@@ -51,7 +50,3 @@ def grow(batch: Batch, work: Path, published: Path, workers: int | None) -> bool
 
 def _deals(manifest: Manifest) -> dict[Setting, int]:
     return {setting: manifest.seeds(setting).count for setting in manifest.settings}
-
-
-def _is_old(manifest: Manifest) -> bool:
-    return any(run.solver_version == FAULTY_RELEASE for run in manifest.runs)

@@ -12,9 +12,9 @@ from solver.formats.quantities import count_text
 from solver.game.rules import PRESETS, Rules
 from solver.studies.reports.findings import pair_finding
 from solver.studies.reports.prose import mean_span, points, points_span
-from solver.studies.reports.summary import PairSummary, SettingSummary, summarise_stored
+from solver.studies.reports.summary import PairSummary, SettingSummary
 from solver.studies.settings import Setting
-from solver.studies.store.folder import Snapshot
+from solver.studies.store.folder import manifest_or_new
 from solver.studies.store.manifest import Manifest
 
 # The per cent winnable, and its 95% margin. The first two are Blake and Gent's (JAIR 85, 2026;
@@ -33,7 +33,7 @@ def blocks(findings: Findings) -> dict[str, str]:
 
 def redeals(findings: Findings) -> str:
     rows = [
-        [f"`{preset}`", _redeals_text(rules), *_rate_cells(entry), f"{entry.tally.confirmed:,}"]
+        [f"`{preset}`", _redeals_text(rules), *_rate_cells(entry), _confirmed(findings, entry)]
         for preset in MAIN_PRESETS
         for rules in varied(preset, redeals=REDEALS)
         if (entry := findings.rate(rules))
@@ -53,7 +53,7 @@ def published(findings: Findings) -> str:
             low, high = (100 * end for end in ours.interval)
             agrees = low <= middle + margin and middle - margin <= high
             figure = f"{middle}% ± {margin}"
-            cells = *_rate_cells(ours), f"{ours.tally.confirmed:,}"
+            cells = *_rate_cells(ours), _confirmed(findings, ours)
             rows.append([f"`{preset}`", *cells, figure, "yes" if agrees else "**no**"])
     return _markdown(["rules", *_RATE_HEADER, _CONFIRMED, "published", "intervals overlap"], rows)
 
@@ -109,21 +109,15 @@ def players(findings: Findings) -> str:
 
 
 def state(findings: Findings) -> str:
-    """How far each study has got, and which release solved it."""
+    """The settings that have fewer deals than the plan asks for."""
     rows = []
     for name in STUDIES:
-        planned = f"{sum(planned_deals(name).values()):,}"
-        if name not in findings.folders:
-            rows.append([f"`{name}`", "", "0", planned, "0"])
-            continue
-        summary = summarise_stored(Snapshot.of([findings.folders[name]]))
-        releases = ", ".join(sorted({run.solver_version for run in summary.runs}))
-        done, doubted = (
-            f"{sum(getattr(entry.tally, count) for entry in summary.settings):,}"
-            for count in ("deals", "in_doubt")
-        )
-        rows.append([f"`{name}`", releases, done, planned, doubted])
-    return _markdown(["study", "solved by", "rows", "planned", "in doubt"], rows, labels=2)
+        manifest = manifest_or_new(findings.studies / name)
+        for setting, planned in planned_deals(name).items():
+            done = manifest.seeds(setting).count if setting in manifest.settings else 0
+            if done < planned:
+                rows.append([f"`{name}`", f"`{setting.name}`", f"{done:,}", f"{planned:,}"])
+    return _markdown(["study", "setting", "deals", "planned"], rows, labels=2)
 
 
 def costs(findings: Findings) -> str:
@@ -169,6 +163,11 @@ def csv_files(findings: Findings) -> dict[str, str]:
 
 def _redeals_text(rules: Rules) -> str:
     return f"**{rules.redeals}**" if rules in PRESETS.values() else str(rules.redeals)
+
+
+def _confirmed(findings: Findings, entry: SettingSummary) -> str:
+    tried = findings.losses_cross_checked.get(entry.setting.to_json())
+    return f"{entry.tally.confirmed:,} of {tried:,}" if tried else "not tried"
 
 
 def _rate_cells(entry: SettingSummary) -> list[str]:

@@ -43,6 +43,7 @@ def test_each_table_stands_once_and_the_results_page_has_every_figure():
 def test_a_study_has_settings_of_the_plan_with_every_seed_from_1(name):
     manifest = Manifest.read(STORED / name)
     assert set(manifest.settings) <= set(planned_deals(name))
+    assert "0.1.0" not in {run.solver_version for run in manifest.runs}
     for seeds in map(manifest.seeds, manifest.settings):
         assert str(seeds) == f"1-{seeds.count}"
 
@@ -51,7 +52,7 @@ def test_a_study_has_settings_of_the_plan_with_every_seed_from_1(name):
 def test_a_sample_of_seeds_solves_the_same(name):
     rows, settings = solver.load_study(STORED / name), Manifest.read(STORED / name).settings
     for setting, label in zip(settings, distinct_names(settings), strict=True):
-        mine = rows[(rows.setting == label) & (rows.verdict != "unknown") & ~rows.in_doubt]
+        mine = rows[(rows.setting == label) & (rows.verdict != "unknown")]
         quick = mine if setting.player else mine[mine.nodes.fillna(0) < SAMPLE_NODES]
         # The verdicts take turns, so that a rare one is checked too.
         shuffled = quick.sample(frac=1, random_state=0)

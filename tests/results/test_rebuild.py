@@ -9,10 +9,8 @@ from click.testing import CliRunner
 import publish_results
 import solver
 from publishing.archive import archive
-from publishing.correction import correct
 from publishing.growing import grow
 from publishing.plan import STUDIES, steps
-from tests.studies.synthetic import STRICT, UNLIMITED, store_rows, verdicts
 
 ROOT = Path(__file__).parents[2]
 
@@ -50,30 +48,20 @@ def test_an_archived_study_has_the_same_rows_and_can_be_extended(tmp_path):
     assert not (longer.verdict == "unknown").any()
 
 
-def test_a_correction_solves_the_rows_in_doubt_and_no_other(tmp_path):
-    store_rows(tmp_path / "run", "1-3", {UNLIMITED: verdicts("wl?")}, version="0.1.0")
-    archive(tmp_path / "run", tmp_path / "kept")
-    correct(tmp_path / "kept", tmp_path / "work", workers=1)
-    rows = solver.load_study(tmp_path / "kept")
-    assert rows.verdict.tolist() == ["won", "won", "unknown"]
-    assert not rows.in_doubt.any()
-    assert len(list((tmp_path / "kept" / "rows").iterdir())) == 1
-
-
-def test_a_study_from_0_1_0_is_replaced_whole_once_the_new_one_is_as_large(tmp_path):
-    published, work = tmp_path / "published", tmp_path / "runs" / "strict"
-    archive(
-        store_rows(tmp_path / "old", "1-3", {STRICT: verdicts("???")}, version="0.1.0"), published
-    )
-    batch = replace(STUDIES["strict"][0], budgets=(2000,))
-    assert not grow(replace(batch, deals=2), work, published, 1)
-    assert solver.load_study(published).nodes.tolist() == [100] * 3
-    assert grow(replace(batch, deals=3), work, published, 1)
-    assert "0.1.0" not in set(pd.read_parquet(published / "rows").solver_version)
-    # Another clone has no work in progress, and carries on from what was committed.
+def test_a_fresh_clone_carries_on_from_the_committed_rows(tmp_path):
+    published, batch = tmp_path / "published", replace(STUDIES["strict"][0], budgets=(2000,))
+    assert grow(replace(batch, deals=3), tmp_path / "runs" / "strict", published, 1)
     seconds = solver.load_study(published).seconds.tolist()
     assert grow(replace(batch, deals=4), tmp_path / "clone" / "strict", published, 1)
     assert solver.load_study(published).seconds.tolist()[:3] == seconds
+
+
+def test_a_smaller_study_does_not_replace_the_published_one(tmp_path):
+    published, batch = tmp_path / "published", replace(STUDIES["strict"][0], budgets=(2000,))
+    assert grow(replace(batch, deals=3), tmp_path / "runs" / "strict", published, 1)
+    (stale := tmp_path / "stale" / "strict").mkdir(parents=True)
+    assert not grow(replace(batch, deals=2), stale, published, 1)
+    assert len(solver.load_study(published)) == 3
 
 
 def test_the_plan_grows_each_batch_and_ends_with_the_largest():

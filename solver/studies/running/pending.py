@@ -70,7 +70,7 @@ class Pending:
     def _states(self, block: Block) -> np.ndarray:
         missing = block.rows["verdict"] == NONE
         doubted = block.rows["in_doubt"] == 1
-        settled = (is_final(block.rows) & self._request.infer) | (not self._request.retry)
+        settled = is_final(block.rows) & self._request.infer
         enough = (block.searched | (settled & ~missing)) & ~doubted
         states = np.where(missing, UNWANTED, block.rows["verdict"].astype(np.uint8))
         # Nothing may be inferred from a loss that is in doubt or contradicted.

@@ -18,7 +18,7 @@ DEFAULT_MAX_NODES = 10**7
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """What to solve, and where. Without `retry`, undecided rows are left as they are."""
+    """What to solve, and where."""
 
     seeds: Seeds
     settings: Sequence[Setting]
@@ -26,7 +26,6 @@ class Request:
     engine: EngineChoice = "auto"
     cross_check: bool = False
     infer: bool = True
-    retry: bool = True
     workers: int | None = None
     scheduler: str | None = None
 
