@@ -40,8 +40,8 @@ def test_the_fewest_redeals_are_counted_from_the_position():
 
 def test_no_number_of_redeals_is_given_for_a_loss_or_without_proof():
     assert run("--deal out-of-redeals.txt --fewest-redeals --json").json["redeals_needed"] is None
-    nodes = solve(deal(1), CLASSIC).nodes + 1
-    cut_short = f"--seed 1 --rules classic --fewest-redeals --no-short --max-nodes {nodes}"
+    nodes = solve(deal(7), CLASSIC).nodes + 1
+    cut_short = f"--seed 7 --rules classic --fewest-redeals --no-short --max-nodes {nodes}"
     answer = run(cut_short, "--json")
     assert (answer.json["verdict"], answer.json["redeals_needed"]) == ("won", None)
     assert "--max-nodes" in answer.err
