@@ -48,7 +48,7 @@ def main(
     try:
         if not tables_only:
             for name, step in steps(names or STUDIES, _QUICK_DEALS if quick else up_to):
-                batch = replace(step, budgets=_QUICK_BUDGETS) if quick else step
+                batch = replace(step, budgets=_QUICK_BUDGETS, memory=None) if quick else step
                 click.echo(f"{name}: {batch.deals:,} deals of {batch.rules[0].name}...", err=True)
                 if grow(batch, runs / "results" / name, studies / name, workers) and not quick:
                     pages.write(ROOT, target)

@@ -30,7 +30,7 @@ def grow(batch: Batch, work: Path, published: Path, workers: int | None) -> bool
         request = Request(
             seeds=Seeds(range(1, batch.deals + 1)),
             settings=batch.settings,
-            budget=study_budget(nodes, None, None),
+            budget=study_budget(nodes, None, batch.memory),
             cross_check=batch.cross_check,
             workers=workers,
         )

@@ -31,6 +31,7 @@ class Batch:
     best_score: bool = False
     players: tuple[str, ...] = ()
     cross_check: bool = False
+    memory: int | None = None
 
     @property
     def settings(self) -> list[Setting]:
@@ -129,7 +130,11 @@ STUDIES = {
         *_checked("classic", {0: 2100, 1: 2100, 2: 2400, 3: 3300, "unlimited": 18 * K}),
     ],
     "strict": [Batch(presets("strict"), 300 * K, 6), *_checked("strict", {"unlimited": 16 * K})],
-    "whizz-changes": _changes("whizz", 100),
+    "whizz-changes": [
+        *_changes("whizz", 100),
+        # The prover has only a relaxation here, and one deal in 5,000 outlasts 100M nodes.
+        Batch(varied("whizz", from_foundations=[True]), 5 * K, 100, (1000 * M,), memory=14000 * M),
+    ],
     "classic-changes": _changes("classic", 25),
     "presets": [
         Batch(presets("pysol", "rainfall", "casino", "superior"), 2 * K, 200, (10 * M,)),
