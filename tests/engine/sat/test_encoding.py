@@ -90,8 +90,10 @@ def flipped(clauses, family):
 @pytest.mark.parametrize("damage", [dropped, flipped])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_fault_in_any_family_gives_a_wrong_answer(family, damage):
-    for seed in range(3000):
-        for formula, truth in questions(seed, about_hops="hops" in family):
+    about_hops = "hops" in family
+    # Few games turn on a hop, so those families get more to choose from.
+    for seed in range(3000 if about_hops else 600):
+        for formula, truth in questions(seed, about_hops):
             clauses = damage(formula.clauses, FAMILIES.index(family))
             if (
                 clauses != formula.clauses

@@ -34,7 +34,7 @@ AIMS = {
     | AT_HAND
     | {"spaces": ["waste"] * 6 + ["any", "free"], "last_on_base": [True, True, True, False]},
     "canonical-form": TWINS | {"spaces": ["any", "free", "free"]},
-    "reachability": {"draw": [1, 1, 2, 3, 3], "redeals": [0, 1, 1, 2, "unlimited"]},
+    "reachability": {"draw": [1, 1, 2, 3, 3, 4], "redeals": [0, 1, 1, 2, "unlimited"]},
     "relaxation": {"build": ["alternate"], "draw": [1, 2, 3, 3], "redeals": [1, "unlimited"]},
     "free-redeals": {"draw": [1], "redeals": [2, 3], "columns": [1, 1, 2]},
     "restarts": {"runs": ["any", "whole-or-top", "whole-or-top"], "draw": [1, 1, 3]},
