@@ -1,10 +1,7 @@
 """The committed studies, summarised, and looked up by setting. Some of the plan may be missing."""
 
-from collections import Counter
 from functools import cached_property
 from pathlib import Path
-
-import pandas as pd
 
 from publishing.plan import MAIN_PRESETS, STUDIES
 from solver.errors import InputError
@@ -14,7 +11,6 @@ from solver.studies.reports.prose import contradictions
 from solver.studies.reports.summary import PairSummary, SettingSummary, Summary, summarise_stored
 from solver.studies.running.request import study_settings
 from solver.studies.settings import Setting
-from solver.studies.store.chunks import FOLDER_NAME
 from solver.studies.store.folder import Snapshot
 
 # The studies that are read as one, so that their settings can be paired.
@@ -41,16 +37,6 @@ class Findings:
                 if not summary.finished or clash or contradictions(summary):
                     raise InputError(f"the study {group} is unfinished or contradicts itself.")
         return groups
-
-    @cached_property
-    def losses_cross_checked(self) -> dict[str, int]:
-        """By a setting's JSON."""
-        wanted = [("cross_check", "=", True), ("verdict", "=", "lost")]
-        rows = pd.concat(
-            pd.read_parquet(folder / FOLDER_NAME, columns=["setting", "seed"], filters=wanted)
-            for folder in self.folders.values()
-        )
-        return dict(Counter(rows.drop_duplicates()["setting"]))
 
     def entries(self, group: str) -> list[SettingSummary]:
         return self.groups[group].settings if group in self.groups else []

@@ -9,10 +9,8 @@ from solver.game.seeds import Seeds
 from solver.studies.reports.summary import summarise_stored
 from solver.studies.running.request import Request, study_budget
 from solver.studies.running.run import run_study
-from solver.studies.settings import Setting
 from solver.studies.store.chunks import list_chunks
 from solver.studies.store.folder import Snapshot, manifest_or_new
-from solver.studies.store.manifest import Manifest
 
 
 def grow(batch: Batch, work: Path, published: Path, workers: int | None) -> bool:
@@ -21,7 +19,7 @@ def grow(batch: Batch, work: Path, published: Path, workers: int | None) -> bool
     # A fresh clone carries on from the committed rows.
     if before.requests and not work.exists():
         shutil.copytree(published, work)
-    begun = _deals(manifest_or_new(work))
+    begun = manifest_or_new(work).deals()
     passed = all(begun.get(setting, 0) > batch.deals for setting in batch.settings)
     if passed and not batch.cross_check:
         return False
@@ -36,17 +34,13 @@ def grow(batch: Batch, work: Path, published: Path, workers: int | None) -> bool
         )
         run_study(work, request, progress=True)
     stored, planned = Snapshot.of([work]), planned_deals(work.name)
-    now = _deals(stored.manifest)
+    now = stored.manifest.deals()
     if stored.manifest == before and list_chunks(work) == chunks:
         return False
     # No published figure may come to rest on fewer deals, unless the plan itself has fewer.
-    if any(now.get(s, 0) < min(deals, planned.get(s, 0)) for s, deals in _deals(before).items()):
+    if any(now.get(s, 0) < min(deals, planned.get(s, 0)) for s, deals in before.deals().items()):
         return False
     if not summarise_stored(stored).finished:
         return False
     archive(work, published)
     return True
-
-
-def _deals(manifest: Manifest) -> dict[Setting, int]:
-    return {setting: manifest.seeds(setting).count for setting in manifest.settings}

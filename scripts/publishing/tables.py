@@ -33,7 +33,7 @@ def blocks(findings: Findings) -> dict[str, str]:
 
 def redeals(findings: Findings) -> str:
     rows = [
-        [f"`{preset}`", _redeals_text(rules), *_rate_cells(entry), _confirmed(findings, entry)]
+        [f"`{preset}`", _redeals_text(rules), *_rate_cells(entry), _confirmed(entry)]
         for preset in MAIN_PRESETS
         for rules in varied(preset, redeals=REDEALS)
         if (entry := findings.rate(rules))
@@ -53,7 +53,7 @@ def published(findings: Findings) -> str:
             low, high = (100 * end for end in ours.interval)
             agrees = low <= middle + margin and middle - margin <= high
             figure = f"{middle}% ± {margin}"
-            cells = *_rate_cells(ours), _confirmed(findings, ours)
+            cells = *_rate_cells(ours), _confirmed(ours)
             rows.append([f"`{preset}`", *cells, figure, "yes" if agrees else "**no**"])
     return _markdown(["rules", *_RATE_HEADER, _CONFIRMED, "published", "intervals overlap"], rows)
 
@@ -112,10 +112,9 @@ def state(findings: Findings) -> str:
     """The settings that have fewer deals than the plan asks for."""
     rows = []
     for name in STUDIES:
-        manifest = manifest_or_new(findings.studies / name)
+        deals = manifest_or_new(findings.studies / name).deals()
         for setting, planned in planned_deals(name).items():
-            done = manifest.seeds(setting).count if setting in manifest.settings else 0
-            if done < planned:
+            if (done := deals.get(setting, 0)) < planned:
                 rows.append([f"`{name}`", f"`{setting.name}`", f"{done:,}", f"{planned:,}"])
     return _markdown(["study", "setting", "deals", "planned"], rows, labels=2)
 
@@ -165,8 +164,8 @@ def _redeals_text(rules: Rules) -> str:
     return f"**{rules.redeals}**" if rules in PRESETS.values() else str(rules.redeals)
 
 
-def _confirmed(findings: Findings, entry: SettingSummary) -> str:
-    tried = findings.losses_cross_checked.get(entry.setting.to_json())
+def _confirmed(entry: SettingSummary) -> str:
+    tried = entry.tally.cross_checked
     return f"{entry.tally.confirmed:,} of {tried:,}" if tried else "not tried"
 
 

@@ -20,7 +20,8 @@ def summarise_arrays(columns: Mapping[Any, Any], baseline: str | None = None) ->
     """Summarise a DataFrame or a dict of arrays for each Setting (or Rules), in that order.
 
     Each has `seed` and `verdict` (a name, or its place in VERDICTS), and may have `score`,
-    `optimal`, `nodes`, `seconds`, `inferred_from`, `confirmed`, `in_doubt` and `counted`.
+    `optimal`, `nodes`, `seconds`, `inferred_from`, `confirmed`, `cross_checked`, `in_doubt` and
+    `counted`.
     """
     settings = [Setting(key) if isinstance(key, Rules) else key for key in columns]
     frames = [pd.DataFrame(arrays) for arrays in columns.values()]
@@ -39,7 +40,7 @@ def summarise_arrays(columns: Mapping[Any, Any], baseline: str | None = None) ->
         rows["verdict"][place, at] = _verdict_codes(frame["verdict"])
         counted[place, at] = frame.get("counted", True)
         for name in frame.columns.intersection(
-            ["score", "optimal", "nodes", "seconds", "confirmed", "in_doubt"]
+            ["score", "optimal", "nodes", "seconds", "confirmed", "cross_checked", "in_doubt"]
         ):
             rows[name][place, at] = frame[name].astype("Float64").fillna(NONE)
         if "inferred_from" in frame:

@@ -111,8 +111,8 @@ def _table(
     for name in records[0]:
         columns[name] = _by_setting(name, [record[name] for record in records], places)
     columns["engine"] = to_labels(rows["engine"], ENGINES)
-    columns["confirmed"] = to_arrow(rows["confirmed"]).cast(pa.bool_())
-    columns["in_doubt"] = to_arrow(rows["in_doubt"]).cast(pa.bool_())
+    for name in ("confirmed", "in_doubt", "cross_checked"):
+        columns[name] = to_arrow(rows[name]).cast(pa.bool_())
     return pa.Table.from_arrays(list(columns.values()), names=list(columns))
 
 

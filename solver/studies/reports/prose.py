@@ -98,10 +98,11 @@ def notes(summary: Summary) -> list[str]:
         )
     if tasks != {"verdict"}:
         said.append(f"The casino takes a stake of {CASINO_STAKE} and pays {CASINO_PAY} a card.")
-    confirmed = sum(tally.confirmed for tally in tallies)
-    if confirmed or any(run.cross_check for run in summary.runs):
+    if tried := sum(tally.cross_checked for tally in tallies):
+        confirmed = sum(tally.confirmed for tally in tallies)
         lost = sum(entry.tally.lost for entry in summary.settings if not entry.setting.player)
-        said.append(f"The other engine confirmed {confirmed:,} of the {lost:,} losses.")
+        text = f"The other engine confirmed {confirmed:,} of the {tried:,} loss{'es' * (tried > 1)}"
+        said.append(text + (f" that it tried, out of {lost:,}." if tried < lost else "."))
     if inferred := sum(tally.inferred for tally in tallies):
         said.append(
             f"{counted(inferred, 'row')} came from the same deal with other redeals: a win "

@@ -91,6 +91,7 @@ class SettingSummary:
             **{
                 cost: getattr(tally, cost) for cost in ("set_aside", "inferred", "nodes", "seconds")
             },
+            "cross_checked": tally.cross_checked,
             "hardest": [deal._asdict() for deal in tally.hardest],
         }
         if self.setting.task != "verdict":
@@ -302,8 +303,7 @@ def summarise(
 
 def summarise_stored(stored: Snapshot, baseline: str | None = None) -> Summary:
     manifest = stored.manifest
-    asked = {setting: manifest.seeds(setting).count for setting in manifest.settings}
-    summary = summarise(manifest.settings, stored.blocks(), asked, baseline)
+    summary = summarise(manifest.settings, stored.blocks(), manifest.deals(), baseline)
     return replace(summary, runs=manifest.runs, seeds=manifest.seeds_by_dealer())
 
 

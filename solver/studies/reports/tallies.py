@@ -53,6 +53,7 @@ class SettingTally:
     inferred: int = 0
     unproved: int = 0
     in_doubt: int = 0
+    cross_checked: int = 0
     confirmed: int = 0
     # The seeds whose loss a cross-check refuted. There should never be one.
     contradicted: list[int | str] = field(default_factory=list)
@@ -87,6 +88,8 @@ class SettingTally:
         self.inferred += int((rows["inferred_from"] != NONE).sum())
         self.unproved += int((rows["optimal"] == 0).sum())
         self.in_doubt += int((rows["in_doubt"] == 1).sum())
+        tried = (rows["cross_checked"] == 1) | (rows["confirmed"] == 1)
+        self.cross_checked += int((tried & (rows["verdict"] == LOST)).sum())
         self.confirmed += int((rows["confirmed"] == 1).sum())
         scored = rows[rows["score"] != NONE]
         self.scores.add(scored["score"], scored["score"], _score_bound(scored))

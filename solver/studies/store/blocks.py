@@ -136,6 +136,7 @@ def _block(stored: Stored, settings: list[Setting], prefixes: list[list[_Prefix]
     verdicts, confirmed = stored.rows["verdict"], stored.rows["confirmed"]
     for outcome in (1, 0):
         rows.ravel()["confirmed"][cells[confirmed == outcome]] = outcome
+    rows.ravel()["cross_checked"][cells[stored.rows["cross_checked"] == 1]] = 1
     # A cross-check that found the win has its own way to be reported.
     unexplained = (verdicts == LOST) & (rows.ravel()["confirmed"][cells] != 0)
     if (clash := unexplained & np.isin(cells, cells[verdicts == WON])).any():

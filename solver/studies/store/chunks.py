@@ -21,7 +21,7 @@ from solver.studies.store.arrow import from_arrow, from_labels, to_arrow, to_lab
 from solver.studies.store.doubts import FAULTY_RELEASE
 from solver.studies.store.files import written_whole
 from solver.studies.store.manifest import Run
-from solver.studies.store.rows import ENGINES, LIMITS, NONE, ROW, VERDICTS, is_final
+from solver.studies.store.rows import ENGINES, LIMITS, LOST, NONE, ROW, VERDICTS, is_final
 
 FOLDER_NAME = "rows"
 GROUP_ROWS = 2**16
@@ -165,6 +165,8 @@ def _stored(
     searched = (is_final(rows) | as_much) & (rows["inferred_from"] == NONE)
     tried = from_arrow(batch["cross_check"], np.int8) == 1
     checked = (rows["confirmed"] != NONE) | (tried & as_much)
+    own_loss = (rows["verdict"] == LOST) & (rows["inferred_from"] == NONE)
+    rows["cross_checked"] = (rows["confirmed"] != NONE) | (tried & own_loss)
     return Stored(seeds, rows, searched, checked, early & format_1)
 
 

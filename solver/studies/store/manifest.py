@@ -63,6 +63,10 @@ class Manifest:
         """All that have been asked for under the setting."""
         return _union(self.requests[setting], setting.dealer)
 
+    def deals(self) -> dict[Setting, int]:
+        """How many seeds have been asked for under each setting."""
+        return {setting: self.seeds(setting).count for setting in self.requests}
+
     def seeds_by_dealer(self) -> dict[str, Seeds]:
         parts: dict[str, list[Seeds]] = {}
         for setting, requests in self.requests.items():

@@ -18,7 +18,7 @@ LIMITS = ("max_nodes", "timeout", "memory")
 class Row(NamedTuple):
     """`setting` and `inferred_from` are places in the study's list of settings.
 
-    `in_doubt` is not stored: it is worked out on reading.
+    `in_doubt` and `cross_checked` are not stored: they are worked out on reading.
     """
 
     setting: int
@@ -32,6 +32,7 @@ class Row(NamedTuple):
     engine: int = NONE
     confirmed: int = NONE
     in_doubt: int = 0
+    cross_checked: int = 0
 
 
 _WIDE = {"setting": "i2", "inferred_from": "i2", "nodes": "i8", "seconds": "f8"}

@@ -212,7 +212,7 @@ def test_a_frame_and_any_part_of_it_can_be_saved_as_parquet(tmp_path):
 
 def test_rows_saved_by_release_0_1_0_lack_later_columns_and_still_report():
     frame = load_study(FORMAT_1)
-    early = frame.drop(columns=["in_doubt", "from_foundations"], errors="ignore")
+    early = frame.drop(columns=["in_doubt", "cross_checked", "from_foundations"], errors="ignore")
     assert study_report(early)["pairs"] == study_report(frame)["pairs"]
 
 

@@ -70,6 +70,22 @@ def test_a_check_that_could_not_tell_is_tried_again_only_with_more(tmp_path, mon
     assert budgets == [10**5, 10**6]
 
 
+def test_a_report_tells_losses_never_tried_from_those_not_confirmed(tmp_path, monkeypatch):
+    hopeless = Rules.preset("classic", redeals=0)
+    study("1-6", hopeless, out=tmp_path, **OPTIONS)
+    study("1-2", hopeless, out=tmp_path, cross_check=True, **OPTIONS)
+    monkeypatch.setattr(
+        solving, "solve", lambda *given, **options: replace(solve(*given), confirmed=None)
+    )
+    study(3, hopeless, out=tmp_path, cross_check=True, **OPTIONS)
+    rows = load_study(tmp_path)
+    assert rows.cross_checked.tolist() == [True] * 3 + [False] * 3
+    sentence = "The other engine confirmed 2 of the 3 losses that it tried, out of 6."
+    for report in (study_report(tmp_path), study_report(rows)):
+        assert report["settings"][0]["cross_checked"] == 3
+        assert sentence in report["notes"]
+
+
 def test_a_stored_loss_that_can_be_won_is_printed_and_exits_with_1(tmp_path, capsys):
     store_rows(tmp_path, "3", {CLASSIC: verdicts("l", 3)})
     command = ["study", "--seeds", "3", "--rules", "classic", "--out", str(tmp_path), "--json"]

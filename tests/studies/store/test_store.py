@@ -67,7 +67,7 @@ def test_a_study_in_format_2_opens():
 
 def test_every_field_of_a_row_comes_back(tmp_path):
     made = row("unknown", score=17, optimal=0, nodes=10**12, seconds=0.125, ran_out=1)
-    made = made._replace(engine=1, confirmed=1)
+    made = made._replace(engine=1, confirmed=1, cross_checked=1)
     inferred = Row(NONE, 0, 52, 1, inferred_from=0)
     store_rows(tmp_path, "0,4294967295", {BEST: {0: made}, TWO: {2**32 - 1: inferred}})
     assert read(tmp_path) == {
