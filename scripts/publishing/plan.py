@@ -119,6 +119,8 @@ STUDIES = {
         Batch(varied("whizz", redeals=[2, "unlimited"]), 200 * K, 15),
         Batch(varied("whizz", redeals=[0, 1, 3]), 50 * K, 40),
         *_checked("whizz", {0: 2100, 1: 5 * K, 2: 53 * K, 3: 50 * K, "unlimited": 500 * K}),
+        # This has fewer than 2,000 losses, so the hard ones are worth a larger budget.
+        Batch(varied("whizz", redeals=[3]), 50 * K, 10, (10 * M,), cross_check=True),
     ],
     "classic": [
         # Most deals are lost with few redeals, so the most go first and hand their losses down.
