@@ -136,7 +136,7 @@ STUDIES = {
     ],
     "classic-changes": _changes("classic", 25),
     "presets": [
-        Batch(presets("pysol", "rainfall", "casino", "superior"), 2 * K, 200, (10 * M,)),
+        Batch(presets("pysol", "rainfall", "casino", "superior"), 2 * K, 200, memory=8000 * M),
         Batch(presets("storehouse"), 100 * K, 1),
         Batch(presets("rainbow", "chameleon"), 500, 4000, (10 * M,)),
     ],
