@@ -15,6 +15,8 @@ REDEALS = (0, 1, 2, 3, "unlimited")
 PLAYERS = ("greedy", "expert")
 # A batch grows through these sizes, so that there is always something whole to publish.
 _SIZES = (200, 500, K, 2 * K, 5 * K, 10 * K, 20 * K, 50 * K, 100 * K, 300 * K, M, 2 * M, 5 * M)
+# Bytes that a worker may use, so that a search of 100M nodes keeps all its positions.
+_LARGE_TABLE = 8000 * M
 
 
 @dataclass(frozen=True)
@@ -93,10 +95,13 @@ CHANGES = {
 
 def _changes(preset: str, cost: float) -> list[Batch]:
     """The preset is solved beside its changes, so that each has its baseline on the same seeds."""
-    # No engine is sure to decide this, so a larger budget would mostly be spent in vain.
+    # The prover has only a relaxation for this, so the hard deals need a large table.
     hard = tuple(rules for rules in CHANGES[preset] if rules.runs == "whole-or-top")
     others = tuple(rules for rules in CHANGES[preset] if rules not in hard)
-    return [Batch(presets(preset) + others, 5 * K, cost), Batch(hard, 5 * K, 3 * cost, (10 * M,))]
+    return [
+        Batch(presets(preset) + others, 5 * K, cost),
+        Batch(hard, 5 * K, 3 * cost, memory=_LARGE_TABLE),
+    ]
 
 
 def _checked(preset: str, deals: dict[Any, int]) -> list[Batch]:
@@ -136,9 +141,10 @@ STUDIES = {
     ],
     "classic-changes": _changes("classic", 25),
     "presets": [
-        Batch(presets("pysol", "rainfall", "casino", "superior"), 2 * K, 200, memory=8000 * M),
+        Batch(presets("pysol", "rainfall", "casino", "superior"), 2 * K, 200, memory=_LARGE_TABLE),
         Batch(presets("storehouse"), 100 * K, 1),
-        Batch(presets("rainbow", "chameleon"), 500, 4000, (10 * M,)),
+        Batch(presets("rainbow"), 500, 6000, memory=_LARGE_TABLE),
+        Batch(presets("chameleon"), 500, 3000, (10 * M,)),
     ],
     "aisleriot": [Batch(presets("aisleriot"), 2 * K, 100, (10 * M,))],
     "scores": [Batch(presets("whizz", "classic", "casino"), 2 * K, 200, (10 * M,), True)],
