@@ -143,8 +143,8 @@ STUDIES = {
     "presets": [
         Batch(presets("pysol", "rainfall", "casino", "superior"), 2 * K, 200, memory=_LARGE_TABLE),
         Batch(presets("storehouse"), 100 * K, 1),
-        Batch(presets("rainbow"), 500, 6000, memory=_LARGE_TABLE),
-        Batch(presets("chameleon"), 500, 3000, (10 * M,)),
+        # So many of these outlast 10M nodes that a larger budget would cost hours.
+        Batch(presets("rainbow", "chameleon"), 500, 4000, (10 * M,)),
     ],
     "aisleriot": [Batch(presets("aisleriot"), 2 * K, 100, (10 * M,))],
     "scores": [Batch(presets("whizz", "classic", "casino"), 2 * K, 200, (10 * M,), True)],
