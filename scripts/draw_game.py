@@ -7,11 +7,11 @@ from pathlib import Path
 from rich.console import Console
 from rich.terminal_theme import MONOKAI
 
-from solver.cli.game import commentary
-from solver.cli.game.screens import frame
+from solver.cli.interactive import commentary
+from solver.cli.interactive.screens import frame
 from solver.game.deals import DEFAULT_DEALER
 from solver.game.rules import DEFAULT_RULES
-from solver.session.game import Session
+from solver.session.session import Session
 from solver.session.starts import seeded_game
 
 PICTURE = Path(__file__).parent.parent / "docs" / "game.svg"

@@ -38,9 +38,9 @@ from .player import play as play
 from .player.advice import Advice as Advice
 from .player.advice import hint_no_peek as hint_no_peek
 from .result import Result as Result
-from .session.game import Session as Session
 from .session.records import from_dict as from_dict
 from .session.records import to_dict as to_dict
+from .session.session import Session as Session
 from .solving import solve as solve
 from .studies.api import deal_features as deal_features
 from .studies.api import load_study as load_study

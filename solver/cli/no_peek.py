@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import solver
+from solver.cli.deal_options import GameChoice
 from solver.cli.display import heading, in_words, layout, paragraph
-from solver.cli.games import GameChoice
 from solver.cli.options import COUNT, Callback, stacked
 from solver.cli.remarks import cost_text
 from solver.cli.terminal import ANSWERED, compiling_notice, progress_bar, show_blocks, show_json

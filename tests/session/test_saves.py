@@ -5,7 +5,7 @@ import pytest
 
 from solver import InputError, Rules, deal, read_position
 from solver.session import saves
-from solver.session.game import Session
+from solver.session.session import Session
 from solver.session.starts import seeded_game
 from tests.samples import DEALS
 from tests.session.dealers import App

@@ -3,7 +3,7 @@
 import click
 
 import solver
-from solver.cli.games import GameChoice, game_options
+from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.options import json_option
 from solver.cli.terminal import show, show_json
 from solver.formats.deal_files import deal_record

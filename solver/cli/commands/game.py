@@ -9,15 +9,15 @@ from typing import Any
 import click
 
 from solver.analysis.grading import DIFFICULTIES
-from solver.cli.game.choosing import LATEST, named_game
-from solver.cli.game.keeper import Keeper
-from solver.cli.game.lines import read_line
+from solver.cli.interactive.choosing import LATEST, named_game
+from solver.cli.interactive.keeper import Keeper
+from solver.cli.interactive.lines import read_line
 from solver.cli.options import budget_options, dealer_option, rule_options
 from solver.cli.terminal import ANSWERED, compiling_notice, show_json
 from solver.errors import InputError
 from solver.session import saves
-from solver.session.game import DEFAULT_TIMEOUT, Outcome, Session, budget_for
 from solver.session.history import History
+from solver.session.session import DEFAULT_TIMEOUT, Outcome, Session, budget_for
 
 
 @click.command()
@@ -91,9 +91,9 @@ def command(
         if as_json and isinstance(game, History):
             _serve(start(game, lambda: None))
         else:
-            from solver.cli.game.dialogue import converse
-            from solver.cli.game.questions import Questions
-            from solver.cli.game.screens import open_screen
+            from solver.cli.interactive.dialogue import converse
+            from solver.cli.interactive.questions import Questions
+            from solver.cli.interactive.screens import open_screen
 
             questions = Questions(stack.enter_context(open_screen()))
             history = game if isinstance(game, History) else questions.ask(game)

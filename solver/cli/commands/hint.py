@@ -8,8 +8,8 @@ import solver
 from solver.analysis.hints import Hint
 from solver.budget import Budget
 from solver.cli import no_peek
+from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.display import heading, in_colour, in_words, layout, paragraph
-from solver.cli.games import GameChoice, game_options
 from solver.cli.options import budget_options, json_option
 from solver.cli.remarks import assumed_shuffles, orders_record, ran_out_text
 from solver.cli.terminal import (

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from solver.cli import no_peek
+from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.display import heading, in_colour, layout, move_lines, paragraph
-from solver.cli.games import GameChoice, game_options
 from solver.cli.options import json_option
 from solver.cli.remarks import cost_text
 from solver.cli.terminal import (

@@ -9,8 +9,8 @@ import click
 
 from solver.cli.answers.questions import Questions
 from solver.cli.commands import DefaultCommand
+from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.display import heading, layout
-from solver.cli.games import GameChoice, game_options
 from solver.cli.options import COUNT, budget_options, json_option
 from solver.cli.terminal import (
     ANSWERED,

@@ -3,8 +3,8 @@
 import click
 
 import solver
+from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.display import in_colour
-from solver.cli.games import GameChoice, game_options
 from solver.cli.options import json_option
 from solver.cli.terminal import ANSWERED, NOT_VERIFIED, show, show_json
 from solver.errors import IllegalMoveError

@@ -9,8 +9,8 @@ from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from solver.cli.game.board import FULL_HEIGHT, LEAST_HEIGHT, WIDTH, Look, board, header
-from solver.cli.game.lines import read_line
+from solver.cli.interactive.board import FULL_HEIGHT, LEAST_HEIGHT, WIDTH, Look, board, header
+from solver.cli.interactive.lines import read_line
 from solver.cli.terminal import is_terminal
 from solver.game.cards import Card
 from solver.session.history import History

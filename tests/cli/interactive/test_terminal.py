@@ -12,9 +12,9 @@ import pytest
 from rich.console import Console
 
 from solver import Rules, deal, parse_position
-from solver.cli.game.screens import frame
+from solver.cli.interactive.screens import frame
 from solver.game.rules import PRESETS
-from solver.session.game import Session
+from solver.session.session import Session
 from tests.session.dealers import App, follow_advice
 
 WHIZZ = Rules.preset()

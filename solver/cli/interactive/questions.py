@@ -1,7 +1,7 @@
 """Asking for the face-up cards of a real game."""
 
-from solver.cli.game.commentary import complaint
-from solver.cli.game.screens import Screen
+from solver.cli.interactive.commentary import complaint
+from solver.cli.interactive.screens import Screen
 from solver.errors import InputError
 from solver.game.cards import DECK
 from solver.game.rules import Rules

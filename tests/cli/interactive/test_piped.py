@@ -11,8 +11,8 @@ import pytest
 
 from solver import Rules, deal, solve
 from solver.session import saves
-from solver.session.game import Session
 from solver.session.records import to_dict
+from solver.session.session import Session
 from tests.samples import run
 from tests.session.dealers import App, follow_advice
 

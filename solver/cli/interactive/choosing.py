@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from solver.cli.games import GameChoice
+from solver.cli.deal_options import GameChoice
 from solver.cli.options import RuleChoice
 from solver.cli.terminal import compiling_notice
 from solver.errors import InputError

@@ -6,15 +6,15 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 
-from solver.cli.game import commentary
-from solver.cli.game.questions import Questions
-from solver.cli.game.screens import Screen
+from solver.cli.interactive import commentary
+from solver.cli.interactive.questions import Questions
+from solver.cli.interactive.screens import Screen
 from solver.game.cards import DECK, Card
 from solver.game.moves import DRAW, Move
 from solver.session.coach import Solution
-from solver.session.game import Outcome, Session
 from solver.session.history import History
 from solver.session.orders import ORDERS, split_order
+from solver.session.session import Outcome, Session
 from solver.session.table import Table
 
 _SECONDS_A_STEP = 0.4

@@ -11,9 +11,9 @@ from solver.game.moves import DRAW, Move
 from solver.game.partial import PartialPile
 from solver.game.referee import Game
 from solver.session.coach import Outlook, Solution, Suggestion, is_over
-from solver.session.game import Outcome, Session
 from solver.session.history import History
 from solver.session.orders import ORDERS
+from solver.session.session import Outcome, Session
 from solver.session.table import Table
 from solver.wording import counted, listed
 

@@ -6,8 +6,8 @@ import pytest
 
 from solver import Rules, deal, parse_position, replay
 from solver.session.coach import is_over
-from solver.session.game import Session
 from solver.session.records import to_dict
+from solver.session.session import Session
 from tests import naive
 from tests.positions import random_position, random_rules
 from tests.session.dealers import App, follow_advice
