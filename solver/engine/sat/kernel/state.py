@@ -44,7 +44,7 @@ class Kernel:
     marked_size: int
     stack_size: int
     target_size: int
-    increment: Annotated[NDArray[np.float64], 1]  # what a conflict adds to an activity
+    increment: Annotated[NDArray[np.float64], (1,)]  # what a conflict adds to an activity
     sides: Annotated[Int64s, (2, EVENT_WORDS)]  # the events on either side of a new order
 
     true: Annotated[Int64s, WORDS]
