@@ -144,7 +144,7 @@ class GameChoice:
     @functools.cached_property
     def _draft(self) -> Draft:
         assert self._deal_file is not None
-        return parse_draft(self._deal_file.text)
+        return parse_draft(self._deal_file.text, self.rules)
 
     def errors_in_moves(self) -> AbstractContextManager[None]:
         return errors_in(self._moves_file.name if self._moves_file else "the moves")

@@ -6,7 +6,8 @@ from typing import TypeVar
 from solver.formats.deal_files.doubts import doubts_about
 from solver.formats.deal_files.draft import Draft
 from solver.formats.deal_files.json_form import deal_record, draft_from_json
-from solver.formats.deal_files.text_form import draft_from_text, format_position
+from solver.formats.deal_files.readings import draft_from_text
+from solver.formats.deal_files.text_form import format_position
 from solver.formats.sources import Source, clean_text, errors_in, is_json, parse_json, read_source
 from solver.game.partial import PartialPosition
 from solver.game.position import Position
@@ -46,11 +47,11 @@ def deal_doubts(text: str, rules: Rules = DEFAULT_RULES) -> list[str]:
     return _finish(doubts_about, rules, _NO_FILE, clean_text(text, _NO_FILE))
 
 
-def parse_draft(text: str) -> Draft:
-    return draft_from_json(parse_json(text)) if is_json(text) else draft_from_text(text)
+def parse_draft(text: str, rules: Rules = DEFAULT_RULES) -> Draft:
+    return draft_from_json(parse_json(text)) if is_json(text) else draft_from_text(text, rules)
 
 
 def _finish(build: Callable[[Draft, Rules], _Built], rules: Rules, name: str, text: str) -> _Built:
     check_rules(rules)
     with errors_in(name):
-        return build(parse_draft(text), rules)
+        return build(parse_draft(text, rules), rules)

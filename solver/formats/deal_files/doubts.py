@@ -10,7 +10,7 @@ from solver.wording import counted, listed
 def doubts_about(draft: Draft, rules: Rules) -> list[str]:
     """A sentence or two for each doubt: how the file was read, and what would settle it."""
     seen = draft.partial_position(rules)
-    doubts = []
+    doubts = list(draft.doubts)
     if draft.base is None and rules.base == "dealt" and (doubt := _about_base(draft, seen, rules)):
         doubts.append(f"{doubt} Giving the Base settles it.")
     if draft.talon_guess and not draft.looks_fresh(rules):

@@ -16,8 +16,9 @@ from solver.wording import counted
 
 # With more cards than this unaccounted for, they were not mistyped but left out.
 _MOST_SLIPS = 4
+_WHOLE_DECK = "; a deal needs all 52 cards"
 _FACE_DOWN = (
-    "; write ?? for each card that lies face down, as in `Reserve: 5S ??x12`, "
+    ", so write ?? for each card that lies face down, as in `Reserve: 5S ??x12`, "
     "and ask `canfield-solve hint --no-peek`"
 )
 
@@ -48,6 +49,11 @@ class Draft:
     redeals_allowed: int | str | None = None
     talon_guess: str | None = None
     lines: dict[str, int] = field(default_factory=dict)
+    # Where the text could be read another way.
+    doubts: list[str] = field(default_factory=list)
+
+    def unknown_cards(self) -> int:
+        return sum(card is None for card, _ in self._in_play())
 
     def first_unknown_line(self) -> int | None:
         unknown = [line for card, line in self._in_play() if card is None]
@@ -104,7 +110,10 @@ class Draft:
         """True if some base that the file allows accounts for every card, once."""
         if any(card is None for card, _ in chain(self.foundations, *self.columns)):
             return False
-        tops = self._foundation_tops()
+        try:
+            tops = self._foundation_tops()
+        except LineError:
+            return False
         bases = range(13) if self.base is None else [self.base]
         cards = [card for card, _ in self._in_play() if card is not None]
         return len(cards) == len(set(cards)) and any(not self._faults(tops, b) for b in bases)
@@ -166,7 +175,7 @@ class Draft:
             return self._faults(tops, base), off_base, sum(len(_up_to(top, base)) for top in tops)
 
         best = min(range(13), key=misfit)
-        if rules.base == "dealt" and any(card is None for card, _ in self._in_play()):
+        if rules.base == "dealt" and self.unknown_cards():
             # Any miscount of ?? fits some base, so a deal that looks fresh is taken to be.
             fits = not self._faults(tops, best)
             if self.looks_fresh(rules) or (self._table_looks_fresh(rules) and not fits):
@@ -213,9 +222,19 @@ class Draft:
                 f"the base {len(unnamed)} are not named; check the counts and the Base"
             )
         if causes:
-            advice = _FACE_DOWN if len(unnamed) - unknown - len(faults) > _MOST_SLIPS else ""
+            advice = ""
+            if len(unnamed) - unknown - len(faults) > _MOST_SLIPS:
+                advice = _WHOLE_DECK + (
+                    "" if self._hides_nothing(up | set(first_line)) else _FACE_DOWN
+                )
             raise LineError(f"{', and '.join(causes)}{advice}.", faults[0][0] if faults else None)
         return unnamed
+
+    def _hides_nothing(self, named: set[Card]) -> bool:
+        """True for a smaller deck, or a file that already lists the piles that lie face down."""
+        ranks, suits = {card.rank for card in named}, {card.suit for card in named}
+        lists_both = len(self.reserve) > 1 and len(self.stock) > 1
+        return not self.unknown_cards() and (lists_both or len(named) == len(ranks) * len(suits))
 
 
 def _up_to(top: Card | None, base: int) -> Pile:

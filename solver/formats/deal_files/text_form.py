@@ -1,7 +1,6 @@
 """The text form of a deal file: a label and its cards on each line."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from solver.formats.deal_files.draft import Draft, Mention
@@ -9,7 +8,6 @@ from solver.formats.notation import find_card, parse_card, parse_rank, plain, wo
 from solver.formats.sources import LineError, Word, on_line
 from solver.game.cards import RANK_NAMES, card_names
 from solver.game.position import Position
-from solver.game.rules import LAYOUT, OPTIONS
 from solver.wording import listed, quoted, suggestion
 
 _ANY_ORDER = "stock (any order)"
@@ -29,7 +27,14 @@ _SPELLINGS = {label: label for label in _LABELS} | {
     "base rank": "base",
     "base card": "base",
 }
-_SETTINGS = {"rules", "preset", "seed", *(name.replace("_", " ") for name in OPTIONS + LAYOUT)}
+# A line that 0.1.0 took for a title must stay one, so only these words rule a title out.
+_FIRST_VALUES = ("base", "redeals used", "shuffle seed")
+_FIRST_LABELS = ("foundations", "column", "reserve", "stock", "waste", *_FIRST_VALUES)
+_SETTINGS = (
+    *("rules", "preset", "seed", "draw", "redeals", "redeal order", "build", "runs", "spaces"),
+    *("last on base", "open stock", "open reserve", "columns", "reserve size", "base"),
+)
+_LATER_LABEL = re.compile("talon|discard|redeals[ _-]?(left|remaining)", re.IGNORECASE)
 _NAME = "|".join(sorted(_SPELLINGS, key=len, reverse=True)).replace(" ", "[ _-]?")
 _LABELLED = re.compile(
     rf"(?P<name>{_NAME})(?![a-z])(?P<rest>.*)|(?P<bare>[1-9]) ?[.:)](?![0-9]+\b)(?P<cards>.*)",
@@ -37,6 +42,7 @@ _LABELLED = re.compile(
 )
 _PILE_NUMBER = re.compile(r" ?([0-9]{1,2})(?![0-9]| ?[chsd]\b)[.)]?", re.IGNORECASE)
 _REMARK = re.compile(r" ?\((any order|top(?: card)? first|[0-9]+(?: cards?)?)\)", re.IGNORECASE)
+_COLUMN_TOP_FIRST = re.compile(r"(col|tableau)[\w .]*\(top( card)? first\)", re.IGNORECASE)
 # What a printed layout has besides its cards.
 _HEADING = re.compile(r"(?:Seed \w+|PySolFC game \w+|Your deal)(?:, after .*)?\. Rules: (.+)")
 _AFTERWORD = re.compile(r" ?\((?:top(?: card)? first|base rank (\w+), \d+ cards? up)\)$", re.I)
@@ -85,18 +91,8 @@ def format_position(position: Position) -> str:
     return "".join(f"{line.rstrip()}\n" for line in lines)
 
 
-def draft_from_text(text: str) -> Draft:
-    """`##` is a face-down card where the deck then adds up, and else starts a comment."""
-    if (face_down := "\n".join(map(_hashes_as_unknown, text.split("\n")))) == text:
-        return _draft(text)
-    for reading in (face_down, text):
-        with suppress(LineError):
-            if (draft := _draft(reading)).adds_up():
-                return draft
-    return _draft(face_down)
-
-
-def _hashes_as_unknown(line: str) -> str:
+def hashes_as_unknown(line: str) -> str:
+    """The line with `??` for each `##`, unless words follow them."""
     if not (first := _HASHES.search(line)):
         return line
     unknown = _HASHES.sub("??", line)
@@ -104,9 +100,10 @@ def _hashes_as_unknown(line: str) -> str:
     return unknown if all(map(_is_card, _words(rest))) else line
 
 
-def _draft(text: str) -> Draft:
+def read_lines(text: str, titles_first: bool) -> Draft:
+    """With `titles_first`, every opening line that could be a title is taken for one."""
     draft = Draft()
-    entries = _entries(text, draft)
+    entries = _entries(text, draft, titles_first)
     if not entries:
         raise LineError("no deal in the file; `canfield-solve deal --seed 42` prints an example.")
     labels = {entry.label.replace(_ANY_ORDER, "stock") for entry in entries}
@@ -146,7 +143,7 @@ def _draft(text: str) -> Draft:
     return draft
 
 
-def _entries(text: str, draft: Draft) -> list[_Entry]:
+def _entries(text: str, draft: Draft, titles_first: bool) -> list[_Entry]:
     """What a printed layout says of its rules goes straight into the draft."""
     entries: list[_Entry] = []
     total = titles = 0
@@ -161,18 +158,24 @@ def _entries(text: str, draft: Draft) -> list[_Entry]:
             break
         if not entries and (heading := _HEADING.fullmatch(line)) and line.isprintable():
             draft.rules_name = heading[1][:200]
-        if tally := _TALLY.fullmatch(line):
+        is_title = titles_first and not entries and _could_be_title(line, number)
+        if not is_title and (tally := _TALLY.fullmatch(line)):
             limit = tally[2] or tally[5]
             draft.redeals_allowed = int(limit) if limit else "unlimited" if tally[3] else None
             line = f"Redeals used: {tally[1] or tally[4]}"
         if afterword := _AFTERWORD.search(line):
             line = line[: afterword.start()]
-        if labelled := _labelled(line, number):
+        if not is_title and (labelled := _labelled(line, number)):
             entry, line = labelled
             entries.append(entry)
-        elif not entries and _is_title(line):
+        elif is_title or (not entries and _is_title(line)):
             if (titles := titles + 1) > _MOST_TITLE_LINES:
                 break
+            if _states_a_fact(line):
+                draft.doubts.append(
+                    f"line {number}, {quoted(line)}, was read as a title and counts for nothing. "
+                    "Moving it to the end, or putting # before it, settles it."
+                )
             continue
         elif not entries or not _continues(entries[-1], line):
             raise LineError(_unknown_label(line), number)
@@ -199,10 +202,7 @@ def _labelled(line: str, line_number: int) -> tuple[_Entry, str] | None:
     entry, rest = _Entry(label, line_number), match["rest"]
     if label in ("column", "foundations") and (number := _PILE_NUMBER.match(rest)):
         entry.number, rest = int(number[1]), rest[number.end() :]
-    remark = _REMARK.match(rest)
-    if remark and label == "column" and remark[1].lower().endswith("first"):
-        raise LineError(_NOT_TOP_FIRST, line_number)
-    if remark and label in _PILES:
+    if label in _PILES and (remark := _REMARK.match(rest)):
         if remark[1].lower() == "any order":
             if label not in ("stock", "talon"):
                 raise LineError("only the stock may be given in any order.", line_number)
@@ -254,19 +254,32 @@ def _is_title(line: str) -> bool:
     if any(map(_is_card, _words(line))) and (_is_data(line) or (has_colon and _is_data(value))):
         return False
     if not has_colon:
-        return not (len(_words(value)) == 1 and suggestion(label, _VALUES))
+        return not (len(_words(value)) == 1 and suggestion(label, _FIRST_VALUES))
     return not (
         re.sub("[_-]", " ", label.lower()) in _SETTINGS
         or re.fullmatch("[0-9]", value)
-        or _LABELLED.fullmatch(label)
-        or suggestion(label, _VALUES if value else _LABELS)
+        or (_LABELLED.fullmatch(label) and not _LATER_LABEL.match(label))
+        or suggestion(label, _FIRST_VALUES if value else _FIRST_LABELS)
     )
+
+
+def _could_be_title(line: str, number: int) -> bool:
+    return _is_title(line) and bool(_LATER_LABEL.match(line) or not _labelled(line, number))
+
+
+def _states_a_fact(title: str) -> bool:
+    """True for a title that may have been meant as a count of redeals, or as a rule."""
+    label, value = _label_and_value(title)
+    facts = ("redeals left", "redeals remaining", "from foundations")
+    return bool(_TALLY.fullmatch(title) or (value and suggestion(label, facts)))
 
 
 def _unknown_label(line: str) -> str:
     label, _ = _label_and_value(line)
     if all(map(_is_card, _words(line))):
         return "these cards have no label, such as Column: or Stock:, before them."
+    if _COLUMN_TOP_FIRST.match(line):
+        return _NOT_TOP_FIRST
     names = [name.capitalize() for name in _LABELS]
     advice = suggestion(label, names) or f" The labels are {listed(names)}; # starts a comment."
     return f"{quoted(label)} is not a label.{advice}"

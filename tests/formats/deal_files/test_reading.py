@@ -17,7 +17,7 @@ from solver import (
 )
 from solver.formats.deal_files import parse_partial_position
 from solver.game.cards import card_names
-from tests.samples import DEALS, SEED_42
+from tests.samples import DEALS, SEED_42, run
 
 FLAT = (DEALS / "seed-42-flat.json").read_text()
 LINES = SEED_42.splitlines(keepends=True)
@@ -131,7 +131,7 @@ def test_redeals_left_need_rules_with_a_limit():
 
 
 def test_a_deal_with_only_its_visible_cards_is_told_what_to_do():
-    with pytest.raises(InputError, match=r"37 more are missing; write \?\? .*hint --no-peek"):
+    with pytest.raises(InputError, match=r"37 more are missing; .* write \?\? .*hint --no-peek"):
         parse_position("".join(LINES[:5]) + "Reserve: 5S\nStock: 3D")
 
 
@@ -263,3 +263,18 @@ def test_a_partial_position_knows_what_it_has_not_seen():
 def test_an_impossible_partial_position_is_refused(old, new, cause):
     with pytest.raises(InputError, match=cause):
         parse_partial_position(PARTIAL.replace(old, new), Rules.preset())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Foundations: AC\nColumn: 2C\nColumn: 3C\nColumn: AH\nColumn: 2H\n"
+        "Reserve: 3H\nStock: AS 2S 3S AD 2D 3D",
+        '{"foundations": ["AC"], "tableau piles": [["2C"], ["3C"], ["AH"], ["2H"]], '
+        '"reserve": ["3H", "AS", "2S"], "stock": ["3S", "AD", "2D", "9D"]}',
+    ],
+)
+def test_a_deck_of_12_cards_is_told_that_52_are_needed(text):
+    refused = run("--deal -", stdin=text)
+    assert (refused.status, refused.err.count("\n")) == (2, 1)
+    assert refused.err.endswith("more are missing; a deal needs all 52 cards.\n")
