@@ -1,14 +1,27 @@
 """Short lines, the fewest redeals, boards along the way, reasons, grades and `find`."""
 
+import functools
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
-from solver import Rules, deal, parse_moves, parse_position, replay, solve
-from solver.analysis import grading
+from solver import (
+    Rules,
+    deal,
+    parse_moves,
+    parse_position,
+    read_position,
+    replay,
+    shuffle_odds,
+    solve,
+    why,
+)
+from solver.analysis import grading, reasons
+from solver.cli.answers.explanations import why_in_words
 from solver.formats.deal_files import deal_record
-from tests.samples import run
+from tests.samples import DEALS, SEED_42, run
 
 CLASSIC = Rules.preset("classic")
 LAST_PASSES = "--deal out-of-redeals.txt --redeals 5"
@@ -46,6 +59,18 @@ def test_no_number_of_redeals_is_given_for_a_loss_or_without_proof():
     assert (answer.json["verdict"], answer.json["redeals_needed"]) == ("won", None)
     assert "--max-nodes" in answer.err
     assert re.search(r"Fewest redeals: from \d to \d+, not proved", run(cut_short).out)
+
+
+def test_a_range_of_redeals_names_the_cap_of_100_where_it_met_it():
+    game = "--seed 1 --draw 34 --redeals unlimited --columns 2 --reserve-size 2"
+    shown = run(f"{game} --fewest-redeals --max-nodes 50000 --no-short").prose
+    assert int(re.search(r"Fewest redeals: from \d+ to (\d+), not proved", shown)[1]) <= 100
+    assert "limit of 50,000 nodes ran out" in shown
+    assert "capped at 100 redeals" in shown
+    late = "--deal - --redeals unlimited --fewest-redeals --no-short --json"
+    answer = run(late, stdin=f"{SEED_42}Redeals used: 100")
+    assert (answer.json["verdict"], answer.json["redeals_needed"]) == ("won", None)
+    assert answer.err.startswith("A search for fewer is capped at 100 redeals")
 
 
 @pytest.mark.parametrize("game", [LAST_PASSES, "--dealer pysol --seed 1"])
@@ -92,6 +117,34 @@ def test_why_says_where_its_budget_ran_out():
     assert "limit of 2 nodes ran out" in shown.prose
 
 
+def test_shuffles_that_were_not_decided_are_not_said_to_lose(monkeypatch):
+    starved = functools.partial(shuffle_odds, max_nodes=1)
+    monkeypatch.setattr(reasons, "shuffle_odds", lambda *game, **_: starved(*game))
+    shown = run("--seed 20 --why --max-nodes 100k").prose
+    assert "is undecided: of 30 tried, none lost, and 30 got no verdict." in shown
+    assert "rare" not in shown
+    shown = run("--seeds 20 --shuffles 3 --max-nodes 1")
+    assert "no verdict under any of 3 random shuffles" in shown.out
+    assert "0.0%" not in shown.out
+
+
+@pytest.mark.parametrize(
+    ("blame", "won", "unknown", "sentence"),
+    [
+        (None, 0, 0, "A rare shuffle might win, but it was won under none of 30"),
+        (None, 0, 25, "is undecided: of 30 tried, 5 lost, and 25 got no verdict."),
+        ("shuffle", 2, 3, "It takes a lucky shuffle: it was won under 2 of 30"),
+        ("shuffle", 2, 20, "Our shuffle is to blame: it was won under 2 of 30"),
+        ("shuffle", 0, 30, "one that happened to keep the order would win."),
+    ],
+)
+def test_wins_are_called_rare_only_where_the_losses_show_it(blame, won, unknown, sentence):
+    position = read_position(DEALS / "out-of-redeals.txt")
+    odds = replace(shuffle_odds(position, shuffles=30), won=won, unknown=unknown)
+    found = replace(why(position), blame=blame, shuffles=replace(odds, lost=30 - won - unknown))
+    assert sentence in " ".join(" ".join(why_in_words(found, position)).split())
+
+
 def test_find_prints_what_a_graded_solve_does():
     found = run("find --rules classic --from 3 --count 2 --json").out.splitlines()
     solved = run("--rules classic --seeds 3-9 --grade --json").out.splitlines()
@@ -118,7 +171,7 @@ def test_find_says_what_it_passed_over_and_when_it_gives_up(monkeypatch):
     shown = run("find --from 1 --max-nodes 1")
     assert (shown.status, shown.out) == (3, "")
     assert "Passed over 3 undecided deals. The limit of 1 node ran out" in shown.err
-    assert "Gave up" in shown.err
+    assert "in a row was shown to be won." in shown.err
 
 
 @pytest.mark.parametrize("flags", ["--count 0", "--from x", "--difficulty tricky", "--seed 1"])

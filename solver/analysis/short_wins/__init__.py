@@ -30,7 +30,7 @@ class FewestRedeals:
     """The redeals, from this position on, that a win needs.
 
     `needed` is None unless it is proved. No win has fewer than `at_least`, and `moves` is a win
-    with the fewest found.
+    with the fewest found. `capped` is true if an unproved answer met the cap of 100 redeals.
     """
 
     verdict: Verdict
@@ -40,6 +40,7 @@ class FewestRedeals:
     nodes: int
     seconds: float
     ran_out: Limit | None
+    capped: bool = False
 
 
 def shorten(
@@ -97,9 +98,10 @@ def fewest_redeals(
     solved = solved or allowance.solve(position, rules)
     moves: tuple[Move, ...] = ()
     at_least, ran_out = 0, solved.ran_out
+    cap = _most_redeals_to_try(position, rules)
     if solved.verdict == "won":
         moves, at_least = _with_fewer_redeals(allowance, position, rules, solved.moves, 52, NODES)
-        while at_least < (most := redeals_in(moves)):
+        while at_least < (most := min(redeals_in(moves), cap + 1)):
             result = _solve_within(allowance, position, rules, most - 1)
             ran_out = result.ran_out
             if result.verdict == "unknown":
@@ -113,6 +115,7 @@ def fewest_redeals(
         nodes=allowance.nodes,
         seconds=allowance.seconds,
         ran_out=ran_out,
+        capped=at_least < redeals_in(moves) and redeals_in(solved.moves) > cap + 1,
     )
 
 
@@ -126,7 +129,7 @@ def _with_fewer_redeals(
 ) -> tuple[tuple[Move, ...], int]:
     """A line to the goal with the fewest redeals found, and how many any such line must have."""
     at_least = 0
-    for redeals in range(redeals_in(moves)):
+    for redeals in range(min(redeals_in(moves), _most_redeals_to_try(position, rules) + 1)):
         if nodes <= 0 or allowance.out_of_time():
             break
         # The number just below the fewest is the dearest to try, so it must not take everything.
@@ -151,3 +154,8 @@ def _solve_within(
     if (limit := position.redeals_used + redeals) > MAX_REDEALS:
         return Result(verdict="unknown", moves=(), nodes=0, seconds=0)
     return allowance.solve(position, rules.with_options(redeals=limit), **options)
+
+
+def _most_redeals_to_try(position: Position, rules: Rules) -> int:
+    """A shuffle depends on its number, so those already made count against the rules' cap."""
+    return max(MAX_REDEALS - (position.redeals_used if rules.redeal_order == "shuffled" else 0), 0)

@@ -21,6 +21,7 @@ from solver.formats.deal_files import deal_record
 from solver.formats.game_record import GameSoFar, game_record
 from solver.game.moves import Move
 from solver.game.pysol import as_pysol_plays
+from solver.game.rules import MAX_REDEALS
 from solver.result import Result
 from solver.wording import counted
 
@@ -35,6 +36,7 @@ _BEYOND_THE_FORMULA = (
     "The second engine cannot settle this alone, since its formula allows more than these rules "
     "do; use --engine auto."
 )
+_REDEAL_CAP = f"A search for fewer is capped at {MAX_REDEALS} redeals in all, whatever the budget."
 _TRY_SHUFFLES = "--shuffles 100 gives the chance under random ones. "
 
 
@@ -80,7 +82,7 @@ class Answer:
         lines = [ran_out_text(part.ran_out, self.budget) for part in parts if part and part.ran_out]
         if not (self.is_decided or lines):
             lines.append(_BEYOND_THE_FORMULA)
-        return list(dict.fromkeys(lines + self._why_advice()))
+        return list(dict.fromkeys(lines + self._fewest_advice() + self._why_advice()))
 
     @property
     def contradiction(self) -> str | None:
@@ -167,7 +169,7 @@ class Answer:
         if self.odds and self.odds.without_redeal is not None:
             parts.append("needs no redeal")
         elif self.odds:
-            parts.append(f"winnable under {_share(self.odds)}")
+            parts.append(_share(self.odds))
         cost = cost_text(result.nodes, result.seconds)
         return f"Seed {self.so_far.seed}: {', '.join(parts)} ({cost})"
 
@@ -251,7 +253,14 @@ class Answer:
         if fewest.needed is not None:
             return f"Fewest redeals: {fewest.needed}, proved."
         text = f"Fewest redeals: from {fewest.at_least} to {redeals_in(self.moves)}, not proved."
-        return f"{text} {ran_out_text(fewest.ran_out, self.budget)}" if fewest.ran_out else text
+        return " ".join([text, *self._fewest_advice()])
+
+    def _fewest_advice(self) -> list[str]:
+        fewest = self.fewest
+        if not (fewest and fewest.verdict == "won" and fewest.needed is None):
+            return []
+        lines = [ran_out_text(fewest.ran_out, self.budget)] if fewest.ran_out else []
+        return [*lines, _REDEAL_CAP] if fewest.capped else lines or [_BEYOND_THE_FORMULA]
 
     def _ending(self) -> str:
         if self.result.verdict == "won":
@@ -278,20 +287,23 @@ class Answer:
         if odds.without_redeal is not None:
             return "Shuffles: this is won with no redeal at all, so no shuffle matters."
         if odds.certain:
-            why = "No shuffle is left to come"
+            why = "No shuffle is left that could change the order"
             if self.so_far.rules.redeal_order == "kept":
                 why = "These rules never shuffle"
             elif self.so_far.rules.redeals == "unlimited":
                 why = "Unlimited redeals bring every card up in the end"
             return f"Shuffles: {why[0].lower()}{why[1:]}, so the verdict does not depend on them."
-        text = f"Shuffles: winnable under {_share(odds)}, for a player who knows each one."
+        text = f"Shuffles: {_share(odds)}, for a player who knows each one."
         advice = ran_out_text(odds.ran_out, self.budget) if odds.ran_out else _BEYOND_THE_FORMULA
         return f"{text} {advice}" if odds.unknown else text
 
 
 def _share(odds: ShuffleOdds) -> str:
-    undecided = f"; {odds.unknown:,} undecided" if odds.unknown else ""
+    shuffles = counted(odds.shuffles, "random shuffle")
+    if odds.unknown == odds.shuffles:
+        return f"no verdict under any of {shuffles}"
+    least, undecided = ("at least ", f"; {odds.unknown:,} undecided") if odds.unknown else ("", "")
     return (
-        f"{odds.won:,} of {counted(odds.shuffles, 'random shuffle')}, or {odds.rate:.1%} "
+        f"winnable under {least}{odds.won:,} of {shuffles}, or {odds.rate:.1%} "
         f"(95% interval {odds.low:.1%} to {odds.high:.1%}{undecided})"
     )

@@ -90,15 +90,24 @@ def _rules(why: Why) -> str:
 def _blame(why: Why) -> str:
     if why.blame == "deal":
         return "The deal is to blame: no shuffle could win it."
-    if (odds := why.shuffles) is None:
+    odds = why.shuffles
+    if why.blame == "shuffle" and not (odds and odds.won):
+        return "Our shuffle is to blame: one that happened to keep the order would win."
+    if odds is None:
         return "Whether another shuffle would win is undecided." if "blame" in why.undecided else ""
+    if odds.unknown and not odds.won:
+        return (
+            f"Whether another shuffle would win is undecided: of {odds.shuffles} tried, "
+            f"{odds.lost or 'none'} lost, and {odds.unknown} got no verdict."
+        )
     undecided = f" ({odds.unknown} undecided)" if odds.unknown else ""
     count = f"it was won under {odds.won or 'none'} of {odds.shuffles} other shuffles{undecided}"
-    if why.blame is None:
+    if not odds.won:
         return f"A rare shuffle might win, but {count}."
-    if odds.won >= odds.shuffles * _OFTEN:
-        return f"Our shuffle is to blame: {count}."
-    return f"It takes a lucky shuffle: {count}."
+    # Wins are rare only if they would still be so with every undecided shuffle won.
+    if odds.won + odds.unknown < odds.shuffles * _OFTEN:
+        return f"It takes a lucky shuffle: {count}."
+    return f"Our shuffle is to blame: {count}."
 
 
 def _flags(changes: Iterable[RuleChange], last: str) -> str:

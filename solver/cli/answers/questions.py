@@ -100,7 +100,7 @@ class Questions:
             # Shortening may save the one redeal that the proof was missing.
             least = found.fewest.at_least
             if redeals_in(found.result.moves) == least:
-                found.fewest = replace(found.fewest, needed=least, ran_out=None)
+                found.fewest = replace(found.fewest, needed=least, ran_out=None, capped=False)
         return found
 
     def shortened(self, so_far: GameSoFar, result: Result, spent: float) -> Result:

@@ -105,5 +105,6 @@ def command(
     if advice:
         say(f"Passed over {counted(verdicts['unknown'], 'undecided deal')}. {' '.join(advice)}")
     if found < count:
-        say(f"Gave up: {MOST_MISSES:,} deals in a row were not {difficulty or 'won'}.")
+        wanted = difficulty or "won"
+        say(f"Gave up: none of {MOST_MISSES:,} deals in a row was shown to be {wanted}.")
     return ANSWERED if found == count else UNDECIDED
