@@ -120,7 +120,7 @@ def test_why_says_where_its_budget_ran_out():
 def test_shuffles_that_were_not_decided_are_not_said_to_lose(monkeypatch):
     starved = functools.partial(shuffle_odds, max_nodes=1)
     monkeypatch.setattr(reasons, "shuffle_odds", lambda *game, **_: starved(*game))
-    shown = run("--seed 20 --why --max-nodes 100k").prose
+    shown = run("--seed 100 --why --max-nodes 300k").prose
     assert "is undecided: of 30 tried, none lost, and 30 got no verdict." in shown
     assert "rare" not in shown
     shown = run("--seeds 20 --shuffles 3 --max-nodes 1")
