@@ -7,7 +7,9 @@ from typing import Any
 from solver.budget import Budget, Limit, clock
 from solver.game.position import Position
 from solver.game.rules import Rules
-from solver.result import EngineChoice, Result
+from solver.result import EngineChoice, Result, Verdict
+
+Progress = Callable[[int], None]
 
 
 class Allowance:
@@ -16,17 +18,19 @@ class Allowance:
     `ran_out` names a limit that left some search undecided.
     """
 
-    def __init__(
-        self, budget: Budget, engine: EngineChoice, progress: Callable[[int], None] | None = None
-    ) -> None:
+    def __init__(self, budget: Budget, engine: EngineChoice, progress: Progress | None) -> None:
         from solver.solving import prepare
 
         prepare()
         self.budget = budget
         self.engine = engine
+        self._progress = progress
+        self.restart_clock()
+
+    def restart_clock(self) -> None:
+        """Begin another question, with the whole budget again."""
         self.nodes = 0
         self.ran_out: Limit | None = None
-        self._progress = progress
         self._started = clock()
 
     @property
@@ -80,3 +84,10 @@ class Allowance:
     def _report(self, nodes: int) -> None:
         if self._progress:
             self._progress(self.nodes + nodes)
+
+
+def verdict_for(goal: int, result: Result) -> Verdict:
+    """Whether `goal` cards can be got up. A loss says nothing of a goal below 52."""
+    if result.verdict == "won" or (result.score or 0) >= goal:
+        return "won"
+    return "lost" if result.optimal or (result.verdict == "lost" and goal == 52) else "unknown"

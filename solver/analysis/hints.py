@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from solver.analysis.oracle import Oracle, Progress
+from solver.analysis.allowance import Progress
+from solver.analysis.oracle import Oracle
 from solver.analysis.progress import progressing_move, rearrangements, successors
 from solver.budget import Budget, Limit
 from solver.game.moves import Move
@@ -31,12 +32,12 @@ class Hint:
     verdict: Verdict
     moves: dict[Move, Verdict]
     best: Move | None
-    nodes: int
-    seconds: float
-    ran_out: Limit | None
     for_score: Move | None = None
     best_score: int | None = None
     optimal: bool | None = None
+    nodes: int
+    seconds: float
+    ran_out: Limit | None
 
 
 class ScoreChase:
@@ -88,25 +89,20 @@ def hint(
         oracle.settle((after for _, after in options), "lost")
     best = best_move(oracle, position) if verdict == "won" and options else None
     moves = _judge(oracle, options)
-    found = Hint(
+    chase = None
+    if verdict == "lost":
+        left = oracle.budget.timeout and max(oracle.budget.timeout - oracle.seconds, 1e-9)
+        chase = ScoreChase(position, rules, replace(oracle.budget, timeout=left), progress)
+    return Hint(
         verdict=verdict,
         moves=moves,
         best=best,
-        nodes=oracle.nodes,
+        for_score=chase.move(position) if chase else None,
+        best_score=chase.oracle.goal if chase else None,
+        optimal=chase.optimal if chase else None,
+        nodes=oracle.nodes + (chase.oracle.nodes if chase else 0),
         seconds=oracle.seconds,
-        ran_out=None if verdict == "lost" else oracle.ran_out,
-    )
-    if verdict != "lost":
-        return found
-    left = oracle.budget.timeout and max(oracle.budget.timeout - oracle.seconds, 1e-9)
-    chase = ScoreChase(position, rules, replace(oracle.budget, timeout=left), progress)
-    return replace(
-        found,
-        for_score=chase.move(position),
-        best_score=chase.oracle.goal,
-        optimal=chase.optimal,
-        nodes=oracle.nodes + chase.oracle.nodes,
-        seconds=oracle.seconds,
+        ran_out=None if chase else oracle.ran_out,
     )
 
 
@@ -137,4 +133,4 @@ def _judge(oracle: Oracle, options: list[tuple[Move, Position]]) -> dict[Move, V
 
 def _from_moves(verdicts: dict[Move, Verdict]) -> Verdict:
     found = set(verdicts.values())
-    return "won" if "won" in found else "unknown" if "unknown" in found else "lost"
+    return "won" if "won" in found else "lost" if found <= {"lost"} else "unknown"

@@ -1,51 +1,30 @@
 """Verdicts for the positions of one game, each searched at most once, on one clock."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 
-from solver.budget import Budget, Limit, clock
+from solver.analysis.allowance import Allowance, Progress, verdict_for
+from solver.budget import Budget
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.referee import Game
 from solver.game.rules import Rules
 from solver.result import Result, Verdict
 
-Progress = Callable[[int], None]
 
+class Oracle(Allowance):
+    """`known` has the verdicts found or deduced so far, by `key`.
 
-class Oracle:
-    """The limits on nodes and memory hold for each search; the timeout for all of them together.
-
-    `known` has the verdicts found or deduced so far, by `key`. A position counts as won if `goal`
-    cards can be got up from it.
+    A position counts as won if `goal` cards can be got up from it.
     """
 
     def __init__(self, rules: Rules, budget: Budget, progress: Progress | None) -> None:
-        from solver.solving import prepare
-
-        prepare(rules)
+        super().__init__(budget, "auto", progress)
         self.rules = rules
-        self.budget = budget
-        self.progress = progress
         self.goal = 52
         self.known: dict[Hashable, Verdict] = {}
-        self.nodes = 0
-        self.ran_out: Limit | None = None
-        self._started = clock()
         self._first_moves: dict[Position, Move] = {}
         self._known_without_returns: dict[Hashable, Verdict] = {}
-
-    @property
-    def seconds(self) -> float:
-        return clock() - self._started
-
-    @property
-    def out_of_time(self) -> bool:
-        return self.budget.timeout is not None and self.seconds >= self.budget.timeout
-
-    def restart_clock(self) -> None:
-        """Begin another question about the same game, with the whole budget again."""
-        self._started, self.nodes, self.ran_out = clock(), 0, None
 
     def key(self, position: Position) -> Hashable:
         """Equal for positions of this game that must have the same verdict."""
@@ -63,16 +42,12 @@ class Oracle:
             return "won"
         if key in self.known:
             return self.known[key]
-        timeout = self.budget.timeout
-        if timeout is not None and (timeout := (timeout - self.seconds) * share) <= 0:
-            self.ran_out = "timeout"
-            return "unknown"
-        return self._learn(position, self._search(position, timeout, self.goal < 52))
+        result = self.solve(position, self.rules, share=share, best_score=self.goal < 52)
+        return self._learn(position, result)
 
     def aim_for_best_score(self, position: Position) -> Result:
         """Lower the goal to the most cards that can be got up from here. Call it first."""
-        timeout = self.budget.timeout
-        result = self._search(position, timeout and timeout / 2, best_score=True)
+        result = self.solve(position, self.rules, share=0.5, best_score=True)
         self.goal = result.score or position.score
         self._learn(position, result)
         return result
@@ -110,27 +85,8 @@ class Oracle:
         """How the win began, if this very position was searched and won."""
         return self._first_moves.get(position)
 
-    def _search(self, position: Position, timeout: float | None, best_score: bool) -> Result:
-        from solver.solving import solve
-
-        result = solve(
-            position,
-            self.rules,
-            max_nodes=self.budget.max_nodes,
-            timeout=timeout,
-            memory=self.budget.memory,
-            best_score=best_score,
-            progress=self._report,
-        )
-        self._report(result.nodes)
-        self.nodes += result.nodes
-        self.ran_out = result.ran_out or self.ran_out
-        return result
-
     def _learn(self, position: Position, result: Result) -> Verdict:
-        verdict: Verdict = "unknown" if result.ran_out else "lost"
-        if result.verdict == "won" or (result.score or 0) >= self.goal:
-            verdict = "won"
+        if (verdict := verdict_for(self.goal, result)) == "won":
             if result.moves:
                 self._first_moves[position] = result.moves[0]
             self._learn_from_win(position, result.moves)
@@ -152,10 +108,6 @@ class Oracle:
             self.known[self.key(reached)] = "won"
             if self.goal == 52 and self.is_gain(position, reached):
                 return
-
-    def _report(self, nodes: int) -> None:
-        if self.progress:
-            self.progress(self.nodes + nodes)
 
 
 def work_left(position: Position) -> int:

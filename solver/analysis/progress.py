@@ -54,7 +54,7 @@ def progressing_move(oracle: Oracle, position: Position) -> Move | None:
             if worth_turning:
                 oracle.settle([turned], "won")
                 return turn
-        if here.went_everywhere or oracle.out_of_time:
+        if here.went_everywhere or oracle.out_of_time():
             return None
         reach *= 2
 
@@ -115,7 +115,7 @@ def _survey(oracle: Oracle, start: Position, reach: int) -> _Survey:
             elif move.card is None or oracle.work_left(reached) > oracle.work_left(position):
                 continue
             elif (key := oracle.key(reached)) not in seen:
-                if distance < reach and not oracle.out_of_time:
+                if distance < reach and not oracle.out_of_time():
                     seen.add(key)
                     waiting.append((reached, first or move, distance + 1))
                 else:

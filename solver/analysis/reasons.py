@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from solver.analysis.allowance import Allowance
+from solver.analysis.allowance import Allowance, Progress
 from solver.analysis.shuffles import ShuffleOdds, shuffle_odds, shuffles_matter
 from solver.budget import DEFAULT_TIMEOUT, Budget, Limit
 from solver.errors import InputError
@@ -70,19 +70,16 @@ def why(
     max_nodes: float | None = None,
     timeout: float | None = None,
     memory: float | None = None,
-    progress: Callable[[int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Why | None:
     """Explain a loss, or give None unless the position is proved lost.
 
     `solved` is the position's solve, if you have it. `max_nodes` and `memory` limit each search,
     and `timeout` all of them together. With neither, the limits are 3M nodes and 60 seconds.
     """
-    from solver.solving import solve
-
     check_position(position, rules)
-    solved = solved or solve(
-        position, rules, engine=engine, max_nodes=max_nodes, timeout=timeout, memory=memory
-    )
+    budget = Budget.of(max_nodes, timeout, memory)
+    solved = solved or Allowance(budget, engine, None).solve(position, rules)
     if solved.verdict != "lost":
         return None
     allowance = Allowance(budget_for_why(solved, max_nodes, timeout, memory), engine, progress)

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from solver.analysis.allowance import Progress
 from solver.analysis.hints import best_move
-from solver.analysis.oracle import Oracle, Progress
+from solver.analysis.oracle import Oracle
 from solver.analysis.shuffles import shuffles_matter
 from solver.budget import Budget, Limit
 from solver.formats.move_files import as_moves, follow

@@ -7,14 +7,17 @@ from solver import (
     Result,
     Rules,
     deal,
+    fewest_redeals,
     hint,
     legal_moves,
     parse_position,
     read_position,
     replay,
+    review,
     solve,
 )
 from solver.analysis import progress
+from solver.analysis.allowance import verdict_for
 from solver.analysis.hints import best_move
 from solver.analysis.oracle import Oracle, work_left
 from solver.budget import Budget
@@ -202,3 +205,22 @@ def test_following_hints_wins_a_whole_deal_where_cards_may_come_back():
         if not position.is_won:
             position = replay(position, rules, [best_move(oracle, position)])
     assert position.is_won
+
+
+def test_a_search_that_states_no_verdict_is_never_taken_for_a_loss(monkeypatch):
+    position = read_position(DEALS / "too-early.txt")
+    won = solve(deal(42))
+    silent = Result(verdict="unknown", moves=(), nodes=0, seconds=0)
+    monkeypatch.setattr("solver.solving.solve", lambda *_, **__: silent)
+    found = hint(position)
+    assert {found.verdict, *found.moves.values()} == {"unknown"}
+    found = review(position, Rules.preset(), "AS-F")
+    assert (found.start_verdict, found.end_verdict) == ("unknown", "unknown")
+    found = fewest_redeals(deal(42), solved=won)
+    assert (found.needed, found.at_least) == (None, 0)
+
+
+@pytest.mark.parametrize(("optimal", "verdict"), [(False, "unknown"), (True, "lost")])
+def test_a_score_is_out_of_reach_only_once_a_lower_one_is_proved_best(optimal, verdict):
+    result = Result(verdict="lost", moves=(), nodes=0, seconds=0, score=9, optimal=optimal)
+    assert [verdict_for(goal, result) for goal in (9, 10, 52)] == ["won", verdict, "lost"]

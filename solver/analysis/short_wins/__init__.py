@@ -1,10 +1,10 @@
 """Lines that a person would want to follow: the fewest redeals found, then no needless move."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from solver.analysis.allowance import Allowance
+from solver.analysis.allowance import Allowance, Progress, verdict_for
 from solver.analysis.short_wins.trimming import redeals_in, trim
 from solver.budget import MAX_NODES, Budget, Limit
 from solver.formats.move_files import as_moves, follow
@@ -60,7 +60,7 @@ def shorten(
     check_position(position, rules)
     nodes = MAX_NODES if max_nodes is None else max_nodes
     # Searches this brief are not worth the wait for the second engine to compile.
-    allowance = Allowance(Budget.of(nodes or 1, timeout, memory), "search")
+    allowance = Allowance(Budget.of(nodes or 1, timeout, memory), "search", None)
     played = follow(position, rules, as_moves(moves))
     fixed = max((n for n, move in enumerate(played.moves, 1) if move.order is not None), default=0)
     start, line = replay(position, rules, played.moves[:fixed]), played.moves[fixed:]
@@ -68,7 +68,8 @@ def shorten(
     line, _ = _with_fewer_redeals(allowance, start, rules, line, goal, int(min(nodes, NODES)))
 
     def finish(position: Position, redeals: int, whole: bool) -> tuple[Move, ...]:
-        if (left := int(min(NODES_AN_ENDING, nodes - allowance.nodes))) <= 0:
+        left = int(min(NODES_AN_ENDING, nodes - allowance.nodes))
+        if left <= 0 or redeals > _most_redeals_to_try(position, rules):
             return ()
         stricter = rules.with_options(runs="whole") if whole else rules
         return _solve_within(allowance, position, stricter, redeals, max_nodes=left).moves
@@ -86,7 +87,7 @@ def fewest_redeals(
     max_nodes: float | None = None,
     timeout: float | None = None,
     memory: float | None = None,
-    progress: Callable[[int], None] | None = None,
+    progress: Progress | None = None,
 ) -> FewestRedeals:
     """Find the fewest redeals that win, up to the rules' own number, and prove that fewer lose.
 
@@ -104,9 +105,12 @@ def fewest_redeals(
         while at_least < (most := min(redeals_in(moves), cap + 1)):
             result = _solve_within(allowance, position, rules, most - 1)
             ran_out = result.ran_out
-            if result.verdict == "unknown":
+            if result.verdict == "won":
+                moves = result.moves
+            elif result.verdict == "lost":
+                at_least = most
+            else:
                 break
-            moves, at_least = (result.moves, at_least) if result.verdict == "won" else (moves, most)
     return FewestRedeals(
         verdict=solved.verdict,
         needed=at_least if solved.verdict == "won" and at_least == redeals_in(moves) else None,
@@ -137,9 +141,9 @@ def _with_fewer_redeals(
         result = _solve_within(
             allowance, position, rules, redeals, max_nodes=most_nodes, best_score=goal < 52
         )
-        if result.verdict == "won" or (result.score or 0) >= goal:
+        if (verdict := verdict_for(goal, result)) == "won":
             return result.moves, at_least
-        if result.verdict == "lost" and not result.ran_out:
+        if verdict == "lost":
             at_least = redeals + 1
         nodes -= result.nodes + _NODES_TO_START
     return moves, at_least
@@ -151,8 +155,7 @@ def _solve_within(
     """Solve with only so many redeals to come."""
     if rules.redeal_order == "kept" or not redeals:
         position = replace(position, redeals_used=0)
-    if (limit := position.redeals_used + redeals) > MAX_REDEALS:
-        return Result(verdict="unknown", moves=(), nodes=0, seconds=0)
+    limit = position.redeals_used + redeals
     return allowance.solve(position, rules.with_options(redeals=limit), **options)
 
 
