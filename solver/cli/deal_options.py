@@ -103,7 +103,7 @@ class GameChoice:
             yield self.one()
         else:
             for seed in self.seeds.as_given():
-                yield self._setup(seed, deal(seed, self.rules, dealer=self.dealer))
+                yield self.starting_at(deal(seed, self.rules, dealer=self.dealer), seed)
 
     def start_and_moves(self) -> tuple[GameSoFar, list[Move]]:
         """The game before any moves, and the moves as their file gives them, still unchecked."""
@@ -128,7 +128,7 @@ class GameChoice:
                 # An answer to --after starts in mid-game; from the deal, its earlier moves count.
                 if "after" in file.answer and not _same_piles(draft_from_json(file.answer), start):
                     moves = moves_from_json(file.answer["after"]) + moves
-        return self._setup(seed, start), moves
+        return self.starting_at(start, seed), moves
 
     @functools.cached_property
     def doubts(self) -> tuple[str, ...]:
@@ -163,7 +163,7 @@ class GameChoice:
         _ = self.doubts
         return seen, self.rules
 
-    def _setup(self, seed: int | str | None, start: Position) -> GameSoFar:
+    def starting_at(self, start: Position, seed: int | str | None = None) -> GameSoFar:
         if self._shuffle_seed is not None:
             start = replace(start, shuffle_seed=self._shuffle_seed)
         elif self._moves_file and (saved := self._moves_file.answer):

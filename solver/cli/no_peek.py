@@ -2,7 +2,7 @@
 
 import itertools
 import textwrap
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -22,6 +22,7 @@ from solver.game.referee import Game
 from solver.game.rules import Rules
 from solver.player import DEFAULT_EFFORT, check_player, prepare
 from solver.player.observation import filled_in, observe
+from solver.session.records import to_dict
 from solver.wording import counted
 
 if TYPE_CHECKING:
@@ -40,38 +41,23 @@ def options(callback: Callback) -> Callback:
 
 
 def run(
-    choice: GameChoice,
-    *,
-    max_nodes: int | None,
-    timeout: float | None,
-    memory: int | None,
-    as_json: bool,
-    player_seed: int | None,
-    effort: int | None,
+    choice: GameChoice, as_json: bool, player_seed: int, effort: int | None, limits: dict[str, Any]
 ) -> int:
-    """`memory` is not used: the searches here have a small, fixed size."""
     rules = choice.rules
     if partial := choice.seen():
         seen = partial[0]
-        guess = filled_in(seen)
-        so_far = GameSoFar(
-            seed=None,
-            dealer=choice.dealer,
-            rules=rules,
-            deal=guess,
-            position=guess,
-            doubts=choice.doubts,
-        )
+        so_far = choice.starting_at(filled_in(seen))
     else:
         so_far = choice.one()
         seen = observe(so_far.position, rules)
-    limits: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "effort": effort}
-    check_player("expert", player_seed or 0, effort)
+    # The searches here have a small, fixed size.
+    del limits["memory"]
+    check_player("expert", player_seed, effort)
     with compiling_notice():
         prepare(rules)
     with progress_bar("nodes") as advance:
         advice = solver.hint_no_peek(
-            seen, rules, player_seed=player_seed or 0, progress=advance, **limits
+            seen, rules, player_seed=player_seed, effort=effort, progress=advance, **limits
         )
     if as_json:
         show_json(_record(so_far, advice))
@@ -82,20 +68,14 @@ def run(
 
 def _record(so_far: GameSoFar, advice: "Advice") -> dict[str, Any]:
     """The fields of any hint, though a chance is no verdict. The deal stays out of it."""
+    record = to_dict(advice)
+    record["moves"] = [{"move": row["move"], "verdict": "unknown"} | row for row in record["moves"]]
     return {
         "seed": so_far.seed,
         "dealer": so_far.dealer,
         "rules": so_far.rules.to_dict(),
         "verdict": "won" if so_far.position.is_won else "unknown",
-        "moves": [
-            {"move": str(move), "verdict": "unknown", **asdict(chance)}
-            for move, chance in advice.moves.items()
-        ],
-        "best": str(advice.best) if advice.best else None,
-        "then": list(map(str, advice.then)),
-        "layouts": advice.layouts,
-        "nodes": advice.nodes,
-        "seconds": advice.seconds,
+        **record,
         "uses_hidden_cards": False,
         "redeals_used": so_far.position.redeals_used,
         **doubts_record(so_far),

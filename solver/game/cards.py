@@ -1,5 +1,6 @@
 """Cards, numbered `rank * 4 + suit` as Solvitaire numbers them."""
 
+import functools
 from collections.abc import Iterable
 
 RANK_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
@@ -31,6 +32,12 @@ class Card(int):
 
 Pile = tuple[Card, ...]
 DECK: Pile = tuple(Card(number) for number in range(52))
+
+
+@functools.lru_cache(maxsize=None, typed=True)
+def foundation_cards(base: int, suit: int, height: int) -> Pile:
+    """The cards on a foundation of that height, from the base card up."""
+    return tuple(DECK[(base + step) % 13 * 4 + suit] for step in range(height))
 
 
 def card_names(cards: Iterable[Card]) -> str:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from solver.game.cards import Card, Pile
+from solver.game.cards import Card, Pile, foundation_cards
+from solver.game.position import Position
 
 PartialPile = tuple[Card | None, ...]
 
@@ -25,3 +26,9 @@ class PartialPosition:
     shuffle_seed: int = 0
     stock_any_order: Pile = ()
     unseen: Pile = ()
+
+
+def cards_up(position: Position | PartialPosition) -> list[Card]:
+    """Each foundation in turn, from its base card up."""
+    heights = enumerate(position.foundations)
+    return [card for suit, up in heights for card in foundation_cards(position.base, suit, up)]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from solver.game.cards import DECK, Card, Pile
+from solver.game.cards import Card, Pile, foundation_cards
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,8 +33,7 @@ class Position:
 
     def foundation(self, suit: int) -> Pile:
         """The cards that are up in a suit, from the base card to the top."""
-        heights = range(self.foundations[suit])
-        return tuple(DECK[(self.base + height) % 13 * 4 + suit] for height in heights)
+        return foundation_cards(self.base, suit, self.foundations[suit])
 
     def height(self, card: Card) -> int:
         """How many cards of its suit must go up before this one."""

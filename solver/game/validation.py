@@ -14,15 +14,7 @@ from solver.wording import counted, listed
 
 MAX_SHUFFLE_SEED = 2**64 - 1
 MAX_REDEALS_USED = 10**6
-
-_BIT = {card: 1 << card for card in DECK}
-_CARDS_UP = [
-    [
-        [sum(1 << (base + step) % 13 * 4 + suit for step in range(height)) for height in range(14)]
-        for suit in range(4)
-    ]
-    for base in range(13)
-]
+_DECK = frozenset(DECK)
 
 
 class PositionError(InputError):
@@ -110,18 +102,13 @@ def _check_foundations(position: Position) -> None:
 
 
 def _check_cards(position: Position) -> None:
-    cards = [*position.reserve, *position.stock, *position.waste, *chain(*position.columns)]
-    clubs, hearts, spades, diamonds = position.foundations
-    up = _CARDS_UP[position.base]
-    try:
-        total = sum(map(_BIT.__getitem__, cards))
-    except KeyError as error:
-        raise PositionError(f"{error.args[0]!r} is not a card.") from None
-    total += up[0][clubs] + up[1][hearts] + up[2][spades] + up[3][diamonds]
-    # 52 powers of two add up to 52 one-bits only if no two are alike.
-    if total == 2**52 - 1 and len(cards) + clubs + hearts + spades + diamonds == 52:
+    piles = position.reserve, position.stock, position.waste, *position.columns
+    cards = list(chain(*piles, *map(position.foundation, range(4))))
+    if len(cards) == 52 and set(cards) == _DECK:
         return
-    copies = Counter(chain(cards, *map(position.foundation, range(4))))
+    if strangers := [card for card in cards if card not in _DECK]:
+        raise PositionError(f"{strangers[0]!r} is not a card.")
+    copies = Counter(cards)
     faults = []
     if twice := [card for card in DECK if copies[card] > 1]:
         faults.append(f"{listed(twice, most=8)} {'is' if len(twice) == 1 else 'are'} there twice")

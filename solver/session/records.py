@@ -2,18 +2,18 @@
 
 import dataclasses
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from types import UnionType
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from solver.errors import InputError
-from solver.formats.deal_files.json_form import draft_from_json
+from solver.formats.deal_files.json_form import draft_from_json, piles_record
 from solver.formats.notation import parse_card, parse_move
 from solver.formats.rule_text import rules_from
 from solver.formats.sources import parse_json
 from solver.game.cards import Card
 from solver.game.moves import Move
-from solver.game.partial import PartialPile, PartialPosition
+from solver.game.partial import PartialPosition
 from solver.game.position import Position
 from solver.game.rules import DEFAULT_RULES, Rules, check_rules
 from solver.player.observation import check_seen, filled_in
@@ -28,6 +28,11 @@ def to_dict(value: object) -> dict[str, Any]:
     if not dataclasses.is_dataclass(value) or isinstance(value, type):
         raise InputError(f"expected a position, rules or an answer, not {type(value).__name__}.")
     return dict(as_json(value))
+
+
+def fields_of(value: object, *, without: Collection[str]) -> dict[str, Any]:
+    """What a command prints of an answer."""
+    return {name: field for name, field in to_dict(value).items() if name not in without}
 
 
 def from_dict(kind: type[_Kind], record: Mapping[str, Any], rules: Rules = DEFAULT_RULES) -> _Kind:
@@ -66,22 +71,11 @@ def position_from(record: Any, rules: Rules) -> Position | PartialPosition:
 
 
 def _deal(position: Position | PartialPosition) -> dict[str, Any]:
-    def names(pile: PartialPile) -> list[str]:
-        return ["??" if card is None else str(card) for card in pile]
-
-    whole = position if isinstance(position, Position) else filled_in(position)
-    record: dict[str, Any] = {
-        "foundations": [name for suit in range(4) for name in names(whole.foundation(suit))],
-        "tableau piles": list(map(names, position.columns)),
-        "reserve": names(position.reserve),
-        "stock": names(position.stock),
-        "waste": names(position.waste),
-        "redeals used": position.redeals_used,
-    }
+    record = piles_record(position) | {"redeals used": position.redeals_used}
     if position.shuffle_seed:
         record["shuffle seed"] = position.shuffle_seed
     if isinstance(position, PartialPosition) and position.stock_any_order:
-        record[ANY_ORDER] = names(position.stock_any_order)
+        record[ANY_ORDER] = as_json(position.stock_any_order)
     return record
 
 

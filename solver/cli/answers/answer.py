@@ -10,19 +10,20 @@ from solver.analysis.grading import Difficulty
 from solver.analysis.reasons import Why
 from solver.analysis.short_wins import FewestRedeals
 from solver.analysis.short_wins.trimming import redeals_in
-from solver.analysis.shuffles import ShuffleOdds, orders_used
+from solver.analysis.shuffles import ShuffleOdds, orders_to_come, orders_used
 from solver.budget import Budget
 from solver.certificates import FORMULA_NAME, PROOF_NAME, Certificate
 from solver.cli.answers.boards import boards, moves_with_boards
 from solver.cli.answers.explanations import why_in_brief, why_in_words, why_record
 from solver.cli.display import in_colour, move_lines, paragraph
-from solver.cli.remarks import assumed_shuffles, cost_text, orders_record, ran_out_text
+from solver.cli.remarks import assumed_shuffles, cost_text, ran_out_text
 from solver.formats.deal_files import deal_record
 from solver.formats.game_record import GameSoFar, game_record
 from solver.game.moves import Move
 from solver.game.pysol import as_pysol_plays
 from solver.game.rules import MAX_REDEALS
 from solver.result import Result
+from solver.session.records import as_json, fields_of
 from solver.wording import counted
 
 _ODDS_FIELDS = ("shuffles", "won", "lost", "unknown", "rate", "low", "high", "certain")
@@ -109,23 +110,17 @@ class Answer:
 
     def record(self) -> dict[str, Any]:
         so_far, result = self.so_far, self.result
-        record: dict[str, Any] = game_record(so_far) | {
-            "verdict": result.verdict,
-            "moves": list(map(str, self.moves)),
-            "nodes": result.nodes,
-            "seconds": result.seconds,
-            "ran_out": result.ran_out,
-            "engine": result.engine,
-        }
+        record = game_record(so_far) | fields_of(result, without=["confirmed", "score", "optimal"])
+        record["moves"] = as_json(self.moves)
         if self.cross_checked:
             record["confirmed"] = result.confirmed
         if result.score is not None:
             record |= {"score": result.score, "optimal": result.optimal}
         if result.verdict == "won":
             orders = orders_used(so_far.position, so_far.rules, self.moves)
-            record["assumed_shuffles"] = [list(map(str, order)) for order in orders]
         else:
-            record["assumed_shuffles"] = orders_record(so_far.position, so_far.rules)
+            orders = orders_to_come(so_far.position, so_far.rules)
+        record["assumed_shuffles"] = as_json(orders)
         if so_far.dealer == "pysol":
             record["automatic"] = self.automatic
         if self.odds:

@@ -7,6 +7,7 @@ from typing import Any
 from solver.analysis.reasons import RuleChange, Why
 from solver.game.position import Position
 from solver.game.rules import option_text
+from solver.session.records import fields_of
 from solver.wording import counted, listed
 
 _WIDTH = 79
@@ -15,15 +16,9 @@ _OFTEN = 0.25
 
 def why_record(why: Why) -> dict[str, Any]:
     counts = ("shuffles", "won", "lost", "unknown")
-    return {
-        "best_score": why.best_score,
-        "score_reached": why.score_reached,
-        "stuck_reserve": None if why.stuck_reserve is None else str(why.stuck_reserve),
-        "never_up": list(map(str, why.never_up)),
+    return fields_of(why, without=["seconds", "ran_out"]) | {
         "would_win_with": [change._asdict() for change in why.would_win_with],
-        "blame": why.blame,
         "shuffles": why.shuffles and {name: getattr(why.shuffles, name) for name in counts},
-        "undecided": list(why.undecided),
         "undecided_changes": [change._asdict() for change in why.undecided_changes],
     }
 

@@ -1,8 +1,9 @@
 """What the flags ask about each deal, and the searches that answer it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import solver
 from solver.analysis.grading import grade_winnable
@@ -18,6 +19,7 @@ from solver.result import EngineChoice, Result
 
 # A timeout must be above 0, even when none of it is left.
 _NO_TIME = 1e-9
+_Found = TypeVar("_Found")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,15 +44,14 @@ class Questions:
 
     def answer(self, so_far: GameSoFar, show_progress: bool) -> Answer:
         game = so_far.position, so_far.rules
-        with progress_bar("nodes", wanted=show_progress) as advance:
-            result = solver.solve(
-                *game,
-                best_score=self.best_score,
-                engine=self.engine,
-                cross_check=self.cross_check,
-                progress=advance,
-                **self._limits(),
-            )
+
+        def ask(function: Callable[..., _Found], spent: float, **options: Any) -> _Found:
+            count = options.get("shuffles")
+            with progress_bar("shuffles" if count else "nodes", count, show_progress) as advance:
+                options |= self._limits(spent)
+                return function(*game, engine=self.engine, progress=advance, **options)
+
+        result = ask(solver.solve, 0, best_score=self.best_score, cross_check=self.cross_check)
         found = Answer(
             so_far,
             result,
@@ -61,36 +62,19 @@ class Questions:
         )
         spent = result.seconds
         if self.shuffles:
-            with progress_bar("shuffles", self.shuffles, wanted=show_progress) as advance:
-                found.odds = solver.shuffle_odds(
-                    *game, self.shuffles, engine=self.engine, progress=advance, **self._limits()
-                )
+            found.odds = ask(solver.shuffle_odds, 0, shuffles=self.shuffles)
             if (moves := found.odds.without_redeal) is not None:
                 result = replace(result, verdict="won", moves=moves, ran_out=None)
                 result = replace(result, score=52, optimal=True) if self.best_score else result
         if self.fewest_redeals:
-            with progress_bar("nodes", wanted=show_progress) as advance:
-                found.fewest = fewest_redeals(
-                    *game,
-                    solved=result,
-                    engine=self.engine,
-                    progress=advance,
-                    **self._limits(spent),
-                )
+            found.fewest = ask(fewest_redeals, spent, solved=result)
             result = replace(result, moves=found.fewest.moves or result.moves)
             spent += found.fewest.seconds
         if self.certificate:
             found.certificate = self._certified(so_far, result, self.certificate)
             found.certificate_folder = self.certificate
         if self.why:
-            with progress_bar("nodes", wanted=show_progress) as advance:
-                found.why = why(
-                    *game,
-                    solved=result,
-                    engine=self.engine,
-                    progress=advance,
-                    **self._limits(spent),
-                )
+            found.why = ask(why, spent, solved=result)
             found.why_budget = budget_for_why(result, **self._limits())
             spent += found.why.seconds if found.why else 0
         if self.grade and result.verdict == "won":

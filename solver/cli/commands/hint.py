@@ -26,6 +26,7 @@ from solver.formats.game_record import GameSoFar, game_record
 from solver.formats.tables import table_lines
 from solver.game.moves import Move
 from solver.game.referee import Game
+from solver.session.records import to_dict
 
 _OUTCOMES = {"won": "keeps the win", "lost": "loses", "unknown": "unknown"}
 
@@ -55,9 +56,7 @@ def command(
     --timeout the whole hint.
     """
     if unseen:
-        return no_peek.run(
-            choice, as_json=as_json, player_seed=player_seed, effort=effort, **limits
-        )
+        return no_peek.run(choice, as_json, player_seed or 0, effort, limits)
     if player_seed is not None or effort is not None:
         raise InputError("--player-seed and --effort go only with --no-peek.")
     so_far = choice.one()
@@ -65,7 +64,9 @@ def command(
         found = solver.hint(so_far.position, so_far.rules, progress=advance, **limits)
     shortfall = ran_out_text(found.ran_out, Budget.of(**limits)) if found.ran_out else ""
     if as_json:
-        show_json(_record(so_far, found))
+        orders = orders_record(so_far.position, so_far.rules)
+        peeked = {"uses_hidden_cards": True, "assumed_shuffles": orders}
+        show_json(game_record(so_far) | to_dict(found) | peeked)
         if shortfall:
             say(shortfall)
     else:
@@ -78,22 +79,6 @@ def command(
             assumed_shuffles(so_far.position, so_far.rules),
         )
     return UNDECIDED if found.verdict == "unknown" else ANSWERED
-
-
-def _record(so_far: GameSoFar, found: Hint) -> dict[str, Any]:
-    return game_record(so_far) | {
-        "verdict": found.verdict,
-        "moves": [{"move": str(move), "verdict": verdict} for move, verdict in found.moves.items()],
-        "best": str(found.best) if found.best else None,
-        "for_score": str(found.for_score) if found.for_score else None,
-        "best_score": found.best_score,
-        "optimal": found.optimal,
-        "nodes": found.nodes,
-        "seconds": found.seconds,
-        "ran_out": found.ran_out,
-        "uses_hidden_cards": True,
-        "assumed_shuffles": orders_record(so_far.position, so_far.rules),
-    }
 
 
 def _in_words(so_far: GameSoFar, found: Hint) -> list[list[str]]:

@@ -1,7 +1,6 @@
 """`canfield-solve play`: a program plays without seeing hidden cards."""
 
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -22,6 +21,7 @@ from solver.cli.terminal import (
 )
 from solver.formats.game_record import GameSoFar, game_record
 from solver.player import PLAYERS, PlayResult, check_player, play, prepare
+from solver.session.records import to_dict
 from solver.wording import counted
 
 
@@ -45,48 +45,30 @@ def command(
     who: dict[str, Any] = {"player": player, "player_seed": player_seed or 0}
     who["effort"] = check_player(**who, effort=effort)
 
-    def play_and_show(
-        so_far: GameSoFar, in_words: Callable[[GameSoFar, PlayResult], None]
-    ) -> PlayResult:
-        game = play(so_far.position, so_far.rules, **who)
-        if as_json:
-            show_json(game_record(so_far) | who | _record(game))
-        else:
-            in_words(so_far, game)
-        return game
-
     only = choice.one() if choice.seeds is None else None
     if player == "expert":
         with compiling_notice():
             prepare(choice.rules)
-    if only:
-        play_and_show(only, lambda so_far, game: _show_game(so_far, game, player))
-    if choice.seeds is None:
-        return
-    count = choice.seeds.count
+    count = choice.seeds.count if choice.seeds else 1
     won = cards_up = 0
     # On a terminal the lines themselves show progress.
-    with progress_bar("games", count, not is_terminal(sys.stdout)) as advance:
-        for done, so_far in enumerate(choice.each(), 1):
-            game = play_and_show(so_far, _show_line)
+    with progress_bar("games", count, not (only or is_terminal(sys.stdout))) as advance:
+        for done, so_far in enumerate([only] if only else choice.each(), 1):
+            game = play(so_far.position, so_far.rules, **who)
+            if as_json:
+                show_json(game_record(so_far) | who | to_dict(game))
+            elif only:
+                _show_game(so_far, game, player)
+            else:
+                show(f"Seed {so_far.seed}: {_outcome(game)}")
             won += game.verdict == "won"
             cards_up += game.score
             advance(done)
-    if not as_json:
+    if not (as_json or only):
         say(
             f"{counted(count, 'game')} under {choice.rules.name}: {player} won {won:,} "
             f"({won / count:.1%}), with a mean score of {cards_up / count:.1f}."
         )
-
-
-def _record(game: PlayResult) -> dict[str, Any]:
-    return {
-        "verdict": game.verdict,
-        "moves": list(map(str, game.moves)),
-        "score": game.score,
-        "nodes": game.nodes,
-        "seconds": game.seconds,
-    }
 
 
 def _outcome(game: PlayResult) -> str:
@@ -94,10 +76,6 @@ def _outcome(game: PlayResult) -> str:
     score = "" if game.verdict == "won" else f" with {counted(game.score, 'card')} up"
     cost = cost_text(game.nodes, game.seconds)
     return f"{label}{score} after {counted(len(game.moves), 'move')} ({cost})"
-
-
-def _show_line(so_far: GameSoFar, game: PlayResult) -> None:
-    show(f"Seed {so_far.seed}: {_outcome(game)}")
 
 
 def _show_game(so_far: GameSoFar, game: PlayResult, player: str) -> None:

@@ -24,6 +24,7 @@ from solver.cli.terminal import (
 from solver.formats.game_record import GameSoFar, game_record
 from solver.game.moves import Move
 from solver.game.referee import Game
+from solver.session.records import fields_of
 from solver.wording import counted
 
 
@@ -46,7 +47,8 @@ def command(choice: GameChoice, as_json: bool, **limits: Any) -> int:
     judged = found.before or so_far.deal
     if as_json:
         orders = orders_record(judged, so_far.rules)
-        show_json(game_record(so_far) | _record(found) | {"assumed_shuffles": orders})
+        peeked = {"uses_hidden_cards": True, "assumed_shuffles": orders}
+        show_json(game_record(so_far) | fields_of(found, without=["before"]) | peeked)
         if shortfall:
             say(shortfall)
     else:
@@ -59,20 +61,6 @@ def command(choice: GameChoice, as_json: bool, **limits: Any) -> int:
         )
     undecided = "unknown" in (found.start_verdict, found.end_verdict) or found.fatal_range
     return UNDECIDED if undecided else ANSWERED
-
-
-def _record(found: Review) -> dict[str, Any]:
-    return {
-        "start_verdict": found.start_verdict,
-        "end_verdict": found.end_verdict,
-        "fatal_move": found.fatal_move,
-        "better": str(found.better) if found.better else None,
-        "fatal_range": found.fatal_range,
-        "nodes": found.nodes,
-        "seconds": found.seconds,
-        "ran_out": found.ran_out,
-        "uses_hidden_cards": True,
-    }
 
 
 def _in_words(so_far: GameSoFar, moves: Sequence[Move], found: Review) -> list[list[str]]:

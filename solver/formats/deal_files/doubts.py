@@ -2,7 +2,7 @@
 
 from solver.formats.deal_files.draft import Draft
 from solver.game.cards import DECK, RANK_NAMES
-from solver.game.partial import PartialPosition
+from solver.game.partial import PartialPosition, cards_up
 from solver.game.rules import Rules
 from solver.wording import counted, listed
 
@@ -34,12 +34,7 @@ def _about_base(draft: Draft, seen: PartialPosition, rules: Rules) -> str | None
     """The next base down fits too, if a card is left out for each foundation that is started."""
     started = {suit: height for suit, height in enumerate(seen.foundations) if height}
     written = {card for card, _ in draft.foundations}
-    assumed = [
-        card
-        for suit, height in started.items()
-        for step in range(height)
-        if (card := DECK[(seen.base + step) % 13 * 4 + suit]) not in written
-    ]
+    assumed = [card for card in cards_up(seen) if card not in written]
     reading = f"{RANK_NAMES[seen.base]} as the base and {counted(sum(started.values()), 'card')} up"
     if not seen.unseen:
         if len(started) > 1 or not assumed:

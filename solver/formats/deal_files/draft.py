@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from solver.formats.sources import LineError
-from solver.game.cards import DECK, RANK_NAMES, SUIT_NAMES, Card, Pile, card_names
+from solver.game.cards import DECK, RANK_NAMES, SUIT_NAMES, Card, Pile, card_names, foundation_cards
 from solver.game.partial import PartialPile, PartialPosition
 from solver.game.position import Position
 from solver.game.referee import objection_to_building
@@ -238,10 +238,7 @@ class Draft:
 
 
 def _up_to(top: Card | None, base: int) -> Pile:
-    if top is None:
-        return ()
-    steps = range((top.rank - base) % 13 + 1)
-    return tuple(DECK[(base + step) % 13 * 4 + top.suit] for step in steps)
+    return () if top is None else foundation_cards(base, top.suit, (top.rank - base) % 13 + 1)
 
 
 def _is_run(column: Pile, base: int, rules: Rules) -> bool:

@@ -1,12 +1,14 @@
 """The JSON form of a deal file, which is Solvitaire's. Every pile is listed from the bottom up."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from solver.formats.deal_files.draft import Draft, Mention
 from solver.formats.notation import parse_card, parse_rank
 from solver.formats.sources import LineError, Word, on_line
-from solver.game.cards import RANK_NAMES, Pile
+from solver.game.cards import RANK_NAMES, Card
+from solver.game.partial import PartialPosition, cards_up
 from solver.game.position import Position
 from solver.game.rules import Rules
 from solver.wording import listed, quoted, suggestion
@@ -32,18 +34,22 @@ def deal_record(position: Position, rules: Rules) -> dict[str, Any]:
 
     Solvitaire refuses keys that it does not know, so ours appear only where they matter.
     """
-    record: dict[str, Any] = {
-        "foundations": [name for suit in range(4) for name in _names(position.foundation(suit))],
-        "tableau piles": [_names(column) for column in position.columns],
-        "reserve": _names(position.reserve),
-        "stock": _names(position.stock),
-        "waste": _names(position.waste),
-    }
+    record = piles_record(position)
     if position.redeals_used and (rules.redeals, rules.redeal_order) != ("unlimited", "kept"):
         record["redeals used"] = position.redeals_used
     if rules.redeal_order == "shuffled":
         record["shuffle seed"] = position.shuffle_seed
     return record
+
+
+def piles_record(position: Position | PartialPosition) -> dict[str, Any]:
+    return {
+        "foundations": _names(cards_up(position)),
+        "tableau piles": list(map(_names, position.columns)),
+        "reserve": _names(position.reserve),
+        "stock": _names(position.stock),
+        "waste": _names(position.waste),
+    }
 
 
 def draft_from_json(table: Any) -> Draft:
@@ -99,8 +105,8 @@ def _base(foundations: list[Mention]) -> int | None:
     return ranks.pop() if len(ranks) == 1 else None
 
 
-def _names(pile: Pile) -> list[str]:
-    return list(map(str, pile))
+def _names(pile: Iterable[Card | None]) -> list[str]:
+    return ["??" if card is None else str(card) for card in pile]
 
 
 def _piles(key: Word, value: Any) -> list[list[Mention]]:
