@@ -1,8 +1,9 @@
 """A line of play as a sketch: only its card moves, each of which bends to fit what came before.
 
 Draws, redeals and forced fills follow from the card moves, so a sketch can be edited anywhere and
-played again. That is done many thousand times for one line, hence this quick table beside the
-referee's. Nothing that it plays is shown until the referee has replayed it.
+played again. That is done many thousand times for one line, and on the referee the default solve
+took about twice as long, hence this quick game beside it. Nothing that it plays is shown until the
+referee has replayed it.
 """
 
 from collections.abc import Iterable
@@ -14,13 +15,13 @@ from solver.game.position import Position
 from solver.game.pysol import is_forced_fill
 from solver.game.referee import Game, objection_to_building
 from solver.game.rules import Rules
-from solver.game.shuffle import shuffled
+from solver.game.shuffle import sort_keys
 
 # Places that are not a column, which has its index, or a card to lie on.
 UP, SPACE, ANYWHERE, RESERVE, HAND = range(60, 65)
 
 
-class Step(NamedTuple):
+class SketchStep(NamedTuple):
     """`onto` is UP, SPACE, ANYWHERE or the card to lie on. A stock card waits for `redeals`."""
 
     card: int
@@ -29,7 +30,7 @@ class Step(NamedTuple):
     comes_back: bool = False
 
 
-def sketch(position: Position, rules: Rules, moves: Iterable[Move]) -> list[Step]:
+def sketch(position: Position, rules: Rules, moves: Iterable[Move]) -> list[SketchStep]:
     """The steps of a legal line."""
     # Only a shuffle and a draw above 1 can make a later pass the better one.
     may_wait = rules.redeal_order == "shuffled" and rules.draw > 1
@@ -37,14 +38,13 @@ def sketch(position: Position, rules: Rules, moves: Iterable[Move]) -> list[Step
     for move in moves:
         if move.card is not None and not is_forced_fill(game, move):
             onto = UP if move.column is None else [SPACE, *game.columns[move.column - 1]][-1]
-            is_up = position.height(move.card) < game.foundations[move.card.suit]
             redeals = game.redeals_used - position.redeals_used if may_wait else 0
-            steps.append(Step(move.card, onto, redeals, is_up))
+            steps.append(SketchStep(move.card, onto, redeals, game.is_up(move.card)))
         game.play(move)
     return steps
 
 
-class Table:
+class QuickGame:
     """A position that takes steps and counts the moves. If `moves` is a list, it lists them too.
 
     The hand is the waste from the bottom up, then the stock from the top down; `turned` cards of
@@ -52,12 +52,20 @@ class Table:
     """
 
     __slots__ = (
-        *("columns", "cost", "hand", "most_redeals", "moves", "places"),
-        *("redeals", "reserve", "score", "setting", "turned", "wanted"),
+        *("columns", "cost", "hand", "most_redeals", "moves", "parents", "places"),
+        *("redeals", "reserve", "rules", "score", "start", "turned", "wanted"),
     )
 
     def __init__(self, position: Position, rules: Rules, most_redeals: int) -> None:
-        self.setting = _Setting(position, rules)
+        self.start, self.rules = position, rules
+        self.parents = [
+            {
+                parent
+                for parent in DECK[(card.rank + 1) % 13 * 4 :][:4]
+                if not objection_to_building(card, parent, position.base, rules)
+            }
+            for card in DECK
+        ]
         self.columns = [bytes(column) for column in position.columns]
         self.reserve = bytes(position.reserve)
         self.hand = bytes(position.waste + position.stock[::-1])
@@ -75,22 +83,23 @@ class Table:
         self.most_redeals = most_redeals
         self.moves: list[Move] | None = None
 
-    def copy(self) -> "Table":
-        other = object.__new__(Table)
-        other.setting, other.most_redeals, other.moves = self.setting, self.most_redeals, None
+    def copy(self) -> "QuickGame":
+        other = object.__new__(QuickGame)
+        other.start, other.rules, other.parents = self.start, self.rules, self.parents
+        other.most_redeals, other.moves = self.most_redeals, None
         other.columns, other.wanted, other.places = self.columns[:], self.wanted[:], self.places[:]
         other.reserve, other.hand, other.turned = self.reserve, self.hand, self.turned
         other.score, other.cost, other.redeals = self.score, self.cost, self.redeals
         return other
 
-    def take(self, step: Step) -> bool:
+    def take(self, step: SketchStep) -> bool:
         """Make the step, or the nearest thing to it. False if there is none."""
         if self.reserve:
             self.fill_spaces()
         card, onto, redeals, comes_back = step
         place = self.places[card]
-        if place == UP:
-            return comes_back and self._bring_back(card, onto)
+        if place == UP and not (comes_back and self.wanted[card & 3] == (card + 4) % 52):
+            return False
         if place == RESERVE and self.reserve[-1] != card:
             return False
         if onto == UP:
@@ -103,12 +112,12 @@ class Table:
 
     def fill_spaces(self) -> None:
         """Make the fills that an app makes by itself."""
-        while b"" in self.columns and self.reserve and self.setting.must_fill:
+        while b"" in self.columns and self.reserve and self.rules.spaces != "free":
             self._build(self.reserve[-1], RESERVE, self.columns.index(b""))
 
     def cards_nearby(self) -> bytes:
         """The reserve's top card, each column's most buried one, and those of the next draws."""
-        draw = self.setting.draw
+        draw = self.rules.draw
         drawn = self.hand[self.turned - 1 if self.turned else draw - 1 :: draw][:4]
         return b"".join([self.reserve[-1:], drawn, *(column[:1] for column in self.columns)])
 
@@ -132,29 +141,19 @@ class Table:
             self.moves.append(Move("foundation", DECK[card]))
         return True
 
-    def _bring_back(self, card: int, onto: int) -> bool:
-        if self.wanted[card & 3] != (card + 4) % 52:
-            return False
-        if (target := self._column_for(card, UP, onto)) is None:
-            return False
-        self.wanted[card & 3] = card
-        self.score -= 1
-        self._build(card, UP, target)
-        return True
-
     def _column_for(self, card: int, place: int, onto: int) -> int | None:
         """The column that ends in `onto` or, failing that, another that takes the card."""
-        setting, columns = self.setting, self.columns
+        runs, columns = self.rules.runs, self.columns
         may_fill = True
         if place < UP:
             column = columns[place]
             depth = column.index(card)
             if onto == (column[depth - 1] if depth else SPACE):
                 return None
-            if depth and not (setting.splits or (setting.tops_move and column[-1] == card)):
+            if depth and not (runs == "any" or (runs == "whole-or-top" and column[-1] == card)):
                 return None
-            may_fill = setting.runs_fill and depth > 0
-        parents = setting.parents[card]
+            may_fill = self.rules.spaces != "waste" and depth > 0
+        parents = self.parents[card]
         built = space = None
         for index, column in enumerate(columns):
             if not column:
@@ -175,6 +174,9 @@ class Table:
             run = bytes((card,))
             if place == RESERVE:
                 self.reserve = self.reserve[:-1]
+            elif place == UP:
+                self.wanted[card & 3] = card
+                self.score -= 1
         self.columns[target] += run
         for moved in run:
             self.places[moved] = target
@@ -184,8 +186,8 @@ class Table:
 
     def _take_from_hand(self, card: int, waits_for: int) -> bool:
         """Draw and redeal until the card is in play."""
-        setting, hand, turned, redeals = self.setting, self.hand, self.turned, self.redeals
-        draw, size = setting.draw, len(hand)
+        rules, hand, turned, redeals = self.rules, self.hand, self.turned, self.redeals
+        draw, size = rules.draw, len(hand)
         turns: list[Move] = []
         while True:
             index = hand.index(card)
@@ -197,39 +199,12 @@ class Table:
             turns += [DRAW] * -((turned - size) // draw)
             turns.append(REDEAL)
             turned, redeals = 0, redeals + 1
-            if setting.shuffles:
-                hand = setting.order(redeals, hand)
-        draws = ahead - 1 if ahead and setting.open_stock else -(-ahead // draw)
+            if rules.redeal_order == "shuffled":
+                keys = sort_keys(self.start.shuffle_seed, self.start.redeals_used + redeals)
+                hand = bytes(sorted(hand, key=keys.__getitem__))
+        draws = ahead - 1 if ahead and rules.open_stock else -(-ahead // draw)
         self.hand, self.turned, self.redeals = hand[:index] + hand[index + 1 :], index, redeals
         self.cost += len(turns) + draws
         if self.moves is not None:
             self.moves += turns + [DRAW] * draws
         return True
-
-
-class _Setting:
-    """What stays the same through a game."""
-
-    def __init__(self, position: Position, rules: Rules) -> None:
-        self.draw, self.open_stock = rules.draw, rules.open_stock
-        self.shuffles = rules.redeal_order == "shuffled"
-        self.splits, self.tops_move = rules.runs == "any", rules.runs == "whole-or-top"
-        self.must_fill, self.runs_fill = rules.spaces != "free", rules.spaces != "waste"
-        self.parents = [
-            {
-                parent
-                for parent in DECK[(card.rank + 1) % 13 * 4 :][:4]
-                if not objection_to_building(card, parent, position.base, rules)
-            }
-            for card in DECK
-        ]
-        self._position = position
-        self._ranks: dict[int, list[int]] = {}
-
-    def order(self, redeals: int, hand: bytes) -> bytes:
-        """The hand after that many redeals from the start of the line."""
-        if redeals not in self._ranks:
-            start = self._position
-            order = shuffled(DECK, start.shuffle_seed, start.redeals_used + redeals)
-            self._ranks[redeals] = [order.index(card) for card in DECK]
-        return bytes(sorted(hand, key=self._ranks[redeals].__getitem__))

@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Sequence
 from random import Random
 
-from solver.analysis.short_wins.sketches import ANYWHERE, HAND, UP, Step, Table, sketch
+from solver.analysis.short_wins.sketches import ANYWHERE, HAND, UP, QuickGame, SketchStep, sketch
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.referee import replay
@@ -43,7 +43,7 @@ def trim(
     """A line to the score `goal` that has fewer redeals, or as many and no more moves."""
 
     def on_trial(moves: Sequence[Move]) -> _Line | None:
-        line = _Line(Table(position, rules, redeals_in(moves)), goal, out_of_time)
+        line = _Line(QuickGame(position, rules, redeals_in(moves)), goal, out_of_time)
         if not line.rewrite(0, sketch(position, rules, moves), math.inf):
             return None
         _sweep(line)
@@ -79,63 +79,63 @@ def redeals_in(moves: Sequence[Move]) -> int:
 class _Line:
     """Steps that reach the goal, and what they cost. `spent` counts every step tried."""
 
-    def __init__(self, start: Table, goal: int, out_of_time: Callable[[], bool]) -> None:
-        self.steps: list[Step] = []
+    def __init__(self, start: QuickGame, goal: int, out_of_time: Callable[[], bool]) -> None:
+        self.steps: list[SketchStep] = []
         self.cost, self.redeals = 0, start.most_redeals
         self.spent = 0
         self.out_of_time = out_of_time
         self._goal = goal
-        self._tables = [start]
+        self._games = [start]
 
     @property
     def size(self) -> tuple[int, int]:
         return self.redeals, self.cost
 
-    def before(self, index: int) -> Table:
-        """The table as it is before that step, to play on."""
-        tables = self._tables
-        while len(tables) <= index:
-            tables.append(tables[-1].copy())
-            tables[-1].take(self.steps[len(tables) - 2])
+    def before(self, index: int) -> QuickGame:
+        """The game as it is before that step, to play on."""
+        games = self._games
+        while len(games) <= index:
+            games.append(games[-1].copy())
+            games[-1].take(self.steps[len(games) - 2])
             self.spent += 1
-        table = tables[index].copy()
-        table.most_redeals = self.redeals
-        return table
+        game = games[index].copy()
+        game.most_redeals = self.redeals
+        return game
 
-    def rewrite(self, index: int, steps: list[Step], most_moves: float) -> bool:
+    def rewrite(self, index: int, steps: list[SketchStep], most_moves: float) -> bool:
         """Take these steps from `index` on, if they save a redeal or need at most so many moves.
 
         A card that cannot go up yet is put off, and any other step that fails is dropped.
         """
-        table, taken = self.before(index), self.steps[:index]
-        put_off: list[Step] = []
+        game, taken = self.before(index), self.steps[:index]
+        put_off: list[SketchStep] = []
         for step in steps:
-            if table.score >= self._goal or len(put_off) > _MOST_PUT_OFF:
+            if game.score >= self._goal or len(put_off) > _MOST_PUT_OFF:
                 break
             self.spent += 1 + len(put_off)
-            if table.take(step):
+            if game.take(step):
                 # A step that has moved to an earlier pass no longer waits for its old one.
-                moved = step.redeals > table.redeals
-                taken.append(step._replace(redeals=table.redeals) if moved else step)
-                while put_off and table.score < self._goal:
-                    if (ready := next(filter(table.take, put_off), None)) is None:
+                moved = step.redeals > game.redeals
+                taken.append(step._replace(redeals=game.redeals) if moved else step)
+                while put_off and game.score < self._goal:
+                    if (ready := next(filter(game.take, put_off), None)) is None:
                         break
                     put_off.remove(ready)
                     taken.append(ready)
-            elif step.onto == UP and table.places[step.card] != UP:
+            elif step.onto == UP and game.places[step.card] != UP:
                 put_off.append(step)
-        if table.score < self._goal or (table.redeals, table.cost) > (self.redeals, most_moves):
+        if game.score < self._goal or (game.redeals, game.cost) > (self.redeals, most_moves):
             return False
-        self.steps, self.cost, self.redeals = taken, table.cost, table.redeals
-        del self._tables[index + 1 :]
+        self.steps, self.cost, self.redeals = taken, game.cost, game.redeals
+        del self._games[index + 1 :]
         return True
 
     def moves(self, steps: int) -> tuple[Move, ...]:
-        table = self.before(0)
-        table.moves = []
+        game = self.before(0)
+        game.moves = []
         for step in self.steps[:steps]:
-            table.take(step)
-        return tuple(table.moves)
+            game.take(step)
+        return tuple(game.moves)
 
 
 def _sweep(line: _Line) -> None:
@@ -176,7 +176,7 @@ def _anneal(line: _Line, share: float) -> None:
     line.rewrite(0, best, math.inf)
 
 
-def _edited(line: _Line, index: int, random: Callable[[], float]) -> list[Step] | None:
+def _edited(line: _Line, index: int, random: Callable[[], float]) -> list[SketchStep] | None:
     """The steps from `index` on after one random edit, or None if it plainly cannot work."""
     rest, kind = line.steps[index:], random()
     far = 1 + int(random() ** 2 * _REACH)
@@ -184,28 +184,28 @@ def _edited(line: _Line, index: int, random: Callable[[], float]) -> list[Step] 
         return None if rest[0].onto == UP else rest[1:]
     if kind < 0.4:
         return [*rest[1 : far + 1], rest[0], *rest[far + 1 :]]
-    table = line.before(index)
+    game = line.before(index)
     if kind < 0.55:
         step = rest.pop(min(far, len(rest) - 1))
     elif kind < 0.88:
-        step = Step(table.wanted[int(random() * 4)], UP)
-    elif cards := table.cards_nearby():
-        step = Step(cards[int(random() * len(cards))], ANYWHERE)
+        step = SketchStep(game.wanted[int(random() * 4)], UP)
+    elif cards := game.cards_nearby():
+        step = SketchStep(cards[int(random() * len(cards))], ANYWHERE)
     else:
         return None
-    return [step, *rest] if step != line.steps[index] and table.take(step) else None
+    return [step, *rest] if step != line.steps[index] and game.take(step) else None
 
 
 def _raise_early(line: _Line) -> None:
     """Put each card up as soon as that costs nothing, as a person would."""
     last, index = line.spent + _MOST_SWEEPING, 0
     while index < len(line.steps) and line.spent < last and not line.out_of_time():
-        table, rest = line.before(index), line.steps[index:]
-        table.fill_spaces()
-        in_view = [card for card in table.wanted if table.places[card] != HAND]
-        for step in [Step(card, UP) for card in in_view]:
+        game, rest = line.before(index), line.steps[index:]
+        game.fill_spaces()
+        in_view = [card for card in game.wanted if game.places[card] != HAND]
+        for step in [SketchStep(card, UP) for card in in_view]:
             if rest[0][:2] == step[:2] or (
-                table.copy().take(step) and line.rewrite(index, [step, *rest], line.cost)
+                game.copy().take(step) and line.rewrite(index, [step, *rest], line.cost)
             ):
                 break
         index += 1
