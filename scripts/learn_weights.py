@@ -7,10 +7,11 @@ Games are dealt from seeds above 10^9, far from those that studies use.
 """
 
 import argparse
+import functools
 import itertools
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -221,17 +222,10 @@ def sharing() -> sparse.csr_array:
             kept = sum(basis.shape[1] > 1 for basis in bases)
             own = all(basis.shape[0] == basis.shape[1] for basis in bases)
             if own or kept in (1, 2):
-                factor = _kronecker_product(bases)
+                factor: Any = functools.reduce(sparse.kron, map(sparse.csr_array, bases))
                 factors.append(factor * (factor.sum() / factor.shape[1]) ** -DAMPING)
         blocks.append(sparse.hstack(factors))
     return sparse.csr_array(sparse.block_diag(blocks), dtype=np.float32)
-
-
-def _kronecker_product(matrices: Iterable[NDArray[np.float64]]) -> Any:
-    product: Any = sparse.csr_array(np.eye(1))
-    for matrix in matrices:
-        product = sparse.kron(product, sparse.csr_array(matrix))
-    return product
 
 
 def _bases(size: int) -> list[NDArray[np.float64]]:

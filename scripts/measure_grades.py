@@ -8,7 +8,6 @@ and `expert` tests its plans with rollouts, which the panel's planners do not.
 
 import argparse
 import time
-from collections import Counter
 from itertools import islice
 from random import Random
 
@@ -34,7 +33,7 @@ def random_player_wins(position: Position, rules: Rules, random: Random) -> bool
     game, idle = Game(position, rules), 0
 
     def is_final(move: Move) -> bool:
-        if move.card is None or position.height(move.card) < game.foundations[move.card.suit]:
+        if move.card is None or game.is_up(move.card):
             return False
         if move.column is None or not any(move.card in column for column in game.columns):
             return True
@@ -73,15 +72,13 @@ def main() -> None:
     random = Random(0)
     for difficulty in DIFFICULTIES:
         positions = [each.position for each in found if each.difficulty == difficulty]
-        won: Counter[str] = Counter()
-        games: Counter[str] = Counter()
+        won = dict.fromkeys(PLAYERS, 0.0)
         for position in positions:
             for _ in range(RANDOM_GAMES):
-                won["random"] += random_player_wins(position, rules, random)
+                won["random"] += random_player_wins(position, rules, random) / RANDOM_GAMES
             for name in PLAYERS[1:]:
                 won[name] += play(position, rules, player=name, effort=given.effort).score == 52
-            games.update({"random": RANDOM_GAMES, "greedy": 1, "expert": 1})
-        rates = [f"{won[name] / games[name]:.1%}" if positions else "" for name in PLAYERS]
+        rates = [f"{won[name] / len(positions):.1%}" if positions else "" for name in PLAYERS]
         print(f"| {difficulty} | {len(positions)} | {' | '.join(rates)} |", flush=True)
     print(f"\nFinding and grading a winnable deal took {seconds:.2f} s of CPU time.")
 

@@ -1,7 +1,5 @@
 """What a player with a perfect memory knows of a game. Players are given nothing else."""
 
-from random import Random
-
 from solver.errors import InputError
 from solver.game.cards import Card, Pile
 from solver.game.partial import PartialPile, PartialPosition
@@ -35,12 +33,10 @@ def observe(position: Position | Game, rules: Rules) -> PartialPosition:
     )
 
 
-def filled_in(seen: PartialPosition, random: Random | None = None) -> Position:
-    """A position that fits what is seen: any one, or with `random` each as likely as another."""
+def filled_in(seen: PartialPosition) -> Position:
+    """Some position that fits what is seen."""
 
     def fill(pile: PartialPile, cards: list[Card]) -> Pile:
-        if random:
-            random.shuffle(cards)
         return tuple(cards.pop() if card is None else card for card in pile)
 
     unseen = list(seen.unseen)
@@ -53,7 +49,6 @@ def filled_in(seen: PartialPosition, random: Random | None = None) -> Position:
         stock=fill(seen.stock, [*unseen, *seen.stock_any_order]),
         waste=waste,
         redeals_used=seen.redeals_used,
-        shuffle_seed=random.getrandbits(64) if random else 0,
     )
 
 

@@ -2,9 +2,13 @@
 
 import sys
 
+import pytest
+
 import measure_grades
 import measure_short_wins
 from solver import Rules
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_short_wins_script_gives_a_row_in_which_the_line_is_shorter():

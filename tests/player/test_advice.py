@@ -15,6 +15,7 @@ from solver.player.advice import hint_no_peek
 from solver.player.expert import Expert
 from solver.player.observation import filled_in, observe
 from solver.solving import solve
+from tests.player.guessing import guessed
 from tests.positions import random_position, random_rules
 
 CLASSIC = PRESETS["classic"]
@@ -61,7 +62,7 @@ def test_a_forgotten_waste_card_is_one_of_the_unseen():
 def test_hidden_cards_and_the_shuffle_seed_change_no_advice():
     rules = PRESETS["whizz"]
     start = deal(42, rules)
-    other = filled_in(observe(start, rules), Random(1))
+    other = guessed(observe(start, rules), Random(1))
     assert other.reserve != start.reserve
     one, two = (hint_no_peek(p, rules, max_nodes=20_000, effort=2000) for p in (start, other))
     assert replace(one, seconds=0) == replace(two, seconds=0)

@@ -9,7 +9,8 @@ from solver.game.deals import deal
 from solver.game.moves import DRAW, REDEAL
 from solver.game.referee import Game
 from solver.game.rules import PRESETS, Rules
-from solver.player.observation import check_seen, filled_in, observe
+from solver.player.observation import check_seen, observe
+from tests.player.guessing import guessed
 
 
 def face_up(game):
@@ -62,7 +63,7 @@ def test_a_kept_pass_teaches_the_stock_and_a_shuffle_leaves_only_its_cards():
 def test_a_guess_fits_what_is_seen_and_favours_no_card():
     game = after_a_pass(Rules.preset("whizz"))
     seen, rng = observe(game, game.rules), Random(2)
-    guesses = [filled_in(seen, rng) for _ in range(1200)]
+    guesses = [guessed(seen, rng) for _ in range(1200)]
     assert all(observe(guess, game.rules) == seen for guess in guesses)
     counts = Counter(guess.reserve[-2] for guess in guesses)
     assert len(counts) == 12

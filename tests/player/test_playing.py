@@ -11,8 +11,9 @@ from solver.game.moves import REDEAL
 from solver.game.referee import Game, replay
 from solver.game.rules import PRESETS, Rules
 from solver.player import PLAYERS, play
-from solver.player.observation import filled_in, observe
+from solver.player.observation import observe
 from solver.solving import solve
+from tests.player.guessing import guessed
 from tests.positions import random_position, random_rules
 
 QUICK = 1000
@@ -63,7 +64,7 @@ def test_cards_not_yet_seen_change_no_move(player, preset):
             start, with_swap(start, ("reserve", 0), ("reserve", 3)), rules, player
         )[10:]
         assert moves_in_step(start, replace(start, reserve=reserve_order), rules, player)
-        assert moves_in_step(start, filled_in(observe(start, rules), rng), rules, player)
+        assert moves_in_step(start, guessed(observe(start, rules), rng), rules, player)
 
 
 @pytest.mark.parametrize("player", PLAYERS)
