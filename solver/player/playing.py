@@ -21,6 +21,8 @@ PLAYERS = ("expert", "greedy")
 DEFAULT_EFFORT = 40_000
 MAX_EFFORT = 10**9
 MAX_PLAYER_SEED = 2**63 - 1
+# A player that goes round in circles is stuck. No game that makes progress comes near this.
+MOST_MOVES = 100_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -64,8 +66,10 @@ def play_with(chooser: Player, position: Position, rules: Rules) -> PlayResult:
     """The referee makes every move, and shows the player only what may be seen."""
     started = time.perf_counter()
     referee = Game(position, rules)
-    moves = []
-    while sum(referee.foundations) < 52 and (move := chooser.choose(observe(referee, rules))):
+    moves: list[Move] = []
+    while len(moves) < MOST_MOVES and sum(referee.foundations) < 52:
+        if not (move := chooser.choose(observe(referee, rules))):
+            break
         referee.play(move)
         moves.append(move)
     score = sum(referee.foundations)

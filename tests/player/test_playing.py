@@ -2,15 +2,16 @@ import subprocess
 import sys
 from dataclasses import replace
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
 from solver.errors import InputError
 from solver.game.deals import deal
-from solver.game.moves import REDEAL
+from solver.game.moves import DRAW, REDEAL
 from solver.game.referee import Game, replay
 from solver.game.rules import PRESETS, Rules
-from solver.player import PLAYERS, play
+from solver.player import PLAYERS, play, playing
 from solver.player.observation import observe
 from solver.solving import solve
 from tests.player.guessing import guessed
@@ -147,6 +148,13 @@ def test_greedy_stops_after_one_idle_pass_through_a_kept_stock():
     last_card = max(n for n, move in enumerate(game.moves) if move.card is not None)
     assert game.verdict == "stuck"
     assert game.moves[last_card:].count(REDEAL) == 1
+
+
+def test_a_player_that_draws_for_ever_is_stopped(monkeypatch):
+    monkeypatch.setattr(playing, "MOST_MOVES", 500)
+    idler = SimpleNamespace(nodes=0, choose=lambda seen: DRAW if seen.stock else REDEAL)
+    game = playing.play_with(idler, deal(1, CLASSIC), CLASSIC)
+    assert (game.verdict, len(game.moves), game.score) == ("stuck", 500, 1)
 
 
 def test_a_game_repeats_exactly_and_depends_on_the_player_seed():
