@@ -36,9 +36,9 @@ from solver.player.planner.network import (
     SHAPE,
     WIDTH,
     Weights,
-    final_worth,
+    final_value,
     judge_description,
-    worth_at,
+    value_at,
 )
 from solver.player.planner.rollouts import roll_out
 from solver.player.planner.search import Tree, new_tree, search
@@ -68,15 +68,15 @@ def compiled(function: Function) -> Function:
 
 
 class Memory(NamedTuple):
-    """The latest states met, as a ring, each with the worth that it turned out to have."""
+    """The latest states met, as a ring, each with the value that it turned out to have."""
 
     states: Records
-    worths: NDArray[np.float64]
+    values: NDArray[np.float64]
     total: NDArray[np.int64]
 
 
 class Recipe(NamedTuple):
-    doubt: float  # as in the search
+    margin: float  # as in the search
     trace: float  # the lambda of TD(lambda)
     window: float  # how far a rival chance node may lag, in log-odds
     plans: int  # how far a pair is played out
@@ -85,9 +85,9 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "classic": Recipe(doubt=1.0, trace=0.5, window=1.0, plans=1, contrast=3.0, reuse=2),
-    "whizz": Recipe(doubt=1.5, trace=0.7, window=0.6, plans=6, contrast=3.0, reuse=1),
-    "general": Recipe(doubt=1.0, trace=0.7, window=0.6, plans=2, contrast=3.0, reuse=1),
+    "classic": Recipe(margin=1.0, trace=0.5, window=1.0, plans=1, contrast=3.0, reuse=2),
+    "whizz": Recipe(margin=1.5, trace=0.7, window=0.6, plans=6, contrast=3.0, reuse=1),
+    "general": Recipe(margin=1.0, trace=0.7, window=0.6, plans=2, contrast=3.0, reuse=1),
 }
 
 
@@ -96,10 +96,10 @@ def new_memory(size: int = MEMORY) -> Memory:
 
 
 @compiled
-def remember(memory: Memory, state: Record, rules: Record, worth: float) -> None:
-    place = memory.total[0] % len(memory.worths)
+def remember(memory: Memory, state: Record, rules: Record, value: float) -> None:
+    place = memory.total[0] % len(memory.values)
     describe(state, rules, memory.states[place])
-    memory.worths[place] = worth
+    memory.values[place] = value
     memory.total[0] += 1
 
 
@@ -127,7 +127,7 @@ def self_play(
     first = line.total[0]
     while True:
         reveal(state, layout)
-        best, size = search(trees[0], rules, weights, ENOUGH, recipe.doubt)
+        best, size = search(trees[0], rules, weights, ENOUGH, recipe.margin)
         if not is_surveying(state):
             # A few states on the way teach the search which lines to follow.
             if best and nodes[best].step != TURN:
@@ -135,7 +135,7 @@ def self_play(
             if nodes[best].parent > 0:
                 remember(line, nodes[nodes[best].parent], rules[0], ON_THE_WAY)
             if nodes[best].exposed:
-                remember(line, nodes[best], rules[0], worth_at(nodes[best].odds))
+                remember(line, nodes[best], rules[0], value_at(nodes[best].logit))
         salt = mix(layout.salt ^ line.total[0])
         rival = pick_rival(nodes[:size], best, recipe.window, salt)
         if rival != best:
@@ -144,7 +144,7 @@ def self_play(
                 rules,
                 weights,
                 ENOUGH,
-                recipe.doubt,
+                recipe.margin,
                 recipe.plans,
                 salt,
                 0,
@@ -156,23 +156,23 @@ def self_play(
         nodes[0] = nodes[best]
         if not state.exposed:
             break
-    worth = final_worth(state)
+    value = final_value(state)
     for past in range(line.total[0] - 1, first - 1, -1):
-        place = past % len(line.worths)
-        guess, line.worths[place] = line.worths[place], worth
+        place = past % len(line.values)
+        guess, line.values[place] = line.values[place], value
         if guess != ON_THE_WAY:
-            worth = guess + recipe.trace * (worth - guess)
+            value = guess + recipe.trace * (value - guess)
     return is_won(state)
 
 
 @compiled
 def pick_rival(nodes: Records, best: int, window: float, salt: int) -> int:
     """Another chance node within `window` of the best, likelier a close one; or else the best."""
-    rival, highest = best, nodes[best].merit
+    rival, highest = best, nodes[best].priority
     for number in range(len(nodes) if nodes[best].exposed else 0):
-        merit = nodes[number].merit + window * mix(salt ^ number) / 2.0**63
-        if number != best and nodes[number].exposed and merit > highest:
-            rival, highest = number, merit
+        priority = nodes[number].priority + window * mix(salt ^ number) / 2.0**63
+        if number != best and nodes[number].exposed and priority > highest:
+            rival, highest = number, priority
     return rival
 
 
@@ -185,12 +185,12 @@ def add_gradient(
     scale: float,
     gradient: Weights,
 ) -> None:
-    """Add the direction that best fits the picked worths, or the differences within pairs."""
+    """Add the direction that best fits the picked values, or the differences within pairs."""
     for pick in picks:
         state, twin = memory.states[pick], memory.states[pick ^ 1]
-        error = memory.worths[pick] - worth_at(judge_description(weights, state))
+        error = memory.values[pick] - value_at(judge_description(weights, state))
         if paired:
-            error -= memory.worths[pick ^ 1] - worth_at(judge_description(weights, twin))
+            error -= memory.values[pick ^ 1] - value_at(judge_description(weights, twin))
             pass_back(weights, twin, -error * scale, gradient)
         pass_back(weights, state, error * scale, gradient)
 
@@ -222,7 +222,8 @@ def sharing() -> sparse.csr_array:
             kept = sum(basis.shape[1] > 1 for basis in bases)
             own = all(basis.shape[0] == basis.shape[1] for basis in bases)
             if own or kept in (1, 2):
-                factor: Any = functools.reduce(sparse.kron, map(sparse.csr_array, bases))
+                matrices: list[Any] = list(map(sparse.csr_array, bases))
+                factor = functools.reduce(sparse.kron, matrices)
                 factors.append(factor * (factor.sum() / factor.shape[1]) ** -DAMPING)
         blocks.append(sparse.hstack(factors))
     return sparse.csr_array(sparse.block_diag(blocks), dtype=np.float32)

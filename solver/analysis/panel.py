@@ -10,8 +10,8 @@ from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
 from solver.player.expert import Expert
 from solver.player.greedy import Greedy
-from solver.player.halving import Rollouts, Worths
-from solver.player.observation import cards_at_hand
+from solver.player.halving import Rollouts, Values
+from solver.player.observation import playable_cards
 from solver.player.planner.state import Records
 from solver.player.playing import Player
 
@@ -41,7 +41,7 @@ class _Casual(Greedy):
 
     def choose(self, seen: PartialPosition) -> Move | None:
         move = super().choose(seen)
-        may_lapse = move and move.column and move.card in cards_at_hand(seen, self.rules)
+        may_lapse = move and move.column and move.card in playable_cards(seen, self.rules)
         return DRAW if may_lapse and seen.stock and self._random.random() < self._lapses else move
 
 
@@ -54,6 +54,6 @@ class _Hunches(Rollouts):
 
     def play_round(
         self, states: Records, plans: int, seed: int, first: int, layouts: int
-    ) -> Worths:
+    ) -> Values:
         self.nodes += _EFFORT
         return np.array([[self._random.random()] * layouts for _ in range(len(states))])

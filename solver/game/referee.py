@@ -1,4 +1,4 @@
-"""The plain rules engine. It is the referee: no win is shown until it has replayed it."""
+"""The referee, who knows the rules and no shortcut. No win is shown until it has replayed it."""
 
 from collections.abc import Iterable
 

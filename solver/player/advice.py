@@ -18,9 +18,9 @@ from solver.game.validation import check_position
 from solver.intervals import wilson
 from solver.player.encoding import encode_move, encode_rules, encode_state
 from solver.player.expert import Expert, warm_up
-from solver.player.halving import Rollouts, Worths, errors_of_leads
+from solver.player.halving import Rollouts, Values, errors_of_leads
 from solver.player.observation import check_seen, filled_in, observe
-from solver.player.planner.network import WORTH_OF_A_CARD
+from solver.player.planner.network import VALUE_OF_A_CARD
 from solver.player.planner.rollouts import take_lone_step
 from solver.player.playing import check_player
 
@@ -106,16 +106,16 @@ def hint_no_peek(
             progress(rollouts.nodes)
         if not moves or rollouts.nodes >= last_node or time.perf_counter() >= deadline:
             break
-    worths = np.hstack(rounds)
-    if moves and (better := _clearly_better(worths)):
+    values = np.hstack(rounds)
+    if moves and (better := _clearly_better(values)):
         best, then = moves[better], []
-    chances = dict(zip(moves, map(_chance, worths), strict=True))
+    chances = dict(zip(moves, map(_chance, values), strict=True))
     ranking = sorted(moves, key=lambda move: (move != best, -chances[move].chance))
     return Advice(
         moves={move: chances[move] for move in ranking},
         best=best,
         then=tuple(then),
-        layouts=worths.shape[1] if moves else 0,
+        layouts=values.shape[1] if moves else 0,
         nodes=expert.nodes + rollouts.nodes,
         seconds=time.perf_counter() - started,
     )
@@ -127,15 +127,15 @@ def known_moves(seen: PartialPosition, rules: Rules) -> list[Move]:
     return [move for move in legal_moves(filled_in(seen), rules) if move.card not in unknown]
 
 
-def _clearly_better(worths: Worths) -> int:
-    """The row that beats the first beyond doubt, or else 0."""
-    means = worths.mean(axis=1)
-    margins = means - means[0] - CLEAR_LEAD * errors_of_leads(worths)
+def _clearly_better(values: Values) -> int:
+    """The row that beats the first clearly, or else 0."""
+    means = values.mean(axis=1)
+    margins = means - means[0] - CLEAR_LEAD * errors_of_leads(values)
     return int(margins.argmax()) if margins.max() > WORTHWHILE else 0
 
 
-def _chance(worths: Worths) -> Chance:
-    won = worths == 1
-    low, high = wilson(int(won.sum()), len(worths))
-    scores = np.where(won, 52, np.rint(worths / WORTH_OF_A_CARD))
+def _chance(values: Values) -> Chance:
+    won = values == 1
+    low, high = wilson(int(won.sum()), len(values))
+    scores = np.where(won, 52, np.rint(values / VALUE_OF_A_CARD))
     return Chance(chance=float(won.mean()), low=low, high=high, mean_score=float(scores.mean()))

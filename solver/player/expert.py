@@ -12,13 +12,13 @@ from solver.game.rules import Rules
 from solver.player.encoding import card_move, encode_rules, encode_state
 from solver.player.halving import CAPACITY, ENOUGH, Rollouts, successive_halving
 from solver.player.networks import weights_for
-from solver.player.observation import cards_at_hand, observe
+from solver.player.observation import observe, playable_cards
 from solver.player.planner.rollouts import take_lone_step
 from solver.player.planner.search import new_tree, search, unfold
 from solver.player.planner.state import Records
 from solver.player.planner.steps import TURN
 
-DOUBT = 2.5
+MARGIN = 2.5
 MAX_CAPACITY = 300_000
 # Two for each card, and a look through the whole stock.
 MAX_FORCED_STEPS = 4 * 52
@@ -57,7 +57,7 @@ class Expert:
             return turn
         move = card_move(self._steps[0], seen.base)
         in_hand = move.card in seen.stock + seen.waste + seen.stock_any_order
-        if in_hand and move.card not in cards_at_hand(seen, self.rules):
+        if in_hand and move.card not in playable_cards(seen, self.rules):
             return turn
         self._steps.popleft()
         return move
@@ -71,7 +71,7 @@ class Expert:
         nodes = self._tree.nodes
         nodes[0] = state[0]
         enough = max(self.effort // 8, ENOUGH)
-        end, size = search(self._tree, self._encoded, self._weights, enough, DOUBT)
+        end, size = search(self._tree, self._encoded, self._weights, enough, MARGIN)
         self._searched += size
         if size > 2 and nodes["exposed"][end]:
             seed = int(self._random.randint(2**62, dtype=np.int64))

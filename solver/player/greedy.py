@@ -7,7 +7,7 @@ from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.partial import PartialPosition
 from solver.game.referee import objection_to_building
 from solver.game.rules import Rules
-from solver.player.observation import cards_at_hand
+from solver.player.observation import playable_cards
 
 
 class Greedy:
@@ -26,7 +26,7 @@ class Greedy:
             self._passed_over.clear()
             self._idle_redeals = 0
             return move
-        self._passed_over.update(cards_at_hand(seen, self.rules))
+        self._passed_over.update(playable_cards(seen, self.rules))
         if seen.stock:
             return DRAW
         if not seen.waste or seen.redeals_used == self.rules.redeals or self._tried_all(seen):
@@ -43,18 +43,18 @@ class Greedy:
     def _card_moves(self, seen: PartialPosition) -> Iterator[Move]:
         """The moves it would make, best first."""
         reserve = [card for card in seen.reserve[-1:] if card is not None]
-        at_hand = cards_at_hand(seen, self.rules)
+        playable = playable_cards(seen, self.rules)
         columns = [column for column in seen.columns if column]
         spaces = [number for number, column in enumerate(seen.columns, 1) if not column]
         if spaces and reserve:
             yield Move("column", reserve[0], spaces[0])
-        for card in (*reserve, *(column[-1] for column in columns), *at_hand):
+        for card in (*reserve, *(column[-1] for column in columns), *playable):
             if _goes_up(card, seen):
                 yield Move("foundation", card)
-        for card in (*reserve, *(column[0] for column in columns), *at_hand):
+        for card in (*reserve, *(column[0] for column in columns), *playable):
             yield from self._builds(card, seen)
-        if spaces and at_hand:
-            yield Move("column", at_hand[0], spaces[0])
+        if spaces and playable:
+            yield Move("column", playable[0], spaces[0])
         for column in columns:
             yield from self._uncoverings(column, seen, spaces)
 

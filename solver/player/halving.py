@@ -12,16 +12,16 @@ from solver.player.planner.rollouts import roll_out
 from solver.player.planner.search import new_tree
 from solver.player.planner.state import Records
 
-Worths = NDArray[np.float64]
+Values = NDArray[np.float64]
 
 # How the player inside a rollout searches; see `search`.
 ENOUGH = 100
-DOUBT = 1.0
+MARGIN = 1.0
 CAPACITY = 800
 
 LAYOUTS_A_ROUND = 8
 # The slope of the logistic function where games are in the balance.
-WORTH_OF_LOG_ODDS = 0.2
+VALUE_OF_LOG_ODDS = 0.2
 # A candidate drops out once it cannot hope to lead by this much.
 NEGLIGIBLE = 0.003
 
@@ -32,7 +32,7 @@ class Schedule(NamedTuple):
     window: float  # how far behind the favourite a candidate may start, in log-odds
     nodes_a_candidate: int  # sets how many may start
     plans: tuple[int, ...]  # how far each round looks; the last number holds from then on
-    trust: float  # the network's opinion counts as so many layouts
+    trust: float  # the network's value counts as so many layouts
     surprise: float  # what one layout not yet tried might give a candidate that looks no better
 
 
@@ -48,24 +48,24 @@ class Rollouts:
 
     def __init__(self, rules: Rules, capacity: int = CAPACITY) -> None:
         self.nodes = 0
-        self._setting = (new_tree(capacity), encode_rules(rules), weights_for(rules), ENOUGH, DOUBT)
+        self._setting = new_tree(capacity), encode_rules(rules), weights_for(rules), ENOUGH, MARGIN
 
     def play_round(
         self, states: Records, plans: int, seed: int, first: int, layouts: int
-    ) -> Worths:
+    ) -> Values:
         """What each state comes to on each of the layouts numbered from `first`."""
-        worths = np.empty((len(states), layouts))
+        values = np.empty((len(states), layouts))
         for row in range(len(states)):
             self.nodes += roll_out(
-                states[row : row + 1], *self._setting, plans, seed, first, worths[row]
+                states[row : row + 1], *self._setting, plans, seed, first, values[row]
             )
-        return worths
+        return values
 
 
 def successive_halving(tree: Records, rollouts: Rollouts, effort: int, seed: int) -> int:
     """The number of the best chance node in a search tree, by rollouts on shared layouts."""
     candidates = np.flatnonzero(tree["exposed"])
-    candidates = candidates[np.argsort(-tree["merit"][candidates], kind="stable")]
+    candidates = candidates[np.argsort(-tree["priority"][candidates], kind="stable")]
     favourite = tree[candidates[0]]
     if favourite["hidden_in_hand"]:
         schedule, block = HIDDEN_STOCK, LAYOUTS_A_ROUND
@@ -73,28 +73,28 @@ def successive_halving(tree: Records, rollouts: Rollouts, effort: int, seed: int
         # One layout for each card that the reserve could show next.
         schedule, block = KNOWN_STOCK, int(favourite["unseen"]).bit_count()
     candidates = candidates[: 2 + effort // schedule.nodes_a_candidate]
-    candidates = candidates[tree["merit"][candidates] >= favourite["merit"] - schedule.window]
-    worths = np.empty((len(candidates), 0))
+    candidates = candidates[tree["priority"][candidates] >= favourite["priority"] - schedule.window]
+    values = np.empty((len(candidates), 0))
     last_node = rollouts.nodes + effort
     while len(candidates) > 1 and rollouts.nodes < last_node:
-        played = worths.shape[1]
+        played = values.shape[1]
         plans = schedule.plans[min(played // block, len(schedule.plans) - 1)]
-        worths = np.hstack(
-            [worths, rollouts.play_round(tree[candidates], plans, seed, played, block)]
+        values = np.hstack(
+            [values, rollouts.play_round(tree[candidates], plans, seed, played, block)]
         )
-        opinions = tree["merit"][candidates] * WORTH_OF_LOG_ODDS
-        standings = (worths.sum(axis=1) + schedule.trust * opinions) / (
+        estimates = tree["priority"][candidates] * VALUE_OF_LOG_ODDS
+        standings = (values.sum(axis=1) + schedule.trust * estimates) / (
             played + block + schedule.trust
         )
         order = np.argsort(-standings, kind="stable")[: max(2, (len(candidates) + 1) // 2)]
-        hopes = standings[order] - standings[order[0]] + 2 * errors_of_leads(worths[order])
+        hopes = standings[order] - standings[order[0]] + 2 * errors_of_leads(values[order])
         hopes += schedule.surprise / (played + block)
         order = order[(hopes > NEGLIGIBLE) | (order == order[0])]
-        candidates, worths = candidates[order], worths[order]
+        candidates, values = candidates[order], values[order]
     return int(candidates[0])
 
 
-def errors_of_leads(worths: Worths) -> Worths:
+def errors_of_leads(values: Values) -> Values:
     """The standard error of the first row's lead over each row."""
-    errors: Worths = (worths - worths[0]).std(axis=1) / np.sqrt(worths.shape[1])
+    errors: Values = (values - values[0]).std(axis=1) / np.sqrt(values.shape[1])
     return errors

@@ -61,7 +61,7 @@ def check_seen(seen: PartialPosition, rules: Rules) -> None:
     check_position(filled_in(seen), rules)
 
 
-def cards_at_hand(seen: PartialPosition, rules: Rules) -> list[Card]:
+def playable_cards(seen: PartialPosition, rules: Rules) -> list[Card]:
     """The waste's top card and an open stock's."""
     tops = seen.waste[-1:] + (seen.stock[-1:] if rules.open_stock else ())
     return [card for card in tops if card is not None]

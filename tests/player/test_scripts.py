@@ -15,11 +15,11 @@ CLASSIC = PRESETS["classic"]
 
 def wins(weights):
     setting = (new_tree(800), encode_rules(CLASSIC), weights, 100, 1.0)
-    worths = np.empty((400, 1))
-    for number, worth in enumerate(worths):
+    values = np.empty((400, 1))
+    for number, value in enumerate(values):
         state = encode_state(observe(deal(2 * 10**9 + number, CLASSIC), CLASSIC), CLASSIC)
-        roll_out(state, *setting, 1000, number, 0, worth)
-    return (worths == 1).sum()
+        roll_out(state, *setting, 1000, number, 0, value)
+    return (values == 1).sum()
 
 
 @pytest.mark.slow

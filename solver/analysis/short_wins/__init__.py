@@ -59,7 +59,7 @@ def shorten(
     """
     check_position(position, rules)
     nodes = MAX_NODES if max_nodes is None else max_nodes
-    # Searches this brief are not worth the wait for the second engine to compile.
+    # Searches this brief are not worth the wait for the SAT engine to compile.
     allowance = Allowance(Budget.of(nodes or 1, timeout, memory), "search", None)
     played = follow(position, rules, as_moves(moves))
     fixed = max((n for n, move in enumerate(played.moves, 1) if move.order is not None), default=0)

@@ -34,7 +34,7 @@ _WHO_WINS: dict[Difficulty, str] = {
     "expert": "none of our ten players wins it",
 }
 _BEYOND_THE_FORMULA = (
-    "The second engine cannot settle this alone, since its formula allows more than these rules "
+    "The SAT engine cannot settle this alone, since its formula allows more than these rules "
     "do; use --engine auto."
 )
 _REDEAL_CAP = f"A search for fewer is capped at {MAX_REDEALS} redeals in all, whatever the budget."
@@ -240,7 +240,7 @@ class Answer:
         if self.why and {"stuck_reserve", "never_up"} & set(self.why.undecided):
             return [
                 "What is undecided needs a larger --max-nodes or --memory, or lies beyond the "
-                "second engine's formula for these rules."
+                "SAT engine's formula for these rules."
             ]
         return []
 

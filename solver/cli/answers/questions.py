@@ -23,7 +23,7 @@ _Found = TypeVar("_Found")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Questions:
+class SolveQuestions:
     max_nodes: int | None = None
     timeout: float | None = None
     memory: int | None = None

@@ -9,7 +9,7 @@ import click
 from solver.analysis.grading import DIFFICULTIES, MOST_MISSES, NODES_A_DEAL, Difficulty, find
 from solver.budget import Budget
 from solver.cli.answers.answer import Answer
-from solver.cli.answers.questions import Questions
+from solver.cli.answers.questions import SolveQuestions
 from solver.cli.options import (
     COUNT,
     RuleChoice,
@@ -68,7 +68,7 @@ def command(
     if limits["max_nodes"] is None and limits["timeout"] is None:
         limits["max_nodes"] = NODES_A_DEAL
     budget = Budget.of(**limits)
-    questions = Questions(short=short and as_json, **limits)
+    questions = SolveQuestions(short=short and as_json, **limits)
     verdicts: Counter[str] = Counter()
     advice = set()
     found = 0

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from solver.cli.answers.questions import Questions
+from solver.cli.answers.questions import SolveQuestions
 from solver.cli.commands import DefaultCommand
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.display import heading, layout
@@ -60,7 +60,7 @@ from solver.wording import counted
     "--engine",
     type=click.Choice(ENGINE_CHOICES, case_sensitive=False),
     default="auto",
-    help="auto (the default) uses both the search and the clause-learning engine.",
+    help="auto (the default) uses both the search and the SAT engine.",
 )
 @click.option(
     "--cross-check", is_flag=True, help="Let the other engine try each loss; exit 1 if it wins."
@@ -84,7 +84,7 @@ def command(choice: GameChoice, short: bool | None, as_json: bool, **asked: Any)
       canfield-solve --seeds 1-100 --rules classic
       canfield-solve --deal game.txt --best-score
     """
-    questions = Questions(short=choice.seeds is None if short is None else short, **asked)
+    questions = SolveQuestions(short=choice.seeds is None if short is None else short, **asked)
     if choice.seeds is not None:
         if questions.certificate:
             raise InputError("--certificate is for one deal; use --seed, not --seeds.")
@@ -107,7 +107,7 @@ def command(choice: GameChoice, short: bool | None, as_json: bool, **asked: Any)
     return ANSWERED if found.is_decided else UNDECIDED
 
 
-def _solve_many(choice: GameChoice, count: int, questions: Questions, as_json: bool) -> int:
+def _solve_many(choice: GameChoice, count: int, questions: SolveQuestions, as_json: bool) -> int:
     verdicts: Counter[str] = Counter()
     advice: dict[str, None] = {}
     checks: Counter[bool | None] = Counter()

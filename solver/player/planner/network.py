@@ -1,6 +1,6 @@
 """The learned judge of a state: one hidden layer, with an output for each phase of the game.
 
-It gives the log-odds of the game's worth, which is 1 for a win and a little for each card up in a
+It gives the log-odds of the game's value, which is 1 for a win and a little for each card up in a
 loss. Every sum has a fixed order, so that a game is the same on every CPU.
 """
 
@@ -26,7 +26,7 @@ SHAPE = (BIASES + 1, WIDTH)
 
 # A leaky rectifier: the slope is 1 + BEND above zero and 1 - BEND below.
 BEND = np.float32(0.8)
-WORTH_OF_A_CARD = 0.002
+VALUE_OF_A_CARD = 0.002
 
 SCRATCH = record_type([("sums", np.float32, WIDTH), *DESCRIPTION])
 
@@ -68,23 +68,23 @@ def judge(state: Record, rules: Record, weights: Weights, scratch: Record) -> fl
 @inline
 def judge_description(weights: Weights, scratch: Record) -> float:
     _add_rows(scratch.sums, weights, scratch.facts, scratch.count)
-    odds = weights[BIASES, scratch.phase]
+    logit = weights[BIASES, scratch.phase]
     for unit in range(WIDTH):
         activity = scratch.sums[unit] + BEND * abs(scratch.sums[unit])
-        odds += activity * weights[FACTS + scratch.phase, unit]
-    return float(odds)
+        logit += activity * weights[FACTS + scratch.phase, unit]
+    return float(logit)
 
 
 @inline
-def worth_at(odds: float) -> float:
+def value_at(logit: float) -> float:
     """The logistic function, without an exp that would differ between maths libraries."""
-    power = 1 - min(max(odds, -30.0), 30.0) / 4096
+    power = 1 - min(max(logit, -30.0), 30.0) / 4096
     for _ in range(12):
         power *= power
     return 1 / (1 + power)
 
 
 @inline
-def final_worth(state: Record) -> float:
+def final_value(state: Record) -> float:
     score = popcount(state.up)
-    return 1.0 if score == 52 else score * WORTH_OF_A_CARD
+    return 1.0 if score == 52 else score * VALUE_OF_A_CARD

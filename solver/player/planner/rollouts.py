@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from solver.jit import entry_point
 from solver.player.planner.layouts import guess_layout, reveal
-from solver.player.planner.network import Weights, final_worth, worth_at
+from solver.player.planner.network import Weights, final_value, value_at
 from solver.player.planner.search import Tree, search
 from solver.player.planner.state import NO_CARD, Records
 from solver.player.planner.steps import is_won, progress, take_step
@@ -18,34 +18,34 @@ def roll_out(
     rules: Records,
     weights: Weights,
     enough: int,
-    doubt: float,
+    margin: float,
     plans: int,
     seed: int,
     first: int,
-    worths: NDArray[np.float64],
+    values: NDArray[np.float64],
 ) -> int:
-    """Fill `worths` with the results on the layouts from number `first`. Returns the nodes used.
+    """Fill `values` with the results on the layouts from number `first`. Returns the nodes used.
 
     A game that is still going after so many `plans` is judged by the network.
     """
     nodes, layout = tree.nodes, tree.layout[0]
     state = nodes[0]
     used = 0
-    for number in range(len(worths)):
+    for number in range(len(values)):
         nodes[0] = start[0]
         guess_layout(layout, state.unseen, seed, first + number)
         for _ in range(plans):
             reveal(state, layout)
             before = progress(state)
-            end, size = search(tree, rules, weights, enough, doubt)
+            end, size = search(tree, rules, weights, enough, margin)
             used += size
             nodes[0] = nodes[end]
             cut_short = size == len(nodes) and progress(state) > before
             if is_won(state) or not (state.exposed or cut_short):
-                worths[number] = final_worth(state)
+                values[number] = final_value(state)
                 break
         else:
-            worths[number] = worth_at(state.odds)
+            values[number] = value_at(state.logit)
     return used
 
 

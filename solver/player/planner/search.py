@@ -1,7 +1,7 @@
 """Best-first search for a plan: the steps up to the next card that comes into view.
 
 Until then nothing is left to chance. The state where a plan ends is a chance node, and the
-network says what it is worth.
+network says what its value is.
 """
 
 from typing import NamedTuple
@@ -28,9 +28,9 @@ from solver.player.planner.steps import (
 )
 
 # Log-odds added for each card of progress.
-# With nothing left to learn, odds alone would not lead the search towards the end of the game.
+# With nothing left to learn, values alone would not lead the search towards the end of the game.
 PULL_TO_THE_END = 0.3
-# Most moves can wait one more draw at almost no cost, so noise in the odds would put them off.
+# Most moves can wait one more draw at almost no cost, so noise in the values would put them off.
 PULL_AGAINST_DITHERING = 0.06
 
 
@@ -58,12 +58,12 @@ def new_tree(capacity: int) -> Tree:
 
 @entry_point
 def search(
-    tree: Tree, all_rules: Records, weights: Weights, enough: int, doubt: float
+    tree: Tree, all_rules: Records, weights: Weights, enough: int, margin: float
 ) -> tuple[int, int]:
     """Search from the first node. Returns where the best plan ends, and the number of nodes.
 
     Once there is a chance node, the search ends at `enough` nodes, or when no open node comes
-    within `doubt` of it in log-odds. Without one it may fill the tree, and its plan is then a win
+    within `margin` of it in log-odds. Without one it may fill the tree, and its plan is then a win
     or the best it can do, which may be nothing.
     """
     nodes, rules, scratch = tree.nodes, all_rules[0], tree.scratch[0]
@@ -82,7 +82,7 @@ def search(
     while waiting and size < len(nodes):
         parent = _pop(tree.queue, waiting)
         waiting -= 1
-        if best >= 0 and (size >= enough or nodes[parent].merit + doubt < nodes[best].merit):
+        if best >= 0 and (size >= enough or nodes[parent].priority + margin < nodes[best].priority):
             break
         for choice in range(list_steps(nodes[parent], rules, tree.steps)):
             if size == len(nodes):
@@ -98,9 +98,9 @@ def search(
             if _is_new(child, rules, tree.visited):
                 _assess(child, rules, weights, scratch, pull)
                 if not child.exposed:
-                    _push(tree.queue, waiting, child.merit, size)
+                    _push(tree.queue, waiting, child.priority, size)
                     waiting += 1
-                elif best < 0 or child.merit > nodes[best].merit:
+                elif best < 0 or child.priority > nodes[best].priority:
                     best = size
                 size += 1
     return (best if best >= 0 else _best_without_chance(nodes, size)), size
@@ -115,8 +115,8 @@ def _pull(root: Record, rules: Record) -> float:
 
 @kernel
 def _assess(state: Record, rules: Record, weights: Weights, scratch: Record, pull: float) -> None:
-    state.odds = judge(state, rules, weights, scratch)
-    state.merit = state.odds + pull * (progress(state) - 4 * state.reserve_size)
+    state.logit = judge(state, rules, weights, scratch)
+    state.priority = state.logit + pull * (progress(state) - 4 * state.reserve_size)
 
 
 @inline
@@ -126,13 +126,13 @@ def _best_without_chance(nodes: Records, size: int) -> int:
     for number in range(size):
         node = nodes[number]
         if size < len(nodes):
-            merit = float(popcount(node.up))
+            priority = float(popcount(node.up))
         elif progress(node) > progress(nodes[0]):
-            merit = node.odds + PULL_TO_THE_END * progress(node)
+            priority = node.logit + PULL_TO_THE_END * progress(node)
         else:
             continue
-        if merit > highest:
-            best, highest = number, merit
+        if priority > highest:
+            best, highest = number, priority
     return best
 
 

@@ -60,8 +60,8 @@ STATE = record_type(
         ("loose", np.int64),  # cards known to be among the stock's hidden ones
         ("unseen", np.int64),  # cards that fill all other hidden places
         # These four belong to a state's place in a search tree.
-        ("odds", np.float32),  # what the network makes of it
-        ("merit", np.float32),  # the same with a bonus for progress
+        ("logit", np.float32),  # the network's value, as log-odds
+        ("priority", np.float32),  # the same with a bonus for progress
         ("parent", np.int32),
         ("step", np.int16),
         ("hand_size", np.int8),
