@@ -114,9 +114,10 @@ class Draft:
             tops = self._foundation_tops()
         except LineError:
             return False
-        bases = range(13) if self.base is None else [self.base]
+        faults = self._faults(tops)
         cards = [card for card, _ in self._in_play() if card is not None]
-        return len(cards) == len(set(cards)) and any(not self._faults(tops, b) for b in bases)
+        fewest = min(faults) if self.base is None else faults[self.base]
+        return len(cards) == len(set(cards)) and not fewest
 
     def looks_fresh(self, rules: Rules) -> bool:
         return self._table_looks_fresh(rules) and len(self.reserve) == rules.reserve_size
@@ -169,31 +170,32 @@ class Draft:
 
     def _likeliest_base(self, tops: list[Card | None], rules: Rules) -> int:
         """The base rank that accounts for the missing cards, or else comes closest to it."""
+        faults = self._faults(tops)
 
         def misfit(base: int) -> tuple[int, bool, int]:
             off_base = rules.base not in ("dealt", RANK_NAMES[base])
-            return self._faults(tops, base), off_base, sum(len(_up_to(top, base)) for top in tops)
+            return faults[base], off_base, len(_cards_up(tops, base))
 
         best = min(range(13), key=misfit)
-        if rules.base == "dealt" and self.unknown_cards():
-            # Any miscount of ?? fits some base, so a deal that looks fresh is taken to be.
-            fits = not self._faults(tops, best)
-            if self.looks_fresh(rules) or (self._table_looks_fresh(rules) and not fits):
-                return next(top.rank for top in tops if top is not None)
+        # Any miscount of ?? fits some base, so a deal that looks fresh is taken to be.
+        is_fresh = self.looks_fresh(rules) or (self._table_looks_fresh(rules) and faults[best])
+        if is_fresh and rules.base == "dealt" and self.unknown_cards():
+            return next(top.rank for top in tops if top is not None)
         return best
 
-    def _faults(self, tops: list[Card | None], base: int) -> int:
-        """How many cards that base would put in two places, or in none."""
-        in_play = [card for card, _ in self._in_play()]
-        named = set(in_play) - {None}
+    def _faults(self, tops: list[Card | None]) -> list[int]:
+        """For each base, how many cards it would put in two places, or in none."""
+        named = {card for card, _ in self._in_play()} - {None}
         written_up = {card for card, _ in self.foundations}
-        up = {card for top in tops for card in _up_to(top, base)}
-        unexplained = abs(52 - len(named | up) - in_play.count(None))
-        return len(named & up) + len(written_up - up) + min(unexplained, _MOST_SLIPS)
+        rest = 52 - self.unknown_cards()
+        return [
+            len(named & up) + len(written_up - up) + min(abs(rest - len(named | up)), _MOST_SLIPS)
+            for up in (_cards_up(tops, base) for base in range(13))
+        ]
 
     def _unnamed_cards(self, tops: list[Card | None], base: int) -> Pile:
         """The cards that `??` stands for. Refuses a card that is named twice or is missing."""
-        up = {card for top in tops for card in _up_to(top, base)}
+        up = _cards_up(tops, base)
         first_line: dict[Card, int] = {}
         faults: list[tuple[int, str]] = []
         unknown = 0
@@ -239,6 +241,10 @@ class Draft:
 
 def _up_to(top: Card | None, base: int) -> Pile:
     return () if top is None else foundation_cards(base, top.suit, (top.rank - base) % 13 + 1)
+
+
+def _cards_up(tops: list[Card | None], base: int) -> set[Card]:
+    return set().union(*(_up_to(top, base) for top in tops))
 
 
 def _is_run(column: Pile, base: int, rules: Rules) -> bool:
