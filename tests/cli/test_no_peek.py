@@ -1,4 +1,3 @@
-import doctest
 import re
 
 from solver.game.deals import deal
@@ -53,10 +52,6 @@ def test_play_refuses_unknown_cards_and_points_to_the_hint():
 
 def test_the_players_page_prints_what_it_shows(tmp_path, monkeypatch):
     test_manual.test_a_pages_commands_print_what_it_shows("players.md", tmp_path, monkeypatch)
-    page = str(test_manual.DOCS / "players.md")
-    outcome = doctest.testfile(page, module_relative=False, encoding="utf-8")
-    assert outcome.attempted
-    assert not outcome.failed
 
 
 def test_the_hint_shows_what_it_took_for_granted():

@@ -136,3 +136,10 @@ def test_an_unnamed_reserve_top_is_refused():
     rules = Rules.preset("casino", **CRAMPED)
     with pytest.raises(InputError, match="reserve's top card lies face up"):
         hint_no_peek(ending(rules, Reserve="??x4"), rules)
+
+
+def test_a_fresh_classic_deal_is_advised_to_look_through_the_stock():
+    classic = PRESETS["classic"]
+    advice = hint_no_peek(deal(7, classic), classic, max_nodes=10_000)
+    assert str(advice.best) == "draw"
+    assert 0 < advice.moves[advice.best].chance < 1
