@@ -26,7 +26,7 @@ def draft_from_text(text: str, rules: Rules) -> Draft:
         except LineError as error:
             errors.append(error)
     if not drafts:
-        raise errors[0]
+        raise max(errors, key=lambda error: error.line or 0)
     if len(drafts) == 1:
         return drafts[0]
     whole: dict[PartialPosition, Draft] = {}

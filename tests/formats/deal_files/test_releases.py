@@ -84,6 +84,7 @@ def test_a_title_that_states_a_count_or_a_rule_is_not_passed_over_in_silence(tit
     assert doubt.startswith(f"line 1, '{title}', was read as a title")
 
 
-def test_a_fault_under_such_a_title_is_the_one_that_is_named():
-    with pytest.raises(InputError, match="line 8: 7H is there twice"):
-        parse_position("Talon: Demon patience\n" + SEED_42.replace("7D", "7H"))
+@pytest.mark.parametrize(("slip", "cause"), [("7H", "is there twice"), ("7X", "is not a card")])
+def test_a_fault_under_such_a_title_is_the_one_that_is_named(slip, cause):
+    with pytest.raises(InputError, match=f"line 8: '?{slip}'? {cause}"):
+        parse_position("Talon: Demon patience\n" + SEED_42.replace("7D", slip))
