@@ -133,7 +133,8 @@ class Coach:
             return Outlook(
                 verdict="lost", best_score=table.score, optimal=True, uses_hidden_cards=False
             )
-        advice = hint_no_peek(table.seen, self.rules, max_nodes=ODDS_NODES)
+        nodes, timeout = self.budget.max_nodes or ODDS_NODES, self.budget.timeout
+        advice = hint_no_peek(table.seen, self.rules, max_nodes=nodes, timeout=timeout)
         odds = next(iter(advice.moves.values()))
         return Outlook(chance=odds.chance, low=odds.low, high=odds.high, uses_hidden_cards=False)
 

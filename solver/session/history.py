@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from pathlib import Path
 from typing import NamedTuple
 
 from solver.errors import InputError
@@ -20,7 +21,10 @@ class Step(NamedTuple):
 
 @dataclass(kw_only=True)
 class History:
-    """`undone` holds the steps that `redo` would bring back, the next one last."""
+    """`undone` holds the steps that `redo` would bring back, the next one last.
+
+    `files` has what this game last read or wrote in each file, the latest last.
+    """
 
     start: Table
     seed: int | str | None = None
@@ -30,6 +34,7 @@ class History:
     undos: int = 0
     steps: list[Step] = field(default_factory=list)
     undone: list[Step] = field(default_factory=list)
+    files: dict[Path, bytes] = field(default_factory=dict)
 
     @property
     def table(self) -> Table:

@@ -1,45 +1,62 @@
-"""Saved games. A file holds the start and the lines played, which the referee plays again."""
+"""Where games are saved, under one rule: a game writes over no file but its own.
+
+A file is a game's own if it is just as that game last read or wrote it, or holds an earlier
+moment of the same game. Any other stays, and one of the two takes a numbered name: `a.1.json`.
+"""
 
 import hashlib
+import itertools
 import json
 import os
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import platformdirs
 
 from solver.errors import InputError
-from solver.formats.move_files import moves_in
-from solver.formats.notation import parse_card, parse_move, words
-from solver.formats.rule_text import rules_from
-from solver.formats.sources import errors_in, is_json, parse_json, read_source
-from solver.game.cards import Card
-from solver.game.deals import DEALERS, check_seed, seed_name
-from solver.game.partial import PartialPosition
-from solver.game.position import Position
+from solver.formats.sources import errors_in
+from solver.session import save_format
 from solver.session.history import History
-from solver.session.records import ANY_ORDER, from_dict, to_dict
-from solver.session.table import Table
-from solver.studies.store.files import written_whole
+from solver.session.records import to_dict
 from solver.wording import quoted
 
-FORMAT = "canfield-solve game"
-VERSION = 1
 GAMES_KEPT = 100
+# One of each in a folder, so that the next save clears up after one that was killed.
+LOCK, DRAFT = ".canfield-solve.lock", ".canfield-solve.draft"
+_LOCK_SECONDS = 10
+_KEPT_NAME = re.compile(r"(deal|seed-\w+)-[0-9a-f]{8}(\.[0-9]+)?\.json")
 
 
-def save(history: History, file: str | os.PathLike[str]) -> None:
-    """Write the game whole or not at all, and over nothing but another saved game."""
-    path = check_target(file)
-    with _saving(file), written_whole(path) as draft:
-        draft.write(_text(history).encode())
+def load(file: str | os.PathLike[str]) -> History:
+    name = os.fspath(file)
+    with errors_in(name if name.isprintable() and 0 < len(name) < 300 else quoted(name)):
+        try:
+            path = Path(file).expanduser()
+            data = _read(path)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise InputError(f"cannot be read: {_cause(error)}.") from None
+        history = save_format.decode(data)
+    history.files[path.resolve()] = data
+    return history
+
+
+def is_saved(file: str | os.PathLike[str]) -> bool:
+    with suppress(OSError, ValueError):
+        # A pipe could be read only once.
+        return Path(file).is_file() and save_format.record_in(_read(Path(file))) is not None
+    return False
+
+
+def resolved(file: str | os.PathLike[str]) -> Path:
+    with _saving(file):
+        return Path(file).expanduser().resolve()
 
 
 def check_target(file: str | os.PathLike[str]) -> Path:
+    path = resolved(file)
     with _saving(file):
-        path = Path(file).expanduser().resolve()
         if not path.parent.is_dir():
             raise InputError("there is no such folder")
         if path.exists() and not (path.is_file() and (not path.stat().st_size or is_saved(path))):
@@ -47,39 +64,43 @@ def check_target(file: str | os.PathLike[str]) -> Path:
     return path
 
 
-def load(file: str | os.PathLike[str]) -> History:
-    name, text = read_source(os.path.expanduser(file))  # noqa: PTH111  Path's can raise.
-    with errors_in(name):
-        record = parse_json(text) if is_json(text) else None
-        if not isinstance(record, dict) or record.get("format") != FORMAT:
-            raise InputError("not a saved game; a deal file goes after --deal.")
-        if (version := record.get("version")) != VERSION:
-            raise InputError(
-                f"a saved game of format version {quoted(str(version))}, "
-                f"but this release reads version {VERSION}."
-            )
-        return _history(record)
+def save(history: History, file: str | os.PathLike[str]) -> Path | None:
+    """Save under this very name. If another game had it, gives the file where that is now."""
+    path, aside = check_target(file), None
+    with _saving(file), _drafted(history, path.parent) as data:
+        if not _is_own(history, path):
+            aside = path.rename(next(other for other in _numbered(path) if not other.exists()))
+        _put(history, data, path)
+    return aside
 
 
-def is_saved(file: str | os.PathLike[str]) -> bool:
-    try:
-        # A pipe could be read only once.
-        return Path(file).is_file() and f'"{FORMAT}"' in read_source(file)[1]
-    except (InputError, OSError):
-        return False
+def save_beside(history: History, path: Path, last: Path | None) -> Path:
+    """Save where it was `last`, or else under the first name like `path` that no other game has."""
+    with _saving(path), _drafted(history, path.parent) as data:
+        names = itertools.chain([last or path], _numbered(path))
+        return _put(history, data, next(name for name in names if _is_own(history, name)))
 
 
-def keep(history: History) -> Path:
-    """Save among the recent games, one file a deal, and forget the oldest beyond GAMES_KEPT."""
+def kept_path(history: History) -> Path:
+    """The name that the first game of this deal has among the kept games."""
     start = history.start
     identity = json.dumps([to_dict(start.truth or start.seen), start.rules.to_dict()])
     kind = "deal" if history.seed is None else f"seed-{history.seed}"
-    path = _folder() / f"{kind}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}.json"
-    if not path.exists():
+    return _folder() / f"{kind}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}.json"
+
+
+def keep(history: History) -> Path:
+    """Save among the kept games, and forget the oldest beyond GAMES_KEPT."""
+    path = kept_path(history)
+    with _saving(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        for old in _recent()[GAMES_KEPT - 1 :]:
-            old.unlink(missing_ok=True)
-    save(history, path)
+        path = path.parent.resolve() / path.name
+    kept = [f for f in history.files if f.parent == path.parent and _KEPT_NAME.fullmatch(f.name)]
+    path = save_beside(history, path, kept[-1] if kept else None)
+    if path not in kept:
+        with _saving(path), _locked(path.parent):
+            for old in [game for game in _recent() if game.name != path.name][GAMES_KEPT - 1 :]:
+                old.unlink()
     return path
 
 
@@ -89,8 +110,53 @@ def latest() -> Path:
     return games[0]
 
 
-def named_cards(text: str) -> list[Card | None]:
-    return [None if word == "??" else parse_card(word) for word in words(text)]
+def _is_own(history: History, path: Path) -> bool:
+    if not path.exists():
+        return True
+    if not path.is_file():
+        return False
+    data = _read(path)
+    return data in (b"", history.files.get(path)) or save_format.leads_to(data, history)
+
+
+def _numbered(path: Path) -> Iterator[Path]:
+    return (path.with_stem(f"{path.stem}.{number}") for number in itertools.count(1))
+
+
+@contextmanager
+def _drafted(history: History, folder: Path) -> Iterator[bytes]:
+    """Lock the folder, with the whole game on the disk before any other file is touched."""
+    data, draft = save_format.encode(history), folder / DRAFT
+    with _locked(folder):
+        draft.unlink(missing_ok=True)
+        try:
+            with draft.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            yield data
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _put(history: History, data: bytes, path: Path) -> Path:
+    path.with_name(DRAFT).replace(path)
+    history.files.pop(path, None)
+    history.files[path] = data
+    return path
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    # filelock would make the folder again, where its user has just removed it.
+    folder.stat()
+    try:
+        with FileLock(folder / LOCK, timeout=_LOCK_SECONDS, mode=0o666):
+            yield
+    except Timeout:
+        raise InputError("another game has locked its folder") from None
 
 
 @contextmanager
@@ -98,8 +164,18 @@ def _saving(file: str | os.PathLike[str]) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"cannot save to {quoted(os.fspath(file))}: {cause}.") from None
+        name = os.fspath(file)
+        shown = repr(name) if len(name) < 300 else quoted(name)
+        raise InputError(f"cannot save to {shown}: {_cause(error)}.") from None
+
+
+def _cause(error: Exception) -> object:
+    return getattr(error, "strerror", None) or error
+
+
+def _read(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(save_format.MAX_SIZE + 1)
 
 
 def _folder() -> Path:
@@ -107,61 +183,5 @@ def _folder() -> Path:
 
 
 def _recent() -> list[Path]:
-    games = [path for kind in ("deal", "seed") for path in _folder().glob(f"{kind}-*.json")]
+    games = [path for path in _folder().glob("*.json") if _KEPT_NAME.fullmatch(path.name)]
     return sorted(games, key=lambda path: path.stat().st_mtime_ns, reverse=True)
-
-
-def _text(history: History) -> str:
-    start, now = history.start, history.table
-    deal = to_dict(now.truth or now.seen)
-    deal.pop(ANY_ORDER, None)
-    record = {
-        "format": FORMAT,
-        "version": VERSION,
-        "seed": history.seed,
-        "dealer": history.dealer,
-        "difficulty": history.difficulty,
-        "rules": {"preset": start.rules.preset_name} | start.rules.to_dict(),
-        "following": start.truth is None,
-        "start": to_dict(start.truth or start.seen),
-        "history": [step.line for step in history.steps],
-        "hints": history.hints,
-        "undos": history.undos,
-        # With this, other commands read the file as a deal file of the position reached.
-        "deal": deal,
-    }
-    lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in record.items()]
-    return "{\n" + ",\n".join(lines) + "\n}\n"
-
-
-def _history(record: dict[str, Any]) -> History:
-    def part(key: str, kind: Any) -> Any:
-        if not isinstance(value := record.get(key), kind):
-            raise InputError(f"the saved game's {key!r} is missing or damaged.")
-        return value
-
-    rules = rules_from(part("rules", dict))
-    start: Position | PartialPosition
-    if part("following", bool):
-        start = from_dict(PartialPosition, part("start", dict), rules)
-    else:
-        start = from_dict(Position, part("start", dict), rules)
-    if (dealer := record.get("dealer")) not in DEALERS:
-        raise InputError("the saved game's 'dealer' is missing or damaged.")
-    seed = part("seed", int | str | None)
-    difficulty = part("difficulty", str | None)
-    history = History(
-        start=Table.laid_out(start, rules),
-        seed=None if seed is None else seed_name(check_seed(seed, str(dealer))),
-        dealer=str(dealer),
-        difficulty=str(difficulty) if difficulty and difficulty.isalpha() else None,
-        hints=part("hints", int),
-        undos=part("undos", int),
-    )
-    for number, line in enumerate(map(str, part("history", list)), 1):
-        with errors_in(f"step {number}"):
-            if line.startswith("saw "):
-                history.saw(named_cards(line.removeprefix("saw ")))
-            else:
-                history.play(moves_in(line) or [parse_move(line)])
-    return history

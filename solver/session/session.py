@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from solver.analysis.grading import DIFFICULTIES
@@ -22,13 +23,12 @@ from solver.session.coach import Coach, Outlook, Solution, Suggestion
 from solver.session.history import History
 from solver.session.orders import ORDERS, split_order
 from solver.session.records import ANY_ORDER, as_json, position_from, to_dict
+from solver.session.save_format import named_cards
 from solver.session.shorthand import cards_up, typed_moves
-from solver.session.starts import seeded_game, winnable_game
+from solver.session.starts import DEFAULT_TIMEOUT, seeded_game, winnable_game
 from solver.session.table import Table
 from solver.wording import listed, quoted, suggestion
 
-# Someone is waiting, so a question gets less time than a solve.
-DEFAULT_TIMEOUT = 10.0
 MAX_LINE = 10_000
 
 
@@ -42,6 +42,7 @@ class Outcome:
     order: str = ""
     answer: Suggestion | Outlook | Solution | Review | list[Move] | list[str] | str | None = None
     error: str | None = None
+    set_aside: Path | None = None
 
 
 class Session:
@@ -77,8 +78,9 @@ class Session:
         """Go on with a saved game. The options are those of a new Session."""
         return Session(saves.load(file), **options)
 
-    def save(self, file: str | os.PathLike[str]) -> None:
-        saves.save(self.history, file)
+    def save(self, file: str | os.PathLike[str]) -> Path | None:
+        """If the file held another game, that is moved to a numbered one, which is returned."""
+        return saves.save(self.history, file)
 
     @property
     def table(self) -> Table:
@@ -110,6 +112,8 @@ class Session:
                 record["review"] = {k: v for k, v in to_dict(found).items() if k != "before"}
             case _, Suggestion() | Outlook() | Solution() as found:
                 record |= to_dict(found)
+            case "save", _ if outcome.set_aside:
+                record["set_aside"] = str(outcome.set_aside)
             case "cards", _:
                 record["history"] = [step.line for step in self.history.steps]
             case "help", _:
@@ -173,7 +177,7 @@ class Session:
             case "yes":
                 return self._play([self._suggested_move()])
             case "saw":
-                history.saw(saves.named_cards(argument))
+                history.saw(named_cards(argument))
             case "undo":
                 return Outcome(name, history.undo(_count(argument)))
             case "redo":
@@ -192,8 +196,8 @@ class Session:
             case "load":
                 self.begin(saves.load(_file(name, argument)))
             case "save":
-                self.save(file := _file(name, argument))
-                return Outcome(name, file)
+                file = _file(name, argument)
+                return Outcome(name, file, set_aside=self.save(file))
         return Outcome(name)
 
     def _answer(self, question: str) -> Outlook | Solution | Review | list[str]:
@@ -236,7 +240,7 @@ class Session:
             kinds = listed(["a seed", "a JSON deal", *DIFFICULTIES], "or")
             raise InputError(f"`new` takes {kinds}, not {quoted(argument)}.")
         with self.thinking():
-            return winnable_game(rules, dealer, argument.lower() or None)
+            return winnable_game(rules, dealer, argument.lower() or None, self.budget)
 
 
 def budget_for(max_nodes: float | None, timeout: float | None, memory: float | None) -> Budget:

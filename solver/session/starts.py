@@ -2,10 +2,12 @@
 
 import secrets
 from collections.abc import Generator, Sequence
+from dataclasses import asdict
 from itertools import pairwise
-from typing import cast
+from typing import Any, cast
 
 from solver.analysis.grading import Difficulty, find
+from solver.budget import Budget, clock
 from solver.errors import InputError
 from solver.formats.notation import find_card, parse_cards, parse_rank
 from solver.game.cards import DECK, SUIT_NAMES, Card, Pile
@@ -14,10 +16,13 @@ from solver.game.partial import PartialPosition
 from solver.game.referee import objection_to_building
 from solver.game.rules import Rules
 from solver.game.validation import MAX_REDEALS_USED, stock_size
+from solver.result import Result
 from solver.session.history import History
 from solver.session.table import Table
 from solver.wording import counted, quoted
 
+# Someone is waiting, so a question gets less time than a solve.
+DEFAULT_TIMEOUT = 10.0
 # Short enough to tell a friend.
 _FRESH_SEEDS = range(1, 10**6)
 # Giving up on a hard deal is quicker than deciding it.
@@ -33,11 +38,28 @@ def seeded_game(
     )
 
 
-def winnable_game(rules: Rules, dealer: str, difficulty: str | None) -> History:
+class NoDealError(InputError):
+    """The search for a fresh deal gave up."""
+
+
+def winnable_game(rules: Rules, dealer: str, difficulty: str | None, budget: Budget) -> History:
+    """The deal is a random one, so even a budget of nodes alone gets a limit on time."""
+    from solver import player, solving
+
+    solving.prepare(rules)
+    player.prepare(rules)
+    timeout = budget.timeout or DEFAULT_TIMEOUT
+    deadline, none = clock() + timeout, f"no {difficulty or 'winnable'} deal was found"
+
+    def check_time(result: Result) -> None:
+        if clock() > deadline and (difficulty or result.verdict != "won"):
+            raise NoDealError(f"{none} in {timeout:g} s; a longer --timeout may find one.")
+
     wanted, start = cast(Difficulty | None, difficulty), secrets.choice(_FRESH_SEEDS)
-    for found in find(rules, wanted, start, dealer=dealer, max_nodes=_NODES_A_DEAL):
+    limits: dict[str, Any] = asdict(budget) | {"max_nodes": _NODES_A_DEAL, "timeout": timeout}
+    for found in find(rules, wanted, start, dealer=dealer, on_solve=check_time, **limits):
         return seeded_game(found.seed, rules, dealer, found.difficulty)
-    raise InputError(f"no {difficulty or 'winnable'} deal was found under these rules.")
+    raise NoDealError(f"{none} under these rules.")
 
 
 def interview(rules: Rules, answers: Sequence[str]) -> str | PartialPosition:

@@ -1,16 +1,24 @@
 import json
 import os
+import random
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from filelock import FileLock
 
 from solver import InputError, Rules, deal, read_position
-from solver.session import saves
+from solver.formats.sources import MAX_FILE_SIZE
+from solver.game.moves import DRAW, REDEAL
+from solver.session import save_format, saves
 from solver.session.session import Session
 from solver.session.starts import seeded_game
+from tests.positions import random_position, random_rules
 from tests.samples import DEALS
 from tests.session.dealers import App
 
 VERSION_1 = DEALS.parent / "saved-game-1.json"
+OF_0_2_0 = DEALS.parent / "saved-games-0.2.0"
+OPENED_BY_0_2_0 = list(map(json.loads, (OF_0_2_0 / "opened.jsonl").read_text().splitlines()))
 
 
 @pytest.mark.parametrize("lines", [["kc", "r", "draw x34", "redeal"], []])
@@ -59,22 +67,148 @@ def test_a_damaged_file_is_refused_with_its_cause(tmp_path, change, cause):
         Session.load(file)
 
 
-def test_only_a_saved_game_is_saved_over(tmp_path):
-    session, notes = Session(deal(42)), tmp_path / "notes.txt"
-    notes.write_text("mine")
-    for target in notes, tmp_path:
-        assert "is not a saved game" in session.send(f"save {target}")["error"]
-    assert notes.read_text() == "mine"
-    for _ in range(2):
-        assert session.send(f"save {tmp_path / 'game.json'}")["error"] is None
+def lines_in(file):
+    return json.loads(file.read_text())["history"]
 
 
-def test_the_recent_games_are_one_a_deal_and_only_so_many(tmp_path, monkeypatch):
-    monkeypatch.setattr(saves, "_folder", lambda: tmp_path / "games")
+def played(seed, *lines):
+    session = Session(deal(seed))
+    assert [session.send(line)["error"] for line in lines] == [None] * len(lines)
+    return session
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'alias cg="canfield-solve game"',
+        '["canfield-solve game"]',
+        '{"command": "canfield-solve game"}',
+        '{"settings": {"format": "canfield-solve game"}}',
+        VERSION_1.read_text()[:500],
+        VERSION_1.read_text() + "my notes",
+        '"canfield-solve game" ' * 60_000,
+    ],
+    ids=lambda text: text[-20:],
+)
+def test_a_file_that_only_names_the_game_is_not_saved_over(tmp_path, text):
+    (file := tmp_path / "mine").write_text(text)
+    with pytest.raises(InputError, match="is not a saved game"):
+        played(42).save(file)
+    assert "is not a saved game" in played(42).send(f"save {file}")["error"]
+    assert (file.read_text(), list(tmp_path.iterdir())) == (text, [file])
+
+
+def test_a_folder_is_not_saved_over(tmp_path):
+    assert "is not a saved game" in played(42).send(f"save {tmp_path}")["error"]
+
+
+def test_a_game_saves_over_its_own_file_even_after_an_undo(tmp_path):
+    file, session = tmp_path / "a.json", played(42, "kc", "r")
+    assert session.save(file) is None
+    for resumed in False, True:
+        game = Session.load(file) if resumed else session
+        game.send("undo")
+        assert game.save(file) is None
+    assert played(42, "kc", "draw").save(file) is None
+    assert list(tmp_path.glob("*.json")) == [file]
+
+
+def test_another_game_is_moved_aside_not_saved_over(tmp_path):
+    file = tmp_path / "a.json"
+    played(42, "kc", "r").save(file)
+    assert played(42, "kc").save(file) == tmp_path / "a.1.json"
+    assert played(7, "draw").send(f"save {file}")["set_aside"] == str(tmp_path / "a.2.json")
+    found = [lines_in(tmp_path / name) for name in ("a.1.json", "a.2.json", "a.json")]
+    assert found == [["KC-F", "5S-3"], ["KC-F"], ["draw"]]
+
+
+def test_a_file_that_changed_since_it_was_loaded_is_moved_aside(tmp_path):
+    played(42, "kc").save(file := tmp_path / "a.json")
+    one, other = Session.load(file), Session.load(file)
+    one.send("r")
+    other.send("draw")
+    assert (one.save(file), lines_in(other.save(file))) == (None, ["KC-F", "5S-3"])
+
+
+def test_games_saved_to_one_file_at_the_same_moment_all_survive(tmp_path):
+    games = [played(seed, "draw") for seed in range(8)]
+    with ThreadPoolExecutor(len(games)) as pool:
+        list(pool.map(lambda game: game.save(tmp_path / "a.json"), games))
+    found = {Session.load(file).table.truth for file in tmp_path.glob("*.json")}
+    assert found == {game.table.truth for game in games}
+
+
+def test_a_save_gives_up_on_a_folder_that_stays_locked(tmp_path, monkeypatch):
+    monkeypatch.setattr(saves, "_LOCK_SECONDS", 0)
+    with FileLock(tmp_path / saves.LOCK), pytest.raises(InputError, match="locked its folder"):
+        played(42).save(tmp_path / "a.json")
+
+
+def test_a_game_under_any_rules_loads_as_it_was_saved(tmp_path):
+    rng = random.Random(3)
+    for number in range(60):
+        rules = random_rules(rng)
+        app = App(random_position(rng, rules, 24), rules)
+        session = Session(app.seen() if number % 2 else app.game.position(), rules)
+        for _ in range(12):
+            if session.table.legal:
+                app.game.play(move := rng.choice(session.table.legal))
+                session.send(str(move))
+            if session.table.unnamed:
+                session.send(f"saw {app.shown(session.table)}")
+        session.save(file := tmp_path / f"{number}.json")
+        assert Session.load(file).send("cards") == session.send("cards")
+
+
+@pytest.mark.parametrize(
+    ("options", "times"),
+    [({"draw": 34}, 8600), pytest.param({"draw": 1}, 6229, marks=pytest.mark.slow)],
+    ids=["real shuffles", "218,000 moves"],
+)
+def test_a_game_over_a_megabyte_loads(tmp_path, options, times):
+    rules = Rules.preset("classic", redeals="unlimited", redeal_order="shuffled", **options)
+    session, file = Session(deal(42, rules), rules), tmp_path / "long.json"
+    order = deal(42, rules).stock[::-1]
+    for _ in range(times):
+        session.history.play([DRAW] * (34 // rules.draw) + [REDEAL._replace(order=order)])
+    session.save(file)
+    assert file.stat().st_size > MAX_FILE_SIZE
+    assert Session.load(file).reply() == session.reply()
+    assert saves.is_saved(file)
+
+
+def test_a_game_too_large_to_load_is_not_saved(tmp_path, monkeypatch):
+    file, session = tmp_path / "a.json", played(42, "kc")
+    session.save(file)
+    monkeypatch.setattr(save_format, "MAX_SIZE", file.stat().st_size)
+    session.send("draw x9")
+    assert "at most 20 MB" in session.send(f"save {file}")["error"]
+    assert Session.load(file).reply()["score"] == 2
+
+
+@pytest.mark.parametrize("opened", OPENED_BY_0_2_0, ids=lambda opened: opened["file"])
+def test_a_game_that_0_2_0_saved_opens_whole(opened, tmp_path):
+    session = Session.load(file := OF_0_2_0 / opened["file"])
+    assert session.reply().items() >= opened["reply"].items()
+    assert session.send("cards")["history"] == opened["history"]
+    session.save(tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(file.read_text())
+    undone = [session.send("undo")["error"] for _ in opened["history"]]
+    assert not any(undone)
+    assert session.table is session.history.start
+
+
+def test_only_so_many_games_are_kept_and_no_other_file_is_forgotten(tmp_path, monkeypatch):
+    monkeypatch.setattr(saves, "_folder", lambda: tmp_path)
     monkeypatch.setattr(saves, "GAMES_KEPT", 2)
+    (tmp_path / "seed-list.json").write_text("[]")
     with pytest.raises(InputError, match="none to resume"):
         saves.latest()
     for age, seed in enumerate([1, 2, 2, 3]):
         os.utime(saves.keep(seeded_game(seed, Rules.preset(), "solvitaire")), (age, age))
-    assert sorted(path.name[:6] for path in (tmp_path / "games").iterdir()) == ["seed-2", "seed-3"]
+    assert sorted(path.name[:6] for path in tmp_path.glob("*.json")) == [
+        "seed-2",
+        "seed-3",
+        "seed-l",
+    ]
     assert saves.load(saves.latest()).seed == 3

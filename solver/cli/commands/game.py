@@ -4,6 +4,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from signal import SIG_DFL, SIG_IGN
 from typing import Any
 
 import click
@@ -13,11 +14,12 @@ from solver.cli.interactive.choosing import LATEST, named_game
 from solver.cli.interactive.keeper import Keeper
 from solver.cli.interactive.lines import read_line
 from solver.cli.options import budget_options, dealer_option, rule_options
-from solver.cli.terminal import ANSWERED, compiling_notice, show_json
+from solver.cli.terminal import ANSWERED, BAD_INPUT, UNDECIDED, compiling_notice, say, show_json
 from solver.errors import InputError
 from solver.session import saves
 from solver.session.history import History
-from solver.session.session import DEFAULT_TIMEOUT, Outcome, Session, budget_for
+from solver.session.session import Outcome, Session, budget_for
+from solver.session.starts import DEFAULT_TIMEOUT, NoDealError
 
 
 @click.command()
@@ -41,7 +43,8 @@ from solver.session.session import DEFAULT_TIMEOUT, Outcome, Session, budget_for
     flag_value=LATEST,
     help="Go on with a saved game, or with the last one played.",
 )
-@click.option("--save", metavar="FILE", help="Keep the game here, not among the recent games.")
+@click.option("--save", metavar="FILE", help="Keep the game here, not among the kept games.")
+@click.option("--no-save", is_flag=True, help="Save nothing unless `save FILE` asks for it.")
 @click.option("--peek", is_flag=True, help="Make hints exact, by using the hidden cards.")
 @dealer_option
 @click.option("--after", "moves_file", metavar="MOVES_FILE", help="Play these moves first.")
@@ -51,6 +54,7 @@ from solver.session.session import DEFAULT_TIMEOUT, Outcome, Session, budget_for
 @click.option("--json", "as_json", is_flag=True, help="Answer each line with a line of JSON.")
 def command(
     save: str | None,
+    no_save: bool,
     peek: bool,
     as_json: bool,
     max_nodes: int | None,
@@ -68,40 +72,68 @@ def command(
       canfield-solve game --resume
     """
     limits: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "memory": memory}
-    budget_for(**limits)
-    game = named_game(as_json=as_json, **deal)
-    if peek and not (isinstance(game, History) and game.start.truth):
-        raise InputError("--peek needs a deal whose cards are all known; drop it.")
+    budget = budget_for(**limits)
+    if save is not None and no_save:
+        raise InputError("--save and --no-save contradict each other; give only one.")
     if save:
         saves.check_target(save)
-    keeper = Keeper(save)
-    with ExitStack() as stack, suppress(EOFError):
-        stack.callback(keeper.farewell)
-        # `kill` ends the game as Ctrl-C does, so that it is saved.
-        usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-        stack.callback(signal.signal, signal.SIGTERM, usual)
+    try:
+        game = named_game(as_json=as_json, budget=budget, **deal)
+    except NoDealError as error:
+        say(f"Gave up: {error}")
+        return UNDECIDED
+    if peek and not (isinstance(game, History) and game.start.truth):
+        raise InputError("--peek needs a deal whose cards are all known; drop it.")
+    keeper = Keeper(save, say)
+    keep = (lambda _: None) if no_save else keeper.keep
+    with _signals_as_exits(), ExitStack() as stack, suppress(EOFError):
 
         def start(history: History, busy: Callable[[], None]) -> Session:
             session = Session(history, peek=peek, **limits)
-            session.thinking = lambda: _thinking(busy, lambda: keeper.keep(session.history))
-            session.leaving = keeper.keep
-            stack.callback(lambda: keeper.keep(session.history))
+            session.thinking = lambda: _thinking(busy, lambda: keep(session.history))
+            session.leaving = keep
+            stack.callback(keeper.close)
+            stack.callback(lambda: keep(session.history))
             return session
 
         if as_json and isinstance(game, History):
-            _serve(start(game, lambda: None))
+            _serve(start(game, lambda: None), keep, keeper)
         else:
             from solver.cli.interactive.dialogue import converse
             from solver.cli.interactive.questions import Questions
             from solver.cli.interactive.screens import open_screen
 
             questions = Questions(stack.enter_context(open_screen()))
+            keeper.tell = questions.screen.tell
             history = game if isinstance(game, History) else questions.ask(game)
-            converse(start(history, questions.screen.busy), questions, keeper.keep)
-    return ANSWERED
+            converse(start(history, questions.screen.busy), questions, keep)
+    return BAD_INPUT if keeper.has_lost_moves else ANSWERED
 
 
-def _serve(session: Session) -> None:
+@contextmanager
+def _signals_as_exits() -> Iterator[None]:
+    """`kill` and a closed terminal end the game as Ctrl-C does, so that it is saved."""
+    names = [name for name in ("SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
+    # One that is ignored, as under nohup, stays so.
+    numbers = [n for name in names if signal.getsignal(n := getattr(signal, name)) == SIG_DFL]
+
+    def handle_with(handler: Any) -> None:
+        for number in numbers:
+            signal.signal(number, handler)
+
+    def leave(number: int, _: object) -> None:
+        # A closing terminal often sends two, and the second must not cut the save short.
+        handle_with(SIG_IGN)
+        sys.exit(128 + number)
+
+    handle_with(leave)
+    try:
+        yield
+    finally:
+        handle_with(SIG_DFL)
+
+
+def _serve(session: Session, keep: Callable[[History], None], keeper: Keeper) -> None:
     """Answer each line with a line of JSON."""
     if session.peek:
         with session.thinking():
@@ -110,7 +142,9 @@ def _serve(session: Session) -> None:
             prepare(session.table.rules)
     outcome = Outcome()
     while True:
-        show_json(session.reply(outcome))
+        keep(session.history)
+        failure = {"save_error": keeper.failure} if keeper.failure else {}
+        show_json(session.reply(outcome) | failure)
         if outcome.order == "quit" and not outcome.error:
             return
         outcome = session.obey(read_line())

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from solver.budget import Budget
 from solver.cli.deal_options import GameChoice
 from solver.cli.options import RuleChoice
 from solver.cli.terminal import compiling_notice
@@ -28,6 +29,7 @@ def named_game(
     follow: bool,
     resume: str | None,
     as_json: bool,
+    budget: Budget,
     **named: Any,
 ) -> History | Rules:
     """The game that the command line names, or the rules of a real one to ask about."""
@@ -56,7 +58,7 @@ def named_game(
     rules = rule_choice.rules(default_rules(dealer))
     if not follow:
         with compiling_notice():
-            return winnable_game(rules, dealer, difficulty)
+            return winnable_game(rules, dealer, difficulty, budget)
     if as_json:
         raise InputError(
             "with --json, give the cards in view as --deal FILE, with ?? for the rest."

@@ -51,7 +51,8 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
             steps = str(lines[0]) if len(lines) == 1 else counted(len(lines), "step")
             return [f"Played {steps} again." if outcome.order == "redo" else f"Took back {steps}."]
         case "save", file:
-            return [f"Saved to {file}."]
+            aside = f" The game that was there is now in {outcome.set_aside}."
+            return [f"Saved to {file}.{aside if outcome.set_aside else ''}"]
         case "rules", _:
             return [rules_in_words(table.rules)]
         case "new" | "load", _:

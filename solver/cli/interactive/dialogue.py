@@ -31,6 +31,7 @@ def converse(session: Session, questions: Questions, keep: Callable[[History], N
     """Until `quit`. `keep` saves the game. Raises EOFError at the end of input."""
     screen, outcome = questions.screen, Outcome("load")
     while outcome.order != "quit" or outcome.error:
+        keep(session.history)
         if page := commentary.page(session, outcome):
             screen.show_lines(page)
             if screen.is_live and (line := screen.ask("Enter goes back ", _choices(session.table))):
@@ -41,7 +42,7 @@ def converse(session: Session, questions: Questions, keep: Callable[[History], N
         if screen.is_live and isinstance(outcome.answer, Solution) and outcome.answer.solution:
             _watch(session, screen, outcome.answer)
             outcome = Outcome()
-        keep(session.history)
+            continue
         said = commentary.answer(session, outcome)
         prospects, suggestion = commentary.prospects(session, outcome)
         table = session.table

@@ -1,41 +1,87 @@
-"""Saving a game without being asked, so that no way of leaving it loses it."""
+"""Saving a game at each change, so that no way of leaving it loses it."""
 
 import shlex
+from collections.abc import Callable
+from pathlib import Path
 
-from solver.cli.terminal import PROGRAM, say
+from solver.cli.terminal import PROGRAM
 from solver.errors import InputError
 from solver.session import saves
 from solver.session.history import History, Step
 
+# A save writes the whole game, so a longer one waits until it has changed by a hundredth.
+LONG_GAME = 2000
+
 
 class Keeper:
-    """Saves to `file` or, without one, among the recent games."""
+    """Saves to `file` or, without one, among the kept games. It never stops the game.
 
-    def __init__(self, file: str | None) -> None:
+    `tell` is given each warning at once. `failure` says why the last save failed, if it did.
+    """
+
+    def __init__(self, file: str | None, tell: Callable[[str], None]) -> None:
         self.file = file
-        self._kept: tuple[History, list[Step]] | None = None
-        self._farewell = ""
+        self.tell = tell
+        self.failure: str | None = None
+        self.has_lost_moves = False
+        self._game: History | None = None
+        self._saved: list[Step] = []
+        self._path: Path | None = None
 
     def keep(self, history: History) -> None:
-        """A failure does not stop the game; `farewell` reports it."""
-        kept, steps = self._kept or (None, [])
-        if kept is history and steps == history.steps:
-            return
-        # Naming a deal again must not wipe out a game of it that was under way.
-        is_fresh = history.difficulty or history.start.unnamed or self.file
-        if not (kept is history or history.steps or is_fresh):
+        if history is not self._game:
+            self._leave()
+            self._game, self._path, self.failure = history, None, None
+        steps, saved = history.steps, self._saved
+        is_same = (len(steps), steps[-1:]) == (len(saved), saved[-1:])
+        can_wait = len(steps) > LONG_GAME and abs(len(steps) - len(saved)) < len(steps) / 100
+        if not (self._path and (is_same or can_wait)):
+            self._save(history)
+
+    def close(self) -> None:
+        self._leave()
+        if self._path and not self.failure:
+            if self.file:
+                # By itself, --resume leaves a file as it is.
+                name = self.file if self._path == saves.resolved(self.file) else str(self._path)
+                flags = f" {shlex.quote(name)} --save {shlex.quote(name)}"
+            else:
+                name, flags = str(self._path), ""
+            self.tell(f"Saved to {name}. To go on: {PROGRAM} game --resume{flags}")
+
+    def _leave(self) -> None:
+        if self._game:
+            self._save(self._game)
+        if self.failure:
+            self.has_lost_moves = True
+            self.tell(f"Error: the game was left unsaved: {self.failure}")
+
+    def _save(self, history: History) -> None:
+        # A deal that was only looked at can be named again.
+        is_new = history.difficulty or history.start.unnamed
+        if not (self.file or self._path or history.steps or is_new):
             return
         try:
-            if self.file:
-                saves.save(history, self.file)
-            path = self.file or str(saves.keep(history))
-        except (InputError, OSError) as error:
-            self._farewell = f"The game could not be saved: {error}"
+            self._path = self._written(history)
+        except InputError as error:
+            if str(error) != self.failure:
+                self.tell(f"Warning: {error} `save FILE` can put the game elsewhere.")
+            self.failure = str(error)
         else:
-            self._kept = history, list(history.steps)
-            resume = f"--resume {shlex.quote(path)}" if self.file else "--resume"
-            self._farewell = f"Saved to {path}. To go on: {PROGRAM} game {resume}"
+            self._saved, self.failure = list(history.steps), None
 
-    def farewell(self) -> None:
-        if self._farewell:
-            say(self._farewell)
+    def _written(self, history: History) -> Path:
+        if not self.file:
+            was_saved = bool(history.files)
+            path, first = saves.keep(history), saves.kept_path(history)
+            if not was_saved and path.name != first.name:
+                self.tell(f"An earlier game of this deal is kept too, as {first}.")
+            return path
+        asked = saves.resolved(self.file)
+        if not self._path:
+            if aside := saves.save(history, self.file):
+                self.tell(f"The game that was in {self.file} is now in {aside}.")
+            return asked
+        if (path := saves.save_beside(history, asked, self._path)) != self._path:
+            self.tell(f"Something else has taken {self._path}, so this game is now in {path}.")
+        return path

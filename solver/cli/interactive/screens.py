@@ -11,7 +11,7 @@ from rich.text import Text
 
 from solver.cli.interactive.board import FULL_HEIGHT, LEAST_HEIGHT, WIDTH, Look, board, header
 from solver.cli.interactive.lines import read_line
-from solver.cli.terminal import is_terminal
+from solver.cli.terminal import is_terminal, say
 from solver.game.cards import Card
 from solver.session.history import History
 
@@ -46,6 +46,10 @@ class Screen:
     def busy(self) -> None:
         """Called before anything that may take a while."""
 
+    def tell(self, message: str) -> None:
+        """Say something that must not be missed."""
+        say(message)
+
 
 class LiveScreen(Screen):
     """Redraws the terminal for each view, and gives the prompt completion and history."""
@@ -61,11 +65,14 @@ class LiveScreen(Screen):
         self._prompt: PromptSession[str] = PromptSession(
             complete_while_typing=False, reserve_space_for_menu=3
         )
+        self.told: list[str] = []
+        self._shown = 0
 
     def show(
         self, history: History, said: Sequence[str], keys: str, marked: Collection[Card | None] = ()
     ) -> None:
-        self._draw(frame(self.console, history, said, keys, marked))
+        news, self._shown = self.told[self._shown :], len(self.told)
+        self._draw(frame(self.console, history, [*news, *said], keys, marked))
 
     def show_lines(self, lines: Sequence[str], *above: RenderableType) -> None:
         self._draw(Group(*above, *map(_paragraph, lines)))
@@ -80,6 +87,10 @@ class LiveScreen(Screen):
 
     def busy(self) -> None:
         self.console.print(" Thinking...", style="dim", end="\r")
+
+    def tell(self, message: str) -> None:
+        """It shows in the next view, and again once the screen has closed."""
+        self.told.append(message)
 
     def _draw(self, view: RenderableType) -> None:
         with self.console:
@@ -109,8 +120,12 @@ def open_screen() -> Iterator[Screen]:
         yield Screen()
         return
     screen = LiveScreen()
-    with screen.console.screen(hide_cursor=False):
-        yield screen
+    try:
+        with screen.console.screen(hide_cursor=False):
+            yield screen
+    finally:
+        for message in screen.told:
+            say(message)
 
 
 def _paragraph(text: str) -> RenderableType:

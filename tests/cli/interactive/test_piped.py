@@ -1,48 +1,18 @@
 """The game through pipes, in words and in JSON."""
 
 import json
-import os
-import signal
-import subprocess
-import sys
-from contextlib import contextmanager
 
 import pytest
 
 from solver import Rules, deal, solve
-from solver.session import saves
 from solver.session.records import to_dict
 from solver.session.session import Session
+from tests.cli.interactive.running import process, replies
 from tests.samples import run
 from tests.session.dealers import App, follow_advice
 
 WHIZZ = Rules.preset()
-
-
-@pytest.fixture(autouse=True)
-def _own_recent_games(tmp_path, monkeypatch):
-    monkeypatch.setattr(saves, "_folder", lambda: tmp_path / "games")
-    monkeypatch.chdir(tmp_path)
-
-
-def replies(line, *orders):
-    done = run(f"game --json {line}", stdin="".join(f"{order}\n" for order in orders))
-    assert done.status == 0, done.err
-    return list(map(json.loads, done.out.splitlines()))
-
-
-@contextmanager
-def process(*arguments):
-    command = [sys.executable, "-m", "solver", "game", "--json", "--save", "kept.json", *arguments]
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(command, text=True, **pipes) as game:
-
-        def send(line):
-            print(line, file=game.stdin, flush=True)
-            return json.loads(game.stdout.readline())
-
-        game.stdout.readline()
-        yield game, send
+pytestmark = pytest.mark.usefixtures("own_folders")
 
 
 def test_a_program_wins_a_whole_game_a_line_at_a_time():
@@ -50,17 +20,6 @@ def test_a_program_wins_a_whole_game_a_line_at_a_time():
         while hint := send("hint")["hint"]:
             reply = send(hint)
         assert (reply["score"], send("quit")["error"], game.wait()) == (52, None, 0)
-
-
-@pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
-@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143)])
-def test_an_interrupted_game_is_saved(name, status):
-    with process("--seed", "42") as (game, send):
-        reply = send("kc")
-        game.send_signal(getattr(signal, name))
-        assert game.wait() == status
-        assert "game --resume kept.json" in game.stderr.read()
-    assert Session.load("kept.json").reply()["deal"] == reply["deal"]
 
 
 def test_a_real_game_is_followed_through_a_shuffle(tmp_path):
@@ -147,6 +106,25 @@ def test_the_default_deal_can_be_won_and_has_the_grade_asked_for():
     assert replies(f"--seed {start['seed']}")[0]["deal"] == start["deal"]
 
 
+def test_the_search_for_a_deal_ends_with_the_timeout():
+    limits = "--rules chameleon --timeout 1e-9"
+    done = run(f"game {limits} --difficulty easy")
+    assert (done.status, done.out) == (3, "")
+    assert "no easy deal was found in 1e-09 s; a longer --timeout" in done.err
+    start, refused = replies(f"{limits} --seed 1", "new easy")
+    assert (refused["deal"], refused["error"] in done.err) == (start["deal"], True)
+
+
+def test_a_chance_in_a_followed_game_keeps_to_both_limits(tmp_path):
+    (tmp_path / "seen.json").write_text(json.dumps(to_dict(App(deal(1), WHIZZ).seen())))
+    least, timed, more = (
+        replies(f"--deal seen.json {limit}", "win")[1]
+        for limit in ("--max-nodes 1", "--timeout 1e-9", "--max-nodes 100000")
+    )
+    assert least == timed
+    assert more["high"] - more["low"] < least["high"] - least["low"]
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -158,6 +136,7 @@ def test_the_default_deal_can_be_won_and_has_the_grade_asked_for():
         ("--shuffle-seed 3", "go with --seed"),
         ("--resume", "none to resume"),
         ("--resume seed-42.txt", "not a saved game"),
+        ("--seed 1 --save a.json --no-save", "contradict"),
         ("--deal bad-card.txt", "not a card"),
         ("--seed 1 --save seed-42.txt", "is not a saved game"),
     ],

@@ -3,6 +3,7 @@
 import os
 import re
 import select
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -110,6 +111,16 @@ def test_a_real_game_is_followed_through_a_shuffle_without_colour(tmp_path):
         terminal.press("\x03", until="Interrupted")
         assert terminal.process.wait() == 130
     assert Session.load(tmp_path / "kept.json").send("cards")["history"][1:] == lines
+
+
+@on_posix
+def test_a_failed_save_shows_on_the_screen_and_after_it(tmp_path):
+    (folder := tmp_path / "folder").mkdir()
+    with playing(folder, "--seed", "42") as terminal:
+        shutil.rmtree(folder)
+        assert "Warning: cannot save" in terminal.type("kc")
+        terminal.press("q\r", until="left unsaved")
+        assert terminal.process.wait() == 2
 
 
 def drawn(session):

@@ -1,0 +1,10 @@
+import pytest
+
+from solver.session import saves
+
+
+@pytest.fixture
+def own_folders(tmp_path, monkeypatch):
+    """An empty current folder, with the kept games in `games` inside it."""
+    monkeypatch.setattr(saves, "_folder", lambda: tmp_path / "games")
+    monkeypatch.chdir(tmp_path)
