@@ -2,12 +2,15 @@
 
 import subprocess
 import sys
+import sysconfig
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pandas as pd
 import psutil
 
+INSTALLED = str(Path(sysconfig.get_path("scripts"), "canfield-solve"))
 # Small batches, each slowed and stored at once, give a short study many moments to be killed at.
 _MAIN = """
 import time

@@ -42,6 +42,9 @@ class ClusterWorkers:
     def recover(self) -> None:
         """The scheduler itself moves on to the workers that are left."""
 
+    def cause(self, crash: BaseException) -> str:
+        return "for a reason that the cluster's logs may give"
+
 
 def check_address(address: str) -> None:
     match = _ADDRESS.fullmatch(str(address))

@@ -1,16 +1,18 @@
 """Workers on this machine: how many fit, and processes that never outlive the program."""
 
-import functools
 import multiprocessing
 import os
+import re
 import signal
 import sys
 import threading
-from concurrent.futures import BrokenExecutor, Executor
-from contextlib import suppress
-from multiprocessing import connection
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager, suppress
+from multiprocessing import connection, resource_tracker, util
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import loky
 import psutil
@@ -19,45 +21,93 @@ import psutil
 _WORKER_BYTES = 200 * 10**6
 _MOST_ON_WINDOWS = 61
 _CGROUPS = Path("/sys/fs/cgroup")
+_IDLE_SECONDS = 10
+# Without -P or PYTHONSAFEPATH, Python looks for every module in the current folder first.
+_PYTHON_FLAGS = [*util._args_from_interpreter_flags(), "-P"]  # type: ignore[attr-defined]
+_WORKER_ENVIRONMENT = {
+    "PYTHONSAFEPATH": "1",
+    # Searches keep to their own budget, and compiling a kernel is no leak.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
+}
 
 
 class LocalWorkers:
-    """A pool of processes, as a context. An error ends them at once, even in mid-search.
-
-    Otherwise they stay a few seconds, so that the next study need not load the kernels again.
-    """
+    """A pool of processes. Functions reach them by value, so they need not be importable."""
 
     crashes: tuple[type[BaseException], ...] = (BrokenExecutor,)
-    executor: Executor
 
     def __init__(self, count: int) -> None:
         self._count = count
+        # Nothing is written to this pipe. It closes when this process ends, however that is.
+        self._lifeline = multiprocessing.Pipe(duplex=False)
         self.recover()
-
-    def __enter__(self) -> "LocalWorkers":
-        return self
-
-    def __exit__(self, error: object, *_: object) -> None:
-        if error:
-            self._pool.shutdown(kill_workers=True)
 
     def count(self) -> int:
         return self._count
 
     def recover(self) -> None:
-        self.executor = self._pool = loky.get_reusable_executor(
-            self._count,
-            initializer=_become_worker,
-            initargs=(_lifeline()[0],),
-            # Searches keep to their own budget, and compiling a kernel is no leak.
-            env={"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"},
-        )
-        if sys.platform != "win32":
-            # The first job starts the workers. They inherit this, so Ctrl-C cannot catch one early.
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-            with suppress(BrokenExecutor):
-                self.executor.submit(int)
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        # loky also starts two resource trackers, which take no environment but Python's flags.
+        with mock.patch.object(util, "_args_from_interpreter_flags", _PYTHON_FLAGS.copy):
+            self.executor: Any = loky.ProcessPoolExecutor(
+                self._count,
+                timeout=_IDLE_SECONDS,
+                initializer=_become_worker,
+                initargs=(self._lifeline[0],),
+                env=_WORKER_ENVIRONMENT,
+            )
+            if sys.platform != "win32":
+                resource_tracker.ensure_running()
+                # The first job starts the workers. With this mask, Ctrl-C cannot catch one early.
+                mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+                with suppress(BrokenExecutor):
+                    self.executor.submit(int)
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def cause(self, crash: BaseException) -> str:
+        # loky gives the exit codes only in its message, as `{SIGKILL(-9), EXIT(1)}`.
+        ends = dict(re.findall(r"([A-Z]+)\((-?\d+)\)", str(crash)))
+        if "SIGKILL" in ends:
+            return "killed by SIGKILL. If memory ran out, lower --memory or --workers"
+        said = [f"exit status {code}" if int(code) >= 0 else name for name, code in ends.items()]
+        return f"ending with {' and '.join(said)}" if said else "for no reason that is known"
+
+
+# The workers of the last study, by their number.
+_idle: dict[int, LocalWorkers] = {}
+
+
+@contextmanager
+def local_workers(count: int) -> Iterator[LocalWorkers]:
+    """An error ends the workers at once, even in mid-search.
+
+    Otherwise they stay a few seconds, so that the next study need not load the kernels again.
+    """
+    # A daemon, such as a Pool's worker, is barred from starting what could outlive it. Ours cannot.
+    process = multiprocessing.current_process()
+    daemon, process.daemon = process.daemon, False
+    if not (workers := _idle.pop(count, None)):
+        _dismiss_idle_workers()
+        workers = LocalWorkers(count)
+    stay = False
+    try:
+        yield workers
+        # A child of multiprocessing would wait for idle workers before it could end.
+        stay = not multiprocessing.parent_process() and _idle.setdefault(count, workers) is workers
+    finally:
+        process.daemon = daemon
+        if not stay:
+            workers.executor.shutdown(kill_workers=True)
+
+
+def _dismiss_idle_workers() -> None:
+    with suppress(KeyError):
+        while True:
+            _idle.popitem()[1].executor.shutdown(kill_workers=True)
+
+
+if sys.platform != "win32":
+    # A forked child would get the pool without the threads that work it, and wait for ever.
+    os.register_at_fork(before=_dismiss_idle_workers)
 
 
 def worker_count(asked: int | None) -> int:
@@ -75,12 +125,6 @@ def workers_that_fit(memory: int) -> int:
             with suppress(OSError, ValueError):
                 limits.append(int((_CGROUPS / group / "memory.max").read_text()))
     return max(1, min(limits) // (memory + _WORKER_BYTES))
-
-
-@functools.cache
-def _lifeline() -> tuple[Any, Any]:
-    """A pipe that nothing is written to. It closes when this process ends, however that is."""
-    return multiprocessing.Pipe(duplex=False)
 
 
 def _become_worker(lifeline: Any) -> None:

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from solver.formats.quantities import size_text
 from solver.studies.running.cluster import cluster_workers
 from solver.studies.running.pending import Pending, Standing
-from solver.studies.running.pool import LocalWorkers, worker_count, workers_that_fit
+from solver.studies.running.pool import local_workers, worker_count, workers_that_fit
 from solver.studies.running.request import Request
 from solver.studies.running.runner import Runner, Workers
 from solver.studies.running.work import Plan, prepare
@@ -85,7 +85,7 @@ def _workers(
             f"Using {counted(fit, 'worker')}, not {count}: no more fit in memory at "
             f"{size_text(request.budget.memory)} each. A lower --memory allows more."
         )
-    return LocalWorkers(min(count, fit))
+    return local_workers(min(count, fit))
 
 
 def _running_rates(standing: Standing, rows: np.ndarray, shown: list[int]) -> str:

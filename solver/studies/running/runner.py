@@ -37,6 +37,9 @@ class Workers(Protocol):
     def recover(self) -> None:
         """Make `executor` fit to use again after a crash."""
 
+    def cause(self, crash: BaseException) -> str:
+        """What is known of how a worker died, to end a sentence with."""
+
 
 class Runner:
     """`receive(seeds, rows, finished)` gets each row once, with its seed, and a count of the jobs
@@ -72,8 +75,8 @@ class Runner:
         while len(self._running) < workers and (batch := self._next_batch(workers)):
             try:
                 future = self._workers.executor.submit(run_batch, self._plan, batch, SLICE_SECONDS)
-            except self._workers.crashes:
-                self._recover([batch])
+            except self._workers.crashes as crash:
+                self._recover([(batch, crash)])
             else:
                 self._running[future] = batch
 
@@ -89,8 +92,8 @@ class Runner:
         crashed = []
         for future in done:
             batch = self._running.pop(future)
-            if isinstance(future.exception(), self._workers.crashes):
-                crashed.append(batch)
+            if isinstance(crash := future.exception(), self._workers.crashes):
+                crashed.append((batch, crash))
             else:
                 self._accept(batch, future.result())
         if crashed:
@@ -108,14 +111,14 @@ class Runner:
         seeds = np.array([seed for seed, _ in batch[:reached]], object)
         self._receive(seeds.repeat(finished.sizes).tolist(), finished.rows, reached)
 
-    def _recover(self, crashed: list[list[Job]]) -> None:
-        for batch in crashed:
+    def _recover(self, crashed: list[tuple[list[Job], BaseException]]) -> None:
+        for batch, crash in crashed:
             self._suspects.extend(batch)
             if len(batch) == 1:
                 self._crashes[seed := batch[0][0]] += 1
                 if self._crashes[seed] >= MAX_CRASHES:
                     raise InputError(
-                        f"a worker died {MAX_CRASHES} times on seed {seed_name(seed)}, most "
-                        "likely for lack of memory; lower --memory or --workers and run it again."
+                        f"a worker died {MAX_CRASHES} times on seed {seed_name(seed)}, "
+                        f"{self._workers.cause(crash)}."
                     )
         self._workers.recover()

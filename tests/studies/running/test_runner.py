@@ -25,6 +25,9 @@ class Threads:
     def recover(self):
         pass
 
+    def cause(self, crash):
+        return "by a test's wish"
+
 
 @pytest.fixture
 def run(monkeypatch):
