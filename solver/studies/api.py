@@ -13,6 +13,7 @@ from solver.game.rules import Rules
 from solver.game.seeds import Seeds
 from solver.result import EngineChoice
 from solver.studies.features import features_of
+from solver.studies.frames import with_features
 from solver.studies.reports.export import to_frame
 from solver.studies.reports.outputs import Outputs
 from solver.studies.running.request import Request, study_budget, study_settings
@@ -105,15 +106,20 @@ def study_report(
 
 
 def deal_features(
-    seeds: str | int | Iterable[int],
+    seeds: str | int | Iterable[int] | pd.DataFrame,
     rules: Rules | str | None = None,
     *,
     dealer: str = DEFAULT_DEALER,
 ) -> pd.DataFrame:
-    """Counts that describe each deal, such as its base cards in the reserve: a row for each seed.
+    """Counts that describe each deal, such as its base cards in the reserve.
 
-    Join it to a study's rows on `seed`. Of the rules, only the layout matters.
+    Given a study's rows, it adds them as columns, each row by its own layout and dealer. Given
+    seeds, it makes a row for each, under one dealer and the layout of `rules`.
     """
+    if isinstance(seeds, pd.DataFrame):
+        if rules is not None or dealer != DEFAULT_DEALER:
+            raise InputError("a study's rows name their own rules and dealer; leave those out.")
+        return with_features(seeds)
     if isinstance(seeds, pd.Series) and pd.api.types.is_string_dtype(seeds):
         seeds = ",".join(seeds.unique())
     asked = Seeds(seeds, dealer)
