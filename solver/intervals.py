@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 CONFIDENCE = 0.95
 _QUANTILE = (1 + CONFIDENCE) / 2
 _Z = float(stats.norm.ppf(_QUANTILE))
+# Of those tried in scripts/measure_coverage.py, the least that covers about 95% of every pair.
+ADDED_DEALS = 0.25
 
 
 class Interval(NamedTuple):
@@ -97,6 +99,33 @@ def mean_interval(values: ArrayLike, at_least: ArrayLike, at_most: ArrayLike) ->
     return Interval(_mean_low(points, at_least), 0.0 - _mean_low(-points, at_most))
 
 
+def gap_interval(
+    values: ArrayLike, at_least: ArrayLike, at_most: ArrayLike, added: float = ADDED_DEALS
+) -> Interval:
+    """As `mean_interval`, for a gap between two scores, which is often 0 and rarely large.
+
+    Student's interval misses such a mean far too often. So each end is Student's after adding
+    part of a deal at the extreme on that side, as Agresti and Coull add deals for a rate.
+    """
+
+    def low(points: np.ndarray, histogram: ArrayLike) -> float:
+        counts, least = np.asarray(histogram), float(points.min())
+        if counts.sum() < 2:
+            return least
+        mean, margin = _student(points, counts + added * (points == least))
+        return max(least, mean - margin)
+
+    points = np.asarray(values, dtype=float)
+    return Interval(low(points, at_least), 0.0 - low(-points, at_most))
+
+
+def _student(values: np.ndarray, counts: np.ndarray) -> tuple[float, float]:
+    """A histogram's mean, and its margin."""
+    mean, freedom = float(np.average(values, weights=counts)), counts.sum() - 1
+    error = math.sqrt(np.average((values - mean) ** 2, weights=counts) / freedom)
+    return mean, float(special.stdtrit(freedom, _QUANTILE)) * error
+
+
 def _tango_low(counts: Paired) -> float:
     deals, gains = counts.deals, counts.lost_won
     losses = counts.won_lost + counts.swapped().possible_gains
@@ -121,8 +150,7 @@ def _mean_low(values: np.ndarray, histogram: ArrayLike) -> float:
     deals, least = int(counts.sum()), float(values.min())
     if deals < 2:
         return least
-    mean = float(np.average(values, weights=counts))
-    error = math.sqrt(np.average((values - mean) ** 2, weights=counts) / (deals - 1))
+    mean, margin = _student(values, counts)
     # A small sample may show no spread at all, so allow for a share of deals that it missed.
     unseen = wilson(0, deals).high * (mean - least)
-    return max(least, mean - max(float(stats.t.ppf(_QUANTILE, deals - 1)) * error, unseen))
+    return max(least, mean - max(margin, unseen))

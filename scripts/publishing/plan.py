@@ -148,6 +148,8 @@ STUDIES = {
     ],
     "aisleriot": [Batch(presets("aisleriot"), 2 * K, 100, (10 * M,))],
     "scores": [Batch(presets("whizz", "classic", "casino"), 2 * K, 200, (10 * M,), True)],
+    # Here a player seldom falls short of the best score, which is the hard case for an interval.
+    "rare-gaps": [Batch(presets("storehouse"), K, 50, (10 * M,), True, PLAYERS)],
     "players": _played(*presets(*MAIN_PRESETS)),
     "players-2-unlimited": _played(
         *varied("whizz", redeals=["unlimited"]), *varied("classic", redeals=[2])

@@ -1,7 +1,7 @@
 """A study's estimates and their intervals: all that its tables and figures are drawn from."""
 
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ from solver.game.seeds import Seeds
 from solver.intervals import (
     Interval,
     Paired,
+    gap_interval,
     mcnemar,
     mean_interval,
     share_gained,
@@ -25,7 +26,7 @@ from solver.studies.reports.comparisons import (
     natural_order,
     pairs_to_show,
 )
-from solver.studies.reports.tallies import PairTally, RedealsTally, SettingTally, Spread
+from solver.studies.reports.tallies import TOP_SCORE, PairTally, RedealsTally, SettingTally, Spread
 from solver.studies.settings import Setting, distinct_names, labels, without_redeals
 from solver.studies.store.folder import Snapshot
 from solver.studies.store.manifest import Run
@@ -43,11 +44,13 @@ class Mean:
     interval: Interval
 
     @staticmethod
-    def of(spread: Spread | None) -> "Mean | None":
+    def of(
+        spread: Spread | None, interval: Callable[..., Interval] = mean_interval
+    ) -> "Mean | None":
         if spread is None or not spread.found.any():
             return None
         value = float(np.average(spread.values, weights=spread.found))
-        return Mean(value, mean_interval(spread.values, spread.at_least, spread.at_most))
+        return Mean(value, interval(spread.values, spread.at_least, spread.at_most))
 
     def casino_return(self) -> "Mean":
         """For a mean score, the mean profit on a game."""
@@ -289,7 +292,7 @@ def summarise(
     return Summary(
         settings=entries,
         pairs=[
-            PairSummary(entries[a], entries[b], pair.counts(), Mean.of(pair.scores))
+            PairSummary(entries[a], entries[b], pair.counts(), _gap(settings[a], settings[b], pair))
             for (a, b), pair in pairs.items()
         ],
         baseline=entries[base],
@@ -305,6 +308,22 @@ def summarise_stored(stored: Snapshot, baseline: str | None = None) -> Summary:
     manifest = stored.manifest
     summary = summarise(manifest.settings, stored.blocks(), manifest.deals(), baseline)
     return replace(summary, runs=manifest.runs, seeds=manifest.seeds_by_dealer())
+
+
+def possible_gaps(a: Setting, b: Setting) -> tuple[int, int]:
+    """The least and the most that b's score less a's can be, on any one deal."""
+
+    def lead(one: Setting, other: Setting) -> int:
+        # Whatever carries a win carries any line, and a best score is that of the best line.
+        if one.wins_imply(other):
+            return 0
+        return TOP_SCORE - (1 if other.rules.base == "dealt" else 4)
+
+    return -lead(a, b), lead(b, a)
+
+
+def _gap(a: Setting, b: Setting, pair: PairTally) -> Mean | None:
+    return Mean.of(pair.scores and pair.scores.within(*possible_gaps(a, b)), gap_interval)
 
 
 def _mean_fields(name: str, prefix: str, mean: Mean | None) -> dict[str, float | None]:

@@ -42,6 +42,15 @@ class Spread:
         for total, values in zip(totals, (found, at_least, at_most), strict=True):
             total += np.bincount(values - self.values[0], minlength=len(self.values))
 
+    def within(self, least: int, most: int) -> "Spread":
+        """With each deal moved into what is possible, unless the rows prove one to lie outside."""
+        if self.at_most[self.values < least].any() or self.at_least[self.values > most].any():
+            return self
+        moved, places = Spread(least, most), self.values.clip(least, most) - least
+        for name in ("found", "at_least", "at_most"):
+            np.add.at(getattr(moved, name), places, getattr(self, name))
+        return moved
+
 
 @dataclass
 class SettingTally:
