@@ -35,48 +35,25 @@ def wilson(won: int, deals: int, unknown: int = 0) -> Interval:
     return Interval(float(low.low), float(high.high))
 
 
-class Paired(NamedTuple):
-    """Deals by their verdicts under two settings, a's first. The rest of `deals` are ties."""
+class Paired:
+    """From a table of deals won, lost and undecided: a row for each under a, a column under b."""
 
-    deals: int
-    won_lost: int = 0
-    lost_won: int = 0
-    won_unknown: int = 0
-    unknown_won: int = 0
-    lost_unknown: int = 0
-    unknown_lost: int = 0
-    unknown_unknown: int = 0
-
-    @property
-    def undecided(self) -> int:
-        return sum(self[3:])
-
-    @property
-    def net_wins(self) -> int:
-        """b's wins less a's."""
-        return self.lost_won + self.unknown_won - self.won_lost - self.won_unknown
-
-    @property
-    def possible_gains(self) -> int:
-        """Undecided deals that may yet be lost under a and won under b."""
-        return self.unknown_won + self.lost_unknown + self.unknown_unknown
+    def __init__(self, table: np.ndarray) -> None:
+        self._table, self.deals = table, int(table.sum())
+        self.won_lost, self.won_unknown = map(int, table[0, 1:])
+        self.lost_won, self.unknown_won = map(int, table[1:, 0])
+        self.undecided = self.deals - int(table[:2, :2].sum())
+        # b's wins less a's.
+        self.net_wins = int(table[:, 0].sum() - table[0].sum())
+        # Undecided deals that may yet be lost under a and won under b.
+        self.possible_gains = int(table[2, 0] + table[1, 2] + table[2, 2])
 
     def swapped(self) -> "Paired":
-        return Paired(
-            self.deals,
-            won_lost=self.lost_won,
-            lost_won=self.won_lost,
-            won_unknown=self.unknown_won,
-            unknown_won=self.won_unknown,
-            lost_unknown=self.unknown_lost,
-            unknown_lost=self.lost_unknown,
-            unknown_unknown=self.unknown_unknown,
-        )
+        return Paired(self._table.T)
 
-
-def share_gained(counts: Paired) -> Interval:
-    """The interval for b's rate less a's, where every win of a's is a win of b's."""
-    return wilson(counts.lost_won, counts.deals, counts.possible_gains)
+    def share_gained(self) -> Interval:
+        """The interval for b's rate less a's, where every win of a's is a win of b's."""
+        return wilson(self.lost_won, self.deals, self.possible_gains)
 
 
 def tango(counts: Paired) -> Interval:

@@ -4,14 +4,32 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from solver.intervals import (
-    Paired,
-    mcnemar,
-    mean_interval,
-    share_gained,
-    tango,
-    wilson,
-)
+from solver import intervals
+from solver.intervals import mcnemar, mean_interval, tango, wilson
+
+share_gained = intervals.Paired.share_gained
+
+
+def paired(
+    deals,
+    won_lost=0,
+    lost_won=0,
+    won_unknown=0,
+    unknown_won=0,
+    lost_unknown=0,
+    unknown_lost=0,
+    unknown_unknown=0,
+):
+    """The rest of the deals are won under both."""
+    table = np.array(
+        [
+            [0, won_lost, won_unknown],
+            [lost_won, 0, lost_unknown],
+            [unknown_won, unknown_lost, unknown_unknown],
+        ]
+    )
+    table[0, 0] = deals - table.sum()
+    return intervals.Paired(table)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +54,7 @@ def test_no_deals_say_nothing_about_the_rate():
 @pytest.mark.parametrize(("deals", "losses", "gains"), [(21, 1, 7), (500, 60, 41), (40, 3, 3)])
 def test_each_end_of_tangos_interval_is_where_the_score_test_rejects(deals, losses, gains):
     """Here the likeliest rates come from a numerical search, not from Tango's closed form."""
-    ends = tango(Paired(deals, won_lost=losses, lost_won=gains))
+    ends = tango(paired(deals, won_lost=losses, lost_won=gains))
     for end, side in zip(ends, (1, -1), strict=True):
 
         def surprise(rate, end=end):
@@ -52,30 +70,32 @@ def test_each_end_of_tangos_interval_is_where_the_score_test_rejects(deals, loss
 @pytest.mark.parametrize("deals", [1, 2, 50, 10**7, 4 * 10**9])
 def test_the_paired_interval_holds_its_estimate_in_the_extremes(deals):
     for losses, gains in [(0, 0), (deals, 0), (0, deals), (deals - 1, 1), (0, 1)]:
-        low, high = tango(Paired(deals, won_lost=losses, lost_won=gains))
+        low, high = tango(paired(deals, won_lost=losses, lost_won=gains))
         assert -1 <= low <= (gains - losses) / deals <= high <= 1
         assert low < high
 
 
 def test_undecided_deals_count_for_the_worst_at_each_end_of_a_paired_interval():
-    counts = Paired(1000, 30, 50, 1, 2, 4, 8, 16)
-    assert tango(counts).low == tango(Paired(1000, 30 + 1 + 8 + 16, 50)).low
-    assert tango(counts).high == tango(Paired(1000, 30, 50 + 2 + 4 + 16)).high
-    assert share_gained(counts._replace(won_lost=0)) == wilson(50, 1000, 2 + 4 + 16)
+    counts = paired(1000, 30, 50, 1, 2, 4, 8, 16)
+    assert tango(counts).low == tango(paired(1000, 30 + 1 + 8 + 16, 50)).low
+    assert tango(counts).high == tango(paired(1000, 30, 50 + 2 + 4 + 16)).high
+    assert share_gained(paired(1000, 0, 50, 1, 2, 4, 8, 16)) == wilson(50, 1000, 2 + 4 + 16)
 
 
 def test_mcnemars_test_is_exact():
-    assert mcnemar(Paired(21, won_lost=1, lost_won=7)) == pytest.approx(2 * (1 + 8) / 2**8)
-    assert mcnemar(Paired(21)) == 1
+    assert mcnemar(paired(21, won_lost=1, lost_won=7)) == pytest.approx(2 * (1 + 8) / 2**8)
+    assert mcnemar(paired(21)) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("nested", [True, False])
 def test_the_paired_interval_covers_the_true_difference_95_times_in_100(nested):
     """Each study has its own true rates. As in real ones, a few deals stay undecided, and those
     are not a fair sample: here all are deals that b would have gained.
     """
     random = np.random.default_rng(1)
-    interval = functools.cache(share_gained if nested else tango)
+    method = share_gained if nested else tango
+    interval = functools.cache(lambda a, b, unknown: method(paired(300, a, b, 0, 0, unknown)))
     covered = {0: 0, 0.002: 0}
     studies = 10_000
     for undecided in covered:
@@ -83,7 +103,7 @@ def test_the_paired_interval_covers_the_true_difference_95_times_in_100(nested):
             loss, gain = 0 if nested else random.uniform(0.01, 0.1), random.uniform(0.01, 0.3)
             shares = [loss, gain - undecided, undecided, 1 - loss - gain]
             losses, gains, unknown, _ = random.multinomial(300, shares).tolist()
-            low, high = interval(Paired(300, losses, gains, lost_unknown=unknown))
+            low, high = interval(losses, gains, unknown)
             covered[undecided] += low <= gain - loss <= high
     # With every deal decided the rate is 95% itself, within the simulation's own error.
     assert covered[0] / studies == pytest.approx(0.95, abs=0.006)
@@ -96,7 +116,7 @@ def test_summed_over_every_outcome_the_paired_interval_covers_at_least_95_in_100
     random = np.random.default_rng(1)
     losses, gains = np.arange(1 if nested else 70)[:, None], np.arange(140)
     interval = share_gained if nested else tango
-    low, high = np.vectorize(lambda a, b: interval(Paired(300, int(a), int(b))))(losses, gains)
+    low, high = np.vectorize(lambda a, b: interval(paired(300, int(a), int(b))))(losses, gains)
     covered = []
     for _ in range(1000):
         loss, gain = 0 if nested else random.uniform(0.01, 0.1), random.uniform(0.01, 0.3)

@@ -1,19 +1,19 @@
-"""The committed studies, summarised, and looked up by setting. Some of the plan may be missing."""
+"""The committed studies, summarised, and looked up by setting."""
 
-from functools import cached_property
 from pathlib import Path
 
 from publishing.plan import MAIN_PRESETS, STUDIES
 from solver.errors import InputError
 from solver.game.deals import DEFAULT_DEALER
 from solver.game.rules import Rules
-from solver.studies.reports.prose import contradictions
-from solver.studies.reports.summary import PairSummary, SettingSummary, Summary, summarise_stored
+from solver.studies.reports.prose import warnings
+from solver.studies.reports.summary import PairSummary, SettingSummary, summarise_stored
 from solver.studies.running.request import study_settings
 from solver.studies.settings import Setting
 from solver.studies.store.folder import Snapshot
 
-# The studies that are read as one, so that their settings can be paired.
+# The studies that are read as one, so that their settings can be paired. A setting's figures come
+# from the first group that has it.
 _GROUPS = {
     **{preset: (preset, f"{preset}-changes") for preset in MAIN_PRESETS},
     "presets": ("strict", "presets", "aisleriot"),
@@ -24,46 +24,29 @@ _GROUPS = {
 
 class Findings:
     def __init__(self, studies: Path) -> None:
-        self.studies = studies
-        self.folders = {name: studies / name for name in STUDIES if (studies / name).exists()}
+        self.groups = {
+            group: summarise_stored(Snapshot.of(studies / name for name in names))
+            for group, names in _GROUPS.items()
+        }
+        for group, summary in self.groups.items():
+            if faults := warnings(summary):
+                raise InputError(f"{group} is not fit to publish. {faults[0]}")
+        self.entries = [entry for summary in self.groups.values() for entry in summary.settings]
 
-    @cached_property
-    def groups(self) -> dict[str, Summary]:
-        groups = {}
-        for group, names in _GROUPS.items():
-            if folders := [self.folders[name] for name in names if name in self.folders]:
-                groups[group] = summary = summarise_stored(Snapshot.of(folders))
-                clash = any(pair.contradictions for pair in summary.pairs)
-                if not summary.finished or clash or contradictions(summary):
-                    raise InputError(f"the study {group} is unfinished or contradicts itself.")
-        return groups
-
-    def entries(self, group: str) -> list[SettingSummary]:
-        return self.groups[group].settings if group in self.groups else []
-
-    def rate(self, rules: Rules, player: str | None = None) -> SettingSummary | None:
+    def rate(self, rules: Rules, player: str | None = None) -> SettingSummary:
         """The solver's, or a player's."""
-        setting = setting_of(rules, player)
-        return next((e for e in self.entries(_group(setting)) if e.setting == setting), None)
+        return next(entry for entry in self.entries if entry.setting == _setting(rules, player))
 
-    def pair(self, a: Setting, b: Setting) -> PairSummary | None:
+    def pair(self, a: Rules, b: Rules, player: str | None = None) -> PairSummary:
         """Differences are b's less a's, whichever was stored first."""
-        summary = self.groups.get(_group(a))
-        for pair in summary.pairs if summary else ():
-            if {pair.a.setting, pair.b.setting} == {a, b}:
-                return pair if pair.a.setting == a else pair.flipped()
-        return None
+        return self.groups["players" if player else a.preset_name].pair(
+            _setting(a, player), _setting(b, player)
+        )
 
-    def redeals_gain(self, preset: str, player: str | None = None) -> PairSummary | None:
-        """Unlimited redeals against 2."""
+    def redeals_gain(self, preset: str, player: str | None = None) -> PairSummary:
         two, unlimited = (Rules.preset(preset, redeals=count) for count in (2, "unlimited"))
-        return self.pair(setting_of(two, player), setting_of(unlimited, player))
+        return self.pair(two, unlimited, player)
 
 
-def setting_of(rules: Rules, player: str | None = None) -> Setting:
+def _setting(rules: Rules, player: str | None) -> Setting:
     return study_settings([rules], DEFAULT_DEALER, players=[player] if player else [])[0]
-
-
-def _group(setting: Setting) -> str:
-    preset = setting.rules.preset_name
-    return "players" if setting.player else preset if preset in MAIN_PRESETS else "presets"

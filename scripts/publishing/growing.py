@@ -1,46 +1,47 @@
-"""Growing a study by one step of the plan, and committing it once it is fit to be."""
+"""Growing a study, and leaving it as it is committed: with all its rows in one small chunk."""
 
-import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
-from publishing.archive import archive
-from publishing.plan import Batch, planned_deals
-from solver.game.seeds import Seeds
-from solver.studies.reports.summary import summarise_stored
-from solver.studies.running.request import Request, study_budget
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from publishing.plan import Batch
 from solver.studies.running.run import run_study
-from solver.studies.store.chunks import list_chunks
-from solver.studies.store.folder import Snapshot, manifest_or_new
+from solver.studies.store.chunks import FOLDER_NAME, GROUP_ROWS, list_chunks
+from solver.studies.store.files import written_whole
+from solver.studies.store.folder import LOCK_NAME
+
+# Times at full precision would be most of the file.
+_SECONDS_DIGITS = 4
 
 
-def grow(batch: Batch, work: Path, published: Path, workers: int | None) -> bool:
-    """Solve the batch in `work`, unless it is past that size. True if `published` has changed."""
-    before = manifest_or_new(published)
-    # A fresh clone carries on from the committed rows.
-    if before.requests and not work.exists():
-        shutil.copytree(published, work)
-    begun = manifest_or_new(work).deals()
-    passed = all(begun.get(setting, 0) > batch.deals for setting in batch.settings)
-    if passed and not batch.cross_check:
-        return False
-    chunks = list_chunks(work)
-    for nodes in batch.budgets:
-        request = Request(
-            seeds=Seeds(range(1, batch.deals + 1)),
-            settings=batch.settings,
-            budget=study_budget(nodes, None, batch.memory),
-            cross_check=batch.cross_check,
-            workers=workers,
+def grow(study: Path, batches: Iterable[Batch], workers: int | None) -> None:
+    for batch in batches:
+        for request in batch.requests(workers):
+            run_study(study, request, progress=True)
+    compact(study)
+    (study / LOCK_NAME).unlink(missing_ok=True)
+
+
+def compact(study: Path) -> None:
+    whole, chunks = study / FOLDER_NAME / "all.parquet", list_chunks(study)
+    if chunks == [whole]:
+        return
+    rows = pa.concat_tables(map(pq.read_table, chunks), promote_options="default")
+    rows = rows.unify_dictionaries().sort_by("seed")
+    seconds = pc.round(rows["seconds"], _SECONDS_DIGITS)
+    with written_whole(whole) as file:
+        pq.write_table(
+            rows.set_column(rows.column_names.index("seconds"), "seconds", seconds),
+            file,
+            row_group_size=GROUP_ROWS,
+            compression="zstd",
+            compression_level=15,
+            use_dictionary=[name for name in rows.column_names if name != "seed"],
+            column_encoding={"seed": "DELTA_BINARY_PACKED"},
+            write_page_checksum=True,
         )
-        run_study(work, request, progress=True)
-    stored, planned = Snapshot.of([work]), planned_deals(work.name)
-    now = stored.manifest.deals()
-    if stored.manifest == before and list_chunks(work) == chunks:
-        return False
-    # No published figure may come to rest on fewer deals, unless the plan itself has fewer.
-    if any(now.get(s, 0) < min(deals, planned.get(s, 0)) for s, deals in before.deals().items()):
-        return False
-    if not summarise_stored(stored).finished:
-        return False
-    archive(work, published)
-    return True
+    for chunk in set(chunks) - {whole}:
+        chunk.unlink()

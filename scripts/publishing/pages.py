@@ -6,12 +6,12 @@ from pathlib import Path
 
 from publishing import headline
 from publishing.findings import Findings
-from publishing.plan import MAIN_PRESETS, REDEALS, varied
+from publishing.plan import BY_REDEALS
 from publishing.tables import blocks, csv_files
 from solver.game.rules import PRESETS
 from solver.studies.reports import plots
 
-PAGES = (Path("README.md"), Path("results/README.md"), Path("docs/benchmark.md"))
+PAGES = (Path("README.md"), Path("results/README.md"))
 _BLOCK = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -28,26 +28,14 @@ def texts(findings: Findings, root: Path) -> dict[Path, str]:
 
 
 def images(findings: Findings) -> dict[Path, bytes]:
-    by_redeals = [
-        entry
-        for preset in MAIN_PRESETS
-        for who in (None, "expert")
-        for rules in varied(preset, redeals=REDEALS)
-        if (entry := findings.rate(rules, who))
-    ]
-    by_preset = [
-        replace(entry, label=name)
-        for name, rules in PRESETS.items()
-        if (entry := findings.rate(rules))
-    ]
-    figures = {"headline": headline.figure(findings)}
-    for draw, name, entries in (
-        (plots.redeals, "redeals", by_redeals),
-        (plots.rates, "presets", sorted(by_preset, key=lambda entry: -(entry.rate or 0))),
-        (plots.scores, "scores", findings.entries("scores")),
-    ):
-        if entries:
-            figures[name] = draw(entries)
+    by_redeals = [findings.rate(rules, who) for rules in BY_REDEALS for who in (None, "expert")]
+    by_preset = [replace(findings.rate(rules), label=name) for name, rules in PRESETS.items()]
+    figures = {
+        "headline": headline.figure(findings),
+        "redeals": plots.redeals(by_redeals),
+        "presets": plots.rates(sorted(by_preset, key=lambda entry: -(entry.rate or 0))),
+        "scores": plots.scores(findings.groups["scores"].settings),
+    }
     return {
         Path("results", "figures", f"{name}.png"): plots.Plot(name, "", figure).image("png")
         for name, figure in figures.items()

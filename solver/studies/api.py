@@ -13,9 +13,11 @@ from solver.game.rules import Rules
 from solver.game.seeds import Seeds
 from solver.result import EngineChoice
 from solver.studies.features import features_of
-from solver.studies.frames import with_features
+from solver.studies.frames import summarise_frame, with_features
 from solver.studies.reports.export import to_frame
 from solver.studies.reports.outputs import Outputs
+from solver.studies.reports.report import report_record
+from solver.studies.reports.summary import summarise_stored
 from solver.studies.running.request import Request, study_budget, study_settings
 from solver.studies.running.run import run_study
 from solver.studies.store.folder import Snapshot, folder_or_scratch
@@ -90,10 +92,6 @@ def study_report(
     `html` is a file for the page, and `figures` a folder for the figures, as "png", "svg" or
     "pdf". `baseline` names the setting that the others are compared with.
     """
-    from solver.studies.reports.arrays import summarise_frame
-    from solver.studies.reports.report import report_record
-    from solver.studies.reports.summary import summarise_stored
-
     outputs = Outputs(html=html, figures=figures, figure_format=figure_format)
     frames = [source for source in sources if isinstance(source, pd.DataFrame)]
     folders = [source for source in sources if not isinstance(source, pd.DataFrame)]

@@ -118,6 +118,14 @@ class Setting:
         return same_order and mine.draw % theirs.draw == 0
 
 
+def families(settings: Sequence[Setting]) -> list[list[int]]:
+    """The places of the settings that differ only in redeals, fewest first."""
+    places: dict[Setting, list[int]] = {setting.family: [] for setting in settings}
+    for place in sorted(range(len(settings)), key=lambda place: settings[place].passes):
+        places[settings[place].family].append(place)
+    return list(places.values())
+
+
 def distinct_names(settings: Sequence[Setting]) -> list[str]:
     """Each setting's name, with its dealer or task added only where two would read alike."""
     names = [setting.name for setting in settings]

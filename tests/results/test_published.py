@@ -9,8 +9,11 @@ import pytest
 import solver
 from publishing import pages, tables
 from publishing.findings import Findings
-from publishing.plan import planned_deals
+from publishing.plan import STUDIES
+from solver.game.rules import PRESETS
+from solver.studies.running.pending import Pending
 from solver.studies.settings import distinct_names
+from solver.studies.store.folder import Snapshot
 from solver.studies.store.manifest import Manifest
 
 ROOT = Path(__file__).parents[2]
@@ -25,11 +28,13 @@ def findings():
     return Findings(STORED)
 
 
+@pytest.mark.slow
 def test_the_published_tables_are_those_of_the_data():
     for path, text in pages.texts(findings(), ROOT).items():
         assert (ROOT / path).read_text(encoding="utf-8") == text, path
 
 
+@pytest.mark.slow
 def test_each_table_stands_once_and_the_results_page_has_every_figure():
     texts = {page: (ROOT / page).read_text(encoding="utf-8") for page in pages.PAGES}
     marks = re.findall(r"<!-- generated: (\S+) -->", "".join(texts.values()))
@@ -39,15 +44,27 @@ def test_each_table_stands_once_and_the_results_page_has_every_figure():
     assert set(re.findall(r"\(figures/(\S+)\)", texts[Path("results/README.md")])) == figures
 
 
-@pytest.mark.parametrize("name", PRESENT)
-def test_a_study_has_settings_of_the_plan_with_every_seed_from_1(name):
-    manifest = Manifest.read(STORED / name)
-    assert set(manifest.settings) <= set(planned_deals(name))
-    assert "0.1.0" not in {run.solver_version for run in manifest.runs}
-    for seeds in map(manifest.seeds, manifest.settings):
-        assert str(seeds) == f"1-{seeds.count}"
+@pytest.mark.slow
+def test_each_published_interval_overlaps_ours():
+    for preset, (middle, margin) in tables.PUBLISHED.items():
+        low, high = findings().rate(PRESETS[preset]).interval
+        assert 100 * low - margin <= middle <= 100 * high + margin
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", STUDIES)
+def test_a_study_has_just_the_settings_and_seeds_of_the_plan_and_lacks_no_row(name):
+    stored, planned = Snapshot.of([STORED / name]), {}
+    for request in (request for batch in STUDIES[name] for request in batch.requests()):
+        assert Pending(stored, request).done == request.seeds.count
+        for setting in request.settings:
+            planned[setting] = max(planned.get(setting, 0), request.seeds.count)
+    assert stored.manifest.deals() == planned
+    assert "0.1.0" not in {run.solver_version for run in stored.manifest.runs}
+    assert sorted(STUDIES) == PRESENT
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PRESENT)
 def test_a_sample_of_seeds_solves_the_same(name):
     rows, settings = solver.load_study(STORED / name), Manifest.read(STORED / name).settings

@@ -4,12 +4,13 @@ import hashlib
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow.parquet as pq
 
 from solver.budget import Budget
 from solver.game.rules import Rules
 from solver.game.seeds import Seeds
-from solver.studies.reports.arrays import summarise_arrays
+from solver.studies.frames import summarise_frame
 from solver.studies.settings import Setting
 from solver.studies.store import folder as store
 from solver.studies.store.chunks import list_chunks
@@ -58,6 +59,17 @@ def verdicts(text, first=1):
     """{seed: verdict} from letters such as "wwl?s". A space is a seed with no row."""
     names = {"w": "won", "l": "lost", "?": "unknown", "s": "stuck"}
     return {seed: names[letter] for seed, letter in enumerate(text, first) if letter != " "}
+
+
+def summarise_arrays(columns, baseline=None):
+    """Of {setting: {column: values}}."""
+    frames = [
+        pd.DataFrame(arrays | setting.to_dict() | setting.rules.to_dict() | {"rules": None}).assign(
+            setting=setting.name
+        )
+        for setting, arrays in columns.items()
+    ]
+    return summarise_frame(pd.concat(frames), baseline)
 
 
 def summary(letters, baseline=None):

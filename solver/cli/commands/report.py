@@ -52,13 +52,11 @@ def output_options(callback: Callback) -> Callback:
 def show_report(
     folders: Sequence[str | Path], baseline: str | None, outputs: Outputs, as_json: bool
 ) -> "Summary":
+    from solver.studies.reports.report import report_record, report_text
+    from solver.studies.reports.summary import summarise_stored
     from solver.studies.store.folder import Snapshot
 
     stored = Snapshot.of(folders)
-
-    from solver.studies.reports.report import report_record, report_text
-    from solver.studies.reports.summary import summarise_stored
-
     summary = summarise_stored(stored, baseline)
     try:
         outputs.write_rows(stored)

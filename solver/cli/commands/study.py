@@ -4,7 +4,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ from solver.studies.reports.outputs import Outputs
     "--engine",
     type=click.Choice(ENGINE_CHOICES, case_sensitive=False),
     default="auto",
-    help="The search, the clause-learning engine, or both in turn (auto, the default).",
+    help="The search, the SAT engine, or both in turn (auto, the default).",
 )
 @click.option("--cross-check", is_flag=True, help="Let the other engine try every loss too.")
 @click.option(
@@ -97,26 +97,23 @@ def command(
         workers=given["workers"],
         scheduler=given["scheduler"],
     )
-    if baseline is not None:
-        # Now, and not after hours of solving.
-        stored = manifest_or_new(Path(out)).settings if out else []
-        find_baseline(list(dict.fromkeys([*stored, *request.settings])), baseline)
-    with _terminated_cleanly():
-        if out is None and not request.scheduler:
-            # Ctrl-C while compiling cleans nothing up, so that comes before any scratch folder.
-            with compiling_notice():
-                compile_for(request)
-        with folder_or_scratch(out) as folder:
-            try:
-                with nullcontext() if request.scheduler else compiling_notice():
-                    run_study(folder, request, progress=is_terminal(sys.stderr), tell=say)
-            except KeyboardInterrupt:
-                if out is None:
-                    say("Interrupted. With --out DIR, a study keeps its rows and can be resumed.")
-                else:
-                    say(f"Interrupted. The same command resumes the study in {out}.")
-                return INTERRUPTED
-            summary = show_report([folder], baseline, outputs, as_json)
+    # Now, and not after compiling or hours of solving.
+    stored = manifest_or_new(Path(out)).settings if out else []
+    find_baseline(list(dict.fromkeys([*stored, *request.settings])), baseline)
+    if not request.scheduler:
+        # Ctrl-C while compiling cleans nothing up, so that comes before any scratch folder.
+        with compiling_notice():
+            compile_for(request)
+    with _terminated_cleanly(), folder_or_scratch(out) as folder:
+        try:
+            run_study(folder, request, progress=is_terminal(sys.stderr), tell=say)
+        except KeyboardInterrupt:
+            if out is None:
+                say("Interrupted. With --out DIR, a study keeps its rows and can be resumed.")
+            else:
+                say(f"Interrupted. The same command resumes the study in {out}.")
+            return INTERRUPTED
+        summary = show_report([folder], baseline, outputs, as_json)
     if request.cross_check and (messages := contradictions(summary)):
         say("\n".join(messages))
         return NOT_VERIFIED

@@ -19,7 +19,7 @@ def find_baseline(settings: Sequence[Setting], name: str | None = None) -> Setti
     """The setting of that name, else the first with a preset's own rules, else the first."""
     solver_first = sorted(settings, key=lambda setting: setting.player is not None)
     if name is None:
-        return next(filter(has_own_rules, solver_first), solver_first[0])
+        return min(solver_first, key=lambda s: s.rules != PRESETS[s.rules.preset_name])
     names = distinct_names(settings)
     if name in names:
         return settings[names.index(name)]
@@ -29,10 +29,6 @@ def find_baseline(settings: Sequence[Setting], name: str | None = None) -> Setti
         advice = suggestion(str(name), names) or f" The study has {listed(names, most=4)}."
         raise InputError(f"the baseline {quoted(str(name))} is not a setting.{advice}")
     return min(fitting, key=lambda setting: len(setting.name.split()))
-
-
-def has_own_rules(setting: Setting) -> bool:
-    return setting.rules == PRESETS[setting.rules.preset_name]
 
 
 def natural_order(settings: Sequence[Setting]) -> list[Setting]:

@@ -9,12 +9,17 @@ import pyarrow as pa
 
 from solver.game.deals import seed_name
 from solver.studies.settings import Setting, distinct_names
-from solver.studies.store.arrow import to_arrow, to_labels
+from solver.studies.store.arrow import row_columns, to_arrow
 from solver.studies.store.folder import Snapshot
-from solver.studies.store.rows import ENGINES, LIMITS, NONE, VERDICTS, Block, missing_rows
+from solver.studies.store.rows import NONE, missing_rows
 
 _ROWS_AT_ONCE = 2**15
+# The columns around a setting's own. A program may read them by place, so new ones go last.
+_FIRST = ["seed", "setting", "verdict", "nodes", "seconds", "score", "optimal"]
+_ORIGIN = ["inferred_from", "ran_out", "counted"]
+_LAST = ["engine", "confirmed", "in_doubt", "cross_checked"]
 _MAY_BE_EMPTY = ["score", "optimal", "nodes", "player_seed", "effort", "confirmed"]
+_NULLABLE = {pa.int8(): pd.Int8Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
 
 
 class _Redeals(pd.Categorical):
@@ -29,16 +34,10 @@ class _Redeals(pd.Categorical):
 
 
 def to_frame(stored: Snapshot) -> pd.DataFrame:
-    nullable = {
-        pa.int8(): pd.Int8Dtype(),
-        pa.int64(): pd.Int64Dtype(),
-        pa.bool_(): pd.BooleanDtype(),
-    }
     table = pa.concat_tables(_tables(stored))
-    frame: pd.DataFrame = table.to_pandas(types_mapper=nullable.get)
-    for name in frame.columns.difference(_MAY_BE_EMPTY):
-        if frame[name].dtype in nullable.values():
-            frame[name] = frame[name].astype(bool if frame[name].dtype == "boolean" else "int64")
+    frame: pd.DataFrame = table.to_pandas()
+    for name in _MAY_BE_EMPTY:
+        frame[name] = table[name].to_pandas(types_mapper=_NULLABLE.get)
     if pa.types.is_decimal(table["seed"].type):
         frame["seed"] = frame["seed"].map(int).astype(object)
     if not any(setting.player for setting in stored.manifest.settings):
@@ -64,70 +63,38 @@ def write_csv(stored: Snapshot, file: BinaryIO) -> None:
         file.write(text.getvalue())
 
 
-def seed_column(seeds: np.ndarray, by_name: bool) -> pa.Array:
-    """Seeds are text wherever one of them is a PySolFC game such as ms100000."""
-    if by_name:
-        return pa.array([str(seed_name(seed)) for seed in seeds.tolist()], pa.string())
-    return to_arrow(seeds)
-
-
 def _tables(stored: Snapshot) -> Iterator[pa.Table]:
     """The rows by seed and then by setting. The first table is empty, so that there is one."""
-    settings = stored.manifest.settings
-    dtype = stored.manifest.seed_type()
+    settings, dtype = stored.manifest.settings, stored.manifest.seed_type()
+    names, described = distinct_names(settings), _described(settings)
+    # Seeds are text wherever one of them is a PySolFC game such as ms100000.
     by_name = any(seeds.ranges[0].start < 0 for seeds in stored.manifest.seeds_by_dealer().values())
-    yield _table(
-        settings, seed_column(np.empty(0, dtype), by_name), missing_rows(0), np.empty(0, bool)
-    )
+
+    def table(seeds: np.ndarray, rows: np.ndarray, counted: np.ndarray) -> pa.Table:
+        columns = row_columns(rows, names) | {"seed": to_arrow(seeds.astype(dtype))}
+        columns["counted"] = pa.array(counted)
+        if by_name:
+            columns["seed"] = pa.array(map(str, map(seed_name, seeds.tolist())), pa.string())
+        columns |= {name: pa.array(rows[name] == 1) for name in ("in_doubt", "cross_checked")}
+        columns |= {name: values.take(rows["setting"]) for name, values in described.items()}
+        return pa.table(columns).select([*_FIRST, *_ORIGIN, *described, *_LAST])
+
+    yield table(np.empty(0, dtype), missing_rows(0), np.empty(0, bool))
     for block in stored.blocks():
-        for seeds, rows, counted in _slices(block):
-            yield _table(settings, seed_column(seeds.astype(dtype), by_name), rows, counted)
+        columns, places = np.nonzero(block.rows["verdict"].T != NONE)
+        for start in range(0, len(places), _ROWS_AT_ONCE):
+            cells = places[start : start + _ROWS_AT_ONCE], columns[start : start + _ROWS_AT_ONCE]
+            yield table(block.seeds[cells[1]], block.rows[cells], block.counted[cells])
 
 
-def _slices(block: Block) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    columns, places = np.nonzero(block.rows["verdict"].T != NONE)
-    for start in range(0, len(places), _ROWS_AT_ONCE):
-        cells = places[start : start + _ROWS_AT_ONCE], columns[start : start + _ROWS_AT_ONCE]
-        yield block.seeds[cells[1]], block.rows[cells], block.counted[cells]
-
-
-def _table(
-    settings: Sequence[Setting], seeds: pa.Array, rows: np.ndarray, counted: np.ndarray
-) -> pa.Table:
-    names, places = distinct_names(settings), rows["setting"]
-    records = [_description(setting) for setting in settings]
-    columns = {
-        "seed": seeds,
-        "setting": to_labels(places, names),
-        "verdict": to_labels(rows["verdict"], VERDICTS),
-        "nodes": to_arrow(rows["nodes"]),
-        "seconds": to_arrow(rows["seconds"]),
-        "score": to_arrow(rows["score"]),
-        "optimal": to_arrow(rows["optimal"]).cast(pa.bool_()),
-        "inferred_from": to_labels(rows["inferred_from"], names),
-        "ran_out": to_labels(rows["ran_out"], LIMITS),
-        "counted": to_arrow(counted.astype(np.int8)).cast(pa.bool_()),
-    }
-    for name in records[0]:
-        columns[name] = _by_setting(name, [record[name] for record in records], places)
-    columns["engine"] = to_labels(rows["engine"], ENGINES)
-    for name in ("confirmed", "in_doubt", "cross_checked"):
-        columns[name] = to_arrow(rows[name]).cast(pa.bool_())
-    return pa.Table.from_arrays(list(columns.values()), names=list(columns))
-
-
-def _description(setting: Setting) -> dict[str, Any]:
-    fields = ("dealer", "task", "player", "player_seed", "effort")
-    rules = setting.rules.to_dict() | {"redeals": str(setting.rules.redeals)}
-    return rules | {name: getattr(setting, name) for name in fields}
-
-
-def _by_setting(name: str, values: list[Any], places: np.ndarray) -> pa.Array:
-    """A column that holds, in each row, the value for that row's setting."""
-    if name == "player" or isinstance(values[0], str):
-        labels = list(dict.fromkeys(filter(None, values)))
-        codes = np.array([labels.index(value) if value else NONE for value in values])
-        return to_labels(codes[places], labels)
-    numbers = np.array([NONE if value is None else value for value in values], np.int64)
-    column = to_arrow(numbers[places])
-    return column.cast(pa.bool_()) if isinstance(values[0], bool) else column
+def _described(settings: Sequence[Setting]) -> dict[str, pa.Array]:
+    """The columns that describe a setting, with an entry for each."""
+    columns = {}
+    for name in (*settings[0].rules.to_dict(), "dealer", "task", "player", "player_seed", "effort"):
+        values = [s.rules.to_dict().get(name, getattr(s, name, None)) for s in settings]
+        if name in ("redeals", "player") or isinstance(values[0], str):
+            texts = [None if value is None else str(value) for value in values]
+            columns[name] = pa.array(texts, pa.string()).dictionary_encode()
+        else:
+            columns[name] = pa.array(values, None if type(values[0]) is bool else pa.int64())
+    return columns

@@ -8,7 +8,7 @@ from solver.game.rules import option_text
 from solver.studies.reports.findings import findings
 from solver.studies.reports.plots import Plot
 from solver.studies.reports.prose import notes, warnings
-from solver.studies.reports.report import Table, effort_tables, tables
+from solver.studies.reports.report import ReportTable, effort_tables, tables
 from solver.studies.reports.summary import Summary
 
 _TITLE = "Canfield study"
@@ -27,7 +27,7 @@ table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabul
 th { border-bottom: 1px solid; vertical-align: bottom; }
 th, td { padding: .25rem .6rem; text-align: right; }
 td { white-space: nowrap; }
-.label { text-align: left; }
+tr > :first-child { text-align: left; }
 tbody tr:nth-child(even) { background: #f5f5f5; }
 figure { margin: 2rem 0; break-inside: avoid; }
 img { width: 100%; max-width: 46rem; }
@@ -63,18 +63,16 @@ def report_page(summary: Summary, plots: Iterable[Plot]) -> str:
     return "\n".join(lines)
 
 
-def _rules_table(summary: Summary) -> Table:
+def _rules_table(summary: Summary) -> ReportTable:
     rule_sets = list(dict.fromkeys(entry.setting.rules for entry in summary.ordered))
     header = ["rules", *(option.replace("_", " ") for option in rule_sets[0].to_dict())]
     rows = [[rules.name, *map(option_text, rules.to_dict().values())] for rules in rule_sets]
-    return Table("The rules in full", header, rows)
+    return ReportTable("The rules in full", header, rows)
 
 
-def _table(table: Table) -> str:
+def _table(table: ReportTable) -> str:
     def row(tag: str, cells: list[str]) -> str:
-        starts = [f'<{tag} class="label">'] + [f"<{tag}>"] * len(cells)
-        pairs = zip(starts, cells, strict=False)
-        return f"<tr>{''.join(f'{start}{escape(cell)}</{tag}>' for start, cell in pairs)}</tr>"
+        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
 
     body = "\n".join(row("td", cells) for cells in table.rows)
     return (

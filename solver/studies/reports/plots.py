@@ -1,7 +1,6 @@
 """A report's figures. They use no pyplot, so they touch no global state and need no display."""
 
 import io
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -15,9 +14,9 @@ from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocat
 from solver.intervals import wilson
 from solver.studies.features import FEATURES, features_of
 from solver.studies.reports.prose import points
-from solver.studies.reports.summary import RedealsNeeded, SettingSummary, Summary
-from solver.studies.reports.tallies import STEPS, Checkpoint, HardDeal
-from solver.studies.settings import Setting, without_redeals
+from solver.studies.reports.summary import SettingSummary, Summary
+from solver.studies.reports.tallies import STEPS, Checkpoint, HardDeal, RedealsNeeded
+from solver.studies.settings import families, without_redeals
 from solver.studies.store.rows import UNKNOWN, WON
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -67,14 +66,14 @@ def plots(summary: Summary) -> Iterator[Plot]:
         if of:
             yield Plot(draw.__name__, caption, draw([entry for entry in of if id(entry) in kept]))
 
-    families = Counter(entry.setting.family for entry in entries)
-    if len(families) < len(entries):
-        most = _MOST_LINES * max(families.values())
+    lines = families([entry.setting for entry in entries])
+    if len(lines) < len(entries):
+        most = _MOST_LINES * max(map(len, lines))
         yield from plot(redeals, entries, most, "Win rate against redeals, with 95% intervals.")
     if needed := summary.shown_redeals_needed:
         caption = "The fewest redeals with which the solver wins each deal."
         yield Plot("fewest-redeals", caption, fewest_redeals(needed[:_MOST_PANELS]))
-    if len(families) > 1 or len(entries) == 1:
+    if len(lines) > 1 or len(entries) == 1:
         caption = "Win rate under each setting, with 95% intervals."
         yield from plot(rates, entries, _MOST_ROWS, caption)
     scored = [entry for entry in entries if entry.score]
@@ -97,30 +96,33 @@ def plots(summary: Summary) -> Iterator[Plot]:
         caption += " A setting is left out if over a tenth of its rows were inferred."
     yield from plot(effort, fair, _MOST_LINES, caption)
     solved = [entry for entry in searched if not entry.setting.player]
-    if (deals := _hardest_deals(solved)) and not _crowd_the_budget(deals, solved):
+    deals = [(deal, entry.label) for entry in solved for deal in entry.tally.hardest_finished]
+    deals = sorted(deals, key=lambda item: -item[0].nodes)[:_HARDEST_SHOWN]
+    unfinished = sum(max(entry.tally.unknown, entry.tally.unproved) for entry in solved)
+    # Bars that are all but equal would show nothing but the budget.
+    if deals and not (unfinished and deals[-1][0].nodes > 0.8 * deals[0][0].nodes):
         caption = "The seeds that took the solver the most nodes, of those that it decided."
-        yield Plot("hardest", caption, hardest(solved))
+        yield Plot("hardest", caption, hardest(deals, unfinished, named=len(solved) > 1))
 
 
 def redeals(entries: Sequence[SettingSummary]) -> Figure:
     by_passes = sorted(entries, key=lambda entry: entry.setting.passes)
     values = list(dict.fromkeys(entry.setting.rules.redeals for entry in by_passes))
-    families: dict[Setting, list[SettingSummary]] = {entry.setting.family: [] for entry in entries}
-    for entry in by_passes:
-        families[entry.setting.family].append(entry)
-    figure, axes = _figure(3.8, legend_entries=len(families))
-    for number, members in enumerate(families.values()):
+    lines = families([entry.setting for entry in entries])
+    figure, axes = _figure(3.8, legend_entries=len(lines))
+    for number, line in enumerate(lines):
+        members = [entries[place] for place in line]
         # Side by side, so that no interval hides another.
-        shift = (number - (len(families) - 1) / 2) * min(0.04, 0.5 / len(families))
+        shift = (number - (len(lines) - 1) / 2) * min(0.04, 0.5 / len(lines))
         places = [values.index(entry.setting.rules.redeals) + shift for entry in members]
         shares = [entry.rate or 0 for entry in members]
         setting, style = members[0].setting, _style(number)
         name = f"{without_redeals(setting.rules.name)}: {setting.who}"
         name += "" if setting.player else ", which sees every card"
         axes.errorbar(
-            places, shares, _errors(members), marker="o", ms=4, capsize=4, **style, label=name
+            places, shares, errors(members), marker="o", ms=4, capsize=4, **style, label=name
         )
-        if len(families) <= 2 and len(values) <= 8:
+        if len(lines) <= 2 and len(values) <= 8:
             # The lines rise, which leaves room above on the left and below on the right.
             offset, side = ((6, -12), "left") if number else ((-6, 5), "right")
             for place, share, entry in zip(places, shares, members, strict=True):
@@ -140,17 +142,15 @@ def redeals(entries: Sequence[SettingSummary]) -> Figure:
     return _with_legend(figure, axes)
 
 
-def fewest_redeals(families: Sequence[RedealsNeeded]) -> Figure:
-    figure = Figure((_WIDTH, 0.6 + 2.2 * len(families)), layout="constrained")
-    for axes, needed in zip(
-        figure.subplots(len(families), squeeze=False)[:, 0], families, strict=True
-    ):
-        counts, total = needed.counts(), needed.tally.deals
+def fewest_redeals(needs: Sequence[RedealsNeeded]) -> Figure:
+    figure, panels = _panels(0.6 + 2.2 * len(needs), len(needs))
+    for axes, needed in zip(panels, needs, strict=True):
+        counts, total = needed.counts(), needed.deals
         if not counts["undecided"]:
             del counts["undecided"]
-        colours = [_COLOURS[0]] * len(needed.members) + [*_VERDICT_COLOURS.values()][1:]
+        colours = [_COLOURS[0]] * len(needed.settings) + [*_VERDICT_COLOURS.values()][1:]
         shares = np.divide(list(counts.values()), total)
-        bars = _tidy(axes).bar(list(counts), shares, color=colours[: len(counts)])
+        bars = axes.bar(list(counts), shares, color=colours[: len(counts)])
         if len(counts) <= 10:
             axes.bar_label(bars, [f"{points(share, total)}%" for share in shares], fontsize=9)
         else:
@@ -166,19 +166,18 @@ def fewest_redeals(families: Sequence[RedealsNeeded]) -> Figure:
 
 def features(entry: SettingSummary, sample: dict[int, int]) -> Figure:
     verdicts = np.array(list(sample.values()))
-    figure = Figure((_WIDTH, 4.8), layout="constrained")
-    panels = figure.subplots(2, len(FEATURES) // 2, sharey=True)
+    figure, panels = _panels(4.8, 2, len(FEATURES) // 2, sharey=True)
     fewest = max(_FEWEST_DEALS_A_POINT, len(sample) // 500)
     found = features_of(sample, entry.setting.rules, entry.setting.dealer)
-    for axes, (name, values) in zip(panels.flat, found.items(), strict=True):
+    for axes, (name, values) in zip(panels, found.items(), strict=True):
         for value in np.flatnonzero(np.bincount(values) >= fewest):
             some = verdicts[values == value]
             won, unknown = int((some == WON).sum()), int((some == UNKNOWN).sum())
             axes.vlines(value, *wilson(won, len(some), unknown), color=_COLOURS[0], linewidth=1)
             axes.plot(value, won / len(some), "o", ms=3, color=_COLOURS[0])
-        _tidy(axes).set_xlabel(FEATURES[name], fontsize=9)
+        axes.set_xlabel(FEATURES[name], fontsize=9)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
-    for axes in panels[:, 0]:
+    for axes in panels[:: len(FEATURES) // 2]:
         axes.set_ylabel("deals won")
         _percent_axis(axes.yaxis)
     figure.suptitle(f"{entry.label}, {len(sample):,} deals", fontsize=10)
@@ -189,7 +188,7 @@ def rates(entries: Sequence[SettingSummary]) -> Figure:
     figure, axes = _figure(0.9 + 0.32 * len(entries))
     places = range(len(entries))
     shares = [entry.rate or 0 for entry in entries]
-    axes.errorbar(shares, places, xerr=_errors(entries), fmt="o", ms=4, capsize=4, c=_COLOURS[0])
+    axes.errorbar(shares, places, xerr=errors(entries), fmt="o", ms=4, capsize=4, c=_COLOURS[0])
     axes.set_yticks(places, _labels(entries))
     axes.set(xlabel="deals won", ylim=(len(entries) - 0.5, -0.5))
     figures = axes.secondary_yaxis("right")
@@ -201,21 +200,15 @@ def rates(entries: Sequence[SettingSummary]) -> Figure:
 
 
 def scores(entries: Sequence[SettingSummary]) -> Figure:
-    figure = Figure((_WIDTH, 0.7 + 1.7 * len(entries)), layout="constrained")
-    panels = figure.subplots(len(entries), sharex=True, squeeze=False)[:, 0]
+    figure, panels = _panels(0.7 + 1.7 * len(entries), len(entries), sharex=True)
     for number, (axes, entry) in enumerate(zip(panels, entries, strict=True)):
         spread, unproved = entry.tally.scores, entry.tally.unproved
-        _tidy(axes)
         axes.bar(spread.values, spread.found / entry.tally.deals, color=_style(number)["color"])
-        if entry.score:
-            mean = entry.score.value
-            axes.axvline(mean, color="0.3", linestyle="--", linewidth=1)
-            place: dict[str, Any] = {
-                "xycoords": ("data", "axes fraction"),
-                "textcoords": "offset points",
-            }
-            side, offset = ("right", -4) if mean > 26 else ("left", 4)
-            axes.annotate(f"mean {mean:.1f}", (mean, 0.85), (offset, 0), ha=side, size=9, **place)
+        mean = np.average(spread.values, weights=spread.found)
+        axes.axvline(mean, color="0.3", linestyle="--", linewidth=1)
+        side, offset = ("right", -0.4) if mean > 26 else ("left", 0.4)
+        height = axes.get_xaxis_transform()
+        axes.text(mean + offset, 0.85, f"mean {mean:.1f}", ha=side, size=9, transform=height)
         caveat = f" ({unproved:,} not proved, shown at the best found)" if unproved else ""
         axes.set_title(_labels(entries)[number] + caveat, loc="left", fontsize=10)
         axes.set(ylabel="share of deals", xlim=(0, 53), xticks=range(0, 53, 4))
@@ -262,37 +255,22 @@ def effort(entries: Sequence[SettingSummary]) -> Figure:
     return _with_legend(figure, axes)
 
 
-def hardest(entries: Sequence[SettingSummary]) -> Figure:
-    deals = _hardest_deals(entries)
+def hardest(deals: Sequence[tuple[HardDeal, str]], unfinished: int, named: bool) -> Figure:
     figure, axes = _figure(1.0 + 0.26 * len(deals), legend_entries=1)
     for verdict, colour in _VERDICT_COLOURS.items():
         if places := [place for place, (deal, _) in enumerate(deals) if deal.verdict == verdict]:
             nodes = [deals[place][0].nodes for place in places]
             axes.barh(places, nodes, color=colour, label=verdict)
-    labels = [f"{name + ', ' if len(entries) > 1 else ''}seed {deal.seed}" for deal, name in deals]
+    labels = [f"{name + ', ' if named else ''}seed {deal.seed}" for deal, name in deals]
     axes.set_yticks(range(len(deals)), labels, fontsize=9)
     axes.set(xlabel="nodes to decide the deal", ylim=(len(deals) - 0.4, -0.6))
-    if unfinished := _out_of_budget(entries):
+    if unfinished:
         title = f"Not shown: {unfinished:,} that ran out of budget"
         axes.set_title(title, loc="left", fontsize=10)
     axes.grid(False, axis="y")
     axes.locator_params("x", integer=True)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     return _with_legend(figure, axes)
-
-
-def _hardest_deals(entries: Sequence[SettingSummary]) -> list[tuple[HardDeal, str]]:
-    deals = [(deal, entry.label) for entry in entries for deal in entry.tally.hardest_finished]
-    return sorted(deals, key=lambda item: -item[0].nodes)[:_HARDEST_SHOWN]
-
-
-def _out_of_budget(entries: Sequence[SettingSummary]) -> int:
-    return sum(max(entry.tally.unknown, entry.tally.unproved) for entry in entries)
-
-
-def _crowd_the_budget(deals: list[tuple[HardDeal, str]], entries: Sequence[SettingSummary]) -> bool:
-    """True if their bars would be all but equal, and so show nothing but the budget."""
-    return _out_of_budget(entries) > 0 and deals[-1][0].nodes > 0.8 * deals[0][0].nodes
 
 
 def _labels(entries: Sequence[SettingSummary]) -> list[str]:
@@ -302,15 +280,18 @@ def _labels(entries: Sequence[SettingSummary]) -> list[str]:
 
 
 def _figure(height: float, legend_entries: int = 0) -> tuple[Figure, Axes]:
-    figure = Figure((_WIDTH, height + 0.11 * legend_entries), layout="constrained")
-    return figure, _tidy(figure.subplots())
+    figure, (axes,) = _panels(height + 0.11 * legend_entries)
+    return figure, axes
 
 
-def _tidy(axes: Axes) -> Axes:
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(color="0.92")
-    axes.set_axisbelow(True)
-    return axes
+def _panels(height: float, *shape: int, **sharing: Any) -> tuple[Figure, list[Axes]]:
+    figure = Figure((_WIDTH, height), layout="constrained")
+    figure.subplots(*shape, **sharing)
+    for axes in figure.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(color="0.92")
+        axes.set_axisbelow(True)
+    return figure, figure.axes
 
 
 def _with_legend(figure: Figure, axes: Axes) -> Figure:
@@ -326,7 +307,7 @@ def _style(number: int) -> dict[str, Any]:
     return {"color": _COLOURS[colour], "linestyle": _DASHES[turn % len(_DASHES)], "linewidth": 1.5}
 
 
-def _errors(entries: Sequence[SettingSummary]) -> np.ndarray:
+def errors(entries: Sequence[SettingSummary]) -> np.ndarray:
     return np.abs([np.subtract(entry.interval, entry.rate or 0) for entry in entries]).T
 
 

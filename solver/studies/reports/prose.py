@@ -4,7 +4,7 @@ from solver.formats.quantities import count_text, size_text
 from solver.intervals import Interval
 from solver.studies.reports.comparisons import MOST_FULLY_PAIRED
 from solver.studies.reports.summary import CASINO_PAY, CASINO_STAKE, Mean, Summary
-from solver.studies.store.doubts import FAULTY_RELEASE
+from solver.studies.store import stale
 from solver.studies.store.manifest import Run
 from solver.wording import counted, listed
 
@@ -46,15 +46,8 @@ def warnings(summary: Summary) -> list[str]:
                 "yet, so as not to favour deals that finish fast."
             )
         said.append(text)
-    if doubted := [entry for entry in summary.settings if entry.tally.in_doubt]:
-        counts = [f"{entry.tally.in_doubt:,} under {entry.name}" for entry in doubted]
-        scores = any(entry.setting.task == "best-score" for entry in doubted)
-        said.append(
-            f"Some losses{' and best scores' * scores} are in doubt: {listed(counts, most=5)}. "
-            f"They come from canfield-solve {FAULTY_RELEASE}, which could miss a win under such "
-            "rules, and count here as stored. Run the study's command again, with the same --out, "
-            "and it solves them again."
-        )
+    if counts := [f"{n:,} under {e.name}" for e in summary.settings if (n := e.tally.in_doubt)]:
+        said.append(stale.WARNING.format(listed(counts, most=5)))
     said += [
         f"{pair.a.name} and {pair.b.name} contradict each other on "
         f"{counted(pair.contradictions, 'deal')}: a win under one holds under the other, which "
@@ -124,6 +117,6 @@ def _run_text(run: Run) -> str:
         size_text(budget.memory),
     ]
     version = "".join(filter(str.isprintable, run.solver_version))
-    if run.engine != "auto" and run.solver_version != FAULTY_RELEASE:
-        version += f" (--engine {run.engine})"
+    if run.engine != "auto":
+        version += f" (engine {run.engine})"
     return f"canfield-solve {version} with {listed([*filter(None, limits)])} a deal"

@@ -10,7 +10,8 @@ from solver.game.rules import option_text
 from solver.studies.reports.comparisons import PLAYER, PRESET, one_difference, value_of
 from solver.studies.reports.findings import findings
 from solver.studies.reports.prose import mean_span, notes, points, points_span, warnings
-from solver.studies.reports.summary import PairSummary, RedealsNeeded, SettingSummary, Summary
+from solver.studies.reports.summary import PairSummary, SettingSummary, Summary
+from solver.studies.reports.tallies import RedealsNeeded
 
 _WIDTH = 100
 _BAR_WIDTH = 40
@@ -18,7 +19,7 @@ _SCORES_A_BAR = 4
 _NO_VALUE = "-"
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     """The first column holds names, and the rest hold numbers."""
 
     title: str
@@ -55,7 +56,7 @@ def report_text(summary: Summary) -> str:
     return "\n\n".join(parts)
 
 
-def tables(summary: Summary) -> list[Table]:
+def tables(summary: Summary) -> list[ReportTable]:
     """Each table of estimates that has a row."""
     solver = [entry for entry in summary.ordered if entry.setting.task != "play"]
     players = [entry for entry in summary.ordered if entry.setting.task == "play"]
@@ -63,7 +64,7 @@ def tables(summary: Summary) -> list[Table]:
     every = [
         _rate_table("Games won without seeing hidden cards", players, ["stuck"]),
         _rate_table("Winnable deals", solver, ["lost", "undecided"]),
-        _score_table(summary.ordered),
+        score_table(summary.ordered),
         _pair_table(summary.shown, mixed),
         _score_pair_table(summary.shown, mixed),
         *map(_redeals_table, summary.shown_redeals_needed),
@@ -71,7 +72,7 @@ def tables(summary: Summary) -> list[Table]:
     return [table for table in every if table.rows]
 
 
-def effort_tables(summary: Summary) -> list[Table]:
+def effort_tables(summary: Summary) -> list[ReportTable]:
     """What the rows cost. A few of the hardest seeds are given for each setting."""
     costs, hardest = [], []
     for entry in summary.ordered:
@@ -88,13 +89,13 @@ def effort_tables(summary: Summary) -> list[Table]:
             hardest.append([entry.label, str(deal.seed), verdict, f"{deal.nodes:,}", time])
     header = ["setting", "searches", "inferred", "mean nodes", "mean time", "total time"]
     every = [
-        Table("Search effort", header, costs),
-        Table("The hardest seeds", ["setting", "seed", "verdict", "nodes", "time"], hardest),
+        ReportTable("Search effort", header, costs),
+        ReportTable("The hardest seeds", ["setting", "seed", "verdict", "nodes", "time"], hardest),
     ]
     return [table for table in every if table.rows]
 
 
-def _rate_table(title: str, entries: Sequence[SettingSummary], others: list[str]) -> Table:
+def _rate_table(title: str, entries: Sequence[SettingSummary], others: list[str]) -> ReportTable:
     if any(entry.tally.confirmed for entry in entries):
         others = [*others, "confirmed"]
     rows = []
@@ -106,10 +107,10 @@ def _rate_table(title: str, entries: Sequence[SettingSummary], others: list[str]
         rate = _NO_VALUE if entry.rate is None else f"{points(entry.rate, tally.deals)}%"
         span = points_span(entry.interval, tally.deals, "%")
         rows.append([entry.label, *(f"{count:,}" for count in counts), rate, span])
-    return Table(title, ["setting", "deals", "won", *others, "rate", "95% interval"], rows)
+    return ReportTable(title, ["setting", "deals", "won", *others, "rate", "95% interval"], rows)
 
 
-def _score_table(entries: Sequence[SettingSummary]) -> Table:
+def score_table(entries: Sequence[SettingSummary]) -> ReportTable:
     rows = []
     for entry in entries:
         if score := entry.score:
@@ -118,10 +119,10 @@ def _score_table(entries: Sequence[SettingSummary]) -> Table:
             means = f"{score.value:.2f}", mean_span(score), f"{casino.value:+.2f}"
             rows.append([entry.label, unproved, *means, mean_span(casino, "+")])
     header = ["setting", "not proved", "mean", "95% interval", "casino return", "95% interval"]
-    return _trimmed(Table("Scores: cards on the foundations", header, rows))
+    return _trimmed(ReportTable("Scores: cards on the foundations", header, rows))
 
 
-def _pair_table(pairs: Sequence[PairSummary], mixed: bool) -> Table:
+def _pair_table(pairs: Sequence[PairSummary], mixed: bool) -> ReportTable:
     header = ["change", "deals", "gained", "lost", "undecided", "points", "95% interval", "p"]
     rows = []
     for pair in pairs:
@@ -140,29 +141,31 @@ def _pair_table(pairs: Sequence[PairSummary], mixed: bool) -> Table:
     if len({row[1] for row in rows}) == 1:
         same, header = f"same {rows[0][1]}", [header[0], *header[2:]]
         rows = [[row[0], *row[2:]] for row in rows]
-    return _trimmed(Table(f"Wins compared on the {same} deals, in percentage points", header, rows))
+    return _trimmed(
+        ReportTable(f"Wins compared on the {same} deals, in percentage points", header, rows)
+    )
 
 
-def _score_pair_table(pairs: Sequence[PairSummary], mixed: bool) -> Table:
+def _score_pair_table(pairs: Sequence[PairSummary], mixed: bool) -> ReportTable:
     rows = [
         [_change_text(pair, mixed), f"{pair.score.value:+.2f}", mean_span(pair.score, "+")]
         for pair in pairs
         if pair.score
     ]
-    return Table(
+    return ReportTable(
         "Mean scores compared on the same deals", ["change", "cards", "95% interval"], rows
     )
 
 
-def _redeals_table(needed: RedealsNeeded) -> Table:
-    total = needed.tally.deals
+def _redeals_table(needed: RedealsNeeded) -> ReportTable:
+    total = needed.deals
     rows = [
         [redeals, f"{deals:,}", f"{points(deals / total, total)}%"]
         for redeals, deals in needed.counts().items()
         if deals
     ]
     title = f"The fewest redeals that win a deal, under {needed.name} ({total:,} deals)"
-    return Table(title, ["redeals", "deals", "share"], rows)
+    return ReportTable(title, ["redeals", "deals", "share"], rows)
 
 
 def _change_text(pair: PairSummary, mixed: bool) -> str:
@@ -181,7 +184,7 @@ def _change_text(pair: PairSummary, mixed: bool) -> str:
     return ": ".join(filter(None, [", ".join(filter(None, shared)), change]))
 
 
-def _trimmed(table: Table) -> Table:
+def _trimmed(table: ReportTable) -> ReportTable:
     """The table without any column that has no value."""
     columns = zip(table.header, *table.rows, strict=True)
     kept = [column for column in columns if set(column[1:]) != {_NO_VALUE}]
@@ -193,7 +196,7 @@ def _p_text(p_value: float | None) -> str:
     return _NO_VALUE if p_value is None else "<0.0001" if p_value < 0.0001 else f"{p_value:.4f}"
 
 
-def _table_text(table: Table) -> str:
+def _table_text(table: ReportTable) -> str:
     align = "<" + ">" * len(table.header)
     lines = table_lines([table.header, *table.rows], align=align, indent=2, width=_WIDTH)
     return "\n".join([textwrap.fill(table.title, _WIDTH), *lines])

@@ -10,24 +10,15 @@ import numpy as np
 
 from solver.game.rules import Rules
 from solver.game.seeds import Seeds
-from solver.intervals import (
-    Interval,
-    Paired,
-    gap_interval,
-    mcnemar,
-    mean_interval,
-    share_gained,
-    tango,
-    wilson,
-)
+from solver.intervals import Interval, Paired, gap_interval, mcnemar, mean_interval, tango, wilson
 from solver.studies.reports.comparisons import (
     MOST_FULLY_PAIRED,
     find_baseline,
     natural_order,
     pairs_to_show,
 )
-from solver.studies.reports.tallies import TOP_SCORE, PairTally, RedealsTally, SettingTally, Spread
-from solver.studies.settings import Setting, distinct_names, labels, without_redeals
+from solver.studies.reports.tallies import TOP_SCORE, PairTally, RedealsNeeded, SettingTally, Spread
+from solver.studies.settings import Setting, distinct_names, families, labels
 from solver.studies.store.folder import Snapshot
 from solver.studies.store.manifest import Run
 from solver.studies.store.rows import Block
@@ -114,6 +105,11 @@ class PairSummary:
     counts: Paired
     score: Mean | None
 
+    @staticmethod
+    def of(a: SettingSummary, b: SettingSummary, tally: PairTally) -> "PairSummary":
+        gaps = tally.scores and tally.scores.within(*possible_gaps(a.setting, b.setting))
+        return PairSummary(a, b, Paired(tally.verdicts), Mean.of(gaps, gap_interval))
+
     def flipped(self) -> "PairSummary":
         score = self.score and Mean(-self.score.value, self.score.interval.negated())
         return PairSummary(self.b, self.a, self.counts.swapped(), score)
@@ -143,9 +139,9 @@ class PairSummary:
         if not self.nested:
             return tango(self.counts)
         if self._implied[0]:
-            low, high = share_gained(self.counts)
+            low, high = self.counts.share_gained()
         else:
-            low, high = share_gained(self.counts.swapped()).negated()
+            low, high = self.counts.swapped().share_gained().negated()
         # Where verdicts were not shared, the looser rules may have had fewer wins found.
         return Interval(min(low, self.difference), max(high, self.difference))
 
@@ -169,39 +165,6 @@ class PairSummary:
         if "verdict" not in (self.a.setting.task, self.b.setting.task):
             record |= _mean_fields("score_difference", "score", self.score)
         return record
-
-
-@dataclass(frozen=True)
-class RedealsNeeded:
-    """The solver's settings that differ only in redeals, fewest first, and what each deal needs."""
-
-    members: list[SettingSummary]
-    tally: RedealsTally
-
-    @property
-    def name(self) -> str:
-        return without_redeals(self.members[0].name)
-
-    def counts(self) -> dict[str, int]:
-        """Deals by the fewest redeals that win them, as far as the settings tell."""
-        counts, least = {}, 0
-        for entry, deals in zip(self.members, self.tally.needing.tolist(), strict=True):
-            most = entry.setting.rules.redeals
-            if most == "unlimited":
-                counts[f"{least} or more"] = deals
-            else:
-                counts[f"{least} to {most}" if least < most else str(most)] = deals
-                least = most + 1
-        lost = "never won" if most == "unlimited" else f"lost with {most}"
-        return counts | {lost: self.tally.lost, "undecided": self.tally.undecided}
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "redeals": [entry.setting.rules.redeals for entry in self.members],
-            "needing": self.tally.needing.tolist(),
-            **{count: getattr(self.tally, count) for count in ("deals", "lost", "undecided")},
-        }
 
 
 @dataclass(frozen=True)
@@ -232,17 +195,21 @@ class Summary:
     @cached_property
     def shown(self) -> list[PairSummary]:
         """The pairs for people to read."""
-        pairs = {(pair.a.setting, pair.b.setting): pair for pair in self.pairs if pair.counts.deals}
+        pairs = [key for key, pair in self._pairs.items() if pair.counts.deals]
         order = [entry.setting for entry in self.ordered]
-        return [
-            pairs.get((a, b)) or pairs[b, a].flipped()
-            for a, b in pairs_to_show(list(pairs), order, self.baseline.setting)
-        ]
+        return [self.pair(a, b) for a, b in pairs_to_show(pairs, order, self.baseline.setting)]
+
+    def pair(self, a: Setting, b: Setting) -> PairSummary:
+        return self._pairs.get((a, b)) or self._pairs[b, a].flipped()
+
+    @cached_property
+    def _pairs(self) -> dict[tuple[Setting, Setting], PairSummary]:
+        return {(pair.a.setting, pair.b.setting): pair for pair in self.pairs}
 
     @cached_property
     def shown_redeals_needed(self) -> list[RedealsNeeded]:
-        every = [needed for needed in self.redeals_needed if needed.tally.deals]
-        return [needed for needed in every if self.leads(needed.members[0].setting)] or every[:1]
+        every = [needed for needed in self.redeals_needed if needed.deals]
+        return [needed for needed in every if self.leads(needed.settings[0])] or every[:1]
 
     def leads(self, setting: Setting) -> bool:
         """True if, redeals aside, its rules are the baseline's or a preset's own."""
@@ -251,62 +218,42 @@ class Summary:
 
 
 def summarise(
-    settings: Sequence[Setting],
-    blocks: Iterable[Block],
-    asked: Mapping[Setting, int],
-    baseline: str | None = None,
+    asked: Mapping[Setting, int], blocks: Iterable[Block], baseline: str | None = None
 ) -> Summary:
-    """Settings are paired where they have one dealer. Blocks must ascend."""
+    """`asked` has each setting's seeds when finished. Those with one dealer are paired."""
+    settings = list(asked)
     base = settings.index(find_baseline(settings, baseline))
-    tallies = [SettingTally() for _ in settings]
+    names = zip(settings, distinct_names(settings), labels(settings), asked.values(), strict=True)
+    entries = [SettingSummary(*described, SettingTally()) for described in names]
     pairs = {
         (a, b): PairTally(scored="verdict" not in (settings[a].task, settings[b].task))
         for a, b in itertools.combinations(range(len(settings)), 2)
         if (len(settings) <= MOST_FULLY_PAIRED or base in (a, b))
         and settings[a].dealer == settings[b].dealer
     }
-    families: dict[Setting, list[int]] = {setting.family: [] for setting in settings}
-    for place in sorted(range(len(settings)), key=lambda place: settings[place].passes):
-        families[settings[place].family].append(place)
     needs = [
-        (places, RedealsTally(len(places)))
-        for family, places in families.items()
-        if len(places) > 1 and not family.player
+        RedealsNeeded(settings, places, entries[places[0]].name)
+        for places in families(settings)
+        if len(places) > 1 and not settings[places[0]].player
     ]
     sample: dict[int, int] = {}
     for block in blocks:
-        verdicts = block.rows["verdict"]
-        for tally, rows, counted in zip(tallies, block.rows, block.counted, strict=True):
-            tally.add(block.seeds, rows, counted)
+        for entry, rows, counted in zip(entries, block.rows, block.counted, strict=True):
+            entry.tally.add(block.seeds, rows, counted)
         for (a, b), pair in pairs.items():
             pair.add(block.rows[a], block.rows[b], block.counted[a] & block.counted[b])
-        for places, need in needs:
-            need.add(verdicts[places], block.counted[places])
+        for need in needs:
+            need.add(block)
         taken = np.flatnonzero(block.counted[base])[: SAMPLE_DEALS - len(sample)]
-        sample.update(zip(block.seeds[taken].tolist(), verdicts[base, taken].tolist(), strict=True))
-    names = zip(distinct_names(settings), labels(settings), strict=True)
-    entries = [
-        SettingSummary(setting, *name, asked[setting], tally)
-        for setting, name, tally in zip(settings, names, tallies, strict=True)
-    ]
-    return Summary(
-        settings=entries,
-        pairs=[
-            PairSummary(entries[a], entries[b], pair.counts(), _gap(settings[a], settings[b], pair))
-            for (a, b), pair in pairs.items()
-        ],
-        baseline=entries[base],
-        baseline_chosen=baseline is not None,
-        redeals_needed=[
-            RedealsNeeded([entries[at] for at in places], need) for places, need in needs
-        ],
-        sample=sample,
-    )
+        verdicts = block.rows["verdict"][base, taken]
+        sample.update(zip(block.seeds[taken].tolist(), verdicts.tolist(), strict=True))
+    compared = [PairSummary.of(entries[a], entries[b], pair) for (a, b), pair in pairs.items()]
+    return Summary(entries, compared, entries[base], baseline is not None, needs, sample)
 
 
 def summarise_stored(stored: Snapshot, baseline: str | None = None) -> Summary:
     manifest = stored.manifest
-    summary = summarise(manifest.settings, stored.blocks(), manifest.deals(), baseline)
+    summary = summarise(manifest.deals(), stored.blocks(), baseline)
     return replace(summary, runs=manifest.runs, seeds=manifest.seeds_by_dealer())
 
 
@@ -320,10 +267,6 @@ def possible_gaps(a: Setting, b: Setting) -> tuple[int, int]:
         return TOP_SCORE - (1 if other.rules.base == "dealt" else 4)
 
     return -lead(a, b), lead(b, a)
-
-
-def _gap(a: Setting, b: Setting, pair: PairTally) -> Mean | None:
-    return Mean.of(pair.scores and pair.scores.within(*possible_gaps(a, b)), gap_interval)
 
 
 def _mean_fields(name: str, prefix: str, mean: Mean | None) -> dict[str, float | None]:

@@ -1,13 +1,14 @@
 """Running counts over blocks of rows. Their size does not depend on the number of seeds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from solver.game.deals import seed_name
-from solver.intervals import Paired
-from solver.studies.store.rows import LOST, NONE, STUCK, UNKNOWN, VERDICTS, WON, is_final
+from solver.studies.settings import Setting, without_redeals
+from solver.studies.store.rows import LOST, NONE, STUCK, UNKNOWN, VERDICTS, WON, Block, is_final
 
 TOP_SCORE = 52
 HARDEST_KEPT = 10
@@ -35,11 +36,11 @@ class Spread:
 
     def __init__(self, least: int, most: int) -> None:
         self.values = np.arange(least, most + 1)
-        self.found, self.at_least, self.at_most = np.zeros((3, len(self.values)), int)
+        self._counts = np.zeros((3, len(self.values)), int)
+        self.found, self.at_least, self.at_most = self._counts
 
     def add(self, found: np.ndarray, at_least: np.ndarray, at_most: np.ndarray) -> None:
-        totals = (self.found, self.at_least, self.at_most)
-        for total, values in zip(totals, (found, at_least, at_most), strict=True):
+        for total, values in zip(self._counts, (found, at_least, at_most), strict=True):
             total += np.bincount(values - self.values[0], minlength=len(self.values))
 
     def within(self, least: int, most: int) -> "Spread":
@@ -47,8 +48,7 @@ class Spread:
         if self.at_most[self.values < least].any() or self.at_least[self.values > most].any():
             return self
         moved, places = Spread(least, most), self.values.clip(least, most) - least
-        for name in ("found", "at_least", "at_most"):
-            np.add.at(getattr(moved, name), places, getattr(self, name))
+        np.add.at(moved._counts.T, places, self._counts.T)
         return moved
 
 
@@ -115,64 +115,65 @@ class SettingTally:
         self.hardest_finished = _hardest(self.hardest_finished, seeds[final], rows[final])
 
 
-class RedealsTally:
+class RedealsNeeded:
     """The fewest redeals that each deal needs, among settings that differ only in redeals.
 
     `needing` counts the deals won under each setting, fewest first, and lost under the one before.
     """
 
-    def __init__(self, settings: int) -> None:
-        self.needing = np.zeros(settings, int)
-        self.deals = self.lost = 0
+    def __init__(self, settings: Sequence[Setting], places: list[int], name: str) -> None:
+        self._places, self.settings = places, [settings[place] for place in places]
+        self.name = without_redeals(name)
+        self.needing = np.zeros(len(places), int)
+        self.deals = self.lost = self.undecided = 0
 
-    @property
-    def undecided(self) -> int:
-        return self.deals - self.lost - int(self.needing.sum())
-
-    def add(self, verdicts: np.ndarray, counted: np.ndarray) -> None:
-        verdicts = verdicts[:, counted.all(axis=0)]
+    def add(self, block: Block) -> None:
+        verdicts = block.rows["verdict"][self._places][:, block.counted[self._places].all(axis=0)]
         won, lost = verdicts == WON, verdicts == LOST
         first_win = won & (won.cumsum(axis=0) == 1)
         first_win[1:] &= lost[:-1]
         self.needing += first_win.sum(axis=1)
         self.lost += int((lost[-1] & ~won.any(axis=0)).sum())
         self.deals += verdicts.shape[1]
+        self.undecided = self.deals - self.lost - int(self.needing.sum())
+
+    def counts(self) -> dict[str, int]:
+        """Deals by the fewest redeals that win them, as far as the settings tell."""
+        counts, least = {}, 0
+        for setting, deals in zip(self.settings, self.needing.tolist(), strict=True):
+            most = setting.rules.redeals
+            if most == "unlimited":
+                counts[f"{least} or more"] = deals
+            else:
+                counts[f"{least} to {most}" if least < most else str(most)] = deals
+                least = most + 1
+        lost = "never won" if most == "unlimited" else f"lost with {most}"
+        return counts | {lost: self.lost, "undecided": self.undecided}
+
+    def to_dict(self) -> dict[str, object]:
+        return {
+            "name": self.name,
+            "redeals": [setting.rules.redeals for setting in self.settings],
+            "needing": self.needing.tolist(),
+            **{count: getattr(self, count) for count in ("deals", "lost", "undecided")},
+        }
 
 
 class PairTally:
-    """Two settings on the seeds that both have. Differences are b's less a's."""
+    """Two settings on the seeds that both have. `verdicts` is the table that `Paired` takes."""
 
     def __init__(self, scored: bool) -> None:
-        self._verdicts = np.zeros((len(VERDICTS), len(VERDICTS)), int)
+        self.verdicts = np.zeros((3, 3), int)
         self.scores = Spread(-TOP_SCORE, TOP_SCORE) if scored else None
 
     def add(self, a: np.ndarray, b: np.ndarray, both: np.ndarray) -> None:
-        cells = (a["verdict"] * len(VERDICTS) + b["verdict"])[both]
-        self._verdicts += np.bincount(cells, minlength=self._verdicts.size).reshape(
-            -1, len(VERDICTS)
-        )
+        one, other = (np.where(rows["verdict"] == STUCK, LOST, rows["verdict"]) for rows in (a, b))
+        self.verdicts += np.bincount((3 * one + other)[both], minlength=9).reshape(3, 3)
         if self.scores is not None:
             a, b = a[both], b[both]
             self.scores.add(
                 b["score"] - a["score"], b["score"] - _score_bound(a), _score_bound(b) - a["score"]
             )
-
-    def counts(self) -> Paired:
-        won, lost, unknown = [WON], [LOST, STUCK], [UNKNOWN]
-
-        def deals(a: list[int], b: list[int]) -> int:
-            return int(self._verdicts[np.ix_(a, b)].sum())
-
-        return Paired(
-            int(self._verdicts.sum()),
-            won_lost=deals(won, lost),
-            lost_won=deals(lost, won),
-            won_unknown=deals(won, unknown),
-            unknown_won=deals(unknown, won),
-            lost_unknown=deals(lost, unknown),
-            unknown_lost=deals(unknown, lost),
-            unknown_unknown=deals(unknown, unknown),
-        )
 
 
 def _hardest(so_far: list[HardDeal], seeds: np.ndarray, rows: np.ndarray) -> list[HardDeal]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 from typing import Any
+from unittest import mock
 
 from solver.errors import InputError
 from solver.wording import quoted
@@ -61,7 +62,8 @@ def cluster_workers(address: str, tell: Callable[[str], None]) -> Iterator[Clust
             "a scheduler needs dask; install this package's dask extra, or `distributed`."
         ) from None
     connect: Any = distributed.Client
-    with _silenced("distributed.client"):
+    # dask logs a traceback for faults that a run survives, or reports in a line of its own.
+    with mock.patch.object(logging.getLogger("distributed.client"), "disabled", True):
         try:
             client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, TypeError) as error:
@@ -81,14 +83,3 @@ def cluster_workers(address: str, tell: Callable[[str], None]) -> Iterator[Clust
             raise
         finally:
             client.close(timeout=CONNECT_SECONDS)
-
-
-@contextmanager
-def _silenced(name: str) -> Iterator[None]:
-    """dask logs a traceback for faults that a run survives, or reports in a line of its own."""
-    logger = logging.getLogger(name)
-    before, logger.disabled = logger.disabled, True
-    try:
-        yield
-    finally:
-        logger.disabled = before

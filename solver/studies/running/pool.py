@@ -19,7 +19,6 @@ import psutil
 
 # What a worker needs beside its search: Python, numba and the kernels.
 _WORKER_BYTES = 200 * 10**6
-_MOST_ON_WINDOWS = 61
 _CGROUPS = Path("/sys/fs/cgroup")
 _IDLE_SECONDS = 10
 # Without -P or PYTHONSAFEPATH, Python looks for every module in the current folder first.
@@ -108,11 +107,6 @@ def _dismiss_idle_workers() -> None:
 if sys.platform != "win32":
     # A forked child would get the pool without the threads that work it, and wait for ever.
     os.register_at_fork(before=_dismiss_idle_workers)
-
-
-def worker_count(asked: int | None) -> int:
-    count: int = asked or loky.cpu_count()
-    return min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
 
 
 def workers_that_fit(memory: int) -> int:

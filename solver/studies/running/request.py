@@ -68,14 +68,10 @@ def study_settings(
     task: Task = "best-score" if best_score else "verdict"
     settings = []
     for rules in rule_sets:
-        settings += [_player_setting(rules, dealer, name, player_seed, effort) for name in players]
+        for name in players:
+            checked = check_player(name, player_seed, effort)
+            # The greedy player has no use for a seed or an effort, so they must not split its rows.
+            own = (None, None) if name == "greedy" else (int(player_seed), checked)
+            settings.append(Setting(rules, dealer, "play", name, *own))
         settings.append(Setting(rules, dealer, task))
     return list(dict.fromkeys(settings))
-
-
-def _player_setting(rules: Rules, dealer: str, name: str, seed: int, effort: int | None) -> Setting:
-    effort = check_player(name, seed, effort)
-    if name == "greedy":
-        # It has no use for either, so they must not tell its rows apart.
-        return Setting(rules, dealer, "play", name)
-    return Setting(rules, dealer, "play", name, int(seed), effort)

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+import loky
 import numpy as np
 from tqdm import tqdm
 
 from solver.formats.quantities import size_text
 from solver.studies.running.cluster import cluster_workers
-from solver.studies.running.pending import Pending, Standing
-from solver.studies.running.pool import local_workers, worker_count, workers_that_fit
+from solver.studies.running.pending import Pending
+from solver.studies.running.pool import local_workers, workers_that_fit
 from solver.studies.running.request import Request
 from solver.studies.running.runner import Runner, Workers
 from solver.studies.running.work import Plan, prepare
@@ -31,11 +32,10 @@ def run_study(
     """Store in the folder every row of the request that it lacks. `tell` gets any messages."""
     with store.opened(folder, request.settings, request.seeds) as stored:
         pending = Pending(stored, request)
-        standing = pending.standing()
-        if not (left := request.seeds.count - standing.done):
+        if not (left := request.seeds.count - pending.done):
             return
-        if standing.done:
-            tell(f"Resuming: {counted(standing.done, 'seed')} done, {left:,} to go.")
+        if pending.done:
+            tell(f"Resuming: {counted(pending.done, 'seed')} done, {left:,} to go.")
         settings = stored.manifest.settings
         plan = Plan.of(settings, request.run, request.infer)
         writer = store.Writer(folder, stored.manifest, request.run)
@@ -44,7 +44,7 @@ def run_study(
             _workers(request, left, tell) as workers,
             tqdm(
                 total=request.seeds.count,
-                initial=standing.done,
+                initial=pending.done,
                 unit=" seeds",
                 smoothing=0,
                 miniters=0,
@@ -58,7 +58,7 @@ def run_study(
                 writer.add(seeds, rows)
                 writer.flush_if_due()
                 if progress:
-                    bar.set_postfix_str(_running_rates(standing, rows, shown), refresh=False)
+                    bar.set_postfix_str(_running_rates(pending, rows, shown), refresh=False)
                     bar.update(finished)
 
             try:
@@ -79,7 +79,7 @@ def _workers(
     if request.scheduler is not None:
         return cluster_workers(request.scheduler, tell)
     compile_for(request)
-    count = min(worker_count(request.workers), jobs)
+    count = min(request.workers or loky.cpu_count(), jobs)
     if (fit := workers_that_fit(request.budget.memory)) < count:
         tell(
             f"Using {counted(fit, 'worker')}, not {count}: no more fit in memory at "
@@ -88,8 +88,8 @@ def _workers(
     return local_workers(min(count, fit))
 
 
-def _running_rates(standing: Standing, rows: np.ndarray, shown: list[int]) -> str:
-    np.add.at(standing.rows, rows["setting"], 1)
-    np.add.at(standing.won, rows["setting"], rows["verdict"] == WON)
-    rates = standing.won[shown] / np.maximum(standing.rows[shown], 1)
+def _running_rates(pending: Pending, rows: np.ndarray, shown: list[int]) -> str:
+    np.add.at(pending.rows, rows["setting"], 1)
+    np.add.at(pending.won, rows["setting"], rows["verdict"] == WON)
+    rates = pending.won[shown] / np.maximum(pending.rows[shown], 1)
     return "won " + " ".join(f"{rate:.1%}" for rate in rates)

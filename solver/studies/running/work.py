@@ -14,7 +14,7 @@ from solver.game.deals import deal
 from solver.game.position import Position
 from solver.game.referee import replay
 from solver.result import Result
-from solver.studies.settings import Setting
+from solver.studies.settings import Setting, families
 from solver.studies.store.manifest import Run, solver_version
 from solver.studies.store.rows import ENGINES, LIMITS, LOST, NONE, ROW, UNKNOWN, VERDICTS, WON, Row
 
@@ -40,16 +40,11 @@ class Plan:
 
     @staticmethod
     def of(settings: Sequence[Setting], run: Run, infer: bool) -> "Plan":
-        chains: dict[Setting, list[int]] = {}
-        for place, setting in sorted(enumerate(settings), key=lambda item: item[1].passes):
-            shares = infer and setting.task != "play"
-            chains.setdefault(setting.family if shares else setting, []).append(place)
-        return Plan(tuple(settings), tuple(map(tuple, chains.values())), run)
-
-    @functools.cached_property
-    def layouts(self) -> list[object]:
-        """Chains with the same layout share a deal."""
-        return [self.settings[chain[0]].layout for chain in self.chains]
+        chains: list[tuple[int, ...]] = []
+        for places in families(settings):
+            shares = infer and settings[places[0]].task != "play"
+            chains += [tuple(places)] if shares else [(place,) for place in places]
+        return Plan(tuple(settings), tuple(chains), run)
 
 
 class Finished(NamedTuple):
@@ -73,7 +68,11 @@ def prepare(setting: Setting, sat: bool = False) -> None:
 
 def run_batch(plan: Plan, jobs: Sequence[Job], seconds: float) -> Finished:
     """Do jobs in order until the time is up. The first is always done, and none is cut short."""
-    _get_ready(plan, jobs)
+    if plan.run.solver_version != solver_version():
+        raise InputError(
+            f"a worker has canfield-solve {solver_version()}, but this run has "
+            f"{plan.run.solver_version}; install the same release everywhere."
+        )
     started, done = time.perf_counter(), []
     for job in jobs:
         done.append(_job_rows(plan, job))
@@ -83,28 +82,13 @@ def run_batch(plan: Plan, jobs: Sequence[Job], seconds: float) -> Finished:
     return Finished(np.array([*map(len, done)], np.int16), rows, time.perf_counter() - started)
 
 
-def _get_ready(plan: Plan, jobs: Sequence[Job]) -> None:
-    if plan.run.solver_version != solver_version():
-        raise InputError(
-            f"a worker has canfield-solve {solver_version()}, but this run has "
-            f"{plan.run.solver_version}; install the same release everywhere."
-        )
-    states = {state for _, state in jobs}
-    for place, setting in enumerate(plan.settings):
-        if any(state[place] in TO_SOLVE for state in states):
-            prepare(setting)
-
-
 def _job_rows(plan: Plan, job: Job) -> list[Row]:
     seed, state = job
     rows = []
-    positions: dict[object, Position] = {}
-    for chain, layout in zip(plan.chains, plan.layouts, strict=True):
+    for chain in plan.chains:
         if any(state[place] in TO_SOLVE for place in chain):
-            if layout not in positions:
-                first = plan.settings[chain[0]]
-                positions[layout] = deal(seed, first.rules, dealer=first.dealer)
-            rows += _chain_rows(plan, chain, positions[layout], state)
+            prepare(first := plan.settings[chain[0]])
+            rows += _chain_rows(plan, chain, deal(seed, first.rules, dealer=first.dealer), state)
     return rows
 
 

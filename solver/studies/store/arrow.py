@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from solver.studies.store.rows import NONE
+from solver.studies.store.rows import LABELS, NONE
 
 _LONG_NUMBER = pa.decimal128(20, 0)
 
@@ -19,6 +19,16 @@ def to_labels(codes: np.ndarray, labels: Sequence[str]) -> pa.Array:
     """A column of text, in which each code is a place in `labels`."""
     indices = to_arrow(codes.astype(np.int32))
     return pa.DictionaryArray.from_arrays(indices, pa.array(labels, pa.string()))
+
+
+def row_columns(rows: np.ndarray, settings: Sequence[str]) -> dict[str, pa.Array]:
+    """The fields of rows that are stored. `settings` has the text for each setting."""
+    return {
+        **{name: to_labels(rows[name], settings) for name in ("setting", "inferred_from")},
+        **{name: to_labels(rows[name], labels) for name, labels in LABELS.items()},
+        **{name: to_arrow(rows[name]) for name in ("score", "nodes", "seconds")},
+        **{name: to_arrow(rows[name]).cast(pa.bool_()) for name in ("optimal", "confirmed")},
+    }
 
 
 def from_arrow(column: pa.Array, dtype: Any) -> np.ndarray:

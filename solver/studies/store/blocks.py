@@ -10,7 +10,6 @@ from solver.game.deals import seed_name
 from solver.game.seeds import Seeds
 from solver.studies.settings import Setting
 from solver.studies.store.chunks import Group, Stored, read_group
-from solver.studies.store.doubts import doubtful_nodes, in_doubt
 from solver.studies.store.manifest import Manifest, Run
 from solver.studies.store.rows import (
     LOST,
@@ -22,6 +21,7 @@ from solver.studies.store.rows import (
     missing_rows,
     seed_type,
 )
+from solver.studies.store.stale import weigh_stale
 
 BLOCK_ROWS = 2**18
 
@@ -32,9 +32,8 @@ class Ruler:
     def __init__(self, seeds: Seeds) -> None:
         self.count = seeds.count
         self.first, self.last = seeds.ranges[0][0], seeds.ranges[-1][-1]
-        self.dtype = seed_type(self.last)
-        self._starts: np.ndarray = np.array([span.start for span in seeds.ranges], self.dtype)
-        self._stops: np.ndarray = np.array([span.stop for span in seeds.ranges], self.dtype)
+        ends = [(span.start, span.stop) for span in seeds.ranges]
+        self._starts, self._stops = np.array(ends, seed_type(self.last)).T.copy()
         sizes = self._stops - self._starts
         self._before = np.cumsum(sizes) - sizes
 
@@ -51,31 +50,24 @@ class Ruler:
         span = np.searchsorted(self._starts, seed, "right") - 1
         return int(self._before[span] + min(seed, self._stops[span]) - self._starts[span])
 
-    def at(self, start: int, stop: int) -> np.ndarray:
-        """The seeds from one place up to another, as far as the set goes."""
-        places: np.ndarray = (
-            np.arange(max(min(stop, self.count) - start, 0)).astype(self.dtype) + start
-        )
-        span = np.searchsorted(self._before, places, "right") - 1
-        seeds: np.ndarray = self._starts[span] + (places - self._before[span])
-        return seeds
+    def at(self, place: int) -> int:
+        span = np.searchsorted(self._before, place, "right") - 1
+        return int(self._starts[span] + (place - self._before[span]))
 
 
-class _Prefix:
+class _Prefix(Ruler):
     """Picks out the seeds of one request that come before its first missing row.
 
     Seeds are handed out in order, so beyond that gap lie just the deals that finished fast.
     """
 
-    def __init__(self, request: Seeds) -> None:
-        self._ruler = Ruler(request)
-        self._length = 0
+    _length = 0
 
     def extend(self, seeds: np.ndarray) -> np.ndarray:
         """Which of these ascending seeds, the next to have rows, carry the prefix on."""
-        if not len(seeds) or seeds[0] > self._ruler.last or seeds[-1] < self._ruler.first:
+        if not len(seeds) or seeds[0] > self.last or seeds[-1] < self.first:
             return np.empty(0, int)
-        places = self._ruler.places(seeds)
+        places = self.places(seeds)
         members = np.flatnonzero(places != NONE)
         unbroken: np.ndarray = members[places[members] == self._length + np.arange(len(members))]
         self._length += len(unbroken)
@@ -90,7 +82,6 @@ def read_blocks(
     places = {setting: place for place, setting in enumerate(settings)}
     prefixes = [list(map(_Prefix, requests)) for requests in manifest.requests.values()]
     asked = [Ruler(seeds) for seeds in manifest.seeds_by_dealer().values()]
-    bounds = np.array([doubtful_nodes(setting) for setting in settings])
     width = max(BLOCK_ROWS // len(settings), 1)
     # Each group waits at the least seed that it has not yet given.
     waiting = sorted((group.first, age) for age, group in enumerate(groups))
@@ -107,25 +98,24 @@ def read_blocks(
                 heapq.heappush(waiting, (later, age))
         stored = Stored(*map(np.concatenate, zip(*parts, strict=True)))
         if len(stored.seeds):
-            stored.rows["in_doubt"] = stored.by_faulty_release & in_doubt(stored.rows, bounds)
-            yield _block(stored, settings, prefixes)
+            yield _block(stored, settings, prefixes, solving=run is not None)
 
 
 def _span(start: int, width: int, asked: list[Ruler]) -> range:
     """The numbers from `start` that take in `width` of the seeds asked for, however sparse."""
     ends = [(ruler, ruler.below(start) + width) for ruler in asked]
-    stops = [int(ruler.at(end, end + 1)[0]) for ruler, end in ends if end < ruler.count]
+    stops = [ruler.at(end) for ruler, end in ends if end < ruler.count]
     beyond_all = max(start + width, *(ruler.last + 1 for ruler in asked))
     return range(start, min(stops, default=beyond_all))
 
 
-def _block(stored: Stored, settings: list[Setting], prefixes: list[list[_Prefix]]) -> Block:
+def _block(
+    stored: Stored, settings: list[Setting], prefixes: list[list[_Prefix]], solving: bool
+) -> Block:
     seeds, columns = np.unique(stored.seeds, return_inverse=True)
     shape = (len(settings), len(seeds))
     cells = np.ravel_multi_index((stored.rows["setting"], columns), shape)
-    # A row in doubt gives way to a win, and to whatever a later release found.
-    trusted = cells[~stored.by_faulty_release | (stored.rows["verdict"] == WON)]
-    kept = (stored.rows["in_doubt"] == 0) | ~np.isin(cells, trusted)
+    kept = weigh_stale(stored, cells, settings, solving)
     stored, cells = Stored(*(part[kept] for part in stored)), cells[kept]
     rows, (searched, checked, counted) = missing_rows(*shape), np.zeros((3, *shape), bool)
     best = _best_first(stored.rows)

@@ -17,11 +17,10 @@ from solver.budget import Budget
 from solver.errors import InputError
 from solver.result import ENGINE_CHOICES
 from solver.studies.settings import Setting
-from solver.studies.store.arrow import from_arrow, from_labels, to_arrow, to_labels
-from solver.studies.store.doubts import FAULTY_RELEASE
+from solver.studies.store.arrow import from_arrow, from_labels, row_columns, to_arrow, to_labels
 from solver.studies.store.files import written_whole
 from solver.studies.store.manifest import Run
-from solver.studies.store.rows import ENGINES, LIMITS, LOST, NONE, ROW, VERDICTS, is_final
+from solver.studies.store.rows import LABELS, LIMITS, LOST, NONE, ROW, is_final
 
 FOLDER_NAME = "rows"
 GROUP_ROWS = 2**16
@@ -49,7 +48,7 @@ class Stored(NamedTuple):
     rows: np.ndarray
     searched: np.ndarray
     checked: np.ndarray
-    by_faulty_release: np.ndarray
+    in_format_1: np.ndarray
 
 
 def write_chunk(
@@ -57,34 +56,23 @@ def write_chunk(
 ) -> None:
     order = np.argsort(seeds, kind="stable")
     seeds, rows = seeds[order], rows[order]
-    identities = [setting.to_json() for setting in settings]
     columns = {
         "seed": to_arrow(seeds),
-        "setting": to_labels(rows["setting"], identities),
-        "verdict": to_labels(rows["verdict"], VERDICTS),
-        "score": to_arrow(rows["score"]),
-        "optimal": to_arrow(rows["optimal"]).cast(pa.bool_()),
-        "nodes": to_arrow(rows["nodes"]),
-        "seconds": to_arrow(rows["seconds"]),
-        "ran_out": to_labels(rows["ran_out"], LIMITS),
-        "inferred_from": to_labels(rows["inferred_from"], identities),
+        **row_columns(rows, [setting.to_json() for setting in settings]),
         **{
             limit: to_arrow(np.full(len(rows), getattr(run.budget, limit) or NONE, dtype))
             for limit, dtype in _LIMIT_TYPES.items()
         },
         "solver_version": to_labels(np.zeros(len(rows)), [run.solver_version]),
-        "engine": to_labels(rows["engine"], ENGINES),
-        "confirmed": to_arrow(rows["confirmed"]).cast(pa.bool_()),
         "engine_choice": to_labels(np.zeros(len(rows)), [run.engine]),
         "cross_check": pa.array(np.full(len(rows), run.cross_check)),
     }
-    table = pa.Table.from_arrays(list(columns.values()), names=list(columns))
     # Names sort by time, and differ even between copies of one study.
     name = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{uuid.uuid4().hex[:8]}.parquet"
     (study / FOLDER_NAME).mkdir(exist_ok=True)
     with written_whole(study / FOLDER_NAME / name) as file:
         pq.write_table(
-            table,
+            pa.table(columns),
             file,
             row_group_size=GROUP_ROWS,
             compression="zstd",
@@ -155,8 +143,6 @@ def _stored(
     rows = _rows(batch, places)
     choices = from_labels(batch["engine_choice"], ENGINE_CHOICES.index)
     format_1 = choices == NONE
-    # 0.1.0 did not know its own version unless it was installed.
-    early = from_labels(batch["solver_version"], (FAULTY_RELEASE, "unknown").__contains__) == 1
     as_much = np.ones(batch.num_rows, bool)
     if run is not None:
         choices[format_1] = ENGINE_CHOICES.index("search")
@@ -167,16 +153,15 @@ def _stored(
     checked = (rows["confirmed"] != NONE) | (tried & as_much)
     own_loss = (rows["verdict"] == LOST) & (rows["inferred_from"] == NONE)
     rows["cross_checked"] = (rows["confirmed"] != NONE) | (tried & own_loss)
-    return Stored(seeds, rows, searched, checked, early & format_1)
+    return Stored(seeds, rows, searched, checked, format_1)
 
 
 def _rows(batch: pa.RecordBatch, places: Mapping[Setting, int]) -> np.ndarray:
     rows = np.zeros(batch.num_rows, ROW)
     for name in ("setting", "inferred_from"):
         rows[name] = from_labels(batch[name], lambda text: places.get(_setting(text), NONE))
-    rows["verdict"] = from_labels(batch["verdict"], VERDICTS.index)
-    rows["ran_out"] = from_labels(batch["ran_out"], LIMITS.index)
-    rows["engine"] = from_labels(batch["engine"], ENGINES.index)
+    for name, labels in LABELS.items():
+        rows[name] = from_labels(batch[name], labels.index)
     for name in ("score", "optimal", "nodes", "seconds", "confirmed"):
         rows[name] = from_arrow(batch[name], ROW[name])
     return rows

@@ -59,13 +59,9 @@ class Manifest:
     def settings(self) -> list[Setting]:
         return list(self.requests)
 
-    def seeds(self, setting: Setting) -> Seeds:
-        """All that have been asked for under the setting."""
-        return _union(self.requests[setting], setting.dealer)
-
     def deals(self) -> dict[Setting, int]:
         """How many seeds have been asked for under each setting."""
-        return {setting: self.seeds(setting).count for setting in self.requests}
+        return {s: _union(requests, s.dealer).count for s, requests in self.requests.items()}
 
     def seeds_by_dealer(self) -> dict[str, Seeds]:
         parts: dict[str, list[Seeds]] = {}

@@ -13,12 +13,13 @@ VERDICTS = ("won", "lost", "unknown", "stuck")
 WON, LOST, UNKNOWN, STUCK = range(4)
 ENGINES = ("search", "sat")
 LIMITS = ("max_nodes", "timeout", "memory")
+LABELS = {"verdict": VERDICTS, "ran_out": LIMITS, "engine": ENGINES}
 
 
 class Row(NamedTuple):
     """`setting` and `inferred_from` are places in the study's list of settings.
 
-    `in_doubt` and `cross_checked` are not stored: they are worked out on reading.
+    `in_doubt`, which marks a stale row, and `cross_checked` are worked out on reading.
     """
 
     setting: int

@@ -8,8 +8,7 @@ import pytest
 
 from solver.studies.api import deal_features, study_report
 from solver.studies.reports import plots
-from solver.studies.reports.arrays import summarise_arrays
-from tests.studies.synthetic import FORMAT_1, GREEDY, TWO, UNLIMITED
+from tests.studies.synthetic import FORMAT_1, GREEDY, TWO, UNLIMITED, summarise_arrays
 
 
 def test_the_page_holds_every_figure_loads_nothing_and_keeps_text_as_text(tmp_path):

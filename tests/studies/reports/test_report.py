@@ -10,7 +10,6 @@ from solver.errors import InputError
 from solver.game.rules import Rules
 from solver.intervals import Paired, tango, wilson
 from solver.studies.api import deal_features, load_study, study_report
-from solver.studies.reports.arrays import summarise_arrays
 from solver.studies.reports.export import write_csv
 from solver.studies.reports.report import report_record, report_text
 from solver.studies.reports.summary import summarise_stored
@@ -26,6 +25,7 @@ from tests.studies.synthetic import (
     UNLIMITED,
     row,
     store_rows,
+    summarise_arrays,
     summary,
     verdicts,
 )
@@ -71,7 +71,7 @@ def test_the_order_of_two_settings_changes_only_the_sign():
 def test_unlike_rules_get_tangos_interval_and_mcnemars_test_on_the_seeds_both_have():
     report = report_record(summary({TWO: "wwwwwwwlww" + "ww", CLASSIC: "lllllllwww"}))
     (pair,) = report["pairs"]
-    low, high = tango(Paired(10, 7, 1))
+    low, high = tango(Paired(np.array([[2, 7, 0], [1, 0, 0], [0, 0, 0]])))
     assert holds(pair, deals=10, only_a=7, only_b=1, difference=-0.6, low=low, high=high)
     assert holds(pair, p_value=18 / 256)
     assert "60.0 points more deals are winnable under whizz than under classic" in report["finding"]
@@ -202,7 +202,7 @@ def test_a_frame_and_any_part_of_it_can_be_saved_as_parquet(tmp_path):
     store_rows(tmp_path / "study", "1-2", {TWO: verdicts("wl"), UNLIMITED: verdicts("ww")})
     frame = load_study(tmp_path / "study")
     assert ((frame.redeals == 2).sum(), (frame.redeals == "unlimited").sum()) == (2, 2)
-    joined = frame.merge(deal_features(frame.seed), on="seed")
+    joined = deal_features(frame)
     for rows in (frame, frame[frame.seed > 1], pd.concat([frame[:1], frame[1:]]), joined):
         rows.to_parquet(tmp_path / "rows.parquet")
         again = pd.read_parquet(tmp_path / "rows.parquet")
@@ -218,7 +218,7 @@ def test_rows_saved_by_release_0_1_0_lack_later_columns_and_still_report():
 
 def test_verdicts_may_be_given_as_codes():
     codes = np.array([0, 0, 1, 2], np.int8)
-    (entry,) = summarise_arrays({TWO.rules: {"seed": np.arange(4), "verdict": codes}}).settings
+    (entry,) = summarise_arrays({TWO: {"seed": np.arange(4), "verdict": codes}}).settings
     assert (entry.tally.won, entry.tally.lost, entry.tally.unknown) == (2, 1, 1)
 
 

@@ -22,9 +22,3 @@ def test_a_containers_limits_outrank_the_machines_size(monkeypatch, tmp_path):
     assert pool.workers_that_fit(2 * 10**9) == 2
     (tmp_path / "memory.max").write_text("max\n")
     assert pool.workers_that_fit(2 * 10**9) == 454
-
-
-@pytest.mark.parametrize(("platform", "count"), [("win32", 61), ("linux", 96)])
-def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch, platform, count):
-    monkeypatch.setattr(pool, "sys", SimpleNamespace(platform=platform))
-    assert (pool.worker_count(96), pool.worker_count(3)) == (count, 3)
