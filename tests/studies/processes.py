@@ -22,7 +22,7 @@ store.Writer.flush_if_due = lambda writer: (time.sleep(0.01), writer.flush())
 main()
 """
 STUDY = ["--seeds", "1-240", "--redeals", "2,unlimited", "--max-nodes", "500"]
-STUDY += ["--memory", "50MB", "--json"]
+STUDY += ["--memory", "50MB", "--engine", "search", "--json"]
 
 
 @contextmanager

@@ -59,7 +59,7 @@ def test_a_player_that_beats_a_proved_best_score_is_not_hidden(tmp_path):
     assert gap_of(tmp_path, [20] * 9, [5] * 9)[1] == -15
 
 
-@pytest.mark.parametrize("deals", [30, 500])
+@pytest.mark.parametrize("deals", [30, pytest.param(500, marks=pytest.mark.slow)])
 def test_on_real_scores_it_covers_where_students_does_not(deals):
     cover, _ = measure_coverage.trial(gap_interval, deals, 200)
     assert cover.mean() >= 0.95

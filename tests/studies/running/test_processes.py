@@ -28,7 +28,7 @@ def python(*arguments, **options):
     "start",
     [
         [INSTALLED],
-        ["-m", "solver"],
+        pytest.param(["-m", "solver"], marks=pytest.mark.slow),
         # As pipx starts a command.
         pytest.param(["-E", INSTALLED], marks=pytest.mark.slow),
     ],

@@ -47,9 +47,10 @@ def has_ended(process):
         return True
 
 
-def test_a_study_killed_three_times_resumes_and_leaves_no_worker_behind(tmp_path, unbroken):
+@pytest.mark.parametrize("kills", [1, pytest.param(3, marks=pytest.mark.slow)])
+def test_a_killed_study_resumes_and_leaves_no_worker_behind(tmp_path, unbroken, kills):
     chance = random.Random(4)
-    for _ in range(3):
+    for _ in range(kills):
         before = chunks(tmp_path)
         with study_in(tmp_path, "--workers", "2") as run:
             wait_until(lambda: chunks(tmp_path) > before)  # noqa: B023
@@ -72,6 +73,7 @@ def test_ctrl_c_keeps_the_rows_and_says_how_to_go_on(tmp_path, unbroken):
     assert finish(tmp_path) == unbroken
 
 
+@pytest.mark.slow
 def test_sigterm_leaves_no_scratch_folder_and_no_worker(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     with study_in(None, "--seeds", "1-100000", "--workers", "1") as run:
@@ -82,6 +84,7 @@ def test_sigterm_leaves_no_scratch_folder_and_no_worker(tmp_path, monkeypatch):
     assert (run.returncode, list(tmp_path.iterdir()), has_ended(worker)) == (143, [], True)
 
 
+@pytest.mark.slow
 def test_a_killed_worker_is_replaced(tmp_path, unbroken):
     with study_in(tmp_path, "--workers", "2") as run:
         wait_until(lambda: chunks(tmp_path))
@@ -92,6 +95,7 @@ def test_a_killed_worker_is_replaced(tmp_path, unbroken):
     assert stored_rows(tmp_path) == unbroken
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_rows_of_a_local_run(tmp_path, unbroken):
     distributed = pytest.importorskip("distributed")
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
