@@ -39,6 +39,7 @@ class LocalWorkers:
         self._count = count
         # Nothing is written to this pipe. It closes when this process ends, however that is.
         self._lifeline = multiprocessing.Pipe(duplex=False)
+        self.expiry: threading.Timer | None = None
         self.recover()
 
     def count(self) -> int:
@@ -49,7 +50,6 @@ class LocalWorkers:
         with mock.patch.object(util, "_args_from_interpreter_flags", _PYTHON_FLAGS.copy):
             self.executor: Any = loky.ProcessPoolExecutor(
                 self._count,
-                timeout=_IDLE_SECONDS,
                 initializer=_become_worker,
                 initargs=(self._lifeline[0],),
                 env=_WORKER_ENVIRONMENT,
@@ -84,7 +84,9 @@ def local_workers(count: int) -> Iterator[LocalWorkers]:
     # A daemon, such as a Pool's worker, is barred from starting what could outlive it. Ours cannot.
     process = multiprocessing.current_process()
     daemon, process.daemon = process.daemon, False
-    if not (workers := _idle.pop(count, None)):
+    if (workers := _idle.pop(count, None)) and workers.expiry:
+        workers.expiry.cancel()
+    if not workers:
         _dismiss_idle_workers()
         workers = LocalWorkers(count)
     stay = False
@@ -94,7 +96,12 @@ def local_workers(count: int) -> Iterator[LocalWorkers]:
         stay = not multiprocessing.parent_process() and _idle.setdefault(count, workers) is workers
     finally:
         process.daemon = daemon
-        if not stay:
+        if stay:
+            # loky's own timeout starts workers again unwatched, and waits for ever if one dies.
+            workers.expiry = threading.Timer(_IDLE_SECONDS, _dismiss_idle_workers)
+            workers.expiry.daemon = True
+            workers.expiry.start()
+        else:
             workers.executor.shutdown(kill_workers=True)
 
 

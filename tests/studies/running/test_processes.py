@@ -7,10 +7,12 @@ import subprocess
 import sys
 from concurrent.futures import BrokenExecutor
 
+import psutil
 import pytest
 
+from solver.studies.running import pool
 from solver.studies.running.pool import local_workers
-from tests.studies.processes import INSTALLED
+from tests.studies.processes import INSTALLED, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="signals and forks")
 
@@ -62,6 +64,17 @@ def test_memory_is_named_only_when_a_worker_was_killed_as_for_lack_of_it(die, ca
         workers.executor.submit(die).result()
     assert workers.cause(crash.value).startswith(cause)
     assert ("memory" in workers.cause(crash.value)) == ("memory" in cause)
+
+
+def test_idle_workers_serve_the_next_study_and_then_leave(monkeypatch):
+    with local_workers(1) as workers:
+        first = workers.executor.submit(os.getpid).result()
+    monkeypatch.setattr(pool, "_IDLE_SECONDS", 0)
+    with local_workers(1) as workers:
+        assert workers.executor.submit(os.getpid).result() == first
+    wait_until(lambda: not psutil.pid_exists(first))
+    with pytest.raises(BrokenExecutor), local_workers(1) as workers:
+        workers.executor.submit(os._exit, 3).result(timeout=120)
 
 
 FORKS = """
