@@ -63,6 +63,7 @@ def test_a_killed_study_resumes_and_leaves_no_worker_behind(tmp_path, unbroken, 
     assert finish(tmp_path) == unbroken
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_the_rows_and_says_how_to_go_on(tmp_path, unbroken):
     with study_in(tmp_path, "--workers", "1") as run:
         wait_until(lambda: chunks(tmp_path))
