@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
 
-from solver.budget import MAX_NODES, Budget, clock_stopped
+from solver.budget import Budget, clock_stopped
 from solver.engine.meter import Meter
+from solver.engine.outcomes import Lost, Reached, Unknown
 from solver.engine.portfolio import Portfolio
-from solver.engine.sat import prover
 from solver.engine.sat.encoding.events import Goal
+from solver.engine.sat.question import Question, load_kernels
 from solver.engine.switches import BEST_FIRST, DEFAULT_TUNING, RESTARTS, Tuning
 from solver.errors import InputError
 from solver.game.cards import Card
@@ -77,21 +78,18 @@ def can_reach(
     goal = Goal(up=tuple(up), leave_reserve=leave_reserve)
     # A line that brings no card back will do, and only such a line can be read from a model.
     for tried in dict.fromkeys([replace(rules, from_foundations=False), rules]):
-        try:
-            with closing(prover.Prover(position, tried, goal, meter, meter.memory)) as asked:
-                asked.advance(MAX_NODES, DEFAULT_TUNING.slice_nodes)
-        except MemoryError:
-            return None
-        if asked.status == "reached":
+        with closing(Question(position, tried, goal, meter, meter.memory)) as question:
+            outcome = question.advance()
+        if isinstance(outcome, Reached):
             return True
-    return False if asked.status == "refuted" else None
+    return False if isinstance(outcome, Lost) else None
 
 
 def prepare(rules: Rules = DEFAULT_RULES, *, sat: bool = False) -> None:
-    """Compile the search, or load it from the cache. Without `sat`, the prover waits for a need."""
+    """Compile the search, or load it from the cache. The SAT engine waits for `sat` or a need."""
     _load_search()
     if sat:
-        prover.load_kernels()
+        load_kernels()
 
 
 def solve_tuned(
@@ -103,31 +101,31 @@ def solve_tuned(
     engine: EngineChoice,
 ) -> tuple[Result, int]:
     """`solve` with the private switches. Also gives the shortcuts that cut something."""
-    portfolio = Portfolio(position, rules, meter, tuning, engine)
-    decider = None
+    portfolio = Portfolio(position, meter, tuning, engine)
     if rules.from_foundations and tuning.plain_first:
         # A win that brings no card back is a win, and far easier to find.
-        portfolio.rules = replace(rules, from_foundations=False)
-        portfolio.pursue(to_win=True, keep_best=best_score)
-        portfolio.rules = rules
+        portfolio.pursue(replace(rules, from_foundations=False), to_win=True, keep_best=best_score)
     # Asking only for a win cuts far more, so that comes first even for the best score.
-    if portfolio.score < 52:
-        decider = portfolio.pursue(to_win=True, keep_best=best_score)
-    is_optimal = portfolio.score == 52
-    if best_score and decider and not is_optimal:
-        is_optimal = portfolio.pursue(to_win=False, keep_best=True) is not None
-    verdict: Verdict = "lost" if decider else "unknown"
-    if portfolio.score == 52:
-        verdict, decider = "won", portfolio.finder
-    is_finished = is_optimal if best_score else verdict != "unknown"
+    outcome = last = portfolio.pursue(rules, to_win=True, keep_best=best_score)
+    if best_score and isinstance(outcome, Lost):
+        last = portfolio.pursue(rules, to_win=False, keep_best=True)
+    if isinstance(last, Reached):
+        outcome = last  # a replayed win outranks any loss
+    verdict: Verdict = "unknown"
+    decider = None
+    match outcome:
+        case Reached(score=52):
+            verdict, decider = "won", outcome.by
+        case Lost():
+            verdict, decider = "lost", outcome.by
     result = Result(
         verdict=verdict,
-        moves=tuple(portfolio.moves),
+        moves=tuple(portfolio.best.moves),
         nodes=meter.nodes,
         seconds=meter.seconds,
-        ran_out=None if is_finished else meter.ran_out,
-        score=portfolio.score if best_score else None,
-        optimal=is_optimal if best_score else None,
+        ran_out=last.limit if isinstance(last, Unknown) else None,
+        score=portfolio.best.score if best_score else None,
+        optimal=(verdict == "won" or isinstance(last, Lost)) if best_score else None,
         engine=decider,
     )
     return result, portfolio.fired

@@ -3,7 +3,7 @@
 from solver.game.cards import DECK, RANK_NAMES
 from solver.game.position import Position
 from solver.game.referee import objection_to_building
-from solver.game.rules import Rules
+from solver.game.rules import MAX_COLUMNS, MAX_DRAW, Rules
 
 
 def random_rules(rng, **fixed):
@@ -18,6 +18,10 @@ def random_rules(rng, **fixed):
         # Few columns make a small position as cramped as a whole deal.
         "columns": rng.choice([1, 2, 2, 3, 3, 4]),
     }
+    if rng.random() < 0.1:
+        options["draw"] = rng.choice([5, 6, 7, 11, MAX_DRAW])
+    if rng.random() < 0.05:
+        options["columns"] = rng.randint(5, MAX_COLUMNS)
     return Rules.preset("classic", **(options | fixed))
 
 

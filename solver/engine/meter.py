@@ -17,21 +17,22 @@ class Meter:
         self.memory = max(budget.memory - _PROCESS_BYTES, budget.memory // 4)  # for the engines
         self.nodes = 0
         self.started = clock()
-        self.ran_out: Limit | None = None
         self._reported = 0
 
     @property
     def seconds(self) -> float:
         return clock() - self.started
 
+    @property
+    def limit_reached(self) -> Limit | None:
+        if self.nodes >= (self.budget.max_nodes or MAX_NODES):
+            return "max_nodes"
+        timeout = self.budget.timeout
+        return "timeout" if self.nodes and timeout and self.seconds >= timeout else None
+
     def allowance(self) -> int:
         """How many more nodes may be searched: none once a limit has been reached."""
-        nodes = (self.budget.max_nodes or MAX_NODES) - self.nodes
-        if nodes <= 0:
-            self.ran_out = "max_nodes"
-        elif self.nodes and self.budget.timeout and self.seconds >= self.budget.timeout:
-            self.ran_out = "timeout"
-        return 0 if self.ran_out else nodes
+        return 0 if self.limit_reached else (self.budget.max_nodes or MAX_NODES) - self.nodes
 
     def spend(self, nodes: int, report_every: int) -> None:
         self.nodes += nodes

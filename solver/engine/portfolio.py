@@ -1,154 +1,123 @@
 """The two engines on one position: the search first, then both in turn.
 
 The search answers an easy deal sooner than a formula can be built, and its hard deals are no
-harder than others for the prover. Turns are counted in nodes, so every machine takes the same.
+harder than others for the SAT engine. Turns are counted in nodes, so every machine takes the same.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from solver.budget import MAX_NODES, Budget
-from solver.engine.lines.unfold import RingError, unfold
+from solver.engine.board.packing import pack
+from solver.engine.lines.mover import NoPlaceError
 from solver.engine.meter import Meter
-from solver.engine.sat.encoding.events import Goal
-from solver.engine.sat.prover import LEAST_BYTES, MOST_BYTES, Prover, goals_of_a_win
-from solver.engine.search.driver import Driver
+from solver.engine.outcomes import Lead, Lost, Outcome, Paused, Reached, Unknown
+from solver.engine.quest import Quest
+from solver.engine.sat.question import LEAST_BYTES, MOST_BYTES
+from solver.engine.sat.sat_engine import SatEngine
+from solver.engine.search.exact import ExactSearch
+from solver.engine.search.explorer import Explorer
 from solver.engine.switches import TWINS, Tuning
-from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.referee import replay
 from solver.game.rules import Rules
-from solver.result import Engine, EngineChoice
+from solver.result import EngineChoice
 
-_SEARCH_ON_DIVISOR = 5
+# A method's turn, given how many nodes the exact search has had.
+Turn = Callable[[int], Outcome]
+Answer = Reached | Lost | Unknown
+_FOLLOW_DIVISOR = 8
 
 
 class Portfolio:
-    """`moves` reach `score`, the best that has been found, and the referee has replayed them."""
+    """`best` is the highest score that has been found, and `fired` the shortcuts that have cut."""
 
     def __init__(
-        self, position: Position, rules: Rules, meter: Meter, tuning: Tuning, engine: EngineChoice
+        self, position: Position, meter: Meter, tuning: Tuning, engine: EngineChoice
     ) -> None:
-        self.position, self.rules, self.meter, self.tuning = position, rules, meter, tuning
-        self.moves: list[Move] = []
-        self.score = position.score
-        self.finder: Engine = "sat" if engine == "sat" else "search"
-        self.fired = 0  # the search's shortcuts that have cut something
-        self._prover_memory = {
-            "auto": min(MOST_BYTES, 2 * meter.memory // 3),
-            "search": 0,
-            "sat": meter.memory,
-        }[engine]
-        self._uses_search = engine != "sat"
-        self._prover: Prover | None = None
-        self._prover_nodes = 0
-        self._asked: set[tuple[Rules, Goal]] = set()
-        self._to_win = True
-        self._reserve_can_empty = False
+        self.position, self.meter, self.tuning, self.engine = position, meter, tuning, engine
+        self.best = Reached([], position.score, "sat" if engine == "sat" else "search")
+        self.fired = 0
 
-    def pursue(self, *, to_win: bool, keep_best: bool) -> Engine | None:
-        """Look for a win, or for ever higher scores. Gives the engine that settled it, if any."""
-        self._prover_nodes, self._to_win = 0, to_win
+    def pursue(self, rules: Rules, *, to_win: bool, keep_best: bool) -> Answer:
+        """Look for a win, or for ever higher scores until the next is `Lost`."""
+        if self.best.score == 52:
+            return self.best
+        quest = Quest(
+            self.position, rules, self.meter, self.tuning, to_win, keep_best, self.best.score
+        )
         try:
-            if self._uses_search:
-                return self._take_turns(to_win, keep_best)
-            return "sat" if self._prove(MAX_NODES) else None
-        except RingError:
+            return self._by_sat(quest) if self.engine == "sat" else self._in_turns(quest)
+        except NoPlaceError:
+            if not self.tuning.switches & TWINS:
+                raise
             self.fired = 0
             self.tuning = replace(self.tuning, switches=self.tuning.switches & ~TWINS)
-            return self.pursue(to_win=to_win, keep_best=keep_best)
+            return self.pursue(rules, to_win=to_win, keep_best=keep_best)
         except MemoryError:
-            self.meter.ran_out = "memory"
-            return None
-        finally:
-            self._drop_prover()
+            return Unknown("memory")
 
-    def _take_turns(self, to_win: bool, keep_best: bool) -> Engine | None:
-        has_prover = self._prover_memory >= LEAST_BYTES
-        memory = self.meter.memory - self._prover_memory * has_prover
-        driver = Driver(self.position, self.rules, self.meter, self.tuning, memory)
-        driver.score, started = self.score, self.meter.nodes
-        driver.pause_at = self.tuning.prove_after if has_prover else MAX_NODES
-        settled: Engine | None = None
+    def _by_sat(self, quest: Quest) -> Answer:
+        sat = SatEngine(quest, self.meter.memory)
         try:
-            for _ in driver.search(to_win=to_win, keep_best=keep_best):
-                self._take_line(driver)
-                self._reserve_can_empty |= driver.has_emptied_reserve
-                driver.pause_at += driver.pause_at // 4 + 1
-                try:
-                    if self._prove(self.meter.nodes - started - self._prover_nodes):
-                        settled = "sat"
-                        break
-                except MemoryError:
-                    driver.pause_at = MAX_NODES
-                driver.score = self.score
+            return self._play_turn(quest, sat.take_turn, MAX_NODES) or Unknown()
         finally:
-            self.fired |= driver.fired
-            self._take_line(driver)
-        return settled or ("search" if self.score == 52 or not self.meter.ran_out else None)
+            sat.close()
 
-    def _take_line(self, driver: Driver) -> None:
-        if driver.score > self.score:
-            moves = unfold(self.position, self.rules, driver.line, not driver.packed.endless)
-            self._take(moves, "search")
-            if self.score != driver.score:
-                raise AssertionError("the referee does not confirm the search's line")
+    def _in_turns(self, quest: Quest) -> Answer:
+        sat_memory = min(MOST_BYTES, 2 * self.meter.memory // 3)
+        if self.engine == "search" or sat_memory < LEAST_BYTES:
+            sat_memory = 0
+        packed = pack(self.position, quest.rules, self.tuning.switches)
+        search = ExactSearch(quest, packed, self.meter.memory - sat_memory)
+        sat, turns = SatEngine(quest, sat_memory), [search.take_turn]
+        if search.spare_memory:
+            turns.append(Explorer(quest, packed, search.spare_memory).take_turn)
+        if sat_memory:
+            turns.append(sat.take_turn)
+        searched = min(self.tuning.explore_after, self.tuning.sat_after)
+        try:
+            while True:
+                for turn in turns.copy():
+                    answer = self._play_turn(quest, turn, searched)
+                    # The exact search goes on without a helper that can go no further.
+                    if isinstance(answer, Unknown) and turn != search.take_turn:
+                        turns.remove(turn)
+                    elif answer:
+                        return answer
+                searched += searched // 4 + 1
+        finally:
+            self.fired |= packed.fired
+            sat.close()
 
-    def _take(self, moves: list[Move], finder: Engine) -> None:
-        self.moves, self.finder = moves, finder
-        self.score = replay(self.position, self.rules, moves).score
+    def _play_turn(self, quest: Quest, turn: Turn, searched: int) -> Answer | None:
+        """None if the method has only paused."""
+        while self.best.score < 52:
+            match outcome := turn(searched):
+                case Reached():
+                    self.best, quest.score = outcome, outcome.score
+                case Lead():
+                    self._follow(quest, outcome)
+                case Paused():
+                    return None
+                case Lost() | Unknown():
+                    return outcome
+                case _:
+                    return Unknown()
+        return self.best
 
-    def _prove(self, searched: int) -> bool:
-        """Let the prover catch up. True if it has won, or shown that no higher score can be had."""
-        while self.score < 52 and (question := self._question()):
-            rules, goal = question
-            if self._prover is None or (self._prover.rules, self._prover.goal) != question:
-                self._drop_prover()
-                self._prover = Prover(self.position, rules, goal, self.meter, self._prover_memory)
-            prover, before = self._prover, self._prover.nodes
-            prover.advance(self._due(goal, searched), self.tuning.slice_nodes)
-            self._prover_nodes += prover.nodes - before
-            if prover.status == "open":
-                return False
-            if prover.status == "refuted" and rules == self.rules:
-                return True
-            self._asked.add(question)
-            if prover.status == "reached" and goal.score:
-                self._take(prover.moves, "sat")
-            elif prover.moves and self._to_win and self._uses_search:
-                self._search_on(prover)
-        return self.score == 52
-
-    def _question(self) -> tuple[Rules, Goal] | None:
-        """The first that is worth asking and has not been answered."""
-        goals = goals_of_a_win(self.position) if self._to_win else [Goal(score=self.score + 1)]
-        questions = [(self.rules, goal) for goal in goals[-1 if self._reserve_can_empty else 0 :]]
-        if self.rules.runs == "whole-or-top" and not self.rules.from_foundations:
-            # The formula for whole columns is exact, and what it reaches these rules reach too.
-            questions.append((replace(self.rules, runs="whole"), goals[-1]))
-        return next((question for question in questions if question not in self._asked), None)
-
-    def _due(self, goal: Goal, searched: int) -> int:
-        """The nodes that the prover may have for a goal. A whole game costs it ten reserves."""
-        tuning = self.tuning
-        if goal.leave_reserve:
-            return tuning.reserve_share * searched
-        return tuning.prover_share * (searched - tuning.prove_whole_after)
-
-    def _search_on(self, prover: Prover) -> None:
-        """The prover's line has got past a hard part, so a short search may well finish it."""
-        share = max(prover.nodes // _SEARCH_ON_DIVISOR, self.tuning.search_on_nodes)
-        for quarters in (4, 3, 2) if prover.status == "beyond" else (4,):
-            if self.score < 52 and (nodes := min(self.meter.allowance(), share)):
-                moves = prover.moves[: len(prover.moves) * quarters // 4]
+    def _follow(self, quest: Quest, lead: Lead) -> None:
+        """The SAT engine's line has got past a hard part, so a short search may well finish it."""
+        if not (lead.moves and quest.to_win and self.engine == "auto"):
+            return
+        share = max(self.meter.nodes // _FOLLOW_DIVISOR, self.tuning.follow_nodes)
+        for quarters in (4, 3, 2) if lead.is_cut else (4,):
+            if self.best.score < 52 and (nodes := min(self.meter.allowance(), share)):
+                moves = lead.moves[: len(lead.moves) * quarters // 4]
                 meter = Meter(Budget.of(nodes, None, self.meter.budget.memory))
-                reached = replay(self.position, self.rules, moves)
-                rest = Portfolio(reached, self.rules, meter, self.tuning, "search")
-                rest.pursue(to_win=True, keep_best=False)
+                reached = replay(self.position, quest.rules, moves)
+                rest = Portfolio(reached, meter, self.tuning, "search")
+                rest.pursue(quest.rules, to_win=True, keep_best=False)
                 self.meter.spend(meter.nodes, self.tuning.slice_nodes)
-                if rest.score == 52:
-                    self._take(moves + rest.moves, "sat")
-
-    def _drop_prover(self) -> None:
-        if self._prover:
-            self._prover.close()
-            self._prover = None
+                if rest.best.score == 52:
+                    self.best = Reached(moves + rest.best.moves, 52, "sat")

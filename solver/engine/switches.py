@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 (
     TWINS, FORCED_FILL, SAFE_MOVES, SAFE_STOCK, STOCK_DOMINANCE, AMPLE_REDEALS, LAZY_HAND,
-    HAND_TWINS, CANONICAL_FORM, REACHABILITY, RELAXATION, FREE_REDEALS, RESTARTS, BEST_FIRST,
-) = (1 << bit for bit in range(14))  # fmt: skip
+    HAND_TWINS, CANONICAL_FORM, REACHABILITY, RELAXATION, RESTARTS, BEST_FIRST,
+) = (1 << bit for bit in range(13))  # fmt: skip
 
 SHORTCUTS = {
     "twins": TWINS,
@@ -22,7 +22,6 @@ SHORTCUTS = {
     "canonical-form": CANONICAL_FORM,
     "reachability": REACHABILITY,
     "relaxation": RELAXATION,
-    "free-redeals": FREE_REDEALS,
     "restarts": RESTARTS,
     "best-first": BEST_FIRST,
 }
@@ -44,14 +43,13 @@ class Tuning:
     relax_growth: int = 3
     prefix_step: int = 6
     relax_from_redeals: int = 7  # with a draw above 1
-    free_redeals_after: int = 10_000
     restart_after: int = 300
     explore_after: int = 1000
-    prove_after: int = 10_000
-    prove_whole_after: int = 60_000  # until then it asks only if the reserve can be emptied
-    reserve_share: int = 2  # the prover's nodes for each of the search's
-    prover_share: int = 10
-    search_on_nodes: int = 5000
+    sat_after: int = 10_000
+    whole_game_after: int = 60_000  # until then it asks only if the reserve can be emptied
+    reserve_share: int = 2  # the SAT engine's nodes for each of the search's
+    sat_share: int = 10
+    follow_nodes: int = 5000
     plain_first: bool = True  # where cards may come back, look first for a win without that
 
 

@@ -7,8 +7,9 @@ import pytest
 from solver import Rules, deal, parse_position, read_position, solve
 from solver.engine.switches import DEFAULT_TUNING
 from tests import naive
-from tests.engine.checks import compare_returns, solve_with
+from tests.engine.checks import judge_returns, solve_with
 from tests.samples import DEALS
+from tests.stored_games import stored_games
 
 AISLERIOT = Rules.preset("aisleriot")
 
@@ -50,7 +51,9 @@ def test_a_base_card_waits_for_the_last_rank_to_come_back_onto_it():
 
 
 def test_verdicts_and_best_scores_are_the_naive_solvers():
-    counts = Counter(outcome for seed in range(500) for outcome in compare_returns(seed))
+    counts = Counter(
+        outcome for game in stored_games()["returns"] for outcome in judge_returns(*game)
+    )
     assert not counts["differing"]
     assert counts["compared"] > 150
     assert counts["it matters"] >= 5

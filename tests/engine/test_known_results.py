@@ -53,12 +53,12 @@ POSITIONS = [
 def test_verdicts_agree_with_other_solvers(name):
     with (VERDICTS / f"{name}.csv").open() as file:
         rows = list(csv.DictReader(file))
-    rules, decided = FILES[name], 0
+    rules = FILES[name]
+    assert len(rows) == 60
     for row in rows:
-        verdict = solve(deal(int(row["seed"]), rules), rules, max_nodes=100_000).verdict
-        assert verdict in (row["verdict"], "unknown"), row
-        decided += verdict != "unknown"
-    assert decided >= 0.75 * len(rows) > 0
+        assert (
+            solve(deal(int(row["seed"]), rules), rules, max_nodes=10**7).verdict == row["verdict"]
+        )
 
 
 @pytest.mark.parametrize(("name", "rules", "moves", "best"), POSITIONS)

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 from solver import Rules, deal, solve
-from tests.engine.checks import small_game
+from tests.engine.games import small_game
 
 
 def looser(rules):
@@ -36,6 +36,6 @@ def test_no_deal_that_is_lost_with_unlimited_redeals_is_won_with_fewer():
     results = {s: solve(deal(s), unlimited, engine="search") for s in range(6500, 7000)}
     lost = [seed for seed, result in results.items() if result.verdict == "lost"]
     assert len(lost) >= 3
-    # The search would only try free redeals, which is the very answer in question.
+    # The other engine, so that one fault cannot give both answers.
     for seed in lost:
         assert solve(deal(seed), Rules.preset("whizz", redeals=3), engine="sat").verdict == "lost"

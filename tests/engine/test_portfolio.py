@@ -7,16 +7,18 @@ from dataclasses import replace
 import pytest
 
 from solver import InputError, Rules, deal, replay, solve
-from solver.engine.search.driver import Driver
+from solver.engine.outcomes import Lost
+from solver.engine.search.exact import ExactSearch
 from solver.engine.switches import DEFAULT_TUNING
-from tests.engine.checks import EAGER, cramped_game, solve_with
+from tests.engine.checks import EAGER, solve_with
+from tests.engine.games import cramped_game
 
 WHIZZ, CLASSIC = Rules.preset("whizz"), Rules.preset("classic")
 # Lost. The search alone needs over 2 million nodes.
 VERY_HARD = deal(1001416)
 
 
-def test_the_prover_decides_a_deal_that_outlasts_the_search():
+def test_the_sat_engine_decides_a_deal_that_outlasts_the_search():
     assert solve(VERY_HARD, CLASSIC, max_nodes=200_000, engine="search").verdict == "unknown"
     result = solve(VERY_HARD, CLASSIC, max_nodes=200_000)
     assert (result.verdict, result.engine) == ("lost", "sat")
@@ -28,7 +30,7 @@ def test_an_undecided_deal_names_no_engine():
     assert solve(VERY_HARD, CLASSIC, timeout=1e-6, engine="sat").ran_out == "timeout"
 
 
-def test_neither_slices_nor_earlier_deals_change_the_provers_result():
+def test_neither_slices_nor_earlier_deals_change_the_sat_engines_result():
     for seed in range(4):
         results = {
             replace(solve_with(deal(seed), CLASSIC, tuning, engine="sat")[0], seconds=0)
@@ -50,7 +52,7 @@ def test_turns_from_the_first_node_change_no_best_score():
     assert len(engines) == 4
 
 
-def test_the_prover_can_be_stopped_and_keeps_to_the_memory():
+def test_the_sat_engine_can_be_stopped_and_keeps_to_the_memory():
     def stop(_nodes):
         raise KeyboardInterrupt
 
@@ -74,7 +76,7 @@ def test_a_check_that_runs_out_confirms_nothing():
 
 
 def test_a_false_loss_is_contradicted(monkeypatch):
-    monkeypatch.setattr(Driver, "search", lambda *_, **__: iter(()))
+    monkeypatch.setattr(ExactSearch, "take_turn", lambda *_: Lost("exhausted"))
     result = solve(deal(42), WHIZZ, cross_check=True)
     assert (result.verdict, result.engine, result.confirmed) == ("won", "sat", False)
     assert replay(deal(42), WHIZZ, result.moves).is_won
@@ -90,10 +92,10 @@ def output_of(code):
     return subprocess.run(command, capture_output=True, text=True, timeout=300).stdout
 
 
-def test_an_easy_deal_does_not_wait_for_the_prover_to_compile():
+def test_an_easy_deal_does_not_wait_for_the_sat_engine_to_compile():
     code = """
 from solver import deal, solve
-from solver.engine.sat.prover import load_kernels
+from solver.engine.sat.question import load_kernels
 print(solve(deal(42)).verdict, load_kernels.cache_info().misses)
 """
     assert output_of(code) == "won 0\n"

@@ -7,7 +7,8 @@ import pytest
 from solver import IllegalMoveError, Rules, deal, parse_moves, parse_position, solve
 from solver.engine.lines.tidy import tidy
 from solver.game.referee import Game, replay
-from tests.engine.checks import EAGER, small_game, solve_with
+from tests.engine.checks import EAGER, solve_with
+from tests.engine.games import small_game
 
 SETTINGS = [
     Rules.preset("whizz"),

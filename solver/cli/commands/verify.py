@@ -1,25 +1,56 @@
-"""`canfield-solve verify`: replay a moves file."""
+"""`canfield-solve verify`: replay a moves file, or check a certificate."""
+
+from pathlib import Path
+from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import solver
+from solver.certificates.checking import verify_certificate
 from solver.cli.deal_options import GameChoice, game_options
-from solver.cli.display import in_colour
+from solver.cli.display import in_colour, layout, paragraph
 from solver.cli.options import json_option
-from solver.cli.terminal import ANSWERED, NOT_VERIFIED, show, show_json
-from solver.errors import IllegalMoveError
+from solver.cli.terminal import (
+    ANSWERED,
+    NOT_VERIFIED,
+    compiling_notice,
+    show,
+    show_blocks,
+    show_json,
+)
+from solver.errors import IllegalMoveError, InputError
+from solver.formats.deal_files import deal_record
 from solver.formats.game_record import game_record
 from solver.wording import counted
 
 
-@click.command()
-@click.argument("moves_file")
+class _Verify(click.Command):
+    """A folder is a certificate, which names its own deal and rules."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        folder = Path(ctx.params["moves_file"])
+        if not folder.is_dir():
+            return super().invoke(ctx)
+        for option in self.params:
+            is_given = ctx.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
+            if is_given and option.name not in ("moves_file", "as_json"):
+                raise InputError(
+                    f"{folder} is a folder, and a certificate names its own deal and rules; "
+                    f"drop {option.opts[0]}."
+                )
+        return _verify_certificate(folder, ctx.params["as_json"])
+
+
+@click.command(cls=_Verify)
+@click.argument("moves_file", metavar="MOVES_FILE|DIR")
 @game_options()
 @json_option
 def command(choice: GameChoice, as_json: bool) -> int:
-    """Replay MOVES_FILE, and name the first illegal move or give the score.
+    """Replay MOVES_FILE, or check the certificate of a loss in DIR.
 
-    The JSON that a solve printed needs no deal or rules. The exit status is 0 only for a win.
+    It names the first illegal move, or gives the score. The JSON that a solve printed needs no deal
+    or rules, and nor does a certificate. The exit status is 0 only for a win or a sound proof.
     """
     so_far, moves = choice.start_and_moves()
     fault = None
@@ -46,3 +77,18 @@ def command(choice: GameChoice, as_json: bool) -> int:
     else:
         show(f"{in_colour('No win', 'unknown')}: {played}, score {end.score} of 52.")
     return ANSWERED if won else NOT_VERIFIED
+
+
+def _verify_certificate(folder: Path, as_json: bool) -> int:
+    with compiling_notice():
+        found = verify_certificate(folder)
+    position, rules = found.position, found.rules
+    if as_json:
+        game = {"deal": deal_record(position, rules), "rules": rules.to_dict()}
+        show_json({"verified": found.verified, **game, "reason": found.text})
+    else:
+        shuffles = f", shuffle seed {position.shuffle_seed}" * (rules.redeal_order == "shuffled")
+        verdict = in_colour("Verified", "won") if found.verified else in_colour("Unproved", "lost")
+        claim = f"{verdict}: that this position is lost under {rules.name}{shuffles}."
+        show_blocks(layout(position, rules), [claim, *paragraph(found.text)])
+    return ANSWERED if found.verified else NOT_VERIFIED

@@ -40,6 +40,11 @@ class Packed(NamedTuple):
     passes_open: int  # how many passes a card may be worth waiting for
 
     @property
+    def fired(self) -> int:
+        """The shortcuts that have cut something."""
+        return int(self.setups["fired"][0])
+
+    @property
     def most_moves(self) -> int:
         """That one position can have: a card can go up, to a space or onto four others."""
         return 52 * 6 * self.passes_open

@@ -57,7 +57,7 @@ class Setup:
     order_seed: int  # of the search that is running; 0 for the usual order of moves
     hand: Cards  # stock cards that can be reached at will
     stock: Cards  # the other stock cards
-    hand_twins: Cards  # pairs that start at hand, if twins are interchangeable
+    hand_twins: Cards  # pairs that start at will, if twins are interchangeable
     reserve_cards: Cards
     reserve: Annotated[Words, MAX_RESERVE + 1]  # the top card, as a set, by how many are left
     order: Annotated[Words, (MAX_REDEALS + 1, 52)]  # by pass, each card as a set, in turn

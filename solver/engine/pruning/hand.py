@@ -1,4 +1,4 @@
-"""Cards at hand, which can be reached at will, are played only when another card needs them.
+"""The *hand*, the stock cards that can be reached at will, is played only as other cards need it.
 
 This holds under every rule set and for every goal, since such a card loses nothing by waiting.
 Playing one and using it is a macro move. With a hand there is no waste, so a state's stock position
@@ -30,7 +30,7 @@ def unnamed_twins(setup: Setup, state: State) -> Cards:
 
 @inline
 def bridges(setup: Setup, state: State, movers: Cards, covered: Cards) -> Cards:
-    """The cards at hand that lead down to a card that could move, or to a covered card's twin."""
+    """The cards at will that lead down to a card that could move, or to a covered card's twin."""
     hand = state.undealt & setup.hand
     if hand & twins(hand) & setup.hand_twins:
         hand &= ~((hand & setup.hand_twins & LOW_TWINS) << 1)

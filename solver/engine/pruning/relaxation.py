@@ -1,6 +1,6 @@
-"""The relaxation: all but the first few stock cards are *at hand*, to be played at will.
+"""The relaxation: all but the first few stock cards are in the *hand*, to be played at will.
 
-A card at hand is never placed. It bridges a gap for as long as some card needs it to, and goes
+A card at will is never placed. It bridges a gap for as long as some card needs it to, and goes
 up only with the next card of its suit. Whatever a real line reaches this game reaches too, in
 far fewer positions, so a loss here is a real loss. It is for alternate colours, and it keeps
 stock cards out of the hand only where redeals keep their order.
@@ -43,7 +43,7 @@ def hand_beyond(setup: Setup, prefix: int) -> Cards:
 
 @inline
 def relax(setup: Setup, state: State, hand: Cards) -> State:
-    """The same position, with these cards at hand even if they have been placed."""
+    """The same position, with these cards at will even if they have been placed."""
     kept = popcount(state.undealt & setup.stock & ~hand)
     stock_position = (
         at_pass(pass_of(state.stock_position), min(waste_of(state.stock_position), kept))
@@ -56,7 +56,7 @@ def relax(setup: Setup, state: State, hand: Cards) -> State:
 
 @inline
 def up_with_hand(state: State, hand: Cards) -> Cards:
-    """The cards that are up, and those at hand that could follow at once."""
+    """The cards that are up, and those at will that could follow at once."""
     up = cards_up(state)
     while next_up(up) & hand:
         up |= next_up(up) & hand
@@ -95,7 +95,7 @@ def settle_relaxed(setup: Setup, state: State, hand: Cards) -> State:
 
 @inline
 def bridging(setup: Setup, state: State, hand: Cards) -> Cards:
-    """A card that may come back from its foundation bridges a gap as one at hand does."""
+    """A card that may come back from its foundation bridges a gap as one at will does."""
     return state.undealt & hand | returnable(setup, state)
 
 

@@ -1,1 +1,1 @@
-"""The second engine orders events and learns clauses. It shares no board code with the search."""
+"""The SAT engine orders events and learns clauses. It shares no board code with the search."""

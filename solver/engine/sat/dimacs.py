@@ -1,25 +1,34 @@
-"""Formulas and proofs as other solvers read them, with the kernel's built-in clauses spelt out."""
+"""A formula as other solvers read it, with the kernel's built-in clauses spelt out."""
 
 from collections.abc import Iterator
 from itertools import combinations, permutations
 from typing import Any
 
+from solver.engine.sat.encoding.events import Events, number_of
 from solver.engine.sat.encoding.families import FAMILIES
 from solver.engine.sat.literals import (
+    MAX_EVENTS,
     Int32s,
     adjacency_literal,
-    negated,
+    first_plain_variable,
     order_literal,
     variable_of,
 )
+from solver.game.cards import DECK
+from solver.game.position import Position
 
 Clause = list[int]
 
 
+def signed(literal: int) -> int:
+    """The kernel's literal in DIMACS form."""
+    return -variable_of(literal) if literal & 64 else variable_of(literal)
+
+
 def stored_clauses(words: Int32s) -> Iterator[tuple[int, Clause]]:
-    """Each clause with its family."""
+    """Each clause with its family, in the kernel's literals."""
     clause: Clause = []
-    for word in words.tolist():
+    for word in memoryview(words):
         if word >= 0:
             clause.append(word)
         else:
@@ -28,40 +37,65 @@ def stored_clauses(words: Int32s) -> Iterator[tuple[int, Clause]]:
 
 
 def transitivity(events: int) -> Iterator[Clause]:
-    order = [[order_literal(first, second) for second in range(events)] for first in range(events)]
+    order = _orders(events)
     for one, two, three in combinations(range(events), 3):
         yield [order[one][two], order[two][three], order[three][one]]
         yield [order[two][one], order[three][two], order[one][three]]
 
 
 def adjacency(chained: int) -> Iterator[Clause]:
+    order = _orders(chained)
     for first, second in permutations(range(chained), 2):
-        apart = negated(adjacency_literal(first, second))
-        yield [apart, order_literal(first, second)]
+        apart = -signed(adjacency_literal(first, second))
+        yield [apart, order[first][second]]
         for third in range(chained):
             if third not in (first, second):
-                yield [apart, order_literal(third, first), order_literal(second, third)]
+                yield [apart, order[third][first], order[second][third]]
 
 
-def signed(literal: int) -> int:
-    return -variable_of(literal) if literal & 64 else variable_of(literal)
+def sections(formula: Any) -> Iterator[tuple[str, Iterator[Clause]]]:
+    """Every clause, under the title of its family."""
+    words = formula["words"][: formula["length"]]
+    ends = (words < 0).nonzero()[0]
+
+    def of_family(family: int) -> Iterator[Clause]:
+        for index in (words[ends] == ~family).nonzero()[0].tolist():
+            yield [*map(signed, words[ends[index - 1] + 1 if index else 0 : ends[index]].tolist())]
+
+    for family, title in enumerate(FAMILIES):
+        yield title, of_family(family)
+    yield (
+        "nothing is taken between a card and the one just before it",
+        adjacency(formula["chained"]),
+    )
+    yield "the order of events is transitive", transitivity(formula["events"])
 
 
-def texts(formula: Any, proof: list[Clause], claim: str) -> tuple[str, str]:
-    """The formula in DIMACS form, and the learnt clauses as a DRAT proof."""
-    sections: dict[str, list[Clause]] = {}
-    for family, clause in stored_clauses(formula["words"][: formula["length"]]):
-        sections.setdefault(FAMILIES[family], []).append(clause)
-    sections["nothing is taken between a card and the one just before it"] = [
-        *adjacency(formula["chained"])
-    ]
-    sections["the order of events is transitive"] = [*transitivity(formula["events"])]
-    names = [f"{signed(literal)} " for literal in range(2 * formula["variables"] + 128)]
+def problem_line(formula: Any) -> str:
+    stored = int((formula["words"][: formula["length"]] < 0).sum())
+    events, chained = int(formula["events"]), int(formula["chained"])
+    built_in = chained * (chained - 1) ** 2 + events * (events - 1) * (events - 2) // 3
+    return f"p cnf {formula['variables'] - 1} {stored + built_in}\n"
 
-    def lines(clauses: list[Clause]) -> str:
-        return "".join("".join(map(names.__getitem__, clause)) + "0\n" for clause in clauses)
 
-    count = sum(map(len, sections.values()))
-    parts = [f"c canfield-solve: {claim}\np cnf {formula['variables'] - 1} {count}\n"]
-    parts += [f"c {title}\n{lines(clauses)}" for title, clauses in sections.items() if clauses]
-    return "".join(parts), lines([*proof, []])
+def legend(position: Position, events: Events) -> Iterator[str]:
+    """What the variables and the events mean."""
+    first, plain = first_plain_variable(0), first_plain_variable(events.count)
+    yield f"for events x > y, variable {first} + {MAX_EVENTS} x + y is true if x comes before y"
+    yield "for stock cards that enter at events x and y, variable 64 + 64 x + y is true only if"
+    yield "  y comes before x, and no stock card enters between them"
+    yield f"variables from {plain} on are gates, counts, and choices of parents"
+    meanings = {int(events.end): "the goal holds, and nothing is asked of later events"}
+    for number in range(1, events.passes):
+        meanings[events.redeal[number]] = f"redeal {position.redeals_used + number} is made"
+    for card in DECK:
+        number = number_of(card, position)
+        meanings[events.enter[number]] = f"{card} enters: it leaves the reserve or the stock"
+        meanings[events.join[number]] = f"{card} joins: it stops being the head of a column"
+        meanings[events.up[number]] = f"{card} goes up to its foundation"
+        meanings[events.hop[number]] = f"{card} hops, alone, to its last parent"
+    yield from (f"event {event}: {meanings[event]}" for event in range(events.count))
+
+
+def _orders(events: int) -> list[list[int]]:
+    return [[signed(order_literal(one, two)) for two in range(events)] for one in range(events)]

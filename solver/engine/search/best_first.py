@@ -25,6 +25,7 @@ from solver.engine.search.moves import list_moves
 from solver.engine.search.play import advance
 from solver.engine.search.table import VISITED, probe_and_store, slot_of
 from solver.engine.structs import struct_type
+from solver.engine.switches import BEST_FIRST
 from solver.jit import entry_point, inline, leading_zeros, popcount
 
 STAGES = 2 * 52 + 1
@@ -159,4 +160,5 @@ def explore(
         enqueue(exploration, queues, nodes, stage_of(state), cost)
         exploration.stored += 1
         if popcount(cards_up(state)) > exploration.incumbent:
+            setup.fired |= BEST_FIRST
             return FOUND

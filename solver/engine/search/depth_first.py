@@ -42,7 +42,7 @@ from solver.engine.search.table import (
     probe_and_store,
 )
 from solver.engine.structs import struct_type
-from solver.engine.switches import RELAXATION
+from solver.engine.switches import RELAXATION, RESTARTS
 from solver.jit import entry_point, inline, kernel, popcount
 
 PAUSED, FOUND, EXHAUSTED, TABLE_FULL, STACK_FULL = range(5)
@@ -242,6 +242,7 @@ def restart(setups: Any, searches: Any, frames: Any, moves: Words, table: Words)
     setup: Setup = setups[0]
     search: Search = searches[0]
     search.order_seed += 1
+    setup.fired |= RESTARTS
     while search.depth:
         frame: Frame = frames[search.depth]
         visit(setup, search, table, state_of(frame), frame.level, frame.hand, UNFINISHED)

@@ -22,7 +22,7 @@ class Formula(NamedTuple):
     variables: int
 
     def every_clause(self):
-        stored = [clause for _, clause in self.clauses]
+        stored = [[*map(dimacs.signed, clause)] for _, clause in self.clauses]
         return [*stored, *dimacs.adjacency(self.chained), *dimacs.transitivity(self.events)]
 
 
@@ -37,15 +37,14 @@ def shared_solver():
     return SatSolver(10**6)
 
 
-def kernel_satisfies(formula, solver=None):
+def kernel_satisfies(formula, solver=None, on_learning=None):
     solver = solver or shared_solver()
     words = [word for family, clause in formula.clauses for word in (*clause, ~family)]
     solver.load(np.array(words, np.int32), *formula[1:])
-    solver.run(10**12)
-    return solver.status == SATISFIED
+    return solver.run(10**12, on_learning) == SATISFIED
 
 
 def cadical_satisfies(formula):
-    clauses = [[*map(dimacs.signed, clause)] for clause in formula.every_clause()]
+    clauses = formula.every_clause()
     with Cadical195(bootstrap_with=[clause for clause in clauses if clause]) as cadical:
         return all(clauses) and cadical.solve()

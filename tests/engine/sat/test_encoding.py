@@ -1,4 +1,4 @@
-"""The second engine alone against the naive solver, and each family of clauses against a fault."""
+"""The SAT engine alone against the naive solver, and each family of clauses against a fault."""
 
 import functools
 from collections import Counter
@@ -10,15 +10,10 @@ from solver.engine.sat.encoding.events import Goal
 from solver.engine.sat.encoding.families import FAMILIES
 from solver.engine.sat.literals import negated
 from solver.engine.switches import DEFAULT_TUNING
-from tests.engine.checks import (
-    compare_hops,
-    compare_sat,
-    cramped_game,
-    hopping_game,
-    small_game,
-    solve_with,
-)
+from tests.engine.checks import compare_hops, judge_sat, solve_with
+from tests.engine.games import cramped_game, hopping_game, small_game
 from tests.engine.sat.formulas import formula_of, kernel_satisfies
+from tests.stored_games import stored_games
 
 AIMS = [
     {},
@@ -32,7 +27,8 @@ AIMS = [
 
 
 def test_the_naive_solver_agrees():
-    counts = Counter(outcome for seed in range(700) for outcome in compare_sat(seed))
+    games = enumerate(stored_games()["sat"])
+    counts = Counter(outcome for n, game in games for outcome in judge_sat(*game, n % 4 == 0))
     assert not counts["differing"]
     assert min(counts["won"], counts["lost"]) > 100
 
@@ -48,6 +44,19 @@ def test_the_search_agrees_on_larger_positions():
     assert exact > 120
 
 
+@pytest.mark.parametrize(("columns", "draw"), [(5, 1), (6, 5), (7, 7), (8, 11), (4, 34)])
+def test_the_search_agrees_on_wide_layouts_and_large_draws(columns, draw):
+    verdicts = Counter()
+    for seed in range(20):
+        options = {"columns": columns, "draw": draw, "runs": "any", "build": "alternate"}
+        position, rules = small_game(seed, (36, 46), redeals=seed % 2, **options)
+        pair = [solve_with(position, rules, DEFAULT_TUNING, engine=engine, nodes=30_000)[0].verdict
+                for engine in ("search", "sat")]  # fmt: skip
+        assert set(pair) != {"won", "lost"}, seed
+        verdicts[tuple(pair)] += 1
+    assert verdicts["lost", "lost"] >= 2
+
+
 def test_last_hops_refute_a_deal_that_is_won_if_any_run_may_move():
     rules = Rules.preset("whizz", runs="whole-or-top")
     assert solve(deal(112), Rules.preset("whizz")).verdict == "won"
@@ -55,7 +64,7 @@ def test_last_hops_refute_a_deal_that_is_won_if_any_run_may_move():
 
 
 def test_no_score_that_needs_a_hop_is_refuted():
-    counts = Counter(outcome for seed in range(2500) for outcome in compare_hops(seed))
+    counts = Counter(outcome for seed in range(2800) for outcome in compare_hops(seed))
     assert not counts["differing"]
     assert counts["compared"] > 20
 

@@ -16,7 +16,7 @@ from solver.engine.sat.literals import (
     negated,
     order_literal,
 )
-from tests.engine.checks import cramped_game
+from tests.engine.games import cramped_game
 from tests.engine.sat.formulas import (
     Formula,
     cadical_satisfies,
@@ -71,8 +71,8 @@ def test_little_room_and_dirty_memory_change_no_answer():
         solver = SatSolver(8 * formula.variables + 6000)
         for array in solver._arrays:
             array.view(np.uint8)[:] = 0xA5
-        solver.proof = []
-        assert kernel_satisfies(formula, solver) == cadical_satisfies(formula)
-        if len(solver.proof) > 3000:
+        learnt = []
+        assert kernel_satisfies(formula, solver, learnt.append) == cadical_satisfies(formula)
+        if len(learnt) > 3000:
             return
     pytest.fail("no formula was hard enough for learnt clauses to be forgotten")

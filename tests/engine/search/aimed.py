@@ -20,7 +20,7 @@ from tests.positions import random_position, random_rules
 
 CRAMPED = {"columns": [1, 2, 2, 2, 3]}
 TWINS = {"build": ["alternate"], "runs": ["any"]}
-AT_HAND = {"draw": [1], "redeals": ["unlimited"]}
+AT_WILL = {"draw": [1], "redeals": ["unlimited"]}
 # Each option is drawn from its list. The others are random.
 AIMS = {
     "twins": TWINS,
@@ -29,19 +29,18 @@ AIMS = {
     "safe-stock": {"draw": [1], "redeals": [0, 1, 1, 2]},
     "stock-dominance": {"redeals": [1, 2, 3, "unlimited"]},
     "ample-redeals": {"redeals": [30], "redeal_order": ["kept"]},
-    "lazy-hand": AT_HAND,
+    "lazy-hand": AT_WILL,
     "hand-twins": TWINS
-    | AT_HAND
+    | AT_WILL
     | {"spaces": ["waste"] * 6 + ["any", "free"], "last_on_base": [True, True, True, False]},
     "canonical-form": TWINS | {"spaces": ["any", "free", "free"]},
     "reachability": {"draw": [1, 1, 2, 3, 3, 4], "redeals": [0, 1, 1, 2, "unlimited"]},
     "relaxation": {"build": ["alternate"], "draw": [1, 2, 3, 3], "redeals": [1, "unlimited"]},
-    "free-redeals": {"draw": [1], "redeals": [2, 3], "columns": [1, 1, 2]},
     "restarts": {"runs": ["any", "whole-or-top", "whole-or-top"], "draw": [1, 1, 3]},
     "best-first": {"draw": [1]},
 }
 # These would refute most games before the shortcut in question had its chance.
-HIDERS = {"free-redeals": REACHABILITY, "stock-dominance": REACHABILITY | RELAXATION}
+HIDERS = {"stock-dominance": REACHABILITY | RELAXATION}
 
 # Restarts and best-first turns cost Python's time, so most games have them later than EAGER does.
 BRISK = replace(

@@ -1,6 +1,5 @@
 """The engine against the naive solver on small positions, with each shortcut on and off."""
 
-import functools
 from collections import Counter
 from itertools import pairwise
 
@@ -8,24 +7,12 @@ import pytest
 
 from solver.engine.switches import ALL_SHORTCUTS, DEFAULT_TUNING, SHORTCUTS
 from solver.game.rules import PRESETS
-from tests import naive
-from tests.engine.checks import (
-    CRAMPED,
-    EAGER,
-    game_with_a_hand,
-    narrow_games,
-    preset_games,
-    small_game,
-    solve_with,
-)
+from tests.engine.checks import CRAMPED, EAGER, solve_with
+from tests.stored_games import stored_games
 
 
-@functools.cache
 def games():
-    """Each small game that the naive solver can finish, with its best score."""
-    narrow = [game for seed in range(5000) for game in narrow_games(seed)]
-    others = [*map(small_game, range(2000)), *map(game_with_a_hand, range(500))]
-    return list(naive.with_best_scores(narrow + others))
+    return stored_games()["search"]
 
 
 def check(tuning, switches, every=1):
@@ -46,7 +33,7 @@ def test_the_positions_hold_many_losses_and_narrow_wins():
     assert len(games()) > 3000
     assert sum(best < 52 for _, _, best in games()) > 1000
     narrow = sum(
-        best == 52 > next_best and next_rules is rules
+        best == 52 > next_best and next_rules == rules
         for (_, rules, best), (_, next_rules, next_best) in pairwise(games())
     )
     assert narrow > 500
@@ -87,6 +74,6 @@ def test_each_shortcut_is_sound_with_no_other_to_hide_a_fault(shortcut):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset_has_the_naive_verdicts_and_scores(preset):
-    for position, rules, best in naive.with_best_scores(preset_games(preset, 100)):
+    for position, rules, best in stored_games()[preset]:
         result, _ = solve_with(position, rules, EAGER, best_score=True)
         assert (result.verdict == "won", result.score, result.optimal) == (best == 52, best, True)

@@ -3,10 +3,14 @@
 import numpy as np
 import pytest
 
+from solver import Rules, read_position
 from solver.budget import Budget
+from solver.engine.board.packing import pack
 from solver.engine.meter import Meter
+from solver.engine.outcomes import Lost
+from solver.engine.quest import Quest
 from solver.engine.search.depth_first import REAL
-from solver.engine.search.driver import Driver
+from solver.engine.search.exact import ExactSearch
 from solver.engine.search.table import UNFINISHED, stored_level, stored_reach
 from solver.engine.switches import (
     ALL_SHORTCUTS,
@@ -17,24 +21,42 @@ from solver.engine.switches import (
     SHORTCUTS,
     Tuning,
 )
-from tests.engine.checks import EAGER, small_game, solve_with
-from tests.engine.search.aimed import tally
+from tests.engine.checks import EAGER, solve_with
+from tests.engine.games import small_game
+from tests.engine.search.aimed import BRISK, tally
+from tests.samples import DEALS
 
-# Lost if a pair's names freeze once both are placed, which about one loss in a thousand shows.
-TELLING_SEEDS = {"hand-twins": [8095]}
+WHIZZ = Rules.preset("whizz", columns=2, open_stock=False)
 
 
 @pytest.mark.parametrize("shortcut", SHORTCUTS)
 def test_a_shortcut_keeps_every_loss_in_which_it_fires(shortcut):
-    seeds = [*TELLING_SEEDS.get(shortcut, ()), *range(5000)]
-    counts, differing = tally(shortcut, seeds, wanted=200, nodes=1500)
+    counts, differing = tally(shortcut, range(5000), wanted=200, nodes=1500)
     assert not differing
     assert counts["same"] == 200
 
 
-@pytest.mark.parametrize("seed", [3489, 4629, 5799])
-def test_a_card_is_not_safe_just_because_its_children_could_go_up(seed):
-    game = small_game(seed, (18, 32), build="alternate", last_on_base=True, columns=2)
+def test_the_names_of_twins_stay_open_once_both_are_placed():
+    # About one loss in a thousand shows this fault.
+    rules = WHIZZ.with_options(redeals="unlimited")
+    position = read_position(DEALS / "twins-both-placed.txt", rules)
+    with_it, without = (
+        solve_with(position, rules, BRISK, switches=on)[0].verdict
+        for on in (ALL_SHORTCUTS, ALL_SHORTCUTS & ~SHORTCUTS["hand-twins"])
+    )
+    assert with_it == without != "unknown"
+
+
+@pytest.mark.parametrize(
+    ("number", "rules"),
+    [
+        (1, WHIZZ),
+        (2, WHIZZ.with_options(draw=3, redeals=3, spaces="any")),
+        (3, Rules.preset("classic", last_on_base=True, columns=2)),
+    ],
+)
+def test_a_card_is_not_safe_just_because_its_children_could_go_up(number, rules):
+    game = read_position(DEALS / f"not-yet-safe-{number}.txt", rules), rules
     switches = ALL_SHORTCUTS, ALL_SHORTCUTS & ~SHORTCUTS["safe-moves"]
     with_it, without = (
         solve_with(*game, EAGER, switches=on, best_score=True)[0] for on in switches
@@ -53,11 +75,12 @@ def test_an_exhausted_search_leaves_nothing_unfinished():
             seed, (18, 32), draw=1, redeals="unlimited", runs="whole-or-top", columns=2
         )
         meter = Meter(Budget.of(1000, None, None))
-        driver = Driver(position, rules, meter, tuning, meter.memory)
-        next(driver.search(to_win=True, keep_best=False), None)
-        if driver.score < 52 and not meter.ran_out and driver.fired & RESTARTS:
+        packed = pack(position, rules, switches)
+        quest = Quest(position, rules, meter, tuning, True, False, position.score)
+        search = ExactSearch(quest, packed, meter.memory)
+        if isinstance(search.take_turn(1000), Lost) and packed.fired & RESTARTS:
             restarted += 1
-            table = driver.space.table
+            table = search.space.table
             real = [
                 slot for slot in np.flatnonzero(table[:, 0]) if stored_level(table, slot) == REAL
             ]

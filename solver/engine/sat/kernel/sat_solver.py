@@ -1,6 +1,6 @@
 """The kernel with the memory that it owns."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -15,12 +15,16 @@ _index = (KERNEL.names or ()).index
 _WORK, _WORK_LIMIT, _CLAUSES_END = map(_index, ("work", "work_limit", "clauses_end"))
 
 
+def words_needed(formula_words: int, variables: int) -> int:
+    """The least that a solver must have for a formula, which leaves room to learn."""
+    return 2 * formula_words + 8 * variables
+
+
 class SatSolver:
-    """`status` is PAUSED, SATISFIED or REFUTED. It can be loaded again and again."""
+    """It can be loaded again and again."""
 
     def __init__(self, words: int) -> None:
-        self.status = PAUSED
-        self.proof: list[list[int]] | None = None  # a list here gathers the learnt clauses
+        self._status = PAUSED
         self._kernels = np.empty(1, KERNEL)
         self._kernel = self._kernels.view(np.int64)
         self._arrays = self._kernels, np.empty(words, np.uint32), np.empty(words, np.int64)
@@ -30,25 +34,22 @@ class SatSolver:
         return int(self._kernel.item(_WORK))
 
     def load(self, words: Int32s, events: int, chained: int, derived: int, variables: int) -> None:
-        """Raises MemoryError unless the formula leaves room to learn."""
-        if 2 * len(words) + 8 * variables > len(self._arrays[1]):
-            raise MemoryError
-        if self.proof:
-            self.proof.clear()
-        self.status = cdcl.load(*self._arrays, words, events, chained, derived, variables)
+        self._status = cdcl.load(*self._arrays, words, events, chained, derived, variables)
 
-    def run(self, work_limit: int) -> None:
-        """Go on until there is an answer, or until `work` has reached the limit."""
+    def run(self, work_limit: int, on_learning: Callable[[list[int]], object] | None = None) -> int:
+        """Go on until SATISFIED or REFUTED, or until `work` has reached the limit: PAUSED."""
         self._kernel[_WORK_LIMIT] = work_limit
-        while self.status == PAUSED:
+        while self._status == PAUSED:
             start = self._kernel.item(_CLAUSES_END)
             status = cdcl.run(*self._arrays)
-            if self.proof is not None:
-                self.proof += self._clauses_from(start)
+            if on_learning:
+                for clause in self._clauses_from(start):
+                    on_learning(clause)
             if status != CROWDED:
-                self.status = status
-                return
+                self._status = status
+                break
             self.reduce()
+        return self._status
 
     def reduce(self) -> None:
         cdcl.reduce(*self._arrays)

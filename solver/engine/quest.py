@@ -1,0 +1,22 @@
+"""What the engines are asked, while they take turns on it."""
+
+from dataclasses import dataclass
+
+from solver.engine.meter import Meter
+from solver.engine.switches import Tuning
+from solver.game.position import Position
+from solver.game.rules import Rules
+
+
+@dataclass(slots=True)
+class Quest:
+    """A win or, without `to_win`, one card more than `score`, the best that has been found."""
+
+    position: Position
+    rules: Rules
+    meter: Meter
+    tuning: Tuning
+    to_win: bool
+    keep_best: bool  # report each higher score on the way
+    score: int
+    reserve_can_empty: bool = False
