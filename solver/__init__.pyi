@@ -15,6 +15,8 @@ from .analysis.shuffles import ShuffleOdds as ShuffleOdds
 from .analysis.shuffles import shuffle_odds as shuffle_odds
 from .certificates import Certificate as Certificate
 from .certificates import certify as certify
+from .certificates.checking import Verification as Verification
+from .certificates.checking import verify_certificate as verify_certificate
 from .errors import IllegalMoveError as IllegalMoveError
 from .errors import InputError as InputError
 from .formats.deal_files import deal_doubts as deal_doubts

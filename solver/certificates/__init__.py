@@ -13,7 +13,7 @@ from solver.game.position import Position
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
 
-__all__ = ["FORMULA_NAME", "PROOF_NAME", "Certificate", "certify", "no_certificate"]
+__all__ = ["FORMULA_NAME", "IS_WON", "PROOF_NAME", "Certificate", "certify", "no_certificate"]
 
 IS_WON = "This can be won, and the moves are the proof."
 
@@ -100,6 +100,7 @@ def _refute(position: Position, rules: Rules, budget: Budget, folder: Path) -> C
                 "The formula allows more than these rules do, and has a solution that they "
                 "do not, so only the search can prove this loss."
             )
-        case Unknown(limit) if limit:
+        case Unknown() if outcome.limit:
+            limit = outcome.limit
             text = "The memory ran out." if limit == "memory" else "The budget ran out."
     return Certificate(written=False, text=text, ran_out=limit)

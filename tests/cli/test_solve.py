@@ -192,7 +192,7 @@ def test_the_second_engine_alone_says_when_the_rules_are_beyond_it(monkeypatch):
 def test_a_loss_gets_a_certificate_and_a_word_on_what_it_rests_on(tmp_path):
     folder = tmp_path / "my proof"
     shown = run("--deal out-of-redeals.txt --certificate", folder)
-    assert f"drat-trim '{folder / 'formula.cnf'}' '{folder / 'proof.drat'}'" in shown.out
+    assert f"canfield-solve verify '{folder}'" in shown.out
     assert "rests on our encoding" in shown.prose
     assert sorted(file.name for file in folder.iterdir()) == ["formula.cnf", "proof.drat"]
     assert run("--deal out-of-redeals.txt --json --certificate", folder).json["certificate"] is True

@@ -12,11 +12,12 @@ from solver.analysis.short_wins import FewestRedeals
 from solver.analysis.short_wins.trimming import redeals_in
 from solver.analysis.shuffles import ShuffleOdds, orders_to_come, orders_used
 from solver.budget import Budget
-from solver.certificates import FORMULA_NAME, PROOF_NAME, Certificate
+from solver.certificates import Certificate
 from solver.cli.answers.boards import boards, moves_with_boards
 from solver.cli.answers.explanations import why_in_brief, why_in_words, why_record
 from solver.cli.display import in_colour, move_lines, paragraph
 from solver.cli.remarks import assumed_shuffles, cost_text, ran_out_text
+from solver.cli.terminal import PROGRAM
 from solver.formats.deal_files import deal_record
 from solver.formats.game_record import GameSoFar, game_record
 from solver.game.moves import Move
@@ -101,8 +102,8 @@ class Answer:
             return None
         if not self.certificate.written:
             return f"No certificate was written. {self.certificate.text}"
-        files = [str(self.certificate_folder / name) for name in (FORMULA_NAME, PROOF_NAME)]
-        return f"Certificate: check it with drat-trim {shlex.join(files)}\n{self.certificate.text}"
+        command = shlex.join([PROGRAM, "verify", str(self.certificate_folder)])
+        return f"Certificate: check it with {command}\n{self.certificate.text}"
 
     @property
     def is_decided(self) -> bool:

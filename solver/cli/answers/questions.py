@@ -11,7 +11,7 @@ from solver.analysis.reasons import budget_for_why, why
 from solver.analysis.short_wins import fewest_redeals, shorten
 from solver.analysis.short_wins.trimming import redeals_in
 from solver.budget import Budget
-from solver.certificates import Certificate, certify
+from solver.certificates import IS_WON, Certificate, certify, no_certificate
 from solver.cli.answers.answer import Answer
 from solver.cli.terminal import progress_bar
 from solver.formats.game_record import GameSoFar
@@ -98,11 +98,10 @@ class SolveQuestions:
 
     def _certified(self, so_far: GameSoFar, result: Result, folder: Path) -> Certificate:
         """Like a cross-check, a certificate gets a budget of its own."""
-        if result.verdict == "won":
-            return Certificate(written=False, text="This can be won, and the moves are the proof.")
-        if result.verdict == "unknown":
-            return Certificate(written=False, text="Only a loss has one, and there is no verdict.")
-        return certify(so_far.position, so_far.rules, folder=folder, **self._limits())
+        if result.verdict == "lost":
+            return certify(so_far.position, so_far.rules, folder=folder, **self._limits())
+        reason = IS_WON if result.verdict == "won" else "There is no verdict."
+        return no_certificate(so_far.position, so_far.rules, folder, reason)
 
     def _limits(self, spent: float = 0) -> dict[str, Any]:
         timeout = self.timeout and max(self.timeout - spent, _NO_TIME)

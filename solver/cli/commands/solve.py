@@ -69,7 +69,7 @@ from solver.wording import counted
     "--certificate",
     type=click.Path(file_okay=False, writable=True, path_type=Path),
     metavar="DIR",
-    help="For a loss, write a formula and a proof that drat-trim can check.",
+    help="For a loss, write a formula and a proof that verify or drat-trim can check.",
 )
 @budget_options()
 @json_option

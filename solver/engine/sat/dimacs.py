@@ -28,7 +28,7 @@ def signed(literal: int) -> int:
 def stored_clauses(words: Int32s) -> Iterator[tuple[int, Clause]]:
     """Each clause with its family, in the kernel's literals."""
     clause: Clause = []
-    for word in memoryview(words):
+    for word in words.tolist():
         if word >= 0:
             clause.append(word)
         else:
