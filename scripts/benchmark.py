@@ -29,7 +29,8 @@ from tqdm import tqdm
 from solver.budget import Budget
 from solver.cli.options import COUNT
 from solver.engine.meter import Meter
-from solver.engine.switches import ALL_SHORTCUTS, SHORTCUTS, Tuning
+from solver.engine.switches import ALL_SHORTCUTS, SHORTCUTS
+from solver.engine.tuning import Tuning
 from solver.errors import InputError
 from solver.formats.rule_text import rules_from
 from solver.game.deals import deal

@@ -11,7 +11,8 @@ from solver.engine.outcomes import Lost, Reached, Unknown
 from solver.engine.portfolio import Portfolio
 from solver.engine.sat.encoding.events import Goal
 from solver.engine.sat.question import Question, load_kernels
-from solver.engine.switches import BEST_FIRST, DEFAULT_TUNING, RESTARTS, Tuning
+from solver.engine.switches import BEST_FIRST, RESTARTS
+from solver.engine.tuning import DEFAULT_TUNING, Tuning
 from solver.errors import InputError
 from solver.game.cards import Card
 from solver.game.deals import deal

@@ -10,6 +10,7 @@ from solver.analysis.shuffles import ShuffleOdds, shuffle_odds, shuffles_matter
 from solver.budget import DEFAULT_TIMEOUT, Budget, Limit
 from solver.errors import InputError
 from solver.game.cards import DECK, Card
+from solver.game.loosening import LOOSER
 from solver.game.position import Position
 from solver.game.referee import replay
 from solver.game.rules import DEFAULT_RULES, MAX_REDEALS, Rules
@@ -22,12 +23,6 @@ SHUFFLES = 30
 _SHARE = 0.2
 _MOST_MORE_REDEALS = 8
 # From the strictest value to the loosest. A stricter rule wins nothing, so none is tried.
-_LOOSENINGS: dict[str, tuple[Any, ...]] = {
-    "runs": ("whole", "whole-or-top", "any"),
-    "spaces": ("waste", "any", "free"),
-    "last_on_base": (False, True),
-    "from_foundations": (False, True),
-}
 
 
 class RuleChange(NamedTuple):
@@ -209,7 +204,7 @@ def _other_changes(position: Position, rules: Rules) -> Iterator[RuleChange]:
     yield from (RuleChange("draw", draw) for draw in (1, 2, 3) if draw < rules.draw)
     if position.redeals_used != rules.redeals:
         yield RuleChange("redeal_order", "shuffled" if rules.redeal_order == "kept" else "kept")
-    for option, values in _LOOSENINGS.items():
+    for option, values in LOOSER.items():
         looser = values[values.index(getattr(rules, option)) + 1 :]
         yield from (RuleChange(option, value) for value in looser)
     for build in {"alternate": ("suit", "any"), "suit": ("alternate", "any")}.get(rules.build, ()):

@@ -17,7 +17,8 @@ from solver.engine.sat.question import LEAST_BYTES, MOST_BYTES
 from solver.engine.sat.sat_engine import SatEngine
 from solver.engine.search.exact import ExactSearch
 from solver.engine.search.explorer import Explorer
-from solver.engine.switches import TWINS, Tuning
+from solver.engine.switches import TWINS
+from solver.engine.tuning import Tuning
 from solver.game.position import Position
 from solver.game.referee import replay
 from solver.game.rules import Rules

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from solver.engine.meter import Meter
-from solver.engine.switches import Tuning
+from solver.engine.tuning import Tuning
 from solver.game.position import Position
 from solver.game.rules import Rules
 

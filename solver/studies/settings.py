@@ -9,20 +9,11 @@ from typing import Any, Literal, get_args
 
 from solver.errors import InputError
 from solver.game.deals import DEFAULT_DEALER, check_seed
+from solver.game.loosening import allows_all_of
 from solver.game.rules import LAYOUT, Rules, option_text
 from solver.player import DEFAULT_EFFORT
 
 Task = Literal["verdict", "best-score", "play"]
-
-# Each value of these options allows every move that the values listed with it allow.
-_ALLOWS_ALL_OF: dict[str, dict[str, tuple[str, ...]]] = {
-    "build": {"any": ("alternate", "suit")},
-    "runs": {"any": ("whole-or-top", "whole"), "whole-or-top": ("whole",)},
-    "spaces": {"free": ("any", "waste"), "any": ("waste",)},
-}
-
-# Saying yes to one of these only adds moves.
-_PERMISSIONS = ("last_on_base", "from_foundations")
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,21 +92,8 @@ class Setting:
 
     def wins_imply(self, other: "Setting") -> bool:
         """True if every deal that is won under this setting can be won under the other."""
-        if other.task == "play" or self.layout != other.layout:
-            return False
-        mine, theirs = self.rules, other.rules
-        for option, allowed in _ALLOWS_ALL_OF.items():
-            value = getattr(theirs, option)
-            if getattr(mine, option) not in (value, *allowed.get(value, ())):
-                return False
-        looser = any(getattr(mine, option) > getattr(theirs, option) for option in _PERMISSIONS)
-        if looser or self.passes > other.passes:
-            return False
-        if theirs.stock_at_will:
-            return True
-        # Several small draws make a large one.
-        same_order = mine.redeal_order == theirs.redeal_order or mine.redeals == 0
-        return same_order and mine.draw % theirs.draw == 0
+        is_comparable = other.task != "play" and self.layout == other.layout
+        return is_comparable and allows_all_of(other.rules, self.rules)
 
 
 def families(settings: Sequence[Setting]) -> list[list[int]]:

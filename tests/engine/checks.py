@@ -8,7 +8,8 @@ from solver.engine.meter import Meter
 from solver.engine.outcomes import Lost
 from solver.engine.sat.encoding.events import Goal, has_named_parents
 from solver.engine.sat.question import Question
-from solver.engine.switches import ALL_SHORTCUTS, DEFAULT_TUNING, Tuning
+from solver.engine.switches import ALL_SHORTCUTS
+from solver.engine.tuning import DEFAULT_TUNING, Tuning
 from solver.solving import solve, solve_tuned
 from tests.engine.games import hopping_game
 

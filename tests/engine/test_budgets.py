@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from solver import InputError, Rules, deal, solve
-from solver.engine.switches import DEFAULT_TUNING
+from solver.engine.tuning import DEFAULT_TUNING
 from tests.engine.checks import solve_with
 
 CLASSIC = Rules.preset("classic")

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from solver import Rules, deal, parse_position, read_position, solve
-from solver.engine.switches import DEFAULT_TUNING
+from solver.engine.tuning import DEFAULT_TUNING
 from tests import naive
 from tests.engine.checks import judge_returns, solve_with
 from tests.samples import DEALS

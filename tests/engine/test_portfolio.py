@@ -9,7 +9,7 @@ import pytest
 from solver import InputError, Rules, deal, replay, solve
 from solver.engine.outcomes import Lost
 from solver.engine.search.exact import ExactSearch
-from solver.engine.switches import DEFAULT_TUNING
+from solver.engine.tuning import DEFAULT_TUNING
 from tests.engine.checks import EAGER, solve_with
 from tests.engine.games import cramped_game
 

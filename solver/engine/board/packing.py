@@ -11,6 +11,7 @@ from solver.engine.board.state import SETUP, State
 from solver.engine.structs import fill
 from solver.engine.switches import AMPLE_REDEALS, HAND_TWINS, ONE_WAY_SHORTCUTS, TWINS
 from solver.game.cards import DECK, Card
+from solver.game.loosening import are_redeals_ample
 from solver.game.position import Position
 from solver.game.rules import MAX_DRAW, Rules
 from solver.game.shuffle import shuffled
@@ -60,14 +61,11 @@ def pack(position: Position, rules: Rules, switches: int) -> Packed:
 
     last_pass, endless, fired = 1, True, 0
     reorders = rules.redeal_order == "shuffled"
+    if switches & AMPLE_REDEALS and are_redeals_ample(position, rules):
+        fired |= AMPLE_REDEALS
+        rules = replace(rules, redeals="unlimited")
     if rules.redeals != "unlimited":
-        redeals = rules.redeals - position.redeals_used
-        # Unless shuffles can hide it, each card is reached with at most one redeal.
-        if redeals >= len(cards) and switches & AMPLE_REDEALS and (rules.draw == 1 or not reorders):
-            fired |= AMPLE_REDEALS
-            rules = replace(rules, redeals="unlimited")
-        else:
-            last_pass, endless = redeals, False
+        last_pass, endless = rules.redeals - position.redeals_used, False
     at_will = rules.stock_at_will
     reorders = reorders and not at_will
     real_columns = rules.build != "alternate" or rules.runs != "any" or not switches & TWINS

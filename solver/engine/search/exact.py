@@ -7,7 +7,8 @@ from solver.engine.quest import Quest
 from solver.engine.search import slices
 from solver.engine.search.depth_first import REAL
 from solver.engine.search.workspace import Workspace
-from solver.engine.switches import BEST_FIRST, RELAXATION, RESTARTS, Tuning
+from solver.engine.switches import BEST_FIRST, RELAXATION, RESTARTS
+from solver.engine.tuning import Tuning
 from solver.game.position import Position
 from solver.game.rules import Rules
 

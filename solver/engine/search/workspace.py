@@ -11,7 +11,7 @@ from solver.engine.search.depth_first import FRAME, REAL, SEARCH, STACK_FULL, TA
 from solver.engine.search.play import add_forced_moves
 from solver.engine.search.table import rehash
 from solver.engine.structs import fill
-from solver.engine.switches import Tuning
+from solver.engine.tuning import Tuning
 
 OUT_OF_MEMORY = -1
 # Plain indexes into the `Search` struct are ten times quicker than its field names.

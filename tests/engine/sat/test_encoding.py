@@ -9,7 +9,7 @@ from solver import Rules, deal, solve
 from solver.engine.sat.encoding.events import Goal
 from solver.engine.sat.encoding.families import FAMILIES
 from solver.engine.sat.literals import negated
-from solver.engine.switches import DEFAULT_TUNING
+from solver.engine.tuning import DEFAULT_TUNING
 from tests.engine.checks import compare_hops, judge_sat, solve_with
 from tests.engine.games import cramped_game, hopping_game, small_game
 from tests.engine.sat.formulas import formula_of, kernel_satisfies

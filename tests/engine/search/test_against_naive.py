@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import pytest
 
-from solver.engine.switches import ALL_SHORTCUTS, DEFAULT_TUNING, SHORTCUTS
+from solver.engine.switches import ALL_SHORTCUTS, SHORTCUTS
+from solver.engine.tuning import DEFAULT_TUNING
 from solver.game.rules import PRESETS
 from tests.engine.checks import CRAMPED, EAGER, solve_with
 from tests.stored_games import stored_games

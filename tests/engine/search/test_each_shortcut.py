@@ -19,8 +19,8 @@ from solver.engine.switches import (
     RELAXATION,
     RESTARTS,
     SHORTCUTS,
-    Tuning,
 )
+from solver.engine.tuning import Tuning
 from tests.engine.checks import EAGER, solve_with
 from tests.engine.games import small_game
 from tests.engine.search.aimed import BRISK, tally

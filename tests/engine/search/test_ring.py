@@ -5,7 +5,8 @@ import random
 import pytest
 
 from solver import Position, Rules, replay, solve
-from solver.engine.switches import ALL_SHORTCUTS, DEFAULT_TUNING, TWINS
+from solver.engine.switches import ALL_SHORTCUTS, TWINS
+from solver.engine.tuning import DEFAULT_TUNING
 from solver.game.cards import DECK
 from tests.engine.checks import solve_with
 

@@ -19,6 +19,7 @@ from solver.engine.sat.encoding.formula import NEVER, START
 from solver.engine.sat.literals import MAX_EVENTS, Int64s
 from solver.engine.structs import fill, struct_type
 from solver.game.cards import Card
+from solver.game.loosening import are_redeals_ample
 from solver.game.position import Position
 from solver.game.rules import MAX_REDEALS, Rules
 from solver.game.shuffle import shuffled
@@ -169,11 +170,8 @@ def events_of(position: Position, rules: Rules, goal: Goal) -> Any:
 
 def _stock_model(position: Position, rules: Rules) -> tuple[int, int]:
     """The model, and how many passes it tells apart."""
-    if rules.redeals != "unlimited":
-        redeals = rules.redeals - position.redeals_used
-        # Only a shuffle with a draw above 1 can make a card wait for more than one redeal.
-        may_wait = rules.redeal_order == "shuffled" and rules.draw > 1
-        if may_wait or redeals < len(position.stock) + len(position.waste):
-            return BY_PASS, redeals + 1
+    if are_redeals_ample(position, rules):
         rules = rules.with_options(redeals="unlimited")
+    if rules.redeals != "unlimited":
+        return BY_PASS, rules.redeals - position.redeals_used + 1
     return AT_WILL if rules.stock_at_will else ENDLESS, 1
