@@ -15,7 +15,8 @@ DEFAULT_MEMORY = 2 * 10**9
 MIN_MEMORY = 10**6
 MAX_NODES = 10**18
 
-Limit = Literal["max_nodes", "timeout", "memory"]
+# The last is no budget, but the most that the SAT engine's formula can ever hold.
+Limit = Literal["max_nodes", "timeout", "memory", "formula_size"]
 
 
 @dataclass(frozen=True, slots=True)

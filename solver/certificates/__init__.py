@@ -16,6 +16,7 @@ from solver.game.validation import check_position
 __all__ = ["FORMULA_NAME", "IS_WON", "PROOF_NAME", "Certificate", "certify", "no_certificate"]
 
 IS_WON = "This can be won, and the moves are the proof."
+_SHORTFALLS = {"memory": "The memory ran out.", "formula_size": "The formula is too large."}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -102,5 +103,5 @@ def _refute(position: Position, rules: Rules, budget: Budget, folder: Path) -> C
             )
         case Unknown() if outcome.limit:
             limit = outcome.limit
-            text = "The memory ran out." if limit == "memory" else "The budget ran out."
+            text = _SHORTFALLS.get(limit, "The budget ran out.")
     return Certificate(written=False, text=text, ran_out=limit)

@@ -13,6 +13,11 @@ _MOST_ORDERS_SHOWN = 3
 
 def ran_out_text(limit: Limit | None, budget: Budget) -> str:
     """Which budget ran out, and the flag that raises it."""
+    if limit == "formula_size":
+        return (
+            "This game's formula is larger than the SAT engine's fixed size, which no budget "
+            "raises; only the search can decide it, as with --engine auto."
+        )
     if limit == "max_nodes" and budget.max_nodes:
         nodes = counted(budget.max_nodes, "node")
         spent, flag = f"limit of {nodes}", f"--max-nodes {count_text(budget.max_nodes * 10)}"

@@ -218,3 +218,10 @@ def test_where_no_certificate_is_written_the_reason_is_given(arguments, reason, 
 def test_a_certificate_needs_one_deal_and_a_folder(flags):
     refused = run(flags)
     assert (refused.status, refused.out, refused.err.count("\n")) == (2, "", 1)
+
+
+def test_a_formula_past_its_fixed_size_asks_for_no_more_memory():
+    game = "--seed 3 --draw 3 --redeals 100 --reserve-size 0 --engine sat --memory 8GB"
+    shown = run(game)
+    assert (shown.status, "fixed size" in shown.prose, "16GB" in shown.prose) == (3, True, False)
+    assert run(game, "--json").json["ran_out"] == "formula_size"

@@ -85,7 +85,7 @@ class Question:
         events = events_of(self.position, self.rules, self.goal)
         size, count, chained, derived, variables = encode(self._formulas, events)
         if not _fits(size, variables, self.memory):
-            return Unknown("memory")
+            return Unknown("memory" if _fits(size, variables, MOST_BYTES) else "formula_size")
         self._solver.load(self._formulas["words"][0, :size], count, chained, derived, variables)
         self.events = events[0]
         return None

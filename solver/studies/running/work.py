@@ -162,7 +162,7 @@ def _searched_row(place: int, result: Result) -> Row:
         NONE if result.optimal is None else result.optimal,
         result.nodes,
         result.seconds,
-        NONE if result.ran_out is None else LIMITS.index(result.ran_out),
+        LIMITS.index(result.ran_out) if result.ran_out in LIMITS else NONE,
         engine=NONE if result.engine is None else ENGINES.index(result.engine),
         confirmed=NONE if result.confirmed is None else result.confirmed,
     )

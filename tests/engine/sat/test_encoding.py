@@ -123,4 +123,7 @@ def test_a_fault_in_any_family_gives_a_wrong_answer(family, damage):
     ids=lambda rules: rules.name,
 )
 def test_the_largest_formulas_fit(rules):
-    assert solve(deal(1, rules), rules, engine="sat", max_nodes=20_000).ran_out != "memory"
+    assert solve(deal(1, rules), rules, engine="sat", max_nodes=20_000).ran_out in (
+        None,
+        "max_nodes",
+    )
