@@ -19,6 +19,8 @@ TESTS = [
     "tests/engine/sat/test_kernel.py",
     "tests/formats",
     "tests/studies",
+    # Of the slow tests, only the one that needs dask.
+    *("-m", "", "-k", "cluster or not slow"),
 ]
 
 
