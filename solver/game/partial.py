@@ -27,6 +27,12 @@ class PartialPosition:
     stock_any_order: Pile = ()
     unseen: Pile = ()
 
+    def _repr_html_(self) -> str:
+        """How a notebook draws it."""
+        from solver.pages.board import position_html
+
+        return position_html(self)
+
 
 def cards_up(position: Position | PartialPosition) -> list[Card]:
     """Each foundation in turn, from its base card up."""

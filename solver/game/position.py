@@ -38,3 +38,9 @@ class Position:
     def height(self, card: Card) -> int:
         """How many cards of its suit must go up before this one."""
         return (card.rank - self.base) % 13
+
+    def _repr_html_(self) -> str:
+        """How a notebook draws it."""
+        from solver.pages.board import position_html
+
+        return position_html(self)

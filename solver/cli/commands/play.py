@@ -9,6 +9,7 @@ from solver.cli import no_peek
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.display import heading, in_colour, layout, move_lines, paragraph
 from solver.cli.options import json_option
+from solver.cli.page_file import PageFile, html_option
 from solver.cli.remarks import cost_text
 from solver.cli.terminal import (
     compiling_notice,
@@ -34,9 +35,15 @@ from solver.wording import counted
     help="expert (the default) plans ahead; greedy makes every move at once.",
 )
 @no_peek.options
+@html_option
 @json_option
 def command(
-    choice: GameChoice, player: str, player_seed: int | None, effort: int | None, as_json: bool
+    choice: GameChoice,
+    player: str,
+    player_seed: int | None,
+    effort: int | None,
+    page: PageFile | None,
+    as_json: bool,
 ) -> None:
     """Let a program play without seeing hidden cards.
 
@@ -61,6 +68,9 @@ def command(
                 _show_game(so_far, game, player)
             else:
                 show(f"Seed {so_far.seed}: {_outcome(game)}")
+            if page:
+                notes = [f"Result: {_outcome(game)}.", _remark(game, player)]
+                page.write(so_far, game.moves, notes, peek=False)
             won += game.verdict == "won"
             cards_up += game.score
             advance(done)
@@ -78,13 +88,17 @@ def _outcome(game: PlayResult) -> str:
     return f"{label}{score} after {counted(len(game.moves), 'move')} ({cost})"
 
 
-def _show_game(so_far: GameSoFar, game: PlayResult, player: str) -> None:
+def _remark(game: PlayResult, player: str) -> str:
     remark = f"The {player} player saw no hidden card and no coming shuffle."
     if game.verdict == "stuck":
         remark += " The deal may still be winnable: solve it to find out."
+    return remark
+
+
+def _show_game(so_far: GameSoFar, game: PlayResult, player: str) -> None:
     show_blocks(
         heading(so_far),
         layout(so_far.position, so_far.rules),
         move_lines(so_far.position, so_far.rules, game.moves),
-        [f"Result: {_outcome(game)}.", *paragraph(remark)],
+        [f"Result: {_outcome(game)}.", *paragraph(_remark(game, player))],
     )

@@ -12,6 +12,7 @@ from solver.cli.commands import DefaultCommand
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.display import heading, layout
 from solver.cli.options import COUNT, budget_options, json_option
+from solver.cli.page_file import PageFile, html_option
 from solver.cli.terminal import (
     ANSWERED,
     NOT_VERIFIED,
@@ -72,9 +73,12 @@ from solver.wording import counted
     help="For a loss, write a formula and a proof that verify or drat-trim can check.",
 )
 @budget_options()
+@html_option
 @json_option
 @click.version_option(package_name=PROGRAM, message=f"{PROGRAM} %(version)s")
-def command(choice: GameChoice, short: bool | None, as_json: bool, **asked: Any) -> int:
+def command(
+    choice: GameChoice, short: bool | None, page: PageFile | None, as_json: bool, **asked: Any
+) -> int:
     """Solve Canfield solitaire exactly, seeing every card.
 
     With no command, show a deal, whether it can be won, and how.
@@ -102,6 +106,8 @@ def command(choice: GameChoice, short: bool | None, as_json: bool, **asked: Any)
             say(line)
     else:
         show_blocks(*found.in_words())
+    if page:
+        page.write_answer(found)
     if found.contradiction:
         return NOT_VERIFIED
     return ANSWERED if found.is_decided else UNDECIDED

@@ -1,0 +1,103 @@
+"""--html FILE: a game as one page, which takes the place of no file but another such page."""
+
+import functools
+import io
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext, redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from solver.cli.display import heading, move_lines
+from solver.cli.options import Callback
+from solver.errors import InputError
+from solver.formats.game_record import GameSoFar
+from solver.game.moves import Move
+from solver.game.partial import PartialPosition
+from solver.pages import PAGE_START, game_page
+from solver.studies.reports.outputs import STANDARD_OUTPUT, Outputs
+from solver.studies.store.files import written_whole
+
+if TYPE_CHECKING:
+    from solver.cli.answers.answer import Answer
+
+
+class PageFile:
+    """Where the page goes. It is checked at once, not after the search."""
+
+    def __init__(self, target: str) -> None:
+        Outputs(html=target)
+        self.path = None if target == STANDARD_OUTPUT else Path(target)
+        self._stream = sys.stdout
+        self._check()
+
+    def write(
+        self,
+        so_far: GameSoFar,
+        moves: Sequence[Move],
+        notes: Sequence[str | Sequence[str]],
+        seen: Sequence[PartialPosition] | None = None,
+        **options: Any,
+    ) -> None:
+        """A note may be lines wrapped for the terminal. `options` are those of `game_page`."""
+        title, *rules = heading(so_far)
+        given = click.get_current_context().params
+        names = [Path(given[key]).name for key in ("deal_file", "moves_file") if given.get(key)]
+        files = ", ".join(name for name in dict.fromkeys(names) if name != "-")
+        options["title"] = click.unstyle(title) + (f" ({files})" if files else "")
+        options["notes"] = [_unwrapped(note) for note in (*notes, rules) if note]
+        self.save(game_page(seen or so_far.position, so_far.rules, moves, **options))
+
+    def write_answer(self, found: "Answer") -> None:
+        """What the terminal is told, less the moves, which the page has its own way to list."""
+        so_far = found.so_far
+        listing = move_lines(so_far.position, so_far.rules, found.moves, found.automatic)
+        blocks = replace(found, boards=None).in_words()
+        self.write(so_far, found.moves, [block for block in blocks if block != listing])
+
+    def save(self, page: str) -> None:
+        self._check()
+        if self.path is None:
+            click.echo(page, self._stream, nl=False)
+        elif self.path.exists() and not self.path.is_file():
+            # A pipe or a device is written through, never replaced.
+            self.path.write_text(page, encoding="ascii")
+        else:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with written_whole(self.path.resolve()) as file:
+                file.write(page.encode())
+
+    def _check(self) -> None:
+        if self.path and self.path.is_file():
+            with self.path.open(encoding="ascii", errors="replace") as file:
+                if file.read(len(PAGE_START)) not in ("", PAGE_START):
+                    raise InputError(
+                        f"cannot write {self.path}: it is there already, and is not a game's page."
+                    )
+
+
+def html_option(callback: Callback) -> Callback:
+    """Passes `page`, a PageFile or None. It goes below `game_options`."""
+
+    @functools.wraps(callback)
+    def with_page(html: str | None, **given: Any) -> Any:
+        if html is not None and given["choice"].seeds is not None:
+            raise InputError("--html draws one game; use --seed, not --seeds.")
+        if html == STANDARD_OUTPUT and given["as_json"]:
+            raise InputError("--json prints JSON alone; give --html a file, not -.")
+        page = None if html is None else PageFile(html)
+        with redirect_stdout(io.StringIO()) if html == STANDARD_OUTPUT else nullcontext():
+            return callback(page=page, **given)
+
+    help_text = "Write the game as one page to step through; - is standard output."
+    return click.option("--html", metavar="FILE", help=help_text)(with_page)
+
+
+def _unwrapped(note: str | Sequence[str]) -> str:
+    """The items of a list, and the orders of redeals, keep lines of their own."""
+    lines = [note] if isinstance(note, str) else note
+    text = "".join(("\n" if line.startswith(("- ", "Redeal ")) else " ") + line for line in lines)
+    return click.unstyle(text).strip()

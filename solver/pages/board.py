@@ -1,0 +1,109 @@
+"""A position on the table, for a page and for a notebook alike.
+
+A scene says what each part of the board holds. The page's script only swaps those contents.
+"""
+
+from collections.abc import Iterable
+from importlib.resources import files
+
+from solver.game.cards import DECK, SUIT_NAMES, foundation_cards
+from solver.game.partial import PartialPile, PartialPosition
+from solver.game.position import Position
+from solver.game.rules import Rules
+from solver.pages import faces
+from solver.wording import counted
+
+View = Position | PartialPosition
+Scene = dict[str, PartialPile | str]
+
+# How much shows of a covered card, face up and face down, in card widths, as in board.css.
+_FACE_STEP, _BACK_STEP = 0.37, 0.1
+_MOST_FANNED = 3
+
+
+def asset(name: str) -> str:
+    return files("solver.pages").joinpath(name).read_text(encoding="utf-8")
+
+
+def position_html(view: View) -> str:
+    """The board alone. It runs no script, and its style touches nothing else in a notebook."""
+    return f"<style>{asset('board.css')}</style>{board(view, [scene(view)])}"
+
+
+def scene(view: View, rules: Rules | None = None) -> Scene:
+    redeals = counted(view.redeals_used, "redeal")
+    if rules and rules.redeals != "unlimited":
+        redeals = f"{view.redeals_used} of {counted(rules.redeals, 'redeal')}"
+    stock: PartialPile = (None,) * len(view.stock[:_MOST_FANNED])
+    if rules and rules.open_stock:
+        stock = stock[1:] + view.stock[-1:]
+    order_is_known = any(card is not None for card in view.stock)
+    return {
+        "stock": stock,
+        "waste": view.waste[-_MOST_FANNED:],
+        "reserve": view.reserve,
+        # The card below the top shows while another is on its way there.
+        **{
+            SUIT_NAMES[suit]: foundation_cards(view.base, suit, height)[-2:]
+            for suit, height in enumerate(view.foundations)
+        },
+        **{str(number): column for number, column in enumerate(view.columns, 1)},
+        "in-stock": str(len(view.stock)),
+        "in-waste": str(len(view.waste)),
+        "in-reserve": str(len(view.reserve)),
+        "up": str(sum(view.foundations)),
+        "redeals": redeals,
+        "to-come": view.stock[::-1] if order_is_known else (),
+        "turned": view.waste[::-1],
+    }
+
+
+def board(start: View, scenes: list[Scene]) -> str:
+    """The first scene, with room for the longest pile in any, so that nothing jumps later."""
+    now = scenes[0]
+    numbers = [str(number + 1) for number in range(len(start.columns))]
+    depth = max(_depth(each[name]) for each in scenes for name in ("reserve", *numbers))
+
+    def part(name: str, kind: str) -> str:
+        held = now[name]
+        if isinstance(held, str):
+            return f'<b data-part="{name}">{held}</b>'
+        cards = "".join(map(faces.picture, held))
+        if kind == "chips":
+            cards = " ".join(map(faces.text, held))
+        return f'<div class="{kind}" data-part="{name}">{cards}</div>'
+
+    def place(name: str, kind: str, label: str, under: str = "") -> str:
+        spoken = f"column {name}" if name in numbers else name
+        return (
+            f'<div class="place" role="group" aria-label="{spoken}"><div class="label">{label}'
+            f'</div><div class="slot">{under}</div>{part(name, kind)}</div>'
+        )
+
+    def counting(name: str, kind: str) -> str:
+        return place(name, kind, f"{name.title()} {part(f'in-{name}', 'text')}")
+
+    score = f"Foundations {part('up', 'text')} of 52"
+    foundations = (
+        place(name, "heap", "" if suit else score, faces.outline(DECK[start.base * 4 + suit]))
+        for suit, name in enumerate(SUIT_NAMES)
+    )
+    columns = (place(number, "fan", number) for number in numbers)
+    return (
+        f'<div class="canfield">{asset("shapes.svg")}'
+        f'<div class="felt" style="--columns:{len(numbers)};--depth:{depth:.2f}">'
+        f"{_row(counting('stock', 'heap stock') + counting('waste', 'spread'), foundations)}"
+        f"{_row(counting('reserve', 'fan'), columns)}"
+        f'<div class="label">{part("redeals", "text")} used</div>'
+        f'<div class="order"><span>Stock, next card first</span>{part("to-come", "chips")}</div>'
+        f'<div class="order"><span>Waste, top card first</span>{part("turned", "chips")}</div>'
+        "</div></div>"
+    )
+
+
+def _row(left: str, right: Iterable[str]) -> str:
+    return f'<div class="row">{left}<div class="gap"></div>{"".join(right)}</div>'
+
+
+def _depth(pile: PartialPile | str) -> float:
+    return sum(_BACK_STEP if card is None else _FACE_STEP for card in pile[:-1])
