@@ -2,6 +2,7 @@
 
 import functools
 import io
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext, redirect_stdout
@@ -29,6 +30,7 @@ class PageFile:
     """Where the page goes. It is checked at once, not after the search."""
 
     def __init__(self, target: str) -> None:
+        # It refuses what a report does: a folder, an empty name, a place that is read-only.
         Outputs(html=target)
         self.path = None if target == STANDARD_OUTPUT else Path(target)
         self._stream = sys.stdout
@@ -52,11 +54,14 @@ class PageFile:
         self.save(game_page(seen or so_far.position, so_far.rules, moves, **options))
 
     def write_answer(self, found: "Answer") -> None:
-        """What the terminal is told, less the moves, which the page has its own way to list."""
+        """What the terminal is told, less the moves and their ending, which the page tells."""
         so_far = found.so_far
         listing = move_lines(so_far.position, so_far.rules, found.moves, found.automatic)
         blocks = replace(found, boards=None).in_words()
-        self.write(so_far, found.moves, [block for block in blocks if block != listing])
+        if listing:
+            at = blocks.index(listing)
+            del blocks[at : at + 2]
+        self.write(so_far, found.moves, blocks)
 
     def save(self, page: str) -> None:
         self._check()
@@ -67,7 +72,7 @@ class PageFile:
             self.path.write_text(page, encoding="ascii")
         else:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with written_whole(self.path.resolve()) as file:
+            with written_whole(Path(os.path.realpath(self.path))) as file:
                 file.write(page.encode())
 
     def _check(self) -> None:

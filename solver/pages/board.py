@@ -37,7 +37,7 @@ def scene(view: View, rules: Rules | None = None) -> Scene:
     stock: PartialPile = (None,) * len(view.stock[:_MOST_FANNED])
     if rules and rules.open_stock:
         stock = stock[1:] + view.stock[-1:]
-    order_is_known = any(card is not None for card in view.stock)
+    order_is_known = None not in view.stock or any(card is not None for card in view.stock[:-1])
     return {
         "stock": stock,
         "waste": view.waste[-_MOST_FANNED:],

@@ -19,6 +19,8 @@ let player = null;
 function draw(frame) {
   for (const part of board.querySelectorAll("[data-part]")) {
     const held = frame.parts[part.dataset.part];
+    if (held === part.dataset.held) continue;
+    part.dataset.held = held;
     const form = part.matches(".chips") ? 1 : 0;
     if (part.matches("b")) part.textContent = held;
     else part.replaceChildren(...[...held].map((letter) => deck[letter][form].cloneNode(true)));

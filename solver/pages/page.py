@@ -22,6 +22,7 @@ from solver.pages.board import Scene, View, asset, board, scene
 from solver.pages.steps import Mark, steps
 from solver.pages.words import move_words, step_words
 from solver.player.observation import observe
+from solver.wording import counted
 
 # A file that starts so is one of these pages, and may be replaced by another.
 PAGE_START = '<!DOCTYPE html>\n<html lang="en" data-page="canfield-solve game">\n'
@@ -79,7 +80,10 @@ def game_page(
         if made[0].card is not None:
             frames[step]["moved"] = str(made[0].card)
     for step, mark in at_steps:
-        _add_remarks(frames[step - 1], frames[step], mark, views[step - 1], rules)
+        _tell(frames[step - 1], frames[step], mark, views[step - 1], rules)
+    up = sum(views[-1].foundations)
+    ending = "Won: all 52 cards are up." if up == 52 else f"The end, with {counted(up, 'card')} up."
+    _add_remark(frames[-1], f"<b>{ending}</b>")
     curve = ""
     if chances is not None and spans:
         curve = review.curve([chances[stop] for stop in stops], at_steps)
@@ -147,18 +151,17 @@ def _item(number: str, words: str, signs: str) -> str:
     return f"<li><small>{number}</small><span>{words}</span>{signs}"
 
 
-def _add_remarks(
+def _add_remark(frame: dict[str, Any], words: str, sign: str = "") -> None:
+    frame["remarks"] = frame.get("remarks", "") + f"<p>{sign}<span>{words}</span></p>"
+
+
+def _tell(
     before: dict[str, Any], after: dict[str, Any], mark: Mark, view: View, rules: Rules
 ) -> None:
     """A mark is told after its move. A choice is also told before it, with the better move."""
-
-    def add(frame: dict[str, Any], words: str) -> None:
-        remark = f"<p>{review.sign(mark)}<span>{words}</span></p>"
-        frame["remarks"] = frame.get("remarks", "") + remark
-
-    add(after, escape(mark.text))
+    _add_remark(after, escape(mark.text), review.sign(mark))
     if mark.is_a_choice:
-        better = f" Better: {move_words(view, rules, mark.better)}." if mark.better else ""
-        add(before, f"<b>Next:</b> {escape(mark.text)}{better}")
+        better = f" Instead: {move_words(view, rules, mark.better)}." if mark.better else ""
+        _add_remark(before, f"<b>Next:</b> {escape(mark.text)}{better}", review.sign(mark))
         if mark.better and mark.better.card is not None:
             before["better"] = str(mark.better.card)

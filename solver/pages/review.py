@@ -15,7 +15,8 @@ _SIGNS = {
 
 
 def sign(mark: Mark) -> str:
-    return _sign(mark.kind)
+    shape, name = _SIGNS[mark.kind]
+    return f'<i class="sign {mark.kind}" role="img" aria-label="{name}">{shape}</i>'
 
 
 def mark_list(marks: Sequence[tuple[int, Mark]]) -> str:
@@ -38,11 +39,9 @@ def curve(chances: Sequence[float], marks: Sequence[tuple[int, Mark]]) -> str:
         f"{sign(mark)}</button>"
         for step, mark in marks
     )
-    kinds = dict.fromkeys(mark.kind for _, mark in marks)
-    key = "".join(f"<span>{_sign(kind)} {_SIGNS[kind][1]}</span>" for kind in kinds)
     return (
-        '<figure><figcaption><span>Chance of a win: <b id="chance"></b></span>'
-        f'{key}</figcaption><div id="curve"><small>100%</small><small>50%</small><small>0%</small>'
+        '<figure><figcaption>Chance of a win: <b id="chance"></b></figcaption>'
+        '<div id="curve"><small>100%</small><small>50%</small><small>0%</small>'
         f'<svg viewBox="0 0 {last} 100" preserveAspectRatio="none" role="img" '
         f'aria-label="From {percent(chances[0])} at the start to {percent(chances[-1])}">'
         f'<polygon points="0,100 {points} {last},100"/><path d="M0 0H{last}M0 50H{last}"/>'
@@ -55,11 +54,6 @@ def percent(chance: float) -> str:
     if 0 < chance < 0.01:
         return "under 1%"
     return "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"
-
-
-def _sign(kind: str) -> str:
-    shape, name = _SIGNS[kind]
-    return f'<i class="sign {kind}" role="img" aria-label="{name}">{shape}</i>'
 
 
 def _landing(step: int, mark: Mark) -> int:

@@ -20,10 +20,10 @@ def step_words(before: View, after: View, rules: Rules, moves: Sequence[Move]) -
         return move_words(before, rules, moves[0])
     tops = {"the waste": after.waste[-1:], "the stock": after.stock[-1:] * rules.open_stock}
     shown = [f"{faces.text(top[0])} on {pile}" for pile, top in tops.items() if top]
-    text = "Draw" if draws == 1 else f"Draw {draws:,} times"
+    text = {1: "Draw", 2: "Draw twice"}.get(draws, f"Draw {draws:,} times")
     if redeals := len(moves) - draws:
         text += f" through {counted(redeals, 'redeal')}"
-    return f"{text}, leaving {' and '.join(shown)}" if shown else text
+    return f"{text}: {', '.join(shown)}" if shown else text
 
 
 def move_words(before: View, rules: Rules, move: Move) -> str:
