@@ -1,1 +1,1 @@
-"""A game in progress, taking one order at a time. Nothing here knows of a terminal."""
+"""A game in progress, taking one command at a time. Nothing here knows of a terminal."""

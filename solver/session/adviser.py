@@ -8,7 +8,7 @@ from solver.game.moves import Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
 from solver.player import DEFAULT_EFFORT
-from solver.session.table import Table
+from solver.session.tabletop import Tabletop
 
 if TYPE_CHECKING:
     from solver.player.expert import Expert
@@ -21,9 +21,9 @@ class Adviser:
     """It is given what the player knows, and nothing else."""
 
     def __init__(self) -> None:
-        self._last: tuple[Expert, Table, Plan] | None = None
+        self._last: tuple[Expert, Tabletop, Plan] | None = None
 
-    def advise(self, table: Table) -> Plan:
+    def advise(self, table: Tabletop) -> Plan:
         from solver.player.expert import Expert, warm_up
 
         table.check_all_named()
@@ -48,7 +48,7 @@ class Adviser:
         return self._last[2]
 
 
-def _game_to_plan(table: Table) -> tuple[PartialPosition, Rules]:
+def _game_to_plan(table: Tabletop) -> tuple[PartialPosition, Rules]:
     seen, rules = table.seen, table.rules
     if rules.stock_at_will:
         # Any card in hand can be had, so it does not matter that it may lie in the waste.
@@ -60,6 +60,6 @@ def _game_to_plan(table: Table) -> tuple[PartialPosition, Rules]:
     return seen, rules
 
 
-def _has_idled_for_a_pass(table: Table) -> bool:
+def _has_idled_for_a_pass(table: Tabletop) -> bool:
     turns = takewhile(lambda move: move.card is None, reversed(table.moves()))
     return sum(move.kind == "redeal" for move in turns) > 1

@@ -14,9 +14,9 @@ from solver.game.position import Position
 from solver.game.rules import Rules
 from solver.result import Verdict
 from solver.session.adviser import Adviser
-from solver.session.table import Table
+from solver.session.tabletop import Tabletop
 
-ODDS_NODES = 400_000
+CHANCE_NODES = 400_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -32,7 +32,7 @@ class Suggestion:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Outlook:
+class Forecast:
     """A verdict where we dealt the cards, and else a chance with its 95% interval."""
 
     verdict: Verdict = "unknown"
@@ -63,11 +63,11 @@ class Coach:
         self._chase: ScoreChase | None = None
         self._adviser = Adviser()
 
-    def advice(self, table: Table) -> Suggestion:
+    def advice(self, table: Tabletop) -> Suggestion:
         move, then = self._adviser.advise(table)
         return Suggestion(hint=move, then=then, uses_hidden_cards=False)
 
-    def exact_hint(self, table: Table) -> Suggestion:
+    def exact_hint(self, table: Tabletop) -> Suggestion:
         """A move towards the win or the best score. If the budget hides both, the expert's."""
         position = _truth(table, "an exact hint")
         oracle = self._ready_oracle()
@@ -86,18 +86,18 @@ class Coach:
             uses_hidden_cards=True,
         )
 
-    def outlook(self, table: Table) -> Outlook:
+    def forecast(self, table: Tabletop) -> Forecast:
         if table.score == 52:
-            return Outlook(verdict="won", uses_hidden_cards=False)
+            return Forecast(verdict="won", uses_hidden_cards=False)
         if not table.truth:
-            return self._odds(table)
+            return self._chance(table)
         if (verdict := self._ready_oracle().verdict(table.truth, share=1)) != "lost":
-            return Outlook(verdict=verdict, uses_hidden_cards=True)
+            return Forecast(verdict=verdict, uses_hidden_cards=True)
         chase = self._chase_from(table.truth)
         score, optimal = chase.oracle.goal, chase.optimal
-        return Outlook(verdict=verdict, best_score=score, optimal=optimal, uses_hidden_cards=True)
+        return Forecast(verdict=verdict, best_score=score, optimal=optimal, uses_hidden_cards=True)
 
-    def solution(self, table: Table) -> Solution:
+    def solution(self, table: Tabletop) -> Solution:
         from solver.solving import solve
 
         position, budget = _truth(table, "a solution"), self.budget
@@ -114,7 +114,7 @@ class Coach:
         )
         return Solution(solution=moves, verdict=result.verdict, best_score=result.score or 0)
 
-    def review(self, start: Table, table: Table) -> Review:
+    def review(self, start: Tabletop, table: Tabletop) -> Review:
         budget = self.budget
         return review(
             _truth(start, "a review"),
@@ -125,18 +125,18 @@ class Coach:
             memory=budget.memory,
         )
 
-    def _odds(self, table: Table) -> Outlook:
+    def _chance(self, table: Tabletop) -> Forecast:
         from solver.player.advice import hint_no_peek
 
         table.check_all_named()
         if is_over(table):
-            return Outlook(
+            return Forecast(
                 verdict="lost", best_score=table.score, optimal=True, uses_hidden_cards=False
             )
-        nodes, timeout = self.budget.max_nodes or ODDS_NODES, self.budget.timeout
+        nodes, timeout = self.budget.max_nodes or CHANCE_NODES, self.budget.timeout
         advice = hint_no_peek(table.seen, self.rules, max_nodes=nodes, timeout=timeout)
-        odds = next(iter(advice.moves.values()))
-        return Outlook(chance=odds.chance, low=odds.low, high=odds.high, uses_hidden_cards=False)
+        best = next(iter(advice.moves.values()))
+        return Forecast(chance=best.chance, low=best.low, high=best.high, uses_hidden_cards=False)
 
     def _ready_oracle(self) -> Oracle:
         self._oracle = self._oracle or Oracle(self.rules, self.budget, None)
@@ -150,7 +150,7 @@ class Coach:
         return self._chase
 
 
-def is_over(table: Table) -> bool:
+def is_over(table: Tabletop) -> bool:
     """True once the player can tell that no card will ever go up or come into play again."""
     seen, rules = table.seen, table.rules
     if table.unnamed:
@@ -163,7 +163,7 @@ def is_over(table: Table) -> bool:
     return not can_gain(table.guess, rules)
 
 
-def _truth(table: Table, wanted: str) -> Position:
+def _truth(table: Tabletop, wanted: str) -> Position:
     if table.truth is None:
         raise InputError(f"{wanted} needs every card, and this game has hidden ones; try `hint`.")
     return table.truth

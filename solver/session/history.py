@@ -10,13 +10,13 @@ from solver.errors import InputError
 from solver.game.cards import Card
 from solver.game.deals import DEFAULT_DEALER
 from solver.game.moves import Move
-from solver.session.table import Table
+from solver.session.tabletop import Tabletop
 from solver.wording import counted
 
 
-class Step(NamedTuple):
+class PlayedLine(NamedTuple):
     line: str
-    table: Table
+    table: Tabletop
 
 
 @dataclass(kw_only=True)
@@ -26,23 +26,23 @@ class History:
     `files` has what this game last read or wrote in each file, the latest last.
     """
 
-    start: Table
+    start: Tabletop
     seed: int | str | None = None
     dealer: str = DEFAULT_DEALER
     difficulty: str | None = None
     hints: int = 0
     undos: int = 0
-    steps: list[Step] = field(default_factory=list)
-    undone: list[Step] = field(default_factory=list)
+    steps: list[PlayedLine] = field(default_factory=list)
+    undone: list[PlayedLine] = field(default_factory=list)
     files: dict[Path, bytes] = field(default_factory=dict)
 
     @property
-    def table(self) -> Table:
+    def table(self) -> Tabletop:
         return self.steps[-1].table if self.steps else self.start
 
     def play(self, moves: Sequence[Move]) -> None:
         """All the moves, or else none of them."""
-        self._add(" ".join(map(str, moves)), reduce(Table.after, moves, self.table))
+        self._add(" ".join(map(str, moves)), reduce(Tabletop.after, moves, self.table))
 
     def saw(self, cards: Sequence[Card | None]) -> None:
         names = ["??" if card is None else str(card) for card in cards]
@@ -57,12 +57,12 @@ class History:
     def redo(self, count: int) -> list[str]:
         return _carry(self.undone, self.steps, count, "redo")
 
-    def _add(self, line: str, table: Table) -> None:
-        self.steps.append(Step(line, table))
+    def _add(self, line: str, table: Tabletop) -> None:
+        self.steps.append(PlayedLine(line, table))
         self.undone.clear()
 
 
-def _carry(source: list[Step], target: list[Step], count: int, verb: str) -> list[str]:
+def _carry(source: list[PlayedLine], target: list[PlayedLine], count: int, verb: str) -> list[str]:
     if not source:
         raise InputError(f"there is nothing to {verb}.")
     if count > len(source):

@@ -14,7 +14,7 @@ from solver.game.partial import PartialPosition
 from solver.game.position import Position
 from solver.session.history import History
 from solver.session.records import ANY_ORDER, from_dict, to_dict
-from solver.session.table import Table
+from solver.session.tabletop import Tabletop
 from solver.wording import quoted
 
 FORMAT = "canfield-solve game"
@@ -111,7 +111,7 @@ def _history(record: dict[str, Any]) -> History:
     seed = part("seed", int | str | None)
     difficulty = part("difficulty", str | None)
     history = History(
-        start=Table.laid_out(start, rules),
+        start=Tabletop.laid_out(start, rules),
         seed=None if seed is None else seed_name(check_seed(seed, str(dealer))),
         dealer=str(dealer),
         difficulty=str(difficulty) if difficulty and difficulty.isalpha() else None,

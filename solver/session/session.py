@@ -19,14 +19,14 @@ from solver.game.position import Position
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.seeds import parse_seed
 from solver.session import saves
-from solver.session.coach import Coach, Outlook, Solution, Suggestion
+from solver.session.coach import Coach, Forecast, Solution, Suggestion
+from solver.session.commands import COMMANDS, split_command
 from solver.session.history import History
-from solver.session.orders import ORDERS, split_order
 from solver.session.records import ANY_ORDER, as_json, position_from, to_dict
 from solver.session.save_format import named_cards
 from solver.session.shorthand import cards_up, typed_moves
 from solver.session.starts import DEFAULT_TIMEOUT, seeded_game, winnable_game
-from solver.session.table import Table
+from solver.session.tabletop import Tabletop
 from solver.wording import listed, quoted, suggestion
 
 MAX_LINE = 10_000
@@ -34,13 +34,13 @@ MAX_LINE = 10_000
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """What a line did. `order` is `move`, a name in ORDERS, or empty for nothing.
+    """What a line did. `command` is `move`, a name in COMMANDS, or empty for nothing.
 
     `answer` has the moves made, the lines taken back, the file used, or the coach's answer.
     """
 
-    order: str = ""
-    answer: Suggestion | Outlook | Solution | Review | list[Move] | list[str] | str | None = None
+    command: str = ""
+    answer: Suggestion | Forecast | Solution | Review | list[Move] | list[str] | str | None = None
     error: str | None = None
     set_aside: Path | None = None
 
@@ -63,13 +63,13 @@ class Session:
     ) -> None:
         self.budget = budget_for(max_nodes, timeout, memory)
         self.peek = peek
-        self._suggested: tuple[Table, Suggestion] | None = None
+        self._suggested: tuple[Tabletop, Suggestion] | None = None
         # Entered around whatever may take a while, so that a screen can say so.
         self.thinking: Callable[[], AbstractContextManager[Any]] = nullcontext
         # Given each game that `new` or `load` is about to replace.
         self.leaving: Callable[[History], None] = lambda _: None
         if not isinstance(position, History):
-            position = History(start=Table.laid_out(position, rules))
+            position = History(start=Tabletop.laid_out(position, rules))
         self.history = position
         self.coach = Coach(position.start.rules, self.budget)
 
@@ -83,7 +83,7 @@ class Session:
         return saves.save(self.history, file)
 
     @property
-    def table(self) -> Table:
+    def table(self) -> Tabletop:
         return self.history.table
 
     def send(self, line: str) -> dict[str, Any]:
@@ -103,21 +103,21 @@ class Session:
             "unnamed": len(table.unnamed),
             "error": outcome.error,
         }
-        match outcome.order, outcome.answer:
+        match outcome.command, outcome.answer:
             case "hint" | "peek", None:
                 record["hint"] = None
             case "move", moves:
                 record["played"] = as_json(moves)
             case _, Review() as found:
                 record["review"] = {k: v for k, v in to_dict(found).items() if k != "before"}
-            case _, Suggestion() | Outlook() | Solution() as found:
+            case _, Suggestion() | Forecast() | Solution() as found:
                 record |= to_dict(found)
             case "save", _ if outcome.set_aside:
                 record["set_aside"] = str(outcome.set_aside)
             case "cards", _:
                 record["history"] = [step.line for step in self.history.steps]
             case "help", _:
-                record["orders"] = {name: order.meaning for name, order in ORDERS.items()}
+                record["orders"] = {name: command.meaning for name, command in COMMANDS.items()}
             case "" | "new" | "load" | "rules", _ if not outcome.error:
                 record |= {name: getattr(self.history, name) for name in ("seed", "difficulty")}
                 record["rules"] = table.rules.to_dict()
@@ -128,10 +128,10 @@ class Session:
         try:
             if len(line := clean_text(line, "the line").strip()) > MAX_LINE:
                 raise InputError(f"a line may have at most {MAX_LINE:,} characters.")
-            name, argument = split_order(line)
+            name, argument = split_command(line)
             if name is None:
                 return self._play_or_name(line)
-            if argument and not ORDERS[name].argument:
+            if argument and not COMMANDS[name].argument:
                 raise InputError(f"nothing follows `{name}`, but {quoted(argument)} does.")
             return self._carry_out(name, argument)
         except InputError as error:
@@ -161,8 +161,10 @@ class Session:
         moves = [table.turn] if line.lower() in ("", "d") else typed_moves(table, line)
         if not moves:
             table.check_all_named()
-            advice = suggestion(line.split()[0], [*ORDERS, "draw", "redeal"])
-            raise InputError(f"{quoted(line)} is not a move or an order.{advice or ' Try `help`.'}")
+            advice = suggestion(line.split()[0], [*COMMANDS, "draw", "redeal"])
+            raise InputError(
+                f"{quoted(line)} is not a move or a command.{advice or ' Try `help`.'}"
+            )
         return self._play(moves)
 
     def _play(self, moves: list[Move]) -> Outcome:
@@ -200,9 +202,9 @@ class Session:
                 return Outcome(name, file, set_aside=self.save(file))
         return Outcome(name)
 
-    def _answer(self, question: str) -> Outlook | Solution | Review | list[str]:
+    def _answer(self, question: str) -> Forecast | Solution | Review | list[str]:
         if question == "win":
-            return self.coach.outlook(self.table)
+            return self.coach.forecast(self.table)
         if question == "solution":
             self.history.hints += self.table.truth is not None
             return self.coach.solution(self.table)
@@ -233,7 +235,7 @@ class Session:
         rules, dealer = self.table.rules, self.history.dealer
         if is_json(argument):
             position = position_from(parse_json(argument), rules)
-            return History(start=Table.laid_out(position, rules), dealer=dealer)
+            return History(start=Tabletop.laid_out(position, rules), dealer=dealer)
         if any(map(str.isdigit, argument)):
             return seeded_game(parse_seed(argument, dealer), rules, dealer)
         if argument.lower() not in ("", *DIFFICULTIES):
@@ -255,7 +257,7 @@ def _count(argument: str) -> int:
     return int(argument or 1)
 
 
-def _file(order: str, argument: str) -> str:
+def _file(command: str, argument: str) -> str:
     if not (name := argument.strip("'\"")):
-        raise InputError(f"name a file, as in `{order} game.json`.")
+        raise InputError(f"name a file, as in `{command} game.json`.")
     return name

@@ -10,7 +10,7 @@ from solver.game.cards import Card
 from solver.game.moves import Move
 from solver.game.pysol import is_forced_fill
 from solver.game.referee import Game
-from solver.session.table import Table
+from solver.session.tabletop import Tabletop
 from solver.wording import listed
 
 _PILES = {"R": "reserve", "W": "waste", "S": "stock"}
@@ -19,7 +19,7 @@ _SHORT_MOVE = re.compile(
 )
 
 
-def typed_moves(table: Table, line: str) -> list[Move] | None:
+def typed_moves(table: Tabletop, line: str) -> list[Move] | None:
     """One move in short, or any number as a moves file has them. None if the line is neither."""
     text = " ".join(plain(line).upper().split())
     if match := _SHORT_MOVE.fullmatch(text):
@@ -36,7 +36,7 @@ def typed_moves(table: Table, line: str) -> list[Move] | None:
     return moves_in(line)
 
 
-def cards_up(table: Table) -> list[Move]:
+def cards_up(table: Tabletop) -> list[Move]:
     """Send cards up while any can go, lowest first, stopping at a card that must be named."""
     table.check_all_named()
     moves = []
@@ -48,7 +48,7 @@ def cards_up(table: Table) -> list[Move]:
     return moves
 
 
-def _cards_meant(table: Table, source: str) -> list[Card]:
+def _cards_meant(table: Tabletop, source: str) -> list[Card]:
     """A card, a pile's top card, or a column's cards from the bottom up."""
     seen = table.seen
     if (card := find_card(source)) is not None:
@@ -66,7 +66,7 @@ def _cards_meant(table: Table, source: str) -> list[Card]:
     return list(cards)
 
 
-def _sensible_move(table: Table, cards: list[Card]) -> Move:
+def _sensible_move(table: Tabletop, cards: list[Card]) -> Move:
     """Up if it can go; else onto a card; else into a space. Two cards to lie on need a choice."""
     game = Game(table.guess, table.rules)
     moves = [move for move in table.legal if move.card in cards]

@@ -18,7 +18,7 @@ from solver.game.rules import Rules
 from solver.game.validation import MAX_REDEALS_USED, stock_size
 from solver.result import Result
 from solver.session.history import History
-from solver.session.table import Table
+from solver.session.tabletop import Tabletop
 from solver.wording import counted, quoted
 
 # Someone is waiting, so a question gets less time than a solve.
@@ -32,7 +32,7 @@ _NODES_A_DEAL = 200_000
 def seeded_game(
     seed: int | str, rules: Rules, dealer: str, difficulty: str | None = None
 ) -> History:
-    start = Table.laid_out(deal(seed, rules, dealer=dealer), rules)
+    start = Tabletop.laid_out(deal(seed, rules, dealer=dealer), rules)
     return History(
         start=start, seed=seed_name(check_seed(seed, dealer)), dealer=dealer, difficulty=difficulty
     )

@@ -192,8 +192,8 @@ def test_a_followed_game_has_a_chance_but_no_exact_answers():
     reply = session.send("win")
     assert 0 <= reply["low"] <= reply["chance"] <= reply["high"] <= 1
     assert session.send("hint")["uses_hidden_cards"] is False
-    for order in "peek", "solution", "review", "rewind":
-        assert "needs every card" in session.send(order)["error"]
+    for command in "peek", "solution", "review", "rewind":
+        assert "needs every card" in session.send(command)["error"]
 
 
 def test_a_covered_card_is_asked_for_again_in_the_next_pass():

@@ -64,7 +64,7 @@ def command(
 ) -> int:
     """Play a deal at the terminal, or follow a real game and get advice.
 
-    With no deal named, play a fresh one that can be won. Type help for the orders.
+    With no deal named, play a fresh one that can be won. Type help for the commands.
 
     \b
       canfield-solve game --difficulty easy
@@ -100,10 +100,10 @@ def command(
             _serve(start(game, lambda: None), keep, keeper)
         else:
             from solver.cli.interactive.dialogue import converse
-            from solver.cli.interactive.questions import Questions
+            from solver.cli.interactive.interview import Interview
             from solver.cli.interactive.screens import open_screen
 
-            questions = Questions(stack.enter_context(open_screen()))
+            questions = Interview(stack.enter_context(open_screen()))
             keeper.tell = questions.screen.tell
             history = game if isinstance(game, History) else questions.ask(game)
             converse(start(history, questions.screen.busy), questions, keep)
@@ -145,7 +145,7 @@ def _serve(session: Session, keep: Callable[[History], None], keeper: Keeper) ->
         keep(session.history)
         failure = {"save_error": keeper.failure} if keeper.failure else {}
         show_json(session.reply(outcome) | failure)
-        if outcome.order == "quit" and not outcome.error:
+        if outcome.command == "quit" and not outcome.error:
             return
         outcome = session.obey(read_line())
 

@@ -11,7 +11,7 @@ from rich.text import Text
 from solver.game.cards import RANK_NAMES, SUIT_LETTERS, Card
 from solver.game.partial import PartialPile
 from solver.session.history import History
-from solver.session.table import Table
+from solver.session.tabletop import Tabletop
 
 WIDTH = 80
 # A column's label and borders, and a run of all 13 ranks.
@@ -63,7 +63,7 @@ def header(history: History) -> Text:
 
 
 def board(
-    table: Table, look: Look, marked: Collection[Card | None] = (), height: int | None = None
+    table: Tabletop, look: Look, marked: Collection[Card | None] = (), height: int | None = None
 ) -> Text:
     """`marked` cards stand out. With a `height`, a long column leaves out its middle."""
     painter, seen = _Painter(look, marked), table.seen
@@ -113,7 +113,7 @@ class _Painter:
             rows[1 : 2 - most] = [Text(f"+{len(rows) - most + 1}".center(4), f"grey42 {_FACE}")]
         return self._boxed(rows, f"grey62 {_FACE}")
 
-    def hand(self, table: Table) -> list[list[Text]]:
+    def hand(self, table: Tabletop) -> list[list[Text]]:
         """The reserve, the stock and the waste, each with its count."""
         seen = table.seen
         stock = self.pile(seen.stock[-1:])

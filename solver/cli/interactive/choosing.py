@@ -15,7 +15,7 @@ from solver.game.rules import Rules
 from solver.session import saves
 from solver.session.history import History
 from solver.session.starts import winnable_game
-from solver.session.table import Table
+from solver.session.tabletop import Tabletop
 
 # What --resume holds when it is given no file.
 LATEST = "\0latest"
@@ -40,7 +40,7 @@ def named_game(
     if given[1:]:
         raise InputError(f"{given[0]} and {given[1]} each name a game; give only one.")
     if "-" in (deal_file, named["moves_file"], resume):
-        raise InputError("standard input carries the game's orders, so name a file instead of -.")
+        raise InputError("standard input carries the game's commands, so name a file instead of -.")
     if deal_file is not None and saves.is_saved(deal_file):
         resume = deal_file
     is_dealt = resume is None and (deal_file, named["seed"]) != (None, None)
@@ -68,20 +68,20 @@ def named_game(
 
 def _chosen_game(choice: GameChoice, follow: bool) -> History:
     if partial := choice.seen():
-        return History(start=Table.laid_out(*partial), dealer=choice.dealer)
+        return History(start=Tabletop.laid_out(*partial), dealer=choice.dealer)
     so_far = choice.one()
-    start = Table.laid_out(so_far.deal, so_far.rules)
+    start = Tabletop.laid_out(so_far.deal, so_far.rules)
     if follow:
         # Whoever wrote out every card knows them all, but not the shuffles to come.
         whole = so_far.position
         known = replace(
-            Table.laid_out(whole, so_far.rules).seen,
+            Tabletop.laid_out(whole, so_far.rules).seen,
             reserve=whole.reserve,
             stock=whole.stock,
             stock_any_order=(),
             unseen=(),
         )
-        return History(start=Table.laid_out(known, so_far.rules), dealer=choice.dealer)
+        return History(start=Tabletop.laid_out(known, so_far.rules), dealer=choice.dealer)
     history = History(start=start, seed=so_far.seed, dealer=choice.dealer)
     for move in so_far.played:
         history.play([move])

@@ -10,11 +10,11 @@ from solver.formats.tables import table_lines
 from solver.game.moves import DRAW, Move
 from solver.game.partial import PartialPile
 from solver.game.referee import Game
-from solver.session.coach import Outlook, Solution, Suggestion, is_over
+from solver.session.coach import Forecast, Solution, Suggestion, is_over
+from solver.session.commands import COMMANDS
 from solver.session.history import History
-from solver.session.orders import ORDERS
 from solver.session.session import Outcome, Session
-from solver.session.table import Table
+from solver.session.tabletop import Tabletop
 from solver.wording import counted, listed
 
 _MOVES_HELP = [
@@ -33,11 +33,11 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
     history, table = session.history, session.table
     if outcome.error:
         return [complaint(outcome.error)]
-    match outcome.order, outcome.answer:
+    match outcome.command, outcome.answer:
         case _, Suggestion() as found:
             return [suggested(table, found)]
-        case _, Outlook() as found:
-            return [_outlook(found)]
+        case _, Forecast() as found:
+            return [_forecast(found)]
         case _, Solution() as found:
             return [
                 solved(found),
@@ -49,7 +49,9 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
             return [made(table, len(moves))]
         case "undo" | "redo" | "restart" | "rewind", list(lines):
             steps = str(lines[0]) if len(lines) == 1 else counted(len(lines), "step")
-            return [f"Played {steps} again." if outcome.order == "redo" else f"Took back {steps}."]
+            return [
+                f"Played {steps} again." if outcome.command == "redo" else f"Took back {steps}."
+            ]
         case "save", file:
             aside = f" The game that was there is now in {outcome.set_aside}."
             return [f"Saved to {file}.{aside if outcome.set_aside else ''}"]
@@ -77,7 +79,7 @@ def welcome(history: History) -> str:
 def prospects(session: Session, outcome: Outcome) -> tuple[list[str], Suggestion | None]:
     """What the player should know before the next line, and any move that it suggests."""
     table = session.table
-    has_moved = outcome.order in ("move", "saw", "redo") and not outcome.error
+    has_moved = outcome.command in ("move", "saw", "redo") and not outcome.error
     if table.unnamed and table.question() in (outcome.error or ""):
         return [], None
     if table.unnamed:
@@ -95,8 +97,8 @@ def prospects(session: Session, outcome: Outcome) -> tuple[list[str], Suggestion
     return (_nudge(table) if has_moved else []), None
 
 
-def keys(table: Table) -> str:
-    """The few orders that matter most just now."""
+def keys(table: Tabletop) -> str:
+    """The few commands that matter most just now."""
     pairs = [("Enter", str(table.turn))] if table.turn in table.legal else []
     if table.unnamed:
         pairs = [("7h", "names a card")]
@@ -114,15 +116,15 @@ def key_line(pairs: list[tuple[str, str]]) -> str:
 
 
 def page(session: Session, outcome: Outcome) -> list[str]:
-    """Lines that need the whole screen, if the order gives any."""
-    if outcome.error or outcome.order not in ("help", "cards"):
+    """Lines that need the whole screen, if the command gives any."""
+    if outcome.error or outcome.command not in ("help", "cards"):
         return []
     table = session.table
-    if outcome.order == "help":
+    if outcome.command == "help":
         left_out = ("help", *(("saw",) if table.truth else _NEED_EVERY_CARD))
         rows = _MOVES_HELP + [
-            (", ".join([f"{name} {order.argument}".strip(), *order.also[:1]]), order.meaning)
-            for name, order in ORDERS.items()
+            (", ".join([f"{name} {command.argument}".strip(), *command.also[:1]]), command.meaning)
+            for name, command in COMMANDS.items()
             if name not in left_out
         ]
     else:
@@ -131,7 +133,7 @@ def page(session: Session, outcome: Outcome) -> list[str]:
     return table_lines(bold, width=78)
 
 
-def suggested(table: Table, found: Suggestion) -> str:
+def suggested(table: Tabletop, found: Suggestion) -> str:
     lost = f"No win is left, but {_best_score(found)}. " if found.verdict == "lost" else ""
     if found.hint is None:
         return f"{lost}No move was found that gets another card up."
@@ -156,7 +158,7 @@ def solved(found: Solution) -> str:
     return f"{none}. This gets {counted(found.best_score, 'card')} up in {moves}."
 
 
-def made(table: Table, count: int) -> str:
+def made(table: Tabletop, count: int) -> str:
     """The last `count` moves, which led to the table."""
     move, before = table.last_move, table.before
     assert move is not None
@@ -173,24 +175,24 @@ def made(table: Table, count: int) -> str:
     return f"{_described(before, move)}."
 
 
-def coming(table: Table, moves: list[Move]) -> str:
+def coming(table: Tabletop, moves: list[Move]) -> str:
     """One move, or a run of draws."""
     return f"Draw {len(moves)} times" if moves[1:] else _described(table, moves[0])
 
 
-def _key(order: str) -> str:
-    return click.style(order, bold=True, fg="cyan")
+def _key(command: str) -> str:
+    return click.style(command, bold=True, fg="cyan")
 
 
-def _described(table: Table, move: Move) -> str:
+def _described(table: Tabletop, move: Move) -> str:
     return "Draw" if move == DRAW else in_words(Game(table.guess, table.rules), move)
 
 
-def _best_score(found: Suggestion | Outlook) -> str:
+def _best_score(found: Suggestion | Forecast) -> str:
     return f"a score of {'' if found.optimal else 'at least '}{found.best_score} is"
 
 
-def _outlook(found: Outlook) -> str:
+def _forecast(found: Forecast) -> str:
     if found.chance is not None:
         return (
             f"About {found.chance:.0%} ({found.low:.0%} to {found.high:.0%}), from playing on "
@@ -252,7 +254,7 @@ def _defeat(session: Session, just_now: bool) -> list[str]:
     return [" ".join([end, *answer(session, session.obey("review"))])]
 
 
-def _nudge(table: Table) -> list[str]:
+def _nudge(table: Tabletop) -> list[str]:
     seen = table.seen
     if seen.reserve and () in seen.columns:
         return [f"There is a space: {_key('r')} plays {seen.reserve[-1]} from the reserve."]
@@ -261,7 +263,7 @@ def _nudge(table: Table) -> list[str]:
     return []
 
 
-def _memory(table: Table) -> list[tuple[str, str]]:
+def _memory(table: Tabletop) -> list[tuple[str, str]]:
     def names(cards: PartialPile) -> str:
         return " ".join("??" if card is None else str(card) for card in cards) or "(none)"
 

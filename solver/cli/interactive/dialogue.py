@@ -7,15 +7,15 @@ from dataclasses import replace
 from itertools import groupby
 
 from solver.cli.interactive import commentary
-from solver.cli.interactive.questions import Questions
+from solver.cli.interactive.interview import Interview
 from solver.cli.interactive.screens import Screen
 from solver.game.cards import DECK, Card
 from solver.game.moves import DRAW, Move
 from solver.session.coach import Solution
+from solver.session.commands import COMMANDS, split_command
 from solver.session.history import History
-from solver.session.orders import ORDERS, split_order
 from solver.session.session import Outcome, Session
-from solver.session.table import Table
+from solver.session.tabletop import Tabletop
 
 _SECONDS_A_STEP = 0.4
 _WATCH_KEYS = [
@@ -27,10 +27,10 @@ _WATCH_KEYS = [
 ]
 
 
-def converse(session: Session, questions: Questions, keep: Callable[[History], None]) -> None:
+def converse(session: Session, questions: Interview, keep: Callable[[History], None]) -> None:
     """Until `quit`. `keep` saves the game. Raises EOFError at the end of input."""
     screen, outcome = questions.screen, Outcome("load")
-    while outcome.order != "quit" or outcome.error:
+    while outcome.command != "quit" or outcome.error:
         keep(session.history)
         if page := commentary.page(session, outcome):
             screen.show_lines(page)
@@ -54,23 +54,23 @@ def converse(session: Session, questions: Questions, keep: Callable[[History], N
         outcome = _obey(session, questions, line)
 
 
-def _obey(session: Session, questions: Questions, line: str) -> Outcome:
+def _obey(session: Session, questions: Interview, line: str) -> Outcome:
     """In a game that is followed, `new` and an `undo` past the start lead to the questions."""
-    history, order = session.history, split_order(line)
-    mending = order == ("undo", "") and history is questions.history and not history.steps
-    if not (mending or (order == ("new", "") and not history.start.truth)):
+    history, command = session.history, split_command(line)
+    mending = command == ("undo", "") and history is questions.history and not history.steps
+    if not (mending or (command == ("new", "") and not history.start.truth)):
         return session.obey(line)
     session.begin(questions.ask(history.start.rules, last_only=mending))
     return Outcome("new")
 
 
-def _choices(table: Table) -> list[str]:
+def _choices(table: Tabletop) -> list[str]:
     """What Tab offers."""
     if table.unnamed:
         piles = {place.pile for place in table.unnamed}
         fits = [c for c in DECK if any(not table.objection_to_naming(pile, c) for pile in piles)]
         return [*map(str, fits), "undo"]
-    return [*map(str, table.legal), *ORDERS]
+    return [*map(str, table.legal), *COMMANDS]
 
 
 def _watch(session: Session, screen: Screen, found: Solution) -> None:

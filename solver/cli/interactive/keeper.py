@@ -7,7 +7,7 @@ from pathlib import Path
 from solver.cli.terminal import PROGRAM
 from solver.errors import InputError
 from solver.session import saves
-from solver.session.history import History, Step
+from solver.session.history import History, PlayedLine
 
 # A save writes the whole game, so a longer one waits until it has changed by a hundredth.
 LONG_GAME = 2000
@@ -25,7 +25,7 @@ class Keeper:
         self.failure: str | None = None
         self.has_lost_moves = False
         self._game: History | None = None
-        self._saved: list[Step] = []
+        self._saved: list[PlayedLine] = []
         self._path: Path | None = None
 
     def keep(self, history: History) -> None:

@@ -101,8 +101,8 @@ def test_a_whole_deal_can_be_followed_into_a_real_shuffle():
 
 
 def test_the_default_deal_can_be_won_and_has_the_grade_asked_for():
-    start, outlook = replies("--difficulty medium", "win")
-    assert (start["difficulty"], outlook["verdict"]) == ("medium", "won")
+    start, forecast = replies("--difficulty medium", "win")
+    assert (start["difficulty"], forecast["verdict"]) == ("medium", "won")
     assert replies(f"--seed {start['seed']}")[0]["deal"] == start["deal"]
 
 

@@ -5,15 +5,15 @@ from solver.cli.interactive.screens import Screen
 from solver.errors import InputError
 from solver.game.cards import DECK
 from solver.game.rules import Rules
+from solver.session.commands import split_command
 from solver.session.history import History
-from solver.session.orders import split_order
 from solver.session.starts import interview
-from solver.session.table import Table
+from solver.session.tabletop import Tabletop
 
 _ANSWERS_SHOWN = 8
 
 
-class Questions:
+class Interview:
     """`history` is the game that the answers last led to."""
 
     def __init__(self, screen: Screen) -> None:
@@ -29,10 +29,10 @@ class Questions:
             self.screen.show_lines([*self._so_far(rules), *filter(None, [fault]), question])
             answer, fault = self.screen.ask(choices=list(map(str, DECK))), ""
             is_queen = answer.lower() == "q" and "rank" in question
-            order = None if is_queen else split_order(answer)[0]
-            if order == "quit":
+            command = None if is_queen else split_command(answer)[0]
+            if command == "quit":
                 raise EOFError
-            if order == "undo":
+            if command == "undo":
                 del answers[-1:]
                 continue
             try:
@@ -40,7 +40,7 @@ class Questions:
                 answers.append(answer)
             except InputError as error:
                 fault = complaint(str(error))
-        self.history = History(start=Table.laid_out(question, rules))
+        self.history = History(start=Tabletop.laid_out(question, rules))
         return self.history
 
     def _so_far(self, rules: Rules) -> list[str]:

@@ -5,7 +5,7 @@ import pytest
 from solver import InputError, Rules, deal, legal_moves, parse_moves, parse_partial_position
 from solver.formats.notation import parse_cards
 from solver.game.moves import DRAW, REDEAL
-from solver.session.table import Table
+from solver.session.tabletop import Tabletop
 from tests.positions import random_position, random_rules
 from tests.session.dealers import App
 
@@ -24,7 +24,7 @@ Stock: {stock}
 
 
 def late(rules, stock="?? ?? ??"):
-    return Table.laid_out(parse_partial_position(LATE.format(stock=stock), rules), rules)
+    return Tabletop.laid_out(parse_partial_position(LATE.format(stock=stock), rules), rules)
 
 
 def test_a_followed_game_knows_just_what_a_perfect_memory_does():
@@ -32,7 +32,7 @@ def test_a_followed_game_knows_just_what_a_perfect_memory_does():
     for _ in range(60):
         rules = random_rules(rng)
         app = App(random_position(rng, rules, 24), rules)
-        table = Table.laid_out(app.seen(), rules)
+        table = Tabletop.laid_out(app.seen(), rules)
         for _ in range(50):
             assert table.seen == app.seen()
             assert table.legal == legal_moves(app.game.position(), rules)
@@ -51,7 +51,7 @@ def test_a_refusal_does_not_tell_where_a_hidden_card_lies():
     position = deal(42)
     for card in position.reserve[0], position.stock[0]:
         with pytest.raises(InputError, match=f"^{card}-F: {card} is not in view.$"):
-            Table.laid_out(position, WHIZZ).after(*parse_moves(f"{card}-F"))
+            Tabletop.laid_out(position, WHIZZ).after(*parse_moves(f"{card}-F"))
 
 
 def test_no_move_is_made_before_the_new_cards_are_named():

@@ -26,7 +26,7 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Table:
+class Tabletop:
     """`truth` has every card of a game that we dealt. In a game that is followed it is None.
 
     `unnamed` are the places that have just come into view there, in the order turned. `in_hand`
@@ -41,18 +41,18 @@ class Table:
     in_hand: frozenset[Card] = frozenset()
     covers_cards: bool = False
     last_move: Move | None = None
-    before: "Table | None" = field(default=None, repr=False)
+    before: "Tabletop | None" = field(default=None, repr=False)
 
     @staticmethod
-    def laid_out(position: Position | PartialPosition, rules: Rules) -> "Table":
+    def laid_out(position: Position | PartialPosition, rules: Rules) -> "Tabletop":
         if not isinstance(position, PartialPosition):
             check_position(position, rules)
-            return Table(rules=rules, seen=observe(position, rules), truth=position)
+            return Tabletop(rules=rules, seen=observe(position, rules), truth=position)
         check_seen(position, rules)
         fanned = range(len(position.reserve) if rules.open_reserve else 0)
         unnamed = _unknown_in_view(position, rules, [Place("reserve", at) for at in fanned])
         in_hand = frozenset(position.stock_any_order)
-        return Table(rules=rules, seen=position, unnamed=unnamed, in_hand=in_hand)
+        return Tabletop(rules=rules, seen=position, unnamed=unnamed, in_hand=in_hand)
 
     @property
     def score(self) -> int:
@@ -83,7 +83,7 @@ class Table:
             table = table.before
         return moves[::-1]
 
-    def after(self, move: Move) -> "Table":
+    def after(self, move: Move) -> "Tabletop":
         """Raises InputError for a move that cannot be made, and gives no hidden card away."""
         self.check_all_named()
         if move.card in self.unknown:
@@ -97,7 +97,7 @@ class Table:
         seen = observe(game, self.rules)
         return replace(self, seen=seen, truth=game.position(), last_move=move, before=self)
 
-    def named(self, cards: Sequence[Card | None]) -> "Table":
+    def named(self, cards: Sequence[Card | None]) -> "Tabletop":
         """With the cards that came into view. None passes over one that lies covered."""
         if not self.unnamed:
             raise InputError("no card is waiting to be named.")
@@ -145,7 +145,7 @@ class Table:
             return f"{card} was not among the cards redealt, so it must be in the reserve"
         return None
 
-    def _with_card(self, place: Place, card: Card) -> "Table":
+    def _with_card(self, place: Place, card: Card) -> "Tabletop":
         if reason := self.objection_to_naming(place.pile, card):
             raise InputError(f"that cannot be: {reason}. If an earlier card was wrong, `undo`.")
         piles = {name: list(getattr(self.seen, name)) for name in PILES}
@@ -158,7 +158,7 @@ class Table:
         )
         return self._knowing(seen, self.unknown - {card}, self.in_hand - {card})
 
-    def _followed(self, game: Game, move: Move) -> "Table":
+    def _followed(self, game: Game, move: Move) -> "Tabletop":
         """The move has been made with stand-ins for the unknown cards, which now turn back."""
         unknown, in_hand = self.unknown, self.in_hand
         if move == REDEAL and self.rules.redeal_order == "shuffled":
@@ -183,7 +183,7 @@ class Table:
 
     def _knowing(
         self, seen: PartialPosition, unknown: frozenset[Card], in_hand: frozenset[Card]
-    ) -> "Table":
+    ) -> "Tabletop":
         # While the waste has unknown places, a card in hand need not be in the stock.
         in_stock = frozenset() if None in seen.waste else in_hand
         seen = replace(

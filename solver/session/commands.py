@@ -1,0 +1,44 @@
+"""The commands that a game takes, besides moves."""
+
+from typing import NamedTuple
+
+from solver.formats.notation import plain
+
+
+class Command(NamedTuple):
+    meaning: str
+    argument: str = ""
+    also: tuple[str, ...] = ()
+
+
+COMMANDS = {
+    "up": Command("Send up every card that can go.", also=("finish", "auto")),
+    "saw": Command("Name the cards that came into view.", "CARD..."),
+    "hint": Command("Suggest a move.", also=("h",)),
+    "yes": Command("Make the suggested move.", also=("y", "ok")),
+    "peek": Command("An exact hint, using the hidden cards.", also=("p",)),
+    "win": Command("Can I still win?", also=("chance", "can i still win", "can i win")),
+    "undo": Command("Take back the last line, or N of them.", "[N]", ("u",)),
+    "redo": Command("Play again what was taken back.", "[N]"),
+    "rewind": Command("Go back to where the game could last be won."),
+    "restart": Command("Go back to the deal."),
+    "solution": Command("A way to win from here, or to the best score.", also=("watch", "solve")),
+    "review": Command("Find the move that lost the game.", also=("resign",)),
+    "cards": Command("Every card seen so far, and the moves made.", also=("history", "moves")),
+    "rules": Command("The rules of this game."),
+    "new": Command("Another deal: any that can be won, a grade or a seed.", "[DEAL]"),
+    "save": Command("Save the game with its history.", "FILE"),
+    "load": Command("Go on with a saved game.", "FILE", ("resume",)),
+    "help": Command("This list.", also=("?",)),
+    "quit": Command("Leave the game.", also=("q", "exit")),
+}
+_SPELLINGS = {word: name for name, command in COMMANDS.items() for word in (name, *command.also)}
+
+
+def split_command(line: str) -> tuple[str | None, str]:
+    """The command that the line gives, if any, and the text after it."""
+    whole = " ".join(plain(line).lower().split())
+    if name := _SPELLINGS.get(whole.rstrip("?") or whole):
+        return name, ""
+    word, *rest = line.split(maxsplit=1) or [""]
+    return _SPELLINGS.get(word.lower()), "".join(rest).strip()
