@@ -1,6 +1,6 @@
 """Answers to a player's questions. What one search finds serves the later ones of that game."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
 from solver.analysis.hints import ScoreChase, best_move
 from solver.analysis.oracle import Oracle
@@ -20,28 +20,30 @@ CHANCE_NODES = 400_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Suggestion:
-    """`then` has the card moves planned to follow. Only an exact hint has a verdict."""
+class Prospect:
+    """What is left in a position. Only an answer that uses the hidden cards has a verdict."""
 
-    hint: Move | None
-    then: tuple[Move, ...] = ()
     verdict: Verdict = "unknown"
     best_score: int | None = None
     optimal: bool | None = None
-    uses_hidden_cards: bool
+    uses_hidden_cards: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Forecast:
-    """A verdict where we dealt the cards, and else a chance with its 95% interval."""
+class Suggestion(Prospect):
+    """`then` has the card moves planned to follow."""
 
-    verdict: Verdict = "unknown"
-    best_score: int | None = None
-    optimal: bool | None = None
+    hint: Move | None
+    then: tuple[Move, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Forecast(Prospect):
+    """A game that is followed gets a chance with its 95% interval."""
+
     chance: float | None = None
     low: float | None = None
     high: float | None = None
-    uses_hidden_cards: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -65,89 +67,55 @@ class Coach:
 
     def advice(self, table: Tabletop) -> Suggestion:
         move, then = self._adviser.advise(table)
-        return Suggestion(hint=move, then=then, uses_hidden_cards=False)
+        return Suggestion(hint=move, then=then)
 
     def exact_hint(self, table: Tabletop) -> Suggestion:
         """A move towards the win or the best score. If the budget hides both, the expert's."""
         position = _truth(table, "an exact hint")
-        oracle = self._ready_oracle()
-        verdict = oracle.verdict(position)
-        if verdict == "unknown":
+        oracle, known = self._judge(position, share=0.5)
+        if known.verdict == "unknown":
             return self.advice(table)
-        if verdict == "won":
-            move = None if position.is_won else best_move(oracle, position)
-            return Suggestion(hint=move, verdict=verdict, uses_hidden_cards=True)
-        chase = self._chase_from(position)
-        return Suggestion(
-            hint=chase.move(position),
-            verdict=verdict,
-            best_score=chase.oracle.goal,
-            optimal=chase.optimal,
-            uses_hidden_cards=True,
-        )
+        move = best_move(oracle, position) if position.score < oracle.goal else None
+        return Suggestion(hint=move, **asdict(known))
 
     def forecast(self, table: Tabletop) -> Forecast:
+        from solver.player.advice import hint_no_peek
+
         if table.score == 52:
-            return Forecast(verdict="won", uses_hidden_cards=False)
-        if not table.truth:
-            return self._chance(table)
-        if (verdict := self._ready_oracle().verdict(table.truth, share=1)) != "lost":
-            return Forecast(verdict=verdict, uses_hidden_cards=True)
-        chase = self._chase_from(table.truth)
-        score, optimal = chase.oracle.goal, chase.optimal
-        return Forecast(verdict=verdict, best_score=score, optimal=optimal, uses_hidden_cards=True)
+            return Forecast(verdict="won")
+        if table.truth:
+            return Forecast(**asdict(self._judge(table.truth, share=1)[1]))
+        table.check_all_named()
+        if is_over(table):
+            return Forecast(verdict="lost", best_score=table.score, optimal=True)
+        nodes, timeout = self.budget.max_nodes or CHANCE_NODES, self.budget.timeout
+        advice = hint_no_peek(table.seen, self.rules, max_nodes=nodes, timeout=timeout)
+        best = next(iter(advice.moves.values()))
+        return Forecast(chance=best.chance, low=best.low, high=best.high)
 
     def solution(self, table: Tabletop) -> Solution:
         from solver.solving import solve
 
-        position, budget = _truth(table, "a solution"), self.budget
-        result = solve(
-            position,
-            self.rules,
-            max_nodes=budget.max_nodes,
-            timeout=budget.timeout,
-            memory=budget.memory,
-            best_score=True,
-        )
-        moves = shorten(
-            position, self.rules, result.moves, timeout=budget.timeout, memory=budget.memory
-        )
+        position, limits = _truth(table, "a solution"), asdict(self.budget)
+        result = solve(position, self.rules, best_score=True, **limits)
+        moves = shorten(position, self.rules, result.moves, **limits | {"max_nodes": None})
         return Solution(solution=moves, verdict=result.verdict, best_score=result.score or 0)
 
     def review(self, start: Tabletop, table: Tabletop) -> Review:
-        budget = self.budget
-        return review(
-            _truth(start, "a review"),
-            self.rules,
-            table.moves(),
-            max_nodes=budget.max_nodes,
-            timeout=budget.timeout,
-            memory=budget.memory,
-        )
+        return review(_truth(start, "a review"), self.rules, table.moves(), **asdict(self.budget))
 
-    def _chance(self, table: Tabletop) -> Forecast:
-        from solver.player.advice import hint_no_peek
-
-        table.check_all_named()
-        if is_over(table):
-            return Forecast(
-                verdict="lost", best_score=table.score, optimal=True, uses_hidden_cards=False
-            )
-        nodes, timeout = self.budget.max_nodes or CHANCE_NODES, self.budget.timeout
-        advice = hint_no_peek(table.seen, self.rules, max_nodes=nodes, timeout=timeout)
-        best = next(iter(advice.moves.values()))
-        return Forecast(chance=best.chance, low=best.low, high=best.high, uses_hidden_cards=False)
-
-    def _ready_oracle(self) -> Oracle:
+    def _judge(self, position: Position, share: float) -> tuple[Oracle, Prospect]:
+        """The verdict, with the oracle that leads to the win or else to the best score."""
         self._oracle = self._oracle or Oracle(self.rules, self.budget, None)
         self._oracle.restart_clock()
-        return self._oracle
-
-    def _chase_from(self, position: Position) -> ScoreChase:
+        known = Prospect(verdict=self._oracle.verdict(position, share), uses_hidden_cards=True)
+        if known.verdict != "lost":
+            return self._oracle, known
         if not (self._chase and self._chase.passes_through(position)):
             self._chase = ScoreChase(position, self.rules, self.budget)
-        self._chase.oracle.restart_clock()
-        return self._chase
+        oracle = self._chase.oracle
+        oracle.restart_clock()
+        return oracle, replace(known, best_score=oracle.goal, optimal=self._chase.optimal)
 
 
 def is_over(table: Tabletop) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from solver.formats.notation import plain
+from solver.formats.notation import find_card, plain, words
 
 
 class Command(NamedTuple):
@@ -35,10 +35,18 @@ COMMANDS = {
 _SPELLINGS = {word: name for name, command in COMMANDS.items() for word in (name, *command.also)}
 
 
-def split_command(line: str) -> tuple[str | None, str]:
-    """The command that the line gives, if any, and the text after it."""
+def split_command(line: str, is_naming: bool = False) -> tuple[str, str]:
+    """The command that the line gives and the text after it. A comment gives an empty one.
+
+    Any other line is a `move` or, while cards wait for their names, may be what `saw` takes.
+    """
+    if line.startswith("#"):
+        return "", ""
     whole = " ".join(plain(line).lower().split())
     if name := _SPELLINGS.get(whole.rstrip("?") or whole):
         return name, ""
     word, *rest = line.split(maxsplit=1) or [""]
-    return _SPELLINGS.get(word.lower()), "".join(rest).strip()
+    if name := _SPELLINGS.get(word.lower()):
+        return name, "".join(rest).strip()
+    has_card = any(word == "??" or find_card(word) is not None for word in words(line))
+    return "saw" if is_naming and has_card else "move", line

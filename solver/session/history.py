@@ -1,16 +1,15 @@
 """A game from its start: each line that changed it, and where that led."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
 from solver.errors import InputError
-from solver.game.cards import Card
+from solver.formats.notation import parse_card, words
 from solver.game.deals import DEFAULT_DEALER
 from solver.game.moves import Move
-from solver.session.tabletop import Tabletop
+from solver.session.tabletop import Tabletop, card_text
 from solver.wording import counted
 
 
@@ -23,7 +22,7 @@ class PlayedLine(NamedTuple):
 class History:
     """`undone` holds the steps that `redo` would bring back, the next one last.
 
-    `files` has what this game last read or wrote in each file, the latest last.
+    `files` has what this game last read or wrote in each file.
     """
 
     start: Tabletop
@@ -40,13 +39,14 @@ class History:
     def table(self) -> Tabletop:
         return self.steps[-1].table if self.steps else self.start
 
-    def play(self, moves: Sequence[Move]) -> None:
+    def play(self, moves: list[Move]) -> list[Move]:
         """All the moves, or else none of them."""
         self._add(" ".join(map(str, moves)), reduce(Tabletop.after, moves, self.table))
+        return moves
 
-    def saw(self, cards: Sequence[Card | None]) -> None:
-        names = ["??" if card is None else str(card) for card in cards]
-        self._add(" ".join(["saw", *names]), self.table.named(cards))
+    def saw(self, names: str) -> None:
+        cards = [None if word == "??" else parse_card(word) for word in words(names)]
+        self._add(f"saw {card_text(cards)}", self.table.named(cards))
 
     def undo(self, count: int) -> list[str]:
         """The lines taken back, the last played first."""

@@ -5,10 +5,9 @@ from typing import Any
 
 from solver.errors import InputError
 from solver.formats.move_files import moves_in
-from solver.formats.notation import parse_card, parse_move, words
+from solver.formats.notation import parse_move
 from solver.formats.rule_text import rules_from
 from solver.formats.sources import MAX_FILE_SIZE, clean_text, errors_in, is_json, parse_json
-from solver.game.cards import Card
 from solver.game.deals import DEALERS, check_seed, seed_name
 from solver.game.partial import PartialPosition
 from solver.game.position import Position
@@ -69,10 +68,6 @@ def leads_to(data: bytes, history: History) -> bool:
     return is_same_deal and isinstance(lines, list) and lines == new["history"][: len(lines)]
 
 
-def named_cards(text: str) -> list[Card | None]:
-    return [None if word == "??" else parse_card(word) for word in words(text)]
-
-
 def _record(history: History) -> dict[str, Any]:
     start, now = history.start, history.table
     deal = to_dict(now.truth or now.seen)
@@ -101,11 +96,8 @@ def _history(record: dict[str, Any]) -> History:
         return value
 
     rules = rules_from(part("rules", dict))
-    start: Position | PartialPosition
-    if part("following", bool):
-        start = from_dict(PartialPosition, part("start", dict), rules)
-    else:
-        start = from_dict(Position, part("start", dict), rules)
+    kind: Any = PartialPosition if part("following", bool) else Position
+    start = from_dict(kind, part("start", dict), rules)
     if (dealer := record.get("dealer")) not in DEALERS:
         raise InputError("the saved game's 'dealer' is missing or damaged.")
     seed = part("seed", int | str | None)
@@ -121,7 +113,7 @@ def _history(record: dict[str, Any]) -> History:
     for number, line in enumerate(map(str, part("history", list)), 1):
         with errors_in(f"step {number}"):
             if line.startswith("saw "):
-                history.saw(named_cards(line.removeprefix("saw ")))
+                history.saw(line.removeprefix("saw "))
             else:
                 history.play(moves_in(line) or [parse_move(line)])
     return history

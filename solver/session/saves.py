@@ -66,19 +66,21 @@ def check_target(file: str | os.PathLike[str]) -> Path:
 
 def save(history: History, file: str | os.PathLike[str]) -> Path | None:
     """Save under this very name. If another game had it, gives the file where that is now."""
-    path, aside = check_target(file), None
-    with _saving(file), _drafted(history, path.parent) as data:
-        if not _is_own(history, path):
-            aside = path.rename(next(other for other in _numbered(path) if not other.exists()))
-        _put(history, data, path)
+    with _locked(path := check_target(file)):
+        free = (name for name in _numbered(path) if not name.exists())
+        aside = None if _is_own(history, path) else next(free)
+        _write(history, path, aside)
     return aside
 
 
-def save_beside(history: History, path: Path, last: Path | None) -> Path:
-    """Save where it was `last`, or else under the first name like `path` that no other game has."""
-    with _saving(path), _drafted(history, path.parent) as data:
-        names = itertools.chain([last or path], _numbered(path))
-        return _put(history, data, next(name for name in names if _is_own(history, name)))
+def save_beside(history: History, path: Path) -> Path:
+    """Save under the first name like `path` that no other game has, trying those it had first."""
+    like = re.compile(rf"{re.escape(str(path.with_suffix('')))}(\.[0-9]+)?{re.escape(path.suffix)}")
+    had = [file for file in history.files if like.fullmatch(str(file))]
+    with _locked(path):
+        names = itertools.chain(had, [path], _numbered(path))
+        _write(history, path := next(name for name in names if _is_own(history, name)))
+    return path
 
 
 def kept_path(history: History) -> Path:
@@ -86,21 +88,17 @@ def kept_path(history: History) -> Path:
     start = history.start
     identity = json.dumps([to_dict(start.truth or start.seen), start.rules.to_dict()])
     kind = "deal" if history.seed is None else f"seed-{history.seed}"
-    return _folder() / f"{kind}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}.json"
+    name = f"{kind}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}.json"
+    return resolved(_folder()) / name
 
 
 def keep(history: History) -> Path:
     """Save among the kept games, and forget the oldest beyond GAMES_KEPT."""
-    path = kept_path(history)
-    with _saving(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path = path.parent.resolve() / path.name
-    kept = [f for f in history.files if f.parent == path.parent and _KEPT_NAME.fullmatch(f.name)]
-    path = save_beside(history, path, kept[-1] if kept else None)
-    if path not in kept:
-        with _saving(path), _locked(path.parent):
-            for old in [game for game in _recent() if game.name != path.name][GAMES_KEPT - 1 :]:
-                old.unlink()
+    with _saving(_folder()):
+        _folder().mkdir(parents=True, exist_ok=True)
+    with _locked(path := save_beside(history, kept_path(history))):
+        for old in [game for game in _recent() if game.name != path.name][GAMES_KEPT - 1 :]:
+            old.unlink()
     return path
 
 
@@ -111,10 +109,8 @@ def latest() -> Path:
 
 
 def _is_own(history: History, path: Path) -> bool:
-    if not path.exists():
-        return True
     if not path.is_file():
-        return False
+        return not path.exists()
     data = _read(path)
     return data in (b"", history.files.get(path)) or save_format.leads_to(data, history)
 
@@ -123,40 +119,35 @@ def _numbered(path: Path) -> Iterator[Path]:
     return (path.with_stem(f"{path.stem}.{number}") for number in itertools.count(1))
 
 
-@contextmanager
-def _drafted(history: History, folder: Path) -> Iterator[bytes]:
-    """Lock the folder, with the whole game on the disk before any other file is touched."""
-    data, draft = save_format.encode(history), folder / DRAFT
-    with _locked(folder):
+def _write(history: History, path: Path, aside: Path | None = None) -> None:
+    """The whole game is on the disk before any other file is touched."""
+    data, draft = save_format.encode(history), path.with_name(DRAFT)
+    draft.unlink(missing_ok=True)
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if aside:
+            path.rename(aside)
+        draft.replace(path)
+    finally:
         draft.unlink(missing_ok=True)
-        try:
-            with draft.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            yield data
-        finally:
-            draft.unlink(missing_ok=True)
-
-
-def _put(history: History, data: bytes, path: Path) -> Path:
-    path.with_name(DRAFT).replace(path)
-    history.files.pop(path, None)
     history.files[path] = data
-    return path
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def _locked(path: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
-    # filelock would make the folder again, where its user has just removed it.
-    folder.stat()
-    try:
-        with FileLock(folder / LOCK, timeout=_LOCK_SECONDS, mode=0o666):
-            yield
-    except Timeout:
-        raise InputError("another game has locked its folder") from None
+    with _saving(path):
+        # filelock would make the folder again, where its user has just removed it.
+        path.parent.stat()
+        try:
+            with FileLock(path.with_name(LOCK), timeout=_LOCK_SECONDS, mode=0o666):
+                yield
+        except Timeout:
+            raise InputError("another game has locked its folder") from None
 
 
 @contextmanager

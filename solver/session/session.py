@@ -3,15 +3,13 @@
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from solver.analysis.grading import DIFFICULTIES
 from solver.analysis.reviews import Review
 from solver.budget import Budget
 from solver.errors import InputError
-from solver.formats.notation import find_card, words
 from solver.formats.sources import clean_text, is_json, parse_json
 from solver.game.moves import Move
 from solver.game.partial import PartialPosition
@@ -19,30 +17,27 @@ from solver.game.position import Position
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.seeds import parse_seed
 from solver.session import saves
-from solver.session.coach import Coach, Forecast, Solution, Suggestion
+from solver.session.coach import Coach, Prospect, Solution, Suggestion
 from solver.session.commands import COMMANDS, split_command
 from solver.session.history import History
-from solver.session.records import ANY_ORDER, as_json, position_from, to_dict
-from solver.session.save_format import named_cards
+from solver.session.records import ANY_ORDER, as_json, fields_of, position_from, to_dict
 from solver.session.shorthand import cards_up, typed_moves
 from solver.session.starts import DEFAULT_TIMEOUT, seeded_game, winnable_game
 from solver.session.tabletop import Tabletop
-from solver.wording import listed, quoted, suggestion
+from solver.wording import listed, quoted
 
 MAX_LINE = 10_000
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Outcome(NamedTuple):
     """What a line did. `command` is `move`, a name in COMMANDS, or empty for nothing.
 
-    `answer` has the moves made, the lines taken back, the file used, or the coach's answer.
+    `answer` has the moves made, the lines taken back, the files written, or the coach's answer.
     """
 
     command: str = ""
-    answer: Suggestion | Forecast | Solution | Review | list[Move] | list[str] | str | None = None
+    answer: object = None
     error: str | None = None
-    set_aside: Path | None = None
 
 
 class Session:
@@ -66,12 +61,9 @@ class Session:
         self._suggested: tuple[Tabletop, Suggestion] | None = None
         # Entered around whatever may take a while, so that a screen can say so.
         self.thinking: Callable[[], AbstractContextManager[Any]] = nullcontext
-        # Given each game that `new` or `load` is about to replace.
-        self.leaving: Callable[[History], None] = lambda _: None
         if not isinstance(position, History):
             position = History(start=Tabletop.laid_out(position, rules))
-        self.history = position
-        self.coach = Coach(position.start.rules, self.budget)
+        self.begin(position)
 
     @staticmethod
     def load(file: str | os.PathLike[str], **options: Any) -> "Session":
@@ -106,14 +98,14 @@ class Session:
         match outcome.command, outcome.answer:
             case "hint" | "peek", None:
                 record["hint"] = None
-            case "move", moves:
+            case "move" | "up" | "yes", list(moves):
                 record["played"] = as_json(moves)
             case _, Review() as found:
-                record["review"] = {k: v for k, v in to_dict(found).items() if k != "before"}
-            case _, Suggestion() | Forecast() | Solution() as found:
+                record["review"] = fields_of(found, without=["before"])
+            case _, Prospect() | Solution() as found:
                 record |= to_dict(found)
-            case "save", _ if outcome.set_aside:
-                record["set_aside"] = str(outcome.set_aside)
+            case "save", (_, Path() as aside):
+                record["set_aside"] = str(aside)
             case "cards", _:
                 record["history"] = [step.line for step in self.history.steps]
             case "help", _:
@@ -124,18 +116,16 @@ class Session:
         return record
 
     def obey(self, line: str) -> Outcome:
-        name = None
+        name = ""
         try:
             if len(line := clean_text(line, "the line").strip()) > MAX_LINE:
                 raise InputError(f"a line may have at most {MAX_LINE:,} characters.")
-            name, argument = split_command(line)
-            if name is None:
-                return self._play_or_name(line)
-            if argument and not COMMANDS[name].argument:
+            name, argument = split_command(line, is_naming=bool(self.table.unnamed))
+            if argument and name in COMMANDS and not COMMANDS[name].argument:
                 raise InputError(f"nothing follows `{name}`, but {quoted(argument)} does.")
-            return self._carry_out(name, argument)
+            return Outcome(name, self._carry_out(name, argument))
         except InputError as error:
-            return Outcome(name or "", error=str(error))
+            return Outcome(name, error=str(error))
 
     def suggest(self, exact: bool = False) -> Suggestion:
         with self.thinking():
@@ -147,69 +137,49 @@ class Session:
         return found
 
     def begin(self, history: History) -> None:
-        """Leave this game for another."""
-        self.leaving(self.history)
         self.history = history
         self.coach = Coach(history.start.rules, self.budget)
 
-    def _play_or_name(self, line: str) -> Outcome:
-        table = self.table
-        if line.startswith("#"):
-            return Outcome()
-        if table.unnamed and any(w == "??" or find_card(w) is not None for w in words(line)):
-            return self._carry_out("saw", line)
-        moves = [table.turn] if line.lower() in ("", "d") else typed_moves(table, line)
-        if not moves:
-            table.check_all_named()
-            advice = suggestion(line.split()[0], [*COMMANDS, "draw", "redeal"])
-            raise InputError(
-                f"{quoted(line)} is not a move or a command.{advice or ' Try `help`.'}"
-            )
-        return self._play(moves)
-
-    def _play(self, moves: list[Move]) -> Outcome:
-        self.history.play(moves)
-        return Outcome("move", moves)
-
-    def _carry_out(self, name: str, argument: str) -> Outcome:
-        history = self.history
+    def _carry_out(self, name: str, argument: str) -> object:
+        history, table = self.history, self.table
         match name:
+            case "move":
+                return history.play(typed_moves(table, argument))
             case "up":
-                return self._play(cards_up(self.table))
+                return history.play(cards_up(table))
             case "yes":
-                return self._play([self._suggested_move()])
+                return history.play([self._suggested_move()])
             case "saw":
-                history.saw(named_cards(argument))
+                history.saw(argument)
             case "undo":
-                return Outcome(name, history.undo(_count(argument)))
+                return history.undo(_count(argument))
             case "redo":
-                return Outcome(name, history.redo(_count(argument)))
+                return history.redo(_count(argument))
             case "restart":
-                return Outcome(name, history.undo(len(history.steps)))
+                return history.undo(len(history.steps))
             case "hint" | "peek":
                 found = self.suggest(exact=name == "peek")
                 history.hints += 1
-                return Outcome(name, found)
-            case "win" | "solution" | "review" | "rewind":
+                return found
+            case "win":
                 with self.thinking():
-                    return Outcome(name, self._answer(name))
+                    return self.coach.forecast(table)
+            case "solution":
+                history.hints += table.truth is not None
+                with self.thinking():
+                    return self.coach.solution(table)
+            case "review" | "rewind":
+                with self.thinking():
+                    review = self.coach.review(history.start, table)
+                return review if name == "review" else self._rewind(review)
             case "new":
                 self.begin(self._new_game(argument))
             case "load":
                 self.begin(saves.load(_file(name, argument)))
             case "save":
                 file = _file(name, argument)
-                return Outcome(name, file, set_aside=self.save(file))
-        return Outcome(name)
-
-    def _answer(self, question: str) -> Forecast | Solution | Review | list[str]:
-        if question == "win":
-            return self.coach.forecast(self.table)
-        if question == "solution":
-            self.history.hints += self.table.truth is not None
-            return self.coach.solution(self.table)
-        found = self.coach.review(self.history.start, self.table)
-        return found if question == "review" else self._rewind(found)
+                return file, self.save(file)
+        return None
 
     def _rewind(self, found: Review) -> list[str]:
         if found.end_verdict == "won":

@@ -9,9 +9,9 @@ from solver.formats.sources import is_json
 from solver.game.cards import Card
 from solver.game.moves import Move
 from solver.game.pysol import is_forced_fill
-from solver.game.referee import Game
+from solver.session.commands import COMMANDS
 from solver.session.tabletop import Tabletop
-from solver.wording import listed
+from solver.wording import listed, quoted, suggestion
 
 _PILES = {"R": "reserve", "W": "waste", "S": "stock"}
 _SHORT_MOVE = re.compile(
@@ -19,9 +19,10 @@ _SHORT_MOVE = re.compile(
 )
 
 
-def typed_moves(table: Tabletop, line: str) -> list[Move] | None:
-    """One move in short, or any number as a moves file has them. None if the line is neither."""
-    text = " ".join(plain(line).upper().split())
+def typed_moves(table: Tabletop, line: str) -> list[Move]:
+    """One move in short, or any number as a moves file has them."""
+    if (text := " ".join(plain(line).upper().split())) in ("", "D"):
+        return [table.turn]
     if match := _SHORT_MOVE.fullmatch(text):
         table.check_all_named()
         cards = _cards_meant(table, match["source"])
@@ -31,9 +32,11 @@ def typed_moves(table: Tabletop, line: str) -> list[Move] | None:
         moves = [Move("column" if column else "foundation", card, column) for card in cards]
         likeliest = moves[0] if column else moves[-1]
         return [next((move for move in moves if move in table.legal), likeliest)]
-    if is_json(text) or not re.match(r"DRAW|REDEAL|.*[-→]", text):
-        return None
-    return moves_in(line)
+    if not is_json(text) and re.match(r"DRAW|REDEAL|.*[-→]", text) and (moves := moves_in(line)):
+        return moves
+    table.check_all_named()
+    advice = suggestion(line.split()[0], [*COMMANDS, "draw", "redeal"])
+    raise InputError(f"{quoted(line)} is not a move or a command.{advice or ' Try `help`.'}")
 
 
 def cards_up(table: Tabletop) -> list[Move]:
@@ -68,7 +71,7 @@ def _cards_meant(table: Tabletop, source: str) -> list[Card]:
 
 def _sensible_move(table: Tabletop, cards: list[Card]) -> Move:
     """Up if it can go; else onto a card; else into a space. Two cards to lie on need a choice."""
-    game = Game(table.guess, table.rules)
+    game = table.game()
     moves = [move for move in table.legal if move.card in cards]
     fills = [move for move in moves if is_forced_fill(game, move)]
     raises = [move for move in moves if move.column is None]

@@ -62,22 +62,11 @@ def winnable_game(rules: Rules, dealer: str, difficulty: str | None, budget: Bud
     raise NoDealError(f"{none} under these rules.")
 
 
-def interview(rules: Rules, answers: Sequence[str]) -> str | PartialPosition:
-    """The next question about a real game, or its position once all are answered.
+def questions_about(rules: Rules) -> Generator[str, str, PartialPosition]:
+    """Yields each question about a real game, is sent its answer, and returns the position.
 
     Raises InputError for an answer that cannot be. The game itself asks for the piles' top cards.
     """
-    questions = _questions(rules)
-    try:
-        question = next(questions)
-        for answer in answers:
-            question = questions.send(answer.strip())
-    except StopIteration as end:
-        return cast(PartialPosition, end.value)
-    return question
-
-
-def _questions(rules: Rules) -> Generator[str, str, PartialPosition]:
     answer = yield "Has it just been dealt? Press Enter for yes, or type no."
     if answer.lower() not in ("", "y", "yes", "n", "no"):
         raise InputError(f"answer yes or no, not {quoted(answer)}.")

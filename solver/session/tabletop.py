@@ -69,7 +69,10 @@ class Tabletop:
 
     @cached_property
     def legal(self) -> list[Move]:
-        return [] if self.unnamed else Game(self.guess, self.rules).legal_moves()
+        return [] if self.unnamed else self.game().legal_moves()
+
+    def game(self) -> Game:
+        return Game(self.guess, self.rules)
 
     @property
     def turn(self) -> Move:
@@ -148,14 +151,9 @@ class Tabletop:
     def _with_card(self, place: Place, card: Card) -> "Tabletop":
         if reason := self.objection_to_naming(place.pile, card):
             raise InputError(f"that cannot be: {reason}. If an earlier card was wrong, `undo`.")
-        piles = {name: list(getattr(self.seen, name)) for name in PILES}
-        piles[place.pile][-1 - place.depth] = card
-        seen = replace(
-            self.seen,
-            reserve=tuple(piles["reserve"]),
-            waste=tuple(piles["waste"]),
-            stock=tuple(piles["stock"]),
-        )
+        pile = list(getattr(self.seen, place.pile))
+        pile[-1 - place.depth] = card
+        seen = replace(self.seen, **{place.pile: tuple(pile)})  # type: ignore[arg-type]
         return self._knowing(seen, self.unknown - {card}, self.in_hand - {card})
 
     def _followed(self, game: Game, move: Move) -> "Tabletop":
@@ -190,6 +188,10 @@ class Tabletop:
             seen, stock_any_order=tuple(sorted(in_stock)), unseen=tuple(sorted(unknown - in_stock))
         )
         return replace(self, seen=seen, in_hand=in_hand)
+
+
+def card_text(cards: Sequence[Card | None]) -> str:
+    return " ".join("??" if card is None else str(card) for card in cards)
 
 
 def _unknown_in_view(seen: PartialPosition, rules: Rules, also: list[Place]) -> tuple[Place, ...]:

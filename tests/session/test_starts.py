@@ -2,12 +2,20 @@ import pytest
 
 from solver import InputError, Rules, deal, parse_partial_position
 from solver.game.cards import card_names
-from solver.session.starts import interview
+from solver.session.starts import questions_about
 from solver.session.tabletop import Tabletop
 from tests.session.dealers import App
 
 WHIZZ = Rules.preset()
 UNDER_WAY = ["no", "k", "4c 2h as", "8h 7s", "", "2s ad", "qh", "4", "17", "1"]
+
+
+def interview(rules, answers):
+    questions = questions_about(rules)
+    with pytest.raises(StopIteration) as end:  # noqa: PT012
+        for answer in [None, *answers]:
+            questions.send(answer)
+    return end.value.value
 
 
 @pytest.mark.parametrize("preset", ["whizz", "storehouse", "superior", "chameleon"])

@@ -2,8 +2,9 @@
 
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import asdict
 from signal import SIG_DFL, SIG_IGN
 from typing import Any
 
@@ -11,14 +12,16 @@ import click
 
 from solver.analysis.grading import DIFFICULTIES
 from solver.cli.interactive.choosing import LATEST, named_game
+from solver.cli.interactive.dialogue import converse, serve
+from solver.cli.interactive.interview import Interview
 from solver.cli.interactive.keeper import Keeper
-from solver.cli.interactive.lines import read_line
+from solver.cli.interactive.screens import open_screen
 from solver.cli.options import budget_options, dealer_option, rule_options
-from solver.cli.terminal import ANSWERED, BAD_INPUT, UNDECIDED, compiling_notice, say, show_json
+from solver.cli.terminal import ANSWERED, BAD_INPUT, UNDECIDED, say
 from solver.errors import InputError
 from solver.session import saves
 from solver.session.history import History
-from solver.session.session import Outcome, Session, budget_for
+from solver.session.session import Session, budget_for
 from solver.session.starts import DEFAULT_TIMEOUT, NoDealError
 
 
@@ -71,8 +74,7 @@ def command(
       canfield-solve game --follow --rules classic
       canfield-solve game --resume
     """
-    limits: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "memory": memory}
-    budget = budget_for(**limits)
+    budget = budget_for(max_nodes, timeout, memory)
     if save is not None and no_save:
         raise InputError("--save and --no-save contradict each other; give only one.")
     if save:
@@ -84,29 +86,20 @@ def command(
         return UNDECIDED
     if peek and not (isinstance(game, History) and game.start.truth):
         raise InputError("--peek needs a deal whose cards are all known; drop it.")
-    keeper = Keeper(save, say)
-    keep = (lambda _: None) if no_save else keeper.keep
-    with _signals_as_exits(), ExitStack() as stack, suppress(EOFError):
-
-        def start(history: History, busy: Callable[[], None]) -> Session:
-            session = Session(history, peek=peek, **limits)
-            session.thinking = lambda: _thinking(busy, lambda: keep(session.history))
-            session.leaving = keep
-            stack.callback(keeper.close)
-            stack.callback(lambda: keep(session.history))
-            return session
-
-        if as_json and isinstance(game, History):
-            _serve(start(game, lambda: None), keep, keeper)
+    with (
+        _signals_as_exits(),
+        open_screen(plain=as_json) as screen,
+        closing(Keeper(save, screen.tell, wanted=not no_save)) as keeper,
+        suppress(EOFError),
+    ):
+        interview = Interview(screen)
+        history = game if isinstance(game, History) else interview.ask(game)
+        session = Session(history, peek=peek, **asdict(budget))
+        session.thinking = screen.thinking
+        if as_json:
+            serve(session, screen, keeper)
         else:
-            from solver.cli.interactive.dialogue import converse
-            from solver.cli.interactive.interview import Interview
-            from solver.cli.interactive.screens import open_screen
-
-            questions = Interview(stack.enter_context(open_screen()))
-            keeper.tell = questions.screen.tell
-            history = game if isinstance(game, History) else questions.ask(game)
-            converse(start(history, questions.screen.busy), questions, keep)
+            converse(session, interview, keeper)
     return BAD_INPUT if keeper.has_lost_moves else ANSWERED
 
 
@@ -131,30 +124,3 @@ def _signals_as_exits() -> Iterator[None]:
         yield
     finally:
         handle_with(SIG_DFL)
-
-
-def _serve(session: Session, keep: Callable[[History], None], keeper: Keeper) -> None:
-    """Answer each line with a line of JSON."""
-    if session.peek:
-        with session.thinking():
-            from solver.solving import prepare
-
-            prepare(session.table.rules)
-    outcome = Outcome()
-    while True:
-        keep(session.history)
-        failure = {"save_error": keeper.failure} if keeper.failure else {}
-        show_json(session.reply(outcome) | failure)
-        if outcome.command == "quit" and not outcome.error:
-            return
-        outcome = session.obey(read_line())
-
-
-@contextmanager
-def _thinking(busy: Callable[[], None], keep: Callable[[], None]) -> Iterator[None]:
-    busy()
-    from solver.jit import watch_compiling
-
-    # Ctrl-C during compiling ends the process on the spot, so the game is saved first.
-    with watch_compiling(keep, lambda: None), compiling_notice():
-        yield

@@ -1,7 +1,6 @@
 """The cards as a player sees them. It is given only what is known, so it can give nothing away."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
 
 from rich import box
@@ -28,25 +27,6 @@ _PILES_WIDTH = 31
 _WASTE_SHOWN = 3
 
 
-@dataclass(frozen=True)
-class Look:
-    """How cards are drawn on one console."""
-
-    suits: str
-    border: box.Box
-    back: str
-
-    @staticmethod
-    def of(console: Console) -> "Look":
-        if console.options.ascii_only or not console.is_terminal:
-            return Look(SUIT_LETTERS, box.ASCII, "#")
-        # Without colour, the red suits are the hollow ones.
-        return Look("♣♥♠♦" if console.color_system else "♣♡♠♢", box.ROUNDED, "░")
-
-    def name(self, card: Card | None) -> str:
-        return "??" if card is None else RANK_NAMES[card.rank] + self.suits[card.suit]
-
-
 def header(history: History) -> Text:
     table = history.table
     rules, passes = table.rules, table.seen.redeals_used + 1
@@ -63,13 +43,11 @@ def header(history: History) -> Text:
 
 
 def board(
-    table: Tabletop, look: Look, marked: Collection[Card | None] = (), height: int | None = None
+    table: Tabletop, console: Console, marked: Collection[Card | None], height: int | None = None
 ) -> Text:
     """`marked` cards stand out. With a `height`, a long column leaves out its middle."""
-    painter, seen = _Painter(look, marked), table.seen
-    foundations = [
-        painter.pile(table.guess.foundation(suit)[-1:], empty=look.suits[suit]) for suit in range(4)
-    ]
+    painter, seen = _Painter(console, marked), table.seen
+    foundations = [painter.pile(table.guess.foundation(n)[-1:], painter.suits[n]) for n in range(4)]
     piles = [
         Text(f"Foundations, from {RANK_NAMES[seen.base]}"),
         *_side_by_side(foundations, [_CARD_WIDTH + 1] * 4),
@@ -99,10 +77,14 @@ def _side_by_side(blocks: Sequence[Sequence[Text]], widths: Sequence[int]) -> li
     ]
 
 
-@dataclass(frozen=True)
 class _Painter:
-    look: Look
-    marked: Collection[Card | None]
+    def __init__(self, console: Console, marked: Collection[Card | None]) -> None:
+        self.marked = marked
+        # Without colour, the red suits are the hollow ones.
+        self.suits = "♣♥♠♦" if console.color_system else "♣♡♠♢"
+        self.border, self.back = box.ROUNDED, "░"
+        if console.options.ascii_only or not console.is_terminal:
+            self.suits, self.border, self.back = SUIT_LETTERS, box.ASCII, "#"
 
     def pile(self, cards: PartialPile, empty: str = "", most: int | None = None) -> list[Text]:
         """Cards fanned downwards, in one border."""
@@ -118,7 +100,7 @@ class _Painter:
         seen = table.seen
         stock = self.pile(seen.stock[-1:])
         if seen.stock and not table.rules.open_stock:
-            stock = self._boxed([Text(self.look.back * 4)], _BACK)
+            stock = self._boxed([Text(self.back * 4)], _BACK)
         fanned = [self.pile((card,)) for card in seen.waste[-_WASTE_SHOWN:]] or [self.pile(())]
         waste = [
             Text().join([*(line[:4] for line in lines[:-1]), lines[-1]])
@@ -138,14 +120,12 @@ class _Painter:
         return [Text(" ").join(words[first : first + 7]) for first in range(0, len(words), 7)]
 
     def _face(self, card: Card | None) -> Text:
-        mark = "<" if card in self.marked else " "
-        return Text(f"{self.look.name(card):>3}{mark}", self._style(card))
-
-    def _style(self, card: Card | None) -> str:
-        return f"bold {_INK[(card or 0) & 1]} {_MARKED if card in self.marked else _FACE}"
+        name = "??" if card is None else RANK_NAMES[card.rank] + self.suits[card.suit]
+        mark, ground = ("<", _MARKED) if card in self.marked else (" ", _FACE)
+        return Text(f"{name:>3}{mark}", f"bold {_INK[(card or 0) & 1]} {ground}")
 
     def _boxed(self, rows: list[Text], style: str) -> list[Text]:
-        border = self.look.border
+        border = self.border
         middle = [Text.assemble(border.mid_left, row, border.mid_right) for row in rows]
         lines = [Text(border.get_top([4])), *middle, Text(border.get_bottom([4]))]
         for line in lines:

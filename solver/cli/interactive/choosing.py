@@ -70,7 +70,6 @@ def _chosen_game(choice: GameChoice, follow: bool) -> History:
     if partial := choice.seen():
         return History(start=Tabletop.laid_out(*partial), dealer=choice.dealer)
     so_far = choice.one()
-    start = Tabletop.laid_out(so_far.deal, so_far.rules)
     if follow:
         # Whoever wrote out every card knows them all, but not the shuffles to come.
         whole = so_far.position
@@ -82,7 +81,9 @@ def _chosen_game(choice: GameChoice, follow: bool) -> History:
             unseen=(),
         )
         return History(start=Tabletop.laid_out(known, so_far.rules), dealer=choice.dealer)
-    history = History(start=start, seed=so_far.seed, dealer=choice.dealer)
+    history = History(
+        start=Tabletop.laid_out(so_far.deal, so_far.rules), seed=so_far.seed, dealer=choice.dealer
+    )
     for move in so_far.played:
         history.play([move])
     return history

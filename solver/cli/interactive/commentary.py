@@ -10,11 +10,11 @@ from solver.formats.tables import table_lines
 from solver.game.moves import DRAW, Move
 from solver.game.partial import PartialPile
 from solver.game.referee import Game
-from solver.session.coach import Forecast, Solution, Suggestion, is_over
+from solver.session.coach import Forecast, Prospect, Solution, Suggestion, is_over
 from solver.session.commands import COMMANDS
 from solver.session.history import History
 from solver.session.session import Outcome, Session
-from solver.session.tabletop import Tabletop
+from solver.session.tabletop import Tabletop, card_text
 from solver.wording import counted, listed
 
 _MOVES_HELP = [
@@ -39,22 +39,21 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
         case _, Forecast() as found:
             return [_forecast(found)]
         case _, Solution() as found:
-            return [
-                solved(found),
-                *move_lines(table.truth or table.guess, table.rules, found.solution),
-            ]
+            listing = move_lines(table.truth or table.guess, table.rules, found.solution)
+            return [solved(found), *listing]
         case _, Review() as found:
             return _review(history, found)
-        case "move", list(moves):
+        case "move" | "up" | "yes", list(moves):
             return [made(table, len(moves))]
         case "undo" | "redo" | "restart" | "rewind", list(lines):
             steps = str(lines[0]) if len(lines) == 1 else counted(len(lines), "step")
             return [
                 f"Played {steps} again." if outcome.command == "redo" else f"Took back {steps}."
             ]
-        case "save", file:
-            aside = f" The game that was there is now in {outcome.set_aside}."
-            return [f"Saved to {file}.{aside if outcome.set_aside else ''}"]
+        case "save", (file, aside):
+            return [
+                f"Saved to {file}." + f" The game that was there is now in {aside}." * bool(aside)
+            ]
         case "rules", _:
             return [rules_in_words(table.rules)]
         case "new" | "load", _:
@@ -79,7 +78,7 @@ def welcome(history: History) -> str:
 def prospects(session: Session, outcome: Outcome) -> tuple[list[str], Suggestion | None]:
     """What the player should know before the next line, and any move that it suggests."""
     table = session.table
-    has_moved = outcome.command in ("move", "saw", "redo") and not outcome.error
+    has_moved = outcome.command in ("move", "up", "yes", "saw", "redo") and not outcome.error
     if table.unnamed and table.question() in (outcome.error or ""):
         return [], None
     if table.unnamed:
@@ -185,10 +184,10 @@ def _key(command: str) -> str:
 
 
 def _described(table: Tabletop, move: Move) -> str:
-    return "Draw" if move == DRAW else in_words(Game(table.guess, table.rules), move)
+    return "Draw" if move == DRAW else in_words(table.game(), move)
 
 
-def _best_score(found: Suggestion | Forecast) -> str:
+def _best_score(found: Prospect) -> str:
     return f"a score of {'' if found.optimal else 'at least '}{found.best_score} is"
 
 
@@ -213,10 +212,8 @@ def _forecast(found: Forecast) -> str:
 
 def _review(history: History, found: Review) -> list[str]:
     if found.fatal_move and found.before:
-        fatal, game = (
-            history.table.moves()[found.fatal_move - 1],
-            Game(found.before, history.start.rules),
-        )
+        fatal = history.table.moves()[found.fatal_move - 1]
+        game = Game(found.before, history.start.rules)
         text = f"Move {found.fatal_move}, {fatal._replace(order=None)}, lost the game"
         if found.better:
             better = f" ({in_words(game, found.better)})" if found.better.card is not None else ""
@@ -265,7 +262,7 @@ def _nudge(table: Tabletop) -> list[str]:
 
 def _memory(table: Tabletop) -> list[tuple[str, str]]:
     def names(cards: PartialPile) -> str:
-        return " ".join("??" if card is None else str(card) for card in cards) or "(none)"
+        return card_text(cards) or "(none)"
 
     seen, moves = table.seen, table.moves()
     rows = [(f"Column {number}", names(cards)) for number, cards in enumerate(seen.columns, 1)]

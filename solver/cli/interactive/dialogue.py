@@ -1,19 +1,20 @@
-"""The back and forth with a person."""
+"""The back and forth with a person or a program."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 
 from solver.cli.interactive import commentary
 from solver.cli.interactive.interview import Interview
+from solver.cli.interactive.keeper import Keeper
 from solver.cli.interactive.screens import Screen
+from solver.cli.terminal import engine_for, show_json
 from solver.game.cards import DECK, Card
 from solver.game.moves import DRAW, Move
 from solver.session.coach import Solution
 from solver.session.commands import COMMANDS, split_command
-from solver.session.history import History
 from solver.session.session import Outcome, Session
 from solver.session.tabletop import Tabletop
 
@@ -27,17 +28,30 @@ _WATCH_KEYS = [
 ]
 
 
-def converse(session: Session, questions: Interview, keep: Callable[[History], None]) -> None:
-    """Until `quit`. `keep` saves the game. Raises EOFError at the end of input."""
-    screen, outcome = questions.screen, Outcome("load")
-    while outcome.command != "quit" or outcome.error:
-        keep(session.history)
+def serve(session: Session, screen: Screen, keeper: Keeper) -> None:
+    """Answer each line with a line of JSON, until `quit`. Raises EOFError at the end of input."""
+    if session.peek:
+        with engine_for(session.table.rules):
+            pass
+    outcome = Outcome()
+    while True:
+        keeper.keep(session.history)
+        failure = {"save_error": keeper.failure} if keeper.failure else {}
+        show_json(session.reply(outcome) | failure)
+        if outcome == Outcome("quit"):
+            return
+        outcome = session.obey(screen.ask())
+
+
+def converse(session: Session, interview: Interview, keeper: Keeper) -> None:
+    """The same in words and pictures."""
+    screen, outcome = interview.screen, Outcome("load")
+    while outcome != Outcome("quit"):
+        keeper.keep(session.history)
         if page := commentary.page(session, outcome):
             screen.show_lines(page)
-            if screen.is_live and (line := screen.ask("Enter goes back ", _choices(session.table))):
-                outcome = _obey(session, questions, line)
-            else:
-                outcome = Outcome()
+            line = screen.is_live and screen.ask("Enter goes back ", _choices(session.table))
+            outcome = _obey(session, interview, line) if line else Outcome()
             continue
         if screen.is_live and isinstance(outcome.answer, Solution) and outcome.answer.solution:
             _watch(session, screen, outcome.answer)
@@ -51,16 +65,16 @@ def converse(session: Session, questions: Interview, keep: Callable[[History], N
             marked.append(suggestion.hint.card)
         screen.show(session.history, said + prospects, commentary.keys(table), marked)
         line = screen.ask("saw " if table.unnamed else "", _choices(table))
-        outcome = _obey(session, questions, line)
+        outcome = _obey(session, interview, line)
 
 
-def _obey(session: Session, questions: Interview, line: str) -> Outcome:
+def _obey(session: Session, interview: Interview, line: str) -> Outcome:
     """In a game that is followed, `new` and an `undo` past the start lead to the questions."""
     history, command = session.history, split_command(line)
-    mending = command == ("undo", "") and history is questions.history and not history.steps
+    mending = command == ("undo", "") and history is interview.history and not history.steps
     if not (mending or (command == ("new", "") and not history.start.truth)):
         return session.obey(line)
-    session.begin(questions.ask(history.start.rules, last_only=mending))
+    session.begin(interview.ask(history.start.rules, last_only=mending))
     return Outcome("new")
 
 

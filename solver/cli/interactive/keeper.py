@@ -19,8 +19,9 @@ class Keeper:
     `tell` is given each warning at once. `failure` says why the last save failed, if it did.
     """
 
-    def __init__(self, file: str | None, tell: Callable[[str], None]) -> None:
+    def __init__(self, file: str | None, tell: Callable[[str], None], wanted: bool = True) -> None:
         self.file = file
+        self.wanted = wanted
         self.tell = tell
         self.failure: str | None = None
         self.has_lost_moves = False
@@ -59,7 +60,7 @@ class Keeper:
     def _save(self, history: History) -> None:
         # A deal that was only looked at can be named again.
         is_new = history.difficulty or history.start.unnamed
-        if not (self.file or self._path or history.steps or is_new):
+        if not (self.wanted and (self.file or self._path or history.steps or is_new)):
             return
         try:
             self._path = self._written(history)
@@ -82,6 +83,6 @@ class Keeper:
             if aside := saves.save(history, self.file):
                 self.tell(f"The game that was in {self.file} is now in {aside}.")
             return asked
-        if (path := saves.save_beside(history, asked, self._path)) != self._path:
+        if (path := saves.save_beside(history, asked)) != self._path:
             self.tell(f"Something else has taken {self._path}, so this game is now in {path}.")
         return path

@@ -3,15 +3,14 @@
 import os
 import sys
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from solver.cli.interactive.board import FULL_HEIGHT, LEAST_HEIGHT, WIDTH, Look, board, header
-from solver.cli.interactive.lines import read_line
-from solver.cli.terminal import is_terminal, say
+from solver.cli.interactive.board import FULL_HEIGHT, LEAST_HEIGHT, WIDTH, board, header
+from solver.cli.terminal import compiling_notice, is_terminal, say
 from solver.game.cards import Card
 from solver.session.history import History
 
@@ -31,8 +30,7 @@ class Screen:
     def show(
         self, history: History, said: Sequence[str], keys: str, marked: Collection[Card | None] = ()
     ) -> None:
-        cards = board(history.table, Look.of(self.console), marked)
-        self.show_lines(said, header(history), cards)
+        self.show_lines(said, header(history), board(history.table, self.console, marked))
 
     def show_lines(self, lines: Sequence[str], *above: RenderableType) -> None:
         with self.console.capture() as captured:
@@ -41,10 +39,16 @@ class Screen:
 
     def ask(self, prompt: str = "", choices: Sequence[str] = ()) -> str:
         """The next line. Raises EOFError at the end of input."""
-        return read_line()
+        if sys.stdin is None or not (data := sys.stdin.buffer.readline()):
+            raise EOFError
+        # Bytes that are not UTF-8 only make a bad line.
+        return data.decode("utf-8-sig", "replace").strip()
 
-    def busy(self) -> None:
-        """Called before anything that may take a while."""
+    def thinking(self) -> AbstractContextManager[None]:
+        """Goes around anything that may take a while."""
+        if self.is_live:
+            self.console.print(" Thinking...", style="dim", end="\r")
+        return compiling_notice()
 
     def tell(self, message: str) -> None:
         """Say something that must not be missed."""
@@ -57,13 +61,15 @@ class LiveScreen(Screen):
     is_live = True
 
     def __init__(self) -> None:
-        from prompt_toolkit import PromptSession
+        from prompt_toolkit.shortcuts import CompleteStyle, PromptSession
 
         self.console = Console(color_system=None if os.environ.get("NO_COLOR") else "auto")
         # Each view starts at the top, so there is no need to ask the terminal where its cursor is.
         os.environ["PROMPT_TOOLKIT_NO_CPR"] = "1"
         self._prompt: PromptSession[str] = PromptSession(
-            complete_while_typing=False, reserve_space_for_menu=3
+            complete_while_typing=False,
+            reserve_space_for_menu=3,
+            complete_style=CompleteStyle.MULTI_COLUMN,
         )
         self.told: list[str] = []
         self._shown = 0
@@ -79,14 +85,9 @@ class LiveScreen(Screen):
 
     def ask(self, prompt: str = "", choices: Sequence[str] = ()) -> str:
         from prompt_toolkit.completion import WordCompleter
-        from prompt_toolkit.shortcuts import CompleteStyle
 
         completer = WordCompleter(list(choices), ignore_case=True, WORD=True)
-        style = CompleteStyle.MULTI_COLUMN
-        return self._prompt.prompt(f" {prompt}> ", completer=completer, complete_style=style)
-
-    def busy(self) -> None:
-        self.console.print(" Thinking...", style="dim", end="\r")
+        return self._prompt.prompt(f" {prompt}> ", completer=completer)
 
     def tell(self, message: str) -> None:
         """It shows in the next view, and again once the screen has closed."""
@@ -110,13 +111,13 @@ def frame(
     lines = [line for text in said for line in Text.from_ansi(text).wrap(console, width)]
     lines += [Text()] * (_MESSAGE_ROWS - len(lines))
     height = max(LEAST_HEIGHT, min(FULL_HEIGHT, console.height - _OTHER_ROWS - len(lines)))
-    cards = board(history.table, Look.of(console), marked, height)
+    cards = board(history.table, console, marked, height)
     return Group(header(history), cards, Padding(Group(*lines, Text.from_ansi(keys)), (0, 1)))
 
 
 @contextmanager
-def open_screen() -> Iterator[Screen]:
-    if not (is_terminal(sys.stdin) and is_terminal(sys.stdout)) or os.getenv("TERM") == "dumb":
+def open_screen(plain: bool) -> Iterator[Screen]:
+    if plain or not all(map(is_terminal, (sys.stdin, sys.stdout))) or os.getenv("TERM") == "dumb":
         yield Screen()
         return
     screen = LiveScreen()

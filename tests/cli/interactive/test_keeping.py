@@ -178,9 +178,9 @@ def test_a_long_game_is_saved_less_often_but_whole_at_the_end(monkeypatch):
     monkeypatch.setattr(keeper, "LONG_GAME", 10)
     sizes, write = [], saves.save_beside
 
-    def noting(history, *places):
+    def noting(history, path):
         sizes.append(len(history.steps))
-        return write(history, *places)
+        return write(history, path)
 
     monkeypatch.setattr(saves, "save_beside", noting)
     replies("--seed 42 --rules classic --draw 34", *[""] * 301, "new 7")
