@@ -2,50 +2,40 @@
 
 from dataclasses import replace
 from itertools import takewhile
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from solver.game.moves import Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
 from solver.player import DEFAULT_EFFORT
+from solver.player.expert import Expert
 from solver.session.tabletop import Tabletop
 
-if TYPE_CHECKING:
-    from solver.player.expert import Expert
 
-# A move, and the card moves planned to follow it.
-Plan = tuple[Move | None, tuple[Move, ...]]
+class Plan(NamedTuple):
+    table: Tabletop
+    expert: Expert
+    move: Move | None
 
 
-class Adviser:
+def advise(table: Tabletop, last: Plan | None) -> Plan:
     """It is given what the player knows, and nothing else."""
-
-    def __init__(self) -> None:
-        self._last: tuple[Expert, Tabletop, Plan] | None = None
-
-    def advise(self, table: Tabletop) -> Plan:
-        from solver.player.expert import Expert, warm_up
-
-        table.check_all_named()
-        if table.score == 52:
-            return None, ()
-        seen, rules = _game_to_plan(table)
-        expert = None
-        if self._last:
-            planner, asked, plan = self._last
-            if asked is table:
-                return plan
-            # Only a whole plan is sure to make progress, so one that is being followed goes on.
-            if (table.before, table.last_move, rules) == (asked, plan[0], planner.rules):
-                expert = planner
-        if not expert:
-            warm_up(rules)
-            expert = Expert(rules, 0, DEFAULT_EFFORT)
-        move = expert.choose(seen)
-        if move is None and rules != table.rules and not _has_idled_for_a_pass(table):
-            move = table.turn
-        self._last = expert, table, (move, tuple(expert.intentions(seen.base)))
-        return self._last[2]
+    if last and last.table is table:
+        return last
+    seen, rules = _game_to_plan(table)
+    # Only a whole plan is sure to make progress, so one that is being followed goes on.
+    if last and (table.before, table.last_move, rules) == (
+        last.table,
+        last.move,
+        last.expert.rules,
+    ):
+        expert = last.expert
+    else:
+        expert = Expert(rules, 0, DEFAULT_EFFORT)
+    move = expert.choose(seen)
+    if move is None and rules != table.rules and not _has_idled_for_a_pass(table):
+        move = table.turn
+    return Plan(table, expert, move)
 
 
 def _game_to_plan(table: Tabletop) -> tuple[PartialPosition, Rules]:

@@ -1,6 +1,7 @@
 """Answers to a player's questions. What one search finds serves the later ones of that game."""
 
 from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING
 
 from solver.analysis.hints import ScoreChase, best_move
 from solver.analysis.oracle import Oracle
@@ -13,8 +14,10 @@ from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.rules import Rules
 from solver.result import Verdict
-from solver.session.adviser import Adviser
 from solver.session.tabletop import Tabletop
+
+if TYPE_CHECKING:
+    from solver.session.adviser import Plan
 
 CHANCE_NODES = 400_000
 
@@ -63,11 +66,16 @@ class Coach:
         self.budget = budget
         self._oracle: Oracle | None = None
         self._chase: ScoreChase | None = None
-        self._adviser = Adviser()
+        self._plan: Plan | None = None
 
     def advice(self, table: Tabletop) -> Suggestion:
-        move, then = self._adviser.advise(table)
-        return Suggestion(hint=move, then=then)
+        from solver.session.adviser import advise
+
+        table.check_all_named()
+        if table.score == 52:
+            return Suggestion(hint=None)
+        self._plan = plan = advise(table, self._plan)
+        return Suggestion(hint=plan.move, then=tuple(plan.expert.intentions(table.seen.base)))
 
     def exact_hint(self, table: Tabletop) -> Suggestion:
         """A move towards the win or the best score. If the budget hides both, the expert's."""

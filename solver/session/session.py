@@ -188,7 +188,7 @@ class Session:
             raise InputError("this game could never be won.")
         if found.fatal_move is None:
             raise InputError("the search could not tell in time which move lost the game.")
-        made = [len(step.table.moves()) for step in self.history.steps]
+        made = [step.table.moves_made for step in self.history.steps]
         return self.history.undo(sum(count >= found.fatal_move for count in made))
 
     def _suggested_move(self) -> Move:

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Generator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import pairwise
 from typing import Any, cast
 
@@ -29,13 +29,9 @@ _FRESH_SEEDS = range(1, 10**6)
 _NODES_A_DEAL = 200_000
 
 
-def seeded_game(
-    seed: int | str, rules: Rules, dealer: str, difficulty: str | None = None
-) -> History:
+def seeded_game(seed: int | str, rules: Rules, dealer: str) -> History:
     start = Tabletop.laid_out(deal(seed, rules, dealer=dealer), rules)
-    return History(
-        start=start, seed=seed_name(check_seed(seed, dealer)), dealer=dealer, difficulty=difficulty
-    )
+    return History(start=start, seed=seed_name(check_seed(seed, dealer)), dealer=dealer)
 
 
 class NoDealError(InputError):
@@ -58,7 +54,7 @@ def winnable_game(rules: Rules, dealer: str, difficulty: str | None, budget: Bud
     wanted, start = cast(Difficulty | None, difficulty), secrets.choice(_FRESH_SEEDS)
     limits: dict[str, Any] = asdict(budget) | {"max_nodes": _NODES_A_DEAL, "timeout": timeout}
     for found in find(rules, wanted, start, dealer=dealer, on_solve=check_time, **limits):
-        return seeded_game(found.seed, rules, dealer, found.difficulty)
+        return replace(seeded_game(found.seed, rules, dealer), difficulty=found.difficulty)
     raise NoDealError(f"{none} under these rules.")
 
 

@@ -16,6 +16,8 @@ from solver.game.validation import check_position
 from solver.player.observation import check_seen, filled_in, observe
 from solver.wording import counted, listed
 
+# Every moment is held for `undo`, so this bounds the memory, and the time to open a saved game.
+MAX_MOVES = 1_000_000
 PileName = Literal["reserve", "waste", "stock"]
 PILES: tuple[PileName, ...] = ("reserve", "waste", "stock")
 
@@ -40,6 +42,7 @@ class Tabletop:
     unnamed: tuple[Place, ...] = ()
     in_hand: frozenset[Card] = frozenset()
     covers_cards: bool = False
+    moves_made: int = 0
     last_move: Move | None = None
     before: "Tabletop | None" = field(default=None, repr=False)
 
@@ -89,16 +92,19 @@ class Tabletop:
     def after(self, move: Move) -> "Tabletop":
         """Raises InputError for a move that cannot be made, and gives no hidden card away."""
         self.check_all_named()
+        if self.moves_made == MAX_MOVES:
+            raise InputError(f"a game may have at most {MAX_MOVES:,} moves.")
         if move.card in self.unknown:
             raise IllegalMoveError(str(move), f"{move.card} is not in view")
         if move.order is not None and None in self.seen.waste:
             raise IllegalMoveError("redeal", "the waste has unnamed cards, so give no order")
         game = Game(self.truth or self.guess, self.rules)
         game.play(move)
-        if not self.truth:
-            return replace(self._followed(game, move), last_move=move, before=self)
-        seen = observe(game, self.rules)
-        return replace(self, seen=seen, truth=game.position(), last_move=move, before=self)
+        if self.truth:
+            table = replace(self, seen=observe(game, self.rules), truth=game.position())
+        else:
+            table = self._followed(game, move)
+        return replace(table, moves_made=self.moves_made + 1, last_move=move, before=self)
 
     def named(self, cards: Sequence[Card | None]) -> "Tabletop":
         """With the cards that came into view. None passes over one that lies covered."""

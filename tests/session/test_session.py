@@ -103,6 +103,14 @@ def test_a_bad_line_changes_nothing(line, cause):
     assert not session.history.steps
 
 
+def test_a_game_has_only_so_many_moves(monkeypatch):
+    monkeypatch.setattr("solver.session.tabletop.MAX_MOVES", 3)
+    session = Session(deal(42))
+    errors = [session.send(line)["error"] for line in ("draw x4", "draw x3", "draw", "undo", "kc")]
+    refusal = "a game may have at most 3 moves."
+    assert errors == [refusal, None, refusal, None, None]
+
+
 def test_a_reply_shows_no_hidden_card():
     reply = Session(deal(42), peek=True).send("draw")
     assert reply["deal"]["reserve"] == ["??"] * 12 + ["5S"]

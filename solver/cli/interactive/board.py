@@ -34,7 +34,7 @@ def header(history: History) -> Text:
     if history.seed is not None:
         game = f"{'Game' if history.dealer == 'pysol' else 'Seed'} {history.seed}"
     limit = "" if rules.redeals == "unlimited" else f" of {rules.redeals + 1}"
-    counts = f"   Moves {len(table.moves())}   Pass {passes}{limit} "
+    counts = f"   Moves {table.moves_made}   Pass {passes}{limit} "
     right = Text.assemble((f"  Score {table.score}", "bold"), counts)
     left = Text.assemble((f" {game}", "bold"), f", {history.difficulty}" * bool(history.difficulty))
     left.append(f", {rules.name}")

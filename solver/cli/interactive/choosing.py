@@ -1,6 +1,6 @@
 """Which game the command line asks for."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import click
@@ -11,6 +11,7 @@ from solver.cli.options import RuleChoice
 from solver.cli.terminal import compiling_notice
 from solver.errors import InputError
 from solver.game.deals import default_rules
+from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
 from solver.session import saves
 from solver.session.history import History
@@ -72,18 +73,10 @@ def _chosen_game(choice: GameChoice, follow: bool) -> History:
     so_far = choice.one()
     if follow:
         # Whoever wrote out every card knows them all, but not the shuffles to come.
-        whole = so_far.position
-        known = replace(
-            Tabletop.laid_out(whole, so_far.rules).seen,
-            reserve=whole.reserve,
-            stock=whole.stock,
-            stock_any_order=(),
-            unseen=(),
-        )
+        known = replace(PartialPosition(**asdict(so_far.position)), shuffle_seed=0)
         return History(start=Tabletop.laid_out(known, so_far.rules), dealer=choice.dealer)
-    history = History(
-        start=Tabletop.laid_out(so_far.deal, so_far.rules), seed=so_far.seed, dealer=choice.dealer
-    )
+    start = Tabletop.laid_out(so_far.deal, so_far.rules)
+    history = History(start=start, seed=so_far.seed, dealer=choice.dealer)
     for move in so_far.played:
         history.play([move])
     return history

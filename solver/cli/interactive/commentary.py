@@ -68,7 +68,7 @@ def complaint(error: str) -> str:
 
 def welcome(history: History) -> str:
     if history.steps:
-        return f"Going on after {counted(len(history.table.moves()), 'move')}."
+        return f"Going on after {counted(history.table.moves_made, 'move')}."
     if not history.table.truth:
         return "Make each move in your own game, and type it here."
     promise = "This deal can be won. " if history.difficulty else ""
@@ -159,19 +159,17 @@ def solved(found: Solution) -> str:
 
 def made(table: Tabletop, count: int) -> str:
     """The last `count` moves, which led to the table."""
-    move, before = table.last_move, table.before
-    assert move is not None
-    assert before is not None
     moves = table.moves()[-count:]
     if set(moves) == {DRAW}:
         times = f" {count} times" if count > 1 else ""
         top = table.seen.waste[-1]
         return f"Drew{times}." if top is None else f"Drew{times}: {top} is on the waste."
-    if move.kind == "redeal" and count == 1:
-        return "Shuffled and redealt." if table.rules.redeal_order == "shuffled" else "Redealt."
     if count > 1:
         return f"Played {listed(moves, most=8)}."
-    return f"{_described(before, move)}."
+    if moves[0].kind == "redeal":
+        return "Shuffled and redealt." if table.rules.redeal_order == "shuffled" else "Redealt."
+    assert table.before is not None
+    return f"{_described(table.before, moves[0])}."
 
 
 def coming(table: Tabletop, moves: list[Move]) -> str:
@@ -231,7 +229,7 @@ def _review(history: History, found: Review) -> list[str]:
 def _victory(session: Session, just_now: bool) -> list[str]:
     history, table = session.history, session.table
     redeals = table.seen.redeals_used - history.start.seen.redeals_used
-    costs = [counted(len(table.moves()), "move"), counted(redeals, "redeal")]
+    costs = [counted(table.moves_made, "move"), counted(redeals, "redeal")]
     if table.truth:
         costs += [counted(history.hints, "hint"), counted(history.undos, "undo")]
     text = f"{in_colour('You won!', 'won')} All 52 cards are up, after {listed(costs)}."
