@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from solver.pages.steps import Mark
+from solver.pages.steps import Mark, Step
 
 # Each has a shape of its own, so that none needs its colour.
 _SIGNS = {
@@ -19,25 +19,22 @@ def sign(mark: Mark) -> str:
     return f'<i class="sign {mark.kind}" role="img" aria-label="{name}">{shape}</i>'
 
 
-def mark_list(marks: Sequence[tuple[int, Mark]]) -> str:
-    """Each mark comes with the step that made its move."""
+def mark_list(steps: Sequence[Step]) -> str:
     return "".join(
-        f'<button data-go="{_landing(step, mark)}">{sign(mark)}<span>{escape(mark.text)}</span>'
-        "</button>"
-        for step, mark in marks
+        f'<button data-go="{at}">{sign(mark)}<span>{escape(mark.text)}</span></button>'
+        for at, mark in _landings(steps)
     )
 
 
-def curve(chances: Sequence[float], marks: Sequence[tuple[int, Mark]]) -> str:
-    """`chances` has one for the start and one for each step."""
-    last = len(chances) - 1
-    points = " ".join(f"{step},{100 * (1 - chance):.1f}" for step, chance in enumerate(chances))
+def curve(steps: Sequence[Step]) -> str:
+    chances = [step.chance for step in steps if step.chance is not None]
+    if (last := len(chances) - 1) < 1:
+        return ""
+    points = " ".join(f"{at},{100 * (1 - chance):.1f}" for at, chance in enumerate(chances))
     buttons = "".join(
-        f'<button data-go="{_landing(step, mark)}" title="{escape(mark.text)}" '
-        f'style="left:{_landing(step, mark) / last:.2%};'
-        f'bottom:{chances[_landing(step, mark)]:.1%}" aria-label="{escape(mark.text)}">'
-        f"{sign(mark)}</button>"
-        for step, mark in marks
+        f'<button data-go="{at}" title="{escape(mark.text)}" aria-label="{escape(mark.text)}" '
+        f'style="left:{at / last:.2%};bottom:{chances[at]:.1%}">{sign(mark)}</button>'
+        for at, mark in _landings(steps)
     )
     return (
         '<figure><figcaption>Chance of a win: <b id="chance"></b></figcaption>'
@@ -56,6 +53,6 @@ def percent(chance: float) -> str:
     return "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"
 
 
-def _landing(step: int, mark: Mark) -> int:
-    """A choice is best seen before it is made, and luck after it has come."""
-    return step - mark.is_a_choice
+def _landings(steps: Sequence[Step]) -> list[tuple[int, Mark]]:
+    """The step that each mark opens: a choice before it is made, and luck after it has come."""
+    return [(at - mark.is_a_choice, mark) for at, step in enumerate(steps) for mark in step.marks]

@@ -26,6 +26,12 @@ def step_words(before: View, after: View, rules: Rules, moves: Sequence[Move]) -
     return f"{text}: {', '.join(shown)}" if shown else text
 
 
+def ending(view: View) -> str:
+    if (up := sum(view.foundations)) == 52:
+        return "Won: all 52 cards are up."
+    return f"The moves end here, with {counted(up, 'card')} up."
+
+
 def move_words(before: View, rules: Rules, move: Move) -> str:
     """As HTML. It names no card that the move would turn up."""
     if move == DRAW:

@@ -86,7 +86,7 @@ def test_moves_are_told_in_words_with_draws_together():
         ("15", "Q♠ from the waste to its foundation"),
     ]
     assert frames(page)[-1]["moved"] == "QS"
-    assert text(frames(page)[-1]["remarks"]) == "The end, with 2 cards up."
+    assert text(frames(page)[-1]["remarks"]) == "The moves end here, with 2 cards up."
 
 
 def test_hundreds_of_draws_are_one_step_unless_one_is_marked():
