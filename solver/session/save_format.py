@@ -47,7 +47,7 @@ def record_in(data: bytes) -> dict[str, Any] | None:
         raise InputError(f"{_TOO_LARGE}.")
     if len(data) <= MAX_FILE_SIZE:
         text = clean_text(data, "its text")
-        value = parse_json(text) if is_json(text) else None
+        value = parse_json(text) if FORMAT in text and is_json(text) else None
     else:
         # Too long for the reader that forgives an editor's habits.
         try:

@@ -73,10 +73,9 @@ class Keeper:
 
     def _written(self, history: History) -> Path:
         if not self.file:
-            was_saved = bool(history.files)
-            path, first = saves.keep(history), saves.kept_path(history)
-            if not was_saved and path.name != first.name:
-                self.tell(f"An earlier game of this deal is kept too, as {first}.")
+            known, first = set(history.files), saves.kept_path(history)
+            if (path := saves.keep(history)) not in {first, *known}:
+                self.tell(f"Another game of this deal is kept too, as {first}.")
             return path
         asked = saves.resolved(self.file)
         if not self._path:

@@ -72,14 +72,14 @@ def test_the_printed_advice_goes_on_with_the_game_each_time():
 
 def test_each_game_resumed_from_a_copy_is_kept():
     game("--seed 42 --save f.json")
-    for lines in TWENTY, ["draw"]:
-        game("--resume f.json", *lines)
+    said = [game("--resume f.json", *lines).err for lines in (TWENTY, ["draw"])]
+    assert ["is kept too" in text for text in said] == [False, True]
     assert saved_lengths() == [0, 1, 20]
 
 
 def test_a_second_game_of_a_seed_is_kept_beside_the_first():
     first = game("--seed 42", *TWENTY).err.split()[2].rstrip(".")
-    assert f"An earlier game of this deal is kept too, as {first}" in game("--seed 42", "").err
+    assert f"Another game of this deal is kept too, as {first}" in game("--seed 42", "").err
     assert saved_lengths() == [1, 20]
     replies("--resume", "draw")
     replies(f"--resume {shlex.quote(first)}", "undo")
