@@ -1,13 +1,12 @@
 """A hint that uses only what the person asking can see."""
 
 import math
-import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from solver.budget import Budget
+from solver.budget import Budget, clock
 from solver.errors import InputError
 from solver.game.moves import Move
 from solver.game.partial import PartialPosition
@@ -17,7 +16,9 @@ from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
 from solver.intervals import wilson
 from solver.player.encoding import encode_move, encode_rules, encode_state
+from solver.player.endings import Ending, Expectimax, has_few_arrangements
 from solver.player.expert import Expert, warm_up
+from solver.player.explaining import plan_text, reason_for
 from solver.player.halving import Rollouts, Values, errors_of_leads
 from solver.player.observation import check_seen, filled_in, observe
 from solver.player.planner.network import VALUE_OF_A_CARD
@@ -25,7 +26,10 @@ from solver.player.planner.rollouts import take_lone_step
 from solver.player.playing import check_player
 
 DEFAULT_NODES = 1_000_000
+DEFAULT_EXACT_NODES = 3_000_000
 DEFAULT_LAYOUTS = 2000
+# Where every chance is exact, they give only the mean scores.
+FEW_LAYOUTS = 240
 MAX_LAYOUTS = 1_000_000
 LAYOUTS_A_ROUND = 12
 TO_THE_END = 10**6
@@ -38,12 +42,16 @@ WORTHWHILE = 0.02
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Chance:
-    """The share of guessed layouts that were won after a move, and its 95% interval."""
+    """The share of guessed layouts that were won after a move, and its 95% interval.
+
+    If `exact`, it is the chance under best play, and the interval has no width.
+    """
 
     chance: float
     low: float
     high: float
     mean_score: float
+    exact: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,7 +59,9 @@ class Advice:
     """Each legal move's chance, with `best` first.
 
     `best` is None if no move can gain anything. `then` has the card moves to follow it, up to the
-    next card that comes into view, without the draws that lead to them.
+    next card that comes into view, without the draws that lead to them. `plan` spells it
+    out with them, and `reason` says what it is for. `chance` is the position's. If that is
+    `exact`, no move wins more often than `best`.
     """
 
     moves: dict[Move, Chance]
@@ -60,6 +70,10 @@ class Advice:
     layouts: int
     nodes: int
     seconds: float
+    exact: bool = False
+    chance: float | None = None
+    reason: str = ""
+    plan: str = ""
 
 
 def hint_no_peek(
@@ -72,10 +86,11 @@ def hint_no_peek(
     effort: int | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> Advice:
-    """Estimate each legal move's chance without seeing hidden cards or coming shuffles.
+    """Each legal move's chance, without seeing hidden cards or coming shuffles.
 
-    A chance is how often the expert's quick play wins after the move, over layouts that fit what
-    is known. `max_nodes` and `timeout` limit those games, and `effort` the choice of `best`.
+    In an ending it is exact, if half of `max_nodes` and `timeout` is enough. Elsewhere it is how
+    often the expert's quick play wins after the move, over layouts that fit what is known, and
+    `effort` limits the choice of `best`.
     """
     if not isinstance(position, PartialPosition):
         check_position(position, rules)
@@ -86,39 +101,81 @@ def hint_no_peek(
     budget = Budget.of(max_nodes, timeout, None)
     effort = check_player("expert", player_seed, effort)
     warm_up(rules)
-    started = time.perf_counter()
-    expert, rollouts = Expert(rules, int(player_seed), effort), Rollouts(rules, CAPACITY)
-    best = expert.choose(position)
-    then = expert.intentions(position.base)
-    moves = sorted(known_moves(position, rules), key=lambda move: move != best)
+    started, seconds = clock(), timeout or math.inf
+    is_default = max_nodes is None and timeout is None
+    last_node = DEFAULT_NODES if is_default else budget.max_nodes or math.inf
+    moves = known_moves(position, rules)
+    ending, exact, nodes = None, {}, 0
+    if has_few_arrangements(position, rules):
+        most = DEFAULT_EXACT_NODES if is_default else last_node / 2
+        expectimax = Expectimax(rules, most, started + seconds / 2, progress)
+        if ending := expectimax.ending(position):
+            exact = _exact_chances(expectimax, position, moves, ending)
+        nodes = expectimax.nodes
+        last_node += nodes if is_default else 0
+
+    best: Move | None
+    if ending and ending.best:
+        best, then = ending.best, ending.then
+    else:
+        expert = Expert(rules, int(player_seed), effort)
+        best, then = expert.choose(position), tuple(expert.intentions(position.base))
+        nodes += expert.nodes
+        last_node += expert.nodes
+    moves.sort(key=lambda move: move != best)
     states = np.repeat(encode_state(position, rules), len(moves))
     for row, move in enumerate(moves):
         take_lone_step(states[row : row + 1], encode_rules(rules), encode_move(move, position.base))
-    is_default = max_nodes is None and timeout is None
-    last_node = DEFAULT_NODES if is_default else budget.max_nodes or math.inf
-    deadline = started + (timeout or math.inf)
-    rounds = []
-    for first in range(0, DEFAULT_LAYOUTS if is_default else MAX_LAYOUTS, LAYOUTS_A_ROUND):
+    layouts = DEFAULT_LAYOUTS if is_default else MAX_LAYOUTS
+    rollouts, rounds = Rollouts(rules, CAPACITY), []
+    for first in range(0, FEW_LAYOUTS if len(exact) == len(moves) else layouts, LAYOUTS_A_ROUND):
         rounds.append(
             rollouts.play_round(states, TO_THE_END, int(player_seed), first, LAYOUTS_A_ROUND)
         )
         if progress:
-            progress(rollouts.nodes)
-        if not moves or rollouts.nodes >= last_node or time.perf_counter() >= deadline:
+            progress(nodes + rollouts.nodes)
+        if not moves or nodes + rollouts.nodes >= last_node or clock() >= started + seconds:
             break
     values = np.hstack(rounds)
-    if moves and (better := _clearly_better(values)):
-        best, then = moves[better], []
-    chances = dict(zip(moves, map(_chance, values), strict=True))
+    if moves and not (ending and ending.best) and (better := _clearly_better(values)):
+        best, then = moves[better], ()
+
+    chances = {
+        move: _within(_chance(row), exact.get(move), ending.chance if ending else 1)
+        for move, row in zip(moves, values, strict=True)
+    }
     ranking = sorted(moves, key=lambda move: (move != best, -chances[move].chance))
+    figures = {move: found.chance for move, found in chances.items()}
     return Advice(
         moves={move: chances[move] for move in ranking},
         best=best,
-        then=tuple(then),
+        then=then,
         layouts=values.shape[1] if moves else 0,
-        nodes=expert.nodes + rollouts.nodes,
-        seconds=time.perf_counter() - started,
+        nodes=nodes + rollouts.nodes,
+        seconds=clock() - started,
+        exact=ending is not None,
+        chance=ending.chance if ending else figures[ranking[0]] if moves else 0.0,
+        reason=reason_for(position, rules, best, then, figures) if best else "",
+        plan=plan_text(position, rules, best, then) if best else "",
     )
+
+
+def _exact_chances(
+    expectimax: Expectimax, seen: PartialPosition, moves: list[Move], ending: Ending
+) -> dict[Move, float]:
+    """Those that the budget allows. A bad move can take far longer than the best."""
+    found = {
+        move: expectimax.chance(seen, move) if ending.best not in (None, move) else ending.chance
+        for move in moves
+    }
+    return {move: chance for move, chance in found.items() if chance is not None}
+
+
+def _within(estimate: Chance, exact: float | None, most: float) -> Chance:
+    if exact is not None:
+        return replace(estimate, chance=exact, low=exact, high=exact, exact=True)
+    low, chance, high = (min(x, most) for x in (estimate.low, estimate.chance, estimate.high))
+    return replace(estimate, chance=chance, low=low, high=high)
 
 
 def known_moves(seen: PartialPosition, rules: Rules) -> list[Move]:

@@ -15,7 +15,7 @@ from solver.player.networks import weights_for
 from solver.player.observation import observe, playable_cards
 from solver.player.planner.rollouts import take_lone_step
 from solver.player.planner.search import new_tree, search, unfold
-from solver.player.planner.state import Records
+from solver.player.planner.state import STATE, Records
 from solver.player.planner.steps import TURN
 
 MARGIN = 2.5
@@ -40,6 +40,8 @@ class Expert:
         self._tree = new_tree(min(max(effort, CAPACITY), MAX_CAPACITY))
         self._rollouts = rollouts or Rollouts(rules)
         self._steps: deque[int] = deque()
+        # Where the present plan leads.
+        self.destination = np.empty(0, STATE)
 
     @property
     def nodes(self) -> int:
@@ -48,7 +50,7 @@ class Expert:
     def choose(self, seen: PartialPosition) -> Move | None:
         """The next move, or None to stop. It must be played before the next call."""
         if not self._steps:
-            self._steps.extend(self._plan(encode_state(seen, self.rules)))
+            self._steps.extend(self.plan(encode_state(seen, self.rules)))
         if not self._steps:
             return None
         turn = DRAW if seen.stock else REDEAL
@@ -66,7 +68,7 @@ class Expert:
         """The card moves still to come in the present plan."""
         return [card_move(step, base) for step in self._steps if step != TURN]
 
-    def _plan(self, state: Records) -> list[int]:
+    def plan(self, state: Records) -> list[int]:
         """The steps up to the next card that comes into view. Each plan makes progress."""
         nodes = self._tree.nodes
         nodes[0] = state[0]
@@ -81,7 +83,8 @@ class Expert:
             choices.append(nodes["step"][end])
             end = nodes["parent"][end]
         steps = np.empty(2 * len(choices) + MAX_FORCED_STEPS, np.int16)
-        count = unfold(state, self._encoded, np.array(choices[::-1], np.int16), steps)
+        self.destination = state.copy()
+        count = unfold(self.destination, self._encoded, np.array(choices[::-1], np.int16), steps)
         return [int(step) for step in steps[:count]]
 
 

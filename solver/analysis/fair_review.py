@@ -1,0 +1,210 @@
+"""Luck or skill: each decision of a game, judged by what the player could see.
+
+The model is GNU Backgammon's analysis, which scores the moves and the dice apart. Each position
+gets one chance. A move costs what it takes from that, and a card that comes into view changes it
+by luck. So the chance at the start, less the costs, plus the luck, is the chance at the end.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from solver.analysis.allowance import Progress
+from solver.budget import Budget, clock
+from solver.errors import IllegalMoveError, InputError
+from solver.formats.move_files import as_moves, follow
+from solver.game.cards import Card
+from solver.game.moves import Move
+from solver.game.partial import PartialPosition
+from solver.game.position import Position
+from solver.game.pysol import is_forced_fill
+from solver.game.referee import Game
+from solver.game.rules import Rules, check_rules
+from solver.game.validation import check_position
+from solver.player import check_player
+from solver.player.observation import check_seen, filled_in, observe
+
+MISTAKE = 0.1
+LUCKY = 0.1
+MOST_LUCKY_TURNS = 5
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decision:
+    """A move that had an alternative. `move` is its place in the file, from 1.
+
+    `cost` is the chance after `best` less the chance after `played`; with none, they are the same
+    move. `then` has the card moves planned to follow `best`.
+    """
+
+    move: int
+    played: Move
+    best: Move
+    cost: float
+    mistake: bool
+    exact: bool
+    then: tuple[Move, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Moment:
+    """One move, and the chance after it and the cards that it has `shown`.
+
+    A fill that the file left out has the number of the move before it.
+    """
+
+    move: int
+    played: Move
+    chance: float
+    cost: float
+    luck: float
+    mistake: bool
+    shown: tuple[Card, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FairReview:
+    """`course` has every move. `unjudged` are those in doubt when the budget ran out."""
+
+    start_chance: float
+    end_chance: float
+    luck: float
+    decisions: tuple[Decision, ...]
+    course: tuple[Moment, ...]
+    nodes: int
+    seconds: float
+    unjudged: tuple[int, ...] = ()
+
+    @property
+    def mistakes(self) -> tuple[Decision, ...]:
+        return tuple(decision for decision in self.decisions if decision.mistake)
+
+    @property
+    def lucky_turns(self) -> tuple[Moment, ...]:
+        """The few largest turns of luck, good or bad, in the order of play."""
+        turns = [moment for moment in self.course if abs(moment.luck) >= LUCKY]
+        largest = sorted(turns, key=lambda moment: -abs(moment.luck))[:MOST_LUCKY_TURNS]
+        return tuple(moment for moment in turns if moment in largest)
+
+
+def review_no_peek(
+    position: Position,
+    rules: Rules,
+    moves: str | Iterable[Move | str],
+    *,
+    max_nodes: float | None = None,
+    timeout: float | None = None,
+    player_seed: int = 0,
+    progress: Progress | None = None,
+) -> FairReview:
+    """Judge each decision by what the player could see. The limits hold for the whole review."""
+    check_position(position, rules)
+    played = follow(position, rules, as_moves(moves))
+    game = Game(position, rules)
+    seen = [observe(game, rules)]
+    for move in played.moves:
+        game.play(move)
+        seen.append(observe(game, rules))
+    budget = Budget.of(max_nodes, timeout, None)
+    return _review(seen, rules, played.moves, played.numbers, budget, player_seed, progress)
+
+
+def review_seen(
+    seen: Sequence[PartialPosition],
+    rules: Rules,
+    moves: Sequence[Move],
+    *,
+    max_nodes: float | None = None,
+    timeout: float | None = None,
+    player_seed: int = 0,
+    progress: Progress | None = None,
+) -> FairReview:
+    """The same for a game with unknown cards: `seen` before each move, and after the last."""
+    check_rules(rules)
+    moves = as_moves(moves)
+    if len(seen) != len(moves) + 1 or not all(isinstance(one, PartialPosition) for one in seen):
+        raise InputError("give a PartialPosition for before each move, and one for after the last.")
+    for one in seen:
+        check_seen(one, rules)
+    for number, (before, move) in enumerate(zip(seen, moves, strict=False), 1):
+        reason = Game(filled_in(before), rules).objection(move)
+        if move.card in before.unseen + before.stock_any_order or None in before.reserve[-1:]:
+            reason = "a card that lies face up has not been named"
+        if reason:
+            raise IllegalMoveError(str(move), reason, number)
+    if None in seen[0].reserve[-1:]:
+        raise InputError("the reserve's top card lies face up; name it first.")
+    budget = Budget.of(max_nodes, timeout, None)
+    return _review(seen, rules, moves, range(1, len(seen)), budget, player_seed, progress)
+
+
+def _review(
+    seen: Sequence[PartialPosition],
+    rules: Rules,
+    moves: Sequence[Move],
+    numbers: Sequence[int],
+    budget: Budget,
+    player_seed: int,
+    progress: Progress | None,
+) -> FairReview:
+    from solver.analysis.assessing import Assessment
+
+    check_player("expert", player_seed, None)
+    shown = [_shown(seen[at], move, seen[at + 1], rules) for at, move in enumerate(moves)]
+    choices = [at for at, move in enumerate(moves) if _had_a_choice(seen[at], rules, move)]
+    found = Assessment(seen, rules, moves, shown, budget, int(player_seed), progress)
+    found.assess(choices)
+    course = [
+        Moment(
+            move=numbers[at],
+            played=move,
+            chance=found.chances[at + 1],
+            cost=found.costs[at],
+            luck=round(found.chances[at + 1] - found.chances[at] + found.costs[at], 11) + 0.0,
+            mistake=round(found.costs[at], 9) >= MISTAKE,
+            shown=shown[at],
+        )
+        for at, move in enumerate(moves)
+    ]
+    decisions = []
+    for at in choices:
+        best, *then = found.better[at] if found.costs[at] else (moves[at],)
+        decision = Decision(
+            move=numbers[at],
+            played=moves[at],
+            best=best,
+            cost=found.costs[at],
+            mistake=course[at].mistake,
+            exact=at >= found.exact_from,
+            then=tuple(then),
+        )
+        decisions.append(decision)
+    return FairReview(
+        start_chance=found.chances[0],
+        end_chance=found.chances[-1],
+        luck=sum((moment.luck for moment in course), 0.0),
+        decisions=tuple(decisions),
+        course=tuple(course),
+        nodes=found.judge.nodes,
+        seconds=clock() - found.judge.started,
+        unjudged=tuple(sorted(numbers[at] for at in found.unjudged)),
+    )
+
+
+def _had_a_choice(seen: PartialPosition, rules: Rules, move: Move) -> bool:
+    game = Game(filled_in(seen), rules)
+    unknown = seen.unseen + seen.stock_any_order
+    choices = [other for other in game.legal_moves() if other.card not in unknown]
+    return len(choices) > 1 and not is_forced_fill(game, move)
+
+
+def _shown(
+    before: PartialPosition, move: Move, after: PartialPosition, rules: Rules
+) -> tuple[Card, ...]:
+    """The cards that the move brought into view. A stock at will has no order to learn."""
+    unknown = set(before.unseen)
+    if not rules.stock_at_will:
+        unknown.update(before.stock_any_order)
+        if move.kind == "redeal" and rules.redeal_order == "shuffled":
+            unknown.update(card for card in before.waste if card is not None)
+    in_view = after.waste + after.stock[::-1] + after.reserve
+    return tuple(card for card in in_view if card is not None and card in unknown)

@@ -1,0 +1,68 @@
+"""The fair review in words."""
+
+from solver.analysis.fair_review import MISTAKE, Decision, FairReview, Moment
+from solver.game.moves import Move
+from solver.wording import counted, listed
+
+MOST_MISTAKES = 5
+
+
+def review_lines(review: FairReview) -> list[str]:
+    """Plain sentences, unwrapped: the summary, then the worst mistakes, then the turns of luck."""
+    mistakes = review.mistakes
+    worst = sorted(mistakes, key=lambda decision: -decision.cost)[:MOST_MISTAKES]
+    lines = summary_lines(review)
+    lines += [mistake_text(decision) for decision in mistakes if decision in worst]
+    if others := [decision.move for decision in mistakes if decision not in worst]:
+        lines.append(f"Smaller mistakes: move{'s' * (len(others) > 1)} {listed(others, most=8)}.")
+    return lines + [luck_text(moment) for moment in review.lucky_turns]
+
+
+def summary_lines(review: FairReview) -> list[str]:
+    cost = sum(decision.cost for decision in review.decisions)
+    luck = f"{'added' if review.luck >= 0 else 'took'} {_points(review.luck)}"
+    lines = [
+        f"The chance was {percent(review.start_chance)} at the start and "
+        f"{percent(review.end_chance)} at the end: decisions cost {_points(cost)}, and luck {luck}."
+    ]
+    if review.mistakes:
+        count = counted(len(review.mistakes), "mistake")
+        lines.append(f"{count} in {counted(len(review.decisions), 'decision')}.")
+    else:
+        lines.append(f"No mistake: no move was found to cost {_points(MISTAKE)} or more.")
+    if review.unjudged:
+        moves = f"move{'s' * (len(review.unjudged) > 1)} {listed(review.unjudged, most=8)}"
+        lines.append(f"The budget ran out with {moves} still in doubt.")
+    return lines
+
+
+def mistake_text(decision: Decision) -> str:
+    best = _name(decision.best)
+    if decision.best.card is None and decision.then:
+        best = f"drawing for {decision.then[0]}"
+    elif decision.best.card is None:
+        best = "drawing" if decision.best.kind == "draw" else "a redeal"
+    cost = f"{'' if decision.exact else 'about '}{_points(decision.cost)}"
+    return f"Move {decision.move}, {_name(decision.played)}, cost {cost}; {best} was better."
+
+
+def luck_text(moment: Moment) -> str:
+    turned = f" turned up {listed(moment.shown, most=3)}:" if moment.shown else " had"
+    kind = "good" if moment.luck > 0 else "bad"
+    move = f"Move {moment.move}" if moment.move else "The first fill"
+    return f"{move}, {_name(moment.played)},{turned} {_points(moment.luck)} of {kind} luck."
+
+
+def percent(chance: float) -> str:
+    """Only a certainty is 0% or 100%."""
+    if 0 < chance < 0.005 or 0.995 <= chance < 1:
+        return "under 1%" if chance < 0.5 else "over 99%"
+    return f"{chance:.0%}"
+
+
+def _points(chance: float) -> str:
+    return counted(round(100 * abs(chance)), "point")
+
+
+def _name(move: Move) -> str:
+    return str(move._replace(order=None))
