@@ -3,22 +3,18 @@
 python scripts/benchmark.py                                   # the standard sets
 python scripts/benchmark.py "whizz redeals=1" --seeds 1-2000 --max-nodes 100M
 python scripts/benchmark.py classic --seeds 1-300 --solvitaire PATH
-python scripts/benchmark.py classic --seeds 1-300 --release PYTHON
 python scripts/benchmark.py classic --seeds 1-300 --without each
-python scripts/benchmark.py classic --verdicts tests/data/verdicts/classic.csv
 
 The total of nodes is the same on every machine, so it shows whether a change altered the search.
 """
 
-import csv
 import json
 import resource
 import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -44,16 +40,6 @@ STANDARD_SETS = {"classic": "1-2000", "whizz": "1-300", "whizz redeals=unlimited
 SOLVITAIRE_GAMES = {Rules.preset("classic"): "canfield", Rules.preset("strict"): "canfield-strict"}
 SOLVITAIRE_VERDICTS = {"solved": "won", "unsolvable": "lost"}
 DEALS_A_TURN = 20
-RELEASE_PROGRAM = """
-import json, sys, time, solver
-options, max_nodes = json.loads(sys.argv[1])
-rules = solver.Rules.preset(**options)
-solver.solve(solver.deal(0, rules), rules, max_nodes=1)
-for seed in map(int, sys.stdin):
-    started = time.process_time()
-    result = solver.solve(solver.deal(seed, rules), rules, max_nodes=max_nodes)
-    print(json.dumps([seed, result.verdict, result.nodes, time.process_time() - started]))
-"""
 
 
 class Row(NamedTuple):
@@ -74,23 +60,6 @@ def solve_seed(
     return Row(seed, result.verdict, result.nodes, cpu, bool(result.optimal))
 
 
-@contextmanager
-def other_release(python: Path, rules: Rules, max_nodes: int) -> Iterator[Callable[[int], Row]]:
-    """Solves a seed under the release that this interpreter has installed."""
-    job = json.dumps([rules.to_stored(), max_nodes])
-    command = [str(python), "-P", "-u", "-c", RELEASE_PROGRAM, job]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-
-        def solve(seed: int) -> Row:
-            assert process.stdin
-            assert process.stdout
-            process.stdin.write(b"%d\n" % seed)
-            process.stdin.flush()
-            return Row(*json.loads(process.stdout.readline()))
-
-        yield solve
-
-
 def run_solvitaire(binary: Path, game: str, timeout: float, seed: int) -> Row:
     """Its verdict and CPU time, less the time it takes to start and to deal."""
 
@@ -109,19 +78,19 @@ def run_solvitaire(binary: Path, game: str, timeout: float, seed: int) -> Row:
 
 
 def measure(
-    solvers: dict[str, Callable[[int], Row]], seeds: list[int], logs: dict[str, Path | None]
+    solvers: dict[str, Callable[[int], Row]], seeds: list[int], log: Path | None
 ) -> dict[str, list[Row]]:
     """Each solver's rows. They take turns, so that a slow spell of the machine falls on all alike.
 
-    Rows that a solver's log has under its label are reused, and new ones are added.
+    Rows that the log has under a solver's label are reused, and new ones are added.
     """
-    saved = {label: read_log(logs[label], label) for label in solvers}
+    saved = {label: read_log(log, label) for label in solvers}
     for start in tqdm(range(0, len(seeds), DEALS_A_TURN), leave=False, disable=None):
         turn = seeds[start : start + DEALS_A_TURN]
         for label, solve in solvers.items():
             for seed in [seed for seed in turn if seed not in saved[label]]:
                 row = saved[label][seed] = solve(seed)
-                if log := logs[label]:
+                if log:
                     with log.open("a") as file:
                         print(json.dumps([label, *row]), file=file)
     return {label: [saved[label][seed] for seed in seeds] for label in solvers}
@@ -148,18 +117,15 @@ def report(label: str, rows: list[Row], best_score: bool) -> None:
         print(f"  best score proved for {proved:,} of the {verdicts['lost']:,} lost deals")
 
 
-def contradictions(source: str, rows: list[Row], verdicts: dict[int, str]) -> int:
-    differing = [row.seed for row in rows if {row.verdict, verdicts[row.seed]} == {"won", "lost"}]
-    print(f"  {len(differing)} contradict {source}", *differing)
-    return len(differing)
-
-
 def compare(label: str, theirs: list[Row], ours: list[Row]) -> int:
     """Report on another run of the same deals. Gives the number of verdicts that differ."""
     report(label, theirs, any(row.proved for row in theirs))
     ratio = sum(row.cpu for row in theirs) / sum(row.cpu for row in ours)
     print(f"  {ratio:,.2f} times our CPU time")
-    return contradictions("our verdicts", theirs, {row.seed: row.verdict for row in ours})
+    pairs = zip(theirs, ours, strict=True)
+    differing = [one.seed for one, two in pairs if {one.verdict, two.verdict} == {"won", "lost"}]
+    print(f"  {len(differing)} contradict our verdicts", *differing)
+    return len(differing)
 
 
 def named_setting(name: str) -> Rules:
@@ -183,40 +149,29 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--max-nodes", type=COUNT, default="10M", show_default=True)
 @click.option("--best-score", is_flag=True)
 @click.option("--engine", type=click.Choice(ENGINE_CHOICES), default="auto")
-@click.option("--release", type=FILE, help="A Python with another release, to run the same deals.")
 @click.option("--without", type=click.Choice([*SHORTCUTS, "each"]), multiple=True,
               help="Run again with this shortcut off.")  # fmt: skip
-@click.option("--verdicts", type=FILE, help="Take the seeds from a CSV of verdicts, and compare.")
 @click.option("--solvitaire", type=FILE, help="Run this Solvitaire binary on the same deals.")
 @click.option("--solvitaire-timeout", default=60.0, show_default=True, help="Seconds a deal.")
 @click.option("--log", type=click.Path(dir_okay=False, path_type=Path),
               help="Save each deal's result here, and reuse those already saved.")  # fmt: skip
-@click.option("--solvitaire-log", type=click.Path(dir_okay=False, path_type=Path),
-              help="The same for Solvitaire, while tuning.")  # fmt: skip
 def main(
     settings: tuple[str, ...],
     seeds: str | None,
     max_nodes: int,
     best_score: bool,
     engine: EngineChoice,
-    release: Path | None,
     without: tuple[str, ...],
-    verdicts: Path | None,
     solvitaire: Path | None,
     solvitaire_timeout: float,
     log: Path | None,
-    solvitaire_log: Path | None,
 ) -> None:
-    known = {}
-    if verdicts:
-        with verdicts.open() as file:
-            known = {int(row["seed"]): row["verdict"] for row in csv.DictReader(file)}
     wrong = 0
     for name in settings or (["classic"] if solvitaire else STANDARD_SETS):
         try:
             rules = named_setting(name)
             usual = "1-300" if solvitaire else STANDARD_SETS.get(name, "1-300")
-            chosen = Seeds(list(known) or seeds or usual)
+            chosen = Seeds(seeds or usual)
         except InputError as error:
             raise click.UsageError(str(error)) from None
         if solvitaire and rules not in SOLVITAIRE_GAMES:
@@ -228,21 +183,13 @@ def main(
         for shortcut in SHORTCUTS if "each" in without else without:
             switches = ALL_SHORTCUTS & ~SHORTCUTS[shortcut]
             solvers[f"{label} without {shortcut}"] = partial(solve, switches)
-        with ExitStack() as stack:
-            if release:
-                older = f"{rules.name} at {max_nodes:,} nodes, the other release"
-                solvers[older] = stack.enter_context(other_release(release, rules, max_nodes))
-            logs: dict[str, Path | None] = dict.fromkeys(solvers, log)
-            if solvitaire:
-                game = SOLVITAIRE_GAMES[rules]
-                peer = f"Solvitaire {game} at {solvitaire_timeout:g} s"
-                solvers[peer] = partial(run_solvitaire, solvitaire, game, solvitaire_timeout)
-                logs[peer] = solvitaire_log
-            others = measure(solvers, list(chosen), logs)
+        if solvitaire:
+            game = SOLVITAIRE_GAMES[rules]
+            peer = f"Solvitaire {game} at {solvitaire_timeout:g} s"
+            solvers[peer] = partial(run_solvitaire, solvitaire, game, solvitaire_timeout)
+        others = measure(solvers, list(chosen), log)
         rows = others.pop(label)
         report(label, rows, best_score)
-        if verdicts:
-            wrong += contradictions(verdicts.name, rows, known)
         wrong += sum(compare(other, theirs, rows) for other, theirs in others.items())
     print(f"peak memory: {peak_memory() / 1e6:,.0f} MB")
     sys.exit(1 if wrong else 0)
