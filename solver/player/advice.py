@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -141,7 +141,9 @@ def hint_no_peek(
         best, then = moves[better], ()
 
     chances = {
-        move: _within(_chance(row), exact.get(move), ending.chance if ending else 1)
+        move: _exact(row, exact[move], sum(position.foundations))
+        if move in exact
+        else _estimate(row, ending.chance if ending else 1.0)
         for move, row in zip(moves, values, strict=True)
     }
     ranking = sorted(moves, key=lambda move: (move != best, -chances[move].chance))
@@ -171,13 +173,6 @@ def _exact_chances(
     return {move: chance for move, chance in found.items() if chance is not None}
 
 
-def _within(estimate: Chance, exact: float | None, most: float) -> Chance:
-    if exact is not None:
-        return replace(estimate, chance=exact, low=exact, high=exact, exact=True)
-    low, chance, high = (min(x, most) for x in (estimate.low, estimate.chance, estimate.high))
-    return replace(estimate, chance=chance, low=low, high=high)
-
-
 def known_moves(seen: PartialPosition, rules: Rules) -> list[Move]:
     """The legal moves, less those of a card that has not been named."""
     unknown = seen.unseen + seen.stock_any_order
@@ -191,8 +186,16 @@ def _clearly_better(values: Values) -> int:
     return int(margins.argmax()) if margins.max() > WORTHWHILE else 0
 
 
-def _chance(values: Values) -> Chance:
+def _exact(values: Values, chance: float, score: int) -> Chance:
+    """The games played on say only what a loss scores."""
+    losses = np.rint(values[values < 1] / VALUE_OF_A_CARD)
+    mean_score = 52 * chance + (1 - chance) * float(losses.mean() if len(losses) else score)
+    return Chance(chance=chance, low=chance, high=chance, mean_score=mean_score, exact=True)
+
+
+def _estimate(values: Values, most: float) -> Chance:
     won = values == 1
-    low, high = wilson(int(won.sum()), len(values))
+    shares = (float(won.mean()), *wilson(int(won.sum()), len(values)))
+    chance, low, high = (min(share, most) for share in shares)
     scores = np.where(won, 52, np.rint(values / VALUE_OF_A_CARD))
-    return Chance(chance=float(won.mean()), low=low, high=high, mean_score=float(scores.mean()))
+    return Chance(chance=chance, low=low, high=high, mean_score=float(scores.mean()))
