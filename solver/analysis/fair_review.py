@@ -99,13 +99,19 @@ def review_no_peek(
     """Judge each decision by what the player could see. The limits hold for the whole review."""
     check_position(position, rules)
     played = follow(position, rules, as_moves(moves))
-    game = Game(position, rules)
-    seen = [observe(game, rules)]
-    for move in played.moves:
-        game.play(move)
-        seen.append(observe(game, rules))
+    seen = seen_along(position, rules, played.moves)
     budget = Budget.of(max_nodes, timeout, None)
     return _review(seen, rules, played.moves, played.numbers, budget, player_seed, progress)
+
+
+def seen_along(position: Position, rules: Rules, moves: Iterable[Move]) -> list[PartialPosition]:
+    """What the player knows before each move, and after the last."""
+    game = Game(position, rules)
+    seen = [observe(game, rules)]
+    for move in moves:
+        game.play(move)
+        seen.append(observe(game, rules))
+    return seen
 
 
 def review_seen(

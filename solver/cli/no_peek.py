@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import solver
+from solver.analysis.fair_words import percent
 from solver.cli.deal_options import GameChoice
 from solver.cli.display import heading, in_words, layout, paragraph
 from solver.cli.options import COUNT, Callback, stacked
@@ -20,7 +21,7 @@ from solver.game.moves import DRAW, Move
 from solver.game.partial import PartialPile, PartialPosition
 from solver.game.referee import Game
 from solver.game.rules import Rules
-from solver.player import DEFAULT_EFFORT, check_player, prepare
+from solver.player import DEFAULT_EFFORT, check_player
 from solver.player.observation import filled_in, observe
 from solver.session.records import to_dict
 from solver.wording import counted
@@ -50,19 +51,17 @@ def run(
     else:
         so_far = choice.one()
         seen = observe(so_far.position, rules)
-    # The searches here have a small, fixed size.
+    # The searches here are sized by their nodes.
     del limits["memory"]
     check_player("expert", player_seed, effort)
-    with compiling_notice():
-        prepare(rules)
-    with progress_bar("nodes") as advance:
+    with compiling_notice(), progress_bar("nodes") as advance:
         advice = solver.hint_no_peek(
             seen, rules, player_seed=player_seed, effort=effort, progress=advance, **limits
         )
     if as_json:
         show_json(_record(so_far, advice))
     else:
-        show_blocks(heading(so_far), _seen_layout(seen, rules), *_in_words(seen, rules, advice))
+        show_blocks(heading(so_far), seen_layout(seen, rules), *_in_words(seen, rules, advice))
     return ANSWERED
 
 
@@ -82,7 +81,7 @@ def _record(so_far: GameSoFar, advice: "Advice") -> dict[str, Any]:
     }
 
 
-def _seen_layout(seen: PartialPosition, rules: Rules) -> list[str]:
+def seen_layout(seen: PartialPosition, rules: Rules) -> list[str]:
     face_up = replace(filled_in(seen), reserve=(), stock=(), waste=())
     *lines, _reserve, _stock, redeals = layout(face_up, rules)
     piles = {"Reserve": seen.reserve, "Stock": seen.stock, "Waste": seen.waste}
@@ -110,17 +109,29 @@ def _in_words(seen: PartialPosition, rules: Rules, advice: "Advice") -> list[lis
 
     rows = [["Move", "Chance", "95%", "Score", ""]]
     for move, found in advice.moves.items():
-        interval = f"{found.low * 100:.0f}-{found.high:.0%}"
-        figures = f"{found.chance:.0%}", interval, f"{found.mean_score:.1f}"
+        interval = "exact" if found.exact else f"{found.low * 100:.0f}-{found.high:.0%}"
+        chance = percent(found.chance) if found.exact else f"{found.chance:.0%}"
+        figures = chance, interval, f"{found.mean_score:.1f}"
         rows.append([str(move), *figures, words(move)])
     plan = ["No move was found that gets another card up."]
     if advice.best:
         plan = [f"Best: {click.style(str(advice.best), bold=True)}. {words(advice.best)}."]
+        plan += paragraph(advice.reason)
     if advice.then:
-        plan += paragraph(f"Then, drawing where needed: {' '.join(map(str, advice.then))}")
-    method = (
-        f"No hidden card was used. Each chance and mean score comes from playing on, quickly and "
+        plan += paragraph(f"Plan: {advice.plan}")
+    return [table_lines(rows, align="<><>", indent=2), plan, paragraph(_method(advice))]
+
+
+def _method(advice: "Advice") -> str:
+    certainty, figures, more = "", "chance and mean score", " --max-nodes buys more."
+    if advice.exact:
+        outcome = f"wins {percent(advice.chance)} of the time" if advice.chance else "cannot win"
+        certainty = f"Best play {outcome}. That is exact: the search was complete. "
+        figures = "other figure"
+    if all(found.exact for found in advice.moves.values()):
+        figures, more = "score in a loss", ""
+    return (
+        f"No hidden card was used. {certainty}Each {figures} comes from playing on, quickly and "
         f"without peeking, in {counted(advice.layouts, 'layout')} that fit what you can see "
-        f"({cost_text(advice.nodes, advice.seconds)}). --max-nodes buys more."
+        f"({cost_text(advice.nodes, advice.seconds)}).{more}"
     )
-    return [table_lines(rows, align="<><>", indent=2), plan, paragraph(method)]

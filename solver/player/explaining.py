@@ -10,7 +10,7 @@ from solver.game.pysol import is_forced_fill
 from solver.game.referee import Game, objection_to_building
 from solver.game.rules import Rules
 from solver.player.observation import filled_in
-from solver.wording import counted, listed
+from solver.wording import listed
 
 MOST_CARD_MOVES = 8
 # Less than this is within the noise of an estimate.
@@ -59,10 +59,15 @@ def reason_for(
         return f"Only {best.card} may fill the space, and waiting gains nothing."
     plan = [move for move in (best, *then) if move.card is not None]
     purpose = _purpose(seen, rules, best, plan)
-    if not (obvious := _passed_over(seen, game, best, plan)):
+    others = [
+        move for move in game.legal_moves() if move.card != best.card and move not in plan[:2]
+    ]
+    obvious = max(others, key=lambda move: _plainness(seen, move), default=best)
+    cost = chances[best] - chances.get(obvious, 1) if chances else 0
+    if obvious.card is not None and cost >= NOTICEABLE:
+        return f"{purpose}; {obvious} now would cost about {round(100 * cost)} points."
+    if _plainness(seen, obvious) <= _plainness(seen, best):
         return f"{purpose}."
-    if chances and (cost := chances[best] - chances[obvious]) >= NOTICEABLE:
-        return f"{purpose}; {obvious} now would cost {counted(round(100 * cost), 'point')}."
     return f"{purpose}; {obvious} is left for now{_gain_by_leaving(seen, game, obvious, plan)}."
 
 
@@ -93,25 +98,15 @@ def _purpose(seen: PartialPosition, rules: Rules, best: Move, plan: list[Move]) 
     return f"The plan {aim}" if len(plan) > 1 or best.card is None else f"This {aim}"
 
 
-def _passed_over(seen: PartialPosition, game: Game, best: Move, plan: list[Move]) -> Move | None:
-    """The move that most people would make, if the hint makes a less obvious one or none."""
-
-    def plainness(move: Move) -> int:
-        """A card that goes up, then the reserve's, then a whole column, then the hand's."""
-        heads = [column[0] for column in game.columns if column]
-        if move.card is None or move.card in seen.unseen + seen.stock_any_order:
-            return 0
-        if move.column is None:
-            return 4
-        if move.card in heads:
-            return 2 if game.columns[move.column - 1] else 0
-        return 3 if move.card in game.reserve else int(move.card in game.stock + game.waste)
-
-    others = [m for m in game.legal_moves() if m.card != best.card and m not in plan[:2]]
-    obvious = max(others, key=plainness, default=None)
-    if obvious is None or not plainness(obvious):
-        return None
-    return obvious if plainness(obvious) > plainness(best) or obvious not in plan else None
+def _plainness(seen: PartialPosition, move: Move) -> int:
+    """What catches the eye: a card going up, then the reserve's, a whole column, a stock card."""
+    if move.card is None or move.card in seen.unseen + seen.stock_any_order:
+        return 0
+    if move.column is None:
+        return 4
+    if any(column[:1] == (move.card,) for column in seen.columns):
+        return 2 if seen.columns[move.column - 1] else 0
+    return 3 if move.card in seen.reserve else int(move.card in seen.stock + seen.waste)
 
 
 def _gain_by_leaving(seen: PartialPosition, game: Game, obvious: Move, plan: list[Move]) -> str:

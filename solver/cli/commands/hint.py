@@ -37,7 +37,7 @@ _OUTCOMES = {"won": "keeps the win", "lost": "loses", "unknown": "unknown"}
     "--no-peek",
     "unseen",
     is_flag=True,
-    help="Use no hidden card, and estimate each move's chance. The deal file may have ??.",
+    help="Use no hidden card, and give each move's chance. The deal file may have ??.",
 )
 @no_peek.options
 @budget_options()

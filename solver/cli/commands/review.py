@@ -1,4 +1,4 @@
-"""`canfield-solve review`: the move that threw a game away."""
+"""`canfield-solve review`: the move that threw a game away, or what was luck."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,9 +8,11 @@ import click
 import solver
 from solver.analysis.reviews import Review
 from solver.budget import Budget
+from solver.cli import fair_review
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.display import heading, in_colour, in_words, layout, paragraph
 from solver.cli.options import budget_options, json_option
+from solver.cli.page_file import PageFile, html_option
 from solver.cli.remarks import assumed_shuffles, orders_record, ran_out_text
 from solver.cli.terminal import (
     ANSWERED,
@@ -21,26 +23,48 @@ from solver.cli.terminal import (
     show_blocks,
     show_json,
 )
+from solver.errors import InputError
 from solver.formats.game_record import GameSoFar, game_record
 from solver.game.moves import Move
+from solver.game.partial import PartialPosition
 from solver.game.referee import Game
+from solver.pages import Mark
+from solver.session import saves
 from solver.session.records import fields_of
 from solver.wording import counted
+
+_PEEKED = (
+    "This review sees every card. A player could not see the hidden cards, so it may blame a "
+    "sound move. `review --no-peek` judges by what could be seen."
+)
 
 
 @click.command()
 @click.argument("moves_file")
 @game_options()
-@budget_options()
+@click.option(
+    "--no-peek",
+    "unseen",
+    is_flag=True,
+    help="Judge each decision by what the player could see, and tell luck from skill.",
+)
+@budget_options("60 s, or 8M nodes with --no-peek")
+@html_option
 @json_option
-def command(choice: GameChoice, as_json: bool, **limits: Any) -> int:
+def command(
+    choice: GameChoice, unseen: bool, page: PageFile | None, as_json: bool, **limits: Any
+) -> int:
     """Find the move in MOVES_FILE that threw the game away, and one that would not have.
 
-    This uses the hidden cards. --max-nodes limits each search, and --timeout the whole review.
+    This uses the hidden cards, unless --no-peek is given. MOVES_FILE may be a saved game.
+    --max-nodes limits each search, and --timeout the whole review.
     """
-    so_far, moves = choice.start_and_moves()
-    with choice.errors_in_moves():
-        solver.replay(so_far.deal, so_far.rules, moves)
+    so_far, moves, seen = _game(choice)
+    if unseen:
+        del limits["memory"]
+        return fair_review.run(so_far, moves, seen, page, as_json, limits)
+    if seen:
+        raise InputError("this game was followed, so some cards are unknown; add --no-peek.")
     with engine_for(choice.rules), progress_bar("nodes") as advance:
         found = solver.review(so_far.deal, so_far.rules, moves, progress=advance, **limits)
     shortfall = ran_out_text(found.ran_out, Budget.of(**limits)) if found.ran_out else ""
@@ -56,25 +80,64 @@ def command(choice: GameChoice, as_json: bool, **limits: Any) -> int:
             heading(so_far),
             *_in_words(so_far, moves, found),
             paragraph(shortfall),
-            paragraph("This review uses the hidden cards, which a player could not see."),
+            paragraph(_PEEKED),
             assumed_shuffles(judged, so_far.rules),
         )
+    if page:
+        marks = []
+        if fatal := found.fatal_move:
+            marks = [Mark("fatal", fatal, _fatal_text(so_far, moves, fatal), better=found.better)]
+        notes = [_verdicts(moves, found), "" if marks else _without_fatal_move(found), shortfall]
+        page.write(so_far, moves, [*notes, assumed_shuffles(judged, so_far.rules)], marks=marks)
     undecided = "unknown" in (found.start_verdict, found.end_verdict) or found.fatal_range
     return UNDECIDED if undecided else ANSWERED
 
 
-def _in_words(so_far: GameSoFar, moves: Sequence[Move], found: Review) -> list[list[str]]:
+def _game(choice: GameChoice) -> tuple[GameSoFar, list[Move], list[PartialPosition] | None]:
+    """The start, the moves and, for a game that was followed, what was seen along the way."""
+    given = click.get_current_context().params
+    if not saves.is_saved(given["moves_file"]):
+        so_far, moves = choice.start_and_moves()
+        with choice.errors_in_moves():
+            solver.replay(so_far.deal, so_far.rules, moves)
+        return so_far, moves, None
+    history = saves.load(given["moves_file"])
+    start, table = history.start, history.table
+    if choice.rules != start.rules or any(given[k] for k in ("seed", "deal_file", "shuffle_seed")):
+        raise InputError("a saved game has its own deal and rules; give only its file.")
+    moves, seen = table.moves(), [table.seen]
+    while table.last_move and table.before:
+        table = table.before
+        seen.append(table.seen)
+    deal = start.truth or start.guess
+    so_far = GameSoFar(
+        seed=history.seed, dealer=history.dealer, rules=start.rules, deal=deal, position=deal
+    )
+    return so_far, moves, None if start.truth else seen[::-1]
+
+
+def _verdicts(moves: Sequence[Move], found: Review) -> str:
     start, end = (in_colour(v, v) for v in (found.start_verdict, found.end_verdict))
-    verdicts = [f"Verdict at the start: {start}. After {counted(len(moves), 'move')}: {end}."]
+    return f"Verdict at the start: {start}. After {counted(len(moves), 'move')}: {end}."
+
+
+def _fatal_text(so_far: GameSoFar, moves: Sequence[Move], number: int) -> str:
+    if moves[number - 1].order is None or so_far.rules.redeal_order != "shuffled":
+        return f"Move {number} threw the game away."
+    return (
+        f"Move {number}, the redeal, lost the game: the order that the shuffle really had "
+        "cannot be won."
+    )
+
+
+def _in_words(so_far: GameSoFar, moves: Sequence[Move], found: Review) -> list[list[str]]:
+    verdicts = [_verdicts(moves, found)]
     if found.fatal_move is None or found.before is None:
         return [verdicts, paragraph(_without_fatal_move(found))]
     game = Game(found.before, so_far.rules)
     fatal = moves[found.fatal_move - 1]
     if fatal.order is not None and so_far.rules.redeal_order == "shuffled":
-        story = paragraph(
-            f"Move {found.fatal_move}, the redeal, lost the game: the order that the shuffle "
-            "really had cannot be won."
-        )
+        story = paragraph(_fatal_text(so_far, moves, found.fatal_move))
     else:
         story = [f"Move {found.fatal_move} threw the game away:", _step(game, fatal)]
     if found.better:

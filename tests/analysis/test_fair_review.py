@@ -1,0 +1,163 @@
+import functools
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from solver.analysis import assessing
+from solver.analysis.fair_review import FairReview, review_no_peek, review_seen, seen_along
+from solver.analysis.fair_words import percent, review_lines
+from solver.errors import IllegalMoveError, InputError
+from solver.formats.move_files import parse_moves
+from solver.game.deals import deal
+from solver.game.pysol import is_forced_fill
+from solver.game.referee import Game, replay
+from solver.game.rules import PRESETS
+from solver.player import play
+from solver.session.records import from_dict, to_dict
+from solver.session.session import Session
+from tests.player.odds import AT_WILL, BLUNDERS
+from tests.positions import random_position, random_rules
+
+WHIZZ, CLASSIC = PRESETS["whizz"], PRESETS["classic"]
+QUICK = 150_000
+
+
+@functools.cache
+def reviewed(rules, seed, player="greedy", max_nodes=QUICK):
+    start = deal(seed, rules)
+    moves = play(start, rules, player=player).moves
+    return start, moves, review_no_peek(start, rules, moves, max_nodes=max_nodes)
+
+
+def check_sums(review):
+    chance = review.start_chance
+    for moment in review.course:
+        assert moment.chance == pytest.approx(chance - moment.cost + moment.luck, abs=1e-9)
+        assert 0 <= moment.cost <= chance + 1e-9
+        assert 0 <= moment.chance <= 1
+        assert moment.shown or moment.luck == pytest.approx(0, abs=1e-9)
+        chance = moment.chance
+    cost = sum(decision.cost for decision in review.decisions)
+    assert review.start_chance - cost + review.luck == pytest.approx(review.end_chance, abs=1e-7)
+    assert all((d.best == d.played) == (d.cost == 0) for d in review.decisions)
+
+
+@pytest.mark.parametrize(("rules", "seed"), [(WHIZZ, 1), (WHIZZ, 3), (CLASSIC, 3), (AT_WILL, 3)])
+def test_costs_and_luck_add_up_to_the_result(rules, seed):
+    start, moves, review = reviewed(rules, seed)
+    check_sums(review)
+    assert review.end_chance == replay(start, rules, moves).is_won
+    assert tuple(moment.played for moment in review.course) == moves
+    assert from_dict(FairReview, to_dict(review)) == review
+
+
+def test_they_add_up_for_any_moves_under_any_rules():
+    rng = Random(4)
+    costs = 0
+    for _ in range(60):
+        rules = random_rules(rng, from_foundations=rng.random() < 0.2)
+        game = Game(start := random_position(rng, rules, rng.randint(8, 30)), rules)
+        moves = []
+        while len(moves) < rng.randint(0, 200) and game.legal_moves():
+            moves.append(rng.choice(game.legal_moves()))
+            game.play(moves[-1])
+        review = review_no_peek(start, rules, moves, max_nodes=rng.choice([1, 20_000]))
+        check_sums(review)
+        for mistake in review.mistakes:
+            replay(start, rules, [*moves[: mistake.move - 1], mistake.best])
+            costs += 1
+    assert costs > 3
+
+
+@pytest.mark.parametrize("rows", [BLUNDERS[::6], pytest.param(BLUNDERS, marks=pytest.mark.slow)])
+def test_each_reference_blunder_is_named_with_its_cost(rows):
+    for row in rows:
+        review = review_no_peek(row["position"], AT_WILL, row["blunder"])
+        (mistake,) = review.mistakes
+        assert (mistake.move, str(mistake.played), mistake.exact) == (1, row["blunder"], True)
+        assert mistake.cost == pytest.approx(row["cost"], abs=1e-5)
+        assert review.start_chance == pytest.approx(row["chance"], abs=1e-5)
+
+
+def test_most_large_blunders_are_named_by_estimates_alone(monkeypatch):
+    monkeypatch.setattr(assessing, "EXACT_SHARE", 1e-9)
+    large = [row for row in BLUNDERS if row["cost"] > 0.4]
+    named = 0
+    for row in large:
+        review = review_no_peek(row["position"], AT_WILL, row["blunder"], max_nodes=QUICK)
+        assert not review.decisions[0].exact
+        assert review.decisions[0].cost < row["cost"] + 0.15
+        named += f"Move 1, {row['blunder']}, cost about" in " ".join(review_lines(review))
+    assert named > len(large) / 2
+
+
+def test_a_budget_that_leaves_moves_in_doubt_says_so():
+    review = review_no_peek(deal(3, WHIZZ), WHIZZ, "draw x34", max_nodes=1)
+    assert review.unjudged
+    assert "still in doubt" in " ".join(review_lines(review))
+
+
+def test_putting_up_a_base_card_that_loses_the_game_is_no_mistake():
+    review = review_no_peek(deal(1, WHIZZ), WHIZZ, "JH-F")
+    assert review.decisions[0].cost == 0
+    assert "No mistake" in " ".join(review_lines(review))
+
+
+def test_cards_never_seen_may_change_places():
+    start, moves, review = reviewed(CLASSIC, 2)
+    left = len(replay(start, CLASSIC, moves).reserve) - 1
+    assert left > 2
+    other = replace(start, reserve=start.reserve[:left][::-1] + start.reserve[left:])
+    again = review_no_peek(replace(other, shuffle_seed=9), CLASSIC, moves, max_nodes=QUICK)
+    assert replace(again, seconds=0) == replace(review, seconds=0)
+
+
+def test_what_was_seen_is_enough_even_if_the_last_card_has_no_name():
+    start, moves, review = reviewed(WHIZZ, 1)
+    seen = seen_along(start, WHIZZ, moves)
+    again = review_seen(seen, WHIZZ, moves, max_nodes=QUICK)
+    assert replace(again, seconds=0) == replace(review, seconds=0)
+    end = next(at for at, one in enumerate(seen) if len(one.reserve) == 12)
+    *hidden, top = seen[end].reserve
+    unnamed = replace(seen[end], reserve=(*hidden, None), unseen=(*seen[end].unseen, top))
+    check_sums(review_seen([*seen[:end], unnamed], WHIZZ, moves[:end], max_nodes=10_000))
+
+
+def test_a_move_keeps_its_place_in_a_file_that_leaves_out_fills():
+    start, moves, _ = reviewed(WHIZZ, 3)
+    game, written = Game(start, WHIZZ), []
+    for move in moves:
+        written += [] if is_forced_fill(game, move) else [move]
+        game.play(move)
+    review = review_no_peek(start, WHIZZ, written, max_nodes=1)
+    assert len(written) < len(moves) == len(review.course)
+    assert all(written[decision.move - 1] == decision.played for decision in review.decisions)
+
+
+def test_sights_that_do_not_fit_the_moves_are_refused():
+    seen = seen_along(deal(1, WHIZZ), WHIZZ, parse_moves("draw"))
+    with pytest.raises(InputError, match="before each move"):
+        review_seen(seen, WHIZZ, [])
+    with pytest.raises(IllegalMoveError, match="stock is not empty"):
+        review_seen(seen, WHIZZ, parse_moves("redeal"))
+
+
+def test_only_a_certainty_is_shown_as_one():
+    shown = list(map(percent, (0, 0.001, 0.5, 0.999, 1)))
+    assert shown == ["0%", "under 1%", "50%", "over 99%", "100%"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", [WHIZZ, CLASSIC], ids=["whizz", "classic"])
+def test_under_one_game_in_ten_played_by_our_hints_has_a_mistake(rules):
+    blamed = []
+    for seed in range(1, 51):
+        session = Session(deal(seed, rules), rules)
+        while hint := session.send("hint")["hint"]:
+            assert session.send(hint)["error"] is None
+        review = review_no_peek(deal(seed, rules), rules, session.table.moves())
+        check_sums(review)
+        print(seed, f"{review.seconds:.1f} s", *review_lines(review)[: 2 + len(review.mistakes)])
+        blamed += [seed] * bool(review.mistakes)
+    assert len(blamed) < 5, blamed
