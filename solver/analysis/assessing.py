@@ -51,6 +51,7 @@ class Assessment:
     ) -> None:
         self._seen, self._rules, self._moves, self._shown = seen, rules, moves, shown
         self.judge = Judge(rules, seed, budget.max_nodes or DEFAULT_NODES, budget.timeout, progress)
+        self._memory = budget.memory
         self._scale = max(self.judge.max_nodes / DEFAULT_NODES, 1)
         self.chances = [0.0] * len(seen)
         self.costs = [0.0] * len(moves)
@@ -79,6 +80,7 @@ class Assessment:
             most,
             judge.started + EXACT_SHARE * judge.timeout,
             lambda nodes: judge.count(nodes - judge.nodes),
+            self._memory,
         )
         for at in reversed(range(len(self._seen))):
             seen = self._seen[at]
@@ -102,7 +104,11 @@ class Assessment:
         """The decisions that seem to have cost something, the worst first."""
         judge = self.judge
         differences = []
+        last = judge.mark(1 - SCREENING_SHARE)
         for at in choices:
+            if judge.spent >= last:
+                self.unjudged.append(at)
+                continue
             best, reached = judge.glance(judge.state(self._seen[at]))
             played, reached_after = judge.glance(self._after(at))
             if best != played:

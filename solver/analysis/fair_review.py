@@ -5,8 +5,8 @@ gets one chance. A move costs what it takes from that, and a card that comes int
 by luck. So the chance at the start, less the costs, plus the luck, is the chance at the end.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from solver.analysis.allowance import Progress
 from solver.budget import Budget, clock
@@ -93,6 +93,7 @@ def review_no_peek(
     *,
     max_nodes: float | None = None,
     timeout: float | None = None,
+    memory: float | None = None,
     player_seed: int = 0,
     progress: Progress | None = None,
 ) -> FairReview:
@@ -100,7 +101,7 @@ def review_no_peek(
     check_position(position, rules)
     played = follow(position, rules, as_moves(moves))
     seen = seen_along(position, rules, played.moves)
-    budget = Budget.of(max_nodes, timeout, None)
+    budget = Budget.of(max_nodes, timeout, memory)
     return _review(seen, rules, played.moves, played.numbers, budget, player_seed, progress)
 
 
@@ -121,6 +122,7 @@ def review_seen(
     *,
     max_nodes: float | None = None,
     timeout: float | None = None,
+    memory: float | None = None,
     player_seed: int = 0,
     progress: Progress | None = None,
 ) -> FairReview:
@@ -139,7 +141,9 @@ def review_seen(
             raise IllegalMoveError(str(move), reason, number)
     if None in seen[0].reserve[-1:]:
         raise InputError("the reserve's top card lies face up; name it first.")
-    budget = Budget.of(max_nodes, timeout, None)
+    budget = Budget.of(max_nodes, timeout, memory)
+    if rules.stock_at_will:
+        seen = list(_remembering(seen))
     return _review(seen, rules, moves, range(1, len(seen)), budget, player_seed, progress)
 
 
@@ -194,6 +198,20 @@ def _review(
         seconds=clock() - found.judge.started,
         unjudged=tuple(sorted(numbers[at] for at in found.unjudged)),
     )
+
+
+def _remembering(seen: Sequence[PartialPosition]) -> Iterator[PartialPosition]:
+    """A card that is shuffled among unnamed ones stays known. At will, its place is no matter."""
+    named: set[Card | None] = set()
+    for one in seen:
+        named.update(one.stock + one.waste + one.stock_any_order)
+        cards = [card for card in one.unseen + one.stock_any_order if card in named]
+        if None in one.waste and cards:
+            unseen = tuple(card for card in one.unseen if card not in named)
+            hand = [cards.pop() if c is None and cards else c for c in one.waste + one.stock]
+            waste, stock = tuple(hand[: len(one.waste)]), tuple(hand[len(one.waste) :])
+            one = replace(one, waste=waste, stock=stock, stock_any_order=(), unseen=unseen)
+        yield one
 
 
 def _had_a_choice(seen: PartialPosition, rules: Rules, move: Move) -> bool:

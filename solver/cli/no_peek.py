@@ -51,8 +51,6 @@ def run(
     else:
         so_far = choice.one()
         seen = observe(so_far.position, rules)
-    # The searches here are sized by their nodes.
-    del limits["memory"]
     check_player("expert", player_seed, effort)
     with compiling_notice(), progress_bar("nodes") as advance:
         advice = solver.hint_no_peek(

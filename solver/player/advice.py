@@ -82,6 +82,7 @@ def hint_no_peek(
     *,
     max_nodes: float | None = None,
     timeout: float | None = None,
+    memory: float | None = None,
     player_seed: int = 0,
     effort: int | None = None,
     progress: Callable[[int], None] | None = None,
@@ -98,7 +99,7 @@ def hint_no_peek(
     check_seen(position, rules)
     if position.reserve[-1:] == (None,):
         raise InputError("the reserve's top card lies face up; name it, as in `Reserve: 7H ??x12`.")
-    budget = Budget.of(max_nodes, timeout, None)
+    budget = Budget.of(max_nodes, timeout, memory)
     effort = check_player("expert", player_seed, effort)
     warm_up(rules)
     started, seconds = clock(), timeout or math.inf
@@ -108,7 +109,7 @@ def hint_no_peek(
     ending, exact, nodes = None, {}, 0
     if has_few_arrangements(position, rules):
         most = DEFAULT_EXACT_NODES if is_default else last_node / 2
-        expectimax = Expectimax(rules, most, started + seconds / 2, progress)
+        expectimax = Expectimax(rules, most, started + seconds / 2, progress, budget.memory)
         if ending := expectimax.ending(position):
             exact = _exact_chances(expectimax, position, moves, ending)
         nodes = expectimax.nodes

@@ -31,10 +31,10 @@ from solver.player.encoding import card_move, encode_move
 from solver.player.observation import playable_cards
 
 SHORTCUTS = ("forced_fill", "safe_moves", "lazy_hand", "twins", "traps")
-QUICK_NODES = 1_000_000
+# For a hint that someone is waiting for. A stock to be turned is seldom settled by more.
+QUICK_NODES, QUICK_NODES_WITH_A_HIDDEN_STOCK = 500_000, 100_000
 MOST_ARRANGEMENTS = math.factorial(8)
-# No entry takes more than 200 bytes.
-MOST_ENTRIES = DEFAULT_MEMORY // 200
+MOST_BYTES_AN_ENTRY = 200
 NODES_A_SLICE = 100_000
 
 
@@ -49,10 +49,14 @@ class Ending:
 
 
 def exact_ending(
-    seen: PartialPosition, rules: Rules, max_nodes: int = QUICK_NODES
+    seen: PartialPosition, rules: Rules, max_nodes: int | None = None
 ) -> Ending | None:
     """None if that is out of reach. Taking `best` again and again makes progress."""
-    return Expectimax(rules, max_nodes).ending(seen) if has_few_arrangements(seen, rules) else None
+    if not has_few_arrangements(seen, rules):
+        return None
+    is_known = rules.stock_at_will or (rules.redeal_order == "kept" and None not in seen.stock)
+    quick = QUICK_NODES if is_known else QUICK_NODES_WITH_A_HIDDEN_STOCK
+    return Expectimax(rules, max_nodes or quick).ending(seen)
 
 
 def has_few_arrangements(seen: PartialPosition, rules: Rules) -> bool:
@@ -80,12 +84,13 @@ class Expectimax:
         max_nodes: float,
         deadline: float = math.inf,
         progress: Callable[[int], None] | None = None,
+        memory: int = DEFAULT_MEMORY,
         without: Collection[str] = (),
     ) -> None:
         self.rules = rules
         self.max_nodes = max_nodes
         self.nodes = 0
-        self._capacity = int(min(max_nodes, MOST_ENTRIES))
+        self._capacity = int(min(max_nodes, memory // MOST_BYTES_AN_ENTRY, 2**30))
         self._deadline = deadline
         self._progress = progress
         self._start_afresh(without)

@@ -46,6 +46,7 @@ class Judge:
         self._encoded = encode_rules(rules)
         self._tree = new_tree(CAPACITY)
         self._rollouts = Rollouts(rules)
+        self._glances: dict[bytes, tuple[float, Records]] = {}
 
     @property
     def spent(self) -> float:
@@ -70,6 +71,8 @@ class Judge:
 
     def glance(self, state: Records) -> tuple[float, Records]:
         """The network's value for its favourite plan, and where that leads."""
+        if known := self._glances.get(key := state.tobytes()):
+            return known
         nodes = self._tree.nodes
         nodes[0] = state[0]
         end, size = search(self._tree, self._encoded, weights_for(self.rules), ENOUGH, MARGIN)
@@ -77,7 +80,7 @@ class Judge:
         score = int(nodes["up"][end]).bit_count()
         goes_on = score < 52 and (nodes["exposed"][end] or size == len(nodes))
         value = (1 + math.tanh(nodes["logit"][end] / 2)) / 2 if goes_on else float(score == 52)
-        return value, nodes[end : end + 1].copy()
+        return self._glances.setdefault(key, (value, nodes[end : end + 1].copy()))
 
     def advice(self, seen: PartialPosition) -> tuple[Move | None, tuple[Move, ...], Records]:
         """The expert's move, the rest of its plan, and where that leads."""

@@ -18,6 +18,7 @@ from solver.session.records import from_dict, to_dict
 from solver.session.session import Session
 from tests.player.odds import AT_WILL, BLUNDERS
 from tests.positions import random_position, random_rules
+from tests.session.dealers import App
 
 WHIZZ, CLASSIC = PRESETS["whizz"], PRESETS["classic"]
 QUICK = 150_000
@@ -122,6 +123,23 @@ def test_what_was_seen_is_enough_even_if_the_last_card_has_no_name():
     *hidden, top = seen[end].reserve
     unnamed = replace(seen[end], reserve=(*hidden, None), unseen=(*seen[end].unseen, top))
     check_sums(review_seen([*seen[:end], unnamed], WHIZZ, moves[:end], max_nodes=10_000))
+
+
+def test_a_card_shuffled_among_unnamed_ones_is_no_surprise_when_it_comes_again():
+    rules = AT_WILL.with_options(draw=3)
+    app = App(deal(4, rules), rules, covers=True)
+    session = Session(app.seen(), rules)
+    seen = [session.table.seen]
+    for _ in range(40):
+        app.game.play(turn := session.table.turn)
+        session.send(str(turn))
+        if cards := app.shown(session.table):
+            session.send(f"saw {cards}")
+        seen.append(session.table.seen)
+    review = review_seen(seen, rules, session.table.moves(), max_nodes=1)
+    check_sums(review)
+    shown = [card for moment in review.course for card in moment.shown]
+    assert 12 < len(shown) == len(set(shown))
 
 
 def test_a_move_keeps_its_place_in_a_file_that_leaves_out_fills():

@@ -213,8 +213,7 @@ def test_a_search_that_is_cut_short_claims_nothing(monkeypatch):
     assert not any(found.exact for found in advice.moves.values())
     monkeypatch.setattr(endings, "NODES_A_SLICE", 7)
     assert Expectimax(AT_WILL, search.nodes + 1).chance(seen) == chance
-    monkeypatch.setattr(endings, "MOST_ENTRIES", 20)
-    assert Expectimax(AT_WILL, 10**6).chance(seen) is None
+    assert Expectimax(AT_WILL, 10**6, memory=4000).chance(seen) is None
 
 
 def test_no_best_move_is_exact_while_a_card_in_view_has_no_name():

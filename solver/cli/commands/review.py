@@ -61,7 +61,6 @@ def command(
     """
     so_far, moves, seen = _game(choice)
     if unseen:
-        del limits["memory"]
         return fair_review.run(so_far, moves, seen, page, as_json, limits)
     if seen:
         raise InputError("this game was followed, so some cards are unknown; add --no-peek.")
