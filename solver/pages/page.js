@@ -50,10 +50,10 @@ function show(wanted) {
   else draw(frame);
   list.children[now].removeAttribute("aria-current");
   item.setAttribute("aria-current", "step");
-  list.scrollTop = item.offsetTop - (list.clientHeight - item.offsetHeight) / 2;
   byId("number").textContent = item.children[0].textContent;
   byId("words").innerHTML = item.children[1].innerHTML;
   byId("remarks").innerHTML = frame.remarks ?? "";
+  list.scrollTop = item.offsetTop - (list.clientHeight - item.offsetHeight) / 2;
   slider.value = now = step;
   slider.setAttribute("aria-valuetext", item.children[0].textContent);
   if (curve) {

@@ -9,6 +9,7 @@ from itertools import pairwise
 from string import Template, ascii_letters
 from typing import Any
 
+from solver.analysis.fair_words import percent
 from solver.formats.move_files import as_moves
 from solver.game.cards import DECK
 from solver.game.moves import Move
@@ -16,7 +17,7 @@ from solver.game.partial import PartialPile, PartialPosition
 from solver.game.position import Position
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.pages import faces, review
-from solver.pages.board import Scene, asset, board, scene
+from solver.pages.board import Scene, View, asset, board, scene
 from solver.pages.steps import Mark, Step, steps_of
 from solver.pages.words import ending, move_words, step_words
 
@@ -93,20 +94,22 @@ def _frames(steps: list[Step], scenes: list[Scene], rules: Rules) -> list[dict[s
         if step.moves and step.moves[0].card is not None:
             frames[at]["moved"] = str(step.moves[0].card)
         if step.chance is not None:
-            frames[at]["chance"] = review.percent(step.chance)
+            frames[at]["chance"] = percent(step.chance)
         for mark in step.marks:
             _remark(frames[at], escape(mark.text), review.sign(mark))
             if mark.is_a_choice:
-                _foretell(frames[at - 1], steps[at - 1], mark, rules)
+                _foretell(frames[at - 1], steps[at - 1].view, rules, step.moves[0], mark)
     _remark(frames[-1], f"<b>{ending(steps[-1].view)}</b>")
     return frames
 
 
-def _foretell(frame: dict[str, Any], step: Step, mark: Mark, rules: Rules) -> None:
+def _foretell(frame: dict[str, Any], view: View, rules: Rules, move: Move, mark: Mark) -> None:
     """A bad choice is also told where it could still be avoided, with the better move."""
-    words = f"<b>Next:</b> {escape(mark.text)}"
+    # A mistake's own text names its move.
+    played = f"{move_words(view, rules, move)}. " if mark.kind == "fatal" else ""
+    words = f"<b>Next:</b> {played}{escape(mark.text)}"
     if mark.better:
-        words += f" Instead: {move_words(step.view, rules, mark.better)}."
+        words += f" Instead: {move_words(view, rules, mark.better)}."
         if mark.better.card is not None:
             frame["better"] = str(mark.better.card)
     _remark(frame, words, review.sign(mark))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
+from solver.analysis.fair_words import percent
 from solver.pages.steps import Mark, Step
 
 # Each has a shape of its own, so that none needs its colour.
@@ -21,8 +22,8 @@ def sign(mark: Mark) -> str:
 
 def mark_list(steps: Sequence[Step]) -> str:
     return "".join(
-        f'<button data-go="{at}">{sign(mark)}<span>{escape(mark.text)}</span></button>'
-        for at, mark in _landings(steps)
+        f'<button data-go="{opens}">{sign(mark)}<span>{escape(mark.text)}</span></button>'
+        for _, opens, mark in _marks(steps)
     )
 
 
@@ -32,9 +33,9 @@ def curve(steps: Sequence[Step]) -> str:
         return ""
     points = " ".join(f"{at},{100 * (1 - chance):.1f}" for at, chance in enumerate(chances))
     buttons = "".join(
-        f'<button data-go="{at}" title="{escape(mark.text)}" aria-label="{escape(mark.text)}" '
+        f'<button data-go="{opens}" title="{escape(mark.text)}" aria-label="{escape(mark.text)}" '
         f'style="left:{at / last:.2%};bottom:{chances[at]:.1%}">{sign(mark)}</button>'
-        for at, mark in _landings(steps)
+        for at, opens, mark in _marks(steps)
     )
     return (
         '<figure><figcaption>Chance of a win: <b id="chance"></b></figcaption>'
@@ -46,13 +47,8 @@ def curve(steps: Sequence[Step]) -> str:
     )
 
 
-def percent(chance: float) -> str:
-    """Only a certainty reads as 0% or 100%."""
-    if 0 < chance < 0.01:
-        return "under 1%"
-    return "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"
-
-
-def _landings(steps: Sequence[Step]) -> list[tuple[int, Mark]]:
-    """The step that each mark opens: a choice before it is made, and luck after it has come."""
-    return [(at - mark.is_a_choice, mark) for at, step in enumerate(steps) for mark in step.marks]
+def _marks(steps: Sequence[Step]) -> list[tuple[int, int, Mark]]:
+    """Each with its step and the one it opens: a choice before it is made, and luck after."""
+    return [
+        (at, at - mark.is_a_choice, mark) for at, step in enumerate(steps) for mark in step.marks
+    ]

@@ -130,6 +130,7 @@ def test_a_fatal_move_shows_the_better_card(opened):
     tab = opened(game_page(start, CLASSIC, "draw draw draw", marks=marks))
     tab.click("#marks button")
     assert tab.get_attribute("#board .better", "data-card") == "QS"
+    assert "Next: Draw. Fatal. Instead: Q♠" in tab.text_content("#remarks")
     assert "sees every card" in tab.inner_text("header")
 
 

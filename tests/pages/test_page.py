@@ -9,7 +9,6 @@ import solver
 from solver.game.moves import DRAW, REDEAL
 from solver.game.referee import Game
 from solver.pages import Mark, game_page
-from solver.pages.review import percent
 from solver.player.observation import observe
 from tests.pages.reading import (
     CLASSIC,
@@ -118,11 +117,6 @@ def test_a_mistake_leads_to_before_its_move_and_luck_to_after():
     assert [stops(page)[int(step)] for step in on_curve] == [5, 41]
     assert [frames(page)[int(step)]["chance"] for step in on_curve] == ["60%", "90%"]
     assert text(frames(page)[int(on_curve[0])]["remarks"]).startswith(f"?Next: {HOSTILE} Instead:")
-
-
-def test_only_a_certainty_reads_as_one():
-    shown = [percent(chance) for chance in (0, 0.001, 0.5, 0.999, 1)]
-    assert shown == ["0%", "under 1%", "50%", "over 99%", "100%"]
 
 
 def test_users_text_stays_text_and_nothing_is_fetched():
