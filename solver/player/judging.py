@@ -22,6 +22,8 @@ from solver.player.playing import DEFAULT_EFFORT
 LAYOUTS_A_ROUND = 16
 # After so many plans the network judges a game. Playing to the end is far noisier for its cost.
 PLANS = 24
+# With unlimited redeals a plan turns a reserve card, not just one of the stock.
+LONG_PLANS = 6
 
 
 class Judge:
@@ -93,8 +95,8 @@ class Judge:
         """A chance for each state on each layout of a series, until so much has been `spent`."""
         stack, rounds = np.concatenate(states), []
         # The network has not learned to judge a game while it is looking through the stock.
-        looks = int(stack["hidden_in_hand"].max()) if self.rules.redeals == "unlimited" else 0
-        plans = PLANS + looks // int(self._encoded["draw"][0])
+        looks = math.ceil(stack["hidden_in_hand"].max() / self._encoded["draw"][0])
+        plans = LONG_PLANS + looks if self.rules.redeals == "unlimited" else PLANS
         for first in range(0, layouts, LAYOUTS_A_ROUND):
             self._rollouts.nodes = 0
             seed = self.seed ^ series << 32

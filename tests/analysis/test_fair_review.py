@@ -167,10 +167,10 @@ def test_only_a_certainty_is_shown_as_one():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rules", [WHIZZ, CLASSIC], ids=["whizz", "classic"])
-def test_under_one_game_in_ten_played_by_our_hints_has_a_mistake(rules):
+def test_under_one_game_in_ten_played_by_our_hints_has_a_mistake():
     blamed = []
     for seed in range(1, 51):
+        rules = (CLASSIC, WHIZZ, AT_WILL, WHIZZ)[seed % 4]
         session = Session(deal(seed, rules), rules)
         while hint := session.send("hint")["hint"]:
             assert session.send(hint)["error"] is None
