@@ -13,6 +13,7 @@ from solver.game.moves import DRAW, Move
 from solver.game.position import Position
 from solver.game.referee import Game
 from solver.game.rules import Rules
+from solver.pages.words import redeal_or_card_move
 from solver.result import Verdict
 from solver.wording import counted
 
@@ -115,20 +116,7 @@ def in_words(game: Game, move: Move) -> str:
         return f"Draw {_card(game.stock[-1])} to the waste{below}"
     if move.kind == "draw":
         return f"Draw, turning up {_card(game.stock[-game.rules.draw :][0])}"
-    if move.card is None:
-        return "Shuffle and redeal" if game.rules.redeal_order == "shuffled" else "Redeal"
-    source = game.source(move.card)
-    piles = [("the reserve", game.reserve), ("the waste", game.waste), ("the stock", game.stock)]
-    piles += [(f"column {number}", pile) for number, pile in enumerate(game.columns, 1)]
-    found = ((name, pile) for name, pile in piles if pile is source)
-    origin, pile = next(found, ("its foundation back", [move.card]))
-    carried = len(pile) - 1 - pile.index(move.card)
-    what = _card(move.card) + (f" and {counted(carried, 'card')} on it" if carried else "")
-    if move.column is None:
-        return f"{what} from {origin} to its foundation"
-    if target := game.columns[move.column - 1]:
-        return f"{what} from {origin} onto {_card(target[-1])} in column {move.column}"
-    return f"{what} from {origin} into the space in column {move.column}"
+    return redeal_or_card_move(game, move, _card)
 
 
 def in_colour(text: str, verdict: Verdict) -> str:
