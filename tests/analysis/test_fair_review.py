@@ -176,6 +176,7 @@ def test_under_one_game_in_ten_played_by_our_hints_has_a_mistake():
             assert session.send(hint)["error"] is None
         review = review_no_peek(deal(seed, rules), rules, session.table.moves())
         check_sums(review)
+        assert review.end_chance in (0, 1)
         print(seed, f"{review.seconds:.1f} s", *review_lines(review)[: 2 + len(review.mistakes)])
         blamed += [seed] * bool(review.mistakes)
     assert len(blamed) < 5, blamed
