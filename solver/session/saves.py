@@ -12,6 +12,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from stat import S_ISREG
 
 import platformdirs
 
@@ -59,8 +60,10 @@ def check_target(file: str | os.PathLike[str]) -> Path:
     with _saving(file):
         if not path.parent.is_dir():
             raise InputError("there is no such folder")
-        if path.exists() and not (path.is_file() and (not path.stat().st_size or is_saved(path))):
-            raise InputError("it is there already, and is not a saved game")
+        # Another game may be moving the file aside just now, which leaves the name free.
+        with suppress(FileNotFoundError):
+            if not (S_ISREG(path.stat().st_mode) and _is_blank_or_saved(_read(path))):
+                raise InputError("it is there already, and is not a saved game")
     return path
 
 
@@ -106,6 +109,12 @@ def latest() -> Path:
     if not (games := _recent()):
         raise InputError("no game has been kept yet, so there is none to resume.")
     return games[0]
+
+
+def _is_blank_or_saved(data: bytes) -> bool:
+    with suppress(InputError):
+        return not data or save_format.record_in(data) is not None
+    return False
 
 
 def _is_own(history: History, path: Path) -> bool:
