@@ -8,7 +8,6 @@ import random
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from typing import Any
 
@@ -33,33 +32,32 @@ def main(seeds: str, rules: str, peek: bool, slips: float) -> None:
     times: dict[str, list[float]] = {"all": [], "won": [], "lost": [], "unknown": []}
     named_rules(rules)
     rng = random.Random(0)
-    with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "solver", "game", "--json", "--seed", "0"]
-        command += ["--rules", rules, "--save", f"{folder}/game.json", *["--peek"] * peek]
-        pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
-        started = time.perf_counter()
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=quiet, text=True) as game:
+    command = [sys.executable, "-m", "solver", "game", "--json", "--seed", "0"]
+    command += ["--rules", rules, "--no-save", *["--peek"] * peek]
+    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=quiet, text=True) as game:
 
-            def send(line: str) -> Any:
-                assert game.stdout is not None
-                print(line, file=game.stdin, flush=True)
-                return json.loads(game.stdout.readline())
-
-            # This reads the reply to the start, and the next line that to the first hint.
-            send("hint")
+        def send(line: str) -> Any:
             assert game.stdout is not None
-            game.stdout.readline()
-            print(f"Start-up and the first hint: {time.perf_counter() - started:.1f} s")
-            for seed in Seeds(seeds):
-                send(f"new {seed}")
-                for _ in range(MOST_MOVES):
-                    asked = time.perf_counter()
-                    reply = send("hint")
-                    for kind in "all", reply["verdict"]:
-                        times[kind].append((time.perf_counter() - asked) * 1000)
-                    if not reply["hint"]:
-                        break
-                    send(rng.choice(reply["legal"]) if rng.random() < slips else reply["hint"])
+            print(line, file=game.stdin, flush=True)
+            return json.loads(game.stdout.readline())
+
+        # This reads the reply to the start, and the next line that to the first hint.
+        send("hint")
+        assert game.stdout is not None
+        game.stdout.readline()
+        print(f"Start-up and the first hint: {time.perf_counter() - started:.1f} s")
+        for seed in Seeds(seeds):
+            send(f"new {seed}")
+            for _ in range(MOST_MOVES):
+                asked = time.perf_counter()
+                reply = send("hint")
+                for kind in "all", reply["verdict"]:
+                    times[kind].append((time.perf_counter() - asked) * 1000)
+                if not reply["hint"]:
+                    break
+                send(rng.choice(reply["legal"]) if rng.random() < slips else reply["hint"])
     rows = [["verdict", "hints", "median ms", "90%", "99%", "most"]]
     for kind, found in times.items():
         if found[1:]:
