@@ -4,18 +4,23 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from solver.game.moves import Move
+from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
 from solver.player import DEFAULT_EFFORT
+from solver.player.endings import exact_ending
 from solver.player.expert import Expert
 from solver.session.tabletop import Tabletop
 
 
 class Plan(NamedTuple):
+    """An ending that is searched exactly has its `chance`, and needs no expert."""
+
     table: Tabletop
-    expert: Expert
     move: Move | None
+    then: tuple[Move, ...]
+    chance: float | None = None
+    expert: Expert | None = None
 
 
 def advise(table: Tabletop, last: Plan | None) -> Plan:
@@ -24,18 +29,30 @@ def advise(table: Tabletop, last: Plan | None) -> Plan:
         return last
     seen, rules = _game_to_plan(table)
     # Only a whole plan is sure to make progress, so one that is being followed goes on.
-    if last and (table.before, table.last_move, rules) == (
-        last.table,
-        last.move,
-        last.expert.rules,
-    ):
-        expert = last.expert
-    else:
+    if last and (table.before, table.last_move) != (last.table, last.move):
+        last = None
+    expert = last.expert if last else None
+    if last and last.then and not expert and _has_only_drawn(last.table, table):
+        if last.then[0] in table.legal:
+            return Plan(table, last.then[0], last.then[1:], last.chance)
+        return Plan(table, table.turn, last.then, last.chance)
+    is_midway = last and expert and last.then
+    ending = exact_ending(seen, rules) if rules == table.rules and not is_midway else None
+    if ending and ending.best:
+        return Plan(table, ending.best, ending.then, ending.chance)
+    if expert is None or expert.rules != rules:
         expert = Expert(rules, 0, DEFAULT_EFFORT)
     move = expert.choose(seen)
     if move is None and rules != table.rules and not _has_idled_for_a_pass(table):
         move = table.turn
-    return Plan(table, expert, move)
+    then = tuple(expert.intentions(seen.base))
+    return Plan(table, move, then, ending.chance if ending else None, expert)
+
+
+def _has_only_drawn(before: Tabletop, table: Tabletop) -> bool:
+    """True after a draw or a redeal that changed nothing that matters, as the stock is at will."""
+    old, new = (set(each.seen.unseen) - each.in_hand for each in (before, table))
+    return table.rules.stock_at_will and table.last_move in (DRAW, REDEAL) and old == new
 
 
 def _game_to_plan(table: Tabletop) -> tuple[PartialPosition, Rules]:

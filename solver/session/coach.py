@@ -3,17 +3,20 @@
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
+from solver.analysis.allowance import Progress
+from solver.analysis.fair_review import FairReview, review_seen
 from solver.analysis.hints import ScoreChase, best_move
 from solver.analysis.oracle import Oracle
-from solver.analysis.progress import can_gain
 from solver.analysis.reviews import Review, review
 from solver.analysis.short_wins import shorten
 from solver.budget import Budget
-from solver.errors import InputError
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.rules import Rules
+from solver.player.explaining import plan_text, reason_for
 from solver.result import Verdict
+from solver.session.refusals import RefusalError
+from solver.session.status import status
 from solver.session.tabletop import Tabletop
 
 if TYPE_CHECKING:
@@ -34,10 +37,16 @@ class Prospect:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Suggestion(Prospect):
-    """`then` has the card moves planned to follow."""
+    """`then` has the card moves planned to follow, and `plan` has them with their draws.
+
+    `chance` is given only where it is exact.
+    """
 
     hint: Move | None
     then: tuple[Move, ...] = ()
+    plan: str = ""
+    reason: str = ""
+    chance: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,15 +76,27 @@ class Coach:
         self._oracle: Oracle | None = None
         self._chase: ScoreChase | None = None
         self._plan: Plan | None = None
+        self._reviewed: tuple[Tabletop, FairReview] | None = None
 
     def advice(self, table: Tabletop) -> Suggestion:
         from solver.session.adviser import advise
 
         table.check_all_named()
-        if table.score == 52:
+        if status(table) != "playing":
             return Suggestion(hint=None)
         self._plan = plan = advise(table, self._plan)
-        return Suggestion(hint=plan.move, then=tuple(plan.expert.intentions(table.seen.base)))
+        if plan.move is None:
+            return Suggestion(hint=None, chance=plan.chance)
+        # The plan is worded on stand-ins, and the reserve takes its own from the end.
+        unseen = sorted(table.seen.unseen, key=lambda card: card not in table.in_hand)
+        seen = replace(table.seen, unseen=tuple(unseen))
+        return Suggestion(
+            hint=plan.move,
+            then=plan.then,
+            plan=plan_text(seen, self.rules, plan.move, plan.then),
+            reason=reason_for(seen, self.rules, plan.move, plan.then),
+            chance=plan.chance,
+        )
 
     def exact_hint(self, table: Tabletop) -> Suggestion:
         """A move towards the win or the best score. If the budget hides both, the expert's."""
@@ -84,7 +105,7 @@ class Coach:
         if known.verdict == "unknown":
             return self.advice(table)
         move = best_move(oracle, position) if position.score < oracle.goal else None
-        return Suggestion(hint=move, **asdict(known))
+        return Suggestion(hint=move, plan=str(move or ""), **asdict(known))
 
     def forecast(self, table: Tabletop) -> Forecast:
         from solver.player.advice import hint_no_peek
@@ -94,7 +115,7 @@ class Coach:
         if table.truth:
             return Forecast(**asdict(self._judge(table.truth, share=1)[1]))
         table.check_all_named()
-        if is_over(table):
+        if status(table) == "over":
             return Forecast(verdict="lost", best_score=table.score, optimal=True)
         nodes, timeout = self.budget.max_nodes or CHANCE_NODES, self.budget.timeout
         advice = hint_no_peek(table.seen, self.rules, max_nodes=nodes, timeout=timeout)
@@ -110,7 +131,31 @@ class Coach:
         return Solution(solution=moves, verdict=result.verdict, best_score=result.score or 0)
 
     def review(self, start: Tabletop, table: Tabletop) -> Review:
-        return review(_truth(start, "a review"), self.rules, table.moves(), **asdict(self.budget))
+        position = _truth(start, "that review")
+        return review(position, self.rules, table.moves(), **asdict(self.budget))
+
+    def fair_review(
+        self, table: Tabletop, timeout: float | None, progress: Progress | None
+    ) -> FairReview:
+        if not (self._reviewed and self._reviewed[0] is table):
+            moments = table.moments()
+            moments[0].check_all_named()
+            found = review_seen(
+                [moment.seen for moment in moments],
+                self.rules,
+                table.moves(),
+                max_nodes=self.budget.max_nodes,
+                timeout=timeout,
+                progress=progress,
+            )
+            self._reviewed = table, found
+        return self._reviewed[1]
+
+    def was_winnable(self, start: Tabletop) -> bool:
+        """True only if that is proved."""
+        self._oracle = self._oracle or Oracle(self.rules, self.budget, None)
+        self._oracle.restart_clock()
+        return self._oracle.verdict(_truth(start, "that")) == "won"
 
     def _judge(self, position: Position, share: float) -> tuple[Oracle, Prospect]:
         """The verdict, with the oracle that leads to the win or else to the best score."""
@@ -126,20 +171,8 @@ class Coach:
         return oracle, replace(known, best_score=oracle.goal, optimal=self._chase.optimal)
 
 
-def is_over(table: Tabletop) -> bool:
-    """True once the player can tell that no card will ever go up or come into play again."""
-    seen, rules = table.seen, table.rules
-    if table.unnamed:
-        return False
-    hidden = (seen.stock + seen.waste).count(None)
-    if hidden > (len(seen.stock_any_order) if rules.stock_at_will else 0) and (
-        table.turn in table.legal
-    ):
-        return False
-    return not can_gain(table.guess, rules)
-
-
 def _truth(table: Tabletop, wanted: str) -> Position:
     if table.truth is None:
-        raise InputError(f"{wanted} needs every card, and this game has hidden ones; try `hint`.")
+        why = f"{wanted} needs every card, and this game has hidden ones; try `hint`."
+        raise RefusalError("hidden_cards", why)
     return table.truth

@@ -4,8 +4,6 @@ import json
 from typing import Any
 
 from solver.errors import InputError
-from solver.formats.move_files import moves_in
-from solver.formats.notation import parse_move
 from solver.formats.rule_text import rules_from
 from solver.formats.sources import MAX_FILE_SIZE, clean_text, errors_in, is_json, parse_json
 from solver.game.deals import DEALERS, check_seed, seed_name
@@ -72,6 +70,8 @@ def _record(history: History) -> dict[str, Any]:
     start, now = history.start, history.table
     deal = to_dict(now.truth or now.seen)
     deal.pop(ANY_ORDER, None)
+    parts = [(part, at > 0) for step in history.steps for at, part in enumerate(step.parts)]
+    joined = [number for number, (_, is_joined) in enumerate(parts, 1) if is_joined]
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -81,7 +81,9 @@ def _record(history: History) -> dict[str, Any]:
         "rules": {"preset": start.rules.preset_name} | start.rules.to_dict(),
         "following": start.truth is None,
         "start": to_dict(start.truth or start.seen),
-        "history": [step.line for step in history.steps],
+        "history": [part for part, _ in parts],
+        # Only `undo` needs this, so a release that does not know it still reads the whole game.
+        **({"joined": joined} if joined else {}),
         "hints": history.hints,
         "undos": history.undos,
         # With this, other commands read the file as a deal file of the position reached.
@@ -110,10 +112,8 @@ def _history(record: dict[str, Any]) -> History:
         hints=part("hints", int),
         undos=part("undos", int),
     )
+    joined = {number for number in part("joined", list | None) or () if type(number) is int}
     for number, line in enumerate(map(str, part("history", list)), 1):
         with errors_in(f"step {number}"):
-            if line.startswith("saw "):
-                history.saw(line.removeprefix("saw "))
-            else:
-                history.play(moves_in(line) or [parse_move(line)])
+            history.replay(line, joined=number > 1 and number in joined)
     return history

@@ -86,13 +86,21 @@ def save_beside(history: History, path: Path) -> Path:
     return path
 
 
+def identity(history: History) -> str:
+    """The same for all games of one deal under one rule set."""
+    start = history.start
+    text = json.dumps([to_dict(start.truth or start.seen), start.rules.to_dict()])
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 def kept_path(history: History) -> Path:
     """The name that the first game of this deal has among the kept games."""
-    start = history.start
-    identity = json.dumps([to_dict(start.truth or start.seen), start.rules.to_dict()])
     kind = "deal" if history.seed is None else f"seed-{history.seed}"
-    name = f"{kind}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}.json"
-    return resolved(_folder()) / name
+    return resolved(_folder()) / f"{kind}-{identity(history)[:8]}.json"
+
+
+def stats_file() -> Path:
+    return _folder().with_name("stats.sqlite")
 
 
 def keep(history: History) -> Path:

@@ -4,8 +4,10 @@ import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from solver.analysis.allowance import Progress
+from solver.analysis.fair_review import FairReview
 from solver.analysis.grading import DIFFICULTIES
 from solver.analysis.reviews import Review
 from solver.budget import Budget
@@ -17,33 +19,30 @@ from solver.game.position import Position
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.seeds import parse_seed
 from solver.session import saves
-from solver.session.coach import Coach, Prospect, Solution, Suggestion
-from solver.session.commands import COMMANDS, split_command
+from solver.session.autoplay import certain_win, free_moves
+from solver.session.coach import Coach, Suggestion
+from solver.session.commands import COMMANDS, split_command, split_names
 from solver.session.history import History
-from solver.session.records import ANY_ORDER, as_json, fields_of, position_from, to_dict
+from solver.session.mending import fix
+from solver.session.records import fields_of, position_from
+from solver.session.refusals import RefusalError, code_of
+from solver.session.replies import Outcome, reply
 from solver.session.shorthand import cards_up, typed_moves
 from solver.session.starts import DEFAULT_TIMEOUT, seeded_game, winnable_game
+from solver.session.stats import stats
+from solver.session.status import status
 from solver.session.tabletop import Tabletop
 from solver.wording import listed, quoted
 
 MAX_LINE = 10_000
-
-
-class Outcome(NamedTuple):
-    """What a line did. `command` is `move`, a name in COMMANDS, or empty for nothing.
-
-    `answer` has the moves made, the lines taken back, the files written, or the coach's answer.
-    """
-
-    command: str = ""
-    answer: object = None
-    error: str | None = None
+_SWITCH = {"on": True, "yes": True, "off": False, "no": False}
 
 
 class Session:
     """The game of `canfield-solve game --json`. A PartialPosition starts one that is followed.
 
-    With `peek`, hints are exact. The budget holds for each question, 10 seconds by default.
+    With `peek`, hints are exact. `autoplay` fills spaces and raises safe cards; None does so
+    unless the game is followed. The budget holds for each question, 10 seconds by default.
     """
 
     def __init__(
@@ -52,15 +51,19 @@ class Session:
         rules: Rules = DEFAULT_RULES,
         *,
         peek: bool = False,
+        autoplay: bool | None = False,
         max_nodes: float | None = None,
         timeout: float | None = None,
         memory: float | None = None,
     ) -> None:
         self.budget = budget_for(max_nodes, timeout, memory)
         self.peek = peek
+        self.autoplay = autoplay
+        # A review ends by itself, and is repeatable unless a clock cuts it short.
+        self._review_timeout = timeout and self.budget.timeout
         self._suggested: tuple[Tabletop, Suggestion] | None = None
         # Entered around whatever may take a while, so that a screen can say so.
-        self.thinking: Callable[[], AbstractContextManager[Any]] = nullcontext
+        self.thinking: Callable[[], AbstractContextManager[Progress | None]] = nullcontext
         if not isinstance(position, History):
             position = History(start=Tabletop.laid_out(position, rules))
         self.begin(position)
@@ -84,48 +87,35 @@ class Session:
 
     def reply(self, outcome: Outcome | None = None) -> dict[str, Any]:
         """The game as it stands, with what the last line led to."""
-        outcome, table = outcome or Outcome(), self.table
-        deal = to_dict(table.seen)
-        deal.pop("shuffle seed", None)
-        record = {
-            "deal": deal,
-            "stock_any_order": deal.pop(ANY_ORDER, []),
-            "legal": as_json(table.legal),
-            "score": table.score,
-            "unnamed": len(table.unnamed),
-            "error": outcome.error,
-        }
-        match outcome.command, outcome.answer:
-            case "hint" | "peek", None:
-                record["hint"] = None
-            case "move" | "up" | "yes", list(moves):
-                record["played"] = as_json(moves)
-            case _, Review() as found:
-                record["review"] = fields_of(found, without=["before"])
-            case _, Prospect() | Solution() as found:
-                record |= to_dict(found)
-            case "save", (_, Path() as aside):
-                record["set_aside"] = str(aside)
-            case "cards", _:
-                record["history"] = [step.line for step in self.history.steps]
-            case "help", _:
-                record["orders"] = {name: command.meaning for name, command in COMMANDS.items()}
-            case "" | "new" | "load" | "rules", _ if not outcome.error:
-                record |= {name: getattr(self.history, name) for name in ("seed", "difficulty")}
-                record["rules"] = table.rules.to_dict()
+        outcome = outcome or Outcome()
+        record = reply(self.history, outcome)
+        if isinstance(outcome.answer, FairReview) and self.table.truth:
+            # Programs have always had this field after `review`.
+            record["review"] = fields_of(self._review(), without=["before"])
         return record
 
     def obey(self, line: str) -> Outcome:
-        name = ""
+        name, names, history, before = "", "", self.history, self.table
         try:
             if len(line := clean_text(line, "the line").strip()) > MAX_LINE:
                 raise InputError(f"a line may have at most {MAX_LINE:,} characters.")
-            name, argument = split_command(line, is_naming=bool(self.table.unnamed))
+            if not (before.truth or before.unnamed):
+                line, names = split_names(line)
+            name, argument = split_command(line, is_naming=bool(before.unnamed))
             if argument and name in COMMANDS and not COMMANDS[name].argument:
                 raise InputError(f"nothing follows `{name}`, but {quoted(argument)} does.")
-            return Outcome(name, self._carry_out(name, argument))
+            if name in ("move", "up", "yes", "finish", "saw"):
+                moves = self._moves_meant(name, argument)
+                history.play(moves, argument if name == "saw" else names)
+                answer: object = self._play_unasked()
+            else:
+                answer = self._carry_out(name, argument)
         except InputError as error:
-            return Outcome(name, error=str(error))
+            return Outcome(name, error=str(error), code=code_of(error, name))
+        if history is not self.history:
+            return Outcome(name)
+        after = self.table
+        return Outcome(name, answer, after.trail(before.moves_made), before.trail(after.moves_made))
 
     def suggest(self, exact: bool = False) -> Suggestion:
         with self.thinking():
@@ -139,18 +129,44 @@ class Session:
     def begin(self, history: History) -> None:
         self.history = history
         self.coach = Coach(history.start.rules, self.budget)
+        if not history.steps and self._play_unasked():
+            history.opening = history.steps[0]
+
+    def _play_unasked(self) -> list[Move]:
+        history = self.history
+        wanted = self.table.truth is not None if self.autoplay is None else self.autoplay
+        if moves := free_moves(self.table) if wanted else []:
+            history.play(moves, joined=bool(history.steps))
+        return moves
+
+    def _moves_meant(self, name: str, argument: str) -> list[Move]:
+        table = self.table
+        match name:
+            case "move":
+                return typed_moves(table, argument)
+            case "up":
+                return cards_up(table)
+            case "yes":
+                return [self._suggested_move()]
+            case "finish":
+                with self.thinking():
+                    moves = certain_win(table, self.budget)
+                # While the reserve lasts, the way to a certain win may be far from plain.
+                self.history.hints += bool(table.seen.reserve)
+                return moves
+        return []
 
     def _carry_out(self, name: str, argument: str) -> object:
         history, table = self.history, self.table
         match name:
-            case "move":
-                return history.play(typed_moves(table, argument))
-            case "up":
-                return history.play(cards_up(table))
-            case "yes":
-                return history.play([self._suggested_move()])
-            case "saw":
-                history.saw(argument)
+            case "fix":
+                return fix(history, argument)
+            case "autoplay":
+                if argument.lower() not in ("", *_SWITCH):
+                    raise InputError(f"`autoplay` takes on or off, not {quoted(argument)}.")
+                self.autoplay = _SWITCH.get(argument.lower(), True)
+            case "stats":
+                return stats(table.rules)
             case "undo":
                 return history.undo(_count(argument))
             case "redo":
@@ -162,16 +178,21 @@ class Session:
                 history.hints += 1
                 return found
             case "win":
+                history.hints += table.truth is not None and status(table) == "playing"
                 with self.thinking():
                     return self.coach.forecast(table)
             case "solution":
                 history.hints += table.truth is not None
                 with self.thinking():
                     return self.coach.solution(table)
-            case "review" | "rewind":
-                with self.thinking():
-                    review = self.coach.review(history.start, table)
-                return review if name == "review" else self._rewind(review)
+            case "review":
+                if argument.lower() not in ("", "peek", "--peek"):
+                    raise InputError(f"only `peek` may follow `review`, not {quoted(argument)}.")
+                found_out = self._review() if argument else self.fair_review()
+                history.hints += status(table) == "playing"
+                return found_out
+            case "rewind":
+                return self._rewind(self._review())
             case "new":
                 self.begin(self._new_game(argument))
             case "load":
@@ -181,13 +202,22 @@ class Session:
                 return file, self.save(file)
         return None
 
+    def fair_review(self) -> FairReview:
+        with self.thinking() as progress:
+            return self.coach.fair_review(self.table, self._review_timeout, progress)
+
+    def _review(self) -> Review:
+        with self.thinking():
+            return self.coach.review(self.history.start, self.table)
+
     def _rewind(self, found: Review) -> list[str]:
         if found.end_verdict == "won":
-            raise InputError("the game can still be won from here.")
+            raise RefusalError("nothing_to_do", "the game can still be won from here.")
         if found.start_verdict == "lost" and found.fatal_move is None:
-            raise InputError("this game could never be won.")
+            raise RefusalError("nothing_to_do", "this game could never be won.")
         if found.fatal_move is None:
-            raise InputError("the search could not tell in time which move lost the game.")
+            why = "the search could not tell in time which move lost the game."
+            raise RefusalError("not_certain", why)
         made = [step.table.moves_made for step in self.history.steps]
         return self.history.undo(sum(count >= found.fatal_move for count in made))
 
@@ -198,7 +228,7 @@ class Session:
             found = self.suggest()
             self.history.hints += found.hint is not None
         if found.hint is None:
-            raise InputError("there is no move to suggest.")
+            raise RefusalError("nothing_to_do", "there is no move to suggest.")
         return found.hint
 
     def _new_game(self, argument: str) -> History:
@@ -206,13 +236,19 @@ class Session:
         if is_json(argument):
             position = position_from(parse_json(argument), rules)
             return History(start=Tabletop.laid_out(position, rules), dealer=dealer)
-        if any(map(str.isdigit, argument)):
+        grade, _, number = " ".join(argument.lower().split()).partition(" ")
+        if grade not in DIFFICULTIES and any(map(str.isdigit, argument)):
             return seeded_game(parse_seed(argument, dealer), rules, dealer)
-        if argument.lower() not in ("", *DIFFICULTIES):
+        if grade not in ("", *DIFFICULTIES):
             kinds = listed(["a seed", "a JSON deal", *DIFFICULTIES], "or")
             raise InputError(f"`new` takes {kinds}, not {quoted(argument)}.")
+        if number and not (number.isdecimal() and len(number) <= 20):
+            raise InputError(
+                f"a number of up to 20 digits may follow {grade}, not {quoted(number)}."
+            )
         with self.thinking():
-            return winnable_game(rules, dealer, argument.lower() or None, self.budget)
+            wanted = int(number) if number else None
+            return winnable_game(rules, dealer, grade or None, self.budget, wanted)
 
 
 def budget_for(max_nodes: float | None, timeout: float | None, memory: float | None) -> Budget:

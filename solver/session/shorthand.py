@@ -10,6 +10,7 @@ from solver.game.cards import Card
 from solver.game.moves import Move
 from solver.game.pysol import is_forced_fill
 from solver.session.commands import COMMANDS
+from solver.session.refusals import RefusalError
 from solver.session.tabletop import Tabletop
 from solver.wording import listed, quoted, suggestion
 
@@ -47,7 +48,7 @@ def cards_up(table: Tabletop) -> list[Move]:
         moves.append(min(raises, key=lambda move: ((move.card or 0) - 4 * table.seen.base) % 52))
         table = table.after(moves[-1])
     if not moves:
-        raise InputError("no card can go up.")
+        raise RefusalError("nothing_to_do", "no card can go up.")
     return moves
 
 
@@ -59,13 +60,15 @@ def _cards_meant(table: Tabletop, source: str) -> list[Card]:
     if source in _PILES:
         name, cards = f"the {_PILES[source]}", getattr(seen, _PILES[source])[-1:]
         if cards and source == "S" and not table.rules.open_stock:
-            raise InputError("the stock lies face down; draw from it.")
+            raise RefusalError("illegal_move", "the stock lies face down; draw from it.")
     elif int(source) <= len(seen.columns):
         name, cards = f"column {source}", seen.columns[int(source) - 1]
     else:
-        raise InputError(f"there is no column {source}; the last is {len(seen.columns)}.")
+        raise RefusalError(
+            "illegal_move", f"there is no column {source}; the last is {len(seen.columns)}."
+        )
     if not cards:
-        raise InputError(f"{name} is empty.")
+        raise RefusalError("illegal_move", f"{name} is empty.")
     return list(cards)
 
 
@@ -83,13 +86,16 @@ def _sensible_move(table: Tabletop, cards: list[Card]) -> Move:
         return obvious[0]
     if builds := [move for move in builds if move.card == builds[0].card]:
         if builds[1:]:
-            raise InputError(f"say where {builds[0].card} goes: {listed(builds, 'or')}.")
+            choice = f"say where {builds[0].card} goes: {listed(builds, 'or')}."
+            raise RefusalError("ambiguous_move", choice)
         return builds[0]
     if spaces:
         return spaces[0]
     card = cards[-1]
     if card in table.unknown:
-        raise InputError(f"{card} is not in view.")
-    if game.source(card) is None:
-        raise InputError(f"{game.objection(Move('foundation', card))}.")
-    raise InputError(f"{listed(cards, 'and', 3)} {'have' if cards[1:] else 'has'} nowhere to go.")
+        reason = f"{card} is not in view"
+    elif game.source(card) is None:
+        reason = str(game.objection(Move("foundation", card)))
+    else:
+        reason = f"{listed(cards, 'and', 3)} {'have' if cards[1:] else 'has'} nowhere to go"
+    raise RefusalError("illegal_move", f"{reason}.")

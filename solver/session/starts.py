@@ -6,18 +6,19 @@ from dataclasses import asdict, replace
 from itertools import pairwise
 from typing import Any, cast
 
-from solver.analysis.grading import Difficulty, find
+from solver.analysis.grading import MOST_MISSES, Difficulty, find
 from solver.budget import Budget, clock
 from solver.errors import InputError
 from solver.formats.notation import find_card, parse_cards, parse_rank
 from solver.game.cards import DECK, SUIT_NAMES, Card, Pile
-from solver.game.deals import check_seed, deal, seed_name
+from solver.game.deals import MAX_SEED, check_seed, deal, seed_name
 from solver.game.partial import PartialPosition
 from solver.game.referee import objection_to_building
 from solver.game.rules import Rules
 from solver.game.validation import MAX_REDEALS_USED, stock_size
 from solver.result import Result
 from solver.session.history import History
+from solver.session.refusals import RefusalError
 from solver.session.tabletop import Tabletop
 from solver.wording import counted, quoted
 
@@ -27,6 +28,8 @@ DEFAULT_TIMEOUT = 10.0
 _FRESH_SEEDS = range(1, 10**6)
 # Giving up on a hard deal is quicker than deciding it.
 _NODES_A_DEAL = 200_000
+# Each number's search starts further from the next one's than any search goes.
+_SEEDS_A_NUMBER = MOST_MISSES + 7
 
 
 def seeded_game(seed: int | str, rules: Rules, dealer: str) -> History:
@@ -34,12 +37,17 @@ def seeded_game(seed: int | str, rules: Rules, dealer: str) -> History:
     return History(start=start, seed=seed_name(check_seed(seed, dealer)), dealer=dealer)
 
 
-class NoDealError(InputError):
+class NoDealError(RefusalError):
     """The search for a fresh deal gave up."""
 
+    def __init__(self, message: str) -> None:
+        super().__init__("no_deal", message)
 
-def winnable_game(rules: Rules, dealer: str, difficulty: str | None, budget: Budget) -> History:
-    """The deal is a random one, so even a budget of nodes alone gets a limit on time."""
+
+def winnable_game(
+    rules: Rules, dealer: str, difficulty: str | None, budget: Budget, number: int | None = None
+) -> History:
+    """A random deal, or the one for `number`. Even a budget of nodes alone gets a limit on time."""
     from solver import player, solving
 
     solving.prepare(rules)
@@ -53,6 +61,9 @@ def winnable_game(rules: Rules, dealer: str, difficulty: str | None, budget: Bud
 
     wanted, start = cast(Difficulty | None, difficulty), secrets.choice(_FRESH_SEEDS)
     limits: dict[str, Any] = asdict(budget) | {"max_nodes": _NODES_A_DEAL, "timeout": timeout}
+    if number is not None:
+        # The user's budget may end the search, but must not change what it finds.
+        start, limits["memory"] = 1 + number * _SEEDS_A_NUMBER % MAX_SEED, None
     for found in find(rules, wanted, start, dealer=dealer, on_solve=check_time, **limits):
         return replace(seeded_game(found.seed, rules, dealer), difficulty=found.difficulty)
     raise NoDealError(f"{none} under these rules.")
@@ -67,20 +78,23 @@ def questions_about(rules: Rules) -> Generator[str, str, PartialPosition]:
     if answer.lower() not in ("", "y", "yes", "n", "no"):
         raise InputError(f"answer yes or no, not {quoted(answer)}.")
     fresh = not answer.lower().startswith("n")
-    unseen = list(DECK)
+    named: dict[Card, str] = {}
     base, heights = yield from _foundations(rules, fresh)
-    _take(unseen, [card for card in DECK if (card.rank - base) % 13 < heights[card.suit]])
+    up = [card for card in DECK if (card.rank - base) % 13 < heights[card.suit]]
+    _take(named, up, "on its foundation")
     columns: list[Pile] = []
     if fresh:
         answer = yield f"Which cards are in the {counted(rules.columns, 'column')}, from the left?"
-        columns += zip(_take(unseen, _cards(answer, rules.columns)))
+        for number, card in enumerate(_cards(answer, rules.columns), 1):
+            columns.append(_take(named, [card], f"in column {number}"))
     while len(columns) < rules.columns:
         number = len(columns) + 1
         answer = yield f"What is in column {number}, most buried card first? Enter for a space."
-        columns.append(_take(unseen, parse_cards(answer)))
+        columns.append(_take(named, parse_cards(answer), f"in column {number}"))
         for parent, card in pairwise(columns[-1]):
             if reason := objection_to_building(card, parent, base, rules):
                 raise InputError(f"{reason}.")
+    unseen = [card for card in DECK if card not in named]
     reserve, stock, redeals = rules.reserve_size, stock_size(rules), 0
     if not fresh:
         fewest, most = max(len(unseen) - stock, 0), min(reserve, len(unseen))
@@ -128,11 +142,11 @@ def _foundations(rules: Rules, fresh: bool) -> Generator[str, str, tuple[int, li
     return base, heights
 
 
-def _take(unseen: list[Card], cards: Sequence[Card]) -> Pile:
+def _take(named: dict[Card, str], cards: Sequence[Card], place: str) -> Pile:
     for card in cards:
-        if card not in unseen:
-            raise InputError(f"{card} is already on the table.")
-        unseen.remove(card)
+        if card in named:
+            raise InputError(f"{card} is already on the table, {named[card]}.")
+        named[card] = place
     return tuple(cards)
 
 

@@ -14,6 +14,7 @@ from solver.game.referee import Game
 from solver.game.rules import Rules
 from solver.game.validation import check_position
 from solver.player.observation import check_seen, filled_in, observe
+from solver.session.refusals import ClashError, RefusalError
 from solver.wording import counted, listed
 
 # Every moment is held for `undo`, so this bounds the memory, and the time to open a saved game.
@@ -50,7 +51,9 @@ class Tabletop:
     def laid_out(position: Position | PartialPosition, rules: Rules) -> "Tabletop":
         if not isinstance(position, PartialPosition):
             check_position(position, rules)
-            return Tabletop(rules=rules, seen=observe(position, rules), truth=position)
+            seen = observe(position, rules)
+            in_hand = frozenset(seen.stock_any_order)
+            return Tabletop(rules=rules, seen=seen, truth=position, in_hand=in_hand)
         check_seen(position, rules)
         fanned = range(len(position.reserve) if rules.open_reserve else 0)
         unnamed = _unknown_in_view(position, rules, [Place("reserve", at) for at in fanned])
@@ -81,13 +84,20 @@ class Tabletop:
     def turn(self) -> Move:
         return DRAW if self.seen.stock else REDEAL
 
-    def moves(self) -> list[Move]:
-        """Every move since the start."""
-        moves, table = [], self
-        while table.last_move and table.before:
-            moves.append(table.last_move)
+    def trail(self, since: int = 0) -> list[tuple["Tabletop", Move]]:
+        """Each move after the first `since`, with the table that it was made on."""
+        trail, table = [], self
+        while table.last_move and table.before and table.moves_made > since:
+            trail.append((table.before, table.last_move))
             table = table.before
-        return moves[::-1]
+        return trail[::-1]
+
+    def moves(self) -> list[Move]:
+        return [move for _, move in self.trail()]
+
+    def moments(self) -> list["Tabletop"]:
+        """The table before each move, with its cards named, and then this one."""
+        return [*(table for table, _ in self.trail()), self]
 
     def after(self, move: Move) -> "Tabletop":
         """Raises InputError for a move that cannot be made, and gives no hidden card away."""
@@ -101,7 +111,9 @@ class Tabletop:
         game = Game(self.truth or self.guess, self.rules)
         game.play(move)
         if self.truth:
-            table = replace(self, seen=observe(game, self.rules), truth=game.position())
+            seen = observe(game, self.rules)
+            in_hand = frozenset(seen.stock_any_order)
+            table = replace(self, seen=seen, truth=game.position(), in_hand=in_hand)
         else:
             table = self._followed(game, move)
         return replace(table, moves_made=self.moves_made + 1, last_move=move, before=self)
@@ -109,7 +121,7 @@ class Tabletop:
     def named(self, cards: Sequence[Card | None]) -> "Tabletop":
         """With the cards that came into view. None passes over one that lies covered."""
         if not self.unnamed:
-            raise InputError("no card is waiting to be named.")
+            raise RefusalError("nothing_to_do", "no card is waiting to be named.")
         if len(cards) != len(self.unnamed):
             wanted = counted(len(self.unnamed), "card")
             raise InputError(f"name {wanted}, not {len(cards)}: {self.question()}.")
@@ -124,7 +136,7 @@ class Tabletop:
 
     def check_all_named(self) -> None:
         if self.unnamed:
-            raise InputError(f"first name {self.question()}, with `saw`.")
+            raise RefusalError("unnamed_card", f"first name {self.question()}, with `saw`.")
 
     def question(self) -> str:
         """The unnamed places in words."""
@@ -144,19 +156,34 @@ class Tabletop:
         """Why the card cannot be at an unknown place of the pile, or None if it can."""
         seen = self.seen
         if card not in self.unknown:
-            places = {f"in the {name}": getattr(seen, name) for name in PILES}
-            places |= {f"in column {n}": column for n, column in enumerate(seen.columns, 1)}
-            where = next((name for name, cards in places.items() if card in cards), None)
-            return f"{card} is already {where or 'on its foundation'}"
+            return f"{card} is already {self._whereabouts(card)}"
         if card in self.in_hand:
             return f"{card} was seen in the stock" if pile == "reserve" else None
         if pile != "reserve" and (seen.stock + seen.waste).count(None) == len(self.in_hand):
             return f"{card} was not among the cards redealt, so it must be in the reserve"
         return None
 
+    def naming_of(self, card: Card) -> str | None:
+        """When and where the card was first named, and last if that was another time."""
+        namings, was_known = [], False
+        for table in self.moments():
+            if card not in table.unknown and not was_known:
+                move = table.last_move and table.last_move._replace(order=None)
+                when = f"after move {table.moves_made} ({move})" if move else "at the start"
+                namings.append(f"named {when}, {table._whereabouts(card)}")
+            was_known = card not in table.unknown
+        if not namings:
+            return None
+        return f"first {namings[0]}" + f", and last {namings[-1]}" * (len(namings) > 1)
+
+    def _whereabouts(self, card: Card) -> str:
+        places = {f"in the {name}": getattr(self.seen, name) for name in PILES}
+        places |= {f"in column {n}": column for n, column in enumerate(self.seen.columns, 1)}
+        return next((name for name, cards in places.items() if card in cards), "on its foundation")
+
     def _with_card(self, place: Place, card: Card) -> "Tabletop":
         if reason := self.objection_to_naming(place.pile, card):
-            raise InputError(f"that cannot be: {reason}. If an earlier card was wrong, `undo`.")
+            raise ClashError(card, reason)
         pile = list(getattr(self.seen, place.pile))
         pile[-1 - place.depth] = card
         seen = replace(self.seen, **{place.pile: tuple(pile)})  # type: ignore[arg-type]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from solver import parse_moves
 from solver.game.referee import Game
 from solver.player.observation import observe
 
@@ -18,6 +19,11 @@ class App:
 
     def seen(self):
         return observe(self.game, self.game.rules)
+
+    def after(self, moves):
+        for move in parse_moves(moves):
+            self.game.play(move)
+        return self.seen()
 
     def shown(self, table):
         """The cards that the table asks for."""

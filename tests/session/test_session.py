@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 
 from solver import Rules, deal, parse_position, replay
-from solver.session.coach import is_over
 from solver.session.records import to_dict
 from solver.session.session import Session
 from tests import naive
@@ -148,7 +147,7 @@ def test_a_lost_game_is_reviewed_rewound_and_then_won():
     session.send("draw")
     reply = session.send("win")
     assert (reply["verdict"], reply["best_score"], reply["optimal"]) == ("lost", 35, True)
-    assert session.send("review")["review"]["fatal_move"] == 3
+    assert session.send("review peek")["review"]["fatal_move"] == 3
     assert take_hints(session) == 35
     session.send("rewind")
     assert session.send("cards")["history"] == ["3C-4"]
@@ -195,12 +194,26 @@ def test_advice_plays_and_ends_when_only_the_top_card_of_a_draw_shows(redeals, o
     assert session.table.score > 1
 
 
+@pytest.mark.parametrize("games", [12, pytest.param(300, marks=pytest.mark.slow)])
+def test_hints_are_legal_and_come_to_an_end_with_endless_shuffles(games):
+    rng = random.Random(9)
+    for number in range(games):
+        rules = random_rules(rng, redeals="unlimited", redeal_order="shuffled", draw=2)
+        position = replace(random_position(rng, rules, 16), redeals_used=1)
+        if number % 2:
+            app = App(position, rules, covers=True)
+            follow_advice(session := Session(app.seen(), rules), app)
+        else:
+            take_hints(session := Session(position, rules))
+        assert session.send("hint")["error"] is None
+
+
 def test_a_followed_game_has_a_chance_but_no_exact_answers():
     session = Session(App(parse_position(CHOICES), WHIZZ).seen(), peek=True)
     reply = session.send("win")
     assert 0 <= reply["low"] <= reply["chance"] <= reply["high"] <= 1
     assert session.send("hint")["uses_hidden_cards"] is False
-    for command in "peek", "solution", "review", "rewind":
+    for command in "peek", "solution", "review peek", "rewind":
         assert "needs every card" in session.send(command)["error"]
 
 
@@ -235,7 +248,9 @@ def test_a_card_named_by_mistake_is_taken_back():
 def test_a_game_is_over_once_the_player_can_tell_that_nothing_gains(options, piles, over):
     rules = Rules.preset("classic", columns=1, **options)
     text = f"Base: A\nFoundations: 10C KH 10S KD\nColumn: KS\nReserve: QS JS\n{piles}"
-    assert is_over(Session(parse_position(text, rules), rules).table) == over
+    assert Session(parse_position(text, rules), rules).reply()["status"] == (
+        "over" if over else "playing"
+    )
 
 
 def test_new_starts_another_game_in_the_same_process():

@@ -4,7 +4,6 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import asdict
 from signal import SIG_DFL, SIG_IGN
 from typing import Any
 
@@ -15,7 +14,7 @@ from solver.cli.interactive.choosing import LATEST, named_game
 from solver.cli.interactive.dialogue import converse, serve
 from solver.cli.interactive.interview import Interview
 from solver.cli.interactive.keeper import Keeper
-from solver.cli.interactive.screens import open_screen
+from solver.cli.interactive.screens import Screen, is_live_terminal
 from solver.cli.options import budget_options, dealer_option, rule_options
 from solver.cli.terminal import ANSWERED, BAD_INPUT, UNDECIDED, say
 from solver.errors import InputError
@@ -49,6 +48,11 @@ from solver.session.starts import DEFAULT_TIMEOUT, NoDealError
 @click.option("--save", metavar="FILE", help="Keep the game here, not among the kept games.")
 @click.option("--no-save", is_flag=True, help="Save nothing unless `save FILE` asks for it.")
 @click.option("--peek", is_flag=True, help="Make hints exact, by using the hidden cards.")
+@click.option(
+    "--autoplay/--no-autoplay",
+    default=None,
+    help="Fill spaces and raise safe cards unasked. Default: in a game dealt at a terminal.",
+)
 @dealer_option
 @click.option("--after", "moves_file", metavar="MOVES_FILE", help="Play these moves first.")
 @click.option("--shuffle-seed", metavar="N", help="Fixes the shuffled redeals.")
@@ -59,6 +63,7 @@ def command(
     save: str | None,
     no_save: bool,
     peek: bool,
+    autoplay: bool | None,
     as_json: bool,
     max_nodes: int | None,
     timeout: float | None,
@@ -86,21 +91,37 @@ def command(
         return UNDECIDED
     if peek and not (isinstance(game, History) and game.start.truth):
         raise InputError("--peek needs a deal whose cards are all known; drop it.")
+    is_live = is_live_terminal() and not as_json
+    if autoplay is None and not is_live:
+        autoplay = False
     with (
         _signals_as_exits(),
-        open_screen(plain=as_json) as screen,
-        closing(Keeper(save, screen.tell, wanted=not no_save)) as keeper,
+        _open_screen(is_live) as screen,
+        # An app that keeps its games to itself stays out of the user's record too.
+        closing(Keeper(save, screen.tell, not no_save, counts=not (as_json and save))) as keeper,
         suppress(EOFError),
     ):
         interview = Interview(screen)
         history = game if isinstance(game, History) else interview.ask(game)
-        session = Session(history, peek=peek, **asdict(budget))
+        limits: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "memory": memory}
+        session = Session(history, peek=peek, autoplay=autoplay, **limits)
         session.thinking = screen.thinking
         if as_json:
             serve(session, screen, keeper)
         else:
             converse(session, interview, keeper)
     return BAD_INPUT if keeper.has_lost_moves else ANSWERED
+
+
+@contextmanager
+def _open_screen(is_live: bool) -> Iterator[Screen]:
+    if not is_live:
+        yield Screen()
+        return
+    from solver.cli.interactive.live import LiveScreen
+
+    with (screen := LiveScreen()).opened():
+        yield screen
 
 
 @contextmanager

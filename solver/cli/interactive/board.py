@@ -1,4 +1,7 @@
-"""The cards as a player sees them. It is given only what is known, so it can give nothing away."""
+"""The cards as a player sees them. It is given only what is known, so it can give nothing away.
+
+For the mouse, a cell's style may name its `card`, its `pile`, and the line that a `click` types.
+"""
 
 from collections.abc import Collection, Sequence
 from itertools import zip_longest
@@ -13,61 +16,75 @@ from solver.session.history import History
 from solver.session.tabletop import Tabletop
 
 WIDTH = 80
+LEAST_WIDTH = 40
 # A column's label and borders, and a run of all 13 ranks.
 FULL_HEIGHT = 16
-LEAST_HEIGHT = 12
+LEAST_HEIGHT = 10
 
 _FELT = "grey93 on dark_green"
 _FACE = "on grey100"
 _MARKED = "on light_goldenrod1"
 _BACK = "grey85 on blue3"
 _INK = ("grey0", "red3")
+_FACE_WIDTH = 4
 _CARD_WIDTH = 6
 _PILES_WIDTH = 31
 _WASTE_SHOWN = 3
+_Block = list[Text]
 
 
-def header(history: History) -> Text:
+def header(history: History, width: int = WIDTH) -> Text:
     table = history.table
     rules, passes = table.rules, table.seen.redeals_used + 1
     game = "Your deal" if table.truth else "Your game"
     if history.seed is not None:
         game = f"{'Game' if history.dealer == 'pysol' else 'Seed'} {history.seed}"
-    limit = "" if rules.redeals == "unlimited" else f" of {rules.redeals + 1}"
-    counts = f"   Moves {table.moves_made}   Pass {passes}{limit} "
-    right = Text.assemble((f"  Score {table.score}", "bold"), counts)
     left = Text.assemble((f" {game}", "bold"), f", {history.difficulty}" * bool(history.difficulty))
     left.append(f", {rules.name}")
-    left.truncate(WIDTH - len(right), overflow="crop", pad=True)
-    return left + right
+    limit = "" if rules.redeals == "unlimited" else f" of {rules.redeals + 1}"
+    counts = f"   Moves {table.moves_made}   Pass {passes}{limit} "
+    right = Text.assemble((f" Score {table.score}", "bold"), counts)
+    if width < 60:
+        left.truncate(width, overflow="ellipsis")
+        return Text("\n").join([left, right])
+    left.truncate(width - len(right) - 1, overflow="crop", pad=True)
+    return left + " " + right
 
 
 def board(
-    table: Tabletop, console: Console, marked: Collection[Card | None], height: int | None = None
+    table: Tabletop,
+    console: Console,
+    marked: Collection[Card | None],
+    height: int | None = None,
+    width: int = WIDTH,
 ) -> Text:
-    """`marked` cards stand out. With a `height`, a long column leaves out its middle."""
-    painter, seen = _Painter(console, marked), table.seen
-    foundations = [painter.pile(table.guess.foundation(n)[-1:], painter.suits[n]) for n in range(4)]
-    piles = [
-        Text(f"Foundations, from {RANK_NAMES[seen.base]}"),
-        *_side_by_side(foundations, [_CARD_WIDTH + 1] * 4),
-        Text(),
-        *_side_by_side(painter.hand(table), [8, 8, _PILES_WIDTH - 16]),
-        *painter.under_reserve(seen.reserve[:-1]),
-    ]
-    columns = [
-        [Text(f"{number:^{_CARD_WIDTH}}"), *painter.pile(column, most=height and height - 3)]
-        for number, column in enumerate(seen.columns, 1)
-    ]
-    pitch = min(_CARD_WIDTH + 3, (WIDTH - 1 - _PILES_WIDTH) // len(columns))
-    widths = [1, _PILES_WIDTH, *[pitch] * len(columns)]
-    blocks = [[Text()] * (height or 0), piles, *columns, []]
-    lines = _side_by_side(blocks, [*widths, WIDTH - sum(widths)])
+    """`marked` cards stand out. With a `height`, a long column leaves out its middle.
+
+    Where the columns do not fit beside the other piles, they go below them, without borders.
+    """
+    pitch = min(_CARD_WIDTH + 3, (width - 1 - _PILES_WIDTH) // table.rules.columns)
+    painter = _Painter(table, console, marked, has_borders=pitch >= _CARD_WIDTH)
+    title = Text(f"Foundations, from {RANK_NAMES[table.seen.base]}")
+    hand = _side_by_side(painter.hand(), [8, 8, _PILES_WIDTH - 16])
+    if painter.has_borders:
+        foundations = _side_by_side(painter.foundations(), [_CARD_WIDTH + 1] * 4)
+        piles = [title, *foundations, Text(), *hand, *painter.under_reserve(7)]
+        columns = painter.columns(height and height - 3, height or 0)
+        lines = _side_by_side([piles, *columns], [_PILES_WIDTH, *[pitch] * len(columns)])
+    else:
+        lines = _side_by_side([[title], *painter.foundations()], [20, *[_FACE_WIDTH + 1] * 4])
+        lines += _side_by_side(painter.hand(), [12, 10, 17]) + painter.under_reserve(9)
+        most = height and max(height - len(lines) - 1, 3)
+        columns = painter.columns(most, (height or 0) - len(lines))
+        pitch = min(_CARD_WIDTH + 2, width // len(columns))
+        lines += _side_by_side(columns, [pitch] * len(columns))
+    lines = [Text.assemble(" ", line) for line in lines]
+    for line in lines:
+        line.truncate(width, overflow="crop", pad=True)
     return Text("\n", _FELT, no_wrap=True, overflow="crop").join(lines)
 
 
-def _side_by_side(blocks: Sequence[Sequence[Text]], widths: Sequence[int]) -> list[Text]:
-    """Each block is a list of lines, and gets its width."""
+def _side_by_side(blocks: Sequence[_Block], widths: Sequence[int]) -> _Block:
     return [
         Text().join(
             Text.assemble(cell, " " * (width - len(cell)))
@@ -77,57 +94,101 @@ def _side_by_side(blocks: Sequence[Sequence[Text]], widths: Sequence[int]) -> li
     ]
 
 
+def _tagged(lines: _Block, **meta: str) -> _Block:
+    for line in lines:
+        line.apply_meta(meta)
+    return lines
+
+
 class _Painter:
-    def __init__(self, console: Console, marked: Collection[Card | None]) -> None:
+    def __init__(
+        self, table: Tabletop, console: Console, marked: Collection[Card | None], has_borders: bool
+    ) -> None:
+        self.table = table
         self.marked = marked
+        self.has_borders = has_borders
+        self.width = _CARD_WIDTH if has_borders else _FACE_WIDTH
         # Without colour, the red suits are the hollow ones.
         self.suits = "♣♥♠♦" if console.color_system else "♣♡♠♢"
         self.border, self.back = box.ROUNDED, "░"
         if console.options.ascii_only or not console.is_terminal:
             self.suits, self.border, self.back = SUIT_LETTERS, box.ASCII, "#"
 
-    def pile(self, cards: PartialPile, empty: str = "", most: int | None = None) -> list[Text]:
-        """Cards fanned downwards, in one border."""
-        if not cards:
-            return self._boxed([Text(f"{empty:^4}")], "dim")
-        rows = list(map(self._face, cards))
-        if most and len(rows) > most:
-            rows[1 : 2 - most] = [Text(f"+{len(rows) - most + 1}".center(4), f"grey42 {_FACE}")]
-        return self._boxed(rows, f"grey62 {_FACE}")
+    def foundations(self) -> list[_Block]:
+        tops = [self.table.guess.foundation(suit)[-1:] for suit in range(4)]
+        return [_tagged(self._pile(top, self.suits[n]), pile="F") for n, top in enumerate(tops)]
 
-    def hand(self, table: Tabletop) -> list[list[Text]]:
+    def columns(self, most: int | None, height: int) -> list[_Block]:
+        """Each reaches down to `height`, so that a card can be dropped anywhere below it."""
+        blocks = []
+        for number, column in enumerate(self.table.seen.columns, 1):
+            lines = [Text(f"{number:^{self.width}}"), *self._pile(column, most=most)]
+            lines += [Text(" " * self.width) for _ in range(height - len(lines))]
+            blocks.append(_tagged(lines, pile=str(number)))
+        return blocks
+
+    def hand(self) -> list[_Block]:
         """The reserve, the stock and the waste, each with its count."""
-        seen = table.seen
-        stock = self.pile(seen.stock[-1:])
-        if seen.stock and not table.rules.open_stock:
-            stock = self._boxed([Text(self.back * 4)], _BACK)
-        fanned = [self.pile((card,)) for card in seen.waste[-_WASTE_SHOWN:]] or [self.pile(())]
+        seen = self.table.seen
+        stock = self._pile(seen.stock[-1:])
+        if seen.stock and not self.table.rules.open_stock:
+            stock = self._boxed([Text(self.back * _FACE_WIDTH)], _BACK)
+        if not any(
+            move.card in seen.stock[-1:] for move in self.table.legal if move.kind != "draw"
+        ):
+            _tagged(stock, click="")
+        fanned = [self._pile((card,)) for card in seen.waste[-_WASTE_SHOWN:]] or [self._pile(())]
         waste = [
-            Text().join([*(line[:4] for line in lines[:-1]), lines[-1]])
+            Text().join([*(line[:_FACE_WIDTH] for line in lines[:-1]), lines[-1]])
             for lines in zip(*fanned, strict=True)
         ]
-        shown = {"Reserve": self.pile(seen.reserve[-1:]), "Stock": stock, "Waste": waste}
-        return [
-            [Text(f"{name:<7}"), *lines, Text(f"{len(getattr(seen, name.lower())):^6}")]
-            for name, lines in shown.items()
-        ]
+        shown = {"reserve": self._pile(seen.reserve[-1:]), "stock": stock, "waste": waste}
+        blocks = []
+        for name, lines in shown.items():
+            label, count = name.capitalize(), len(getattr(seen, name))
+            labels = [Text(f"{label} {count}")]
+            if self.has_borders:
+                labels = [Text(f"{label:<7}"), Text(f"{count:^{_CARD_WIDTH}}")]
+            if name == "stock":
+                _tagged(labels, click="")
+            blocks.append(_tagged([labels[0], *lines, *labels[1:]], pile=name))
+        return blocks
 
-    def under_reserve(self, cards: PartialPile) -> list[Text]:
+    def under_reserve(self, a_line: int) -> _Block:
         """The rest of the reserve, top first, if any of it is known."""
+        cards = self.table.seen.reserve[:-1]
         if all(card is None for card in cards):
             return []
         words = [Text("Then"), *(self._face(card)[:3] for card in reversed(cards))]
-        return [Text(" ").join(words[first : first + 7]) for first in range(0, len(words), 7)]
+        return [Text(" ").join(words[at : at + a_line]) for at in range(0, len(words), a_line)]
+
+    def _pile(self, cards: PartialPile, empty: str = "", most: int | None = None) -> _Block:
+        """Cards fanned downwards, in one border."""
+        if not cards:
+            return self._boxed([Text(f"{empty:^4}" if self.has_borders else f"[{empty:2}]")], "dim")
+        rows, shown = list(map(self._face, cards)), list(cards)
+        if most and len(rows) > most:
+            rows[1 : 2 - most] = [Text(f"+{len(rows) - most + 1}".center(4), f"grey42 {_FACE}")]
+            shown[1 : 2 - most] = [None]
+        lines = self._boxed(rows, f"grey62 {_FACE}")
+        for line, card in zip(
+            lines, [shown[0], *shown, shown[-1]] if self.has_borders else shown, strict=True
+        ):
+            # While a card waits for its name, a click must not give it one.
+            if card is not None and not self.table.unnamed:
+                line.apply_meta({"card": str(card)})
+        return lines
 
     def _face(self, card: Card | None) -> Text:
         name = "??" if card is None else RANK_NAMES[card.rank] + self.suits[card.suit]
         mark, ground = ("<", _MARKED) if card in self.marked else (" ", _FACE)
         return Text(f"{name:>3}{mark}", f"bold {_INK[(card or 0) & 1]} {ground}")
 
-    def _boxed(self, rows: list[Text], style: str) -> list[Text]:
-        border = self.border
-        middle = [Text.assemble(border.mid_left, row, border.mid_right) for row in rows]
-        lines = [Text(border.get_top([4])), *middle, Text(border.get_bottom([4]))]
+    def _boxed(self, rows: _Block, style: str) -> _Block:
+        border, lines = self.border, [Text.assemble(row) for row in rows]
+        if self.has_borders:
+            middle = [Text.assemble(border.mid_left, row, border.mid_right) for row in rows]
+            lines = [Text(border.get_top([4])), *middle, Text(border.get_bottom([4]))]
         for line in lines:
             line.stylize_before(style)
         return lines

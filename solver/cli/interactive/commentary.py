@@ -1,19 +1,25 @@
 """What the game says: to each line, and about the position it leads to."""
 
 import re
+from collections.abc import Sequence
 
 import click
 
+from solver.analysis.fair_review import FairReview
+from solver.analysis.fair_words import percent, review_lines
 from solver.analysis.reviews import Review
 from solver.cli.display import in_colour, in_words, move_lines, rules_in_words
-from solver.formats.tables import table_lines
+from solver.cli.interactive.framing import Keys
 from solver.game.moves import DRAW, Move
 from solver.game.partial import PartialPile
 from solver.game.referee import Game
-from solver.session.coach import Forecast, Prospect, Solution, Suggestion, is_over
+from solver.session.coach import Forecast, Prospect, Solution, Suggestion
 from solver.session.commands import COMMANDS
 from solver.session.history import History
-from solver.session.session import Outcome, Session
+from solver.session.replies import Outcome
+from solver.session.session import Session
+from solver.session.stats import Stats, Tally
+from solver.session.status import status
 from solver.session.tabletop import Tabletop, card_text
 from solver.wording import counted, listed
 
@@ -23,8 +29,10 @@ _MOVES_HELP = [
     ("5s3, 5sf", "To column 3, or to its foundation. So do 5S-3 and 5S-F."),
     ("r, w, s, 2", "Play from the reserve, waste, stock or a column: r, w3, 24."),
 ]
-_NEED_EVERY_CARD = ("peek", "rewind", "solution", "review")
-_MOST_PLANNED = 6
+_MOUSE_HELP = ("The mouse", "Click a card to play it, or drag it to a pile.")
+_FOLLOWING_HELP = ("y 9h", "A move, and the card that it turned.")
+_NEED_EVERY_CARD = ("peek", "rewind", "solution")
+_MOVING = ("move", "up", "yes", "finish", "saw")
 _MOST_RECALLED = 60
 
 
@@ -37,14 +45,27 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
         case _, Suggestion() as found:
             return [suggested(table, found)]
         case _, Forecast() as found:
-            return [_forecast(found)]
+            return [_forecast(session, found)]
         case _, Solution() as found:
             listing = move_lines(table.truth or table.guess, table.rules, found.solution)
             return [solved(found), *listing]
         case _, Review() as found:
-            return _review(history, found)
-        case "move" | "up" | "yes", list(moves):
-            return [made(table, len(moves))]
+            return ["This review sees every card, as no player could.", *_review(history, found)]
+        case _, FairReview() as found:
+            return _fair_review(table, found)
+        case _, Stats() as found:
+            kinds = {"Unaided": found.unaided, "With help": found.helped}
+            rows = [f"{kind}: {_tally(tally)}." for kind, tally in kinds.items()]
+            return [f"Your games under {table.rules.name}.", *rows]
+        case "fix", dict(names):
+            changes = listed([f"{old} is now {new}" for old, new in names.items()])
+            return [f"{changes}, and every move is kept."]
+        case "autoplay", _:
+            return [f"Autoplay is {'on' if session.autoplay else 'off'}."]
+        case command, list(unasked) if command in _MOVING:
+            asked = outcome.played[: len(outcome.played) - len(unasked)]
+            said = f"{_made(asked, outcome.played, table)} {_unasked(unasked)}".strip()
+            return [said] if said else []
         case "undo" | "redo" | "restart" | "rewind", list(lines):
             steps = str(lines[0]) if len(lines) == 1 else counted(len(lines), "step")
             return [
@@ -67,18 +88,18 @@ def complaint(error: str) -> str:
 
 
 def welcome(history: History) -> str:
-    if history.steps:
+    if history.has_begun:
         return f"Going on after {counted(history.table.moves_made, 'move')}."
     if not history.table.truth:
         return "Make each move in your own game, and type it here."
     promise = "This deal can be won. " if history.difficulty else ""
-    return f"{promise}Get all 52 cards up, in suit. Type a card to play it."
+    opening = _unasked(history.table.moves())
+    return f"{promise}Get all 52 cards up, in suit. Type a card to play it. {opening}".strip()
 
 
 def prospects(session: Session, outcome: Outcome) -> tuple[list[str], Suggestion | None]:
     """What the player should know before the next line, and any move that it suggests."""
     table = session.table
-    has_moved = outcome.command in ("move", "up", "yes", "saw", "redo") and not outcome.error
     if table.unnamed and table.question() in (outcome.error or ""):
         return [], None
     if table.unnamed:
@@ -87,66 +108,80 @@ def prospects(session: Session, outcome: Outcome) -> tuple[list[str], Suggestion
     if isinstance(outcome.answer, Suggestion):
         return [], outcome.answer
     if table.score == 52:
-        return _victory(session, has_moved), None
-    if is_over(table):
-        return _defeat(session, has_moved), None
+        return [_victory(session.history)], None
+    if status(table) == "over":
+        end = f"{in_colour('Game over', 'lost')}, with {counted(table.score, 'card')} up."
+        return [f"{end} No move gains anything more; {_key('new')} starts another game."], None
     if not table.truth:
         found = session.suggest()
         return [suggested(table, found)], found
-    return (_nudge(table) if has_moved else []), None
+    return (_nudge(table) if outcome.played else []), None
 
 
-def keys(table: Tabletop) -> str:
+def last_words(session: Session) -> list[str]:
+    """The review of a game that has just ended."""
+    table = session.table
+    said = _fair_review(table, session.fair_review())
+    if table.truth and table.score == 52:
+        with session.thinking():
+            found = session.coach.solution(session.history.start)
+        if found.verdict == "won":
+            said[-1] = (
+                f"The solver, seeing every card, takes {counted(len(found.solution), 'move')}."
+            )
+    return said
+
+
+def keys(table: Tabletop) -> Keys:
     """The few commands that matter most just now."""
     pairs = [("Enter", str(table.turn))] if table.turn in table.legal else []
     if table.unnamed:
         pairs = [("7h", "names a card")]
-    elif table.score == 52:
-        pairs = [("new", "another deal")]
+    elif status(table) != "playing":
+        pairs = [("new", "another deal"), ("stats", "your record")]
     elif table.truth:
         pairs += [("5s", "play a card"), ("h", "hint"), ("win", "can I?")]
     else:
         pairs += [("y", "as suggested"), ("5s", "any move"), ("win", "chance")]
-    return key_line([*pairs, ("u", "undo"), ("?", "help"), ("q", "quit")])
+    return [*pairs, ("u", "undo"), ("?", "help"), ("q", "quit")]
 
 
-def key_line(pairs: list[tuple[str, str]]) -> str:
-    return "  ".join(f"{_key(key)} {does}" for key, does in pairs)
-
-
-def page(session: Session, outcome: Outcome) -> list[str]:
-    """Lines that need the whole screen, if the command gives any."""
+def page(session: Session, outcome: Outcome) -> list[tuple[str, str]]:
+    """Rows that need the whole screen, if the command gives any."""
     if outcome.error or outcome.command not in ("help", "cards"):
         return []
     table = session.table
     if outcome.command == "help":
-        left_out = ("help", *(("saw",) if table.truth else _NEED_EVERY_CARD))
-        rows = _MOVES_HELP + [
+        left_out = ("help", *(("saw", "fix") if table.truth else _NEED_EVERY_CARD))
+        rows = [*_MOVES_HELP, _MOUSE_HELP if table.truth else _FOLLOWING_HELP] + [
             (", ".join([f"{name} {command.argument}".strip(), *command.also[:1]]), command.meaning)
             for name, command in COMMANDS.items()
             if name not in left_out
         ]
     else:
         rows = _memory(table)
-    bold = [(_key(label), text) for label, text in rows]
-    return table_lines(bold, width=78)
+    return [(_key(label), text) for label, text in rows]
 
 
 def suggested(table: Tabletop, found: Suggestion) -> str:
-    lost = f"No win is left, but {_best_score(found)}. " if found.verdict == "lost" else ""
+    lost = f"No win is left, {_best_score(table, found)}. " if found.verdict == "lost" else ""
     if found.hint is None:
-        return f"{lost}No move was found that gets another card up."
+        if status(table) == "over":
+            return "The game is over: no move gains anything more."
+        return lost.strip() or "No move was found that gets another card up."
     label = "Hint" if table.truth else "Suggested"
-    text = f"{lost}{label}: {click.style(str(found.hint), bold=True)}"
-    text += f". {_described(table, found.hint)}." if found.hint.card is not None else "."
-    is_looking = not (found.uses_hidden_cards or found.then or table.seen.redeals_used)
-    if found.hint == DRAW and is_looking and table.rules.redeals == "unlimited":
-        text += " A look through the stock first is free."
-    if found.then:
-        text += f" Then {' '.join(map(str, found.then[:_MOST_PLANNED]))}."
+    parts = [f"{lost}{label}: {click.style(found.plan, bold=True)}."]
+    if found.reason:
+        parts.append(found.reason)
+    elif found.hint.card is not None:
+        parts.append(f"{_described(table, found.hint)}.")
+    if found.chance is not None:
+        parts.append(f"The exact chance is {percent(found.chance)}.")
     if found.verdict == "won":
-        text += " It keeps the win."
-    return text + (f" {_key('y')} plays it." if table.truth else "")
+        parts.append("It keeps the win.")
+    if table.truth:
+        parts.append(f"{_key('y')} plays {'it' if found.plan == str(found.hint) else 'the first'}.")
+    return " ".join(parts)
 
 
 def solved(found: Solution) -> str:
@@ -157,19 +192,24 @@ def solved(found: Solution) -> str:
     return f"{none}. This gets {counted(found.best_score, 'card')} up in {moves}."
 
 
-def made(table: Tabletop, count: int) -> str:
-    """The last `count` moves, which led to the table."""
-    moves = table.moves()[-count:]
+def _made(
+    asked: Sequence[tuple[Tabletop, Move]], played: Sequence[tuple[Tabletop, Move]], table: Tabletop
+) -> str:
+    """The moves `asked` for are the first of those `played`, which led to the table."""
+    moves = [move for _, move in asked]
     if set(moves) == {DRAW}:
-        times = f" {count} times" if count > 1 else ""
-        top = table.seen.waste[-1]
+        times = f" {len(moves)} times" if moves[1:] else ""
+        top = table.seen.waste[-1] if len(asked) == len(played) else None
         return f"Drew{times}." if top is None else f"Drew{times}: {top} is on the waste."
-    if count > 1:
-        return f"Played {listed(moves, most=8)}."
+    if len(moves) != 1:
+        return f"Played {listed(moves, most=8)}." if moves else ""
     if moves[0].kind == "redeal":
         return "Shuffled and redealt." if table.rules.redeal_order == "shuffled" else "Redealt."
-    assert table.before is not None
-    return f"{_described(table.before, moves[0])}."
+    return f"{_described(*asked[0])}."
+
+
+def _unasked(moves: Sequence[Move]) -> str:
+    return f"Autoplay: {listed(moves, most=8)}." if moves else ""
 
 
 def coming(table: Tabletop, moves: list[Move]) -> str:
@@ -185,11 +225,25 @@ def _described(table: Tabletop, move: Move) -> str:
     return "Draw" if move == DRAW else in_words(table.game(), move)
 
 
-def _best_score(found: Prospect) -> str:
-    return f"a score of {'' if found.optimal else 'at least '}{found.best_score} is"
+def _best_score(table: Tabletop, found: Prospect) -> str:
+    if found.best_score == table.score:
+        return "and no more cards can go up" if found.optimal else "and no better score was found"
+    return (
+        f"but a score of {'' if found.optimal else 'at least '}{found.best_score} is within reach"
+    )
 
 
-def _forecast(found: Forecast) -> str:
+def _tally(tally: Tally) -> str:
+    if not tally.games:
+        return "no game yet"
+    streak = f"streak {tally.streak} (longest {tally.longest_streak})"
+    played = f"{counted(tally.games, 'game')}, {counted(tally.wins, 'win')}"
+    return f"{played}, {streak}, best score {tally.best_score}"
+
+
+def _forecast(session: Session, found: Forecast) -> str:
+    if found.chance is not None and found.low == found.high:
+        return f"The chance is {percent(found.chance)}, with the best play."
     if found.chance is not None:
         return (
             f"About {found.chance:.0%} ({found.low:.0%} to {found.high:.0%}), from playing on "
@@ -201,11 +255,22 @@ def _forecast(found: Forecast) -> str:
         return "The search could not tell in time; --timeout gives it longer."
     if not found.uses_hidden_cards:
         return f"{in_colour('No', 'lost')}. No move can gain anything more."
+    table = session.table
+    text = f"{in_colour('No', 'lost')}, {_best_score(table, found)}"
+    text += "." if found.best_score == table.score else f": {_key('peek')} leads there."
+    with session.thinking():
+        if not session.coach.was_winnable(session.history.start):
+            return text
     return (
-        f"{in_colour('No', 'lost')}, but {_best_score(found)} within reach: {_key('peek')} "
-        f"leads there. {_key('review')} finds the move that lost the game, and {_key('rewind')} "
+        f"{text} {_key('review peek')} finds the move that lost the game, and {_key('rewind')} "
         "goes back to it."
     )
+
+
+def _fair_review(table: Tabletop, found: FairReview) -> list[str]:
+    first, *rest = review_lines(found)
+    other = [f"{_key('review peek')} judges it with every card seen."] if table.truth else []
+    return [f"By what you could see, {first[0].lower()}{first[1:]}", *rest, *other]
 
 
 def _review(history: History, found: Review) -> list[str]:
@@ -226,27 +291,13 @@ def _review(history: History, found: Review) -> list[str]:
     return ["The search could not tell in time whether a move lost the game."]
 
 
-def _victory(session: Session, just_now: bool) -> list[str]:
-    history, table = session.history, session.table
+def _victory(history: History) -> str:
+    table = history.table
     redeals = table.seen.redeals_used - history.start.seen.redeals_used
     costs = [counted(table.moves_made, "move"), counted(redeals, "redeal")]
     if table.truth:
         costs += [counted(history.hints, "hint"), counted(history.undos, "undo")]
-    text = f"{in_colour('You won!', 'won')} All 52 cards are up, after {listed(costs)}."
-    if table.truth and just_now:
-        with session.thinking():
-            found = session.coach.solution(history.start)
-        if found.verdict == "won":
-            text += f" The solver, seeing every card, takes {counted(len(found.solution), 'move')}."
-    return [text]
-
-
-def _defeat(session: Session, just_now: bool) -> list[str]:
-    table = session.table
-    end = f"{in_colour('Game over', 'lost')}, with {counted(table.score, 'card')} up."
-    if not (table.truth and just_now):
-        return [f"{end} No move gains anything more; {_key('new')} starts another game."]
-    return [" ".join([end, *answer(session, session.obey("review"))])]
+    return f"{in_colour('You won!', 'won')} All 52 cards are up, after {listed(costs)}."
 
 
 def _nudge(table: Tabletop) -> list[str]:
@@ -254,7 +305,7 @@ def _nudge(table: Tabletop) -> list[str]:
     if seen.reserve and () in seen.columns:
         return [f"There is a space: {_key('r')} plays {seen.reserve[-1]} from the reserve."]
     if not (seen.reserve or seen.stock or seen.waste):
-        return [f"Only the columns are left: {_key('up')} sends their cards home."]
+        return [f"Only the columns are left: {_key('finish')} sends their cards home."]
     return []
 
 

@@ -15,7 +15,9 @@ from solver.game.cards import DECK, Card
 from solver.game.moves import DRAW, Move
 from solver.session.coach import Solution
 from solver.session.commands import COMMANDS, split_command
-from solver.session.session import Outcome, Session
+from solver.session.replies import Outcome
+from solver.session.session import Session
+from solver.session.status import status
 from solver.session.tabletop import Tabletop
 
 _SECONDS_A_STEP = 0.4
@@ -38,18 +40,18 @@ def serve(session: Session, screen: Screen, keeper: Keeper) -> None:
         keeper.keep(session.history)
         failure = {"save_error": keeper.failure} if keeper.failure else {}
         show_json(session.reply(outcome) | failure)
-        if outcome == Outcome("quit"):
+        if outcome.is_quitting:
             return
         outcome = session.obey(screen.ask())
 
 
 def converse(session: Session, interview: Interview, keeper: Keeper) -> None:
     """The same in words and pictures."""
-    screen, outcome = interview.screen, Outcome("load")
-    while outcome != Outcome("quit"):
+    screen, outcome, was = interview.screen, Outcome("load"), "playing"
+    while not outcome.is_quitting:
         keeper.keep(session.history)
         if page := commentary.page(session, outcome):
-            screen.show_lines(page)
+            screen.show_table(page)
             line = screen.is_live and screen.ask("Enter goes back ", _choices(session.table))
             outcome = _obey(session, interview, line) if line else Outcome()
             continue
@@ -59,11 +61,17 @@ def converse(session: Session, interview: Interview, keeper: Keeper) -> None:
             continue
         said = commentary.answer(session, outcome)
         prospects, suggestion = commentary.prospects(session, outcome)
-        table = session.table
+        said, table = said + prospects, session.table
+        is_another = outcome.command in ("new", "load") and not outcome.error
+        if status(table) != "playing" and (was == "playing" or is_another) and table.moves_made:
+            if screen.is_live:
+                screen.show(session.history, [*said, "Reviewing the game..."], [])
+            said += commentary.last_words(session)
+        was = status(table)
         marked: list[Card | None] = [None] if table.unnamed else []
         if suggestion and suggestion.hint and suggestion.hint.card is not None:
             marked.append(suggestion.hint.card)
-        screen.show(session.history, said + prospects, commentary.keys(table), marked)
+        screen.show(session.history, said, commentary.keys(table), marked)
         line = screen.ask("saw " if table.unnamed else "", _choices(table))
         outcome = _obey(session, interview, line)
 
@@ -83,7 +91,7 @@ def _choices(table: Tabletop) -> list[str]:
     if table.unnamed:
         piles = {place.pile for place in table.unnamed}
         fits = [c for c in DECK if any(not table.objection_to_naming(pile, c) for pile in piles)]
-        return [*map(str, fits), "undo"]
+        return [*map(str, fits), "undo", "fix"]
     return [*map(str, table.legal), *COMMANDS]
 
 
@@ -99,7 +107,7 @@ def _watch(session: Session, screen: Screen, found: Solution) -> None:
         if done < len(steps):
             said[1] = f"Next: {commentary.coming(copy.table, steps[done])}."
             marked = [move.card for move in steps[done] if move.card is not None]
-        screen.show(copy, said, commentary.key_line(_WATCH_KEYS), marked)
+        screen.show(copy, said, _WATCH_KEYS, marked)
         word = "go" if running and done < len(steps) else screen.ask("watching ").strip().lower()
         running = False
         if word in ("", "go") and done < len(steps):

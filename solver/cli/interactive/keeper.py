@@ -8,6 +8,7 @@ from solver.cli.terminal import PROGRAM
 from solver.errors import InputError
 from solver.session import saves
 from solver.session.history import History, PlayedLine
+from solver.session.stats import Scorer
 
 # A save writes the whole game, so a longer one waits until it has changed by a hundredth.
 LONG_GAME = 2000
@@ -17,27 +18,43 @@ class Keeper:
     """Saves to `file` or, without one, among the kept games. It never stops the game.
 
     `tell` is given each warning at once. `failure` says why the last save failed, if it did.
+    With `counts`, the games go into the player's record too.
     """
 
-    def __init__(self, file: str | None, tell: Callable[[str], None], wanted: bool = True) -> None:
+    def __init__(
+        self,
+        file: str | None,
+        tell: Callable[[str], None],
+        wanted: bool = True,
+        counts: bool = False,
+    ) -> None:
         self.file = file
         self.wanted = wanted
+        self.counts = counts and wanted
         self.tell = tell
         self.failure: str | None = None
         self.has_lost_moves = False
         self._game: History | None = None
         self._saved: list[PlayedLine] = []
         self._path: Path | None = None
+        self._scorer: Scorer | None = None
 
     def keep(self, history: History) -> None:
         if history is not self._game:
             self._leave()
             self._game, self._path, self.failure = history, None, None
+            self._scorer = Scorer(history) if self.counts else None
         steps, saved = history.steps, self._saved
         is_same = (len(steps), steps[-1:]) == (len(saved), saved[-1:])
         can_wait = len(steps) > LONG_GAME and abs(len(steps) - len(saved)) < len(steps) / 100
         if not (self._path and (is_same or can_wait)):
             self._save(history)
+        try:
+            if self._scorer:
+                self._scorer.note()
+        except InputError as error:
+            self.tell(f"Warning: {error} This game is not counted.")
+            self._scorer = None
 
     def close(self) -> None:
         self._leave()
@@ -60,7 +77,7 @@ class Keeper:
     def _save(self, history: History) -> None:
         # A deal that was only looked at can be named again.
         is_new = history.difficulty or history.start.unnamed
-        if not (self.wanted and (self.file or self._path or history.steps or is_new)):
+        if not (self.wanted and (self.file or self._path or history.has_begun or is_new)):
             return
         try:
             self._path = self._written(history)

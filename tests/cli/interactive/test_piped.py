@@ -1,14 +1,15 @@
 """The game through pipes, in words and in JSON."""
 
 import json
+import re
 
 import pytest
 
-from solver import Rules, deal, solve
+from solver import Rules, deal, read_position, solve
 from solver.session.records import to_dict
 from solver.session.session import Session
 from tests.cli.interactive.running import process, replies
-from tests.samples import run
+from tests.samples import DEALS, run
 from tests.session.dealers import App, follow_advice
 
 WHIZZ = Rules.preset()
@@ -42,11 +43,47 @@ def test_a_game_in_words_is_won_and_summed_up():
     assert max(map(len, done.out.splitlines())) <= 80
 
 
-def test_a_game_that_ends_without_a_win_is_reviewed():
-    done = run("game --deal too-early.txt", stdin="as\n" + "peek\n" + "y\n" * 30 + "\n" * 8)
+def test_a_game_that_ends_without_a_win_is_reviewed_fairly_and_once():
+    done = run("game --deal too-early.txt", stdin="as\n" + "peek\ny\n" * 30 + "review peek")
     assert "No win is left, but a score of 35 is" in done.prose
-    assert "cards up. Move 1, AS-F, lost the game; AS-1" in done.prose
-    assert "Game over" in done.out.split("Your deal")[-1]
+    assert re.search("Game over.*By what you could see.*decisions cost", done.prose)
+    assert done.prose.count("By what you could see") == 1
+    assert "sees every card, as no player could. Move 1, AS-F, lost the game; AS-1" in done.prose
+    assert "By what you could see" in run("game --resume").prose
+
+
+def test_a_followed_game_is_reviewed_at_its_end(tmp_path):
+    app = App(read_position(DEALS / "finish-stops.txt", WHIZZ), WHIZZ)
+    (tmp_path / "seen.json").write_text(json.dumps(to_dict(app.seen())))
+    lines = follow_advice(Session(app.seen()), app)
+    shown = run("game --deal seen.json", stdin="\n".join(lines)).prose
+    assert re.search("You won!.*By what you could see.*No mistake", shown)
+
+
+def test_a_hint_that_nobody_could_fault_is_not_blamed():
+    shown = run("game --seed 1", stdin="hint\ny\nreview").prose
+    assert re.search(r"Hint: JH-F, 2C-2. The plan gets 2C off the reserve.*No mistake", shown)
+    assert "lost the game" not in shown
+
+
+def test_a_dead_game_promises_nothing():
+    moves = DEALS.parent / "dead-game-moves.txt"
+    shown = run("game --rules classic --seed 11 --after", moves, stdin="win\npeek\nhint").prose
+    assert "Game over, with 9 cards up" in shown
+    assert "No, and no more cards can go up." in shown
+    assert not re.search("within reach|leads there|Hint:", shown)
+
+
+def test_only_a_game_that_could_be_won_has_a_move_that_lost_it():
+    for line, was_won in ("--seed 42 --rules classic", False), ("--deal too-early.txt", True):
+        shown = run(f"game {line}", stdin="as\nwin").prose
+        assert ("No, but" in shown, "move that lost" in shown) == (True, was_won)
+
+
+def test_nothing_is_played_unasked_through_a_pipe_unless_told_to():
+    assert replies("--seed 42", "kc")[1]["played"] == ["KC-F"]
+    assert "There is a space" in run("game --seed 42", stdin="kc").prose
+    assert replies("--seed 42 --autoplay", "kc")[1]["played"] == ["KC-F", "5S-3"]
 
 
 def test_following_asks_for_the_cards_in_view_and_suggests_a_move():
@@ -88,7 +125,7 @@ def test_other_commands_read_a_saved_game_as_the_position_reached():
     assert (record["best"], record["best_score"], record["optimal"]) == (None, 35, True)
     assert f"For that score: {record['for_score']}" in run("hint --deal lost.json").prose
     run("game --follow --rules classic --save seen.json", stdin="\nqc\n10s 3s kc ad\n5s\nkc")
-    assert "draw. A look through the stock first is free." in run("game --resume seen.json").prose
+    assert "A pass is free, so look through the stock first" in run("game --resume seen.json").prose
     done = run("hint --no-peek --deal seen.json --max-nodes 100 --json")
     assert {row["move"] for row in done.json["moves"]} == {"5S-3", "draw"}
     assert (done.json["rules"]["draw"], done.err) == (3, "")

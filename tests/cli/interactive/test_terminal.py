@@ -13,7 +13,8 @@ import pytest
 from rich.console import Console
 
 from solver import Rules, deal, parse_position
-from solver.cli.interactive.screens import frame
+from solver.cli.interactive.framing import frame
+from solver.cli.interactive.live import cell_at, line_for
 from solver.game.rules import PRESETS
 from solver.session.session import Session
 from tests.session.dealers import App, follow_advice
@@ -60,7 +61,7 @@ def playing(folder, *arguments, **variables):
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
     env = os.environ | {"TERM": "xterm-256color", "NO_COLOR": "", "PYTHONUTF8": "1"} | variables
-    env |= {"COLUMNS": "80", "LINES": "24"}
+    env |= {"XDG_STATE_HOME": str(folder.parent)}
     command = [sys.executable, "-m", "solver", "game", "--save", folder / "kept.json", *arguments]
     with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=env) as game:
         try:
@@ -73,17 +74,17 @@ def playing(folder, *arguments, **variables):
 
 @on_posix
 def test_a_whole_game_is_played_in_colour(tmp_path):
-    with playing(tmp_path, "--seed", "42", "--peek") as terminal:
+    with playing(tmp_path, "--seed", "42", "--peek", "--max-nodes", "100000") as terminal:
         assert "48;5;22" in terminal.raw
         assert "Take back" in terminal.type("?")
         assert "Score 1 Moves 0" in terminal.type("")
-        assert "KC from column 3 to its foundation" in terminal.type("kc")
+        assert "KC from column 3 to its foundation. Autoplay: 5S-3." in terminal.type("kc")
         assert "Took back KC-F" in terminal.type("u")
-        assert "Score 2 Moves 1" in terminal.press("\x1b[A\x1b[A\r")
+        assert "Score 2 Moves 2" in terminal.press("\x1b[A\x1b[A\r")
         terminal.press("solu\t", until="tion")
         assert "This wins in" in terminal.type("")
-        assert "Moves 1 " not in terminal.type("")
-        assert "Moves 1 " in terminal.type("q")
+        assert "Moves 2 " not in terminal.type("")
+        assert "Moves 2 " in terminal.type("q")
         assert "It keeps the win" in terminal.type("h")
         while "You won!" not in (shown := terminal.type("y")):
             assert "Score" in shown
@@ -103,7 +104,7 @@ def test_a_real_game_is_followed_through_a_shuffle_without_colour(tmp_path):
         shown = terminal.type(f"{position.reserve[-1]} {position.stock[-1]}")
         for line in lines:
             is_card = line.startswith("saw ")
-            assert ("Name the" if is_card else f"Suggested: {line}.") in shown
+            assert ("Name the" if is_card else f"Suggested: {line}") in shown
             shown = terminal.type(line.removeprefix("saw ") if is_card else "y")
         assert "Pass 2 of 3" in shown
         assert "♡" in shown
@@ -123,10 +124,10 @@ def test_a_failed_save_shows_on_the_screen_and_after_it(tmp_path):
         assert terminal.process.wait() == 2
 
 
-def drawn(session):
-    console = Console(width=80, height=24, force_terminal=True, color_system=None)
+def drawn(session, width=80):
+    console = Console(width=width, height=24, force_terminal=True, color_system=None)
     with console.capture() as captured:
-        console.print(frame(console, session.history, [], ""))
+        console.print(frame(console, session.history, [], [("q", "quit")]))
     return captured.get()
 
 
@@ -135,10 +136,11 @@ def drawn(session):
     [*PRESETS.values(), replace(PRESETS["superior"], columns=8, reserve_size=26)],
     ids=lambda rules: rules.name,
 )
-def test_the_board_fits_and_shows_the_face_up_cards_alone(rules):
+@pytest.mark.parametrize("width", [80, 64, 56, 55, 40])
+def test_the_board_fits_and_shows_the_face_up_cards_alone(rules, width):
     position = deal(42, rules)
-    shown = drawn(Session(position, rules))
-    assert (len(shown.splitlines()), max(map(len, shown.splitlines()))) == (21, 80)
+    shown = drawn(Session(position, rules), width)
+    assert (len(shown.splitlines()), max(map(len, shown.splitlines()))) == (21, width)
     face_up = [card for pile in position.columns for card in pile]
     face_up += [card for suit in range(4) for card in position.foundation(suit)]
     face_up += position.reserve[0 if rules.open_reserve else -1 :]
@@ -154,3 +156,36 @@ def test_a_column_too_long_for_the_screen_leaves_out_its_middle():
     shown = drawn(Session(parse_position(text)))
     assert len(shown.splitlines()) == 21
     assert re.search(r"K♠.*\+4.*8♡.*J♡", shown, re.DOTALL)
+
+
+def test_a_window_too_narrow_for_the_board_says_so():
+    assert "needs 40 columns, not 39" in " ".join(drawn(Session(deal(42)), 39).split())
+
+
+@pytest.mark.parametrize("width", [80, 40])
+@pytest.mark.parametrize(
+    ("pressed", "released", "line"),
+    [
+        ("K♣", "K♣", "KC"),
+        ("Stock", "Stock", ""),
+        ("3♢", "3♢", ""),
+        ("3♢", "Waste", ""),
+        ("K♣", "A♢", "KC-4"),
+        ("K♣", "Q♣", "KC-F"),
+        ("K♣", "Waste", None),
+        ("Score", "Score", None),
+        ("hint", "hint", "h"),
+        ("KC-4", "KC-4", "KC-4"),
+    ],
+)
+def test_a_click_or_a_drag_types_its_line(width, pressed, released, line):
+    console = Console(width=width, height=24, force_terminal=True, color_system=None)
+    view = frame(console, Session(deal(42)).history, ["Or KC-4."], [("h", "hint")])
+    rows = console.render_lines(view, console.options.update(height=None))
+
+    def cell(text):
+        plain = ["".join(segment.text for segment in row) for row in rows]
+        y = next(y for y, row in enumerate(plain) if text in row)
+        return cell_at(rows[y], plain[y].index(text))
+
+    assert line_for(cell(pressed), cell(released)) == line

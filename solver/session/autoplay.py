@@ -1,0 +1,88 @@
+"""Moves that the game makes for its player: those that cost nothing, and a win that is certain."""
+
+from dataclasses import asdict
+
+from solver.analysis.shuffles import shuffles_matter
+from solver.budget import Budget, clock
+from solver.game.cards import DECK, Card
+from solver.game.moves import Move
+from solver.game.pysol import is_forced_fill
+from solver.game.referee import Game, objection_to_building
+from solver.session.refusals import RefusalError
+from solver.session.tabletop import MAX_MOVES, Tabletop
+
+FINISH_NODES = 3_000_000
+
+
+def free_moves(table: Tabletop) -> list[Move]:
+    """Fills from the reserve and safe raises, until none is left or a card needs its name."""
+    # Whoever has just brought a card back does not want it up again.
+    placed = table.last_move.card if table.last_move else None
+    brought_back = placed if table.before and table.score < table.before.score else None
+    moves = []
+    while table.moves_made < MAX_MOVES and (move := _free_move(table, brought_back)):
+        moves.append(move)
+        table = table.after(move)
+    return moves
+
+
+def _free_move(table: Tabletop, but: Card | None) -> Move | None:
+    game = table.game()
+    safe = _safe_cards(game) - {but}
+    if table.rules.draw > 1:
+        # Taking a card from the waste changes which others come to its top.
+        safe -= set(game.waste)
+    raises = (move for move in table.legal if move.kind == "foundation" and move.card in safe)
+    fills = (move for move in table.legal if is_forced_fill(game, move))
+    return next(raises, None) or next(fills, None)
+
+
+def _safe_cards(game: Game) -> set[Card]:
+    """Cards that can go up next, and that only other such cards could still lie on.
+
+    docs/pruning.md has the proof, and why it is narrower where cards may come back.
+    """
+    rules, base, heights = game.rules, game.base, set(game.foundations) - {13}
+    if rules.from_foundations:
+        heights &= {min(game.foundations)} - ({0} if rules.last_on_base else set())
+    suits = [(suit, height) for suit, height in enumerate(game.foundations) if height in heights]
+    safe = {DECK[(base + height) % 13 * 4 + suit] for suit, height in suits}
+    while needed := {
+        parent
+        for parent in safe
+        for card in DECK[(parent.rank - 1) % 13 * 4 :][:4]
+        if not (
+            card in safe or game.is_up(card) or objection_to_building(card, parent, base, rules)
+        )
+    }:
+        safe -= needed
+    return safe
+
+
+def certain_win(table: Tabletop, budget: Budget) -> list[Move]:
+    """The moves to a win that no hidden card or shuffle could prevent. Each uses only the seen."""
+    from solver.player.endings import Expectimax
+    from solver.solving import solve
+
+    table.check_all_named()
+    if table.score == 52:
+        raise RefusalError("nothing_to_do", "the game is already won.")
+    deadline = clock() + (budget.timeout or float("inf"))
+    search = Expectimax(table.rules, budget.max_nodes or FINISH_NODES, deadline)
+    moves: list[Move] = []
+    while table.score < 52:
+        if table.unnamed:
+            why = "this game cannot be lost, but its cards must be named as they come"
+            raise RefusalError("hidden_cards", f"{why}; take the hints.")
+        ending = search.ending(table.seen)
+        if ending is None and not (table.unknown or shuffles_matter(table.guess, table.rules)):
+            # With nothing left to chance, the solver reaches further.
+            result = solve(table.guess, table.rules, **asdict(budget))
+            if result.verdict == "won":
+                return [*moves, *result.moves]
+        if ending is None or ending.best is None or ending.chance < 1:
+            why = "could not be shown to be" if ending is None else "is not"
+            raise RefusalError("not_certain", f"a win {why} certain, so nothing was played.")
+        moves.append(ending.best)
+        table = table.after(ending.best)
+    return moves
