@@ -1,4 +1,7 @@
 # The public names. lazy-loader reads this file, and so do type checkers.
+from .analysis.fair_review import FairReview as FairReview
+from .analysis.fair_review import review_no_peek as review_no_peek
+from .analysis.fair_review import review_seen as review_seen
 from .analysis.grading import GradedDeal as GradedDeal
 from .analysis.grading import find as find
 from .analysis.grading import grade as grade
@@ -35,6 +38,7 @@ from .game.partial import PartialPosition as PartialPosition
 from .game.position import Position as Position
 from .game.referee import legal_moves as legal_moves
 from .game.rules import Rules as Rules
+from .pages import game_page as game_page
 from .player import PlayResult as PlayResult
 from .player import play as play
 from .player.advice import Advice as Advice
