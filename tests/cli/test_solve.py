@@ -225,3 +225,21 @@ def test_a_formula_past_its_fixed_size_asks_for_no_more_memory():
     shown = run(game)
     assert (shown.status, "fixed size" in shown.prose, "16GB" in shown.prose) == (3, True, False)
     assert run(game, "--json").json["ran_out"] == "formula_size"
+
+
+def test_workers_give_the_same_lines_in_the_same_order():
+    def records(flags):
+        done = run(f"--seeds 90-130,7,3 --rules classic --max-nodes 5000 --json {flags}")
+        lines = [json.loads(line) | {"seconds": 0} for line in done.out.splitlines()]
+        return done.status, lines, done.err
+
+    status, lines, advice = records("--workers 2")
+    assert [line["seed"] for line in lines] == [*range(90, 131), 7, 3]
+    assert (status, lines, advice) == records("")
+    assert (status, "--max-nodes" in advice) == (3, True)
+
+
+@pytest.mark.parametrize("flags", ["--seed 1 --workers 2", "--seeds 1-2 --workers 0"])
+def test_workers_need_many_deals_and_a_count(flags):
+    refused = run(flags)
+    assert (refused.status, refused.out, refused.err.count("\n")) == (2, "", 1)

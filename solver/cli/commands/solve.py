@@ -2,11 +2,13 @@
 
 import sys
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import click
 
+from solver.cli.answers.many import answer_line, lines_from_workers
 from solver.cli.answers.questions import SolveQuestions
 from solver.cli.commands import DefaultCommand
 from solver.cli.deal_options import GameChoice, game_options
@@ -72,12 +74,20 @@ from solver.wording import counted
     metavar="DIR",
     help="For a loss, write a formula and a proof that verify or drat-trim can check.",
 )
+@click.option(
+    "--workers", type=COUNT, help="With --seeds, solve so many deals at once (default: 1)."
+)
 @budget_options()
 @html_option
 @json_option
 @click.version_option(package_name=PROGRAM, message=f"{PROGRAM} %(version)s")
 def command(
-    choice: GameChoice, short: bool | None, page: PageFile | None, as_json: bool, **asked: Any
+    choice: GameChoice,
+    short: bool | None,
+    workers: int | None,
+    page: PageFile | None,
+    as_json: bool,
+    **asked: Any,
 ) -> int:
     """Solve Canfield solitaire exactly, seeing every card.
 
@@ -94,7 +104,9 @@ def command(
             raise InputError("--certificate is for one deal; use --seed, not --seeds.")
         if questions.boards and not as_json:
             raise InputError("--seeds gives each deal one line; for --boards, use --seed.")
-        return _solve_many(choice, choice.seeds.count, questions, as_json)
+        return _solve_many(choice, choice.seeds.count, questions, workers or 1, as_json)
+    if workers:
+        raise InputError("--workers shares out many deals; use it with --seeds.")
     so_far = choice.one()
     if not as_json:
         show_blocks(heading(so_far), [*layout(so_far.position, so_far.rules), ""])
@@ -113,25 +125,30 @@ def command(
     return ANSWERED if found.is_decided else UNDECIDED
 
 
-def _solve_many(choice: GameChoice, count: int, questions: SolveQuestions, as_json: bool) -> int:
+def _solve_many(
+    choice: GameChoice, count: int, questions: SolveQuestions, workers: int, as_json: bool
+) -> int:
     verdicts: Counter[str] = Counter()
     advice: dict[str, None] = {}
     checks: Counter[bool | None] = Counter()
     all_decided = True
     # On a terminal the lines themselves show progress, and a bar of deals would garble them.
     lines_show = is_terminal(sys.stdout)
-    with engine_for(choice.rules), progress_bar("deals", count, wanted=not lines_show) as advance:
-        for done, so_far in enumerate(choice.each(), 1):
-            found = questions.answer(so_far, lines_show)
-            if as_json:
-                show_json(found.record())
-            else:
-                show(found.in_one_line())
-            verdicts[found.result.verdict] += 1
+    lines = (answer_line(questions, so_far, as_json, lines_show) for so_far in choice.each())
+    if min(workers, count) > 1:
+        lines = lines_from_workers(questions, choice.each(), as_json, min(workers, count))
+    with (
+        engine_for(choice.rules),
+        progress_bar("deals", count, wanted=not lines_show) as advance,
+        closing(lines),
+    ):
+        for done, found in enumerate(lines, 1):
+            show(found.text)
+            verdicts[found.verdict] += 1
             if found.contradiction:
                 say(found.contradiction)
-            if found.contradiction or found.result.verdict == "lost":
-                checks[found.result.confirmed] += 1
+            if found.contradiction or found.verdict == "lost":
+                checks[found.confirmed] += 1
             all_decided &= found.is_decided
             advice |= dict.fromkeys(found.advice)
             advance(done)
