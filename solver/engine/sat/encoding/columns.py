@@ -67,10 +67,15 @@ def limit_heads(formula: Formula, events: Events, card: int) -> None:
         if other != card and not (is_early and events.spaces_open != START):
             entered = before(formula, events.enter[other], time)
             stays = before(formula, time, events.up[other])
-            gather(
-                formula,
-                all_of(formula, entered, before(formula, time, events.join[other]), stays, IF),
-            )
+            is_apart = before(formula, time, events.join[other])
+            if time >= events.stock_size or FALSE in (entered, stays, is_apart):
+                gather(formula, all_of(formula, entered, is_apart, stays, IF))
+                continue
+            # A stock card seldom takes a space, and only then need the kernel count heads.
+            is_head = new_literal(formula)
+            reasons = negated(entered), negated(is_apart), negated(stays), negated(takes_space)
+            add(formula, (*reasons, is_head))
+            gather(formula, is_head)
     at_most(formula, events.columns - 1, negated(takes_space))
 
 

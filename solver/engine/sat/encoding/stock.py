@@ -79,7 +79,8 @@ def one_pass(formula: Formula, events: Events, number: int) -> None:
             formula.family = families.DRAWN
             drawn = new_literal(formula)
             add(formula, (negated(previous), negated(draws_on[later - 1]), drawn))
-            add(formula, (negated(before(formula, begins, taken)), negated(is_gone), drawn))
+            is_earlier = negated(before(formula, begins, taken))
+            add(formula, (negated(in_pass), is_earlier, negated(is_gone), drawn))
             add(formula, (negated(drawn), previous))
             formula.family = families.ON_TOP
             add(formula, (negated(in_pass), negated(drawn), is_gone))
