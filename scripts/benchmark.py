@@ -32,7 +32,7 @@ from solver.formats.rule_text import rules_from
 from solver.game.deals import deal
 from solver.game.rules import Rules
 from solver.game.seeds import Seeds
-from solver.game.shuffle import sort_keys
+from solver.game.shuffle import keys_of_block
 from solver.result import ENGINE_CHOICES, EngineChoice
 from solver.solving import prepare, solve_tuned
 
@@ -53,7 +53,7 @@ class Row(NamedTuple):
 def solve_seed(
     rules: Rules, budget: Budget, best_score: bool, engine: EngineChoice, switches: int, seed: int
 ) -> Row:
-    sort_keys.cache_clear()  # or only the first solver of a turn would pay for the shuffles
+    keys_of_block.cache_clear()  # or only the first solver of a turn would pay for the shuffles
     started, tuning = time.process_time(), Tuning(switches=switches)
     result, _ = solve_tuned(deal(seed, rules), rules, Meter(budget), best_score, tuning, engine)
     cpu = time.process_time() - started

@@ -1,6 +1,6 @@
 """The referee, who knows the rules and no shortcut. No win is shown until it has replayed it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from solver.errors import IllegalMoveError
 from solver.game.cards import DECK, SUIT_NAMES, Card
@@ -67,10 +67,10 @@ class Game:
     def play(self, move: Move) -> None:
         """Make the move, or raise IllegalMoveError and change nothing."""
         kind, card, column, order = move
-        if kind == "draw" and self.stock:
+        if kind == "draw":
             self.draw()
             return
-        if card is None or kind in ("draw", "redeal"):
+        if card is None or kind == "redeal":
             if reason := self.objection(move):
                 raise IllegalMoveError(str(move), reason)
             self._redeal(order)
@@ -89,7 +89,10 @@ class Game:
             del source[depth:]
 
     def draw(self, times: int = 1) -> None:
+        """So many draws, or IllegalMoveError if the stock is empty before the last."""
         count = times * self.rules.draw
+        if len(self.stock) <= count - self.rules.draw:
+            raise IllegalMoveError(str(DRAW), "the stock is empty")
         self.waste += self.stock[: -count - 1 : -1]
         del self.stock[-count:]
 
@@ -100,14 +103,15 @@ class Game:
         """
         if self.waste and self.waste[-1] == card:
             return self.waste
+        if self.stock and self.stock[-1] == card and self.rules.open_stock:
+            return self.stock
         if self.reserve and self.reserve[-1] == card:
             return self.reserve
-        if self.rules.open_stock and self.stock and self.stock[-1] == card:
-            return self.stock
         for column in self.columns:
             if card in column:
                 return column
-        return [card] if self.is_up(card) and not self._objection_to_return(card) else None
+        may_return = self.rules.from_foundations and self.is_up(card)
+        return [card] if may_return and not self._objection_to_return(card) else None
 
     def is_up(self, card: Card) -> bool:
         return ((card >> 2) - self.base) % 13 < self.foundations[card & 3]
@@ -124,13 +128,13 @@ class Game:
             return f"{card} is under {top} on its foundation"
         return "the game is already won" if sum(self.foundations) == 52 else None
 
-    def _redeal(self, order: Iterable[Card] | None) -> None:
+    def _redeal(self, order: Sequence[Card] | None) -> None:
         self.redeals_used += 1
         if order is None:
             order = self.waste
             if self.rules.redeal_order == "shuffled":
                 order = shuffled(order, self.shuffle_seed, self.redeals_used)
-        self.stock = list(order)[::-1]
+        self.stock = [*reversed(order)]
         self.waste = []
 
     def _objection_to_redeal(self, move: Move) -> str | None:

@@ -240,3 +240,11 @@ def test_a_card_comes_back_into_a_space_that_only_the_waste_may_fill():
 
 def test_a_game_that_is_won_is_over():
     assert moves_of(table("", "", up=(13, 13, 13, 13)), AISLERIOT) == set()
+
+
+def test_several_draws_at_once_are_refused_if_the_stock_would_be_empty_before_the_last():
+    game = Game(deal(1), CLASSIC)
+    with pytest.raises(IllegalMoveError, match="the stock is empty"):
+        game.draw(13)
+    game.draw(12)
+    assert game.position() == replay(deal(1), CLASSIC, [DRAW] * 12)

@@ -1,5 +1,7 @@
 from collections import Counter
 
+import pytest
+
 from solver.game.cards import DECK
 from solver.game.shuffle import mix, shuffled
 
@@ -7,6 +9,13 @@ from solver.game.shuffle import mix, shuffled
 def test_mix_is_splitmix64():
     assert mix(0) == 0xE220A8397B1DCDAF
     assert mix(0x9E3779B97F4A7C15) == 0x6E789E6AA1B965F4
+
+
+@pytest.mark.parametrize("seed", [0, 42, 2**64 - 1])
+def test_each_redeal_sorts_by_the_documented_key(seed):
+    for redeal in (*range(1, 60), 10**6):
+        keys = [mix(mix(seed) + 64 * redeal + card) for card in DECK]
+        assert shuffled(DECK, seed, redeal) == sorted(DECK, key=keys.__getitem__)
 
 
 def test_playing_a_card_does_not_reroll_the_shuffle():
