@@ -1,15 +1,13 @@
 """Learn the best-first search's network from the wins that it finds.
 
-    python scripts/learn_evaluation.py
+    python scripts/learn_evaluation.py few-passes
 
-replaces the weights that ship with the package. In each round it searches new deals, from seeds
-above 10^9. The network then learns to put each position of a winning line before the others that
-were found at the same stage.
+replaces those weights in the package, starting from their wins. In each round it searches new
+deals, from seeds above 10^9. The network then learns to put each position of a winning line before
+the others that were found at the same stage.
 """
 
-import random
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,36 +19,34 @@ from scipy.special import softmax
 
 from solver.engine.board.packing import pack
 from solver.engine.board.state import state_of
-from solver.engine.pruning.reachability import is_out_of_reach
+from solver.engine.board.stock import NEVER
+from solver.engine.pruning.reachability import finish_of
 from solver.engine.search.best_first import HIDDEN, SCALE_BITS, stage_of
 from solver.engine.search.depth_first import FOUND
 from solver.engine.search.features import FEATURES, Numbers, describe
-from solver.engine.search.frontier import BYTES_A_NODE, WEIGHTS_FILE, Frontier
+from solver.engine.search.frontier import BYTES_A_NODE, WEIGHTS_FOLDER, Frontier, shipped_weights
 from solver.engine.switches import ALL_SHORTCUTS
 from solver.game.deals import deal
-from solver.game.rules import CHOICES, Rules
+from solver.game.rules import Rules
 
 FIRST_SEED = 2 * 10**9
-SETTINGS = [
-    *map(Rules.preset, ("classic", "strict", "pysol", "superior", "rainfall")),
-    *map(Rules.preset, ("whizz", "rainbow", "chameleon") * 2),
-    *(Rules.preset("whizz", redeals=redeals) for redeals in (1, 1, "unlimited")),
-    Rules.preset("classic", redeals=3),
-]
+SETTINGS = {
+    "general": [
+        *map(Rules.preset, ("strict", "pysol", "superior", "rainfall", "casino", "storehouse")),
+        *(Rules.preset("whizz", runs=runs) for runs in ("whole", "whole-or-top")),
+        Rules.preset("whizz", redeals="unlimited"),
+    ],
+    "few-passes": [Rules.preset("whizz", redeals=redeals) for redeals in (1, 2, 2, 2, 2)],
+    # Few whole deals of chameleon are won, so it is learned with a smaller reserve.
+    "any-suit": [
+        *map(Rules.preset, ("rainbow", "rainbow")),
+        *(Rules.preset("chameleon", reserve_size=size) for size in (5, 8)),
+    ],
+}
 RIVALS = 5  # for each position of a line
 STEPS_A_UNIT = 8  # of the best-first search's cost, for each unit of log odds
 REMEMBERED_ROUNDS = 5
 BATCH = 512
-
-
-def training_rules(chance: random.Random) -> Rules:
-    """One of the settings, and now and then with another rule for the columns."""
-    rules = chance.choice(SETTINGS)
-    if chance.random() < 0.2:
-        option = chance.choice(["build", "runs", "spaces"])
-        change: dict[str, Any] = {option: chance.choice(CHOICES[option])}
-        return replace(rules, **change)
-    return rules
 
 
 @numba.njit  # type: ignore[untyped-decorator]
@@ -60,24 +56,28 @@ def contests(setups: Any, store: Any, line: Any, shuffled: Any) -> NDArray[np.in
     features = np.empty((len(line), 1 + RIVALS, FEATURES), np.int32)
     count = 0
     for winner in line:
-        describe(setups[0], state_of(store[winner]), features[count, 0])
+        state = state_of(store[winner])
+        describe(setups[0], state, finish_of(setups[0], state, 52), features[count, 0])
         rivals = 0
         for rival in shuffled[stages == stage_of(state_of(store[winner]))]:
-            if not is_out_of_reach(setups[0], state_of(store[rival]), 52):
+            finish = finish_of(setups[0], state_of(store[rival]), 52)
+            if finish != NEVER:
                 rivals += 1
-                describe(setups[0], state_of(store[rival]), features[count, rivals])
+                describe(setups[0], state_of(store[rival]), finish, features[count, rivals])
                 if rivals == RIVALS:
                     count += 1
                     break
     return features[:count].astype(np.int16)
 
 
-def search_deals(weights: Numbers, seeds: range, nodes: int) -> Iterator[NDArray[np.int16]]:
+def search_deals(
+    name: str, weights: Numbers, seeds: range, nodes: int
+) -> Iterator[NDArray[np.int16]]:
     """The contests of the deals that the best-first search wins."""
     for seed in seeds:
-        rules = training_rules(random.Random(seed))
+        rules = SETTINGS[name][seed % len(SETTINGS[name])]
         packed = pack(deal(seed, rules), rules, ALL_SHORTCUTS)
-        frontier = Frontier(packed, BYTES_A_NODE * (nodes + 2), weights=weights)
+        frontier = Frontier(packed, BYTES_A_NODE * (nodes + 2), weights)
         if frontier.advance(nodes, goal=52, incumbent=51) == FOUND:
             line = np.array(frontier.path())
             # Half of the rivals are ones that the best-first search thought worth a look.
@@ -124,24 +124,25 @@ class Network:
 
 
 @click.command(help=__doc__)
+@click.argument("name", type=click.Choice(list(SETTINGS)))
 @click.option("--rounds", default=10, show_default=True)
 @click.option("--deals", default=2000, show_default=True, help="In each round.")
 @click.option("--nodes", default=20_000, show_default=True, help="For each deal.")
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default=WEIGHTS_FILE)
-def main(rounds: int, deals: int, nodes: int, out: Path) -> None:
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path))
+def main(name: str, rounds: int, deals: int, nodes: int, out: Path | None) -> None:
     chance = np.random.default_rng(0)
-    weights, network = np.zeros((HIDDEN, FEATURES + 1), np.int32), None
+    weights, network = shipped_weights(name), None
     remembered: list[NDArray[np.int16]] = []
     for number in range(rounds):
         first = FIRST_SEED + number * deals
-        found = list(search_deals(weights, range(first, first + deals), nodes))
+        found = list(search_deals(name, weights, range(first, first + deals), nodes))
         remembered = [*remembered, np.concatenate(found)][-REMEMBERED_ROUNDS:]
         data = np.concatenate(remembered)
         network = network or Network(data, chance)
         for rate in np.linspace(6e-3, 0, 3 * len(data) // BATCH):
             network.learn(data[chance.integers(len(data), size=BATCH)], float(rate))
         weights = network.in_integers()
-        np.save(out, weights)
+        np.save(out or WEIGHTS_FOLDER / f"{name}.npy", weights)
         click.echo(f"round {number + 1}: learned from {len(data):,} contests", err=True)
 
 

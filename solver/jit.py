@@ -19,7 +19,7 @@ import numba
 import numpy as np
 import platformdirs
 from llvmlite import ir
-from numba.core import caching, event
+from numba.core import caching, cgutils, event
 from numba.extending import intrinsic, register_jitable
 
 from solver.game import codes
@@ -28,6 +28,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they run without reference counting.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INT32 = ir.IntType(32)
 
 
 def kernel(function: Function) -> Function:
@@ -165,6 +166,25 @@ def _wrapping_instruction(name: str) -> Any:
     return intrinsic(typing)
 
 
+def _tuple_writer(name: str, counts_bits: bool) -> Any:
+    """Writes int64s to an int32 array. A loop over a long tuple would be a jump for each."""
+
+    def typing(_context: Any, array: Any, _start: Any, values: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            data = context.make_array(array)(context, builder, arguments[0]).data
+            first = builder.gep(data, [arguments[1]])
+            for index, value in enumerate(cgutils.unpack_tuple(builder, arguments[2])):
+                number = builder.trunc(builder.ctpop(value) if counts_bits else value, _INT32)
+                builder.store(number, builder.gep(first, [_INT32(index)]))
+
+        return numba.void(
+            array, numba.int64, numba.types.UniTuple(numba.int64, len(values))
+        ), generate
+
+    typing.__name__ = typing.__qualname__ = name
+    return intrinsic(typing)
+
+
 def _prefetch(_context: Any, _address: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
@@ -197,8 +217,16 @@ if TYPE_CHECKING or numba.config.DISABLE_JIT:
     def prefetch(address: int) -> None:
         """Hint that the memory at this address will soon be read."""
 
+    def write_numbers(array: Any, start: int, values: tuple[int, ...]) -> None:
+        array[start : start + len(values)] = values
+
+    def write_popcounts(array: Any, start: int, values: tuple[int, ...]) -> None:
+        write_numbers(array, start, tuple(map(popcount, values)))
+
 else:
     prefetch = intrinsic(_prefetch)
+    write_numbers = _tuple_writer("write_numbers", counts_bits=False)
+    write_popcounts = _tuple_writer("write_popcounts", counts_bits=True)
     wrapping_sum, wrapping_product = map(_wrapping_instruction, ("add", "mul"))
     _DEFINED_AT_ZERO = ir.Constant(ir.IntType(1), 0)
     leading_zeros = _bit_instruction("ctlz", _DEFINED_AT_ZERO)

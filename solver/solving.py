@@ -13,6 +13,7 @@ from solver.engine.sat.encoding.events import Goal
 from solver.engine.sat.question import Question, load_kernels
 from solver.engine.switches import BEST_FIRST, RESTARTS
 from solver.engine.tuning import DEFAULT_TUNING, Tuning
+from solver.engine.turns import TURNS
 from solver.errors import InputError
 from solver.game.cards import Card
 from solver.game.deals import deal
@@ -45,12 +46,26 @@ def solve(
     budget = Budget.of(max_nodes, timeout, memory)
     if engine not in ENGINE_CHOICES:
         raise InputError(f"engine must be auto, search or sat, not {engine!r}.")
+    return solve_checked(position, rules, budget, best_score, engine, cross_check, progress)
+
+
+def solve_checked(
+    position: Position,
+    rules: Rules,
+    budget: Budget,
+    best_score: bool,
+    engine: EngineChoice,
+    cross_check: bool,
+    progress: Callable[[int], None] | None = None,
+    tuning: Tuning = DEFAULT_TUNING,
+) -> Result:
+    """`solve`, for arguments that need no checks."""
 
     def solve_by(engine: EngineChoice, best_score: bool) -> Result:
         if engine != "sat":
             _load_search()
         meter = Meter(budget, progress)
-        return solve_tuned(position, rules, meter, best_score, DEFAULT_TUNING, engine)[0]
+        return solve_tuned(position, rules, meter, best_score, tuning, engine)[0]
 
     result = solve_by(engine, best_score)
     if not (cross_check and result.verdict == "lost"):
@@ -141,7 +156,7 @@ def _load_search() -> None:
         most_slots=256,
         switches=RESTARTS | BEST_FIRST,
         restart_after=50,
-        explore_after=300,
+        turns=TURNS["others"]._replace(explore_from=300),
     )
     meter = Meter(Budget.of(400, None, None))
     with clock_stopped():

@@ -24,8 +24,8 @@ from solver.game.referee import replay
 from solver.game.rules import Rules
 from solver.result import EngineChoice
 
-# A method's turn, given how many nodes the exact search has had.
-Turn = Callable[[int], Outcome]
+# Takes its turn, given how many nodes the exact search has had.
+Method = Callable[[int], Outcome]
 Answer = Reached | Lost | Unknown
 _FOLLOW_DIVISOR = 8
 
@@ -71,30 +71,29 @@ class Portfolio:
             sat_memory = 0
         packed = pack(self.position, quest.rules, self.tuning.switches)
         search = ExactSearch(quest, packed, self.meter.memory - sat_memory)
-        sat, turns = SatEngine(quest, sat_memory), [search.take_turn]
+        sat, methods = SatEngine(quest, sat_memory), [search.take_turn]
         if search.spare_memory:
-            turns.append(Explorer(quest, packed, search.spare_memory).take_turn)
+            methods.append(Explorer(quest, packed, search.spare_memory).take_turn)
         if sat_memory:
-            turns.append(sat.take_turn)
-        searched = min(self.tuning.explore_after, self.tuning.sat_after)
+            methods.append(sat.take_turn)
         try:
-            while True:
-                for turn in turns.copy():
-                    answer = self._play_turn(quest, turn, searched)
+            for searched in quest.turns.rounds():
+                for method in methods.copy():
+                    answer = self._play_turn(quest, method, searched)
                     # The exact search goes on without a helper that can go no further.
-                    if isinstance(answer, Unknown) and turn != search.take_turn:
-                        turns.remove(turn)
+                    if isinstance(answer, Unknown) and method != search.take_turn:
+                        methods.remove(method)
                     elif answer:
                         return answer
-                searched += searched // 4 + 1
+            return Unknown()
         finally:
             self.fired |= packed.fired
             sat.close()
 
-    def _play_turn(self, quest: Quest, turn: Turn, searched: int) -> Answer | None:
+    def _play_turn(self, quest: Quest, method: Method, searched: int) -> Answer | None:
         """None if the method has only paused."""
         while self.best.score < 52:
-            match outcome := turn(searched):
+            match outcome := method(searched):
                 case Reached():
                     self.best, quest.score = outcome, outcome.score
                 case Lead():

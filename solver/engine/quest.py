@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from solver.engine.meter import Meter
 from solver.engine.tuning import Tuning
+from solver.engine.turns import TURNS, Turns, kind_of_rules
 from solver.game.position import Position
 from solver.game.rules import Rules
 
@@ -20,3 +21,7 @@ class Quest:
     keep_best: bool  # report each higher score on the way
     score: int
     reserve_can_empty: bool = False
+
+    @property
+    def turns(self) -> Turns:
+        return self.tuning.turns or TURNS[kind_of_rules(self.rules)]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from solver.engine.turns import Turns
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Tuning:
@@ -17,12 +19,9 @@ class Tuning:
     prefix_step: int = 6
     relax_from_redeals: int = 7  # with a draw above 1
     restart_after: int = 300
-    explore_after: int = 1000
-    sat_after: int = 10_000
-    whole_game_after: int = 60_000  # until then it asks only if the reserve can be emptied
-    reserve_share: int = 2  # the SAT engine's nodes for each of the search's
-    sat_share: int = 10
+    turns: Turns | None = None  # in place of those for the rules
     follow_nodes: int = 5000
+    tidy: bool = True  # take the pointless moves out of a line
     plain_first: bool = True  # where cards may come back, look first for a win without that
 
 

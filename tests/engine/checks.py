@@ -10,6 +10,7 @@ from solver.engine.sat.encoding.events import Goal, has_named_parents
 from solver.engine.sat.question import Question
 from solver.engine.switches import ALL_SHORTCUTS
 from solver.engine.tuning import DEFAULT_TUNING, Tuning
+from solver.engine.turns import Turns
 from solver.solving import solve, solve_tuned
 from tests.engine.games import hopping_game
 
@@ -22,11 +23,7 @@ EAGER = Tuning(
     prefix_step=1,
     relax_from_redeals=0,
     restart_after=2,
-    explore_after=1,
-    sat_after=3,
-    whole_game_after=0,
-    reserve_share=300,
-    sat_share=300,
+    turns=Turns(1, 0, 0, 3, 300, 2, 300),
     plain_first=False,
 )
 CRAMPED = replace(EAGER, most_slots=128, slice_nodes=1)

@@ -16,4 +16,4 @@ def test_the_node_signature():
         for rules in SETTINGS
         for seed in range(1, 41)
     ]
-    assert sum(result.nodes for result in results) == 1_438_558
+    assert sum(result.nodes for result in results) == 1_427_284

@@ -1,13 +1,13 @@
 """From a plain position and its rules to the engine's `Setup` and `State`."""
 
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from solver.engine.board.cardsets import LOW_TWINS
-from solver.engine.board.state import SETUP, State
+from solver.engine.board.state import SETUP, Setup, State
 from solver.engine.structs import fill
 from solver.engine.switches import AMPLE_REDEALS, HAND_TWINS, ONE_WAY_SHORTCUTS, TWINS
 from solver.game.cards import DECK, Card
@@ -15,6 +15,7 @@ from solver.game.loosening import are_redeals_ample
 from solver.game.position import Position
 from solver.game.rules import MAX_DRAW, Rules
 from solver.game.shuffle import shuffled
+from solver.jit import entry_point
 
 _DRAW_STEPS = {
     draw: sum(1 << size for size in range(0, 52, draw)) for draw in range(1, MAX_DRAW + 1)
@@ -30,6 +31,7 @@ def _number(card: Card, base: int) -> int:
 NUMBERS = [[_number(card, base) for card in DECK] for base in range(13)]
 CARDS = [sorted(DECK, key=numbers.__getitem__) for numbers in NUMBERS]
 _BITS = [[1 << number for number in numbers] for numbers in NUMBERS]
+_NUMBER_TABLES = [bytes(numbers).ljust(256) for numbers in NUMBERS]
 
 
 class Packed(NamedTuple):
@@ -49,6 +51,19 @@ class Packed(NamedTuple):
     def most_moves(self) -> int:
         """That one position can have: a card can go up, to a space or onto four others."""
         return 52 * 6 * self.passes_open
+
+
+@entry_point
+def write_order(setups: Any, number: int, cards: bytes) -> None:
+    """The stock's cards as that pass draws them."""
+    setup: Setup = setups[0]
+    earlier = 0
+    for card in range(52):
+        setup.drawn_before[number, card] = 0
+    for place in range(len(cards)):
+        card = int(cards[place])
+        setup.order[number, place], setup.drawn_before[number, card] = 1 << card, earlier
+        earlier |= 1 << card
 
 
 def pack(position: Position, rules: Rules, switches: int) -> Packed:
@@ -100,15 +115,12 @@ def pack(position: Position, rules: Rules, switches: int) -> Packed:
         reserve_cards=sum(reserve),
     )
     setups["reserve"][0, : len(reserve) + 1] = [0, *reserve]
-    order, drawn_before = setups["order"][0], setups["drawn_before"][0]
-    for number in range(last_pass + 1 if reorders else 1):
-        if number:
-            cards = shuffled(cards, position.shuffle_seed, position.redeals_used + number)
-        bits = list(map(bit, cards))
-        before = [0] * 52
-        for card, earlier in zip(cards, accumulate(bits, initial=0), strict=False):
-            before[numbers[card]] = earlier
-        order[number, : len(bits)], drawn_before[number] = bits, before
+    orders = [cards] + [
+        shuffled(cards, position.shuffle_seed, position.redeals_used + number)
+        for number in range(1, last_pass + 1 if reorders else 1)
+    ]
+    for number, order in enumerate(orders):
+        write_order(setups, number, bytes(order).translate(_NUMBER_TABLES[position.base]))
 
     tableau = heads = link_twin = link_chain = 0
     for column in position.columns:

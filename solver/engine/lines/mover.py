@@ -4,7 +4,7 @@ from solver.engine.lines.tidy import tidy
 from solver.game.cards import DECK, Card
 from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.position import Position
-from solver.game.referee import Game, objection_to_building
+from solver.game.referee import Game, objection_to_building, replay
 from solver.game.rules import MAX_COLUMNS, Rules
 
 _RAISES = [Move("foundation", card) for card in DECK]
@@ -18,7 +18,10 @@ class NoPlaceError(Exception):
 
 
 class Mover:
-    """Columns go by their index. A stock card waits until `redeals_due` redeals have been made."""
+    """Columns go by their index. A stock card waits until `redeals_due` redeals have been made.
+
+    Nothing but the referee changes `game`, and each of `moves` is one that it has just accepted.
+    """
 
     def __init__(self, position: Position, rules: Rules) -> None:
         self.position, self.rules = position, rules
@@ -26,10 +29,16 @@ class Mover:
         self.columns = self.game.columns
         self.redeals_due = 0
         self.moves: list[Move] = []
+        self._stock_cards = {*position.stock, *position.waste}
         self._sources: dict[int, int] = {}  # by a move's index, the column it leaves, from 1
 
-    def tidied(self, may_idle: bool = False) -> list[Move]:
-        return tidy(self.position, self.rules, self.moves, self._sources, may_idle)
+    def finish(self, *, tidied: bool, may_idle: bool = False) -> tuple[list[Move], Position]:
+        """The moves, and where the referee says that they lead."""
+        if tidied:
+            moves = tidy(self.position, self.rules, self.moves, self._sources, may_idle)
+            if moves is not self.moves:
+                return moves, replay(self.position, self.rules, moves)
+        return self.moves, self.game.position()
 
     def joins_are_final(self) -> bool:
         """False once a space takes any run, so that a join can be undone."""
@@ -37,12 +46,13 @@ class Mover:
         return spaces == "waste" or (spaces == "any" and bool(self.game.reserve))
 
     def raise_card(self, card: Card) -> None:
-        for column in self.columns:
-            if card in column:
-                if column[-1] != card:
-                    self.join(column[column.index(card) + 1])
-                break
-        self.play(card, None)
+        if card not in self._stock_cards and (number := self._column_of(card)):
+            column = self.columns[number - 1]
+            if column[-1] != card:
+                self.join(column[column.index(card) + 1])
+                number = self._column_of(card)
+            self._sources[len(self.moves)] = number
+        self._move(_RAISES[card], card)
 
     def join(self, card: Card) -> None:
         """Onto a parent or, where that can be undone, failing that to a space."""
@@ -57,7 +67,7 @@ class Mover:
             self.joins_are_final() or not any(self._try_to_join(run[0]) for run in self.columns)
         ):
             raise NoPlaceError
-        self.play(card, self.columns.index([]))
+        self.place(card, self.columns.index([]))
 
     def fits(self, card: Card, parent: Card) -> bool:
         is_next = ((card >> 2) + 1) % 13 == parent >> 2
@@ -65,29 +75,41 @@ class Mover:
 
     def parent_for(self, card: Card) -> int | None:
         """Another column whose top card can take this one."""
+        rank = ((card >> 2) + 1) % 13
         for index, column in enumerate(self.columns):
-            if column and self.fits(card, column[-1]) and card not in column:
+            # The referee is slow to say why a card does not fit, so most are passed over first.
+            may_fit = column and column[-1] >> 2 == rank and card not in column
+            if may_fit and self.fits(card, column[-1]):
                 return index
         return None
 
-    def play(self, card: Card, target: int | None) -> None:
-        """Move the card to a column or else up, after any draws that it needs."""
+    def place(self, card: Card, target: int) -> None:
+        if card not in self._stock_cards and (number := self._column_of(card)):
+            self._sources[len(self.moves)] = number
+        self._move(_PLACINGS[card][target], card)
+
+    def _column_of(self, card: Card) -> int:
+        """From 1, or 0 if it is in none."""
         for number, column in enumerate(self.columns, 1):
             if card in column:
-                self._sources[len(self.moves)] = number
-                break
-        else:
-            if card in self.game.stock or card in self.game.waste:
+                return number
+        return 0
+
+    def _move(self, move: Move, card: Card) -> None:
+        """Make the move, after any draws that it needs."""
+        game = self.game
+        if card in self._stock_cards:
+            self._stock_cards.remove(card)
+            if game.redeals_used < self.redeals_due or not game.waste or game.waste[-1] != card:
                 self._turn_up(card)
-        move = _RAISES[card] if target is None else _PLACINGS[card][target]
-        self.game.play(move)
+        game.play(move)
         self.moves.append(move)
 
     def _try_to_join(self, card: Card) -> bool:
         target = self.parent_for(card)
         if target is None and (target := self._split_ring(card)) is None:
             return False
-        self.play(card, target)
+        self.place(card, target)
         return True
 
     def _split_ring(self, card: Card) -> int | None:
@@ -96,23 +118,21 @@ class Mover:
             if card in column and self.fits(card, column[-1]):
                 for other in column[column.index(card) + 1 :]:
                     if (target := self.parent_for(other)) is not None:
-                        self.play(other, target)
+                        self.place(other, target)
                         return target
         return None
 
     def _turn_up(self, card: Card) -> None:
-        game = self.game
+        game, moves, rules = self.game, self.moves, self.rules
         for _ in range(_MOST_PASSES):
-            if game.redeals_used >= self.redeals_due:
-                if card in game.stock:
-                    self._draw(len(game.stock) - game.stock.index(card) - self.rules.open_stock)
-                if game.source(card):
-                    return
-            self._draw(len(game.stock))
-            game.play(REDEAL)
-            self.moves.append(REDEAL)
-
-    def _draw(self, cards: int) -> None:
-        if draws := -(-cards // self.rules.draw):
-            self.game.draw(draws)
-            self.moves += [DRAW] * draws
+            stock = game.stock
+            is_due = game.redeals_used >= self.redeals_due and card in stock
+            cards = len(stock) - (stock.index(card) + rules.open_stock if is_due else 0)
+            if draws := -(-cards // rules.draw):
+                game.draw(draws)
+                moves += [DRAW] * draws
+            if is_due and (rules.draw == 1 or game.waste[-1] == card):
+                return
+            if not stock:
+                game.play(REDEAL)
+                moves.append(REDEAL)

@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from solver.engine.board.packing import CARDS
 from solver.engine.board.state import JOIN, SPACE, UP, card_of, pass_of, place_of, stock_position_of
 from solver.engine.lines.mover import Mover
-from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.rules import Rules
 
 
-def unfold(position: Position, rules: Rules, line: Iterable[int], by_pass: bool) -> list[Move]:
-    """Plain moves for the line. With `by_pass`, a stock card waits for the pass its move names.
+def unfold(position: Position, rules: Rules, line: Iterable[int], by_pass: bool) -> Mover:
+    """Play the line. With `by_pass`, a stock card waits for the pass its move names.
 
     Raises NoPlaceError if the only column must move onto itself, which only real columns rule out.
     """
@@ -27,5 +26,5 @@ def unfold(position: Position, rules: Rules, line: Iterable[int], by_pass: bool)
         elif place == JOIN:
             mover.join(card)
         else:
-            mover.play(card, [cards[place] in column for column in mover.columns].index(True))
-    return mover.tidied()
+            mover.place(card, [cards[place] in column for column in mover.columns].index(True))
+    return mover

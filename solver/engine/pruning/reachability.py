@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from solver.engine.board.building import children, runs_needed, uncovered
 from solver.engine.board.cardsets import ALL, LAST_CARDS, Cards, next_up
-from solver.engine.board.state import Setup, State, Words, cards_up, pass_of, waste_of
+from solver.engine.board.state import Setup, State, Words, at_pass, cards_up, pass_of, waste_of
+from solver.engine.board.stock import NEVER
 from solver.engine.pruning.hand import unnamed_twins
 from solver.engine.switches import REACHABILITY
 from solver.game.codes import ALTERNATE, FREE_SPACES, WASTE_SPACES, WHOLE, WHOLE_OR_TOP
@@ -89,8 +90,8 @@ def draw_ends(setup: Setup, order: Words, start: int, left: Cards, maybe_gone: C
 
 
 @kernel
-def could_reach(setup: Setup, state: State, goal: int) -> bool:
-    """False only if no line gets `goal` cards up."""
+def earliest_finish(setup: Setup, state: State, goal: int) -> int:
+    """The pass and the place at which this game gets `goal` cards up. NEVER if no line can."""
     # Either of two unnamed twins may be in either place, so neither is held to one.
     unnamed = unnamed_twins(setup, state)
     tableau, heads, undealt, stock_position, link_twin, link_chain = state
@@ -115,9 +116,9 @@ def could_reach(setup: Setup, state: State, goal: int) -> bool:
     while True:
         reachable = close_over(setup, state, reachable)
         if popcount(reachable.up) >= goal:
-            return True
+            return at_pass(min(number, setup.last_pass), drawn)
         if not reachable.wanted:
-            return False
+            return NEVER
         waiting = left & ~(reachable.up | reachable.placed)
         place = drawn - 1
         while place >= 0 and not order[place] & waiting:
@@ -126,7 +127,7 @@ def could_reach(setup: Setup, state: State, goal: int) -> bool:
         while not (is_shown and card & reachable.wanted):
             if drawn == size:
                 if number == setup.last_pass and not setup.endless:
-                    return False
+                    return NEVER
                 number, drawn, card = number + 1, 0, 0
                 order = setup.order[number if setup.shuffled else 0]
                 ends = draw_ends(setup, order, 0, left, ~waiting)
@@ -141,14 +142,19 @@ def could_reach(setup: Setup, state: State, goal: int) -> bool:
 
 
 @inline
-def is_out_of_reach(setup: Setup, state: State, goal: int) -> bool:
-    """True if relaxed reachability shows that no line gets `goal` cards up."""
+def finish_of(setup: Setup, state: State, goal: int) -> int:
+    """`earliest_finish` where that is worth its cost, and else 0."""
     if not setup.switches & REACHABILITY:
-        return False
+        return 0
     # With time to spare, a deadlock is about all that it finds.
     if setup.endless and not may_deadlock(setup, state.tableau & ~state.heads):
-        return False
-    if could_reach(setup, state, goal):
-        return False
-    setup.fired |= REACHABILITY
-    return True
+        return 0
+    finish = earliest_finish(setup, state, goal)
+    setup.fired |= REACHABILITY * (finish == NEVER)
+    return finish
+
+
+@inline
+def is_out_of_reach(setup: Setup, state: State, goal: int) -> bool:
+    """True if relaxed reachability shows that no line gets `goal` cards up."""
+    return finish_of(setup, state, goal) == NEVER

@@ -8,7 +8,6 @@ from solver.engine.sat.encoding.events import BY_PASS, HOPPING, NAMED, Events, n
 from solver.engine.sat.encoding.formula import NEVER, START
 from solver.errors import IllegalMoveError
 from solver.game.cards import DECK, Card
-from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.rules import Rules
 
@@ -21,10 +20,8 @@ class Model(NamedTuple):
     hops: Callable[[int], bool]
 
 
-def decode(
-    position: Position, rules: Rules, events: Events, model: Model
-) -> tuple[list[Move], bool]:
-    """The moves, and False if they stop short: real columns may not follow a relaxation."""
+def decode(position: Position, rules: Rules, events: Events, model: Model) -> tuple[Mover, bool]:
+    """The game as played, and False if it stops short: real columns may not follow a relaxation."""
     order = model.order
     time = {START: -1, NEVER: len(order)} | {event: place for place, event in enumerate(order)}
     follower = _Follower(position, rules, model, events.column_model)
@@ -56,8 +53,8 @@ def decode(
                 follower.join(card)
             follower.fill_from_reserve()
     except (IllegalMoveError, NoPlaceError):
-        return follower.moves, False
-    return follower.tidied(may_idle=True), True
+        return follower, False
+    return follower, True
 
 
 class _Follower(Mover):

@@ -20,7 +20,6 @@ from solver.engine.sat.kernel.state import KERNEL
 from solver.engine.sat.literals import MAX_VARIABLES
 from solver.game.deals import deal
 from solver.game.position import Position
-from solver.game.referee import replay
 from solver.game.rules import DEFAULT_RULES, Rules
 
 # So many of the kernel's steps take about as long as a node of the search.
@@ -32,7 +31,10 @@ _this_thread = threading.local()
 
 
 class Question:
-    """One formula. `on_learning`, if set, is given each clause that is learnt."""
+    """One formula. `on_learning`, if set, is given each clause that is learnt.
+
+    With `tidy`, a line that it finds is fit to be shown.
+    """
 
     def __init__(
         self, position: Position, rules: Rules, goal: Goal, meter: Meter, memory: int
@@ -40,6 +42,7 @@ class Question:
         self.position, self.rules, self.goal, self.meter = position, rules, goal, meter
         self.memory = min(memory, MOST_BYTES)
         self.on_learning: Callable[[list[int]], object] | None = None
+        self.tidy = False
         self.nodes = 0
         self.events: Any = None
         self._formulas: Any = None
@@ -98,10 +101,10 @@ class Question:
             return self._solver.is_true(self.formula.hops[card])
 
         model = Model(self._solver.event_order(), lies_on, hops)
-        moves, is_whole = decode(self.position, self.rules, self.events, model)
+        mover, is_whole = decode(self.position, self.rules, self.events, model)
         if not is_whole:
-            return Lead(moves, is_cut=True)
-        reached = replay(self.position, self.rules, moves)
+            return Lead(mover.moves, is_cut=True)
+        moves, reached = mover.finish(tidied=self.tidy, may_idle=True)
         if not self.goal.is_met(self.position, reached):
             raise AssertionError("the referee does not confirm the SAT engine's line")
         return Reached(moves, reached.score, "sat")

@@ -21,13 +21,11 @@ class SatEngine:
 
     def take_turn(self, searched: int) -> Outcome:
         """Catch up with a search that has used so many nodes."""
-        quest, tuning = self.quest, self.quest.tuning
-        while searched >= tuning.sat_after and (question := self._next_question()):
-            # A whole game costs it ten reserves.
-            due = tuning.sat_share * (searched - tuning.whole_game_after)
-            if question.goal.leave_reserve:
-                due = tuning.reserve_share * searched
-            outcome = question.advance(due, tuning.slice_nodes)
+        quest, turns = self.quest, self.quest.turns
+        reserve_nodes, game_nodes = turns.reserve_nodes(searched), turns.game_nodes(searched)
+        while (reserve_nodes or game_nodes) and (question := self._next_question()):
+            due = reserve_nodes if question.goal.leave_reserve else game_nodes
+            outcome = question.advance(due, quest.tuning.slice_nodes)
             if isinstance(outcome, Reached | Lead | Lost):
                 self._answered.add((question.rules, question.goal))
             match outcome:
@@ -51,4 +49,5 @@ class SatEngine:
         if not self._question or (self._question.rules, self._question.goal) != wanted[0]:
             self.close()
             self._question = Question(quest.position, *wanted[0], quest.meter, self.memory)
+            self._question.tidy = quest.tuning.tidy
         return self._question

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from solver.engine.board.building import open_cards
 from solver.engine.board.state import (
     Setup,
     State,
@@ -18,7 +19,8 @@ from solver.engine.board.state import (
     state_of,
     store_state,
 )
-from solver.engine.pruning.reachability import is_out_of_reach
+from solver.engine.board.stock import NEVER
+from solver.engine.pruning.reachability import finish_of
 from solver.engine.search.depth_first import EXHAUSTED, FOUND, PAUSED, REAL, TABLE_FULL
 from solver.engine.search.features import FEATURES, Numbers, describe
 from solver.engine.search.moves import list_moves
@@ -62,6 +64,16 @@ NODE: "np.dtype[Any]" = struct_type(Node)
 @inline
 def stage_of(state: State) -> int:
     return 2 * popcount(cards_up(state)) + popcount(state.tableau)
+
+
+@inline
+def key_of(setup: Setup, state: State) -> State:
+    """Real columns pass for the same if their heads and their tops are, whatever lies between.
+
+    That spares a plateau of hops from parent to parent. It may miss a win, which proves nothing.
+    """
+    tops = open_cards(setup, state) if setup.real_columns else 0
+    return State(state.tableau, state.heads, state.undealt, state.stock_position, tops, 0)
 
 
 @inline
@@ -134,9 +146,8 @@ def explore(
                 return EXHAUSTED
             exploration.parent = dequeue(exploration, queues, nodes)
             state = state_of(nodes[exploration.parent])
-            if not is_out_of_reach(setup, state, exploration.goal):
-                exploration.moves_end = list_moves(setup, state, moves, 0)
-                exploration.stage = (exploration.stage + 1) % STAGES
+            exploration.moves_end = list_moves(setup, state, moves, 0)
+            exploration.stage = (exploration.stage + 1) % STAGES
             continue
         if exploration.stored == len(nodes):
             return TABLE_FULL
@@ -145,19 +156,19 @@ def explore(
         exploration.moves_end -= 1
         move = moves[exploration.moves_end]
         state = advance(setup, state_of(nodes[exploration.parent]), move)
-        if (
-            probe_and_store(setup, table, state, REAL, state.undealt & setup.stock, 52, 0)
-            == VISITED
-        ):
+        key = key_of(setup, state)
+        if probe_and_store(setup, table, key, REAL, state.undealt & setup.stock, 52, 0) == VISITED:
             continue
         node: Node = nodes[exploration.stored]
         store_state(node, state)
         node.parent, node.move = exploration.parent, move
-        describe(setup, state, features)
-        cost = evaluate(weights, features) + novelty_penalty(setup, similar, state)
-        if exploration.noise_seed:
-            cost += slot_of(state.undealt, state.tableau, exploration.noise_seed, NOISE)
-        enqueue(exploration, queues, nodes, stage_of(state), cost)
+        finish = finish_of(setup, state, exploration.goal)
+        if finish != NEVER:
+            describe(setup, state, finish, features)
+            cost = evaluate(weights, features) + novelty_penalty(setup, similar, state)
+            if exploration.noise_seed:
+                cost += slot_of(state.undealt, state.tableau, exploration.noise_seed, NOISE)
+            enqueue(exploration, queues, nodes, stage_of(state), cost)
         exploration.stored += 1
         if popcount(cards_up(state)) > exploration.incumbent:
             setup.fired |= BEST_FIRST

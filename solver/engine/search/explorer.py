@@ -1,13 +1,10 @@
 """The best-first search on a quest."""
 
-import math
-
 from solver.engine.board.packing import Packed
 from solver.engine.outcomes import PAUSE, Outcome, Unknown
 from solver.engine.quest import Quest
 from solver.engine.search import slices
-from solver.engine.search.frontier import Frontier
-from solver.game.rules import Rules
+from solver.engine.search.frontier import Frontier, shipped_weights
 
 # A frontier that fills its memory makes way for a fresh one, with other noise.
 _MOST_FRONTIERS = 60
@@ -22,25 +19,22 @@ class Explorer:
 
     def take_turn(self, searched: int) -> Outcome:
         """Catch up with an exact search that has used so many nodes."""
-        if searched < self.quest.tuning.explore_after:
-            return PAUSE
-        nodes = _share(self.quest.rules, searched)
+        nodes = self.quest.turns.explorer_nodes(searched)
+        return self.advance(nodes) if nodes else PAUSE
+
+    def advance(self, nodes: int) -> Outcome:
+        """Go on until so many nodes have been explored in all."""
+        weights = shipped_weights(self.quest.turns.network)
         while self.filled < _MOST_FRONTIERS:
-            self.frontier = self.frontier or Frontier(self.packed, self.memory, self.filled)
+            self.frontier = self.frontier or Frontier(
+                self.packed, self.memory, weights, self.filled
+            )
             outcome = slices.advance(self.frontier, self.quest, nodes - self.earlier_nodes)
+            if outcome is PAUSE and not self.quest.reserve_can_empty:
+                self.quest.reserve_can_empty = self.frontier.has_emptied_reserve
             if outcome != Unknown("memory"):
                 return outcome
             self.earlier_nodes += self.frontier.nodes
             self.frontier = None
             self.filled += 1
         return Unknown()
-
-
-def _share(rules: Rules, searched: int) -> int:
-    """A hard loss must not pay much for the best-first search, so its nodes grow more slowly."""
-    # Building by any suit has so many positions that few hard deals are decided without it.
-    if rules.build == "any":
-        return searched
-    # Square roots are rounded alike on every machine, which other powers are not.
-    root = math.sqrt(searched)
-    return int(3.5 * root * math.sqrt(root))

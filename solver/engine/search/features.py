@@ -21,13 +21,13 @@ from solver.engine.board.cardsets import (
 from solver.engine.board.state import Setup, State, cards_up, pass_of, waste_of
 from solver.engine.board.stock import place_in_pass, sizes_in_reach
 from solver.game.codes import ANY_SUIT, FREE_SPACES, SUIT, WASTE_SPACES, WHOLE
-from solver.jit import inline, kernel, popcount, trailing_zeros
+from solver.jit import inline, kernel, popcount, trailing_zeros, write_numbers, write_popcounts
 
-FEATURES = 88
+FEATURES = 120
 Numbers = NDArray[np.int32]
 
 
-class Outlook(NamedTuple):
+class StockView(NamedTuple):
     """The cards left in the stock, by when they show and by how they will lie in the last pass."""
 
     soon: Cards  # in this pass
@@ -36,6 +36,19 @@ class Outlook(NamedTuple):
     blocking: Cards  # lie above a lower card of their suit that is waiting
     burying: Cards  # lie above a much lower card of any suit that is waiting
     early: Cards  # are drawn before the card that they must follow
+
+
+class Timetable(NamedTuple):
+    """How the stock's cards lie in the coming passes, each suit taken by itself."""
+
+    this_pass: Cards  # could go straight up in this pass
+    next_pass: Cards  # or by the end of the next
+    third_pass: Cards  # or of the one after
+    blocking_now: Cards  # come after a lower card of their suit that this pass leaves behind
+    blocking_next: Cards
+    sheltered_now: Cards  # a parent is drawn before them in this pass
+    sheltered_next: Cards
+    sheltered_last: Cards
 
 
 class Burials(NamedTuple):
@@ -63,7 +76,7 @@ def total_height(cards: Cards) -> int:
 
 
 @inline
-def outlook_of(setup: Setup, state: State) -> Outlook:
+def stock_view(setup: Setup, state: State) -> StockView:
     left = cards = state.undealt & setup.stock
     number, waste, total = (
         pass_of(state.stock_position),
@@ -89,7 +102,35 @@ def outlook_of(setup: Setup, state: State) -> Outlook:
         blocking |= bit * (lower & before & waiting != 0)
         burying |= bit * (before & waiting & ((bit - 1) >> 12) != 0)
         early |= bit * (behind > lower ^ behind)
-    return Outlook(soon, later, waiting, blocking, burying, early)
+    return StockView(soon, later, waiting, blocking, burying, early)
+
+
+@inline
+def timetable(setup: Setup, state: State, soon: Cards) -> Timetable:
+    left = cards = 0 if setup.endless else state.undealt & setup.stock
+    number, last = pass_of(state.stock_position) * setup.shuffled, setup.last_pass * setup.shuffled
+    first = second = third = blocking_now = blocking_next = 0
+    sheltered_now = sheltered_next = sheltered_last = 0
+    while cards:
+        card = trailing_zeros(cards)
+        bit = 1 << card
+        cards ^= bit
+        now = setup.drawn_before[number, card] & soon
+        following = setup.drawn_before[min(number + 1, last), card] & left
+        final = setup.drawn_before[last, card] & left
+        lower, shelters = suit_of(card) & (bit - 1) & left, parents(setup, bit)
+        first |= bit & soon * (lower & ~(first & now) == 0)
+        second |= bit * (lower & ~(first | second & following) == 0)
+        third |= bit * (lower & ~(second | third & final) == 0)
+        blocking_now |= bit * (lower & now & ~first != 0)
+        blocking_next |= bit * (lower & following & ~second != 0)
+        sheltered_now |= bit * (shelters & now != 0)
+        sheltered_next |= bit * (shelters & following != 0)
+        sheltered_last |= bit * (shelters & final != 0)
+    return Timetable(
+        first, second, third, blocking_now, blocking_next,
+        sheltered_now, sheltered_next, sheltered_last,
+    )  # fmt: skip
 
 
 @inline
@@ -114,7 +155,8 @@ def burials(setup: Setup, state: State, open_: Cards, wanted: Cards) -> Burials:
 
 
 @kernel
-def describe(setup: Setup, state: State, features: Numbers) -> None:
+def describe(setup: Setup, state: State, finish: int, features: Numbers) -> None:
+    """`finish` is the stock position at which relaxed reachability gets to the goal."""
     tableau, heads, undealt, stock_position, _, _ = state
     up, open_ = cards_up(state), open_cards(setup, state)
     reserve, left = undealt & setup.reserve_cards, undealt & ~setup.reserve_cards
@@ -125,11 +167,15 @@ def describe(setup: Setup, state: State, features: Numbers) -> None:
     then = next_up(up | wanted)
     fits, orphans = children(setup, open_), ALL & ~children(setup, ALL & ~up)
     held_back = higher_in_suit(reserve)
-    soon, later, waiting, blocking, burying, early = outlook_of(setup, state)
+    soon, later, waiting, blocking, burying, early = stock_view(setup, state)
     trapped, traps, over_trapped, over_wanted, trapping_heads = burials(setup, state, open_, wanted)
     waste = 0 if setup.hand else waste_of(stock_position)
     passes = 3 if setup.endless else min(setup.last_pass - pass_of(stock_position), 3)
     limited, last = 1 - setup.endless, int(passes == 0)
+    coming = timetable(setup, state, soon)
+    straight = coming[min(passes, 2)]  # without a stay in a column, before the passes are over
+    spare_passes = min(setup.last_pass - pass_of(finish), 3) * limited
+    lateness = waste_of(finish) * limited
 
     sets = (
         up, tableau, heads, reserve, left, top,
@@ -148,9 +194,18 @@ def describe(setup: Setup, state: State, features: Numbers) -> None:
         ranks(blocking), blocking * last, waiting * last, burying * last,
         trapped, traps, over_trapped, over_wanted, trapping_heads, trapped & wanted,
         trapped & -trapped, tableau & BASE_CARDS,
+        coming.this_pass, coming.next_pass * (1 - last), straight, straight & ~held_back,
+        coming.this_pass & ~held_back, coming.blocking_now, coming.blocking_next * (1 - last),
+        coming.sheltered_now & ~coming.this_pass, coming.sheltered_next & ~straight,
+        coming.sheltered_last & ~straight, coming.sheltered_last & blocking,
+        left & ~straight & fits, left & ~straight & orphans, ranks(left & ~straight),
+        tableau & ~higher_in_suit(reserve | left & ~coming.this_pass),
+        tableau & higher_in_suit(left & ~straight), heads & higher_in_suit(left & ~straight),
+        near & ~higher_in_suit(reserve | left & ~coming.this_pass), left & held_back,
+        second & fits, second & wanted, soon & parents(setup, second),
+        soon & children(setup, soon & fits),
     )  # fmt: skip
-    for index in range(len(sets)):
-        features[index] = popcount(sets[index])
+    write_popcounts(features, 0, sets)
     numbers = (
         total_height(open_), total_height(heads), total_height(top), total_height(blocking) >> 2,
         total_height(waiting) >> 2, total_height(left) >> 2,
@@ -161,7 +216,12 @@ def describe(setup: Setup, state: State, features: Numbers) -> None:
         waste * limited, waste * last, limited * (passes * popcount(left) + popcount(left) - waste),
         int(setup.hand != 0), setup.endless, int(setup.draw > 1), setup.real_columns,
         int(setup.runs == WHOLE), int(setup.build == ANY_SUIT) - int(setup.build == SUIT),
-        int(setup.spaces == WASTE_SPACES), int(setup.spaces == FREE_SPACES), setup.last_on_base, 1,
+        int(setup.spaces == WASTE_SPACES), int(setup.spaces == FREE_SPACES), setup.last_on_base,
     )  # fmt: skip
-    for index in range(len(numbers)):
-        features[len(sets) + index] = numbers[index]
+    times = (
+        spare_passes, int(spare_passes == 0), lateness, lateness * (spare_passes == 0),
+        (pass_of(finish) - pass_of(stock_position)) * limited, int(size == 0), int(passes == 1),
+        waste * (passes == 1), total_height(left & ~straight) >> 2, 1,
+    )  # fmt: skip
+    write_numbers(features, len(sets), numbers)
+    write_numbers(features, len(sets) + len(numbers), times)

@@ -21,7 +21,7 @@ from solver.engine.search.workspace import (
 )
 from solver.engine.structs import fill
 
-WEIGHTS_FILE = Path(__file__).with_name("evaluation_weights.npy")
+WEIGHTS_FOLDER = Path(__file__).with_name("weights")
 _index = (EXPLORATION.names or ()).index
 GOAL, INCUMBENT, NODE_LIMIT = map(_index, ("goal", "incumbent", "node_limit"))
 STORED, MOVES_END, NOISE_SEED = map(_index, ("stored", "moves_end", "noise_seed"))
@@ -32,18 +32,16 @@ _NOVELTY_SLOTS = 2**14
 
 
 @functools.cache
-def shipped_weights() -> Numbers:
-    return np.load(WEIGHTS_FILE).astype(np.int32)  # type: ignore[no-any-return]
+def shipped_weights(network: str) -> Numbers:
+    return np.load(WEIGHTS_FOLDER / f"{network}.npy").astype(np.int32)  # type: ignore[no-any-return]
 
 
 class Frontier:
-    def __init__(
-        self, packed: Packed, memory: int, number: int = 0, weights: Numbers | None = None
-    ) -> None:
+    def __init__(self, packed: Packed, memory: int, weights: Numbers, number: int = 0) -> None:
         """Each `number` but 0 adds a noise of its own to the network's costs."""
         self.packed = packed
         self.nodes = 0
-        self.weights = shipped_weights() if weights is None else weights
+        self.weights = weights
         self.most_nodes = max(memory // BYTES_A_NODE, 2)
         self.store = np.empty(min(_FIRST_NODES, self.most_nodes), NODE)
         fill(self.store, **packed.state._asdict(), parent=0, move=NO_MOVE, behind=0)
@@ -73,6 +71,11 @@ class Frontier:
             if len(self.store) == self.most_nodes:
                 return OUT_OF_MEMORY
             self._grow()
+
+    @property
+    def has_emptied_reserve(self) -> bool:
+        in_reserve = self.store["undealt"][1 : self.nodes + 1] & self.packed.setups["reserve_cards"]
+        return not in_reserve.all()
 
     def path(self) -> list[int]:
         """The nodes that lead to the latest."""

@@ -6,7 +6,6 @@ from solver.engine.quest import Quest
 from solver.engine.search.depth_first import EXHAUSTED, FOUND, PAUSED
 from solver.engine.search.frontier import Frontier
 from solver.engine.search.workspace import OUT_OF_MEMORY, Workspace
-from solver.game.referee import replay
 
 
 def advance(space: Workspace | Frontier, quest: Quest, until_nodes: int) -> Outcome:
@@ -27,8 +26,9 @@ def advance(space: Workspace | Frontier, quest: Quest, until_nodes: int) -> Outc
             break
     # Only the last line is worth unfolding. The next call gives the status that followed it.
     if line is not None:
-        moves = unfold(quest.position, quest.rules, line, not space.packed.endless)
-        if replay(quest.position, quest.rules, moves).score != score:
+        mover = unfold(quest.position, quest.rules, line, not space.packed.endless)
+        moves, end = mover.finish(tidied=quest.tuning.tidy)
+        if end.score != score:
             raise AssertionError("the referee does not confirm the search's line")
         return Reached(moves, score, "search")
     # The best-first search may find a line, and never proves a loss.

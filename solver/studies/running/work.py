@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solver import player
+from solver.engine.tuning import Tuning
 from solver.errors import InputError
 from solver.game.deals import deal
 from solver.game.position import Position
@@ -23,6 +24,9 @@ from solver.studies.store.rows import ENGINES, LIMITS, LOST, NONE, ROW, UNKNOWN,
 # loss that wants a cross-check.
 TO_CHECK, WANTED, UNWANTED = 253, 254, 255
 TO_SOLVE = (TO_CHECK, WANTED)
+
+# A study keeps no moves.
+_NO_TIDYING = Tuning(tidy=False)
 
 Job = tuple[int, bytes]
 
@@ -139,19 +143,11 @@ def _chain_rows(plan: Plan, chain: Sequence[int], position: Position, state: byt
 
 
 def _search(plan: Plan, place: int, position: Position) -> Result:
-    from solver.solving import solve
+    from solver.solving import solve_checked
 
-    setting, budget = plan.settings[place], plan.run.budget
-    return solve(
-        position,
-        setting.rules,
-        max_nodes=budget.max_nodes,
-        timeout=budget.timeout,
-        memory=budget.memory,
-        best_score=setting.task == "best-score",
-        engine=plan.run.engine,
-        cross_check=plan.run.cross_check,
-    )
+    setting, run = plan.settings[place], plan.run
+    questions = setting.task == "best-score", run.engine, run.cross_check
+    return solve_checked(position, setting.rules, run.budget, *questions, tuning=_NO_TIDYING)
 
 
 def _searched_row(place: int, result: Result) -> Row:

@@ -15,6 +15,7 @@ from solver.engine.switches import (
     RELAXATION,
     SHORTCUTS,
 )
+from solver.engine.turns import Turns
 from tests.engine.checks import EAGER, solve_with
 from tests.positions import random_position, random_rules
 
@@ -44,7 +45,12 @@ HIDERS = {"stock-dominance": REACHABILITY | RELAXATION}
 
 # Restarts and best-first turns cost Python's time, so most games have them later than EAGER does.
 BRISK = replace(
-    EAGER, first_slots=512, first_frames=64, restart_after=100, explore_after=300, relax_growth=2
+    EAGER,
+    first_slots=512,
+    first_frames=64,
+    restart_after=100,
+    relax_growth=2,
+    turns=Turns(300, 0, 0, 300, 1, 300, 1),
 )
 
 
@@ -66,7 +72,7 @@ def compare(shortcut, seed, nodes):
     options = {"best_score": seed % 2 == 0 or shortcut == "best-first", "nodes": nodes}
     tuning = EAGER if seed % 16 < 2 else BRISK
     if shortcut in ("restarts", "best-first"):
-        tuning = replace(tuning, restart_after=5, explore_after=5)
+        tuning = replace(tuning, restart_after=5, turns=Turns(5, 0, 0, 5, 1, 5, 1))
     switches = ALL_SHORTCUTS & ~(HIDERS.get(shortcut, 0) if seed % 8 else 0)
     result, fired = solve_with(position, rules, tuning, switches=switches, **options)
     if result.ran_out or result.verdict == "won":

@@ -11,6 +11,7 @@ import pytest
 
 from solver import Rules, deal, load_study, solve, solving, study, study_report
 from solver.cli import run as run_command
+from solver.solving import solve_checked
 from solver.studies.running import run
 from tests.studies.synthetic import CLASSIC, FORMAT_1, contents, store_rows, verdicts
 
@@ -60,11 +61,11 @@ def test_a_later_cross_check_checks_each_stored_loss_once(tmp_path):
 def test_a_check_that_could_not_tell_is_tried_again_only_with_more(tmp_path, monkeypatch):
     budgets = []
 
-    def unsure(*arguments, **options):
-        budgets.append(options["max_nodes"])
-        return replace(solve(*arguments, **options | {"cross_check": False}), confirmed=None)
+    def unsure(position, rules, budget, *questions, **options):
+        budgets.append(budget.max_nodes)
+        return replace(solve_checked(position, rules, budget, *questions), confirmed=None)
 
-    monkeypatch.setattr(solving, "solve", unsure)
+    monkeypatch.setattr(solving, "solve_checked", unsure)
     for nodes in (10**5, 10**5, 10**6):
         study(42, "classic", out=tmp_path, cross_check=True, max_nodes=nodes)
     assert budgets == [10**5, 10**6]
@@ -75,7 +76,7 @@ def test_a_report_tells_losses_never_tried_from_those_not_confirmed(tmp_path, mo
     study("1-6", hopeless, out=tmp_path, **OPTIONS)
     study("1-2", hopeless, out=tmp_path, cross_check=True, **OPTIONS)
     monkeypatch.setattr(
-        solving, "solve", lambda *given, **options: replace(solve(*given), confirmed=None)
+        solving, "solve_checked", lambda *given, **_: replace(solve_checked(*given), confirmed=None)
     )
     study(3, hopeless, out=tmp_path, cross_check=True, **OPTIONS)
     rows = load_study(tmp_path)

@@ -1,0 +1,156 @@
+"""Fit a row of solver/engine/turns.py: time each method alone, then choose the cheapest turns.
+
+    python scripts/fit_turns.py whizz --deals 3000
+
+Times only price a method's nodes, so the row is in nodes. Seeds start at 10^9.
+"""
+
+import itertools
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import Any, NamedTuple
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from benchmark import named_setting
+from solver.budget import MAX_NODES, Budget
+from solver.engine.board.packing import pack
+from solver.engine.lines.mover import NoPlaceError
+from solver.engine.meter import Meter
+from solver.engine.outcomes import Lost, Outcome, Reached
+from solver.engine.quest import Quest
+from solver.engine.sat.question import Question, goals_of_a_win
+from solver.engine.search.exact import ExactSearch
+from solver.engine.search.explorer import Explorer
+from solver.engine.tuning import Tuning
+from solver.engine.turns import TURNS, Turns, kind_of_rules
+from solver.game.deals import deal
+from solver.game.rules import Rules
+from solver.solving import prepare
+
+FIRST_SEED = 10**9
+SEARCH, EXPLORER, RESERVE, GAME = range(4)
+# A helper is never started on a deal that the search decides this soon.
+EASY = {EXPLORER: 100, RESERVE: 1000, GAME: 3000}
+STARTS = (100, 200, 500, 1000, 2000, 3000, 5000, 7000, 10_000, 15_000, 20_000, 40_000, 60_000)
+SHARES = (1, 2, 3, 5, 10, 20, 40)
+CHOICES = {
+    "explore_from": STARTS,
+    "explore_share": (0, *SHARES),
+    "explore_most": (0, *STARTS),
+    "reserve_from": STARTS[3:],
+    "reserve_share": SHARES,
+    "game_from": STARTS[5:],
+    "game_share": SHARES,
+}
+
+
+class Trial(NamedTuple):
+    """One method alone on one deal. It stops at `nodes`, with the answer if it `decides`."""
+
+    nodes: float = np.inf
+    decides: bool = False
+    timed_nodes: int = 0
+    seconds: float = 0
+
+
+def try_alone(rules: Rules, seed: int, most: int) -> list[Trial]:
+    position, tuning = deal(seed, rules), Tuning(tidy=False)
+    meter = Meter(Budget.of(MAX_NODES, None, None))
+    quest = Quest(position, rules, meter, tuning, True, False, position.score)
+    trials = [Trial()] * 4
+
+    def run(method: int, advance: Callable[[], Outcome]) -> Outcome:
+        before, started = meter.nodes, time.process_time()
+        outcome = advance()
+        nodes, seconds = meter.nodes - before, time.process_time() - started
+        decides = isinstance(outcome, Lost) or (isinstance(outcome, Reached) and method != RESERVE)
+        stops = decides or isinstance(outcome, Reached)
+        trials[method] = Trial(nodes if stops else np.inf, decides, nodes, seconds)
+        return outcome
+
+    packed = pack(position, rules, tuning.switches)
+    search = ExactSearch(quest, packed, meter.memory)
+    is_won = isinstance(run(SEARCH, lambda: search.take_turn(most)), Reached)
+    for method, goal in zip((RESERVE, GAME), goals_of_a_win(position), strict=True):
+        if trials[SEARCH].nodes > EASY[method]:
+            with closing(Question(position, rules, goal, meter, meter.memory)) as question:
+                outcome = run(method, lambda: question.advance(100 * most))
+            is_won |= method == GAME and isinstance(outcome, Reached)
+    # The portfolio does not ask about a reserve that the search has emptied.
+    early = ExactSearch(quest, packed, meter.memory)
+    early.take_turn(min(int(min(trials[SEARCH].nodes, most)), 5000))
+    if early.space.has_emptied_reserve:
+        trials[RESERVE] = trials[RESERVE]._replace(nodes=0)
+    if not search.spare_memory:
+        trials[EXPLORER] = Trial(0)
+    elif is_won and trials[SEARCH].nodes > EASY[EXPLORER]:
+        run(EXPLORER, lambda: Explorer(quest, packed, search.spare_memory).advance(most))
+    return trials
+
+
+def prices(trials: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For each method, the seconds that it takes to start, and for each node."""
+    fitted = np.zeros((4, 2))
+    for method, (_, _, nodes, seconds) in enumerate(trials.transpose(1, 2, 0)):
+        if (ran := seconds > 0).sum() > 1:
+            weights = 1 / np.sqrt(nodes[ran] + 1000)
+            fitted[method] = np.polyfit(nodes[ran], seconds[ran], 1, w=weights)[::-1].clip(0)
+    return fitted
+
+
+def mean_seconds(turns: Turns, trials: NDArray[np.float64], price: NDArray[np.float64]) -> float:
+    needs, decides = trials[..., 0], trials[..., 1] > 0
+    used, is_open = np.zeros_like(needs), np.ones(len(needs), bool)
+    helpers = (turns.explorer_nodes, turns.reserve_nodes, turns.game_nodes)
+    for searched in itertools.takewhile(lambda nodes: nodes < 10**6, turns.rounds()):
+        for method, due in enumerate([searched, *(nodes(searched) for nodes in helpers)]):
+            runs = is_open & ((method != GAME) | (used[:, RESERVE] == needs[:, RESERVE]))
+            used[runs, method] = np.minimum(needs[runs, method], due)
+            is_open &= ~(decides[:, method] & (used[:, method] == needs[:, method]))
+    return float(((used > 0) * price[:, 0] + used * price[:, 1]).sum(axis=1).mean())
+
+
+def fit(turns: Turns, cost: Callable[[Turns], float]) -> Turns:
+    """Change two fields at a time, for as long as that gains half a percent."""
+    changes: list[dict[str, Any]] = [
+        {one: first, two: second}
+        for one, two in itertools.pairwise(CHOICES)
+        for first, second in itertools.product(CHOICES[one], CHOICES[two])
+    ]
+    while True:
+        best = min((turns._replace(**change) for change in changes), key=cost)
+        if cost(best) > 0.995 * cost(turns):
+            return turns
+        turns = best
+
+
+@click.command(help=__doc__)
+@click.argument("setting")
+@click.option("--deals", default=3000, show_default=True)
+@click.option("--most", default=100_000, show_default=True, help="Nodes for either search alone.")
+def main(setting: str, deals: int, most: int) -> None:
+    rules = named_setting(setting)
+    prepare(rules, sat=True)
+    seeds = tqdm(range(FIRST_SEED, FIRST_SEED + deals), disable=None)
+    tried = []
+    for seed in seeds:
+        with suppress(NoPlaceError):  # the rare line that the portfolio would search for again
+            tried.append(try_alone(rules, seed, most))
+    trials = np.array([each for each in tried if any(trial.decides for trial in each)])
+    price, today = prices(trials), TURNS[kind_of_rules(rules)]
+    hard = trials[trials[:, SEARCH, 0] > STARTS[0]]
+
+    def cost(turns: Turns) -> float:
+        return mean_seconds(turns, hard, price) * len(hard) / deals
+
+    for name, turns in (("today", today), (kind_of_rules(rules), fit(today, cost))):
+        click.echo(f"{name}: {tuple(turns)}, {1000 * cost(turns):.2f} ms a deal, easy ones aside")
+
+
+if __name__ == "__main__":
+    main()
