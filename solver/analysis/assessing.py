@@ -18,6 +18,7 @@ from solver.game.moves import Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
 from solver.player.endings import Expectimax, has_few_arrangements
+from solver.player.halving import Values
 from solver.player.judging import Judge
 from solver.player.planner.state import Records
 
@@ -37,6 +38,7 @@ class Assessment:
     """Move number `at` is made in position number `at`, from 0.
 
     `better` has a plan for each move with a cost. Chances are exact from position `exact_from` on.
+    A margin is half of a 95% interval.
     """
 
     def __init__(
@@ -55,6 +57,8 @@ class Assessment:
         self._scale = max(self.judge.max_nodes / DEFAULT_NODES, 1)
         self.chances = [0.0] * len(seen)
         self.costs = [0.0] * len(moves)
+        self.chance_margins = [0.0] * len(seen)
+        self.cost_margins: dict[int, float] = {}
         self.better: dict[int, tuple[Move, ...]] = {}
         self.exact_from = len(seen)
         self.unjudged: list[int] = []
@@ -136,10 +140,12 @@ class Assessment:
         leads = values[0] - values[1 + values[1:].mean(axis=1).argmax()]
         if best and leads.mean() > STANDARD_ERRORS * leads.std() / np.sqrt(len(leads)):
             self.costs[at], self.better[at] = float(leads.mean()), (best, *then)
+            self.cost_margins[at] = _margin(leads)
 
     def _estimate_chances(self) -> None:
         """Between two cards coming into view there is no luck, so one chance fixes the others."""
         judge, chances, costs = self.judge, self.chances, self.costs
+        margins = self.chance_margins
         starts = [0, *(at + 1 for at, cards in enumerate(self._shown) if cards)]
         stretches = [range(*ends) for ends in pairwise([*starts, len(chances)])]
         stretches = [stretch for stretch in stretches if stretch[0] < self.exact_from]
@@ -148,6 +154,7 @@ class Assessment:
                 for at in reversed(range(stretch[0], self.exact_from)):
                     costs[at] = min(costs[at], 1 - chances[at + 1])
                     chances[at] = chances[at + 1] + costs[at]
+                    margins[at] = margins[at + 1] + self.cost_margins.get(at, 0)
                 continue
             state, until = (
                 judge.state(self._seen[stretch[0]]),
@@ -155,8 +162,10 @@ class Assessment:
             )
             values = judge.play_on([state], CHANCES, self._layouts(CHANCE_LAYOUTS), until)
             chance = min(max(float(values.mean()), sum(costs[stretch[0] : stretch.stop])), 1.0)
+            margin = _margin(values[0])
             for at in stretch:
-                chances[at] = chance
+                chances[at], margins[at] = chance, margin
+                margin += self.cost_margins.get(at, 0)
                 if at < len(costs):
                     costs[at] = min(costs[at], chance)
                     chance -= costs[at]
@@ -168,3 +177,8 @@ class Assessment:
 
     def _layouts(self, usual: int) -> int:
         return int(usual * self._scale)
+
+
+def _margin(values: Values) -> float:
+    """A win and a loss are added, so that values which happen to agree do not look exact."""
+    return float(1.96 * np.append(values, [0, 1]).std() / np.sqrt(len(values)))

@@ -33,7 +33,8 @@ class Decision:
     """A move that had an alternative. `move` is its place in the file, from 1.
 
     `cost` is the chance after `best` less the chance after `played`; with none, they are the same
-    move. `then` has the card moves planned to follow `best`.
+    move. `then` has the card moves planned to follow `best`. `margin` is half of the cost's 95%
+    interval: 0 if it is exact, and None where no cost was measured.
     """
 
     move: int
@@ -43,13 +44,14 @@ class Decision:
     mistake: bool
     exact: bool
     then: tuple[Move, ...]
+    margin: float | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Moment:
     """One move, and the chance after it and the cards that it has `shown`.
 
-    A fill that the file left out has the number of the move before it.
+    A fill that the file left out has the number of the move before it. `margin` is the chance's.
     """
 
     move: int
@@ -59,6 +61,7 @@ class Moment:
     luck: float
     mistake: bool
     shown: tuple[Card, ...]
+    margin: float
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -66,6 +69,7 @@ class FairReview:
     """`course` has every move. `unjudged` are those in doubt when the budget ran out."""
 
     start_chance: float
+    start_margin: float
     end_chance: float
     luck: float
     decisions: tuple[Decision, ...]
@@ -172,6 +176,7 @@ def _review(
             luck=round(found.chances[at + 1] - found.chances[at] + found.costs[at], 11) + 0.0,
             mistake=round(found.costs[at], 9) >= MISTAKE,
             shown=shown[at],
+            margin=found.chance_margins[at + 1],
         )
         for at, move in enumerate(moves)
     ]
@@ -186,10 +191,12 @@ def _review(
             mistake=course[at].mistake,
             exact=at >= found.exact_from,
             then=tuple(then),
+            margin=0.0 if at >= found.exact_from else found.cost_margins.get(at),
         )
         decisions.append(decision)
     return FairReview(
         start_chance=found.chances[0],
+        start_margin=found.chance_margins[0],
         end_chance=found.chances[-1],
         luck=sum((moment.luck for moment in course), 0.0),
         decisions=tuple(decisions),

@@ -1,5 +1,7 @@
 """The fair review in words."""
 
+import math
+
 from solver.analysis.fair_review import MISTAKE, Decision, FairReview, Moment
 from solver.game.moves import Move
 from solver.wording import counted, listed
@@ -21,9 +23,11 @@ def review_lines(review: FairReview) -> list[str]:
 def summary_lines(review: FairReview) -> list[str]:
     cost = sum(decision.cost for decision in review.decisions)
     luck = f"{'added' if review.luck >= 0 else 'took'} {_points(review.luck)}"
+    end = _within(review.course[-1].margin if review.course else review.start_margin)
     lines = [
-        f"The chance was {percent(review.start_chance)} at the start and "
-        f"{percent(review.end_chance)} at the end: decisions cost {_points(cost)}, and luck {luck}."
+        f"The chance was {percent(review.start_chance)}{_within(review.start_margin)} at the start "
+        f"and {percent(review.end_chance)}{end} at the end: decisions cost {_points(cost)}, "
+        f"and luck {luck}."
     ]
     if review.mistakes:
         count = counted(len(review.mistakes), "mistake")
@@ -42,7 +46,7 @@ def mistake_text(decision: Decision) -> str:
         best = f"drawing for {decision.then[0]}"
     elif decision.best.card is None:
         best = "drawing" if decision.best.kind == "draw" else "a redeal"
-    cost = f"{'' if decision.exact else 'about '}{_points(decision.cost)}"
+    cost = f"{'' if decision.exact else 'about '}{_points(decision.cost)}{_within(decision.margin)}"
     return f"Move {decision.move}, {_name(decision.played)}, cost {cost}; {best} was better."
 
 
@@ -58,6 +62,10 @@ def percent(chance: float) -> str:
     if 0 < chance < 0.005 or 0.995 <= chance < 1:
         return "under 1%" if chance < 0.5 else "over 99%"
     return f"{chance:.0%}"
+
+
+def _within(margin: float | None) -> str:
+    return f" (+/-{math.ceil(100 * margin)})" if margin else ""
 
 
 def _points(chance: float) -> str:

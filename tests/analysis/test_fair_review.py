@@ -41,6 +41,11 @@ def check_sums(review):
         chance = moment.chance
     cost = sum(decision.cost for decision in review.decisions)
     assert review.start_chance - cost + review.luck == pytest.approx(review.end_chance, abs=1e-7)
+    for decision in review.decisions:
+        assert (decision.margin == 0) == decision.exact
+        assert decision.margin is not None or decision.cost == 0
+    if review.decisions and not review.decisions[0].exact:
+        assert review.start_margin > 0
     assert all((d.best == d.played) == (d.cost == 0) for d in review.decisions)
 
 
