@@ -15,6 +15,7 @@ from solver.session import saves
 from solver.session.history import History
 from solver.session.status import status
 
+_VERSION = 1
 _TABLE = """
 CREATE TABLE IF NOT EXISTS games (deal TEXT PRIMARY KEY, rules, helped, score, ended, played)
 """
@@ -112,7 +113,12 @@ def _database() -> Iterator[sqlite3.Connection]:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(file)) as database, database:
-            database.execute(_TABLE)
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+            if version > _VERSION:
+                raise InputError(f"the record of games, {file}, is from a later release.")
+            if not version:
+                database.execute(_TABLE)
+                database.execute(f"PRAGMA user_version = {_VERSION}")
             yield database
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"the record of games, {file}, cannot be used: {error}.") from None

@@ -1,7 +1,10 @@
 """The player's record of games."""
 
 import json
+import shutil
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -102,3 +105,11 @@ def test_a_damaged_record_is_left_alone_and_stops_no_game():
     assert (done.status, done.err.count("is not counted")) == (0, 1)
     assert json.loads(done.out.splitlines()[-1])["error_code"] == "file"
     assert Path("stats.sqlite").read_text() == text
+
+
+def test_a_stored_record_of_version_1_is_read_and_a_later_one_is_left_alone():
+    shutil.copy(Path(__file__).parents[2] / "data" / "stats-1.sqlite", "stats.sqlite")
+    assert record() == ((1, 1, 1, 1, 52), (1, 0, 0, 0, 2))
+    with closing(sqlite3.connect("stats.sqlite")) as database:
+        database.execute("PRAGMA user_version = 2")
+    assert "later release" in replies("--seed 1", "stats")[1]["error"]
