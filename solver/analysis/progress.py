@@ -14,7 +14,7 @@ from collections import deque
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from solver.analysis.oracle import Oracle, work_left
+from solver.analysis.oracle import Oracle
 from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.position import Position
 from solver.game.pysol import is_forced_fill
@@ -22,7 +22,6 @@ from solver.game.referee import Game, legal_moves, replay
 from solver.game.rules import Rules
 
 _FIRST_ROUND = 2
-_MOST_TO_LOOK_AT = 1000
 
 
 class _Survey(NamedTuple):
@@ -57,24 +56,6 @@ def progressing_move(oracle: Oracle, position: Position) -> Move | None:
         if here.went_everywhere or oracle.out_of_time():
             return None
         reach *= 2
-
-
-def can_gain(position: Position, rules: Rules) -> bool:
-    """False only if moves between columns and endless draws are all that is left of the game."""
-    if rules.redeals != "unlimited" and _stock_move(position, rules):
-        return True
-    later = _later_turns(position, rules) if rules.redeals == "unlimited" else ()
-    waiting = deque([position, *later])
-    seen: set[Hashable] = set()
-    while waiting and len(seen) < _MOST_TO_LOOK_AT:
-        for move, reached in successors(waiting.popleft(), rules):
-            if work_left(reached) < work_left(position):
-                return True
-            key = frozenset(reached.columns), reached.stock
-            if move.card is not None and key not in seen:
-                seen.add(key)
-                waiting.append(reached)
-    return bool(waiting)
 
 
 def successors(position: Position, rules: Rules) -> list[tuple[Move, Position]]:

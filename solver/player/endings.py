@@ -94,7 +94,7 @@ class Expectimax:
         self._deadline = deadline
         self._progress = progress
         self._start_afresh(without)
-        _load_kernels()
+        load_kernels()
 
     def chance(self, seen: PartialPosition, move: Move | None = None) -> float | None:
         """The chance under best play, after the move if one is given and before its surprise."""
@@ -166,7 +166,7 @@ class Expectimax:
 
 
 @functools.cache
-def _load_kernels() -> None:
+def load_kernels() -> None:
     rules = np.zeros(1, RULES)
     work = new_workspace(rules, new_table(0, rules[0]))
     with clock_stopped():

@@ -145,15 +145,6 @@ def test_following_hints_in_a_lost_position_gets_the_best_score(options):
     assert improved >= 5
 
 
-def test_a_game_that_cannot_gain_has_had_its_best_score():
-    over = 0
-    for position, rules in small_games(12, 200, 12, columns=2, redeals="unlimited"):
-        if not progress.can_gain(position, rules):
-            assert naive.best_score(position, rules) == position.score
-            over += 1
-    assert 5 <= over < 150
-
-
 def plain_search(position, rules, best_score=False, **_):
     """Breadth first through the referee's own moves, so that no engine is relied on."""
     lines, waiting, best = {position: ()}, deque([position]), position
