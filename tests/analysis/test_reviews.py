@@ -31,7 +31,7 @@ def careless_games(seed, count, size):
 
 def test_the_fatal_move_is_the_first_after_which_the_naive_solver_loses():
     thrown_away = 0
-    for rules, positions, moves in careless_games(1, 120, 8):
+    for rules, positions, moves in careless_games(1, 160, 8):
         wins = [naive.best_score(position, rules) == 52 for position in positions]
         found = review(positions[0], rules, moves)
         assert (found.start_verdict == "won", found.end_verdict == "won") == (wins[0], wins[-1])

@@ -149,6 +149,16 @@ def _sweep(line: _Line) -> None:
             rest = line.steps[index:]
             if rest and not line.rewrite(index, rest[1:], line.cost - 1):
                 _wait_less(line, index)
+                _build_instead_of_filling(line, index)
+
+
+def _build_instead_of_filling(line: _Line, index: int) -> None:
+    """A sketch has no step for a fill, so without its space the reserve's card needs one."""
+    game, rest = line.before(index), line.steps[index:]
+    game.fill_spaces()
+    reserve = game.reserve
+    if rest and reserve and game.take(rest[0]) and b"" in game.columns:
+        line.rewrite(index, [SketchStep(reserve[-1], ANYWHERE), *rest[1:]], line.cost - 1)
 
 
 def _wait_less(line: _Line, index: int) -> None:
