@@ -60,7 +60,7 @@ FRAME = struct(
 COUNTS = struct("depth nodes entries visits", ("blame", np.float64, 52))
 
 
-class Workspace(NamedTuple):
+class Scratch(NamedTuple):
     rules: Records
     counts: Records
     frames: Records
@@ -68,9 +68,9 @@ class Workspace(NamedTuple):
     table: Table
 
 
-def new_workspace(rules: Records, table: Table) -> Workspace:
+def new_scratch(rules: Records, table: Table) -> Scratch:
     frames, states = np.zeros(MAX_DEPTH, FRAME), np.zeros(MAX_STATES, STATE)
-    return Workspace(rules, np.zeros(1, COUNTS), frames, states, table)
+    return Scratch(rules, np.zeros(1, COUNTS), frames, states, table)
 
 
 @entry_point
@@ -82,7 +82,7 @@ def advance(state: Records, rules: Records, step: int) -> tuple[int, int]:
 
 
 @entry_point
-def search(work: Workspace, bar: float, last_node: int) -> int:
+def search(work: Scratch, bar: float, last_node: int) -> int:
     """Search the first state, which has no forced step, until the count reaches `last_node`.
 
     A depth of -1 starts afresh. Once FINISHED, the first frame has `best` and `best_step`.

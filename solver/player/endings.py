@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solver.budget import DEFAULT_MEMORY, clock, clock_stopped
-from solver.expectimax.search import FINISHED, PAUSED, TWINS_FAILED, advance, new_workspace, search
+from solver.expectimax.search import FINISHED, PAUSED, TWINS_FAILED, advance, new_scratch, search
 from solver.expectimax.state import (
     ALL_CARDS,
     HIDDEN,
@@ -132,7 +132,7 @@ class Expectimax:
     def _start_afresh(self, without: Collection[str]) -> None:
         self._without = without
         rules = _encode_rules(self.rules, without)
-        self._work = new_workspace(rules, new_table(self._capacity, rules[0]))
+        self._work = new_scratch(rules, new_table(self._capacity, rules[0]))
 
     def _settle(self, state: Records, step: int) -> tuple[list[int], int]:
         """Take the step and those that it forces. Returns the latter, and what is then in view."""
@@ -168,7 +168,7 @@ class Expectimax:
 @functools.cache
 def load_kernels() -> None:
     rules = np.zeros(1, RULES)
-    work = new_workspace(rules, new_table(0, rules[0]))
+    work = new_scratch(rules, new_table(0, rules[0]))
     with clock_stopped():
         advance(work.states, rules, NO_STEP)
         search(work, 0.0, 0)

@@ -17,7 +17,7 @@ def small_game(seed, sizes=(8, 15), **fixed):
 
 
 def game_with_a_hand(seed):
-    """Random rules seldom give twins at hand, which also take a few more cards to matter."""
+    """Random rules seldom give twins in the hand, which also take a few more cards to matter."""
     return small_game(seed, (12, 18), draw=1, redeals="unlimited", build="alternate", runs="any")
 
 
