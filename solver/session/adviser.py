@@ -13,7 +13,7 @@ from solver.player.expert import Expert
 from solver.session.tabletop import Tabletop
 
 
-class Suggestion(NamedTuple):
+class Intention(NamedTuple):
     """An ending that is searched exactly has its `chance`, and needs no expert."""
 
     table: Tabletop
@@ -23,7 +23,7 @@ class Suggestion(NamedTuple):
     expert: Expert | None = None
 
 
-def advise(table: Tabletop, last: Suggestion | None) -> Suggestion:
+def advise(table: Tabletop, last: Intention | None) -> Intention:
     """It is given what the player knows, and nothing else."""
     if last and last.table is table:
         return last
@@ -34,19 +34,19 @@ def advise(table: Tabletop, last: Suggestion | None) -> Suggestion:
     expert = last.expert if last else None
     if last and last.then and not expert and _has_only_drawn(last.table, table):
         if last.then[0] in table.legal:
-            return Suggestion(table, last.then[0], last.then[1:], last.chance)
-        return Suggestion(table, table.turn, last.then, last.chance)
+            return Intention(table, last.then[0], last.then[1:], last.chance)
+        return Intention(table, table.turn, last.then, last.chance)
     is_midway = last and expert and last.then
     ending = exact_ending(seen, rules) if rules == table.rules and not is_midway else None
     if ending and ending.best:
-        return Suggestion(table, ending.best, ending.then, ending.chance)
+        return Intention(table, ending.best, ending.then, ending.chance)
     if expert is None or expert.rules != rules:
         expert = Expert(rules, 0, DEFAULT_EFFORT)
     move = expert.choose(seen)
     if move is None and rules != table.rules and not _has_idled_for_a_pass(table):
         move = table.turn
     then = tuple(expert.intentions(seen.base))
-    return Suggestion(table, move, then, ending.chance if ending else None, expert)
+    return Intention(table, move, then, ending.chance if ending else None, expert)
 
 
 def _has_only_drawn(before: Tabletop, table: Tabletop) -> bool:

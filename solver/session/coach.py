@@ -20,7 +20,7 @@ from solver.session.status import status
 from solver.session.tabletop import Tabletop
 
 if TYPE_CHECKING:
-    from solver.session.adviser import Suggestion
+    from solver.session.adviser import Intention
 
 CHANCE_NODES = 400_000
 
@@ -75,7 +75,7 @@ class Coach:
         self.budget = budget
         self._oracle: Oracle | None = None
         self._chase: ScoreChase | None = None
-        self._plan: Suggestion | None = None
+        self._plan: Intention | None = None
         self._reviewed: tuple[Tabletop, FairReview] | None = None
 
     def advice(self, table: Tabletop) -> Suggestion:
