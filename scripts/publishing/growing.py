@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from publishing.plan import Batch
+from solver.formats.whole_files import written_whole
 from solver.studies.running.run import run_study
 from solver.studies.store.chunks import FOLDER_NAME, GROUP_ROWS, list_chunks
-from solver.studies.store.files import written_whole
 from solver.studies.store.folder import LOCK_NAME
 
 # Times at full precision would be most of the file.

@@ -17,10 +17,10 @@ from solver.game.cards import Card
 from solver.game.moves import Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
+from solver.planner.state import Records
 from solver.player.endings import Expectimax, has_few_arrangements
 from solver.player.halving import Values
 from solver.player.judging import Judge
-from solver.player.planner.state import Records
 
 DEFAULT_NODES = 8_000_000
 # Each stage may spend this share of what is left. The chances get the rest.

@@ -8,11 +8,11 @@ import numpy as np
 from solver.game.moves import DRAW, Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
+from solver.planner.state import Records
 from solver.player.expert import Expert
 from solver.player.greedy import Greedy
 from solver.player.halving import Rollouts, Values
 from solver.player.observation import playable_cards
-from solver.player.planner.state import Records
 from solver.player.playing import Player
 
 # For each casual player, the share of builds from the stock that it overlooks.
@@ -28,7 +28,7 @@ def panel(rules: Rules) -> Iterator[Player]:
     for number, lapses in enumerate(LAPSES):
         yield _Casual(rules, Random(number), lapses)
     for number in range(PLANNERS):
-        yield Expert(rules, number, _EFFORT, _Hunches(rules, Random(number)))
+        yield Expert(rules, number, _EFFORT, rollouts=_Hunches(rules, Random(number)))
 
 
 class _Casual(Greedy):

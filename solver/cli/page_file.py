@@ -16,11 +16,11 @@ from solver.cli.display import heading, move_lines
 from solver.cli.options import Callback
 from solver.errors import InputError
 from solver.formats.game_record import GameSoFar
+from solver.formats.whole_files import written_whole
 from solver.game.moves import Move
 from solver.game.partial import PartialPosition
 from solver.pages import PAGE_START, game_page
 from solver.studies.reports.outputs import STANDARD_OUTPUT, Outputs
-from solver.studies.store.files import written_whole
 
 if TYPE_CHECKING:
     from solver.cli.answers.answer import Answer

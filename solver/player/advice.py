@@ -15,14 +15,14 @@ from solver.game.referee import legal_moves
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
 from solver.intervals import wilson
+from solver.planner.network import VALUE_OF_A_CARD
+from solver.planner.rollouts import take_lone_step
 from solver.player.encoding import encode_move, encode_rules, encode_state
 from solver.player.endings import Ending, Expectimax, has_few_arrangements
 from solver.player.expert import Expert, warm_up
 from solver.player.explaining import plan_text, reason_for
 from solver.player.halving import Rollouts, Values, errors_of_leads
 from solver.player.observation import check_seen, filled_in, observe
-from solver.player.planner.network import VALUE_OF_A_CARD
-from solver.player.planner.rollouts import take_lone_step
 from solver.player.playing import check_player
 
 DEFAULT_NODES = 1_000_000

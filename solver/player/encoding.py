@@ -8,8 +8,8 @@ from solver.game.cards import DECK, Card
 from solver.game.moves import Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
-from solver.player.planner.state import HIDDEN, NO_CARD, RULES, STATE, UNLIMITED, Records
-from solver.player.planner.steps import TURN, UP
+from solver.planner.state import HIDDEN, NO_CARD, RULES, STATE, UNLIMITED, Records
+from solver.planner.steps import TURN, UP
 
 
 def encode_rules(rules: Rules) -> Records:

@@ -9,14 +9,14 @@ from solver.game.deals import deal
 from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
+from solver.planner.rollouts import take_lone_step
+from solver.planner.search import new_tree, search, unfold
+from solver.planner.state import STATE, Records
+from solver.planner.steps import TURN
 from solver.player.encoding import card_move, encode_rules, encode_state
 from solver.player.halving import CAPACITY, ENOUGH, Rollouts, successive_halving
-from solver.player.networks import weights_for
+from solver.player.networks import Network, network_for
 from solver.player.observation import observe, playable_cards
-from solver.player.planner.rollouts import take_lone_step
-from solver.player.planner.search import new_tree, search, unfold
-from solver.player.planner.state import STATE, Records
-from solver.player.planner.steps import TURN
 
 MARGIN = 2.5
 MAX_CAPACITY = 300_000
@@ -28,7 +28,12 @@ class Expert:
     """A node is one position judged by the network, in the search or in a rollout."""
 
     def __init__(
-        self, rules: Rules, seed: int, effort: int, rollouts: Rollouts | None = None
+        self,
+        rules: Rules,
+        seed: int,
+        effort: int,
+        network: Network | None = None,
+        rollouts: Rollouts | None = None,
     ) -> None:
         self.rules = rules
         self.effort = effort
@@ -36,7 +41,7 @@ class Expert:
         # Unlike Generator's, this stream is the same in every release of numpy.
         self._random = np.random.RandomState([seed >> 32, seed & 0xFFFFFFFF])
         self._encoded = encode_rules(rules)
-        self._weights = weights_for(rules)
+        self._weights = (network or network_for(rules)).weights
         self._tree = new_tree(min(max(effort, CAPACITY), MAX_CAPACITY))
         self._rollouts = rollouts or Rollouts(rules)
         self._steps: deque[int] = deque()

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.game.rules import Rules
+from solver.planner.rollouts import roll_out
+from solver.planner.search import new_tree
+from solver.planner.state import Records
 from solver.player.encoding import encode_rules
 from solver.player.networks import weights_for
-from solver.player.planner.rollouts import roll_out
-from solver.player.planner.search import new_tree
-from solver.player.planner.state import Records
 
 Values = NDArray[np.float64]
 

@@ -9,14 +9,14 @@ from solver.budget import clock
 from solver.game.moves import Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
+from solver.planner.network import VALUE_OF_A_CARD
+from solver.planner.rollouts import take_lone_step
+from solver.planner.search import new_tree, search
+from solver.planner.state import Records
 from solver.player.encoding import encode_move, encode_rules, encode_state
 from solver.player.expert import Expert, warm_up
 from solver.player.halving import CAPACITY, ENOUGH, MARGIN, Rollouts, Values
 from solver.player.networks import weights_for
-from solver.player.planner.network import VALUE_OF_A_CARD
-from solver.player.planner.rollouts import take_lone_step
-from solver.player.planner.search import new_tree, search
-from solver.player.planner.state import Records
 from solver.player.playing import DEFAULT_EFFORT
 
 LAYOUTS_A_ROUND = 16

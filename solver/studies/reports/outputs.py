@@ -91,7 +91,7 @@ def _check(target: str | os.PathLike[str], is_folder: bool) -> None:
 
 @contextmanager
 def _opened(target: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    from solver.studies.store.files import written_whole
+    from solver.formats.whole_files import written_whole
 
     path = Path(target)
     if target == STANDARD_OUTPUT:

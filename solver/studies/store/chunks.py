@@ -15,10 +15,10 @@ import pyarrow.parquet as pq
 
 from solver.budget import Budget
 from solver.errors import InputError
+from solver.formats.whole_files import written_whole
 from solver.result import ENGINE_CHOICES
 from solver.studies.settings import Setting
 from solver.studies.store.arrow import from_arrow, from_labels, row_columns, to_arrow, to_labels
-from solver.studies.store.files import written_whole
 from solver.studies.store.manifest import Run
 from solver.studies.store.rows import LABELS, LIMITS, LOST, NONE, ROW, is_final
 

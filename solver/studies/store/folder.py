@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from solver.errors import InputError
+from solver.formats.whole_files import DRAFTS
 from solver.game.seeds import Seeds
 from solver.studies.settings import Setting
 from solver.studies.store import chunks
 from solver.studies.store.blocks import read_blocks
-from solver.studies.store.files import DRAFTS
 from solver.studies.store.manifest import FILE_NAME, Manifest, Run
 from solver.studies.store.rows import Block
 

@@ -10,10 +10,10 @@ from typing import Any
 
 from solver.budget import Budget
 from solver.errors import InputError
+from solver.formats.whole_files import written_whole
 from solver.game.seeds import Seeds
 from solver.result import ENGINE_CHOICES, EngineChoice
 from solver.studies.settings import Setting
-from solver.studies.store.files import written_whole
 from solver.studies.store.rows import seed_type
 
 FILE_NAME = "study.json"

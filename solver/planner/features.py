@@ -10,7 +10,7 @@ import numpy as np
 
 from solver.game.codes import SUIT
 from solver.jit import inline, kernel, popcount
-from solver.player.planner.state import (
+from solver.planner.state import (
     CLUBS,
     EXPOSED,
     UNLIMITED,
@@ -22,7 +22,7 @@ from solver.player.planner.state import (
     next_up,
     uncovered,
 )
-from solver.player.planner.steps import reachable
+from solver.planner.steps import reachable
 
 # Where a card is.
 (

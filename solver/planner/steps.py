@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from solver.game.codes import ALTERNATE, ANY_RUN, FREE_SPACES, SUIT, WASTE_SPACES, WHOLE
 from solver.jit import inline, kernel, popcount
-from solver.player.planner.state import (
+from solver.planner.state import (
     CLUBS,
     EXPOSED,
     EXPOSED_IN_WASTE,

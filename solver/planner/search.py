@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from solver.game.codes import ANY_RUN
 from solver.jit import entry_point, inline, kernel, popcount
-from solver.player.planner.layouts import LAYOUT
-from solver.player.planner.network import SCRATCH, Weights, judge
-from solver.player.planner.state import STATE, UNLIMITED, Record, Records, bit, mix, uncovered
-from solver.player.planner.steps import (
+from solver.planner.layouts import LAYOUT
+from solver.planner.network import SCRATCH, Weights, judge
+from solver.planner.state import STATE, UNLIMITED, Record, Records, bit, mix, uncovered
+from solver.planner.steps import (
     MAX_STEPS,
     NO_STEP,
     Steps,

@@ -14,8 +14,8 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from solver.jit import inline, kernel, popcount
-from solver.player.planner.features import DESCRIPTION, FACTS, PHASES, describe
-from solver.player.planner.state import Record, record_type
+from solver.planner.features import DESCRIPTION, FACTS, PHASES, describe
+from solver.planner.state import Record, record_type
 
 Weights = NDArray[np.float32]
 

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.jit import entry_point
-from solver.player.planner.layouts import guess_layout, reveal
-from solver.player.planner.network import Weights, final_value, value_at
-from solver.player.planner.search import Tree, search
-from solver.player.planner.state import NO_CARD, Records
-from solver.player.planner.steps import is_won, progress, take_step
+from solver.planner.layouts import guess_layout, reveal
+from solver.planner.network import Weights, final_value, value_at
+from solver.planner.search import Tree, search
+from solver.planner.state import NO_CARD, Records
+from solver.planner.steps import is_won, progress, take_step
 
 
 @entry_point

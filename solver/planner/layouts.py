@@ -3,7 +3,7 @@
 import numpy as np
 
 from solver.jit import inline, kernel, popcount
-from solver.player.planner.state import (
+from solver.planner.state import (
     EXPOSED,
     HIDDEN,
     Cards,
