@@ -44,13 +44,23 @@ class Game:
         if self.rules.open_stock:
             cards += self.stock[-1:]
         cards += [card for column in self.columns for card in column]
-        moves = [Move("foundation", card) for card in cards]
+        # Most moves fail on rank alone. Only the others are put to `objection`.
+        moves = [
+            Move("foundation", card)
+            for card in cards
+            if card >> 2 == (self.base + self.foundations[card & 3]) % 13
+        ]
         if self.rules.from_foundations:
             cards += [self._foundation_top(suit) for suit in range(4) if self.foundations[suit]]
+        ranks_wanted = [
+            (number, ((column[-1] >> 2) - 1) % 13 if column else None)
+            for number, column in enumerate(self.columns, 1)
+        ]
         moves += [
             Move("column", card, number)
             for card in cards
-            for number in range(1, len(self.columns) + 1)
+            for number, rank in ranks_wanted
+            if rank is None or card >> 2 == rank
         ]
         return [move for move in (*moves, DRAW, REDEAL) if self.objection(move) is None]
 

@@ -11,6 +11,7 @@ from solver.game.referee import Game, legal_moves, replay
 from solver.game.rules import PRESETS
 from solver.game.shuffle import shuffled
 from solver.game.validation import check_position
+from tests.positions import random_position, random_rules
 
 WHIZZ, CLASSIC = PRESETS["whizz"], PRESETS["classic"]
 
@@ -248,3 +249,13 @@ def test_several_draws_at_once_are_refused_if_the_stock_would_be_empty_before_th
         game.draw(13)
     game.draw(12)
     assert game.position() == replay(deal(1), CLASSIC, [DRAW] * 12)
+
+
+def test_the_legal_moves_are_all_those_without_an_objection():
+    rng = random.Random(1)
+    for _ in range(300):
+        rules = random_rules(rng, from_foundations=rng.random() < 0.3)
+        game = Game(random_position(rng, rules, rng.randint(1, 40)), rules)
+        moves = [DRAW, REDEAL, *(Move("foundation", card) for card in DECK)]
+        moves += [Move("column", card, n + 1) for card in DECK for n in range(rules.columns)]
+        assert set(game.legal_moves()) == {move for move in moves if not game.objection(move)}
