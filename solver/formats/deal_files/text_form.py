@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from solver.formats.deal_files.draft import Draft, Mention
 from solver.formats.notation import find_card, parse_card, parse_rank, plain, words
 from solver.formats.sources import LineError, Word, on_line
-from solver.game.cards import RANK_NAMES, card_names
+from solver.game.cards import RANK_NAMES, card_names, foundation_cards
+from solver.game.partial import PartialPile, PartialPosition
 from solver.game.position import Position
 from solver.wording import listed, quoted, suggestion
 
@@ -75,20 +76,31 @@ class _Entry:
     words: list[Word] = field(default_factory=list)
 
 
-def format_position(position: Position) -> str:
-    """The position as a text deal file."""
-    tops = [card for suit in range(4) for card in position.foundation(suit)[-1:]]
-    lines = [f"Base: {RANK_NAMES[position.base]}"] if max(position.foundations) > 1 else []
+def format_position(position: Position | PartialPosition) -> str:
+    """The position as a text deal file, with `??` for each unknown card."""
+    is_whole = isinstance(position, Position)
+    any_order = () if isinstance(position, Position) else position.stock_any_order
+    heights = enumerate(position.foundations)
+    tops = [card for suit, up in heights for card in foundation_cards(position.base, suit, up)[-1:]]
+    base_is_plain = is_whole and max(position.foundations) <= 1
+    lines = [] if base_is_plain else [f"Base: {RANK_NAMES[position.base]}"]
     lines.append(f"Foundations: {card_names(tops)}")
     lines += [f"Column: {card_names(column)}" for column in position.columns]
-    lines.append(f"Reserve: {card_names(position.reserve[::-1])}")
-    lines.append(f"Stock: {card_names(position.stock[::-1])}")
+    lines.append(f"Reserve: {_top_first(position.reserve)}")
+    lines.append(f"Stock: {_top_first(position.stock[len(any_order) :])}")
+    if any_order:
+        lines.append(f"Stock (any order): {card_names(any_order)}")
     if position.waste:
-        lines.append(f"Waste: {card_names(position.waste[::-1])}")
+        lines.append(f"Waste: {_top_first(position.waste)}")
     if position.redeals_used:
         lines.append(f"Redeals used: {position.redeals_used}")
-    lines.append(f"Shuffle seed: {position.shuffle_seed}")
+    if is_whole or position.shuffle_seed:
+        lines.append(f"Shuffle seed: {position.shuffle_seed}")
     return "".join(f"{line.rstrip()}\n" for line in lines)
+
+
+def _top_first(pile: PartialPile) -> str:
+    return " ".join("??" if card is None else str(card) for card in reversed(pile))
 
 
 def hashes_as_unknown(line: str) -> str:
