@@ -3,8 +3,9 @@
 import math
 import numbers
 import time
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from solver.errors import InputError
 from solver.game.moves import Move
@@ -17,6 +18,9 @@ from solver.player.greedy import Greedy
 from solver.player.observation import observe
 from solver.wording import listed
 
+if TYPE_CHECKING:
+    from solver.player.networks import NetworkSource
+
 PLAYERS = ("expert", "greedy")
 DEFAULT_EFFORT = 40_000
 MAX_EFFORT = 10**9
@@ -27,13 +31,18 @@ MOST_MOVES = 100_000
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PlayResult:
-    """How a game ended. `stuck` says only that this player did not win it."""
+    """How a game ended. `stuck` says only that this player did not win it.
+
+    Only the expert has a `network`, by its name, and a `goal`.
+    """
 
     verdict: Literal["won", "stuck"]
     moves: tuple[Move, ...]
     score: int
     nodes: int
     seconds: float
+    network: str | None = None
+    goal: str | None = None
 
 
 class Player(Protocol):
@@ -51,15 +60,27 @@ def play(
     player: str = "expert",
     player_seed: int = 0,
     effort: int | None = None,
+    goal: str | None = None,
+    network: "NetworkSource" = None,
 ) -> PlayResult:
     """Let a player play the position to its end without seeing hidden cards.
 
     `effort` is the nodes that the expert may spend on one decision, and `player_seed` starts its
-    own random numbers. The same arguments always give the same moves.
+    own random numbers. Its `goal` is "win" or "score", and `network` is a file from `train`.
+    The same arguments always give the same moves.
     """
     check_position(position, rules)
     effort = check_player(player, player_seed, effort)
-    return play_with(_new_player(player, rules, int(player_seed), effort), position, rules)
+    check_expert_plays([player], goal, network)
+    if player == "greedy":
+        return play_with(Greedy(rules), position, rules)
+    from solver.player.expert import Expert
+    from solver.player.networks import network_for
+
+    found = network_for(rules, goal, network)
+    prepare(rules)
+    game = play_with(Expert(rules, int(player_seed), effort, found), position, rules)
+    return replace(game, network=found.name, goal=found.goal)
 
 
 def play_with(chooser: Player, position: Position, rules: Rules) -> PlayResult:
@@ -105,14 +126,10 @@ def check_player(player: str, player_seed: int, effort: float | None) -> int:
     return math.ceil(effort)
 
 
+def check_expert_plays(players: Sequence[object], goal: object, network: object) -> None:
+    if "expert" not in players and (goal is not None or network is not None):
+        raise InputError("a goal or a network is for the player expert, which is not playing.")
+
+
 def _is_a(kind: type, value: object) -> bool:
     return isinstance(value, kind) and not isinstance(value, bool)
-
-
-def _new_player(name: str, rules: Rules, seed: int, effort: int) -> Player:
-    if name == "greedy":
-        return Greedy(rules)
-    from solver.player.expert import Expert
-
-    prepare(rules)
-    return Expert(rules, seed, effort)

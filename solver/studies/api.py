@@ -11,6 +11,7 @@ from solver.formats.rule_text import named_rules
 from solver.game.deals import DEFAULT_DEALER, default_rules, seed_name
 from solver.game.rules import Rules
 from solver.game.seeds import Seeds
+from solver.player.networks import NetworkSource
 from solver.result import EngineChoice
 from solver.studies.features import features_of
 from solver.studies.frames import summarise_frame, with_features
@@ -18,6 +19,7 @@ from solver.studies.reports.export import to_frame
 from solver.studies.reports.outputs import Outputs
 from solver.studies.reports.report import report_record
 from solver.studies.reports.summary import summarise_stored
+from solver.studies.running.lineup import Lineup
 from solver.studies.running.request import Request, study_budget, study_settings
 from solver.studies.running.run import run_study
 from solver.studies.store.folder import Snapshot, folder_or_scratch
@@ -37,7 +39,9 @@ def study(
     cross_check: bool = False,
     player: str | Iterable[str] = (),
     player_seed: int = 0,
-    effort: int | None = None,
+    effort: int | Iterable[int] | None = None,
+    goal: str | None = None,
+    network: NetworkSource | Iterable[NetworkSource] = None,
     infer: bool = True,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -52,14 +56,8 @@ def study(
     if rules is None:
         rules = default_rules(dealer)
     given = rules if isinstance(rules, Iterable) and not isinstance(rules, str) else [rules]
-    settings = study_settings(
-        map(_rule_set, given),
-        dealer,
-        best_score=best_score,
-        players=[player] if isinstance(player, str) else list(player or ()),
-        player_seed=player_seed,
-        effort=effort,
-    )
+    lineup = Lineup(player, player_seed, effort, goal, network)
+    settings = study_settings(map(_rule_set, given), dealer, best_score=best_score, players=lineup)
     request = Request(
         seeds=Seeds(seeds, dealer),
         settings=settings,
@@ -69,6 +67,7 @@ def study(
         infer=infer,
         workers=workers,
         scheduler=scheduler,
+        supplies=lineup.supplies(),
     )
     with folder_or_scratch(out) as folder:
         run_study(folder, request, progress=progress)

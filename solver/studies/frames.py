@@ -13,7 +13,7 @@ from solver.game.rules import DEFAULT_RULES, LAYOUT, OPTIONS
 from solver.game.seeds import parse_seed
 from solver.studies.features import FEATURES, features_of
 from solver.studies.reports.summary import Summary, summarise
-from solver.studies.settings import Setting
+from solver.studies.settings import LATER_FIELDS, Setting, told_apart
 from solver.studies.store.rows import LOST, NONE, VERDICTS, Block, missing_rows, seed_type
 from solver.studies.store.stale import may_be_stale
 
@@ -26,10 +26,10 @@ def summarise_frame(frame: pd.DataFrame, baseline: str | None = None) -> Summary
     if frame.empty:
         raise InputError("there are no rows to report on.")
     frame = frame.assign(seed=_seed_numbers(frame["seed"])).reset_index(drop=True)
-    identity = frame.columns.intersection(["setting", "dealer", "task"]).tolist()
+    identity = frame.columns.intersection(["setting", "dealer", "task", *LATER_FIELDS]).tolist()
     settings: dict[Setting, int] = {}
     places = np.zeros(len(frame), int)
-    for _, part in frame.groupby(identity, observed=True, sort=False):
+    for _, part in frame.groupby(identity, observed=True, sort=False, dropna=False):
         setting = _setting(part.head(1).to_dict("records")[0])
         if setting.task != "verdict" and ("score" not in part or part["score"].isna().any()):
             raise InputError(f"every row for {setting.name} needs a score.")
@@ -53,7 +53,7 @@ def summarise_frame(frame: pd.DataFrame, baseline: str | None = None) -> Summary
     rows["in_doubt"][places[at_risk], columns[at_risk]] = 1
     counted = np.zeros(rows.shape, bool)
     counted[cells] = frame.get("counted", True)
-    asked = dict(zip(settings, np.bincount(places).tolist(), strict=True))
+    asked = dict(zip(told_apart(list(settings)), np.bincount(places).tolist(), strict=True))
     return summarise(asked, [Block(seeds, rows, counted, counted, counted)], baseline)
 
 
@@ -94,4 +94,10 @@ def _setting(row: dict[Any, Any]) -> Setting:
     seed, effort = (int(given[k]) if k in given else None for k in ("player_seed", "effort"))
     rules = rules_from({"preset": str(row["setting"]).split()[0], **options})
     dealer, task = given.get("dealer", DEFAULT_DEALER), given.get("task", "verdict")
-    return Setting(rules, dealer, task, given.get("player"), seed, effort)
+    words = {name: _word(given[name]) for name in ("player", *LATER_FIELDS) if name in given}
+    return Setting(rules, dealer, task, player_seed=seed, effort=effort, **words)
+
+
+def _word(value: Any) -> str:
+    """A reader of CSV takes a hash that happens to be all digits for a number."""
+    return value if isinstance(value, str) else f"{value:012.0f}"

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from solver.errors import InputError
@@ -14,11 +14,21 @@ from solver.game.rules import LAYOUT, Rules, option_text
 from solver.player import DEFAULT_EFFORT
 
 Task = Literal["verdict", "best-score", "play"]
+# Format 3 added these.
+LATER_FIELDS = ("network", "goal", "player_hash")
+_PLAYER_FIELDS = ("player", "player_seed", "effort", *LATER_FIELDS)
+# Names go into CSV, HTML and figures as they are, so none may read as a formula or as markup.
+_WORD = re.compile(r"\w[\w.:-]*")
+_EFFORT_OF_0_2 = 40_000
 
 
 @dataclass(frozen=True, slots=True)
 class Setting:
-    """Rules, a dealer and a task. Only the task "play" has a player, with its seed and effort."""
+    """Rules, a dealer and a task. Only the task "play" has a player.
+
+    The expert has a seed, an effort, a goal and the name of a network; that of 0.2.0 lacks the
+    last two. A user's player has the hash of its code. `mark` comes from `told_apart`.
+    """
 
     rules: Rules
     dealer: str = DEFAULT_DEALER
@@ -26,39 +36,45 @@ class Setting:
     player: str | None = None
     player_seed: int | None = None
     effort: int | None = None
+    network: str | None = None
+    goal: str | None = None
+    player_hash: str | None = None
+    mark: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
         check_seed(1, self.dealer)
         if self.task not in get_args(Task) or (self.task == "play") != (self.player is not None):
             raise InputError(f"unknown task {self.task!r}.")
-        if self.player is not None and not re.fullmatch(r"[a-z][a-z0-9-]*", self.player):
-            raise InputError(f"unknown player {self.player!r}.")
+        for name in ("player", *LATER_FIELDS):
+            if (word := getattr(self, name)) is not None and not _WORD.fullmatch(word):
+                raise InputError(f"unknown {name} {word!r}.")
         for name, least in (("player_seed", 0), ("effort", 1)):
             value = getattr(self, name)
             if value is not None and not (type(value) is int and least <= value < 2**63):
                 raise InputError(f"{name} must be a whole number from {least}, not {value!r}.")
 
     def to_dict(self) -> dict[str, Any]:
-        """As it is stored."""
         record = {"dealer": self.dealer, "rules": self.rules.to_stored(), "task": self.task}
         if self.task == "play":
-            record |= {name: getattr(self, name) for name in ("player", "player_seed", "effort")}
+            record |= {name: getattr(self, name) for name in _PLAYER_FIELDS}
         return record
+
+    def to_stored(self) -> dict[str, Any]:
+        """Like to_dict, without a later field that is empty, so that stored keys never change."""
+        return {name: v for name, v in self.to_dict().items() if v or name not in LATER_FIELDS}
 
     @staticmethod
     def from_dict(record: Mapping[str, Any]) -> "Setting":
-        """The inverse of `to_dict`. A `preset` in the record only gives the rules their name."""
+        """The inverse of `to_stored`. A `preset` in the record only gives the rules their name."""
         return Setting(
             Rules.from_stored(record.get("preset", "whizz"), record["rules"]),
             record["dealer"],
             record["task"],
-            record.get("player"),
-            record.get("player_seed"),
-            record.get("effort"),
+            **{name: record.get(name) for name in _PLAYER_FIELDS},
         )
 
     def to_json(self) -> str:
-        return json.dumps(self.to_dict(), separators=(",", ":"))
+        return json.dumps(self.to_stored(), separators=(",", ":"))
 
     @property
     def layout(self) -> tuple[Any, ...]:
@@ -72,15 +88,24 @@ class Setting:
 
     @property
     def family(self) -> "Setting":
-        """Equal for two settings when they differ only in redeals."""
-        return replace(self, rules=self.rules.with_options(redeals=0))
+        """Equal for two settings when they differ only in redeals, and in the network for those."""
+        return replace(self, rules=self.rules.with_options(redeals=0), network=None)
+
+    @property
+    def is_expert_of_0_2(self) -> bool:
+        return self.player == "expert" and self.network is None
 
     @property
     def player_name(self) -> str:
         """Such as `expert` or `expert player-seed=1`."""
-        effort = self.effort != DEFAULT_EFFORT and self.effort
-        extras = {"player-seed": self.player_seed, "effort": effort}
-        return " ".join([str(self.player), *(f"{k}={v}" for k, v in extras.items() if v)])
+        usual_effort = _EFFORT_OF_0_2 if self.is_expert_of_0_2 else DEFAULT_EFFORT
+        extras = {
+            "goal": self.goal != "win" and self.goal,
+            "player-seed": self.player_seed,
+            "effort": self.effort != usual_effort and self.effort,
+        }
+        words = [self.player, self.mark, *(f"{k}={v}" for k, v in extras.items() if v)]
+        return " ".join(filter(None, words))
 
     @property
     def who(self) -> str:
@@ -96,22 +121,46 @@ class Setting:
         return is_comparable and allows_all_of(other.rules, self.rules)
 
 
+def told_apart(settings: Sequence[Setting]) -> list[Setting]:
+    """The settings, with a mark in the name of each player that could be taken for another.
+
+    The expert with the shipped networks is one player, though each rule set has its own.
+    """
+    networks = {setting.network for setting in settings} - {None}
+    # A user's network is named by its bare hash.
+    shipped = {(s.rules, s.goal, s.network) for s in settings if "-" in (s.network or "")}
+    releases = Counter((rules, goal) for rules, goal, _ in shipped)
+    versions = Counter(player for player, _ in {(s.player, s.player_hash) for s in settings})
+
+    def mark(setting: Setting) -> str:
+        if setting.is_expert_of_0_2:
+            return "version=0.2.0" if networks else ""
+        if setting.network:
+            is_shipped = (setting.rules, setting.goal, setting.network) in shipped
+            rivals = releases[setting.rules, setting.goal] if is_shipped else len(networks)
+            return f"network={setting.network}" if rivals > 1 else ""
+        return f"hash={setting.player_hash}" if versions[setting.player] > 1 else ""
+
+    return [replace(setting, mark=mark(setting)) for setting in settings]
+
+
 def families(settings: Sequence[Setting]) -> list[list[int]]:
     """The places of the settings that differ only in redeals, fewest first."""
-    places: dict[Setting, list[int]] = {setting.family: [] for setting in settings}
+    keys = [(setting.family, setting.mark) for setting in told_apart(settings)]
+    places: dict[tuple[Setting, str], list[int]] = {key: [] for key in keys}
     for place in sorted(range(len(settings)), key=lambda place: settings[place].passes):
-        places[settings[place].family].append(place)
+        places[keys[place]].append(place)
     return list(places.values())
 
 
 def distinct_names(settings: Sequence[Setting]) -> list[str]:
     """Each setting's name, with its dealer or task added only where two would read alike."""
-    names = [setting.name for setting in settings]
-    for field, usual in (("dealer", DEFAULT_DEALER), ("task", "verdict")):
-        values = [getattr(setting, field) for setting in settings]
+    names = [setting.name for setting in told_apart(settings)]
+    for thing, usual in (("dealer", DEFAULT_DEALER), ("task", "verdict")):
+        values = [getattr(setting, thing) for setting in settings]
         kinds = Counter(name for name, _ in set(zip(names, values, strict=True)))
         names = [
-            f"{name} {field}={value}" if kinds[name] > 1 and value != usual else name
+            f"{name} {thing}={value}" if kinds[name] > 1 and value != usual else name
             for name, value in zip(names, values, strict=True)
         ]
     return names

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from solver.game.rules import DEFAULT_RULES
+from solver.player.networks import network_for
 from tests.samples import run
 
 QUICK = "--effort 1000"
@@ -17,6 +19,12 @@ def test_verify_replays_what_play_prints(player):
     checked = run("verify - --json", stdin=game.out)
     assert checked.json["score"] == record["score"]
     assert checked.status == {"won": 0, "stuck": 1}[record["verdict"]]
+
+
+@pytest.mark.parametrize(("flags", "goal"), [("", "win"), ("--goal score", "score")])
+def test_the_experts_game_names_its_network_and_goal(flags, goal):
+    record = run(f"play --seed 3 {flags} {QUICK} --json").json
+    assert (record["network"], record["goal"]) == (network_for(DEFAULT_RULES, goal).name, goal)
 
 
 def test_many_seeds_give_the_games_that_each_gives_alone():
@@ -47,6 +55,9 @@ def test_a_stuck_game_is_an_answer_and_is_not_called_lost():
         ("--player-seed x", "--player-seed"),
         ("--effort 0", "--effort"),
         ("--effort 1e12", "effort"),
+        ("--goal fame", "--goal"),
+        ("--network nowhere.npz", "nowhere.npz"),
+        ("--player greedy --goal score", "for the player expert"),
     ],
 )
 def test_a_bad_flag_gets_one_line(flags, cause):

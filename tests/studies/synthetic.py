@@ -21,6 +21,8 @@ from solver.studies.store.rows import NONE, ROW, VERDICTS, Row
 FORMAT_1 = Path(__file__).parents[1] / "data" / "study-format-1"
 # Likewise, by release 0.2.0.
 FORMAT_2 = FORMAT_1.with_name("study-format-2")
+# Likewise: rows of 0.2.0's players, to which 0.3.0 added its own.
+FORMAT_3 = FORMAT_1.with_name("study-format-3")
 
 TWO = Setting(Rules.preset("whizz"))
 UNLIMITED = Setting(Rules.preset("whizz", redeals="unlimited"))

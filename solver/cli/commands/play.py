@@ -8,6 +8,7 @@ import click
 from solver.cli import no_peek
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.display import heading, in_colour, layout, move_lines, paragraph
+from solver.cli.expert_options import expert_options
 from solver.cli.options import json_option
 from solver.cli.page_file import PageFile, html_option
 from solver.cli.remarks import cost_text
@@ -35,6 +36,7 @@ from solver.wording import counted
     help="expert (the default) plans ahead; greedy makes every move at once.",
 )
 @no_peek.options
+@expert_options
 @html_option
 @json_option
 def command(
@@ -42,6 +44,8 @@ def command(
     player: str,
     player_seed: int | None,
     effort: int | None,
+    goal: str | None,
+    network: str | None,
     page: PageFile | None,
     as_json: bool,
 ) -> None:
@@ -53,7 +57,11 @@ def command(
     who["effort"] = check_player(**who, effort=effort)
 
     only = choice.one() if choice.seeds is None else None
+    expert: dict[str, Any] = {"goal": goal, "network": network}
     if player == "expert":
+        from solver.player.networks import network_for
+
+        expert["network"] = network_for(choice.rules, goal, network)
         with compiling_notice():
             prepare(choice.rules)
     count = choice.seeds.count if choice.seeds else 1
@@ -61,7 +69,7 @@ def command(
     # On a terminal the lines themselves show progress.
     with progress_bar("games", count, not (only or is_terminal(sys.stdout))) as advance:
         for done, so_far in enumerate([only] if only else choice.each(), 1):
-            game = play(so_far.position, so_far.rules, **who)
+            game = play(so_far.position, so_far.rules, **who, **expert)
             if as_json:
                 show_json(game_record(so_far) | who | to_dict(game))
             elif only:

@@ -3,7 +3,7 @@
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,11 @@ from typing import Any
 import click
 
 from solver.cli.commands.report import output_options, show_report
-from solver.cli.options import COUNT, budget_options, dealer_option, rule_list_options
+from solver.cli.expert_options import goal_option
+from solver.cli.options import COUNT, Parsed, budget_options, dealer_option, rule_list_options
 from solver.cli.terminal import INTERRUPTED, NOT_VERIFIED, compiling_notice, is_terminal, say
 from solver.errors import InputError
+from solver.formats.quantities import parse_count
 from solver.game.rules import Rules
 from solver.game.seeds import Seeds
 from solver.result import ENGINE_CHOICES
@@ -42,7 +44,19 @@ from solver.studies.reports.outputs import Outputs
     help="Also let these play without seeing hidden cards: expert, greedy.",
 )
 @click.option("--player-seed", type=int, metavar="N", help="Seeds the players' own random numbers.")
-@click.option("--effort", type=COUNT, help="How hard a player thinks, as for `play`.")
+@click.option(
+    "--effort",
+    type=Parsed("n,...", lambda text: [*map(parse_count, text.split(","))]),
+    multiple=True,
+    help="How hard the expert thinks, as for `play`. It plays at each.",
+)
+@goal_option
+@click.option(
+    "--network",
+    metavar="FILE,...",
+    multiple=True,
+    help="The expert plays with each, under the rules it was learned for. `shipped` is its own.",
+)
 @click.option("--out", metavar="DIR", help="Store the study here. The same command resumes it.")
 @click.option("--no-infer", is_flag=True, help="Share no verdicts between numbers of redeals.")
 @click.option("--workers", type=COUNT, help="Processes (default: a core each, as memory allows).")
@@ -76,26 +90,28 @@ def command(
 
     from solver.studies.reports.comparisons import find_baseline
     from solver.studies.reports.prose import contradictions
+    from solver.studies.running.lineup import Lineup
     from solver.studies.running.request import Request, study_budget, study_settings
     from solver.studies.running.run import compile_for, run_study
     from solver.studies.store.folder import folder_or_scratch, manifest_or_new
 
+    lineup = Lineup(
+        [name.lower() for name in _items(given["player"])],
+        given["player_seed"] or 0,
+        [effort for efforts in given["effort"] for effort in efforts],
+        given["goal"],
+        _items(given["network"]),
+    )
     request = Request(
         seeds=asked,
-        settings=study_settings(
-            settings,
-            dealer,
-            best_score=given["best_score"],
-            players=[name.strip().lower() for text in given["player"] for name in text.split(",")],
-            player_seed=given["player_seed"] or 0,
-            effort=given["effort"],
-        ),
+        settings=study_settings(settings, dealer, best_score=given["best_score"], players=lineup),
         budget=study_budget(given["max_nodes"], given["timeout"], given["memory"]),
         engine=given["engine"],
         cross_check=given["cross_check"],
         infer=not given["no_infer"],
         workers=given["workers"],
         scheduler=given["scheduler"],
+        supplies=lineup.supplies(),
     )
     # Now, and not after compiling or hours of solving.
     stored = manifest_or_new(Path(out)).settings if out else []
@@ -118,6 +134,10 @@ def command(
         say("\n".join(messages))
         return NOT_VERIFIED
     return None
+
+
+def _items(lists: Iterable[str]) -> list[str]:
+    return [item.strip() for text in lists for item in text.split(",")]
 
 
 @contextmanager

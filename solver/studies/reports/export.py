@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from solver.game.deals import seed_name
-from solver.studies.settings import Setting, distinct_names
+from solver.studies.settings import LATER_FIELDS, Setting, distinct_names
 from solver.studies.store.arrow import row_columns, to_arrow
 from solver.studies.store.folder import Snapshot
 from solver.studies.store.rows import NONE, missing_rows
@@ -17,7 +17,7 @@ _ROWS_AT_ONCE = 2**15
 # The columns around a setting's own. A program may read them by place, so new ones go last.
 _FIRST = ["seed", "setting", "verdict", "nodes", "seconds", "score", "optimal"]
 _ORIGIN = ["inferred_from", "ran_out", "counted"]
-_LAST = ["engine", "confirmed", "in_doubt", "cross_checked"]
+_LAST = ["engine", "confirmed", "in_doubt", "cross_checked", *LATER_FIELDS]
 _MAY_BE_EMPTY = ["score", "optimal", "nodes", "player_seed", "effort", "confirmed"]
 _NULLABLE = {pa.int8(): pd.Int8Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
 
@@ -53,7 +53,7 @@ def to_frame(stored: Snapshot) -> pd.DataFrame:
 def write_csv(stored: Snapshot, file: BinaryIO) -> None:
     from pyarrow import csv
 
-    # Every text is one of the solver's own words, so none needs quotes or reads as a formula.
+    # A Setting admits only plain words, so no text needs quotes or reads as a formula.
     options = csv.WriteOptions(include_header=False, quoting_style="none")
     for number, table in enumerate(_tables(stored)):
         if number == 0:
@@ -77,7 +77,8 @@ def _tables(stored: Snapshot) -> Iterator[pa.Table]:
             columns["seed"] = pa.array(map(str, map(seed_name, seeds.tolist())), pa.string())
         columns |= {name: pa.array(rows[name] == 1) for name in ("in_doubt", "cross_checked")}
         columns |= {name: values.take(rows["setting"]) for name, values in described.items()}
-        return pa.table(columns).select([*_FIRST, *_ORIGIN, *described, *_LAST])
+        own = [name for name in described if name not in _LAST]
+        return pa.table(columns).select([*_FIRST, *_ORIGIN, *own, *_LAST])
 
     yield table(np.empty(0, dtype), missing_rows(0), np.empty(0, bool))
     for block in stored.blocks():
@@ -90,9 +91,10 @@ def _tables(stored: Snapshot) -> Iterator[pa.Table]:
 def _described(settings: Sequence[Setting]) -> dict[str, pa.Array]:
     """The columns that describe a setting, with an entry for each."""
     columns = {}
-    for name in (*settings[0].rules.to_dict(), "dealer", "task", "player", "player_seed", "effort"):
+    fields = ("dealer", "task", "player", "player_seed", "effort", *LATER_FIELDS)
+    for name in (*settings[0].rules.to_dict(), *fields):
         values = [s.rules.to_dict().get(name, getattr(s, name, None)) for s in settings]
-        if name in ("redeals", "player") or isinstance(values[0], str):
+        if name in ("redeals", "player", *LATER_FIELDS) or isinstance(values[0], str):
             texts = [None if value is None else str(value) for value in values]
             columns[name] = pa.array(texts, pa.string()).dictionary_encode()
         else:

@@ -1,15 +1,15 @@
 """What one run of a study is asked to do."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from solver.budget import Budget
 from solver.errors import InputError
 from solver.game.rules import Rules
 from solver.game.seeds import Seeds
-from solver.player import check_player
 from solver.result import ENGINE_CHOICES, EngineChoice
 from solver.studies.running.cluster import check_address
+from solver.studies.running.lineup import Lineup
 from solver.studies.settings import Setting, Task
 from solver.studies.store.manifest import Run, solver_version
 
@@ -18,7 +18,7 @@ DEFAULT_MAX_NODES = 10**7
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """What to solve, and where."""
+    """What to solve, and where. `supplies` are those of the players' lineup."""
 
     seeds: Seeds
     settings: Sequence[Setting]
@@ -28,6 +28,7 @@ class Request:
     infer: bool = True
     workers: int | None = None
     scheduler: str | None = None
+    supplies: Mapping[str, bytes] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.settings:
@@ -58,20 +59,14 @@ def study_settings(
     dealer: str,
     *,
     best_score: bool = False,
-    players: Sequence[str] = (),
-    player_seed: int = 0,
-    effort: int | None = None,
+    players: Lineup | Sequence[str] = (),
 ) -> list[Setting]:
     """Under each rule set, the players and then the solver, whose rate is their ceiling."""
-    if not players and (player_seed or effort is not None):
-        raise InputError("a player seed or an effort needs a player.")
+    lineup = players if isinstance(players, Lineup) else Lineup(players)
+    rule_sets = list(rule_sets)
+    lineup.check_networks_fit(rule_sets)
     task: Task = "best-score" if best_score else "verdict"
     settings = []
     for rules in rule_sets:
-        for name in players:
-            checked = check_player(name, player_seed, effort)
-            # The greedy player has no use for a seed or an effort, so they must not split its rows.
-            own = (None, None) if name == "greedy" else (int(player_seed), checked)
-            settings.append(Setting(rules, dealer, "play", name, *own))
-        settings.append(Setting(rules, dealer, task))
+        settings += [*lineup.settings(rules, dealer), Setting(rules, dealer, task)]
     return list(dict.fromkeys(settings))

@@ -37,7 +37,7 @@ def run_study(
         if pending.done:
             tell(f"Resuming: {counted(pending.done, 'seed')} done, {left:,} to go.")
         settings = stored.manifest.settings
-        plan = Plan.of(settings, request.run, request.infer)
+        plan = Plan.of(settings, request.run, request.infer, request.supplies)
         writer = store.Writer(folder, stored.manifest, request.run)
         shown = [settings.index(setting) for setting in request.settings[-_RATES_IN_THE_BAR:]]
         with (

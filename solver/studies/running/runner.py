@@ -60,7 +60,7 @@ class Runner:
         # Jobs that were lost with a worker. Each runs alone, to find one that kills them all.
         self._suspects: deque[Job] = deque()
         self._crashes: Counter[int] = Counter()
-        self._running: dict[Future[Finished], list[Job]] = {}
+        self._running: dict[Future[Finished | None], list[Job]] = {}
         self._batch_size = 1
 
     def run(self) -> None:
@@ -73,12 +73,15 @@ class Runner:
     def _hand_out(self) -> None:
         workers = self._workers.count()
         while len(self._running) < workers and (batch := self._next_batch(workers)):
-            try:
-                future = self._workers.executor.submit(run_batch, self._plan, batch, SLICE_SECONDS)
-            except self._workers.crashes as crash:
-                self._recover([(batch, crash)])
-            else:
-                self._running[future] = batch
+            self._submit(self._plan.without_supplies(), batch)
+
+    def _submit(self, plan: Plan, batch: list[Job]) -> None:
+        try:
+            future = self._workers.executor.submit(run_batch, plan, batch, SLICE_SECONDS)
+        except self._workers.crashes as crash:
+            self._recover([(batch, crash)])
+        else:
+            self._running[future] = batch
 
     def _next_batch(self, workers: int) -> list[Job]:
         if self._suspects:
@@ -88,16 +91,20 @@ class Runner:
         jobs = [self._handed_back.popleft() for _ in range(min(size, len(self._handed_back)))]
         return [*jobs, *islice(self._new_jobs, size - len(jobs))]
 
-    def _take_in(self, done: set[Future[Finished]]) -> None:
-        crashed = []
+    def _take_in(self, done: set[Future[Finished | None]]) -> None:
+        crashed, unsupplied = [], []
         for future in done:
             batch = self._running.pop(future)
             if isinstance(crash := future.exception(), self._workers.crashes):
                 crashed.append((batch, crash))
+            elif (finished := future.result()) is None:
+                unsupplied.append(batch)
             else:
-                self._accept(batch, future.result())
+                self._accept(batch, finished)
         if crashed:
             self._recover(crashed)
+        for batch in unsupplied:
+            self._submit(self._plan, batch)
         if len(crashed) == len(done):
             self._receive([], np.empty(0, ROW), 0)
 

@@ -1,10 +1,12 @@
 """What a worker does: all the rows of a seed, for as many seeds as fit in a slice of time."""
 
 import functools
+import pickle
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from solver.errors import InputError
 from solver.game.deals import deal
 from solver.game.position import Position
 from solver.game.referee import replay
+from solver.player.networks import network_for
 from solver.result import Result
 from solver.studies.settings import Setting, families
 from solver.studies.store.manifest import Run, solver_version
@@ -30,25 +33,41 @@ _NO_TIDYING = Tuning(tidy=False)
 
 Job = tuple[int, bytes]
 
+# A worker keeps the supplies of its latest few runs, by their tickets.
+_supplies: dict[str, dict[str, Any]] = {}
+_RUNS_KEPT = 4
+
 
 @dataclass(frozen=True)
 class Plan:
     """What is the same for every seed of a run.
 
     Each chain holds the places of settings that share verdicts, fewest redeals first.
+    `supplies` are large, so a batch goes with just their `ticket` unless its worker lacks them.
     """
 
     settings: tuple[Setting, ...]
     chains: tuple[tuple[int, ...], ...]
     run: Run
+    ticket: str = ""
+    supplies: Mapping[str, bytes] = field(default_factory=dict)
 
     @staticmethod
-    def of(settings: Sequence[Setting], run: Run, infer: bool) -> "Plan":
+    def of(
+        settings: Sequence[Setting],
+        run: Run,
+        infer: bool,
+        supplies: Mapping[str, bytes] | None = None,
+    ) -> "Plan":
         chains: list[tuple[int, ...]] = []
         for places in families(settings):
             shares = infer and settings[places[0]].task != "play"
             chains += [tuple(places)] if shares else [(place,) for place in places]
-        return Plan(tuple(settings), tuple(chains), run)
+        ticket = uuid.uuid4().hex if supplies else ""
+        return Plan(tuple(settings), tuple(chains), run, ticket, supplies or {})
+
+    def without_supplies(self) -> "Plan":
+        return replace(self, supplies={})
 
 
 class Finished(NamedTuple):
@@ -66,17 +85,26 @@ def prepare(setting: Setting, sat: bool = False) -> None:
         from solver import solving
 
         solving.prepare(setting.rules, sat=sat)
-    elif setting.player != "greedy":
+    elif setting.player == "expert":
         player.prepare(setting.rules)
 
 
-def run_batch(plan: Plan, jobs: Sequence[Job], seconds: float) -> Finished:
-    """Do jobs in order until the time is up. The first is always done, and none is cut short."""
+def run_batch(plan: Plan, jobs: Sequence[Job], seconds: float) -> Finished | None:
+    """Do jobs in order until the time is up. The first is always done, and none is cut short.
+
+    None asks for the batch again, with the plan's supplies.
+    """
     if plan.run.solver_version != solver_version():
         raise InputError(
             f"a worker has canfield-solve {solver_version()}, but this run has "
             f"{plan.run.solver_version}; install the same release everywhere."
         )
+    if plan.ticket and plan.ticket not in _supplies:
+        if not plan.supplies:
+            return None
+        _supplies[plan.ticket] = {key: pickle.loads(data) for key, data in plan.supplies.items()}
+        for ticket in list(_supplies)[:-_RUNS_KEPT]:
+            del _supplies[ticket]
     started, done = time.perf_counter(), []
     for job in jobs:
         done.append(_job_rows(plan, job))
@@ -105,7 +133,7 @@ def _chain_rows(plan: Plan, chain: Sequence[int], position: Position, state: byt
     """
     task = plan.settings[chain[0]].task
     if task == "play":
-        return [_played_row(chain[0], plan.settings[chain[0]], position)]
+        return [_played_row(plan, chain[0], position)]
     # A loss says nothing about the best score with fewer redeals.
     losses = [place for place in chain if state[place] == LOST and task == "verdict"]
     rows: dict[int, Row] = {}
@@ -164,12 +192,23 @@ def _searched_row(place: int, result: Result) -> Row:
     )
 
 
-def _played_row(place: int, setting: Setting, position: Position) -> Row:
+def _played_row(plan: Plan, place: int, position: Position) -> Row:
+    setting, supplies = plan.settings[place], _supplies.get(plan.ticket, {})
+    network = None
+    if setting.network in supplies:
+        # One set of weights may have come in files for several rules or goals.
+        network = replace(supplies[setting.network], rules=setting.rules, goal=setting.goal)
+    elif setting.network and network_for(setting.rules, setting.goal).name != setting.network:
+        raise InputError(
+            f"a worker lacks the network {setting.network}; install the same release everywhere."
+        )
     game = player.play(
         position,
         setting.rules,
         player=str(setting.player),
         player_seed=setting.player_seed or 0,
         effort=setting.effort,
+        goal=setting.goal,
+        network=network,
     )
     return Row(place, VERDICTS.index(game.verdict), game.score, NONE, game.nodes, game.seconds)

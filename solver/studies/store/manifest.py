@@ -13,12 +13,12 @@ from solver.errors import InputError
 from solver.formats.whole_files import written_whole
 from solver.game.seeds import Seeds
 from solver.result import ENGINE_CHOICES, EngineChoice
-from solver.studies.settings import Setting
+from solver.studies.settings import Setting, told_apart
 from solver.studies.store.rows import seed_type
 
 FILE_NAME = "study.json"
 FORMAT = "canfield-solve study"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_SETTINGS = 1000
 
 
@@ -60,8 +60,8 @@ class Manifest:
         return list(self.requests)
 
     def deals(self) -> dict[Setting, int]:
-        """How many seeds have been asked for under each setting."""
-        return {s: _union(requests, s.dealer).count for s, requests in self.requests.items()}
+        """How many seeds have been asked for under each setting, as a report names it."""
+        return {s: _union(self.requests[s], s.dealer).count for s in told_apart(self.settings)}
 
     def seeds_by_dealer(self) -> dict[str, Seeds]:
         parts: dict[str, list[Seeds]] = {}
@@ -94,12 +94,14 @@ class Manifest:
 
     def write(self, folder: Path) -> None:
         settings = [
-            {"preset": setting.rules.preset_name, **setting.to_dict(), "seeds": [*map(str, seeds)]}
-            for setting, seeds in self.requests.items()
+            {"preset": s.rules.preset_name, **s.to_stored(), "seeds": [*map(str, seeds)]}
+            for s, seeds in self.requests.items()
         ]
+        # 0.2.0 would pool players that only these tell apart. Any other study it may still open.
+        is_new = any(setting.network or setting.player_hash for setting in self.requests)
         record = {
             "format": FORMAT,
-            "format_version": FORMAT_VERSION,
+            "format_version": FORMAT_VERSION if is_new else 2,
             "settings": settings,
             "runs": [run.to_dict() for run in self.runs],
         }

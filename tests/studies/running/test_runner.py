@@ -1,5 +1,6 @@
 """The runner on threads, with deals that are as hard, or as deadly, as a test needs."""
 
+import pickle
 import time
 from collections import Counter
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
@@ -13,7 +14,7 @@ from solver.studies.running import runner, work
 from solver.studies.running.runner import Runner
 from solver.studies.running.work import WANTED, Plan
 from solver.studies.store.manifest import Run, solver_version
-from tests.studies.synthetic import CLASSIC
+from tests.studies.synthetic import CLASSIC, GREEDY
 
 
 class Threads:
@@ -82,6 +83,24 @@ def test_a_seed_that_kills_every_worker_is_named(run):
 
     with pytest.raises(InputError, match="a worker died 5 times on seed 321"):
         run(range(1000), 2, search, Counter())
+
+
+def test_supplies_go_only_to_a_worker_that_lacks_them(monkeypatch):
+    sent, done = [], []
+
+    def run_batch(plan, jobs, seconds):
+        sent.append(bool(plan.supplies))
+        if len(sent) == 5:
+            work._supplies.clear()
+        return work.run_batch(plan, jobs, seconds)
+
+    monkeypatch.setattr(runner, "run_batch", run_batch)
+    made = Run(solver_version(), Budget.of(1, None, None))
+    plan = Plan.of([GREEDY], made, True, {"large": pickle.dumps(1)})
+    jobs = ((seed, bytes([WANTED])) for seed in range(30))
+    Runner(Threads(1), plan, jobs, 30, lambda seeds, *_: done.extend(seeds)).run()
+    assert done == list(range(30))
+    assert sent == [batch in (1, 5) for batch in range(len(sent))]
 
 
 def test_four_billion_seeds_are_not_listed_before_work_starts(run):

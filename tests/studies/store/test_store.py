@@ -197,7 +197,7 @@ def edited(**changes):
         ("thesis.tex", "", "is not a study"),
         ("study.json", "{", "is not JSON"),
         ("study.json", "[]", "another program"),
-        ("study.json", edited(format_version=3, settings=None), "newer format"),
+        ("study.json", edited(format_version=4, settings=None), "newer format"),
         ("study.json", edited(format_version="1"), "damaged"),
         ("study.json", edited(settings=[{}]), "damaged"),
         ("study.json", edited(settings=[]), "damaged"),
