@@ -51,4 +51,6 @@ from .solving import solve as solve
 from .studies.api import deal_features as deal_features
 from .studies.api import load_study as load_study
 from .studies.api import study as study
+from .studies.api import study_figures as study_figures
 from .studies.api import study_report as study_report
+from .studies.api import study_tables as study_tables

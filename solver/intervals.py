@@ -43,6 +43,7 @@ class Paired:
         self.won_lost, self.won_unknown = map(int, table[0, 1:])
         self.lost_won, self.unknown_won = map(int, table[1:, 0])
         self.undecided = self.deals - int(table[:2, :2].sum())
+        self.b_won, _, self.b_unknown = map(int, table.sum(axis=0))
         # b's wins less a's.
         self.net_wins = int(table[:, 0].sum() - table[0].sum())
         # Undecided deals that may yet be lost under a and won under b.

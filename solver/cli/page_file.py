@@ -20,7 +20,7 @@ from solver.formats.whole_files import written_whole
 from solver.game.moves import Move
 from solver.game.partial import PartialPosition
 from solver.pages import PAGE_START, game_page
-from solver.studies.reports.outputs import STANDARD_OUTPUT, Outputs
+from solver.studies.reports.outputs import STANDARD_OUTPUT, check_place, check_replaceable
 
 if TYPE_CHECKING:
     from solver.cli.answers.answer import Answer
@@ -30,8 +30,8 @@ class PageFile:
     """Where the page goes. It is checked at once, not after the search."""
 
     def __init__(self, target: str) -> None:
-        # It refuses what a report does: a folder, an empty name, a place that is read-only.
-        Outputs(html=target)
+        if target != STANDARD_OUTPUT:
+            check_place(target)
         self.path = None if target == STANDARD_OUTPUT else Path(target)
         self._stream = sys.stdout
         self._check()
@@ -76,12 +76,7 @@ class PageFile:
                 file.write(page.encode())
 
     def _check(self) -> None:
-        if self.path and self.path.is_file():
-            with self.path.open(encoding="ascii", errors="replace") as file:
-                if file.read(len(PAGE_START)) not in ("", PAGE_START):
-                    raise InputError(
-                        f"cannot write {self.path}: it is there already, and is not a game's page."
-                    )
+        check_replaceable(self.path, PAGE_START, "a game's page")
 
 
 def html_option(callback: Callback) -> Callback:

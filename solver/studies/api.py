@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -18,11 +18,15 @@ from solver.studies.frames import summarise_frame, with_features
 from solver.studies.reports.export import to_frame
 from solver.studies.reports.outputs import Outputs
 from solver.studies.reports.report import report_record
-from solver.studies.reports.summary import summarise_stored
+from solver.studies.reports.summary import Summary, summarise_stored
+from solver.studies.reports.tables import every_table
 from solver.studies.running.lineup import Lineup
 from solver.studies.running.request import Request, study_budget, study_settings
 from solver.studies.running.run import run_study
 from solver.studies.store.folder import Snapshot, folder_or_scratch
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def study(
@@ -92,14 +96,25 @@ def study_report(
     "pdf". `baseline` names the setting that the others are compared with.
     """
     outputs = Outputs(html=html, figures=figures, figure_format=figure_format)
-    frames = [source for source in sources if isinstance(source, pd.DataFrame)]
-    folders = [source for source in sources if not isinstance(source, pd.DataFrame)]
-    if frames:
-        summary = summarise_frame(pd.concat([*frames, *map(load_study, folders)]), baseline)
-    else:
-        summary = summarise_stored(Snapshot.of(folders), baseline)
+    summary = _summary(sources, baseline)
     outputs.draw(summary)
     return report_record(summary)
+
+
+def study_tables(
+    *sources: str | os.PathLike[str] | pd.DataFrame, baseline: str | None = None
+) -> dict[str, pd.DataFrame]:
+    """Each table of `study_report`'s page, by name, with numbers as numbers."""
+    return {table.name: table.frame() for table in every_table(_summary(sources, baseline))}
+
+
+def study_figures(
+    *sources: str | os.PathLike[str] | pd.DataFrame, baseline: str | None = None
+) -> dict[str, "Figure"]:
+    """Each figure of `study_report`'s page, by name, to restyle and save."""
+    from solver.studies.reports.plots import plots
+
+    return {plot.name: plot.figure for plot in plots(_summary(sources, baseline))}
 
 
 def deal_features(
@@ -125,6 +140,16 @@ def deal_features(
     return pd.DataFrame(
         {"seed": [*map(str, names)] if isinstance(names[0], str) else names} | found
     )
+
+
+def _summary(
+    sources: tuple[str | os.PathLike[str] | pd.DataFrame, ...], baseline: str | None
+) -> Summary:
+    frames = [source for source in sources if isinstance(source, pd.DataFrame)]
+    folders = [source for source in sources if not isinstance(source, pd.DataFrame)]
+    if frames:
+        return summarise_frame(pd.concat([*frames, *map(load_study, folders)]), baseline)
+    return summarise_stored(Snapshot.of(folders), baseline)
 
 
 def _rule_set(rules: object) -> Rules:

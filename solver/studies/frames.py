@@ -14,7 +14,7 @@ from solver.game.seeds import parse_seed
 from solver.studies.features import FEATURES, features_of
 from solver.studies.reports.summary import Summary, summarise
 from solver.studies.settings import LATER_FIELDS, Setting, told_apart
-from solver.studies.store.rows import LOST, NONE, VERDICTS, Block, missing_rows, seed_type
+from solver.studies.store.rows import ENGINES, LOST, NONE, VERDICTS, Block, missing_rows, seed_type
 from solver.studies.store.stale import may_be_stale
 
 _NUMBERS = ["score", "optimal", "nodes", "seconds", "confirmed", "cross_checked", "in_doubt"]
@@ -45,6 +45,8 @@ def summarise_frame(frame: pd.DataFrame, baseline: str | None = None) -> Summary
         raise InputError(f"unknown verdict {frame['verdict'][verdicts == NONE].iloc[0]!r}.")
     for name in frame.columns.intersection(_NUMBERS):
         rows[name][cells] = frame[name].astype("Float64").fillna(NONE)
+    if "engine" in frame:
+        rows["engine"][cells] = pd.Index(ENGINES).get_indexer(pd.Index(frame["engine"].astype(str)))
     if "inferred_from" in frame:
         rows["inferred_from"][cells] = np.where(frame["inferred_from"].isna(), NONE, 0)
     # Only the rows of 0.1.0 have neither column.

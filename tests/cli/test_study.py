@@ -120,6 +120,8 @@ def test_figures_are_saved_a_file_each(capsys, tmp_path):
         ([*SMALL, "--out", "a", "--html", "notes.txt/page.html"], "is a file, not a folder"),
         ([*SMALL, "--out", "a", "--csv", "a"], "cannot both go"),
         ([*SMALL, "--csv", "."], "is a folder"),
+        ([*SMALL, "--out", "a", "--csv", "notes.txt"], "is not a study's rows"),
+        (["report", str(FORMAT_1), "--html", "notes.txt"], "is not a study's report"),
         ([*SMALL, "--csv", "-", "--json"], "JSON alone"),
         ([*SMALL, "--csv", "x", "--html", "./x"], "cannot both go"),
         ([*SMALL, "--figure-format", "svg"], "needs --figures"),

@@ -8,9 +8,40 @@ from solver.studies.settings import without_redeals
 # Beyond this share, the estimate alone would mislead.
 _MANY_UNDECIDED = 0.05
 _MOST_COMPARED = 3
+_MOST_RETURNS = 6
 
 
 def findings(summary: Summary) -> list[str]:
+    """Money first, where it is at stake."""
+    near = [entry for entry in summary.at_casino if summary.leads(entry.setting)]
+    money = [_money_finding(entry) for entry in (near or summary.at_casino)[:_MOST_RETURNS]]
+    return money + _win_findings(summary)
+
+
+def return_text(entry: SettingSummary) -> str:
+    """Such as `loses 7.25 a game (95%: -7.90 to -6.60)`, for a setting with scores."""
+    assert entry.score
+    profit = entry.score.casino_return()
+    bound = ("at most " if profit.value < 0 else "at least ") * bool(entry.tally.unproved)
+    verb = "loses" if profit.value < 0 else "makes"
+    return f"{verb} {bound}{abs(profit.value):.2f} a game (95%: {mean_span(profit, '+')})"
+
+
+def house_wins(entry: SettingSummary) -> bool | None:
+    """Against a setting with scores. None if its interval takes in breaking even."""
+    assert entry.score
+    low, high = entry.score.casino_return().interval
+    return None if low <= 0 <= high else high < 0
+
+
+def _money_finding(entry: SettingSummary) -> str:
+    setting = entry.setting
+    who = setting.player_name if setting.player else "the solver, which sees every card,"
+    outcome = {True: "the house wins", False: "the house loses", None: "too close to call"}
+    return f"Under {setting.rules.name}, {who} {return_text(entry)}: {outcome[house_wins(entry)]}."
+
+
+def _win_findings(summary: Summary) -> list[str]:
     """2 redeals against unlimited ones where both are there, and otherwise the baseline."""
     main = [pair for pair in summary.shown if is_main_question(pair.a.setting, pair.b.setting)]
     leading = [pair for pair in main if summary.leads(pair.a.setting)]

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 STANDARD_OUTPUT = "-"
 FIGURE_FORMATS = ("png", "svg", "pdf")
+PAGE_TITLE = "Canfield study"
+# What every release has written near the start of each file.
+_CSV_SIGN, _PAGE_SIGN = "seed,setting,verdict,nodes,seconds,", f"<title>{PAGE_TITLE}</title>"
 
 Target = str | os.PathLike[str] | None
 
@@ -41,7 +44,9 @@ class Outputs:
                     raise InputError(f"two outputs cannot both go to {target}.")
                 taken.add(place)
                 if target != STANDARD_OUTPUT:
-                    _check(target, is_folder)
+                    check_place(target, is_folder)
+        check_replaceable(self.csv, _CSV_SIGN, "a study's rows")
+        check_replaceable(self.html, _PAGE_SIGN, "a study's report")
 
     def check_apart_from(self, folder: str) -> None:
         for target in (self.csv, self.html):
@@ -75,7 +80,15 @@ class Outputs:
                     file.write(plot.image(self.figure_format))
 
 
-def _check(target: str | os.PathLike[str], is_folder: bool) -> None:
+def check_replaceable(target: Target, sign: str, kind: str) -> None:
+    """A file may take the place only of an empty one, or of one with `sign` near its start."""
+    if target is not None and target != STANDARD_OUTPUT and Path(target).is_file():
+        with Path(target).open(encoding="ascii", errors="replace") as file:
+            if (start := file.read(512)) and sign not in start:
+                raise InputError(f"cannot write {target}: it is there already, and is not {kind}.")
+
+
+def check_place(target: str | os.PathLike[str], is_folder: bool = False) -> None:
     if not os.fspath(target):
         raise InputError("an output needs a name; this one is empty.")
     path = Path(target)

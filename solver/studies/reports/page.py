@@ -1,18 +1,17 @@
 """A report as one HTML page, which loads nothing and runs nothing."""
 
 import base64
-from collections.abc import Iterable
+from collections.abc import Sequence
 from html import escape
 
-from solver.game.rules import option_text
 from solver.studies.reports.findings import findings
+from solver.studies.reports.outputs import PAGE_TITLE
 from solver.studies.reports.plots import Plot
 from solver.studies.reports.prose import notes, warnings
-from solver.studies.reports.report import ReportTable, effort_tables, tables
 from solver.studies.reports.summary import Summary
+from solver.studies.reports.table import ReportTable
+from solver.studies.reports.tables import effort_tables, rules_table, tables
 
-_TITLE = "Canfield study"
-_LEAD_PLOTS = ("redeals",)
 _EFFORT_PLOTS = ("effort", "hardest")
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff;
@@ -35,7 +34,7 @@ figcaption, li { color: #444; font-size: .92rem; }
 """
 
 
-def report_page(summary: Summary, plots: Iterable[Plot]) -> str:
+def report_page(summary: Summary, plots: Sequence[Plot]) -> str:
     figures = {plot.name: _figure(plot) for plot in plots}
     costs = [figures.pop(name) for name in _EFFORT_PLOTS if name in figures]
     lines = [
@@ -44,12 +43,12 @@ def report_page(summary: Summary, plots: Iterable[Plot]) -> str:
         '<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         '<link rel="icon" href="data:,">',
-        f"<title>{_TITLE}</title>",
+        f"<title>{PAGE_TITLE}</title>",
         f"<style>{_STYLE}</style>",
-        f"<h1>{_TITLE}</h1>",
+        f"<h1>{PAGE_TITLE}</h1>",
         *(f'<p class="warning">{escape(warning)}</p>' for warning in warnings(summary)),
         *(f'<p class="finding">{escape(found)}</p>' for found in findings(summary)),
-        *(figures.pop(name) for name in _LEAD_PLOTS if name in figures),
+        *(figures.pop(plot.name) for plot in plots if plot.leads),
         "<ul>",
         *(f"<li>{escape(note)}</li>" for note in notes(summary)),
         "</ul>",
@@ -57,17 +56,10 @@ def report_page(summary: Summary, plots: Iterable[Plot]) -> str:
         *figures.values(),
         *map(_table, effort_tables(summary)),
         *costs,
-        _table(_rules_table(summary)),
+        _table(rules_table(summary)),
         "</html>\n",
     ]
     return "\n".join(lines)
-
-
-def _rules_table(summary: Summary) -> ReportTable:
-    rule_sets = list(dict.fromkeys(entry.setting.rules for entry in summary.ordered))
-    header = ["rules", *(option.replace("_", " ") for option in rule_sets[0].to_dict())]
-    rows = [[rules.name, *map(option_text, rules.to_dict().values())] for rules in rule_sets]
-    return ReportTable("The rules in full", header, rows)
 
 
 def _table(table: ReportTable) -> str:

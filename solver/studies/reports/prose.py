@@ -91,11 +91,17 @@ def notes(summary: Summary) -> list[str]:
         )
     if tasks != {"verdict"}:
         said.append(f"The casino takes a stake of {CASINO_STAKE} and pays {CASINO_PAY} a card.")
+    if any(entry.is_casino and entry.setting.task == "verdict" for entry in summary.settings):
+        said.append("The casino is played for money; --best-score gives the solver's return.")
     if tried := sum(tally.cross_checked for tally in tallies):
         confirmed = sum(tally.confirmed for tally in tallies)
         lost = sum(entry.tally.lost for entry in summary.settings if not entry.setting.player)
         text = f"The other engine confirmed {confirmed:,} of the {tried:,} loss{'es' * (tried > 1)}"
-        said.append(text + (f" that it tried, out of {lost:,}." if tried < lost else "."))
+        text += f" that it tried, out of {lost:,}." if tried < lost else "."
+        if by_sat := sum(tally.sat_cross_checked for tally in tallies):
+            borne_out = sum(tally.sat_confirmed for tally in tallies)
+            text += f" Of the {by_sat:,} that the SAT engine found, it confirmed {borne_out:,}."
+        said.append(text)
     if inferred := sum(tally.inferred for tally in tallies):
         said.append(
             f"{counted(inferred, 'row')} came from the same deal with other redeals: a win "

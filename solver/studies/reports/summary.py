@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from solver.game.rules import Rules
+from solver.game.rules import PRESETS, Rules
 from solver.game.seeds import Seeds
 from solver.intervals import Interval, Paired, gap_interval, mcnemar, mean_interval, tango, wilson
 from solver.studies.reports.comparisons import (
@@ -17,7 +17,14 @@ from solver.studies.reports.comparisons import (
     natural_order,
     pairs_to_show,
 )
-from solver.studies.reports.tallies import TOP_SCORE, PairTally, RedealsNeeded, SettingTally, Spread
+from solver.studies.reports.tallies import (
+    SAT_COUNTS,
+    TOP_SCORE,
+    PairTally,
+    RedealsNeeded,
+    SettingTally,
+    Spread,
+)
 from solver.studies.settings import Setting, distinct_names, families, labels
 from solver.studies.store.folder import Snapshot
 from solver.studies.store.manifest import Run
@@ -27,6 +34,8 @@ CASINO_STAKE = 52
 CASINO_PAY = 5
 # Finding a deal's features means dealing it again, so their figure rests on no more deals.
 SAMPLE_DEALS = 50_000
+# A smaller p-value is given as this, since it would soon underflow to 0.
+LEAST_P_VALUE = 1e-300
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,9 @@ class Mean:
             return None
         value = float(np.average(spread.values, weights=spread.found))
         return Mean(value, interval(spread.values, spread.at_least, spread.at_most))
+
+    def times(self, factor: float) -> "Mean":
+        return Mean(factor * self.value, Interval(*(factor * end for end in self.interval)))
 
     def casino_return(self) -> "Mean":
         """For a mean score, the mean profit on a game."""
@@ -71,6 +83,11 @@ class SettingSummary:
     def score(self) -> Mean | None:
         return Mean.of(self.tally.scores)
 
+    @property
+    def is_casino(self) -> bool:
+        """True if its rules are played for money."""
+        return self.setting.rules.preset_name == "casino" or self.setting.rules == PRESETS["casino"]
+
     def to_dict(self) -> dict[str, Any]:
         tally = self.tally
         record = {
@@ -93,7 +110,7 @@ class SettingSummary:
             casino = self.score and self.score.casino_return()
             record |= _mean_fields("casino_return", "casino", casino)
             record |= {"unproved": tally.unproved, "histogram": tally.scores.found.tolist()}
-        return record
+        return record | {name: getattr(tally, name) for name in SAT_COUNTS}
 
 
 @dataclass(frozen=True)
@@ -147,7 +164,9 @@ class PairSummary:
 
     @cached_property
     def p_value(self) -> float | None:
-        return None if self.nested or not self.counts.deals else mcnemar(self.counts)
+        if self.nested or not self.counts.deals:
+            return None
+        return max(mcnemar(self.counts), LEAST_P_VALUE)
 
     def to_dict(self) -> dict[str, Any]:
         record = {
@@ -191,6 +210,11 @@ class Summary:
     def ordered(self) -> list[SettingSummary]:
         entries = {entry.setting: entry for entry in self.settings}
         return [entries[setting] for setting in natural_order(list(entries))]
+
+    @cached_property
+    def at_casino(self) -> list[SettingSummary]:
+        """The settings for which money comes first."""
+        return [entry for entry in self.ordered if entry.is_casino and entry.score]
 
     @cached_property
     def shown(self) -> list[PairSummary]:
@@ -255,6 +279,12 @@ def summarise_stored(stored: Snapshot, baseline: str | None = None) -> Summary:
     manifest = stored.manifest
     summary = summarise(manifest.deals(), stored.blocks(), baseline)
     return replace(summary, runs=manifest.runs, seeds=manifest.seeds_by_dealer())
+
+
+def setting_labels(entries: Sequence[SettingSummary]) -> list[str]:
+    """Beside players, the solver is named too."""
+    mixed = any(entry.setting.player for entry in entries)
+    return [entry.label + ", solver" * (mixed and not entry.setting.player) for entry in entries]
 
 
 def possible_gaps(a: Setting, b: Setting) -> tuple[int, int]:

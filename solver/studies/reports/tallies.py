@@ -8,10 +8,21 @@ import numpy as np
 
 from solver.game.deals import seed_name
 from solver.studies.settings import Setting, without_redeals
-from solver.studies.store.rows import LOST, NONE, STUCK, UNKNOWN, VERDICTS, WON, Block, is_final
+from solver.studies.store.rows import (
+    ENGINES,
+    LOST,
+    NONE,
+    STUCK,
+    UNKNOWN,
+    VERDICTS,
+    WON,
+    Block,
+    is_final,
+)
 
 TOP_SCORE = 52
 HARDEST_KEPT = 10
+SAT_COUNTS = ("sat_cross_checked", "sat_confirmed")
 # Twenty steps a decade, for the running estimate and for the spread of nodes.
 STEPS = np.unique(np.round(10 ** (np.arange(361) / 20))).astype(np.int64)
 
@@ -64,6 +75,9 @@ class SettingTally:
     in_doubt: int = 0
     cross_checked: int = 0
     confirmed: int = 0
+    # Of those two, the losses that the SAT engine found. The search found the rest.
+    sat_cross_checked: int = 0
+    sat_confirmed: int = 0
     # The seeds whose loss a cross-check refuted. There should never be one.
     contradicted: list[int | str] = field(default_factory=list)
     set_aside: int = 0
@@ -97,9 +111,12 @@ class SettingTally:
         self.inferred += int((rows["inferred_from"] != NONE).sum())
         self.unproved += int((rows["optimal"] == 0).sum())
         self.in_doubt += int((rows["in_doubt"] == 1).sum())
-        tried = (rows["cross_checked"] == 1) | (rows["confirmed"] == 1)
-        self.cross_checked += int((tried & (rows["verdict"] == LOST)).sum())
-        self.confirmed += int((rows["confirmed"] == 1).sum())
+        confirmed, by_sat = rows["confirmed"] == 1, rows["engine"] == ENGINES.index("sat")
+        tried = ((rows["cross_checked"] == 1) | confirmed) & (rows["verdict"] == LOST)
+        self.cross_checked += int(tried.sum())
+        self.confirmed += int(confirmed.sum())
+        self.sat_cross_checked += int((tried & by_sat).sum())
+        self.sat_confirmed += int((confirmed & by_sat).sum())
         scored = rows[rows["score"] != NONE]
         self.scores.add(scored["score"], scored["score"], _score_bound(scored))
         searched = rows["nodes"] != NONE
@@ -167,6 +184,8 @@ class PairTally:
         self.scores = Spread(-TOP_SCORE, TOP_SCORE) if scored else None
 
     def add(self, a: np.ndarray, b: np.ndarray, both: np.ndarray) -> None:
+        if not both.any():
+            return
         one, other = (np.where(rows["verdict"] == STUCK, LOST, rows["verdict"]) for rows in (a, b))
         self.verdicts += np.bincount((3 * one + other)[both], minlength=9).reshape(3, 3)
         if self.scores is not None:

@@ -34,7 +34,7 @@ def summary():
 
 
 def test_the_redeals_figure_draws_each_rate_and_interval_from_fewest_to_unlimited(summary):
-    (axes,) = plots.redeals(summary.settings).axes
+    (axes,) = next(plots.plots(summary)).figure.axes
     assert [label.get_text() for label in axes.get_xticklabels()] == ["2", "unlimited"]
     line, _, (bars,) = axes.containers[0]
     assert list(line.get_ydata()) == [0.6, 0.9]

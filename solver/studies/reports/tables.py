@@ -1,0 +1,216 @@
+"""A report's tables, which the text, the page and Python share."""
+
+from collections.abc import Sequence
+
+from solver.formats.quantities import seconds_text
+from solver.game.rules import option_text
+from solver.intervals import Interval
+from solver.studies.reports.comparisons import PLAYER, PRESET, one_difference, value_of
+from solver.studies.reports.prose import mean_span, points, points_span
+from solver.studies.reports.summary import (
+    CASINO_PAY,
+    Mean,
+    PairSummary,
+    SettingSummary,
+    Summary,
+    setting_labels,
+)
+from solver.studies.reports.table import INTERVAL, NO_VALUE, Cell, ReportTable, count, word
+from solver.studies.reports.tallies import RedealsNeeded
+
+
+def every_table(summary: Summary) -> list[ReportTable]:
+    return [*tables(summary), *effort_tables(summary), rules_table(summary)]
+
+
+def tables(summary: Summary) -> list[ReportTable]:
+    """Each table of estimates that has a row. Money comes first."""
+    solver = [entry for entry in summary.ordered if entry.setting.task != "play"]
+    players = [entry for entry in summary.ordered if entry.setting.task == "play"]
+    mixed = bool(players) or len({entry.setting.task for entry in solver}) > 1
+    for_money = [pair for pair in summary.shown if pair.a.is_casino and pair.b.is_casino]
+    every = [
+        _money_table(summary.at_casino),
+        _money_pair_table(for_money, mixed),
+        _rate_table("players", "Games won without seeing hidden cards", players, ["stuck"]),
+        _rate_table("winnable", "Winnable deals", solver, ["lost", "undecided"]),
+        score_table(summary.ordered),
+        _pair_table(summary.shown, mixed),
+        _score_pair_table(summary.shown, mixed),
+        _redeals_table(summary.shown_redeals_needed),
+    ]
+    return [table for table in every if table.cells]
+
+
+def effort_tables(summary: Summary) -> list[ReportTable]:
+    """What the rows cost. A few of the hardest seeds are given for each setting."""
+    costs, hardest = [], []
+    for entry in summary.ordered:
+        tally, label = entry.tally, word(entry.label)
+        if searches := int(tally.effort.sum()):
+            nodes = Cell(tally.nodes / searches, f"{tally.nodes / searches:,.0f}")
+            times = _time(tally.seconds / searches), _time(tally.seconds)
+            costs.append([label, count(searches), count(tally.inferred), nodes, *times])
+        if entry.setting.player:
+            continue
+        for deal in tally.hardest[: max(3, 12 // len(summary.settings))]:
+            verdict = word(deal.verdict.replace("unknown", "undecided"))
+            hardest.append(
+                [label, word(deal.seed), verdict, count(deal.nodes), _time(deal.seconds)]
+            )
+    cost_columns = ["setting", "searches", "inferred", "mean nodes", "mean time", "total time"]
+    seed_columns = ["setting", "seed", "verdict", "nodes", "time"]
+    every = [
+        ReportTable("effort", "Search effort", cost_columns, costs),
+        ReportTable("hardest", "The hardest seeds", seed_columns, hardest),
+    ]
+    return [table for table in every if table.cells]
+
+
+def rules_table(summary: Summary) -> ReportTable:
+    rule_sets = list(dict.fromkeys(entry.setting.rules for entry in summary.ordered))
+    columns = ["rules", *(option.replace("_", " ") for option in rule_sets[0].to_dict())]
+    cells = [
+        [word(rules.name), *(Cell(value, option_text(value)) for value in rules.to_dict().values())]
+        for rules in rule_sets
+    ]
+    return ReportTable("rules", "The rules in full", columns, cells)
+
+
+def score_table(entries: Sequence[SettingSummary]) -> ReportTable:
+    cells = [
+        [word(e.label), _unproved(e), *_mean(e.score), *_mean(e.score.casino_return(), "+")]
+        for e in entries
+        if e.score
+    ]
+    columns = ["setting", "not proved", "mean", INTERVAL, "casino return", INTERVAL]
+    return ReportTable("scores", "Scores: cards on the foundations", columns, cells)
+
+
+def _money_table(entries: Sequence[SettingSummary]) -> ReportTable:
+    cells = [
+        [word(label), count(e.tally.deals), _unproved(e), *_mean(e.score.casino_return(), "+")]
+        for e, label in zip(entries, setting_labels(entries), strict=True)
+        if e.score
+    ]
+    columns = ["setting", "deals", "not proved", "casino return", INTERVAL]
+    return ReportTable("money", "Money: the mean profit on a game", columns, cells)
+
+
+def _money_pair_table(pairs: Sequence[PairSummary], mixed: bool) -> ReportTable:
+    cells = [
+        [
+            word(_change_text(p, mixed)),
+            count(p.counts.deals),
+            *_mean(p.score.times(CASINO_PAY), "+"),
+        ]
+        for p in pairs
+        if p.score
+    ]
+    columns = ["change", "deals", "profit", INTERVAL]
+    return ReportTable("money-pairs", "Money compared on the same deals", columns, cells)
+
+
+def _rate_table(
+    name: str, title: str, entries: Sequence[SettingSummary], others: list[str]
+) -> ReportTable:
+    if any(entry.tally.confirmed for entry in entries):
+        others = [*others, "confirmed"]
+    cells = []
+    for entry in entries:
+        tally = entry.tally
+        counts = [tally.lost, tally.unknown, tally.confirmed][: len(others)]
+        span = Cell(entry.interval, points_span(entry.interval, tally.deals, "%"))
+        rate = Cell(None) if entry.rate is None else _share(entry.rate, tally.deals)
+        cells.append(
+            [word(entry.label), *map(count, (tally.deals, tally.won, *counts)), rate, span]
+        )
+    return ReportTable(name, title, ["setting", "deals", "won", *others, "rate", INTERVAL], cells)
+
+
+def _pair_table(pairs: Sequence[PairSummary], mixed: bool) -> ReportTable:
+    sizes = {pair.counts.deals for pair in pairs}
+    same = f"same {min(sizes):,}" if len(sizes) == 1 else "same"
+    cells = []
+    for pair in pairs:
+        counts, difference, (low, high) = pair.counts, pair.difference or 0, pair.interval
+        cells.append(
+            [
+                word(_change_text(pair, mixed)),
+                count(counts.deals) if len(sizes) > 1 else Cell(counts.deals),
+                *map(count, (counts.lost_won, counts.won_lost)),
+                count(counts.undecided) if counts.undecided else Cell(0),
+                Cell(100 * difference, points(difference, counts.deals, "+")),
+                Cell(
+                    Interval(100 * low, 100 * high),
+                    points_span(pair.interval, counts.deals, sign="+"),
+                ),
+                Cell(pair.p_value, _p_text(pair.p_value)),
+            ]
+        )
+    columns = ["change", "deals", "gained", "lost", "undecided", "points", INTERVAL, "p"]
+    title = f"Wins compared on the {same} deals, in percentage points"
+    return ReportTable("pairs", title, columns, cells)
+
+
+def _score_pair_table(pairs: Sequence[PairSummary], mixed: bool) -> ReportTable:
+    cells = [[word(_change_text(p, mixed)), *_mean(p.score, "+")] for p in pairs if p.score]
+    title = "Mean scores compared on the same deals"
+    return ReportTable("score-pairs", title, ["change", "cards", INTERVAL], cells)
+
+
+def _redeals_table(needs: Sequence[RedealsNeeded]) -> ReportTable:
+    title = "The fewest redeals that win a deal"
+    if len(needs) == 1:
+        title += f", under {needs[0].name} ({needs[0].deals:,} deals)"
+    cells = [
+        [
+            word(needed.name) if len(needs) > 1 else Cell(needed.name),
+            word(redeals),
+            count(deals),
+            _share(deals / needed.deals, needed.deals),
+        ]
+        for needed in needs
+        for redeals, deals in needed.counts().items()
+        if deals
+    ]
+    return ReportTable("fewest-redeals", title, ["rules", "redeals", "deals", "share"], cells)
+
+
+def _change_text(pair: PairSummary, mixed: bool) -> str:
+    """Such as `whizz, expert: redeals 2 to unlimited`. Only `mixed` studies say who."""
+    a, b = pair.a.setting, pair.b.setting
+    thing = one_difference(a, b) or ""
+    option = thing.replace("_", "-")
+    words = [word for word in a.rules.name.split() if not word.startswith(f"{option}=")]
+    if thing == PRESET:
+        words = list(dict.fromkeys(words[1:] + b.rules.name.split()[1:]))
+    who = "best score" if a.task == "best-score" else a.who
+    shared = [" ".join(words), who * (mixed and thing != PLAYER)]
+    change = " to ".join(option_text(value_of(side, thing)) for side in (a, b))
+    if thing not in (PLAYER, PRESET):
+        change = f"{option} {change}"
+    return ": ".join(filter(None, [", ".join(filter(None, shared)), change]))
+
+
+def _mean(mean: Mean, sign: str = "") -> list[Cell]:
+    return [
+        Cell(mean.value, f"{mean.value:{sign}z.2f}"),
+        Cell(mean.interval, mean_span(mean, sign)),
+    ]
+
+
+def _share(share: float, deals: int) -> Cell:
+    return Cell(share, f"{points(share, deals)}%")
+
+
+def _unproved(entry: SettingSummary) -> Cell:
+    return Cell(0) if entry.setting.player else count(entry.tally.unproved)
+
+
+def _time(seconds: float | None) -> Cell:
+    return Cell(None) if seconds is None else Cell(seconds, seconds_text(seconds))
+
+
+def _p_text(p_value: float | None) -> str:
+    return NO_VALUE if p_value is None else "<0.0001" if p_value < 0.0001 else f"{p_value:.4f}"
