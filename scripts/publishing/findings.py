@@ -2,31 +2,32 @@
 
 from pathlib import Path
 
-from publishing.plan import MAIN_PRESETS, STUDIES
+from publishing.plan import MAIN_PRESETS
 from solver.errors import InputError
-from solver.game.deals import DEFAULT_DEALER
 from solver.game.rules import Rules
 from solver.studies.reports.prose import warnings
-from solver.studies.reports.summary import PairSummary, SettingSummary, summarise_stored
-from solver.studies.running.request import study_settings
-from solver.studies.settings import Setting
+from solver.studies.reports.summary import PairSummary, SettingSummary, Summary, summarise_stored
 from solver.studies.store.folder import Snapshot
 
-# The studies that are read as one, so that their settings can be paired. A setting's figures come
-# from the first group that has it.
+# The folders that are read as one, so that their settings can be paired.
 _GROUPS = {
     **{preset: (preset, f"{preset}-changes") for preset in MAIN_PRESETS},
     "presets": ("strict", "presets", "aisleriot"),
     "scores": ("scores",),
-    "players": tuple(name for name in STUDIES if name.startswith("players")),
+    "players": ("players*",),
+    "casino": ("casino*",),
 }
 
 
 class Findings:
     def __init__(self, studies: Path) -> None:
+        self.folders = {
+            group: found
+            for group, patterns in _GROUPS.items()
+            if (found := [path for pattern in patterns for path in sorted(studies.glob(pattern))])
+        }
         self.groups = {
-            group: summarise_stored(Snapshot.of(studies / name for name in names))
-            for group, names in _GROUPS.items()
+            group: summarise_stored(Snapshot.of(folders)) for group, folders in self.folders.items()
         }
         for group, summary in self.groups.items():
             if faults := warnings(summary):
@@ -34,19 +35,31 @@ class Findings:
         self.entries = [entry for summary in self.groups.values() for entry in summary.settings]
 
     def rate(self, rules: Rules, player: str | None = None) -> SettingSummary:
-        """The solver's, or a player's."""
-        return next(entry for entry in self.entries if entry.setting == _setting(rules, player))
+        """The solver's, or a player's, from the study with the most deals."""
+        return _largest(self.entries, rules, player)
 
     def pair(self, a: Rules, b: Rules, player: str | None = None) -> PairSummary:
         """Differences are b's less a's, whichever was stored first."""
-        return self.groups["players" if player else a.preset_name].pair(
-            _setting(a, player), _setting(b, player)
-        )
+        return _pair(self.groups["players" if player else a.preset_name], (a, player), (b, player))
 
     def redeals_gain(self, preset: str, player: str | None = None) -> PairSummary:
         two, unlimited = (Rules.preset(preset, redeals=count) for count in (2, "unlimited"))
         return self.pair(two, unlimited, player)
 
+    def solvers_lead(self, rules: Rules, player: str) -> PairSummary:
+        """The solver is b, on the player's own deals."""
+        return _pair(self.groups["players"], (rules, player), (rules, None))
 
-def _setting(rules: Rules, player: str | None) -> Setting:
-    return study_settings([rules], DEFAULT_DEALER, players=[player] if player else [])[0]
+
+def _pair(summary: Summary, *sides: tuple[Rules, str | None]) -> PairSummary:
+    a, b = (_largest(summary.settings, *side).setting for side in sides)
+    return summary.pair(a, b)
+
+
+def _largest(entries: list[SettingSummary], rules: Rules, player: str | None) -> SettingSummary:
+    fitting = [e for e in entries if (e.setting.rules, e.setting.player) == (rules, player)]
+    if not fitting:
+        raise InputError(f"no study has {player or 'the solver'} under {rules.name}.")
+    if player and len(fitting) > 1:
+        raise InputError(f"the studies have more than one {player} under {rules.name}.")
+    return max(fitting, key=lambda entry: entry.tally.deals)

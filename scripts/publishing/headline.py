@@ -1,38 +1,48 @@
-"""The README's answer: the ceiling and the real player, at 2 and unlimited redeals."""
+"""The README's answer: the real player and the ceiling, at 2 and unlimited redeals."""
 
-import textwrap
+import math
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from publishing import casino, markdown
 from publishing.findings import Findings
 from publishing.plan import MAIN_PRESETS, varied
-from solver.studies.reports.plots import errors
+from solver.studies.reports.figures.measures import WINS
 from solver.studies.reports.summary import SettingSummary
 
 _PLAYER = "expert"
 _RULES = {"whizz": "draw 1, shuffled redeals", "classic": "draw 3, order kept"}
 _BARS = {
-    None: ("the ceiling: a solver that sees every card", "#0072B2"),
     _PLAYER: ("a program that sees no hidden card", "#E69F00"),
+    None: ("the ceiling: a solver that sees every card", "#0072B2"),
 }
 
 
 def sentences(findings: Findings) -> str:
-    said: list[str] = []
-    gains = []
+    played, ceilings, gains = [], [], []
     for preset in MAIN_PRESETS:
-        ceiling, player = (_rates_text(*_entries(findings, preset, who)) for who in _BARS)
-        program = "that program" if said else "a program that sees no hidden card"
-        said.append(
-            f"Under `{preset}` ({_RULES[preset]}), the share of deals that can be won is "
-            f"{ceiling}, while {program} wins {player}."
+        real, most = (_entries(findings, preset, who) for who in _BARS)
+        played.append(
+            f"{real[0].rate:.1%} of games under `{preset}` ({_RULES[preset]}) with 2 redeals, and "
+            f"{real[1].rate:.1%} with unlimited redeals"
         )
-        most, real = (100 * (findings.redeals_gain(preset, who).difference or 0) for who in _BARS)
-        gain = f"{most:.1f} points for the ceiling and {real:.1f} points for the player"
-        gains.append(f"{gain} under `{preset}`")
-    said.append(f"On the same deals, unlimited redeals add {', and '.join(gains)}.")
-    return textwrap.fill(" ".join(said), 100)
+        ceilings.append(f"{most[0].rate:.1%} and {most[1].rate:.1%} under `{preset}`")
+        gain, most_gain = (findings.redeals_gain(preset, who).difference or 0 for who in _BARS)
+        gains.append(
+            f"{100 * gain:.1f} points for the player and {100 * most_gain:.1f} for the ceiling "
+            f"under `{preset}`"
+        )
+    real_margin, ceiling_margin = (_margin(findings, who) for who in _BARS)
+    rates = markdown.paragraph(
+        f"A program that sees only what a person would wins {'. It wins '.join(played)}.",
+        "The ceiling is the share of deals that a solver wins when it sees every card:",
+        f"{', and '.join(ceilings)}.",
+        f"The 95% intervals are within ±{real_margin:.1f} points for the player and",
+        f"±{ceiling_margin:.1f} for the ceiling.",
+        f"On the same deals, unlimited redeals add {', and '.join(gains)}.",
+    )
+    return f"{rates}\n\n{markdown.paragraph(*casino.sentences(findings))}"
 
 
 def figure(findings: Findings) -> Figure:
@@ -41,8 +51,8 @@ def figure(findings: Findings) -> Figure:
     for axes, preset in zip(panels, MAIN_PRESETS, strict=True):
         for shift, (who, (label, colour)) in zip((-0.2, 0.2), _BARS.items(), strict=True):
             entries, places = _entries(findings, preset, who), (shift, 1 + shift)
-            rates = [entry.rate or 0 for entry in entries]
-            bars = axes.bar(places, rates, 0.38, color=colour, label=label, yerr=errors(entries))
+            rates, errors = WINS.values(entries), WINS.errors(entries)
+            bars = axes.bar(places, rates, 0.38, color=colour, label=label, yerr=errors)
             axes.bar_label(bars, fmt="{:.1%}", padding=3)
         axes.set_title(f"{preset}: {_RULES[preset]}", fontsize=11)
         axes.set_xticks([0, 1], ["2 redeals", "unlimited"])
@@ -59,5 +69,7 @@ def _entries(findings: Findings, preset: str, who: str | None) -> list[SettingSu
     return [findings.rate(rules, who) for rules in varied(preset, redeals=[2, "unlimited"])]
 
 
-def _rates_text(two: SettingSummary, unlimited: SettingSummary) -> str:
-    return f"{two.rate:.1%} with 2 redeals and {unlimited.rate:.1%} with unlimited redeals"
+def _margin(findings: Findings, who: str | None) -> float:
+    """The furthest that any of the intervals reaches from its rate, in points, rounded up."""
+    entries = [entry for preset in MAIN_PRESETS for entry in _entries(findings, preset, who)]
+    return math.ceil(1000 * WINS.errors(entries).max()) / 10

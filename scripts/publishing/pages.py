@@ -9,7 +9,11 @@ from publishing.findings import Findings
 from publishing.plan import BY_REDEALS
 from publishing.tables import blocks, csv_files
 from solver.game.rules import PRESETS
-from solver.studies.reports import plots
+from solver.studies.reports.figures.deals import scores
+from solver.studies.reports.figures.estimates import by_setting
+from solver.studies.reports.figures.swept import curve
+from solver.studies.reports.plots import Plot
+from solver.studies.reports.sweeps import Sweep
 
 PAGES = (Path("README.md"), Path("results/README.md"))
 _BLOCK = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -32,12 +36,12 @@ def images(findings: Findings) -> dict[Path, bytes]:
     by_preset = [replace(findings.rate(rules), label=name) for name, rules in PRESETS.items()]
     figures = {
         "headline": headline.figure(findings),
-        "redeals": plots.redeals(by_redeals),
-        "presets": plots.rates(sorted(by_preset, key=lambda entry: -(entry.rate or 0))),
-        "scores": plots.scores(findings.groups["scores"].settings),
+        "redeals": curve(Sweep.of(by_redeals, "redeals")),
+        "presets": by_setting(sorted(by_preset, key=lambda entry: -(entry.rate or 0))),
+        "scores": scores(findings.groups["scores"].settings),
     }
     return {
-        Path("results", "figures", f"{name}.png"): plots.Plot(name, "", figure).image("png")
+        Path("results", "figures", f"{name}.png"): Plot(name, "", figure).image("png")
         for name, figure in figures.items()
     }
 

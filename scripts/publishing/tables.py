@@ -1,22 +1,24 @@
 """The generated parts of the pages, as Markdown, and the summary CSVs."""
 
-from collections.abc import Iterable, Sequence
-
 import pandas as pd
 
-from publishing import headline
+from publishing import casino, headline, markdown
 from publishing.findings import Findings
 from publishing.plan import BY_REDEALS, CHANGES, MAIN_PRESETS, PLAYERS
-from solver.game.rules import PRESETS
+from solver.game.rules import PRESETS, Rules
+from solver.intervals import Interval, wilson
 from solver.studies.reports.findings import pair_finding
 from solver.studies.reports.prose import points, points_span
-from solver.studies.reports.report import score_table
 from solver.studies.reports.summary import SettingSummary
+from solver.studies.reports.tables import score_table
+from solver.studies.reports.tallies import SAT_COUNTS
 
 # The per cent winnable, and its 95% margin. The first two are Blake and Gent's (JAIR 85, 2026;
 # arXiv 1906.12314). The third is Jan Wolter's, with the margin of his million deals.
 PUBLISHED = {"classic": (71.245, 0.031), "strict": (67.562, 0.034), "storehouse": (43.81, 0.097)}
-_RATE_HEADER = ["winnable", "deals", "undecided", "losses confirmed"]
+_RATE_HEADER = ["winnable", "deals", "undecided"]
+# The columns of settings.csv that came after its first release, and so go last.
+_LATER = ["network", "goal", "player_hash", *SAT_COUNTS, "studies"]
 
 
 def blocks(findings: Findings) -> dict[str, str]:
@@ -25,22 +27,55 @@ def blocks(findings: Findings) -> dict[str, str]:
     scores = score_table(findings.groups["scores"].settings)
     return {
         "headline": headline.sentences(findings),
+        "players": players(findings),
+        "casino": casino.section(findings),
+        "confirmed": confirmed(findings),
         "redeal-findings": "\n".join(f"- {pair_finding(pair)}" for pair in gains),
         "redeals": redeals(findings),
         "presets": presets(findings),
         "changes": changes(findings),
-        "scores": _markdown(scores.header, scores.rows),
+        "scores": markdown.table(scores.header, scores.rows),
     }
 
 
-def redeals(findings: Findings) -> str:
-    rows = []
+def players(findings: Findings) -> str:
+    """A row is on the deals of the strongest player. A figure that is on others says so."""
+    best, rows = PLAYERS[-1], []
     for rules in BY_REDEALS:
-        count = f"**{rules.redeals}**" if rules in PRESETS.values() else str(rules.redeals)
-        played = (_rate(findings.rate(rules, player)) for player in PLAYERS)
-        rows.append([f"`{rules.preset_name}`", count, *_rate_cells(findings.rate(rules)), *played])
-    header = ["rules", "redeals", *_RATE_HEADER, *(f"`{player}` wins" for player in PLAYERS)]
-    return _markdown(header, rows, labels=2)
+        deals, lead = findings.rate(rules, best).tally.deals, findings.solvers_lead(rules, best)
+        entries = [findings.rate(rules, player) for player in PLAYERS]
+        both, won, unknown = lead.counts.deals, lead.counts.b_won, lead.counts.b_unknown
+        figures = [
+            *((_rate(entry), entry.tally.deals) for entry in entries),
+            (_estimate(won / both, wilson(won, both, unknown), both), both),
+            (_estimate(lead.difference or 0, lead.interval, both, unit=""), both),
+        ]
+        cells = (text + f" on {size:,}" * (size != deals) for text, size in figures)
+        rows.append([*_redeals_cells(rules), f"{deals:,}", *cells])
+    header = ["rules", "redeals", "deals", *(f"`{player}` wins" for player in PLAYERS)]
+    header += ["the solver wins", f"its lead over `{best}`, in points"]
+    return markdown.table(header, rows, labels=2)
+
+
+def redeals(findings: Findings) -> str:
+    rows = [[*_redeals_cells(rules), *_rate_cells(findings.rate(rules))] for rules in BY_REDEALS]
+    return markdown.table(["rules", "redeals", *_RATE_HEADER], rows, labels=2)
+
+
+def confirmed(findings: Findings) -> str:
+    def share(borne_out: int, tried: int) -> str:
+        # Rounded down, so that 100% means all.
+        per_cent = 1000 * borne_out // max(tried, 1) / 10
+        return f"{borne_out:,} of {tried:,} ({per_cent:g}%)" if tried else "none"
+
+    rows = []
+    for rules in dict.fromkeys([*BY_REDEALS, *PRESETS.values()]):
+        if (tally := findings.rate(rules).tally).cross_checked:
+            by_sat = tally.sat_confirmed, tally.sat_cross_checked
+            by_search = tally.confirmed - by_sat[0], tally.cross_checked - by_sat[1]
+            rows.append([*_redeals_cells(rules), share(*by_search), share(*by_sat)])
+    header = ["the search's losses confirmed", "the SAT engine's losses confirmed"]
+    return markdown.table(["rules", "redeals", *header], rows, labels=2)
 
 
 def presets(findings: Findings) -> str:
@@ -49,7 +84,7 @@ def presets(findings: Findings) -> str:
         [f"`{name}`", *_rate_cells(findings.rate(rules)), published.get(name, "")]
         for name, rules in PRESETS.items()
     ]
-    return _markdown(["rules", *_RATE_HEADER, "published"], rows)
+    return markdown.table(["rules", *_RATE_HEADER, "published"], rows)
 
 
 def changes(findings: Findings) -> str:
@@ -57,24 +92,26 @@ def changes(findings: Findings) -> str:
     for rules in CHANGES["whizz"] + CHANGES["classic"]:
         preset, change = rules.name.split()
         pair = findings.pair(PRESETS[preset], rules)
-        deals, won = pair.counts.deals, pair.b.tally.won
-        # The preset has every seed that its change has, so this is its rate on just those.
+        deals, won = pair.counts.deals, pair.counts.b_won
         rates = [f"{points(wins / deals, deals)}%" for wins in (won - pair.counts.net_wins, won)]
         gain = points(pair.difference or 0, deals, "+"), points_span(pair.interval, deals, sign="+")
         counts = f"{deals:,}", f"{pair.counts.undecided:,}"
         rows.append([f"`{preset}`", f"`--{change.replace('=', ' ')}`", *rates, *gain, *counts])
     header = ["from", "change", "before", "after", "points gained", "95% interval"]
-    return _markdown([*header, "deals", "undecided"], rows, labels=2)
+    return markdown.table([*header, "deals", "undecided"], rows, labels=2)
 
 
 def csv_files(findings: Findings) -> dict[str, str]:
     """The text of each summary CSV, by its file name."""
-    settings = pd.DataFrame(entry.to_dict() for entry in findings.entries)
+    settings, pairs = [], []
+    for group, summary in findings.groups.items():
+        source = {"studies": " ".join(folder.name for folder in findings.folders[group])}
+        settings += [entry.to_dict() | source for entry in summary.settings]
+        pairs += [pair.to_dict() | source for pair in summary.shown]
     nested = ["rules", "hardest", "histogram", "asked", "set_aside", "contradicted"]
-    pairs = (pair for summary in findings.groups.values() for pair in summary.shown)
     frames = {
-        "settings.csv": settings.drop(columns=nested),
-        "pairs.csv": pd.DataFrame(pair.to_dict() for pair in pairs),
+        "settings.csv": _later_last(pd.DataFrame(settings).drop(columns=nested)),
+        "pairs.csv": _later_last(pd.DataFrame(pairs)),
     }
     return {
         name: frame.convert_dtypes().to_csv(index=False, float_format="%.6g", lineterminator="\n")
@@ -82,19 +119,24 @@ def csv_files(findings: Findings) -> dict[str, str]:
     }
 
 
+def _later_last(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame[sorted(frame.columns, key=lambda name: name in _LATER)]
+
+
+def _estimate(share: float, interval: Interval, deals: int, unit: str = "%") -> str:
+    return f"{points(share, deals)}{unit} ({points_span(interval, deals)})"
+
+
 def _rate(entry: SettingSummary) -> str:
-    deals = entry.tally.deals
-    return f"{points(entry.rate or 0, deals)}% ({points_span(entry.interval, deals)})"
+    return _estimate(entry.rate or 0, entry.interval, entry.tally.deals)
 
 
 def _rate_cells(entry: SettingSummary) -> list[str]:
     tally = entry.tally
     share = f" ({points(tally.unknown / tally.deals, tally.deals)}%)" if tally.unknown else ""
-    confirmed = f"{tally.confirmed:,} of {tally.cross_checked:,}" if tally.cross_checked else ""
-    return [_rate(entry), f"{tally.deals:,}", f"{tally.unknown:,}{share}", confirmed]
+    return [_rate(entry), f"{tally.deals:,}", f"{tally.unknown:,}{share}"]
 
 
-def _markdown(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> str:
-    """The first `labels` columns hold names, and the rest hold numbers."""
-    sides = ["---"] * labels + ["---:"] * (len(header) - labels)
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, sides, *rows))
+def _redeals_cells(rules: Rules) -> list[str]:
+    count = f"**{rules.redeals}**" if rules in PRESETS.values() else str(rules.redeals)
+    return [f"`{rules.preset_name}`", count]

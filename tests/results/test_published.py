@@ -2,6 +2,7 @@
 
 import functools
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,15 +12,16 @@ from publishing import pages, tables
 from publishing.findings import Findings
 from publishing.plan import STUDIES
 from solver.game.rules import PRESETS
+from solver.studies.reports.export import to_frame
 from solver.studies.running.pending import Pending
 from solver.studies.settings import distinct_names
 from solver.studies.store.folder import Snapshot
-from solver.studies.store.manifest import Manifest
 
 ROOT = Path(__file__).parents[2]
 STORED = ROOT / "results" / "studies"
 PRESENT = sorted(path.name for path in STORED.iterdir())
 SAMPLE = 12
+SAMPLE_SEEDS = 100_000
 SAMPLE_NODES = 20_000
 
 
@@ -67,7 +69,10 @@ def test_a_study_has_just_the_settings_and_seeds_of_the_plan_and_lacks_no_row(na
 @pytest.mark.slow
 @pytest.mark.parametrize("name", PRESENT)
 def test_a_sample_of_seeds_solves_the_same(name):
-    rows, settings = solver.load_study(STORED / name), Manifest.read(STORED / name).settings
+    stored = Snapshot.of([STORED / name])
+    # All the rows of the largest study would not fit in memory.
+    early = tuple(group for group in stored.groups if group.first <= SAMPLE_SEEDS)
+    rows, settings = to_frame(replace(stored, groups=early)), stored.manifest.settings
     for setting, label in zip(settings, distinct_names(settings), strict=True):
         mine = rows[(rows.setting == label) & (rows.verdict != "unknown")]
         quick = mine if setting.player else mine[mine.nodes.fillna(0) < SAMPLE_NODES]

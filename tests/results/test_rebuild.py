@@ -26,7 +26,7 @@ def test_the_quick_mode_makes_every_file_from_its_own_deals(tmp_path):
     assert files_in(tmp_path / "results") >= files_in(ROOT / "results")
     assert {path.name for path in (tmp_path / "results" / "studies").iterdir()} == set(STUDIES)
     assert set(pd.read_csv(tmp_path / "results" / "settings.csv").deals) == {2}
-    assert "points for the player under `classic`." in " ".join(
+    assert "for the ceiling under `classic`." in " ".join(
         (tmp_path / "README.md").read_text(encoding="utf-8").split()
     )
 
