@@ -14,7 +14,7 @@ from solver.studies.settings import Setting
 from tests.studies.synthetic import CLASSIC, GREEDY, row, store_rows, verdicts
 
 BEST = Setting(PRESETS["casino"], task="best-score")
-EXPERT = replace(GREEDY, player="expert")
+EXPERT = replace(GREEDY, player="expert", network="classic-0a", goal="win")
 
 
 def store_scores(folder, setting, scores, deals):
@@ -32,13 +32,16 @@ def store_games(folder, setting, letters):
 @pytest.mark.parametrize(
     ("scores", "opening"),
     [
-        ((8, 10), "the house wins against our players. For a stake of 52, our best, `expert`, los"),
+        (
+            (8, 10),
+            "the house wins against our players. For a stake of 52, our best, `expert goal=s",
+        ),
         ((12, 14), "the house can be beaten without seeing a hidden card."),
         ((1, 20), "our games do not show whether the house wins."),
     ],
 )
 def test_whether_the_house_wins_follows_the_best_player(tmp_path, scores, opening):
-    store_scores(tmp_path / "casino", replace(EXPERT, rules=BEST.rules), scores, 300)
+    store_scores(tmp_path / "casino", replace(EXPERT, rules=BEST.rules, goal="score"), scores, 300)
     store_scores(tmp_path / "casino", replace(GREEDY, rules=BEST.rules), (3, 5), 300)
     store_scores(tmp_path / "casino", BEST, (20, 22), 10)
     store_scores(tmp_path / "scores", BEST, (20, 24), 200)

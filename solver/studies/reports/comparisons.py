@@ -114,6 +114,8 @@ def _fits(setting: Setting, words: list[str]) -> bool:
     """A name may leave out the preset, or spell out a value that is the preset's own."""
     things = _things(setting) | {PLAYER: setting.player, "dealer": setting.dealer}
     for word in words:
+        if word in setting.name.lower().split():
+            continue
         thing, equals, text = word.partition("=")
         thing = thing.replace("-", "_")
         if not equals:

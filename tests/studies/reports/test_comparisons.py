@@ -89,6 +89,12 @@ def test_the_baseline_is_the_one_named_or_else_the_presets_own_rules(name, redea
     assert all(found.baseline in (pair.a, pair.b) for pair in found.shown)
 
 
+def test_a_player_may_be_named_as_the_baseline_by_what_sets_it_apart():
+    expert = replace(TWO, task="play", player="expert", network="whizz-0a", goal="win")
+    found = summary({expert: "ws", replace(expert, goal="score"): "ss"}, "goal=score")
+    assert found.baseline.name == "whizz player=expert goal=score"
+
+
 def test_without_the_presets_own_rules_the_first_setting_is_the_baseline():
     rows = {whizz(redeals=3): "w", whizz(redeals=1): "w"}
     assert report_record(summary(rows))["baseline"] == "whizz redeals=3"

@@ -74,6 +74,14 @@ def test_against_effort_the_solver_is_a_level():
     assert list(figure.axes[0].lines[-1].get_ydata()) == [0.9, 0.9]
 
 
+def test_the_expert_is_one_curve_though_each_rule_set_has_its_own_network():
+    games = {
+        replace(whizz(redeals=n), task="play", player="expert", network=f"whizz-0{n}"): wins(n, "s")
+        for n in (1, 2)
+    }
+    assert legend(drawn(games)["redeals"]) == ["whizz: expert"]
+
+
 def test_convergence_draws_every_setting_or_says_that_it_does_not(grid):
     assert (len(legend(grid["convergence"])), grid["convergence"].get_suptitle()) == (15, "")
     figure = drawn({whizz(draw=draw): wins(5) for draw in range(30, 0, -1)})["convergence"]
