@@ -72,4 +72,4 @@ def _entries(findings: Findings, preset: str, who: str | None) -> list[SettingSu
 def _margin(findings: Findings, who: str | None) -> float:
     """The furthest that any of the intervals reaches from its rate, in points, rounded up."""
     entries = [entry for preset in MAIN_PRESETS for entry in _entries(findings, preset, who)]
-    return math.ceil(1000 * WINS.errors(entries).max()) / 10
+    return math.ceil(1000 * float(WINS.errors(entries).max())) / 10
