@@ -52,16 +52,11 @@ class Game:
         ]
         if self.rules.from_foundations:
             cards += [self._foundation_top(suit) for suit in range(4) if self.foundations[suit]]
-        ranks_wanted = [
-            (number, ((column[-1] >> 2) - 1) % 13 if column else None)
-            for number, column in enumerate(self.columns, 1)
-        ]
-        moves += [
-            Move("column", card, number)
-            for card in cards
-            for number, rank in ranks_wanted
-            if rank is None or card >> 2 == rank
-        ]
+        takers: list[tuple[int, ...]] = [()] * 13
+        for number, column in enumerate(self.columns, 1):
+            for rank in [((column[-1] >> 2) - 1) % 13] if column else range(13):
+                takers[rank] += (number,)
+        moves += [Move("column", card, number) for card in cards for number in takers[card >> 2]]
         return [move for move in (*moves, DRAW, REDEAL) if self.objection(move) is None]
 
     def objection(self, move: Move) -> str | None:

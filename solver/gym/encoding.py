@@ -5,7 +5,7 @@ start the foundations in every deal, and nothing has to be learnt once for each 
 
 An observation is planes of 52 slots and then four counts, all from 0 to 1:
 
-    up | unseen | any order | reserve | stock | waste | top | depth | column 1 | ... | counts
+    up | unseen | any order | reserve | stock | waste | column 1 | ... | top | depth | counts
 
 The actions are:
 
@@ -14,6 +14,7 @@ The actions are:
 
 import operator
 from collections.abc import Iterable
+from itertools import chain
 from typing import SupportsIndex
 
 import numpy as np
@@ -23,15 +24,21 @@ from solver.errors import InputError
 from solver.game.cards import DECK
 from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.partial import PartialPosition
-from solver.game.rules import Rules, check_rules
+from solver.game.rules import MAX_COLUMNS, Rules, check_rules
 
 Observation = NDArray[np.float32]
 # The only type of mask that Gymnasium's spaces sample with.
 Mask = NDArray[np.int8]
 
-_UP, _UNSEEN, _ANY_ORDER, _RESERVE, _STOCK, _WASTE, _TOP, _DEPTH, _COLUMNS = range(0, 9 * 52, 52)
-_SLOTS = [[(card - 4 * base) % 52 for card in DECK] for base in range(13)]
+# An unknown card gets a slot beyond the planes.
+_SLOTS = [{None: 52} | {card: (card - 4 * base) % 52 for card in DECK} for base in range(13)]
 _CARDS = [DECK[4 * base :] + DECK[: 4 * base] for base in range(13)]
+# A loop over the cards would be a third of a step's time, so `bytes.translate` does the looking up.
+_PLACES = [bytes([place]) for place in range(1, 6 + MAX_COLUMNS)]
+_COUNTDOWNS = [bytes(range(size, 0, -1)) for size in range(53)]
+_EQUALS = [bytes(value == wanted for value in range(256)) for wanted in range(6 + MAX_COLUMNS)]
+_LESS_ONE = bytes([0, *range(255)])
+_EVERY_SLOT, _ZEROS = bytes(range(52)), bytes(52)
 
 
 class Encoding:
@@ -41,34 +48,25 @@ class Encoding:
         check_rules(rules)
         self.rules = rules
         self.actions = 2 + 52 * (1 + rules.columns)
-        counts = _COLUMNS + 52 * rules.columns
-        self.size = counts + 4
-        self._planes = (_RESERVE, _STOCK, _WASTE, *range(_COLUMNS, counts, 52))
+        self.size = 52 * (8 + rules.columns) + 4
+        self._is_in_place = _EQUALS[: 6 + rules.columns]
         self._scale = np.ones(self.size, np.float32)
-        self._scale[_DEPTH:_COLUMNS] = self._scale[counts:-1] = 52
+        self._scale[-56:-1] = 52
         self._scale[-1] = 1 if rules.redeals == "unlimited" else max(rules.redeals, 1)
 
     def observation(self, seen: PartialPosition) -> Observation:
-        slots = _SLOTS[seen.base]
-        cells = bytearray(self.size)
-        for suit, height in enumerate(seen.foundations):
-            cells[_UP + suit : _UP + 4 * height + suit : 4] = b"\1" * height
-        for unseen in seen.unseen:
-            cells[_UNSEEN + slots[unseen]] = 1
-        for loose in seen.stock_any_order:
-            cells[_ANY_ORDER + slots[loose]] = 1
-        piles = (seen.reserve, seen.stock, seen.waste, *seen.columns)
-        for plane, pile in zip(self._planes, piles, strict=True):
-            depth = len(pile)
-            for card in pile:
-                depth -= 1
-                if card is not None:
-                    slot = slots[card]
-                    cells[plane + slot] = 1
-                    cells[_DEPTH + slot if depth else _TOP + slot] = depth or 1
+        loose = seen.unseen, seen.stock_any_order
+        piles = seen.reserve, seen.stock, seen.waste, *seen.columns
+        sizes = [*map(len, loose + piles)]
+        slots = bytes(map(_SLOTS[seen.base].__getitem__, chain(*loose, *piles)))
+        # Place 0 is left for the cards that are up, and level 1 is the top of a pile.
+        place = _by_slot(slots, map(operator.mul, _PLACES, sizes))
+        level = _by_slot(slots[sum(sizes[:2]) :], map(_COUNTDOWNS.__getitem__, sizes[2:]))
+        planes = [*map(place.translate, self._is_in_place)]
+        planes += level.translate(_EQUALS[1]), level.translate(_LESS_ONE)
         limit = self.rules.redeals
         redeals_left = 1 if limit == "unlimited" else limit - seen.redeals_used
-        cells[-4:] = len(seen.reserve), len(seen.stock), len(seen.waste), redeals_left
+        cells = b"".join([*planes, bytes([*sizes[2:5], redeals_left])])
         return np.frombuffer(cells, np.uint8).astype(np.float32) / self._scale
 
     def action(self, move: Move, base: int) -> int:
@@ -99,3 +97,8 @@ class Encoding:
         for move in moves:
             mask[self.action(move, base)] = 1
         return mask
+
+
+def _by_slot(slots: bytes, values: Iterable[bytes]) -> bytes:
+    """52 bytes: the value that goes with each of the slots, and 0 for the others."""
+    return bytes.maketrans(_EVERY_SLOT + slots, _ZEROS + b"".join(values))[:52]

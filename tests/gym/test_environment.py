@@ -90,7 +90,7 @@ def test_an_observation_holds_all_that_is_seen_where_the_manual_says(rules):
         seen = observe(game, rules)
         cards = DECK[4 * seen.base :] + DECK[: 4 * seen.base]
         planes = observation[:-4].reshape(-1, 52)
-        up, unseen, any_order, reserve, stock, waste, top, depth, *columns = planes
+        up, unseen, any_order, reserve, stock, waste, *columns, top, depth = planes
         assert {cards[n] for n in up.nonzero()[0]} == set(filter(game.is_up, DECK))
         assert {cards[n] for n in unseen.nonzero()[0]} == set(seen.unseen)
         assert {cards[n] for n in any_order.nonzero()[0]} == set(seen.stock_any_order)
