@@ -16,6 +16,8 @@ from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
 from solver.player.greedy import Greedy
 from solver.player.observation import observe
+from solver.player.own import OwnPlayer, PlayerCode
+from solver.player.own.guard import play_out
 from solver.wording import listed
 
 if TYPE_CHECKING:
@@ -27,6 +29,8 @@ MAX_EFFORT = 10**9
 MAX_PLAYER_SEED = 2**63 - 1
 # A player that goes round in circles is stuck. No game that makes progress comes near this.
 MOST_MOVES = 100_000
+
+PlayerSource = str | PlayerCode | OwnPlayer
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,7 +61,7 @@ def play(
     position: Position,
     rules: Rules = DEFAULT_RULES,
     *,
-    player: str = "expert",
+    player: PlayerSource = "expert",
     player_seed: int = 0,
     effort: int | None = None,
     goal: str | None = None,
@@ -65,13 +69,20 @@ def play(
 ) -> PlayResult:
     """Let a player play the position to its end without seeing hidden cards.
 
+    `player` is "expert", "greedy", or your own: a function `(seen, moves, rules)` that returns a
+    move or None to stop, a class whose instances are called so, "FILE.py:NAME" or "MODULE:NAME".
+
     `effort` is the nodes that the expert may spend on one decision, and `player_seed` starts its
     own random numbers. Its `goal` is "win" or "score", and `network` is a file from `train`.
-    The same arguments always give the same moves.
+    With the same arguments, `expert` and `greedy` always make the same moves.
     """
     check_position(position, rules)
+    player = find_player(player)
     effort = check_player(player, player_seed, effort)
     check_expert_plays([player], goal, network)
+    if isinstance(player, OwnPlayer):
+        started, referee = time.perf_counter(), Game(position, rules)
+        return _result(referee, *play_out(player, referee), started)
     if player == "greedy":
         return play_with(Greedy(rules), position, rules)
     from solver.player.expert import Expert
@@ -93,12 +104,16 @@ def play_with(chooser: Player, position: Position, rules: Rules) -> PlayResult:
             break
         referee.play(move)
         moves.append(move)
+    return _result(referee, moves, chooser.nodes, started)
+
+
+def _result(referee: Game, moves: list[Move], nodes: int, started: float) -> PlayResult:
     score = sum(referee.foundations)
     return PlayResult(
         verdict="won" if score == 52 else "stuck",
         moves=tuple(moves),
         score=score,
-        nodes=chooser.nodes,
+        nodes=nodes,
         seconds=time.perf_counter() - started,
     )
 
@@ -110,10 +125,26 @@ def prepare(rules: Rules = DEFAULT_RULES) -> None:
     warm_up(rules)
 
 
-def check_player(player: str, player_seed: int, effort: float | None) -> int:
+def find_player(given: object) -> str | OwnPlayer:
+    """One of PLAYERS, or a user's own. A file or module that is named is run."""
+    if isinstance(given, OwnPlayer):
+        return given
+    if callable(given):
+        own = OwnPlayer.of(given)
+        return replace(own, name=f"own-{own}") if own.name in (*PLAYERS, "solver") else own
+    if isinstance(given, str) and ":" in given:
+        return OwnPlayer.named(given)
+    if isinstance(given, str) and given.lower() in PLAYERS:
+        return given.lower()
+    raise InputError(
+        f"unknown player {given!r}; the players are {listed(PLAYERS)}, "
+        "or your own as FILE.py:NAME or MODULE:NAME."
+    )
+
+
+def check_player(player: PlayerSource, player_seed: int, effort: float | None) -> int:
     """Raise InputError unless a player can be set up so. Returns the effort to use."""
-    if player not in PLAYERS:
-        raise InputError(f"unknown player {player!r}; the players are {listed(PLAYERS)}.")
+    find_player(player)
     if not (_is_a(numbers.Integral, player_seed) and 0 <= player_seed <= MAX_PLAYER_SEED):
         raise InputError(
             f"a player seed must be a whole number from 0 to {MAX_PLAYER_SEED}, "

@@ -12,6 +12,7 @@ from solver.game.deals import DEFAULT_DEALER, default_rules, seed_name
 from solver.game.rules import Rules
 from solver.game.seeds import Seeds
 from solver.player.networks import NetworkSource
+from solver.player.playing import PlayerSource
 from solver.result import EngineChoice
 from solver.studies.features import features_of
 from solver.studies.frames import summarise_frame, with_features
@@ -41,7 +42,7 @@ def study(
     best_score: bool = False,
     engine: EngineChoice = "auto",
     cross_check: bool = False,
-    player: str | Iterable[str] = (),
+    player: PlayerSource | Iterable[PlayerSource] = (),
     player_seed: int = 0,
     effort: int | Iterable[int] | None = None,
     goal: str | None = None,

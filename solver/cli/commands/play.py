@@ -10,6 +10,7 @@ from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.display import heading, in_colour, layout, move_lines, paragraph
 from solver.cli.expert_options import expert_options
 from solver.cli.options import json_option
+from solver.cli.own_player import printing_aside
 from solver.cli.page_file import PageFile, html_option
 from solver.cli.remarks import cost_text
 from solver.cli.terminal import (
@@ -22,7 +23,8 @@ from solver.cli.terminal import (
     show_json,
 )
 from solver.formats.game_record import GameSoFar, game_record
-from solver.player import PLAYERS, PlayResult, check_player, play, prepare
+from solver.player import PLAYERS, PlayResult, check_player, find_player, play, prepare
+from solver.player.own.faults import on_seed
 from solver.session.records import to_dict
 from solver.wording import counted
 
@@ -31,9 +33,10 @@ from solver.wording import counted
 @game_options(many=True, after=True)
 @click.option(
     "--player",
-    type=click.Choice(PLAYERS, case_sensitive=False),
+    metavar="NAME",
     default=PLAYERS[0],
-    help="expert (the default) plans ahead; greedy makes every move at once.",
+    help="expert (the default) plans ahead; greedy makes every move at once. "
+    "FILE.py:NAME or MODULE:NAME is your own.",
 )
 @no_peek.options
 @expert_options
@@ -53,15 +56,18 @@ def command(
 
     It knows the face-up cards and remembers all it has seen. The same flags give the same game.
     """
-    who: dict[str, Any] = {"player": player, "player_seed": player_seed or 0}
-    who["effort"] = check_player(**who, effort=effort)
+    with printing_aside():
+        found = find_player(player)
+    player, player_seed = str(found), player_seed or 0
+    effort = check_player(found, player_seed, effort)
+    who: dict[str, Any] = {"player": player, "player_seed": player_seed, "effort": effort}
 
     only = choice.one() if choice.seeds is None else None
-    expert: dict[str, Any] = {"goal": goal, "network": network}
+    arguments = who | {"player": found, "goal": goal, "network": network}
     if player == "expert":
         from solver.player.networks import network_for
 
-        expert["network"] = network_for(choice.rules, goal, network)
+        arguments["network"] = network_for(choice.rules, goal, network)
         with compiling_notice():
             prepare(choice.rules)
     count = choice.seeds.count if choice.seeds else 1
@@ -69,7 +75,8 @@ def command(
     # On a terminal the lines themselves show progress.
     with progress_bar("games", count, not (only or is_terminal(sys.stdout))) as advance:
         for done, so_far in enumerate([only] if only else choice.each(), 1):
-            game = play(so_far.position, so_far.rules, **who, **expert)
+            with printing_aside(), on_seed(so_far.seed):
+                game = play(so_far.position, so_far.rules, **arguments)
             if as_json:
                 show_json(game_record(so_far) | who | to_dict(game))
             elif only:

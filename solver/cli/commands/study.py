@@ -13,6 +13,7 @@ import click
 from solver.cli.commands.report import output_options, show_report
 from solver.cli.expert_options import goal_option
 from solver.cli.options import COUNT, Parsed, budget_options, dealer_option, rule_list_options
+from solver.cli.own_player import printing_aside
 from solver.cli.terminal import INTERRUPTED, NOT_VERIFIED, compiling_notice, is_terminal, say
 from solver.errors import InputError
 from solver.formats.quantities import parse_count
@@ -41,7 +42,8 @@ from solver.studies.reports.outputs import Outputs
     "--player",
     metavar="NAME,...",
     multiple=True,
-    help="Also let these play without seeing hidden cards: expert, greedy.",
+    help="Also let these play without seeing hidden cards: expert, greedy, or your own as "
+    "FILE.py:NAME or MODULE:NAME.",
 )
 @click.option("--player-seed", type=int, metavar="N", help="Seeds the players' own random numbers.")
 @click.option(
@@ -95,13 +97,14 @@ def command(
     from solver.studies.running.run import compile_for, run_study
     from solver.studies.store.folder import folder_or_scratch, manifest_or_new
 
-    lineup = Lineup(
-        [name.lower() for name in _items(given["player"])],
-        given["player_seed"] or 0,
-        [effort for efforts in given["effort"] for effort in efforts],
-        given["goal"],
-        _items(given["network"]),
-    )
+    with printing_aside():
+        lineup = Lineup(
+            _items(given["player"]),
+            given["player_seed"] or 0,
+            [effort for efforts in given["effort"] for effort in efforts],
+            given["goal"],
+            _items(given["network"]),
+        )
     request = Request(
         seeds=asked,
         settings=study_settings(settings, dealer, best_score=given["best_score"], players=lineup),

@@ -3,13 +3,15 @@
 import os
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from solver.errors import InputError
 from solver.game.rules import Rules
-from solver.player import check_player
+from solver.player import check_player, find_player
 from solver.player.networks import Network, NetworkSource, network_for, read_network
-from solver.player.playing import check_expert_plays
+from solver.player.own import OwnPlayer
+from solver.player.playing import PlayerSource, check_expert_plays
 from solver.studies.settings import Setting
 
 SHIPPED = "shipped"
@@ -20,19 +22,20 @@ class Lineup:
 
     def __init__(
         self,
-        players: str | Iterable[str] | None = (),
+        players: PlayerSource | Iterable[PlayerSource] | None = (),
         player_seed: int = 0,
         effort: int | Iterable[int] | None = None,
         goal: str | None = None,
         network: NetworkSource | Iterable[NetworkSource] = None,
     ) -> None:
-        self._players = _several(players or None)
+        given = [players] if callable(players) else _several(players or None)
+        self._players = _by_name(given)
+        self._own = [one for one in self._players.values() if isinstance(one, OwnPlayer)]
+        self._hashes = {player.name: player.hash() for player in self._own}
         efforts, networks = _several(effort), _several(network)
         if not self._players and (player_seed or efforts):
             raise InputError("a player seed or an effort needs a player.")
-        check_expert_plays(self._players, goal, networks or None)
-        for player in self._players:
-            check_player(player, player_seed, None)
+        check_expert_plays(list(self._players), goal, networks or None)
         self._efforts = [check_player("expert", player_seed, one) for one in efforts or [None]]
         self._seed, self._goal = int(player_seed), goal
         self._networks = [(source, _network(source)) for source in networks]
@@ -47,24 +50,37 @@ class Lineup:
                 )
 
     def settings(self, rules: Rules, dealer: str) -> Iterator[Setting]:
-        for player in self._players:
-            if player == "expert":
+        for name in self._players:
+            if name == "expert":
                 for network in self._networks_for(rules):
                     for effort in self._efforts:
                         own = self._seed, effort, network.name, network.goal
-                        yield Setting(rules, dealer, "play", player, *own)
+                        yield Setting(rules, dealer, "play", name, *own)
             else:
                 # It has no use for a seed or an effort, so they must not split its rows.
-                yield Setting(rules, dealer, "play", player)
+                yield Setting(rules, dealer, "play", name, player_hash=self._hashes.get(name))
 
     def supplies(self) -> dict[str, bytes]:
         """What workers cannot find for themselves, pickled, under its name in a setting."""
-        return {network.name: pickle.dumps(network) for _, network in self._networks if network}
+        networks = [network for _, network in self._networks if network]
+        return {supply.name: pickle.dumps(supply) for supply in self._own + networks}
 
     def _networks_for(self, rules: Rules) -> list[Network]:
         """Those named that suit the rules, or else the shipped one."""
         fitting = [n for _, n in self._networks if n is None or n.rules in (None, rules)]
         return [network_for(rules, self._goal, network) for network in fitting or [None]]
+
+
+def _by_name(given: list[Any]) -> dict[str, str | OwnPlayer]:
+    """Each player once. A second with the same name, as of two lambdas, becomes NAME-2."""
+    named: dict[str, str | OwnPlayer] = {}
+    for player in (find_player(one) for n, one in enumerate(given) if one not in given[:n]):
+        name, number = str(player), 1
+        while isinstance(player, OwnPlayer) and name in named:
+            number += 1
+            name = f"{player}-{number}"
+        named[name] = replace(player, name=name) if isinstance(player, OwnPlayer) else player
+    return named
 
 
 def _several(given: Any) -> list[Any]:

@@ -131,6 +131,10 @@ def workers_that_fit(memory: int) -> int:
 def _become_worker(lifeline: Any) -> None:
     # Ctrl-C reaches the whole process group, and is the parent's to deal with.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Standard output is the parent's too, and a user's player may print.
+    sys.stdout = sys.stderr
+    with suppress(OSError):
+        os.dup2(2, 1)
 
     def leave_with_the_parent() -> None:
         connection.wait([lifeline])

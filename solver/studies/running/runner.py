@@ -62,6 +62,7 @@ class Runner:
         self._crashes: Counter[int] = Counter()
         self._running: dict[Future[Finished | None], list[Job]] = {}
         self._batch_size = 1
+        self._failure = ""
 
     def run(self) -> None:
         while self._left:
@@ -69,6 +70,8 @@ class Runner:
             if not self._running:
                 time.sleep(SLICE_SECONDS)
             self._take_in(wait(self._running, SLICE_SECONDS, FIRST_COMPLETED).done)
+            if self._failure:
+                raise InputError(self._failure)
 
     def _hand_out(self) -> None:
         workers = self._workers.count()
@@ -115,6 +118,7 @@ class Runner:
         most = min(2 * self._batch_size, MAX_BATCH_ROWS // len(self._plan.settings))
         self._batch_size = max(1, self._batch_size // 2, min(fit, most))
         self._left -= reached
+        self._failure = self._failure or finished.failure
         seeds = np.array([seed for seed, _ in batch[:reached]], object)
         self._receive(seeds.repeat(finished.sizes).tolist(), finished.rows, reached)
 

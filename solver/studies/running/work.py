@@ -13,10 +13,11 @@ import numpy as np
 from solver import player
 from solver.engine.tuning import Tuning
 from solver.errors import InputError
-from solver.game.deals import deal
+from solver.game.deals import deal, seed_name
 from solver.game.position import Position
 from solver.game.referee import replay
 from solver.player.networks import network_for
+from solver.player.own.faults import PlayerError, on_seed
 from solver.result import Result
 from solver.studies.settings import Setting, families
 from solver.studies.store.manifest import Run, solver_version
@@ -71,11 +72,15 @@ class Plan:
 
 
 class Finished(NamedTuple):
-    """The rows of a batch's first few jobs, and how many belong to each job."""
+    """The rows of a batch's first few jobs, and how many belong to each job.
+
+    `failure` is the line about a user's player that failed on the next job.
+    """
 
     sizes: np.ndarray
     rows: np.ndarray
     seconds: float
+    failure: str = ""
 
 
 @functools.cache
@@ -105,13 +110,19 @@ def run_batch(plan: Plan, jobs: Sequence[Job], seconds: float) -> Finished | Non
         _supplies[plan.ticket] = {key: pickle.loads(data) for key, data in plan.supplies.items()}
         for ticket in list(_supplies)[:-_RUNS_KEPT]:
             del _supplies[ticket]
-    started, done = time.perf_counter(), []
+    started, done, failure = time.perf_counter(), [], ""
     for job in jobs:
-        done.append(_job_rows(plan, job))
+        try:
+            with on_seed(seed_name(job[0])):
+                done.append(_job_rows(plan, job))
+        except PlayerError as error:
+            failure = str(error)
+            break
         if time.perf_counter() - started > seconds:
             break
     rows = np.array([row for rows in done for row in rows], ROW)
-    return Finished(np.array([*map(len, done)], np.int16), rows, time.perf_counter() - started)
+    sizes = np.array([*map(len, done)], np.int16)
+    return Finished(sizes, rows, time.perf_counter() - started, failure)
 
 
 def _job_rows(plan: Plan, job: Job) -> list[Row]:
@@ -205,7 +216,7 @@ def _played_row(plan: Plan, place: int, position: Position) -> Row:
     game = player.play(
         position,
         setting.rules,
-        player=str(setting.player),
+        player=supplies[str(setting.player)] if setting.player_hash else str(setting.player),
         player_seed=setting.player_seed or 0,
         effort=setting.effort,
         goal=setting.goal,

@@ -17,7 +17,7 @@ from solver.studies.settings import Setting
 from solver.studies.store import chunks
 from solver.studies.store.blocks import read_blocks
 from solver.studies.store.manifest import FILE_NAME, Manifest, Run
-from solver.studies.store.rows import Block
+from solver.studies.store.rows import NONE, Block
 
 Folder = str | os.PathLike[str]
 
@@ -108,7 +108,7 @@ def opened(folder: Path, settings: Sequence[Setting], seeds: Seeds) -> Iterator[
     from filelock import FileLock, Timeout
 
     # Whatever would be refused is refused before the lock file is made.
-    manifest_or_new(folder).ask(settings, seeds)
+    _manifest_for(folder, settings).ask(settings, seeds)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / LOCK_NAME).acquire(timeout=_LOCK_PATIENCE)
@@ -117,7 +117,7 @@ def opened(folder: Path, settings: Sequence[Setting], seeds: Seeds) -> Iterator[
             f"{folder} is in use by another run; wait for it, or give this one its own folder."
         ) from None
     with lock:
-        manifest = manifest_or_new(folder)
+        manifest = _manifest_for(folder, settings)
         groups = tuple(chunks.list_groups(folder))
         for draft in (*folder.glob(DRAFTS), *(folder / chunks.FOLDER_NAME).glob(DRAFTS)):
             draft.unlink()
@@ -126,6 +126,27 @@ def opened(folder: Path, settings: Sequence[Setting], seeds: Seeds) -> Iterator[
         if list(manifest.requests.items()) != before:
             manifest.write(folder)
         yield Snapshot(manifest, groups)
+
+
+def _manifest_for(folder: Path, settings: Sequence[Setting]) -> Manifest:
+    """A user's player may have changed only if it has no rows, as when its first game failed."""
+    manifest = manifest_or_new(folder)
+    hashes = {setting.player: setting.player_hash for setting in settings}
+    changed = {
+        place: setting
+        for place, setting in enumerate(manifest.settings)
+        if hashes.get(setting.player, setting.player_hash) != setting.player_hash
+    }
+    for block in read_blocks(manifest, list(chunks.list_groups(folder))) if changed else ():
+        for place, setting in changed.items():
+            if (block.rows["verdict"][place] != NONE).any():
+                raise InputError(
+                    f"{setting.player} has changed since it played in {folder}: its code, or a "
+                    "value that it uses, is not the same. Rename it, or use another folder."
+                )
+    for setting in changed.values():
+        del manifest.requests[setting]
+    return manifest
 
 
 def manifest_or_new(folder: Path) -> Manifest:

@@ -1,0 +1,135 @@
+"""Players that are objects in memory, as in a notebook."""
+
+import functools
+import os
+import pickle
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from solver import InputError, deal, play
+from solver.player import find_player
+
+CELL = """
+import dataclasses, enum, functools, random
+import numpy as np
+
+KINDS = {"draw", "redeal", "foundation"}
+WEIGHTS = np.arange(3)
+dice = random.Random()
+
+class Mood(enum.Enum):
+    CALM = 1
+
+@functools.cache
+def limit(n):
+    return 2 if n == 0 else limit(n - 1)
+
+@dataclasses.dataclass
+class Base:
+    made: int = 0
+
+    @property
+    def spare(self):
+        return 0
+
+class Player(Base):
+    def __call__(self, seen, moves, rules, extra=0):
+        self.made += Mood.CALM.value
+        wanted = [move for move in moves if move.kind in KINDS and dice.random() < 1]
+        return wanted[-1] if self.made <= limit(2) + WEIGHTS[1] + self.spare + extra else None
+"""
+
+
+def from_a_cell(text):
+    cell = {"__name__": "__main__"}
+    exec(text, cell)
+    return find_player(cell["Player"])
+
+
+def test_the_same_cell_has_the_same_hash_in_another_process():
+    code = f"{CELL}\nfrom solver.player import find_player; print(find_player(Player).hash())"
+    hashes = {
+        subprocess.check_output(
+            [sys.executable, "-c", "\n" * seed + code],
+            env=os.environ | {"PYTHONHASHSEED": f"{seed}"},
+        )
+        for seed in (1, 2)
+    }
+    assert len(hashes) == 1
+
+
+def test_playing_and_pickling_leave_the_hash_alone():
+    before = (player := from_a_cell(CELL)).hash()
+    play(deal(1), player=player)
+    pickle.dumps(player)
+    assert player.hash() == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("[-1]", "[0]"),
+        ("return 2", "return 3"),
+        ("return 0", "return 1"),
+        ('"redeal", ', ""),
+        ("arange(3)", "arange(4)"),
+        ("extra=0", "extra=1"),
+        ("int = 0", "int = 1"),
+        ("CALM = 1", "CALM = 2"),
+    ],
+)
+def test_a_change_to_anything_that_a_player_uses_changes_its_hash(old, new):
+    assert from_a_cell(CELL).hash() == from_a_cell(CELL).hash()
+    assert from_a_cell(CELL).hash() != from_a_cell(CELL.replace(old, new)).hash()
+
+
+def nth(seen, moves, rules, n):
+    return moves[n]
+
+
+class Nth:
+    def __init__(self, n):
+        self.n = n
+
+    def __call__(self, seen, moves, rules):
+        return moves[self.n]
+
+
+@pytest.mark.parametrize(
+    ("make", "name"),
+    [
+        (lambda n: lambda seen, moves, rules: moves[n], "lambda"),
+        (lambda n: functools.partial(nth, n=n), "nth"),
+        (Nth, "Nth"),
+        (lambda n: Nth(n).__call__, "__call__"),
+    ],
+)
+def test_the_same_code_with_other_values_is_another_player(make, name):
+    assert find_player(make(0)).name == name
+    assert find_player(make(0)).hash() == find_player(make(0)).hash() != find_player(make(1)).hash()
+
+
+def test_a_pickle_needs_neither_the_cell_nor_the_module_that_it_came_from(tmp_path, monkeypatch):
+    (tmp_path / "strategies.py").write_text(CELL)
+    with monkeypatch.context() as patch:
+        patch.syspath_prepend(tmp_path)
+        imported = find_player(__import__("strategies").Player)
+        sent = [pickle.dumps(player) for player in (imported, from_a_cell(CELL))]
+        del sys.modules["strategies"]
+    assert [len(play(deal(1), player=pickle.loads(data)).moves) for data in sent] == [3, 3]
+
+
+@pytest.mark.parametrize(
+    ("given", "name"), [("greedy", "own-greedy"), ("=1+1,<b>$x$", "1-1-b-x"), ("", "player")]
+)
+def test_a_name_is_a_plain_word_and_never_that_of_a_built_in_player(given, name):
+    (player := Nth(0)).__name__ = given
+    assert find_player(player).name == name
+
+
+def test_a_player_that_cannot_be_pickled_is_told_the_way_out():
+    with pytest.raises(InputError, match=r"Nth can go to workers only as FILE\.py:NAME.*lock"):
+        find_player(Nth(threading.Lock())).hash()
