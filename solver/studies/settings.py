@@ -66,11 +66,12 @@ class Setting:
     @staticmethod
     def from_dict(record: Mapping[str, Any]) -> "Setting":
         """The inverse of `to_stored`. A `preset` in the record only gives the rules their name."""
+        player: dict[str, Any] = {name: record.get(name) for name in _PLAYER_FIELDS}
         return Setting(
             Rules.from_stored(record.get("preset", "whizz"), record["rules"]),
             record["dealer"],
             record["task"],
-            **{name: record.get(name) for name in _PLAYER_FIELDS},
+            **player,
         )
 
     def to_json(self) -> str:

@@ -63,7 +63,7 @@ def command(
     who: dict[str, Any] = {"player": player, "player_seed": player_seed, "effort": effort}
 
     only = choice.one() if choice.seeds is None else None
-    arguments = who | {"player": found, "goal": goal, "network": network}
+    arguments: dict[str, Any] = who | {"player": found, "goal": goal, "network": network}
     if player == "expert":
         from solver.player.networks import network_for
 
