@@ -51,6 +51,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         # Python pickles a cached function by its name, which a worker could not look up.
         if type(value) is _Cached and not is_library(value.__module__):
             return _cached, (value.__wrapped__, value.cache_parameters())
+        # Before Python 3.12 it holds a lock.
+        if type(value) is functools.cached_property:
+            return functools.cached_property, (value.func,), {"attrname": value.attrname}
         return super().reducer_override(value)
 
 
@@ -122,6 +125,8 @@ class _Walk:
 def _object_parts(value: Any) -> Iterable[Any]:
     if isinstance(value, _DICE):
         return ()
+    if isinstance(value, functools.cached_property):
+        return [value.func]
     if isinstance(value, np.ndarray) and not value.dtype.hasobject:
         return str(value.dtype), value.shape, value.tobytes()
     if hasattr(type(value), "tolist"):

@@ -31,7 +31,7 @@ def limit(n):
 class Base:
     made: int = 0
 
-    @property
+    @functools.cached_property
     def spare(self):
         return 0
 
