@@ -9,7 +9,8 @@ except ImportError:
 
 from solver.gym.encoding import Encoding
 from solver.gym.environment import MAX_STEPS, CanfieldEnv
+from solver.gym.policies import as_player
 
-__all__ = ["CanfieldEnv", "Encoding"]
+__all__ = ["CanfieldEnv", "Encoding", "as_player"]
 
 gymnasium.register("Canfield-v0", "solver.gym:CanfieldEnv", max_episode_steps=MAX_STEPS)
