@@ -38,6 +38,7 @@ from .game.partial import PartialPosition as PartialPosition
 from .game.position import Position as Position
 from .game.referee import legal_moves as legal_moves
 from .game.rules import Rules as Rules
+from .labels.api import label as label
 from .pages import game_page as game_page
 from .player import PlayResult as PlayResult
 from .player import play as play

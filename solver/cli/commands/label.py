@@ -1,0 +1,91 @@
+"""`canfield-solve label`: a player's positions, with the solver's verdict on each legal move."""
+
+import sys
+from typing import Any
+
+import click
+
+from solver.cli import no_peek
+from solver.cli.expert_options import expert_options
+from solver.cli.options import (
+    COUNT,
+    RuleChoice,
+    budget_options,
+    dealer_option,
+    json_option,
+    rule_options,
+)
+from solver.cli.own_player import printing_aside
+from solver.cli.terminal import INTERRUPTED, compiling_notice, is_terminal, say, show, show_json
+from solver.errors import InputError
+from solver.game.deals import default_rules
+from solver.game.seeds import Seeds
+from solver.wording import counted
+
+
+@click.command()
+@click.option("--seeds", metavar="SEEDS", help="Numbers and ranges, such as 1-100 or 7,42,100-200.")
+@click.option("--out", metavar="FILE", help="The Parquet file. The same command resumes it.")
+@click.option(
+    "--player",
+    metavar="NAME",
+    default="expert",
+    help="expert (the default), greedy, or your own as FILE.py:NAME or MODULE:NAME.",
+)
+@no_peek.options
+@expert_options
+@dealer_option
+@rule_options
+@budget_options(default="1M nodes a search")
+@click.option("--workers", type=COUNT, help="Processes (default: a core each, as memory allows).")
+@json_option
+def command(
+    seeds: str | None,
+    out: str | None,
+    player_seed: int | None,
+    dealer: str,
+    rule_choice: RuleChoice,
+    max_nodes: int | None,
+    timeout: float | None,
+    memory: int | None,
+    workers: int | None,
+    as_json: bool,
+    **who: Any,
+) -> int | None:
+    """Write the positions of a player's games, with a verdict on each legal move, as Parquet.
+
+    Here --max-nodes limits each search, and --timeout each position.
+
+    \b
+      canfield-solve label --seeds 1-100 --player greedy --out labels.parquet
+    """
+    if seeds is None:
+        raise InputError("labels need seeds; add, say, --seeds 1-100.")
+    if out is None:
+        raise InputError("labels need a file; add, say, --out labels.parquet.")
+    asked, rules = Seeds(seeds, dealer), rule_choice.rules(default_rules(dealer))
+
+    from solver.labels.api import Labeller, label_budget
+
+    budget = label_budget(max_nodes, timeout, memory)
+    with printing_aside():
+        # Ctrl-C while compiling cleans nothing up, so that comes before any game.
+        with compiling_notice():
+            labeller = Labeller(rules, dealer, budget, player_seed=player_seed or 0, **who)
+        try:
+            labeller.run(asked, out, workers, is_terminal(sys.stderr), say)
+        except KeyboardInterrupt:
+            kept = counted(len(labeller.labels.games), "game")
+            say(f"Interrupted, with {kept} in {out}. The same command resumes it.")
+            return INTERRUPTED
+    counts = labeller.labels.counts()
+    if as_json:
+        show_json({"out": out, "dealer": dealer, "rules": rules.to_dict(), **counts})
+    else:
+        show(
+            f"{out} holds {counted(counts['positions'], 'position')} from "
+            f"{counted(counts['games'], 'game')} under {rules.name}.\n"
+            f"Verdicts on their {counted(counts['moves'], 'legal move')}: {counts['won']:,} won, "
+            f"{counts['lost']:,} lost, {counts['unknown']:,} unknown."
+        )
+    return None
