@@ -55,3 +55,5 @@ from .studies.api import study as study
 from .studies.api import study_figures as study_figures
 from .studies.api import study_report as study_report
 from .studies.api import study_tables as study_tables
+from .training.api import Training as Training
+from .training.api import train as train

@@ -7,6 +7,7 @@ from typing import Any
 from solver.game.deals import DEFAULT_DEALER
 from solver.game.rules import PRESETS, Rules
 from solver.game.seeds import Seeds
+from solver.studies.running.lineup import Lineup
 from solver.studies.running.request import Request, study_budget, study_settings
 
 K, M = 10**3, 10**6
@@ -28,11 +29,15 @@ class Batch:
     players: tuple[str, ...] = ()
     cross_check: bool = False
     memory: int | None = None
+    goal: str | None = None
+    solved: bool = True
 
     def requests(self, workers: int | None = None) -> Iterator[Request]:
+        lineup = Lineup(self.players, goal=self.goal)
         settings = study_settings(
-            self.rules, DEFAULT_DEALER, best_score=self.best_score, players=self.players
+            self.rules, DEFAULT_DEALER, best_score=self.best_score, players=lineup
         )
+        settings = [setting for setting in settings if setting.player or self.solved]
         for nodes in self.budgets:
             yield Request(
                 seeds=Seeds(range(1, self.deals + 1)),
@@ -90,8 +95,8 @@ def _checked(preset: str, deals: dict[Any, int]) -> list[Batch]:
     ]
 
 
-def _played(*rules: Rules) -> list[Batch]:
-    return [Batch(rules, 2 * K, players=PLAYERS)]
+def _played(deals: int, *redeals: int | str) -> list[Batch]:
+    return [Batch(varied(name, redeals=redeals), deals, players=PLAYERS) for name in MAIN_PRESETS]
 
 
 STUDIES = {
@@ -124,11 +129,8 @@ STUDIES = {
     "scores": [Batch(presets("whizz", "classic", "casino"), 2 * K, (10 * M,), True)],
     # Here a player seldom falls short of the best score, which is the hard case for an interval.
     "rare-gaps": [Batch(presets("storehouse"), K, (10 * M,), True, PLAYERS)],
-    "players": _played(*presets(*MAIN_PRESETS)),
-    "players-2-unlimited": _played(
-        *varied("whizz", redeals=["unlimited"]), *varied("classic", redeals=[2])
-    ),
-    "players-0-1-3": _played(
-        *varied("whizz", redeals=[0, 1, 3]), *varied("classic", redeals=[0, 1, 3])
-    ),
+    "players": _played(5 * K, 2, "unlimited"),
+    "players-0-1-3": _played(2 * K, 0, 1, 3),
+    # The solver's best scores are in `scores`.
+    "casino": [Batch(presets("casino"), 5 * K, players=PLAYERS, goal="score", solved=False)],
 }

@@ -18,9 +18,11 @@ from solver.game.moves import Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
 from solver.planner.state import Records
+from solver.player.chances import lifted, share_to_play
 from solver.player.endings import Expectimax, has_few_arrangements
 from solver.player.halving import Values
 from solver.player.judging import Judge
+from solver.player.networks import Network
 
 DEFAULT_NODES = 8_000_000
 # Each stage may spend this share of what is left. The chances get the rest.
@@ -49,10 +51,12 @@ class Assessment:
         shown: Sequence[Sequence[Card]],
         budget: Budget,
         seed: int,
+        network: Network,
         progress: Progress | None,
     ) -> None:
         self._seen, self._rules, self._moves, self._shown = seen, rules, moves, shown
-        self.judge = Judge(rules, seed, budget.max_nodes or DEFAULT_NODES, budget.timeout, progress)
+        most = budget.max_nodes or DEFAULT_NODES
+        self.judge = Judge(rules, network, seed, most, budget.timeout, progress)
         self._memory = budget.memory
         self._scale = max(self.judge.max_nodes / DEFAULT_NODES, 1)
         self.chances = [0.0] * len(seen)
@@ -161,7 +165,9 @@ class Assessment:
                 judge.mark(1 / (len(stretches) - done)),
             )
             values = judge.play_on([state], CHANCES, self._layouts(CHANCE_LAYOUTS), until)
-            chance = min(max(float(values.mean()), sum(costs[stretch[0] : stretch.stop])), 1.0)
+            lift = judge.network.lift * share_to_play(self._seen[stretch[0]])
+            chance = float(lifted(values.mean(), lift))
+            chance = min(max(chance, sum(costs[stretch[0] : stretch.stop])), 1.0)
             margin = _margin(values[0])
             for at in stretch:
                 chances[at], margins[at] = chance, margin

@@ -21,6 +21,7 @@ from solver.game.referee import Game
 from solver.game.rules import Rules, check_rules
 from solver.game.validation import check_position
 from solver.player import check_player
+from solver.player.networks import NetworkSource, network_for
 from solver.player.observation import check_seen, filled_in, observe
 
 MISTAKE = 0.1
@@ -77,6 +78,8 @@ class FairReview:
     nodes: int
     seconds: float
     unjudged: tuple[int, ...] = ()
+    network: str | None = None
+    goal: str | None = None
 
     @property
     def mistakes(self) -> tuple[Decision, ...]:
@@ -100,13 +103,16 @@ def review_no_peek(
     memory: float | None = None,
     player_seed: int = 0,
     progress: Progress | None = None,
+    network: NetworkSource = None,
 ) -> FairReview:
     """Judge each decision by what the player could see. The limits hold for the whole review."""
     check_position(position, rules)
     played = follow(position, rules, as_moves(moves))
     seen = seen_along(position, rules, played.moves)
     budget = Budget.of(max_nodes, timeout, memory)
-    return _review(seen, rules, played.moves, played.numbers, budget, player_seed, progress)
+    return _review(
+        seen, rules, played.moves, played.numbers, budget, player_seed, progress, network
+    )
 
 
 def seen_along(position: Position, rules: Rules, moves: Iterable[Move]) -> list[PartialPosition]:
@@ -129,6 +135,7 @@ def review_seen(
     memory: float | None = None,
     player_seed: int = 0,
     progress: Progress | None = None,
+    network: NetworkSource = None,
 ) -> FairReview:
     """The same for a game with unknown cards: `seen` before each move, and after the last."""
     check_rules(rules)
@@ -148,7 +155,7 @@ def review_seen(
     budget = Budget.of(max_nodes, timeout, memory)
     if rules.stock_at_will:
         seen = list(_remembering(seen))
-    return _review(seen, rules, moves, range(1, len(seen)), budget, player_seed, progress)
+    return _review(seen, rules, moves, range(1, len(seen)), budget, player_seed, progress, network)
 
 
 def _review(
@@ -159,13 +166,15 @@ def _review(
     budget: Budget,
     player_seed: int,
     progress: Progress | None,
+    network: NetworkSource,
 ) -> FairReview:
     from solver.analysis.assessing import Assessment
 
     check_player("expert", player_seed, None)
     shown = [_shown(seen[at], move, seen[at + 1], rules) for at, move in enumerate(moves)]
     choices = [at for at, move in enumerate(moves) if _had_a_choice(seen[at], rules, move)]
-    found = Assessment(seen, rules, moves, shown, budget, int(player_seed), progress)
+    network = network_for(rules, "win", network)
+    found = Assessment(seen, rules, moves, shown, budget, int(player_seed), network, progress)
     found.assess(choices)
     course = [
         Moment(
@@ -204,6 +213,8 @@ def _review(
         nodes=found.judge.nodes,
         seconds=clock() - found.judge.started,
         unjudged=tuple(sorted(numbers[at] for at in found.unjudged)),
+        network=network.name,
+        goal=network.goal,
     )
 
 

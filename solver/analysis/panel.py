@@ -9,10 +9,11 @@ from solver.game.moves import DRAW, Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
 from solver.planner.state import Records
-from solver.player.expert import Expert
 from solver.player.greedy import Greedy
 from solver.player.halving import Rollouts, Values
+from solver.player.networks import network_for
 from solver.player.observation import playable_cards
+from solver.player.planning import Planner
 from solver.player.playing import Player
 
 # For each casual player, the share of builds from the stock that it overlooks.
@@ -28,7 +29,7 @@ def panel(rules: Rules) -> Iterator[Player]:
     for number, lapses in enumerate(LAPSES):
         yield _Casual(rules, Random(number), lapses)
     for number in range(PLANNERS):
-        yield Expert(rules, number, _EFFORT, rollouts=_Hunches(rules, Random(number)))
+        yield Planner(rules, number, _EFFORT, network_for(rules), _Hunches(rules, Random(number)))
 
 
 class _Casual(Greedy):
@@ -49,11 +50,11 @@ class _Hunches(Rollouts):
     """Picks among the network's favourite plans at random, where the expert would try them out."""
 
     def __init__(self, rules: Rules, random: Random) -> None:
-        super().__init__(rules)
+        super().__init__(rules, network_for(rules))
         self._random = random
 
     def play_round(
-        self, states: Records, plans: int, seed: int, first: int, layouts: int
+        self, states: Records, beats: int, seed: int, first: int, layouts: int
     ) -> Values:
         self.nodes += _EFFORT
         return np.array([[self._random.random()] * layouts for _ in range(len(states))])

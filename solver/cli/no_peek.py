@@ -42,7 +42,7 @@ def options(callback: Callback) -> Callback:
 
 
 def run(
-    choice: GameChoice, as_json: bool, player_seed: int, effort: int | None, limits: dict[str, Any]
+    choice: GameChoice, as_json: bool, player_seed: int, effort: int | None, options: dict[str, Any]
 ) -> int:
     rules = choice.rules
     if partial := choice.seen():
@@ -54,7 +54,7 @@ def run(
     check_player("expert", player_seed, effort)
     with compiling_notice(), progress_bar("nodes") as advance:
         advice = solver.hint_no_peek(
-            seen, rules, player_seed=player_seed, effort=effort, progress=advance, **limits
+            seen, rules, player_seed=player_seed, effort=effort, progress=advance, **options
         )
     if as_json:
         show_json(_record(so_far, advice))
@@ -128,8 +128,10 @@ def _method(advice: "Advice") -> str:
         figures = "other figure"
     if all(found.exact for found in advice.moves.values()):
         figures, more = "score in a loss", ""
+    aim = "The goal is the score. " if advice.goal == "score" else ""
     return (
-        f"No hidden card was used. {certainty}Each {figures} comes from playing on, quickly and "
+        f"No hidden card was used. {aim}{certainty}Each {figures} is what the expert would get, "
+        "judged by playing on, quickly and "
         f"without peeking, in {counted(advice.layouts, 'layout')} that fit what you can see "
         f"({cost_text(advice.nodes, advice.seconds)}).{more}"
     )

@@ -10,6 +10,16 @@ import numpy as np
 
 from solver.game.codes import SUIT
 from solver.jit import inline, kernel, popcount
+from solver.planner.inputs import BRIDGES, CLIMBS, GROUPS, PAIRS, PARENT_PAIRS, PLACES, STAGES
+from solver.planner.prospects import (
+    PASSING,
+    PROSPECTS,
+    RESERVE_TOP,
+    find_bridges,
+    find_places,
+    find_stages,
+    order_matters,
+)
 from solver.planner.state import (
     CLUBS,
     EXPOSED,
@@ -22,82 +32,44 @@ from solver.planner.state import (
     next_up,
     uncovered,
 )
-from solver.planner.steps import reachable
 
-# Where a card is.
-(
-    IS_UP,
-    TOP,
-    COVERED,
-    ALONE,
-    HEAD,
-    RESERVE_TOP,
-    BURIED,
-    UNSEEN,
-    PASSING,  # can be had now, or in this pass only
-    COMING,
-    NEAR,  # just under a card that can be had
-    DEEP,
-) = range(12)
-PLACES = 12
-
-# The same, as far as it matters to a card that wants to lie there.
+# A place, as far as it matters to a card that wants to lie there.
 _AS_PARENT = np.array([0, 1, 2, 1, 2, 3, 3, 4, 5, 5, 6, 6])
 # How much a card holds back the higher cards of its suit.
 _OBSTACLE = np.array([0, 0, 1, 0, 1, 0, 2, 0, 0, 0, 1, 1])
-_DISTANCE = np.array([0, 0, 1, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3])
+_DISTANCE = np.array([0, 0, 1, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3])
 _DEPTH = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 6] + [7] * 38)
 
-# A bridge is the hand cards that must be built down before a card has a parent. Its class goes by
-# its length, and by whether all its cards can be had (second row) or not.
-_BRIDGE = np.array([[0, 5, 6, 7, 7] + [8] * 48, [0, 1, 2, 3, 3] + [4] * 48])
-NO_BRIDGE = 9
-BRIDGES = 10
-# A climb is the cards that must go up before a card does: none, or a distance and an obstacle.
-CLIMBS = 13
-
-PAIRS = PLACES * (PLACES + 1) // 2
-PARENT_PAIRS = 28
-
-# Each group of facts is a table with these dimensions.
-GROUPS = {
-    "card": (2, PLACES, BRIDGES, CLIMBS),  # last pass, place, bridge, climb
-    "reserve top": (4, 5, BRIDGES, CLIMBS),  # passes, stock size, bridge, climb
-    "hand card": (2, 4, 8, 3, 3, 2),  # last pass, place, depth, ease, its cover's, held down
-    "twins": (2, PAIRS, 13),  # last pass, places, height
-    "twins and parents": (PAIRS, PARENT_PAIRS),
-    "column": (14, 14),  # the heights of head and top; 13 for none
-    "reserve size": (4, 27, 2),  # passes, size, its top is about to be seen
-    "stock size": (4, 52),
-    "hand size": (4, 52),
-    "score": (53,),
-    "tableau rules": (3, 3, 3),
-    "stock rules": (3, 2, 2, 2),
-}
 (
     _CARD,
+    _CARD_STAGES,
+    _CARD_IN_SUIT,
     _RESERVE_TOP,
     _HAND_CARD,
+    _HAND_STAGES,
     _TWINS,
     _TWINS_AND_PARENTS,
     _COLUMN,
+    _COLUMN_STAGES,
+    _UNSEEN_WANTED,
+    _HAND_WANTED,
+    _COLOUR,
+    _TIME_LEFT,
     _RESERVE_SIZE,
     _STOCK_SIZE,
     _HAND_SIZE,
     _SCORE,
     _TABLEAU_RULES,
     _STOCK_RULES,
-    FACTS,
+    _,
 ) = itertools.accumulate(map(math.prod, GROUPS.values()), initial=0)
-MAX_FACTS = 176
-PHASES = 4 * 5
+MAX_FACTS = 344
 
 DESCRIPTION = [
     ("count", np.int64),
     ("phase", np.int64),
     ("facts", np.int16, MAX_FACTS),
-    ("places", np.int8, 52),
-    ("bridges", np.int8, 52),
+    *PROSPECTS,
 ]
 
 
@@ -105,31 +77,20 @@ DESCRIPTION = [
 def describe(state: Record, rules: Record, description: Record) -> None:
     """Fill in the facts that hold of the state, and its phase of the game."""
     tops = uncovered(state, rules)
-    within_reach = _find_places(state, rules, description)
-    _find_bridges(state, rules, description, tops, within_reach)
+    at_hand = find_places(state, rules, description)
+    find_bridges(state, rules, description, tops, at_hand)
+    find_stages(state, rules, description, tops, at_hand)
+    fitting = children(tops, rules)
     count = _list_cards(state, description)
-    count = _list_hand(state, rules, description, count, children(tops, rules))
+    if rules.draw > 1 or state.redeals != UNLIMITED:
+        count = _list_hand(state, rules, description, count, fitting)
+    if order_matters(state, rules):
+        count = _list_hand_stages(state, rules, description, count)
     count = _list_twins(state, rules, description, count)
-    facts = description.facts
-    for column in range(rules.columns):
-        head, top = state.heads[column], state.tops[column]
-        span = 13 if head == top else top >> 2
-        facts[count] = _COLUMN + (head >> 2 if head >= 0 else 13) * 14 + span
-        count += 1
-    passes = _passes(state)
-    reserve = state.reserve_size
-    turning_up = reserve > 0 and state.reserve[reserve - 1] == EXPOSED
-    draw = min(rules.draw, 3) - 1
-    facts[count] = _RESERVE_SIZE + (passes * 27 + reserve) * 2 + turning_up
-    facts[count + 1] = _STOCK_SIZE + passes * 52 + state.hand_size - state.turned
-    facts[count + 2] = _HAND_SIZE + passes * 52 + state.hand_size
-    facts[count + 3] = _SCORE + popcount(state.up)
-    facts[count + 4] = _TABLEAU_RULES + rules.build * 9 + rules.runs * 3 + rules.spaces
-    facts[count + 5] = (
-        _STOCK_RULES + draw * 8 + rules.shuffled * 4 + rules.open_stock * 2 + rules.last_on_base
-    )
-    description.count = count + 6
-    description.phase = passes * 5 + min((reserve + 2) // 3, 4)
+    count = _list_columns(state, rules, description, count)
+    count = _list_openings(state, description, count, fitting | next_up(state), at_hand)
+    description.count = _list_sizes(state, rules, description, count)
+    description.phase = _passes(state) * 5 + min((state.reserve_size + 2) // 3, 4)
 
 
 @inline
@@ -139,100 +100,35 @@ def _passes(state: Record) -> int:
 
 
 @inline
-def _mark(labels: Record, cards: Cards, label: int) -> None:
-    while cards:
-        labels[lowest(cards)] = label
-        cards &= cards - 1
-
-
-@inline
-def _find_places(state: Record, rules: Record, description: Record) -> Cards:
-    """Returns the cards that draws may bring up in this pass, or in any if they are unlimited."""
-    places = description.places
-    for card in range(52):
-        places[card] = IS_UP
-    for column in range(rules.columns):
-        top, head = state.tops[column], state.heads[column]
-        if top >= 0:
-            card = top
-            while card != head:
-                places[card] = COVERED
-                card = state.parents[card]
-            places[top] = TOP
-            places[head] = ALONE if head == top else HEAD
-    for depth in range(state.reserve_size):
-        if state.reserve[depth] >= 0:
-            is_top = depth + 1 == state.reserve_size
-            places[state.reserve[depth]] = RESERVE_TOP if is_top else BURIED
-    coming = state.loose
-    if state.hidden_in_hand == popcount(state.loose):
-        _mark(places, state.unseen, BURIED)
-    elif state.hidden_in_hand == popcount(state.loose | state.unseen):
-        coming |= state.unseen
-    else:
-        _mark(places, state.unseen, UNSEEN)
-    _mark(places, coming, COMING)
-    if state.hidden_in_hand > popcount(state.loose):
-        coming |= state.unseen
-    this_pass, next_pass = reachable(state, rules)
-    if state.redeals != UNLIMITED:
-        next_pass = 0
-    gap = 2
-    for place in range(state.hand_size - 1, -1, -1):
-        card = state.hand[place]
-        gap += 1
-        if card >= 0:
-            if (this_pass | next_pass) & bit(card):
-                gap = 0
-                now = place <= state.turned or state.redeals == UNLIMITED
-                places[card] = PASSING if now and not next_pass & bit(card) else COMING
-            else:
-                places[card] = NEAR if gap == 1 else DEEP
-    return int(coming | this_pass | next_pass)
-
-
-@inline
-def _find_bridges(
-    state: Record, rules: Record, description: Record, tops: Cards, within_reach: Cards
-) -> None:
-    bridges = description.bridges
-    for card in range(52):
-        bridges[card] = NO_BRIDGE
-    # The second round overwrites the first where an easy bridge exists.
-    for easy in range(2):
-        planks = within_reach if easy else within_reach | state.in_hand
-        done = state.up
-        level = children(tops, rules) & ~done
-        length = 0
-        while level:
-            _mark(bridges, level, _BRIDGE[easy, length])
-            done |= level
-            level = children(level & planks, rules) & ~done
-            length += 1
-
-
-@inline
 def _list_cards(state: Record, description: Record) -> int:
-    """For each card: where it is, and how far from a column and from its foundation."""
-    count = 0
+    """For each card: where it is, and how far from a column and from its foundation.
+
+    A climb is the cards that must go up before it does: none, or a distance and an obstacle.
+    """
+    facts, count = description.facts, 0
     first_row = _CARD + (state.redeals == 0) * PLACES * BRIDGES * CLIMBS
+    once, twice = description.served_once, description.served_twice
     rising = next_up(state)
     while rising:
         card = lowest(rising)
         rising &= rising - 1
-        distance = obstacle = climb = 0
+        distance = obstacle = climb = before = 0
         while card < 52:
             place = description.places[card]
             prospects = description.bridges[card] * CLIMBS + climb
-            description.facts[count] = first_row + place * BRIDGES * CLIMBS + prospects
-            count += 1
+            stages = (place * STAGES + description.wanted[card]) * STAGES + description.due[card]
+            facts[count] = first_row + place * BRIDGES * CLIMBS + prospects
+            facts[count + 1] = _CARD_STAGES + stages * 3 + (once >> card & 1) + (twice >> card & 1)
+            facts[count + 2] = _CARD_IN_SUIT + (place * PLACES + before) * 8 + min(distance, 7)
+            count += 3
             if place == RESERVE_TOP:
                 time_left = _passes(state) * 5 + min((state.hand_size - state.turned) // 6, 4)
-                description.facts[count] = _RESERVE_TOP + time_left * BRIDGES * CLIMBS + prospects
+                facts[count] = _RESERVE_TOP + time_left * BRIDGES * CLIMBS + prospects
                 count += 1
             distance += 1
             obstacle = max(obstacle, _OBSTACLE[place])
-            climb = 1 + _DISTANCE[min(distance, 12)] * 3 + obstacle
+            climb = 1 + _DISTANCE[distance] * 3 + obstacle
+            before = place
             card += 4
     return count
 
@@ -262,8 +158,34 @@ def _list_hand(
         description.facts[count] = first_row + row * 2 + (held_down >> card & 1)
         count += 1
         cover = ease
-        lower = CLUBS << (card & 3) & bit(card) - 1
-        held_down = lower | held_down * (not cycling)
+        held_down = _lower_in_suit(card) | held_down * (not cycling)
+    return count
+
+
+@inline
+def _lower_in_suit(card: int) -> Cards:
+    return CLUBS << (card & 3) & bit(card) - 1
+
+
+@inline
+def _list_hand_stages(state: Record, rules: Record, description: Record, count: int) -> int:
+    """A card harms by lying over a lower one of its suit, and more so if over a parent too."""
+    beneath = in_draw = 0
+    for place in range(state.hand_size):
+        card = state.hand[place]
+        if card >= 0:
+            if rules.draw > 1 and in_draw == 0 and state.redeals:
+                beneath = 0
+            harm = (beneath & _lower_in_suit(card) != 0) * (
+                1 + (children(beneath, rules) >> card & 1)
+            )
+            zone = (place >= state.turned) * 2 + (2 * place >= state.hand_size)
+            stages = description.shown[card] * STAGES + description.wanted[card]
+            row = (stages * 3 + min(rules.draw - 1 - in_draw, 2)) * 3 + harm
+            description.facts[count] = _HAND_STAGES + row * 4 + zone
+            count += 1
+            beneath |= bit(card)
+        in_draw = (in_draw + 1) * (in_draw + 1 < rules.draw)
     return count
 
 
@@ -292,3 +214,62 @@ def _list_twins(state: Record, rules: Record, description: Record, count: int) -
                 description.facts[count + 1] = _TWINS_AND_PARENTS + twins * PARENT_PAIRS + parents
                 count += 2
     return count
+
+
+@inline
+def _list_columns(state: Record, rules: Record, description: Record, count: int) -> int:
+    for column in range(rules.columns):
+        head, top = state.heads[column], state.tops[column]
+        span = 13 if head == top else top >> 2
+        description.facts[count] = _COLUMN + (head >> 2 if head >= 0 else 13) * 14 + span
+        count += 1
+        if head >= 0:
+            served = description.served[column] & state.unseen
+            use = min(popcount(served), 4) * 4 + min(
+                popcount(served & ~description.served_twice), 3
+            )
+            row = (use * STAGES + description.wanted[head]) * STAGES + description.due[top]
+            description.facts[count] = _COLUMN_STAGES + row
+            count += 1
+    return count
+
+
+@inline
+def _list_openings(
+    state: Record, description: Record, count: int, playable: Cards, at_hand: Cards
+) -> int:
+    """How likely the next unseen card is to have a place, and what can be played meanwhile."""
+    facts = description.facts
+    unseen = min(popcount(state.unseen), 13) * 14
+    facts[count] = _UNSEEN_WANTED + unseen + min(popcount(state.unseen & playable), 13)
+    soon = min(popcount(state.unseen & description.wanted_soon), 13)
+    facts[count + 1] = _UNSEEN_WANTED + 14 * 14 + unseen + soon
+    cards, first = playable & at_hand & state.in_hand, 32
+    choices = min(popcount(cards), 5)
+    while cards:
+        first = min(first, description.depths[lowest(cards)])
+        cards &= cards - 1
+    facts[count + 2] = _HAND_WANTED + choices * 9 + (first >> 2)
+    return count + 3
+
+
+@inline
+def _list_sizes(state: Record, rules: Record, description: Record, count: int) -> int:
+    facts, passes = description.facts, _passes(state)
+    reserve, stock = state.reserve_size, state.hand_size - state.turned
+    for colour in range(2):
+        one, other = popcount(state.up & CLUBS << colour), popcount(state.up & CLUBS << colour + 2)
+        facts[count + colour] = _COLOUR + max(one, other) * 14 + min(one, other)
+    time_left = min(state.redeals, 4) * 9 + min(stock >> 2, 8)
+    facts[count + 2] = _TIME_LEFT + time_left * 14 + min(reserve, 13)
+    turning_up = reserve > 0 and state.reserve[reserve - 1] == EXPOSED
+    facts[count + 3] = _RESERVE_SIZE + (passes * 27 + reserve) * 2 + turning_up
+    facts[count + 4] = _STOCK_SIZE + passes * 52 + stock
+    facts[count + 5] = _HAND_SIZE + passes * 52 + state.hand_size
+    facts[count + 6] = _SCORE + popcount(state.up)
+    facts[count + 7] = _TABLEAU_RULES + rules.build * 9 + rules.runs * 3 + rules.spaces
+    draw = min(rules.draw, 3) - 1
+    facts[count + 8] = (
+        _STOCK_RULES + draw * 8 + rules.shuffled * 4 + rules.open_stock * 2 + rules.last_on_base
+    )
+    return count + 9

@@ -30,8 +30,6 @@ from solver.planner.steps import (
 # Log-odds added for each card of progress.
 # With nothing left to learn, values alone would not lead the search towards the end of the game.
 PULL_TO_THE_END = 0.3
-# Most moves can wait one more draw at almost no cost, so noise in the values would put them off.
-PULL_AGAINST_DITHERING = 0.06
 
 
 class Tree(NamedTuple):
@@ -71,9 +69,10 @@ def search(
     root.parent = -1
     settle(root, rules)
     pull = _pull(root, rules)
-    _assess(root, rules, weights, scratch, pull)
     if root.exposed or is_won(root):
+        _assess(root, rules, weights, scratch, pull)
         return 0, 1
+    root.logit = root.priority = 0
     tree.visited[-1] += 1
     _is_new(root, rules, tree.visited)
     tree.queue[0] = 0
@@ -109,7 +108,7 @@ def search(
 @inline
 def _pull(root: Record, rules: Record) -> float:
     if can_learn_by_turning(root, rules):
-        return PULL_AGAINST_DITHERING
+        return float(rules.pull)
     return 0.0 if root.unseen else PULL_TO_THE_END
 
 

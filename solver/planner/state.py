@@ -45,11 +45,12 @@ def record_type(fields: list[Any]) -> "np.dtype[Any]":
 
 RULES = record_type(
     [
-        (name, np.int64)
-        for name in (
-            *("draw", "shuffled", "build", "runs", "spaces"),
-            *("last_on_base", "open_stock", "columns"),
-        )
+        *((name, np.int64) for name in ("draw", "shuffled", "build", "runs", "spaces", "columns")),
+        *((name, np.int64) for name in ("last_on_base", "open_stock", "from_foundations")),
+        ("card_value", np.float64),  # of each card up in a loss, where a win is 1
+        ("pull", np.float64),  # log-odds added for each card of progress while the stock is turned
+        ("enough", np.int64),  # these two limit the search inside a rollout; see `search`
+        ("margin", np.float64),
     ]
 )
 
@@ -71,6 +72,7 @@ STATE = record_type(
         ("reserve_size", np.int8),
         ("exposed", np.int8),  # some card has just come into view
         ("must_raise", np.int8),  # a card that was uncovered in order to go up
+        ("came_back", np.int8),  # the last step took a card from a foundation
         ("tops", np.int8, 8),
         ("heads", np.int8, 8),  # the most buried card of each column
         ("parents", np.int8, 52),  # what each card in a column lies on

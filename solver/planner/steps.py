@@ -96,6 +96,8 @@ def list_steps(state: Record, rules: Record, steps: Steps) -> int:
     while cards:
         count = _list_placings(state, rules, lowest(cards), NO_CARD, space, steps, count)
         cards &= cards - 1
+    if rules.from_foundations:
+        count = _list_returns(state, rules, fitting, singles, steps, count)
     if rules.spaces == WASTE_SPACES:
         space = NO_CARD
     for column in range(rules.columns):
@@ -115,6 +117,24 @@ def list_steps(state: Record, rules: Record, steps: Steps) -> int:
     if can_learn_by_turning(state, rules):
         steps[count] = TURN
         count += 1
+    return count
+
+
+@kernel
+def _list_returns(
+    state: Record, rules: Record, fitting: Cards, singles: Cards, steps: Steps, count: int
+) -> int:
+    """A card comes back from its foundation only if some other could then lie on it."""
+    returning = state.up & ~(state.up >> 4) & ~15
+    movers = singles | returning | uncovered(state, rules)
+    for column in range(rules.columns):
+        if state.heads[column] >= 0:
+            movers |= bit(state.heads[column])
+    cards = returning & fitting
+    while cards:
+        if children(bit(lowest(cards)), rules) & movers:
+            count = _list_placings(state, rules, lowest(cards), NO_CARD, NO_CARD, steps, count)
+        cards &= cards - 1
     return count
 
 
@@ -146,7 +166,7 @@ def _first_space(state: Record, rules: Record) -> int:
 @kernel
 def forced_step(state: Record, rules: Record) -> int:
     """A step that needs no thought, or NO_STEP."""
-    if state.exposed:
+    if state.exposed or state.came_back:
         return NO_STEP
     if state.must_raise >= 0:
         return int(state.must_raise * 16 + UP)
@@ -208,6 +228,7 @@ def _is_needless(state: Record, rules: Record, card: int) -> bool:
 @kernel
 def take_step(state: Record, rules: Record, step: int) -> None:
     state.must_raise = NO_CARD
+    state.came_back = 0
     if step == TURN:
         _turn(state, rules)
     else:
@@ -264,8 +285,9 @@ def _move_card(state: Record, rules: Record, card: int, target: int) -> None:
         _take_from_hand(state, rules, card)
     elif state.reserve_size and state.reserve[state.reserve_size - 1] == card:
         state.reserve_size -= 1
-    elif state.up & bit(card):  # never planned, but a hint weighs every legal move
+    elif state.up & bit(card):
         state.up ^= bit(card)
+        state.came_back = 1
     else:
         head = card
         while state.parents[head] >= 0:
@@ -307,7 +329,7 @@ def _take_from_hand(state: Record, rules: Record, card: int) -> None:
 
 @inline
 def progress(state: Record) -> int:
-    """A count that no step lowers, and that each card going up or into a column raises."""
+    """A count that each card going up or into a column raises, and only one coming back lowers."""
     return int(popcount(state.up) - state.hand_size - state.reserve_size)
 
 

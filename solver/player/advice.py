@@ -15,14 +15,16 @@ from solver.game.referee import legal_moves
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
 from solver.intervals import wilson
-from solver.planner.network import VALUE_OF_A_CARD
 from solver.planner.rollouts import take_lone_step
-from solver.player.encoding import encode_move, encode_rules, encode_state
+from solver.player.chances import lifted, share_to_play
+from solver.player.encoding import SCALES, encode_move, encode_rules, encode_state
 from solver.player.endings import Ending, Expectimax, has_few_arrangements
-from solver.player.expert import Expert, warm_up
+from solver.player.expert import warm_up
 from solver.player.explaining import plan_text, reason_for
-from solver.player.halving import Rollouts, Values, errors_of_leads
+from solver.player.halving import TO_THE_END, Rollouts, Values, errors_of_leads
+from solver.player.networks import NetworkSource, network_for
 from solver.player.observation import check_seen, filled_in, observe
+from solver.player.planning import Planner
 from solver.player.playing import check_player
 
 DEFAULT_NODES = 1_000_000
@@ -32,7 +34,6 @@ DEFAULT_LAYOUTS = 2000
 FEW_LAYOUTS = 240
 MAX_LAYOUTS = 1_000_000
 LAYOUTS_A_ROUND = 12
-TO_THE_END = 10**6
 # More than in successive halving, so that a hard ending with every card known is seldom given up.
 CAPACITY = 4000
 # The expert is overruled by a move that leads by so many standard errors, and this much more.
@@ -42,7 +43,7 @@ WORTHWHILE = 0.02
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Chance:
-    """The share of guessed layouts that were won after a move, and its 95% interval.
+    """How often the expert would win after a move, and the 95% interval for the sampling.
 
     If `exact`, it is the chance under best play, and the interval has no width.
     """
@@ -61,7 +62,7 @@ class Advice:
     `best` is None if no move can gain anything. `then` has the card moves to follow it, up to the
     next card that comes into view, without the draws that lead to them. `plan` spells it
     out with them, and `reason` says what it is for. `chance` is the position's. If that is
-    `exact`, no move wins more often than `best`.
+    `exact`, no move wins more often than `best`, unless the `goal` is the score.
     """
 
     moves: dict[Move, Chance]
@@ -74,6 +75,8 @@ class Advice:
     chance: float | None = None
     reason: str = ""
     plan: str = ""
+    network: str | None = None
+    goal: str | None = None
 
 
 def hint_no_peek(
@@ -86,12 +89,14 @@ def hint_no_peek(
     player_seed: int = 0,
     effort: int | None = None,
     progress: Callable[[int], None] | None = None,
+    goal: str | None = None,
+    network: NetworkSource = None,
 ) -> Advice:
     """Each legal move's chance, without seeing hidden cards or coming shuffles.
 
     In an ending it is exact, if half of `max_nodes` and `timeout` is enough. Elsewhere it is how
-    often the expert's quick play wins after the move, over layouts that fit what is known, and
-    `effort` limits the choice of `best`.
+    often the expert would win after the move, from quick games on layouts that fit what is known.
+    `effort` limits the choice of `best`, and `goal` and `network` are as for `play`.
     """
     if not isinstance(position, PartialPosition):
         check_position(position, rules)
@@ -101,6 +106,7 @@ def hint_no_peek(
         raise InputError("the reserve's top card lies face up; name it, as in `Reserve: 7H ??x12`.")
     budget = Budget.of(max_nodes, timeout, memory)
     effort = check_player("expert", player_seed, effort)
+    network = network_for(rules, goal, network)
     warm_up(rules)
     started, seconds = clock(), timeout or math.inf
     is_default = max_nodes is None and timeout is None
@@ -116,10 +122,11 @@ def hint_no_peek(
         last_node += nodes if is_default else 0
 
     best: Move | None
-    if ending and ending.best:
+    is_settled = ending and ending.best and (network.goal == "win" or ending.chance == 1)
+    if ending and is_settled:
         best, then = ending.best, ending.then
     else:
-        expert = Expert(rules, int(player_seed), effort)
+        expert = Planner(rules, int(player_seed), effort, network)
         best, then = expert.choose(position), tuple(expert.intentions(position.base))
         nodes += expert.nodes
         last_node += expert.nodes
@@ -128,7 +135,7 @@ def hint_no_peek(
     for row, move in enumerate(moves):
         take_lone_step(states[row : row + 1], encode_rules(rules), encode_move(move, position.base))
     layouts = DEFAULT_LAYOUTS if is_default else MAX_LAYOUTS
-    rollouts, rounds = Rollouts(rules, CAPACITY), []
+    rollouts, rounds = Rollouts(rules, network, CAPACITY), []
     for first in range(0, FEW_LAYOUTS if len(exact) == len(moves) else layouts, LAYOUTS_A_ROUND):
         rounds.append(
             rollouts.play_round(states, TO_THE_END, int(player_seed), first, LAYOUTS_A_ROUND)
@@ -138,17 +145,18 @@ def hint_no_peek(
         if not moves or nodes + rollouts.nodes >= last_node or clock() >= started + seconds:
             break
     values = np.hstack(rounds)
-    if moves and not (ending and ending.best) and (better := _clearly_better(values)):
+    if moves and not is_settled and (better := _clearly_better(values, SCALES[network.goal])):
         best, then = moves[better], ()
 
+    lift = network.lift * share_to_play(position)
     chances = {
-        move: _exact(row, exact[move], sum(position.foundations))
-        if move in exact
-        else _estimate(row, ending.chance if ending else 1.0)
-        for move, row in zip(moves, values, strict=True)
+        move: _chance(scores, exact.get(move), ending.chance if ending else 1.0, lift, position)
+        for move, scores in zip(moves, rollouts.scores(values), strict=True)
     }
-    ranking = sorted(moves, key=lambda move: (move != best, -chances[move].chance))
     figures = {move: found.chance for move, found in chances.items()}
+    worth = figures if network.goal == "win" else {m: c.mean_score for m, c in chances.items()}
+    ranking = sorted(moves, key=lambda move: (move != best, -worth[move]))
+    costs = figures if network.goal == "win" else None
     return Advice(
         moves={move: chances[move] for move in ranking},
         best=best,
@@ -158,8 +166,10 @@ def hint_no_peek(
         seconds=clock() - started,
         exact=ending is not None,
         chance=ending.chance if ending else figures[ranking[0]] if moves else 0.0,
-        reason=reason_for(position, rules, best, then, figures) if best else "",
+        reason=reason_for(position, rules, best, then, costs) if best else "",
         plan=plan_text(position, rules, best, then) if best else "",
+        network=network.name,
+        goal=network.goal,
     )
 
 
@@ -180,23 +190,23 @@ def known_moves(seen: PartialPosition, rules: Rules) -> list[Move]:
     return [move for move in legal_moves(filled_in(seen), rules) if move.card not in unknown]
 
 
-def _clearly_better(values: Values) -> int:
+def _clearly_better(values: Values, scale: float) -> int:
     """The row that beats the first clearly, or else 0."""
     means = values.mean(axis=1)
     margins = means - means[0] - CLEAR_LEAD * errors_of_leads(values)
-    return int(margins.argmax()) if margins.max() > WORTHWHILE else 0
+    return int(margins.argmax()) if margins.max() > WORTHWHILE * scale else 0
 
 
-def _exact(values: Values, chance: float, score: int) -> Chance:
-    """The games played on say only what a loss scores."""
-    losses = np.rint(values[values < 1] / VALUE_OF_A_CARD)
-    mean_score = 52 * chance + (1 - chance) * float(losses.mean() if len(losses) else score)
-    return Chance(chance=chance, low=chance, high=chance, mean_score=mean_score, exact=True)
-
-
-def _estimate(values: Values, most: float) -> Chance:
-    won = values == 1
-    shares = (float(won.mean()), *wilson(int(won.sum()), len(values)))
-    chance, low, high = (min(share, most) for share in shares)
-    scores = np.where(won, 52, np.rint(values / VALUE_OF_A_CARD))
-    return Chance(chance=chance, low=low, high=high, mean_score=float(scores.mean()))
+def _chance(
+    scores: Values, exact: float | None, most: float, lift: float, seen: PartialPosition
+) -> Chance:
+    """Where the chance is exact, the games played on say only what a loss scores."""
+    losses, games = scores[scores < 52], len(scores)
+    if exact is None:
+        shares = [1 - len(losses) / games, *wilson(games - len(losses), games)]
+        chance, low, high = map(float, np.minimum(lifted(shares, lift), most))
+    else:
+        chance = low = high = exact
+    loss = float(losses.mean() if len(losses) else sum(seen.foundations))
+    mean_score = loss + chance * (52 - loss)
+    return Chance(chance=chance, low=low, high=high, mean_score=mean_score, exact=exact is not None)

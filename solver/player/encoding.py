@@ -11,8 +11,16 @@ from solver.game.rules import Rules
 from solver.planner.state import HIDDEN, NO_CARD, RULES, STATE, UNLIMITED, Records
 from solver.planner.steps import TURN, UP
 
+# The value of each card up in a loss, where a win is 1.
+CARD_VALUES = {"win": 0.0005, "score": 1 / 52}
+# Log-odds of a score differ less than those of a win, so margins and windows shrink alike.
+SCALES = {"win": 1.0, "score": 0.25}
+# Most moves can wait one more draw at almost no cost, so noise in the values would put them off.
+PULL = 0.03
+ENOUGH, MARGIN = 100, 1.0
 
-def encode_rules(rules: Rules) -> Records:
+
+def encode_rules(rules: Rules, goal: str = "win") -> Records:
     """A stock that can be had at will is planned as draw 1 in kept order."""
     record = np.zeros(1, RULES)
     record["draw"] = 1 if rules.stock_at_will else rules.draw
@@ -21,7 +29,10 @@ def encode_rules(rules: Rules) -> Records:
     for option in ("build", "runs", "spaces"):
         record[option] = rules.code(option)
     record["last_on_base"] = rules.last_on_base
+    record["from_foundations"] = rules.from_foundations
     record["columns"] = rules.columns
+    record["card_value"], record["pull"] = CARD_VALUES[goal], PULL * SCALES[goal]
+    record["enough"], record["margin"] = ENOUGH, MARGIN * SCALES[goal]
     return record
 
 

@@ -54,9 +54,14 @@ def exact_ending(
     """None if that is out of reach. Taking `best` again and again makes progress."""
     if not has_few_arrangements(seen, rules):
         return None
-    is_known = rules.stock_at_will or (rules.redeal_order == "kept" and None not in seen.stock)
-    quick = QUICK_NODES if is_known else QUICK_NODES_WITH_A_HIDDEN_STOCK
+    quick = QUICK_NODES if is_stock_known(seen, rules) else QUICK_NODES_WITH_A_HIDDEN_STOCK
     return Expectimax(rules, max_nodes or quick).ending(seen)
+
+
+def is_stock_known(seen: PartialPosition, rules: Rules) -> bool:
+    """True if no draw can bring a surprise that matters."""
+    is_shuffled = rules.redeal_order == "shuffled" and seen.redeals_used != rules.redeals
+    return rules.stock_at_will or not (is_shuffled or None in seen.stock)
 
 
 def has_few_arrangements(seen: PartialPosition, rules: Rules) -> bool:

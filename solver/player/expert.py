@@ -1,103 +1,67 @@
-"""The expert: a search proposes plans, and games on guessed layouts choose between them."""
+"""The expert: a planner that plays an ending exactly, where that is within its effort."""
 
 import functools
-from collections import deque
-
-import numpy as np
 
 from solver.game.deals import deal
-from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
 from solver.planner.rollouts import take_lone_step
-from solver.planner.search import new_tree, search, unfold
-from solver.planner.state import STATE, Records
 from solver.planner.steps import TURN
-from solver.player.encoding import card_move, encode_rules, encode_state
-from solver.player.halving import CAPACITY, ENOUGH, Rollouts, successive_halving
+from solver.player.encoding import encode_move, encode_rules, encode_state
+from solver.player.endings import Expectimax, has_few_arrangements, is_stock_known, load_kernels
+from solver.player.halving import Rollouts
 from solver.player.networks import Network, network_for
-from solver.player.observation import observe, playable_cards
+from solver.player.observation import observe
+from solver.player.planning import Planner
 
-MARGIN = 2.5
-MAX_CAPACITY = 300_000
-# Two for each card, and a look through the whole stock.
-MAX_FORCED_STEPS = 4 * 52
+# A node of expectimax takes a third as long as one of the network.
+EXACT_NODES_A_NODE = 3
+# Unless the stock is at will, a search with more hidden cards than this seldom ends in time.
+MOST_HIDDEN = 5
 
 
-class Expert:
-    """A node is one position judged by the network, in the search or in a rollout."""
-
+class Expert(Planner):
     def __init__(
-        self,
-        rules: Rules,
-        seed: int,
-        effort: int,
-        network: Network | None = None,
-        rollouts: Rollouts | None = None,
+        self, rules: Rules, seed: int, effort: int, network: Network | None = None
     ) -> None:
-        self.rules = rules
-        self.effort = effort
-        self._searched = 0
-        # Unlike Generator's, this stream is the same in every release of numpy.
-        self._random = np.random.RandomState([seed >> 32, seed & 0xFFFFFFFF])
-        self._encoded = encode_rules(rules)
-        self._weights = (network or network_for(rules)).weights
-        self._tree = new_tree(min(max(effort, CAPACITY), MAX_CAPACITY))
-        self._rollouts = rollouts or Rollouts(rules)
-        self._steps: deque[int] = deque()
-        # Where the present plan leads.
-        self.destination = np.empty(0, STATE)
+        super().__init__(rules, seed, effort, network or network_for(rules))
+        self._expectimax: Expectimax | None = None
+        self._is_lost = False
 
     @property
     def nodes(self) -> int:
-        return self._searched + self._rollouts.nodes
+        exact = self._expectimax.nodes if self._expectimax else 0
+        return super().nodes + exact // EXACT_NODES_A_NODE
 
-    def choose(self, seen: PartialPosition) -> Move | None:
-        """The next move, or None to stop. It must be played before the next call."""
-        if not self._steps:
-            self._steps.extend(self.plan(encode_state(seen, self.rules)))
-        if not self._steps:
-            return None
-        turn = DRAW if seen.stock else REDEAL
-        if self._steps[0] == TURN:
-            self._steps.popleft()
-            return turn
-        move = card_move(self._steps[0], seen.base)
-        in_hand = move.card in seen.stock + seen.waste + seen.stock_any_order
-        if in_hand and move.card not in playable_cards(seen, self.rules):
-            return turn
-        self._steps.popleft()
-        return move
+    def _better_plan(self, seen: PartialPosition) -> list[int]:
+        if self._is_lost or not _is_in_reach(seen, self.rules):
+            return []
+        most = EXACT_NODES_A_NODE * self.effort
+        # One table serves the whole game, so that an ending is searched about once.
+        search = self._expectimax = self._expectimax or Expectimax(self.rules, 4 * most)
+        search.max_nodes = search.nodes + most
+        if not (ending := search.ending(seen)):
+            return []
+        self._is_lost = not ending.chance
+        if not ending.best or (self.network.goal == "score" and ending.chance < 1):
+            return []
+        moves = [move for move in (ending.best, *ending.then) if move.card is not None]
+        return [encode_move(move, seen.base) for move in moves] or [TURN]
 
-    def intentions(self, base: int) -> list[Move]:
-        """The card moves still to come in the present plan."""
-        return [card_move(step, base) for step in self._steps if step != TURN]
 
-    def plan(self, state: Records) -> list[int]:
-        """The steps up to the next card that comes into view. Each plan makes progress."""
-        nodes = self._tree.nodes
-        nodes[0] = state[0]
-        enough = max(self.effort // 8, ENOUGH)
-        end, size = search(self._tree, self._encoded, self._weights, enough, MARGIN)
-        self._searched += size
-        if size > 2 and nodes["exposed"][end]:
-            seed = int(self._random.randint(2**62, dtype=np.int64))
-            end = successive_halving(nodes[:size], self._rollouts, self.effort, seed)
-        choices = []
-        while end:
-            choices.append(nodes["step"][end])
-            end = nodes["parent"][end]
-        steps = np.empty(2 * len(choices) + MAX_FORCED_STEPS, np.int16)
-        self.destination = state.copy()
-        count = unfold(self.destination, self._encoded, np.array(choices[::-1], np.int16), steps)
-        return [int(step) for step in steps[:count]]
+def _is_in_reach(seen: PartialPosition, rules: Rules) -> bool:
+    hidden = seen.reserve.count(None)
+    if len(seen.unseen) > hidden or not is_stock_known(seen, rules):
+        return False
+    return has_few_arrangements(seen, rules) if rules.stock_at_will else hidden <= MOST_HIDDEN
 
 
 @functools.cache
 def warm_up(rules: Rules) -> None:
-    """Call each kernel once, and read the weights."""
-    seen = observe(deal(0, rules), rules)
-    Expert(rules, 0, 1).choose(seen)
+    """Call each kernel of the planner and of the endings once, and read the weights."""
+    seen, network = observe(deal(0, rules), rules), network_for(rules)
+    Planner(rules, 0, 1, network).choose(seen)
     state = encode_state(seen, rules)
     take_lone_step(state, encode_rules(rules), TURN)
-    Rollouts(rules).play_round(state, plans=1, seed=0, first=0, layouts=1)
+    Rollouts(rules, network).play_round(state, beats=1, seed=0, first=0, layouts=1)
+    load_kernels()

@@ -9,21 +9,28 @@ from solver.budget import clock
 from solver.game.moves import Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
-from solver.planner.network import VALUE_OF_A_CARD
 from solver.planner.rollouts import take_lone_step
 from solver.planner.search import new_tree, search
 from solver.planner.state import Records
-from solver.player.encoding import encode_move, encode_rules, encode_state
-from solver.player.expert import Expert, warm_up
-from solver.player.halving import CAPACITY, ENOUGH, MARGIN, Rollouts, Values
-from solver.player.networks import weights_for
+from solver.player.encoding import (
+    CARD_VALUES,
+    ENOUGH,
+    MARGIN,
+    encode_move,
+    encode_rules,
+    encode_state,
+)
+from solver.player.expert import warm_up
+from solver.player.halving import CAPACITY, Rollouts, Values
+from solver.player.networks import Network
+from solver.player.planning import Planner
 from solver.player.playing import DEFAULT_EFFORT
 
 LAYOUTS_A_ROUND = 16
-# After so many plans the network judges a game. Playing to the end is far noisier for its cost.
-PLANS = 24
-# With unlimited redeals a plan turns a reserve card, not just one of the stock.
-LONG_PLANS = 6
+# After so many beats the network judges a game. Playing to the end is far noisier for its cost.
+BEATS = 20
+# With unlimited redeals a beat turns a reserve card, not just one of the stock.
+LONG_BEATS = 6
 
 
 class Judge:
@@ -32,6 +39,7 @@ class Judge:
     def __init__(
         self,
         rules: Rules,
+        network: Network,
         seed: int,
         max_nodes: int,
         timeout: float | None,
@@ -39,6 +47,7 @@ class Judge:
     ) -> None:
         warm_up(rules)
         self.rules = rules
+        self.network = network
         self.seed = seed
         self.max_nodes = max_nodes
         self.timeout = timeout or math.inf
@@ -47,7 +56,7 @@ class Judge:
         self._progress = progress
         self._encoded = encode_rules(rules)
         self._tree = new_tree(CAPACITY)
-        self._rollouts = Rollouts(rules)
+        self._rollouts = Rollouts(rules, network)
         self._glances: dict[bytes, tuple[float, Records]] = {}
 
     @property
@@ -77,16 +86,16 @@ class Judge:
             return known
         nodes = self._tree.nodes
         nodes[0] = state[0]
-        end, size = search(self._tree, self._encoded, weights_for(self.rules), ENOUGH, MARGIN)
+        end, size = search(self._tree, self._encoded, self.network.weights, ENOUGH, MARGIN)
         self.count(size)
         score = int(nodes["up"][end]).bit_count()
-        goes_on = score < 52 and (nodes["exposed"][end] or size == len(nodes))
+        goes_on = score < 52 and (nodes["exposed"][end] or (end and size == len(nodes)))
         value = (1 + math.tanh(nodes["logit"][end] / 2)) / 2 if goes_on else float(score == 52)
         return self._glances.setdefault(key, (value, nodes[end : end + 1].copy()))
 
     def advice(self, seen: PartialPosition) -> tuple[Move | None, tuple[Move, ...], Records]:
         """The expert's move, the rest of its plan, and where that leads."""
-        expert = Expert(self.rules, self.seed, DEFAULT_EFFORT)
+        expert = Planner(self.rules, self.seed, DEFAULT_EFFORT, self.network)
         best = expert.choose(seen)
         self.count(expert.nodes)
         return best, tuple(expert.intentions(seen.base)), expert.destination
@@ -94,18 +103,16 @@ class Judge:
     def play_on(self, states: Sequence[Records], series: int, layouts: int, until: float) -> Values:
         """A chance for each state on each layout of a series, until so much has been `spent`."""
         stack, rounds = np.concatenate(states), []
-        # The network has not learned to judge a game while it is looking through the stock.
-        looks = math.ceil(stack["hidden_in_hand"].max() / self._encoded["draw"][0])
-        plans = LONG_PLANS + looks if self.rules.redeals == "unlimited" else PLANS
+        beats = LONG_BEATS if self.rules.redeals == "unlimited" else BEATS
         for first in range(0, layouts, LAYOUTS_A_ROUND):
             self._rollouts.nodes = 0
             seed = self.seed ^ series << 32
-            rounds.append(self._rollouts.play_round(stack, plans, seed, first, LAYOUTS_A_ROUND))
+            rounds.append(self._rollouts.play_round(stack, beats, seed, first, LAYOUTS_A_ROUND))
             self.count(self._rollouts.nodes)
             if self.spent >= until:
                 break
         # A value has a little credit for each card up in a loss.
         values = np.hstack(rounds)
-        credit = VALUE_OF_A_CARD * int(stack["up"][0]).bit_count()
-        lost = np.isin(values, np.arange(52) * VALUE_OF_A_CARD) | (values < credit)
+        credit = CARD_VALUES["win"] * int(stack["up"][0]).bit_count()
+        lost = np.isin(values, np.arange(52) * CARD_VALUES["win"]) | (values < credit)
         return np.where(lost, 0, (values - credit) / (1 - credit))

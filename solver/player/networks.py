@@ -4,33 +4,65 @@ import functools
 import hashlib
 import json
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, get_args
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, Literal, get_args
+from zipfile import ZIP_BZIP2, ZipFile
 
 from solver.errors import InputError
 from solver.formats.whole_files import written_whole
-from solver.game.rules import PRESETS, Rules
+from solver.game.rules import Rules
+from solver.planner.inputs import GROUPS, SHAPE
+
+# numpy waits until a network is read, or --help would wait for it.
+if TYPE_CHECKING:
+    from solver.planner.network import Weights
 
 Goal = Literal["win", "score"]
 GOALS: tuple[Goal, ...] = get_args(Goal)
+
+FORMAT = "canfield-solve network"
+FORMAT_VERSION = 1
+MOST_BYTES = 10**7
+MOST_LIFT = 5.0
+_INPUTS = {group: list(shape) for group, shape in GROUPS.items()}
+
 FOLDER = Path(__file__).with_name("weights")
+# All other rules share `general` or `general-score`.
+SHIPPED: dict[tuple[Rules, str], str] = {
+    **{
+        (Rules.preset(preset, redeals=redeals), "win"): f"{preset}-{redeals}"
+        for preset in ("whizz", "classic")
+        for redeals in (0, 1, 2, 3, "unlimited")
+    },
+    **{(Rules.preset(name), "score"): f"{name}-score" for name in ("whizz", "classic", "casino")},
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Network:
-    """What the expert judges positions with. A shared one has no `rules`, and suits any.
+    """What the expert judges positions with. One that has no `rules` suits any.
 
-    `name` ends in a hash of all that affects play, so two networks with one name play alike.
+    `name` ends in a hash of the weights. `lift` is how much better the expert does than the
+    network alone, in log-odds on a fresh deal.
     """
 
     name: str
     rules: Rules | None
     goal: Goal
-    weights: NDArray[np.float32] = field(compare=False, repr=False)
+    weights: "Weights" = field(compare=False, repr=False)
+    lift: float = 0.0
+
+    @staticmethod
+    def of(weights: "Weights", rules: Rules | None, goal: Goal, lift: float) -> "Network":
+        import numpy as np
+
+        name = hashlib.sha256(weights.astype("<i2").tobytes()).hexdigest()[:12]
+        # A row is read sooner if it lies in one cache line.
+        room = np.empty(weights.size + 32, np.int16)
+        aligned = room[-room.ctypes.data % 64 // 2 :][: weights.size].reshape(SHAPE)
+        aligned[:] = weights
+        return Network(name=name, rules=rules, goal=goal, weights=aligned, lift=lift)
 
 
 NetworkSource = Network | str | os.PathLike[str] | None
@@ -38,40 +70,87 @@ NetworkSource = Network | str | os.PathLike[str] | None
 
 def network_for(rules: Rules, goal: str | None = None, network: NetworkSource = None) -> Network:
     """The network that was named, if it suits the rules and goal, or else the shipped one."""
-    if goal not in (None, *GOALS):
-        raise InputError(f"the goal must be win or score, not {goal!r}.")
+    check_goal(goal)
     if network is None:
-        own = [name for name in ("classic", "whizz") if PRESETS[name] == rules]
-        return _shipped([*own, "general"][0], goal or "win")
-    found = network if isinstance(network, Network) else read_network(network)
-    if found.rules not in (None, rules) or goal not in (None, found.goal):
-        raise InputError("that network was learned for other rules or another goal.")
+        general = "general-score" if goal == "score" else "general"
+        # Cards seldom come back, so the network for the same rules without that suits best.
+        plain = rules.with_options(from_foundations=False)
+        return shipped(SHIPPED.get((plain, goal or "win"), general))
+    found = read_network(network)
+    which = f"the network {found.name if found is network else network}"
+    if found.rules and found.rules != rules:
+        raise InputError(f"{which} was learned for {found.rules.name}, not for {rules.name}.")
+    if goal not in (None, found.goal):
+        raise InputError(f"{which} was learned for the goal {found.goal}, not {goal}.")
     return found
 
 
+def check_goal(goal: object) -> None:
+    if goal not in (None, *GOALS):
+        raise InputError(f"the goal must be win or score, not {goal!r}.")
+
+
 @functools.cache
-def _shipped(name: str, goal: Goal) -> Network:
+def shipped(name: str) -> Network:
     found = read_network(FOLDER / f"{name}.npz")
-    return Network(name=f"{name}-{found.name}", rules=None, goal=goal, weights=found.weights)
+    return replace(found, name=f"{name}-{found.name}", rules=None)
 
 
-def read_network(path: str | os.PathLike[str]) -> Network:
-    try:
-        with np.load(path) as stored:
-            weights = stored["weights"].astype(np.float32)
-            about = json.loads(str(stored.get("about", '{"rules": null, "goal": "win"}')))
-    except Exception:
-        raise InputError(f"{path} is not a network.") from None
-    rules = about["rules"] and Rules.from_stored("whizz", about["rules"])
-    name = hashlib.sha256(weights.tobytes()).hexdigest()[:12]
-    return Network(name=name, rules=rules, goal=about["goal"], weights=weights)
+def read_network(source: Network | str | os.PathLike[str]) -> Network:
+    """A network from its file. That is plain data: nothing in it is run."""
+    import numpy as np
+
+    if isinstance(source, Network):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"a network is a file from `train`, not {source!r}.")
+    path = Path(source)
+    if not path.is_file():
+        raise InputError(f"there is no network file {path}; `train` makes one.")
+    with path.open("rb") as file:
+        try:
+            with np.load(file) as stored:
+                if sum(part.file_size for part in stored.zip.infolist()) <= MOST_BYTES:
+                    return _parsed(path, json.loads(stored["about"].item()), stored["weights"])
+        except _ForeignError:
+            raise
+        except Exception:  # a damaged archive can raise anything
+            pass
+    raise InputError(f"{path} is damaged, or is not a network from `train`.")
+
+
+class _ForeignError(InputError):
+    """The file is whole, but of no use to this release."""
+
+
+def _parsed(path: Path, about: dict[str, Any], weights: "Weights") -> Network:
+    if about["format"] != FORMAT:
+        raise ValueError
+    if about["format_version"] > FORMAT_VERSION:
+        raise _ForeignError(f"{path} is a network in a newer format. Upgrade canfield-solve.")
+    if about["inputs"] != _INPUTS or weights.shape != SHAPE or weights.dtype != "<i2":
+        raise _ForeignError(f"{path} was learned for other inputs than this release has.")
+    if about["goal"] not in GOALS or not abs(about["lift"]) <= MOST_LIFT:
+        raise ValueError
+    rules = about["rules"] and Rules.from_stored(about["preset"], about["rules"])
+    return Network.of(weights, rules or None, about["goal"], about["lift"])
 
 
 def write_network(path: Path, network: Network) -> None:
-    about = {"rules": network.rules and network.rules.to_stored(), "goal": network.goal}
-    with written_whole(path) as file:
-        np.savez_compressed(file, weights=network.weights, about=json.dumps(about))
+    import numpy as np
 
-
-def weights_for(rules: Rules) -> NDArray[np.float32]:
-    return network_for(rules).weights
+    about = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "preset": network.rules and network.rules.preset_name,
+        "rules": network.rules and network.rules.to_stored(),
+        "goal": network.goal,
+        "inputs": _INPUTS,
+        "lift": network.lift,
+    }
+    arrays = {"about": np.array(json.dumps(about)), "weights": network.weights.astype("<i2")}
+    # np.savez_compressed would make a file a fifth larger.
+    with written_whole(path) as file, ZipFile(file, "w", ZIP_BZIP2) as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, array)

@@ -9,7 +9,8 @@ from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
 from solver.player import DEFAULT_EFFORT
 from solver.player.endings import exact_ending
-from solver.player.expert import Expert
+from solver.player.networks import Network, network_for
+from solver.player.planning import Planner
 from solver.session.tabletop import Tabletop
 
 
@@ -20,10 +21,10 @@ class Intention(NamedTuple):
     move: Move | None
     then: tuple[Move, ...]
     chance: float | None = None
-    expert: Expert | None = None
+    expert: Planner | None = None
 
 
-def advise(table: Tabletop, last: Intention | None) -> Intention:
+def advise(table: Tabletop, last: Intention | None, network: Network) -> Intention:
     """It is given what the player knows, and nothing else."""
     if last and last.table is table:
         return last
@@ -38,10 +39,11 @@ def advise(table: Tabletop, last: Intention | None) -> Intention:
         return Intention(table, table.turn, last.then, last.chance)
     is_midway = last and expert and last.then
     ending = exact_ending(seen, rules) if rules == table.rules and not is_midway else None
-    if ending and ending.best:
+    if ending and ending.best and (network.goal == "win" or ending.chance == 1):
         return Intention(table, ending.best, ending.then, ending.chance)
     if expert is None or expert.rules != rules:
-        expert = Expert(rules, 0, DEFAULT_EFFORT)
+        suiting = network if rules == table.rules else network_for(rules, network.goal)
+        expert = Planner(rules, 0, DEFAULT_EFFORT, suiting)
     move = expert.choose(seen)
     if move is None and rules != table.rules and not _has_idled_for_a_pass(table):
         move = table.turn

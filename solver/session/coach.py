@@ -14,6 +14,7 @@ from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.rules import Rules
 from solver.player.explaining import plan_text, reason_for
+from solver.player.networks import NetworkSource, network_for
 from solver.result import Verdict
 from solver.session.refusals import RefusalError
 from solver.session.status import status
@@ -47,6 +48,8 @@ class Suggestion(Prospect):
     plan: str = ""
     reason: str = ""
     chance: float | None = None
+    network: str | None = None
+    goal: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -70,9 +73,12 @@ class Solution:
 class Coach:
     """The budget holds for each question."""
 
-    def __init__(self, rules: Rules, budget: Budget) -> None:
+    def __init__(
+        self, rules: Rules, budget: Budget, goal: str | None, network: NetworkSource
+    ) -> None:
         self.rules = rules
         self.budget = budget
+        self.network = network_for(rules, goal, network)
         self._oracle: Oracle | None = None
         self._chase: ScoreChase | None = None
         self._plan: Intention | None = None
@@ -84,7 +90,7 @@ class Coach:
         table.check_all_named()
         if status(table) != "playing":
             return Suggestion(hint=None)
-        self._plan = plan = advise(table, self._plan)
+        self._plan = plan = advise(table, self._plan, self.network)
         if plan.move is None:
             return Suggestion(hint=None, chance=plan.chance)
         # The plan is worded on stand-ins, and the reserve takes its own from the end.
@@ -96,6 +102,8 @@ class Coach:
             plan=plan_text(seen, self.rules, plan.move, plan.then),
             reason=reason_for(seen, self.rules, plan.move, plan.then),
             chance=plan.chance,
+            network=self.network.name,
+            goal=self.network.goal,
         )
 
     def exact_hint(self, table: Tabletop) -> Suggestion:
@@ -118,7 +126,9 @@ class Coach:
         if status(table) == "over":
             return Forecast(verdict="lost", best_score=table.score, optimal=True)
         nodes, timeout = self.budget.max_nodes or CHANCE_NODES, self.budget.timeout
-        advice = hint_no_peek(table.seen, self.rules, max_nodes=nodes, timeout=timeout)
+        advice = hint_no_peek(
+            table.seen, self.rules, max_nodes=nodes, timeout=timeout, network=self.network
+        )
         best = next(iter(advice.moves.values()))
         return Forecast(chance=best.chance, low=best.low, high=best.high)
 
@@ -147,6 +157,7 @@ class Coach:
                 max_nodes=self.budget.max_nodes,
                 timeout=timeout,
                 progress=progress,
+                network=self.network if self.network.goal == "win" else None,
             )
             self._reviewed = table, found
         return self._reviewed[1]

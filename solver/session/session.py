@@ -18,6 +18,7 @@ from solver.game.partial import PartialPosition
 from solver.game.position import Position
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.seeds import parse_seed
+from solver.player.networks import NetworkSource, read_network
 from solver.session import saves
 from solver.session.autoplay import certain_win, free_moves
 from solver.session.coach import Coach, Suggestion
@@ -43,6 +44,7 @@ class Session:
 
     With `peek`, hints are exact. `autoplay` fills spaces and raises safe cards; None does so
     unless the game is followed. The budget holds for each question, 10 seconds by default.
+    `goal` and `network` are the expert's, as for `play`.
     """
 
     def __init__(
@@ -55,7 +57,10 @@ class Session:
         max_nodes: float | None = None,
         timeout: float | None = None,
         memory: float | None = None,
+        goal: str | None = None,
+        network: NetworkSource = None,
     ) -> None:
+        self._expert = goal, None if network is None else read_network(network)
         self.budget = budget_for(max_nodes, timeout, memory)
         self.peek = peek
         self.autoplay = autoplay
@@ -127,8 +132,8 @@ class Session:
         return found
 
     def begin(self, history: History) -> None:
+        self.coach = Coach(history.start.rules, self.budget, *self._expert)
         self.history = history
-        self.coach = Coach(history.start.rules, self.budget)
         if not history.steps and self._play_unasked():
             history.opening = history.steps[0]
 

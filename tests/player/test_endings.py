@@ -12,7 +12,7 @@ from solver.game.deals import deal
 from solver.game.partial import PartialPosition
 from solver.game.referee import Game, legal_moves, objection_to_building
 from solver.game.rules import PRESETS, Rules
-from solver.player import endings
+from solver.player import endings, play
 from solver.player.advice import hint_no_peek
 from solver.player.endings import SHORTCUTS, Expectimax, exact_ending
 from solver.player.observation import filled_in, observe
@@ -185,6 +185,18 @@ def test_the_hint_brings_a_card_back_where_only_that_wins():
     assert advice.reason == "Bringing 8H back starts a plan that wins the game."
     assert played_out(filled_in(seen), rules)
     assert exact_ending(seen, rules.with_options(from_foundations=False)).chance == 0
+
+
+def test_the_expert_wins_an_ending_in_as_many_orders_as_best_play_does():
+    tried = 0
+    for row in ODDS:
+        *hidden, top = (position := row["position"]).reserve
+        if len(hidden) <= 4 and row["chance"]:
+            starts = [replace(position, reserve=(*order, top)) for order in permutations(hidden)]
+            won = [play(start, AT_WILL).verdict == "won" for start in starts]
+            assert sum(won) / len(won) == pytest.approx(row["chance"], abs=1e-5)
+            tried += 1
+    assert tried >= 2
 
 
 def test_an_exact_hint_has_each_moves_chance_whatever_lies_hidden():

@@ -84,7 +84,9 @@ def test_a_sample_of_seeds_solves_the_same(name):
         for row in sample.itertuples():
             position = solver.deal(row.seed, setting.rules)
             if setting.player:
-                result = solver.play(position, setting.rules, player=setting.player)
+                result = solver.play(
+                    position, setting.rules, player=setting.player, goal=setting.goal
+                )
                 assert result.nodes == row.nodes, (label, row.seed)
             else:
                 options = {"max_nodes": 5 * SAMPLE_NODES, "best_score": setting.task != "verdict"}

@@ -31,7 +31,7 @@ def played(folder, *settings):
 @pytest.fixture
 def network_file(tmp_path):
     shipped = network_for(CLASSIC.rules)
-    weights = shipped.weights * 0.5
+    weights = shipped.weights // 2
     write_network(tmp_path / "mine.npz", replace(shipped, rules=CLASSIC.rules, weights=weights))
     return tmp_path / "mine.npz"
 

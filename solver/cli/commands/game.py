@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from solver.analysis.grading import DIFFICULTIES
+from solver.cli.expert_options import expert_options
 from solver.cli.interactive.choosing import LATEST, named_game
 from solver.cli.interactive.dialogue import converse, serve
 from solver.cli.interactive.interview import Interview
@@ -18,6 +19,7 @@ from solver.cli.interactive.screens import Screen, is_live_terminal
 from solver.cli.options import budget_options, dealer_option, rule_options
 from solver.cli.terminal import ANSWERED, BAD_INPUT, UNDECIDED, say
 from solver.errors import InputError
+from solver.player.networks import network_for
 from solver.session import saves
 from solver.session.history import History
 from solver.session.session import Session, budget_for
@@ -57,6 +59,7 @@ from solver.session.starts import DEFAULT_TIMEOUT, NoDealError
 @click.option("--after", "moves_file", metavar="MOVES_FILE", help="Play these moves first.")
 @click.option("--shuffle-seed", metavar="N", help="Fixes the shuffled redeals.")
 @rule_options
+@expert_options
 @budget_options(f"{DEFAULT_TIMEOUT:g} s for each question")
 @click.option("--json", "as_json", is_flag=True, help="Answer each line with a line of JSON.")
 def command(
@@ -68,6 +71,8 @@ def command(
     max_nodes: int | None,
     timeout: float | None,
     memory: int | None,
+    goal: str | None,
+    network: str | None,
     **deal: Any,
 ) -> int:
     """Play a deal at the terminal, or follow a real game and get advice.
@@ -91,6 +96,7 @@ def command(
         return UNDECIDED
     if peek and not (isinstance(game, History) and game.start.truth):
         raise InputError("--peek needs a deal whose cards are all known; drop it.")
+    chosen = network_for(game.start.rules if isinstance(game, History) else game, goal, network)
     is_live = is_live_terminal() and not as_json
     if autoplay is None and not is_live:
         autoplay = False
@@ -104,7 +110,9 @@ def command(
         interview = Interview(screen)
         history = game if isinstance(game, History) else interview.ask(game)
         limits: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "memory": memory}
-        session = Session(history, peek=peek, autoplay=autoplay, **limits)
+        session = Session(
+            history, peek=peek, autoplay=autoplay, goal=goal, network=chosen, **limits
+        )
         session.thinking = screen.thinking
         if as_json:
             serve(session, screen, keeper)

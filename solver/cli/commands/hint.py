@@ -10,6 +10,7 @@ from solver.budget import Budget
 from solver.cli import no_peek
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.display import heading, in_colour, in_words, layout, paragraph
+from solver.cli.expert_options import expert_options
 from solver.cli.options import budget_options, json_option
 from solver.cli.remarks import assumed_shuffles, orders_record, ran_out_text
 from solver.cli.terminal import (
@@ -40,6 +41,7 @@ _OUTCOMES = {"won": "keeps the win", "lost": "loses", "unknown": "unknown"}
     help="Use no hidden card, and give each move's chance. The deal file may have ??.",
 )
 @no_peek.options
+@expert_options
 @budget_options()
 @json_option
 def command(
@@ -47,6 +49,8 @@ def command(
     unseen: bool,
     player_seed: int | None,
     effort: int | None,
+    goal: str | None,
+    network: str | None,
     as_json: bool,
     **limits: Any,
 ) -> int:
@@ -56,9 +60,13 @@ def command(
     --timeout the whole hint.
     """
     if unseen:
-        return no_peek.run(choice, as_json, player_seed or 0, effort, limits)
+        return no_peek.run(
+            choice, as_json, player_seed or 0, effort, limits | {"goal": goal, "network": network}
+        )
     if player_seed is not None or effort is not None:
         raise InputError("--player-seed and --effort go only with --no-peek.")
+    if goal or network is not None:
+        raise InputError("--goal and --network go only with --no-peek.")
     so_far = choice.one()
     with engine_for(choice.rules), progress_bar("nodes") as advance:
         found = solver.hint(so_far.position, so_far.rules, progress=advance, **limits)

@@ -11,6 +11,7 @@ from solver.budget import Budget
 from solver.cli import fair_review
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.display import heading, in_colour, in_words, layout, paragraph
+from solver.cli.expert_options import expert_options
 from solver.cli.options import budget_options, json_option
 from solver.cli.page_file import PageFile, html_option
 from solver.cli.remarks import assumed_shuffles, orders_record, ran_out_text
@@ -48,20 +49,31 @@ _PEEKED = (
     is_flag=True,
     help="Judge each decision by what the player could see, and tell luck from skill.",
 )
+@expert_options
 @budget_options("60 s, or 8M nodes with --no-peek")
 @html_option
 @json_option
 def command(
-    choice: GameChoice, unseen: bool, page: PageFile | None, as_json: bool, **limits: Any
+    choice: GameChoice,
+    unseen: bool,
+    goal: str | None,
+    network: str | None,
+    page: PageFile | None,
+    as_json: bool,
+    **limits: Any,
 ) -> int:
     """Find the move in MOVES_FILE that threw the game away, and one that would not have.
 
     This uses the hidden cards, unless --no-peek is given. MOVES_FILE may be a saved game.
     --max-nodes limits each search, and --timeout the whole review.
     """
+    if goal == "score":
+        raise InputError("a review judges by the chance of a win; leave out --goal score.")
+    if network is not None and not unseen:
+        raise InputError("--network goes only with --no-peek.")
     so_far, moves, seen = _game(choice)
     if unseen:
-        return fair_review.run(so_far, moves, seen, page, as_json, limits)
+        return fair_review.run(so_far, moves, seen, page, as_json, limits | {"network": network})
     if seen:
         raise InputError("this game was followed, so some cards are unknown; add --no-peek.")
     with engine_for(choice.rules), progress_bar("nodes") as advance:

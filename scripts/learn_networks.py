@@ -1,0 +1,77 @@
+"""Learn the networks that ship with the package, each from the one that it names. It resumes.
+
+\b
+python scripts/learn_networks.py                     # all of them, in order
+python scripts/learn_networks.py general whizz-1     # only these
+
+This does what `train` does, but it can start from nothing and mix rule sets.
+"""
+
+from random import Random
+
+import click
+
+from solver.game.rules import CHOICES, PRESETS, Rules
+from solver.player.networks import FOLDER, SHIPPED, Goal, Network, read_network, write_network
+from solver.training.api import learn_network, threads
+from solver.training.learner import fresh_weights
+from solver.training.rounds import Syllabus
+
+# The network that each starts from, its games, and whether that start is already good at its rules.
+PLAN: dict[str, tuple[str | None, int, bool]] = {
+    "whizz-2": (None, 450_000, False),
+    "classic-unlimited": (None, 250_000, False),
+    "whizz-unlimited": ("whizz-2", 100_000, False),
+    "general": ("whizz-2", 80_000, False),
+    "general-score": ("general", 30_000, False),
+    "casino-score": ("whizz-2", 120_000, False),
+    "whizz-score": ("whizz-2", 20_000, True),
+    "whizz-3": ("whizz-2", 30_000, True),
+    "whizz-1": ("whizz-2", 50_000, True),
+    "whizz-0": ("whizz-1", 30_000, False),
+    "classic-3": ("classic-unlimited", 150_000, False),
+    "classic-2": ("classic-3", 250_000, False),
+    "classic-1": ("classic-2", 40_000, True),
+    "classic-0": ("classic-1", 10_000, True),
+    "classic-score": ("classic-unlimited", 15_000, True),
+}
+VARIATIONS: dict[str, tuple[object, ...]] = {
+    "draw": (1, 2, 3),
+    "redeals": (0, 1, 2, 3, "unlimited"),
+    "last_on_base": (False, True),
+    **{option: CHOICES[option] for option in ("redeal_order", "build", "runs", "spaces")},
+}
+
+
+def mixed_rules() -> list[Rules]:
+    """Each preset as it is, and three times as often with one option changed."""
+    random, rule_sets = Random(0), [*PRESETS.values()] * 20
+    for rules in 3 * rule_sets:
+        option = random.choice([*VARIATIONS])
+        rule_sets.append(rules.with_options(**{option: random.choice(VARIATIONS[option])}))
+    random.shuffle(rule_sets)
+    return rule_sets
+
+
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(list(PLAN)), metavar="[NETWORK]...")
+@click.option("--workers", type=click.IntRange(1), help="The default is one a core.")
+def main(names: tuple[str, ...], workers: int | None) -> None:
+    for name in names or PLAN:
+        (earlier, games, refines), saved = PLAN[name], FOLDER / f"{name}.unfinished"
+        goal: Goal = "score" if name.endswith("-score") else "win"
+        own = [rules for (rules, _), shipped in SHIPPED.items() if shipped == name]
+        start = Network.of(fresh_weights(), None, goal, 0.0)
+        if earlier:
+            start = read_network(FOLDER / f"{earlier}.npz")
+        with threads(workers) as pool:
+            network = learn_network(
+                Syllabus(own or mixed_rules(), goal, start, games, refines), pool, saved, True
+            )
+        write_network(FOLDER / f"{name}.npz", network)
+        saved.unlink()
+        click.echo(f"{name}-{network.name}, with a lift of {network.lift}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Learning a network for the expert, by self-play."""

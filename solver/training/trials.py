@@ -1,0 +1,78 @@
+"""What a network is worth, on deals that it did not learn from."""
+
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import optimize
+
+from solver.game.deals import deal
+from solver.game.referee import Game
+from solver.game.rules import Rules
+from solver.player.advice import CAPACITY as HINT_CAPACITY
+from solver.player.chances import lifted, share_to_play
+from solver.player.encoding import encode_state
+from solver.player.halving import TO_THE_END, Rollouts
+from solver.player.networks import Network
+from solver.player.observation import observe
+from solver.player.playing import play
+
+# Far from the seeds of studies, and below those of self-play.
+FIRST_SEED = 2 * 10**9
+DEALS_A_TASK = 250
+LAYOUTS = 24
+# A game is sampled when first these shares of its cards are still to be played.
+SAMPLED_SHARES = (0.98, 0.8, 0.6)
+# The earlier lift counts as much as this many games that are in the balance.
+GAMES_FOR_EARLIER_LIFT = 100
+
+
+class Sample(NamedTuple):
+    """A position of one of the expert's games, with how often the network alone wins from it."""
+
+    share: float
+    to_play: float
+    won: bool
+
+
+def scores_alone(rules: Rules, network: Network, deals: int, pool: Executor) -> NDArray[np.int64]:
+    """The network's score with no rollouts. Any two networks meet the same cards."""
+
+    def scores(first: int) -> NDArray[np.float64]:
+        rollouts = Rollouts(rules, network)
+        seeds = range(FIRST_SEED + first, FIRST_SEED + min(first + DEALS_A_TASK, deals))
+        starts = {seed: encode_state(observe(deal(seed, rules), rules), rules) for seed in seeds}
+        values = [rollouts.play_round(starts[seed], TO_THE_END, seed, 0, 1)[0] for seed in seeds]
+        return rollouts.scores(np.concatenate(values))
+
+    return np.concatenate([*pool.map(scores, range(0, deals, DEALS_A_TASK))]).astype(np.int64)
+
+
+def expert_samples(
+    rules: Rules, network: Network, seed: int, layouts: int = LAYOUTS
+) -> list[Sample]:
+    """The expert plays a deal, and the network alone plays on from a few points, as in a hint."""
+    start, rollouts = deal(seed, rules), Rollouts(rules, network, HINT_CAPACITY)
+    played = play(start, rules, network=network)
+    game, samples, points = Game(start, rules), [], [*SAMPLED_SHARES]
+    for move in played.moves:
+        if points and (share := share_to_play(seen := observe(game, rules))) <= points[0]:
+            del points[0]
+            values = rollouts.play_round(encode_state(seen, rules), TO_THE_END, seed, 0, layouts)
+            samples.append(Sample((values == 1).mean(), share, played.score == 52))
+        game.play(move)
+    return samples
+
+
+def fitted_lift(games: Iterable[list[Sample]], earlier: float) -> float:
+    """The lift at which the chances add up to the games that the expert won."""
+    rows = [(*sample, 1 / len(samples)) for samples in games for sample in samples]
+    share, to_play, won, weight = np.array(rows, float).reshape(-1, 4).T
+
+    def surplus(lift: float) -> float:
+        unexplained = (weight * to_play * (won - lifted(share, lift * to_play))).sum()
+        return float(unexplained) + GAMES_FOR_EARLIER_LIFT / 8 * (earlier - lift)
+
+    return round(float(optimize.brentq(surplus, -100, 100)), 3)

@@ -1,0 +1,114 @@
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from solver import InputError, Rules, deal, play, train
+from solver.player.chances import lifted
+from solver.player.networks import Network, network_for, read_network
+from solver.training import rounds
+from solver.training.learner import fresh_weights
+from solver.training.rounds import GAMES_A_ROUND, Syllabus, learn
+from solver.training.trials import Sample, fitted_lift, scores_alone
+from tests.samples import run
+from tests.studies.processes import started, wait_until
+
+RULES = Rules.preset("casino", reserve_size=5)
+FLAGS = "--rules casino --reserve-size 5"
+
+
+def test_a_network_is_learned_tried_and_played_with(tmp_path):
+    out = tmp_path / "my net"
+    found = run(f"train {FLAGS} --goal score --games 100 --json --out", out).json
+    assert found["low"] <= found["gain"] <= found["high"]
+    assert found["gain"] == pytest.approx(found["after"] - found["before"])
+    assert found["shipped"] == network_for(RULES, "score").name
+    assert [*tmp_path.iterdir()] == [out]
+    network = read_network(out)
+    assert (network.name, network.rules, network.goal) == (found["network"], RULES, "score")
+    for command in ("play", "hint --no-peek --max-nodes 1000"):
+        used = run(f"{command} --seed 1 {FLAGS} --effort 100 --json --network", out).json
+        assert (used["network"], used["goal"]) == (network.name, "score")
+
+
+def test_it_says_what_it_gained_with_an_interval(tmp_path):
+    done = run(f"train {FLAGS} --games 1 --out", tmp_path / "net")
+    assert "on 200 fresh deals" in done.prose
+    assert "points (95%: " in done.prose
+
+
+def test_neither_the_cores_nor_a_stop_change_what_is_learned(tmp_path, monkeypatch):
+    syllabus = Syllabus([RULES], "win", network_for(RULES), 3 * GAMES_A_ROUND)
+    monkeypatch.setattr(rounds, "SECONDS_A_SAVE", 0)
+    saved, done = tmp_path / "saved", []
+
+    def stop(games):
+        if games == 2 * GAMES_A_ROUND:
+            raise KeyboardInterrupt
+
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(3) as three:
+        whole = learn(syllabus, one, None, lambda games: None)
+        with pytest.raises(KeyboardInterrupt):
+            learn(syllabus, three, saved, stop)
+        with pytest.raises(InputError, match="begun with other"):
+            learn(syllabus._replace(games=5), three, saved, stop)
+        assert (learn(syllabus, three, saved, done.append) == whole).all()
+    assert done[0] == 2 * GAMES_A_ROUND
+    assert (whole != syllabus.start.weights).any()
+
+
+@pytest.mark.parametrize("name", ["net", "net.unfinished"])
+def test_no_file_is_written_over(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    done = run("train --games 1 --out", tmp_path / "net")
+    assert (done.status, done.err.count("\n")) == (2, 1)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"games": 0}, "games must be"),
+        ({"games": 10**9}, "games must be"),
+        ({"workers": 0}, "workers must be"),
+        ({"goal": "fun"}, "win or score"),
+        ({"network": "absent.npz"}, "no network file"),
+        ({"out": "absent/net"}, "no folder"),
+        ({"out": ""}, "name a new file"),
+    ],
+)
+def test_what_cannot_be_done_is_refused_at_once(tmp_path, options, cause):
+    with pytest.raises(InputError, match=cause):
+        train(RULES, **{"out": tmp_path / "net"} | options)
+
+
+def test_the_fitted_lift_is_the_one_that_the_games_had():
+    random = np.random.RandomState(1)
+    shares, to_play = random.uniform(size=(2, 40_000))
+    won = random.uniform(size=40_000) < lifted(shares, 0.6 * to_play)
+    games = [[Sample(*row)] for row in zip(shares, to_play, won, strict=True)]
+    assert fitted_lift(games, 0.0) == pytest.approx(0.6, abs=0.06)
+    assert fitted_lift([], 0.25) == 0.25
+
+
+@pytest.mark.slow
+def test_self_play_teaches_a_network_to_win_more():
+    classic, untaught = Rules.preset("classic"), Network.of(fresh_weights(), None, "win", 0.0)
+    with ThreadPoolExecutor() as pool:
+        weights = learn(Syllabus([classic], "win", untaught, 3000), pool, None, lambda games: None)
+        networks = untaught, Network.of(weights, None, "win", 0.0)
+        before, after = ((scores_alone(classic, n, 400, pool) == 52).sum() for n in networks)
+    assert after > before + 20
+
+
+@pytest.mark.slow
+def test_after_ctrl_c_the_same_command_carries_on(tmp_path):
+    out, line = tmp_path / "net", f"train {FLAGS} --games 4000 --json --out"
+    with started("-m", "solver", *line.split(), out) as process:
+        wait_until((tmp_path / "net.unfinished").exists)
+        process.send_signal(signal.SIGINT)
+        assert "carries on" in process.communicate()[1]
+    assert (process.returncode, out.exists()) == (130, False)
+    assert run(line, out).json["network"] == run(line, tmp_path / "whole").json["network"]
+    assert play(deal(1, RULES), RULES, network=out).goal == "win"
