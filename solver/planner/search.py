@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from solver.game.codes import ANY_RUN
 from solver.jit import entry_point, inline, kernel, popcount
 from solver.planner.layouts import LAYOUT
-from solver.planner.network import SCRATCH, Weights, judge
+from solver.planner.memo import ENTRY, SLOTS, recall
+from solver.planner.network import SCRATCH, Weights
 from solver.planner.state import STATE, UNLIMITED, Record, Records, bit, mix, uncovered
 from solver.planner.steps import (
     MAX_STEPS,
@@ -33,7 +34,10 @@ PULL_TO_THE_END = 0.3
 
 
 class Tree(NamedTuple):
-    """Room for one search. `visited` keeps the number of searches so far in its last word."""
+    """Room for one search at a time, always by the same network under the same rules.
+
+    `visited` keeps the number of searches so far in its last word.
+    """
 
     nodes: Records
     queue: NDArray[np.int64]
@@ -41,6 +45,7 @@ class Tree(NamedTuple):
     steps: Steps
     scratch: Records
     layout: Records
+    memo: Records
 
 
 def new_tree(capacity: int) -> Tree:
@@ -51,6 +56,7 @@ def new_tree(capacity: int) -> Tree:
         steps=np.empty(MAX_STEPS, np.int16),
         scratch=np.zeros(1, SCRATCH),
         layout=np.zeros(1, LAYOUT),
+        memo=np.zeros(SLOTS, ENTRY),
     )
 
 
@@ -64,13 +70,13 @@ def search(
     within `margin` of it in log-odds. Without one it may fill the tree, and its plan is then a win
     or the best it can do, which may be nothing.
     """
-    nodes, rules, scratch = tree.nodes, all_rules[0], tree.scratch[0]
+    nodes, rules = tree.nodes, all_rules[0]
     root = nodes[0]
     root.parent = -1
     settle(root, rules)
     pull = _pull(root, rules)
     if root.exposed or is_won(root):
-        _assess(root, rules, weights, scratch, pull)
+        _assess(root, rules, weights, tree, pull)
         return 0, 1
     root.logit = root.priority = 0
     tree.visited[-1] += 1
@@ -95,7 +101,7 @@ def search(
             if is_won(child):
                 return size, size + 1
             if _is_new(child, rules, tree.visited):
-                _assess(child, rules, weights, scratch, pull)
+                _assess(child, rules, weights, tree, pull)
                 if not child.exposed:
                     _push(tree.queue, waiting, child.priority, size)
                     waiting += 1
@@ -112,9 +118,9 @@ def _pull(root: Record, rules: Record) -> float:
     return 0.0 if root.unseen else PULL_TO_THE_END
 
 
-@kernel
-def _assess(state: Record, rules: Record, weights: Weights, scratch: Record, pull: float) -> None:
-    state.logit = judge(state, rules, weights, scratch)
+@inline
+def _assess(state: Record, rules: Record, weights: Weights, tree: Tree, pull: float) -> None:
+    state.logit = recall(state, rules, weights, tree.scratch[0], tree.memo)
     state.priority = state.logit + pull * (progress(state) - 4 * state.reserve_size)
 
 
