@@ -19,5 +19,5 @@ def lifted(shares: ArrayLike, lift: ArrayLike) -> NDArray[np.float64]:
     """`lift` is the network's, times the share to play."""
     won = np.asarray(shares, float)
     odds = won * np.exp(lift)
-    chances: NDArray[np.float64] = odds / (odds + 1 - won)
+    chances: NDArray[np.float64] = odds / (odds + (1 - won))
     return chances

@@ -11,11 +11,12 @@ from scipy import optimize
 from solver.game.deals import deal
 from solver.game.referee import Game
 from solver.game.rules import Rules
+from solver.planner.rollouts import take_lone_step
 from solver.player.advice import CAPACITY as HINT_CAPACITY
 from solver.player.chances import lifted, share_to_play
-from solver.player.encoding import encode_state
+from solver.player.encoding import encode_move, encode_rules, encode_state
 from solver.player.halving import TO_THE_END, Rollouts
-from solver.player.networks import Network
+from solver.player.networks import MOST_LIFT, Network
 from solver.player.observation import observe
 from solver.player.playing import play
 
@@ -30,7 +31,7 @@ GAMES_FOR_EARLIER_LIFT = 100
 
 
 class Sample(NamedTuple):
-    """A position of one of the expert's games, with how often the network alone wins from it."""
+    """A move of one of the expert's games, with how often the network alone wins after it."""
 
     share: float
     to_play: float
@@ -60,7 +61,9 @@ def expert_samples(
     for move in played.moves:
         if points and (share := share_to_play(seen := observe(game, rules))) <= points[0]:
             del points[0]
-            values = rollouts.play_round(encode_state(seen, rules), TO_THE_END, seed, 0, layouts)
+            state = encode_state(seen, rules)
+            take_lone_step(state, encode_rules(rules), encode_move(move, seen.base))
+            values = rollouts.play_round(state, TO_THE_END, seed, 0, layouts)
             samples.append(Sample((values == 1).mean(), share, played.score == 52))
         game.play(move)
     return samples
@@ -68,11 +71,16 @@ def expert_samples(
 
 def fitted_lift(games: Iterable[list[Sample]], earlier: float) -> float:
     """The lift at which the chances add up to the games that the expert won."""
-    rows = [(*sample, 1 / len(samples)) for samples in games for sample in samples]
-    share, to_play, won, weight = np.array(rows, float).reshape(-1, 4).T
+    rows = [sample for samples in games for sample in samples]
+    share, to_play, won = np.array(rows, float).reshape(-1, 3).T
+    # Not by a game's own number of samples: few of them mean that it went on to be lost.
+    weight = 1 / len(SAMPLED_SHARES)
 
     def surplus(lift: float) -> float:
         unexplained = (weight * to_play * (won - lifted(share, lift * to_play))).sum()
         return float(unexplained) + GAMES_FOR_EARLIER_LIFT / 8 * (earlier - lift)
 
-    return round(float(optimize.brentq(surplus, -100, 100)), 3)
+    found = optimize.minimize_scalar(
+        lambda lift: surplus(lift) ** 2, bounds=(-MOST_LIFT, MOST_LIFT)
+    )
+    return round(float(found.x), 3)

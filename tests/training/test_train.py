@@ -92,6 +92,18 @@ def test_the_fitted_lift_is_the_one_that_the_games_had():
     assert fitted_lift([], 0.25) == 0.25
 
 
+def test_games_that_end_early_do_not_lower_the_lift():
+    lost, won = [Sample(0.5, 1.0, False)], [Sample(0.5, 1.0, True), *[Sample(1.0, 0.6, True)] * 2]
+    assert fitted_lift([lost, won] * 1000, 0.0) == 0
+
+
+@pytest.mark.parametrize(
+    ("share", "won", "lift"), [(1, True, 0), (0, False, 0), (0, True, 5), (1, False, -5)]
+)
+def test_games_that_looked_certain_give_a_lift_that_a_file_can_hold(share, won, lift):
+    assert fitted_lift([[Sample(share, 1.0, won)]] * 5000, 0.0) == lift
+
+
 @pytest.mark.slow
 def test_self_play_teaches_a_network_to_win_more():
     classic, untaught = Rules.preset("classic"), Network.of(fresh_weights(), None, "win", 0.0)
