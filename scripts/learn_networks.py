@@ -43,6 +43,10 @@ VARIATIONS: dict[str, tuple[object, ...]] = {
 }
 
 
+def rules_of(name: str) -> list[Rules]:
+    return [rules for (rules, _), shipped in SHIPPED.items() if shipped == name] or mixed_rules()
+
+
 def mixed_rules() -> list[Rules]:
     """Each preset as it is, and three times as often with one option changed."""
     random, rule_sets = Random(0), [*PRESETS.values()] * 20
@@ -60,13 +64,12 @@ def main(names: tuple[str, ...], workers: int | None) -> None:
     for name in names or PLAN:
         (earlier, games, refines), saved = PLAN[name], FOLDER / f"{name}.unfinished"
         goal: Goal = "score" if name.endswith("-score") else "win"
-        own = [rules for (rules, _), shipped in SHIPPED.items() if shipped == name]
         start = Network.of(fresh_weights(), None, goal, 0.0)
         if earlier:
             start = read_network(FOLDER / f"{earlier}.npz")
         with threads(workers) as pool:
             network = learn_network(
-                Syllabus(own or mixed_rules(), goal, start, games, refines), pool, saved, True
+                Syllabus(rules_of(name), goal, start, games, refines), pool, saved, True
             )
         write_network(FOLDER / f"{name}.npz", network)
         saved.unlink()

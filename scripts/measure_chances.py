@@ -1,41 +1,41 @@
 """Whether stated chances are true: each fifth of the scale, against what the expert then wins.
 
 \b
-python scripts/measure_chances.py classic --seeds 1-2000 --fit     # set the network's lift
-python scripts/measure_chances.py classic --seeds 2001-5000        # and measure on other seeds
+python scripts/measure_chances.py whizz-2 --seeds 5001-10000 --fit    # set the network's lift
+python scripts/measure_chances.py whizz-2 --seeds 10001-15000         # measure on other seeds
 
 A chance is worked out as a hint's is, at up to three points of each game.
 """
 
 from dataclasses import replace
-from functools import partial
+from itertools import cycle
 
 import click
 import numpy as np
 
-from benchmark import named_setting
+from learn_networks import PLAN, rules_of
 from solver.game.seeds import Seeds
 from solver.player import prepare
 from solver.player.chances import lifted
-from solver.player.networks import FOLDER, network_for, read_network, write_network
+from solver.player.networks import FOLDER, read_network, shipped, write_network
 from solver.training.api import threads
 from solver.training.trials import expert_samples, fitted_lift
 
 
 @click.command(help=__doc__)
-@click.argument("setting")
+@click.argument("name", type=click.Choice(list(PLAN)), metavar="NETWORK")
 @click.option("--seeds", required=True)
-@click.option("--layouts", default=60, show_default=True)
+@click.option("--layouts", default=96, show_default=True)
 @click.option("--fit", is_flag=True, help="Write the lift that fits into the shipped network.")
 @click.option("--workers", type=click.IntRange(1), help="The default is one a core.")
-def main(setting: str, seeds: str, layouts: int, fit: bool, workers: int | None) -> None:
-    network = network_for(rules := named_setting(setting))
-    prepare(rules)
+def main(name: str, seeds: str, layouts: int, fit: bool, workers: int | None) -> None:
+    network, trials = shipped(name), zip(cycle(rules_of(name)), Seeds(seeds))
+    prepare()
     with threads(workers) as pool:
-        games = [*pool.map(partial(expert_samples, rules, network, layouts=layouts), Seeds(seeds))]
+        games = [*pool.map(lambda one: expert_samples(one[0], network, one[1], layouts), trials)]
     lift = fitted_lift(games, network.lift) if fit else network.lift
     if fit:
-        path = FOLDER / f"{network.name.rpartition('-')[0]}.npz"
+        path = FOLDER / f"{name}.npz"
         write_network(path, replace(read_network(path), lift=lift))
     rows = [(number, *sample) for number, samples in enumerate(games) for sample in samples]
     game, share, to_play, won = np.array(rows, float).T
