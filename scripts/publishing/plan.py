@@ -130,7 +130,7 @@ STUDIES = {
     # Here a player seldom falls short of the best score, which is the hard case for an interval.
     "rare-gaps": [Batch(presets("storehouse"), K, (10 * M,), True, PLAYERS)],
     "players": _played(5 * K, 2, "unlimited"),
-    "players-0-1-3": _played(2 * K, 0, 1, 3),
+    "players-0-1-3": _played(5 * K, 0, 1, 3),
     # The solver's best scores are in `scores`.
     "casino": [Batch(presets("casino"), 5 * K, players=PLAYERS, goal="score", solved=False)],
 }
