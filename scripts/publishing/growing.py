@@ -1,4 +1,7 @@
-"""Growing a study, and leaving it as it is committed: with all its rows in one small chunk."""
+"""Growing a study, and leaving it as it is committed: with one small chunk a million seeds.
+
+A million that gains no row keeps its file, so git holds each large file once.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,14 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from publishing.plan import Batch
+from publishing.plan import Batch, M
 from solver.formats.whole_files import written_whole
 from solver.studies.running.run import run_study
-from solver.studies.store.chunks import FOLDER_NAME, GROUP_ROWS, list_chunks
+from solver.studies.store.chunks import FOLDER_NAME, GROUP_ROWS, list_groups
 from solver.studies.store.folder import LOCK_NAME
 
-# Times at full precision would be most of the file.
-_SECONDS_DIGITS = 4
+_ENCODINGS = {"seed": "DELTA_BINARY_PACKED", "nodes": "BYTE_STREAM_SPLIT"}
 
 
 def grow(study: Path, batches: Iterable[Batch], workers: int | None) -> None:
@@ -26,22 +28,35 @@ def grow(study: Path, batches: Iterable[Batch], workers: int | None) -> None:
 
 
 def compact(study: Path) -> None:
-    whole, chunks = study / FOLDER_NAME / "all.parquet", list_chunks(study)
-    if chunks == [whole]:
-        return
-    rows = pa.concat_tables(map(pq.read_table, chunks), promote_options="default")
-    rows = rows.unify_dictionaries().sort_by("seed")
-    seconds = pc.round(rows["seconds"], _SECONDS_DIGITS)
+    chunks_of: dict[int, set[Path]] = {}
+    for group in list_groups(study):
+        for million in range((group.first - 1) // M, (group.last - 1) // M + 1):
+            chunks_of.setdefault(million, set()).add(group.path)
+    wholes = {
+        million: study / FOLDER_NAME / f"{f'after-{million}M' if million else 'all'}.parquet"
+        for million in chunks_of
+    }
+    for million, chunks in chunks_of.items():
+        if chunks != {wholes[million]}:
+            _merge(sorted(chunks), million, wholes[million])
+    for chunk in set().union(*chunks_of.values()) - set(wholes.values()):
+        chunk.unlink()
+
+
+def _merge(chunks: list[Path], million: int, whole: Path) -> None:
+    within = (pc.field("seed") > million * M) & (pc.field("seed") <= (million + 1) * M)
+    tables = (pq.read_table(chunk, filters=within) for chunk in chunks)
+    rows = pa.concat_tables(tables, promote_options="default").unify_dictionaries().sort_by("seed")
+    # Exact times would be most of the file, and ten million fit only as whole milliseconds.
+    seconds = pc.round(rows["seconds"], 3 if million else 4)
     with written_whole(whole) as file:
         pq.write_table(
             rows.set_column(rows.column_names.index("seconds"), "seconds", seconds),
             file,
             row_group_size=GROUP_ROWS,
-            compression="zstd",
-            compression_level=15,
-            use_dictionary=[name for name in rows.column_names if name != "seed"],
-            column_encoding={"seed": "DELTA_BINARY_PACKED"},
+            compression="brotli",
+            compression_level=11,
+            use_dictionary=[name for name in rows.column_names if name not in _ENCODINGS],
+            column_encoding=_ENCODINGS,
             write_page_checksum=True,
         )
-    for chunk in set(chunks) - {whole}:
-        chunk.unlink()

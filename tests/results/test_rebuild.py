@@ -50,6 +50,18 @@ def test_a_compacted_study_has_the_same_rows_and_can_be_extended(tmp_path):
     assert not (longer.verdict == "unknown").any()
 
 
+def test_each_million_seeds_has_a_chunk_that_is_left_alone_when_a_later_one_grows(tmp_path):
+    def files_after(seeds):
+        rows = solver.study(seeds, "strict", out=tmp_path / "run", max_nodes=50, workers=1)
+        compact(tmp_path / "run")
+        pd.testing.assert_frame_equal(solver.load_study(tmp_path / "run"), rows, atol=1e-3)
+        return {path.name: path.stat().st_ino for path in tmp_path.glob("run/rows/*")}
+
+    before, after = map(files_after, ("999998-1000002", "999998-1000004"))
+    assert set(before) == set(after) == {"all.parquet", "after-1M.parquet"}
+    assert {name for name in before if before[name] == after[name]} == {"all.parquet"}
+
+
 def test_growing_carries_on_from_the_committed_rows_and_never_drops_one(tmp_path):
     def seconds_after(deals):
         grow(tmp_path, [replace(STUDIES["strict"][0], deals=deals, budgets=(2000,))], 1)
