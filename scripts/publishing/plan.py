@@ -129,8 +129,8 @@ STUDIES = {
     "scores": [Batch(presets("whizz", "classic", "casino"), 2 * K, (10 * M,), True)],
     # Here a player seldom falls short of the best score, which is the hard case for an interval.
     "rare-gaps": [Batch(presets("storehouse"), K, (10 * M,), True, PLAYERS)],
-    "players": _played(5 * K, 2, "unlimited"),
+    "players": _played(20 * K, 2, "unlimited"),
     "players-0-1-3": _played(5 * K, 0, 1, 3),
     # The solver's best scores are in `scores`.
-    "casino": [Batch(presets("casino"), 5 * K, players=PLAYERS, goal="score", solved=False)],
+    "casino": [Batch(presets("casino"), 20 * K, players=PLAYERS, goal="score", solved=False)],
 }
