@@ -71,6 +71,7 @@ def test_a_change_in_another_subfolder_recompiles(call, tmp_path):
     assert not list(tmp_path.rglob("__pycache__"))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems keep caches elsewhere")
 def test_a_cache_folder_that_cannot_be_made_gives_way_to_another_or_to_none(call, tmp_path):
     blocked = tmp_path / "file"
@@ -81,7 +82,7 @@ def test_a_cache_folder_that_cannot_be_made_gives_way_to_another_or_to_none(call
         assert call(1, **places) == ["1", compilations]
 
 
-@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+@pytest.mark.parametrize("ending", ["nbi", pytest.param("nbc", marks=pytest.mark.slow)])
 def test_a_cache_file_that_is_cut_short_or_unreadable_is_compiled_again(call, tmp_path, ending):
     cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     call(1, **cache)

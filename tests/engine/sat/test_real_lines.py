@@ -18,6 +18,7 @@ from solver.game.rules import PRESETS
 from tests.engine.games import small_game
 from tests.engine.sat.formulas import formula_of
 
+MAIN = ("whizz", "classic", "strict")
 OPTIONS = {
     "draw": [1, 2, 3, 7],
     "redeals": [0, 1, 3, 40, "unlimited"],
@@ -118,7 +119,10 @@ def test_a_win_with_hops_is_a_model(lines):
     check_wandering_wins({"runs": "whole-or-top", "spaces": "waste", "columns": 4}, lines)
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize(
+    "preset",
+    [pytest.param(name, marks=() if name in MAIN else pytest.mark.slow) for name in PRESETS],
+)
 def test_the_win_of_a_whole_deal_is_a_model(preset):
     rules, seen = Rules.preset(preset), Counter()
     for seed in range(3000):
