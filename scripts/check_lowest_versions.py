@@ -18,6 +18,7 @@ TESTS = [
     "tests/cli/interactive/test_terminal.py",
     "tests/engine/sat/test_kernel.py",
     "tests/formats",
+    "tests/results/test_rebuild.py",
     "tests/studies",
     # Of the slow tests, only the one that needs dask.
     *("-m", "", "-k", "cluster or not slow"),

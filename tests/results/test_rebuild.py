@@ -50,6 +50,14 @@ def test_a_compacted_study_has_the_same_rows_and_can_be_extended(tmp_path):
     assert not (longer.verdict == "unknown").any()
 
 
+def test_inferred_rows_which_have_no_nodes_are_read_back_from_a_compacted_study(tmp_path):
+    rules = [solver.Rules.preset("classic", redeals=count) for count in (2, "unlimited")]
+    rows = solver.study("1-40", rules, out=tmp_path / "run", workers=1)
+    assert 0 < rows.nodes.isna().sum() < len(rows)
+    compact(tmp_path / "run")
+    pd.testing.assert_frame_equal(solver.load_study(tmp_path / "run"), rows, atol=1e-4)
+
+
 def test_each_million_seeds_has_a_chunk_that_is_left_alone_when_a_later_one_grows(tmp_path):
     def files_after(seeds):
         rows = solver.study(seeds, "strict", out=tmp_path / "run", max_nodes=50, workers=1)
