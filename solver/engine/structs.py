@@ -1,12 +1,20 @@
 """Annotated classes as numpy records, which a kernel receives as one pointer."""
 
-from typing import Any, get_args, get_type_hints
+from typing import Annotated, Any, get_args, get_type_hints
 
 import numpy as np
+from numpy.typing import NDArray
+
+# Each repeats its element type for `struct_type`: how NDArray holds it is numpy's own affair.
+Int32s = Annotated[NDArray[np.int32], np.int32]
+Int64s = Annotated[NDArray[np.int64], np.int64]
+Floats = Annotated[NDArray[np.float64], np.float64]
+# Unsigned, so that numba need not ask whether an index counts from the end.
+Indexes = Annotated[NDArray[np.uint32], np.uint32]
 
 
 def struct_type(fields: type) -> "np.dtype[Any]":
-    """An int64 for each annotation of the class, or an array for `Annotated[NDArray, shape]`."""
+    """An int64 for each annotation of the class, or an array for `Annotated[Int64s, shape]`."""
     layout: list[Any] = []
     # Those of a base class come first.
     for name, kind in get_type_hints(fields, include_extras=True).items():
@@ -14,8 +22,8 @@ def struct_type(fields: type) -> "np.dtype[Any]":
         if kind is int:
             layout.append((name, np.int64))
         else:
-            array, shape = get_args(kind)
-            layout.append((name, get_args(get_args(array)[1])[0], shape))
+            _, element, shape = get_args(kind)
+            layout.append((name, element, shape))
     # A record's fields are attributes in plain Python too, so kernels run without the compiler.
     return np.dtype((np.record, np.dtype(layout, align=True)))
 

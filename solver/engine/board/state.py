@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.engine.board.cardsets import ALL, BASE_CARDS, Cards
-from solver.engine.structs import struct_type
+from solver.engine.structs import Int64s, struct_type
 from solver.game.codes import FREE_SPACES
 from solver.game.rules import MAX_REDEALS, MAX_RESERVE
 from solver.jit import accessor, inline, popcount
@@ -59,9 +59,9 @@ class Setup:
     stock: Cards  # the other stock cards
     hand_twins: Cards  # pairs that start at will, if twins are interchangeable
     reserve_cards: Cards
-    reserve: Annotated[Words, MAX_RESERVE + 1]  # the top card, as a set, by how many are left
-    order: Annotated[Words, (MAX_REDEALS + 1, 52)]  # by pass, each card as a set, in turn
-    drawn_before: Annotated[Words, (MAX_REDEALS + 1, 52)]  # by pass and card
+    reserve: Annotated[Int64s, MAX_RESERVE + 1]  # the top card, as a set, by how many are left
+    order: Annotated[Int64s, (MAX_REDEALS + 1, 52)]  # by pass, each card as a set, in turn
+    drawn_before: Annotated[Int64s, (MAX_REDEALS + 1, 52)]  # by pass and card
 
 
 SETUP: "np.dtype[Any]" = struct_type(Setup)

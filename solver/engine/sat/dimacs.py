@@ -8,12 +8,12 @@ from solver.engine.sat.encoding.events import Events, number_of
 from solver.engine.sat.encoding.families import FAMILIES
 from solver.engine.sat.literals import (
     MAX_EVENTS,
-    Int32s,
     adjacency_literal,
     first_plain_variable,
     order_literal,
     variable_of,
 )
+from solver.engine.structs import Int32s
 from solver.game.cards import DECK
 from solver.game.position import Position
 

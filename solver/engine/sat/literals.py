@@ -12,15 +12,7 @@ there twice, and the row of the higher event is the one that clauses name.
 A formula is one array, with each clause's literals and then a negative number.
 """
 
-import numpy as np
-from numpy.typing import NDArray
-
 from solver.jit import accessor
-
-Int32s = NDArray[np.int32]
-Int64s = NDArray[np.int64]
-# Unsigned, so that the compiler need not allow for negative indexes.
-Indexes = NDArray[np.uint32]
 
 TRUE, FALSE = 0, 64
 MAX_EVENTS = 256

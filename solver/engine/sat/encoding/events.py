@@ -16,8 +16,8 @@ from typing import Annotated, Any
 import numpy as np
 
 from solver.engine.sat.encoding.formula import NEVER, START
-from solver.engine.sat.literals import MAX_EVENTS, Int64s
-from solver.engine.structs import fill, struct_type
+from solver.engine.sat.literals import MAX_EVENTS
+from solver.engine.structs import Int64s, fill, struct_type
 from solver.game.cards import Card
 from solver.game.loosening import are_redeals_ample
 from solver.game.position import Position

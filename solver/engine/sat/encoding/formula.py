@@ -9,13 +9,11 @@ from solver.engine.sat.literals import (
     FALSE,
     MAX_EVENTS,
     TRUE,
-    Int32s,
-    Int64s,
     literal_of,
     negated,
     order_literal,
 )
-from solver.engine.structs import struct_type
+from solver.engine.structs import Int32s, Int64s, struct_type
 from solver.jit import inline, kernel
 
 # In place of an event: it was over before the position, or it comes after all others.

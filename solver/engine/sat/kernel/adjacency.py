@@ -15,13 +15,13 @@ from solver.engine.sat.kernel.state import (
 )
 from solver.engine.sat.kernel.trail import assign, set_bits
 from solver.engine.sat.literals import (
-    Indexes,
     adjacency_literal,
     adjacency_word,
     later_word,
     negated,
     order_literal,
 )
+from solver.engine.structs import Indexes
 from solver.jit import inline, kernel, trailing_zeros
 
 # The clause at this place is written anew for each conflict that is found here.

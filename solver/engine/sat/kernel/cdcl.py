@@ -24,16 +24,8 @@ from solver.engine.sat.kernel.state import (
 )
 from solver.engine.sat.kernel.trail import assign
 from solver.engine.sat.kernel.watches import attach, propagate
-from solver.engine.sat.literals import (
-    FALSE,
-    TRUE,
-    Indexes,
-    Int32s,
-    Int64s,
-    first_plain_variable,
-    negated,
-    variable_of,
-)
+from solver.engine.sat.literals import FALSE, TRUE, first_plain_variable, negated, variable_of
+from solver.engine.structs import Indexes, Int32s, Int64s
 from solver.jit import entry_point, inline, kernel, leading_zeros
 
 PAUSED, SATISFIED, REFUTED, CROWDED = range(4)

@@ -17,13 +17,13 @@ from solver.engine.sat.kernel.state import (
 )
 from solver.engine.sat.kernel.trail import entry_of
 from solver.engine.sat.literals import (
-    Indexes,
     adjacency_literal,
     negated,
     order_literal,
     ordered_events,
     variable_of,
 )
+from solver.engine.structs import Indexes
 from solver.jit import inline, kernel, trailing_zeros
 
 # Marks on true literals. One that is SETTLED holds with no decision, and keeps that mark.

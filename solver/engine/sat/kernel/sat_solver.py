@@ -7,7 +7,8 @@ import numpy as np
 from solver.engine.sat.kernel import cdcl
 from solver.engine.sat.kernel.cdcl import CROWDED, PAUSED
 from solver.engine.sat.kernel.state import HEADER, KERNEL
-from solver.engine.sat.literals import EVENT_WORDS, Int32s, later_word
+from solver.engine.sat.literals import EVENT_WORDS, later_word
+from solver.engine.structs import Int32s
 
 # A word of the clauses and a watch. With as many of one as of the other, neither overflows.
 BYTES_A_WORD = 12

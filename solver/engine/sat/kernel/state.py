@@ -3,10 +3,9 @@
 from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from solver.engine.sat.literals import EVENT_WORDS, MAX_VARIABLES, Indexes, Int32s, Int64s
-from solver.engine.structs import struct_type
+from solver.engine.sat.literals import EVENT_WORDS, MAX_VARIABLES
+from solver.engine.structs import Floats, Indexes, Int32s, Int64s, struct_type
 from solver.jit import inline, wrapping_sum
 
 WORDS = MAX_VARIABLES // 32
@@ -44,7 +43,7 @@ class Kernel:
     marked_size: int
     stack_size: int
     target_size: int
-    increment: Annotated[NDArray[np.float64], (1,)]  # what a conflict adds to an activity
+    increment: Annotated[Floats, (1,)]  # what a conflict adds to an activity
     sides: Annotated[Int64s, (2, EVENT_WORDS)]  # the events on either side of a new order
 
     true: Annotated[Int64s, WORDS]
@@ -64,7 +63,7 @@ class Kernel:
     level_mark: Annotated[Indexes, MAX_VARIABLES]
     watch_list: Annotated[Indexes, 2 * MAX_VARIABLES]  # by the literal that wakes it; 0 for none
 
-    activity: Annotated[NDArray[np.float64], MAX_VARIABLES]
+    activity: Annotated[Floats, MAX_VARIABLES]
     heap: Annotated[Indexes, MAX_VARIABLES]
     heap_place: Annotated[Indexes, MAX_VARIABLES]
     taken: Annotated[Indexes, MAX_VARIABLES]  # off the heap, until they are unassigned

@@ -17,7 +17,8 @@ from solver.engine.sat.kernel.state import (
     without_lowest,
 )
 from solver.engine.sat.kernel.trail import assign
-from solver.engine.sat.literals import Indexes, Int64s, negated
+from solver.engine.sat.literals import negated
+from solver.engine.structs import Indexes, Int64s
 from solver.jit import inline, kernel, prefetch, trailing_zeros
 
 LOW = 2**32 - 1
