@@ -2,7 +2,6 @@
 
 import functools
 import io
-import os
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext, redirect_stdout
@@ -14,13 +13,13 @@ import click
 
 from solver.cli.display import heading, move_lines
 from solver.cli.options import Callback
+from solver.cli.terminal import say
 from solver.errors import InputError
 from solver.formats.game_record import GameSoFar
-from solver.formats.whole_files import written_whole
+from solver.formats.output_files import STANDARD_OUTPUT, OutputFile, is_page, sealed
 from solver.game.moves import Move
 from solver.game.partial import PartialPosition
 from solver.pages import PAGE_START, game_page
-from solver.studies.reports.outputs import STANDARD_OUTPUT, check_place, check_replaceable
 
 if TYPE_CHECKING:
     from solver.cli.answers.answer import Answer
@@ -30,11 +29,8 @@ class PageFile:
     """Where the page goes. It is checked at once, not after the search."""
 
     def __init__(self, target: str) -> None:
-        if target != STANDARD_OUTPUT:
-            check_place(target)
-        self.path = None if target == STANDARD_OUTPUT else Path(target)
+        self._file = OutputFile(target, "a game's page", lambda file: is_page(file, PAGE_START))
         self._stream = sys.stdout
-        self._check()
 
     def write(
         self,
@@ -64,19 +60,11 @@ class PageFile:
         self.write(so_far, found.moves, blocks)
 
     def save(self, page: str) -> None:
-        self._check()
-        if self.path is None:
-            click.echo(page, self._stream, nl=False)
-        elif self.path.exists() and not self.path.is_file():
-            # A pipe or a device is written through, never replaced.
-            self.path.write_text(page, encoding="ascii")
+        if self._file.target == STANDARD_OUTPUT:
+            click.echo(sealed(page.encode(), "html").decode(), self._stream, nl=False)
         else:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with written_whole(Path(os.path.realpath(self.path))) as file:
-                file.write(page.encode())
-
-    def _check(self) -> None:
-        check_replaceable(self.path, PAGE_START, "a game's page")
+            self._file.write(page.encode(), "html")
+            say(f"The page is in {self._file.target}.")
 
 
 def html_option(callback: Callback) -> Callback:

@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from solver.budget import clock
 from solver.errors import InputError
+from solver.formats.whole_files import claim_name
 from solver.game.rules import DEFAULT_RULES, Rules, check_rules
 from solver.intervals import Paired, gap_interval, tango
 from solver.player.expert import warm_up
@@ -41,7 +42,7 @@ class Training:
     """The new network against the shipped one, each playing alone on the same fresh `deals`.
 
     The figures are shares won, or mean scores if that is the goal. `low` and `high` bound the
-    `gain` at 95%.
+    `gain` at 95%. `out` is the file, which has a number in its name if another took its place.
     """
 
     network: str
@@ -55,6 +56,7 @@ class Training:
     low: float
     high: float
     seconds: float
+    out: str
 
 
 def train(
@@ -93,7 +95,8 @@ def train(
         syllabus = Syllabus([rules], shipped.goal, start, games, refines)
         learned = learn_network(syllabus, pool, saved, progress)
         before, after = (scores_alone(rules, each, deals, pool) for each in (shipped, learned))
-    write_network(path, learned)
+    # Somebody may have taken the name while the network was learning.
+    write_network(path := claim_name(path), learned)
     saved.unlink(missing_ok=True)
     if learned.goal == "win":
         before, after = before == 52, after == 52
@@ -114,6 +117,7 @@ def train(
         low=low,
         high=high,
         seconds=clock() - started,
+        out=str(path),
     )
 
 

@@ -32,6 +32,19 @@ def test_a_network_is_learned_tried_and_played_with(tmp_path):
         assert (used["network"], used["goal"]) == (network.name, "score")
 
 
+def test_a_file_that_takes_the_name_meanwhile_is_kept_and_so_is_the_network(tmp_path, monkeypatch):
+    out = tmp_path / "net.npz"
+
+    def learn_and_lose_the_name(*arguments):
+        out.write_text("mine")
+        return learn(*arguments)
+
+    monkeypatch.setattr("solver.training.api.learn", learn_and_lose_the_name)
+    found = train(RULES, out=out, games=1)
+    assert out.read_text() == "mine"
+    assert read_network(found.out).name == found.network
+
+
 def test_it_says_what_it_gained_with_an_interval(tmp_path):
     done = run(f"train {FLAGS} --games 1 --out", tmp_path / "net")
     assert "on 200 fresh deals" in done.prose

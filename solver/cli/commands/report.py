@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from solver.cli.options import Callback, json_option, stacked
-from solver.cli.terminal import show, show_json
+from solver.cli.terminal import say, show, show_json
 from solver.errors import InputError
 from solver.studies.reports.outputs import FIGURE_FORMATS, Outputs
 
@@ -61,6 +61,8 @@ def show_report(
     try:
         outputs.write_rows(stored)
         outputs.draw(summary)
+        if outputs.html not in (None, "-"):
+            say(f"The page is in {outputs.html}.")
     finally:
         # A file that cannot be written must not cost the report of a study that is not stored.
         if as_json:

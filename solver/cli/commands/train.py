@@ -59,7 +59,7 @@ def command(
         show_json({"rules": rules.to_dict()} | to_dict(found))
     else:
         learned = f"Learned network {found.network} for {rules.name} in {counted(games, 'game')}."
-        use = f"Use it with --network {shlex.quote(out)}, under the same rules."
+        use = f"Use it with --network {shlex.quote(found.out)}, under the same rules."
         show_blocks(paragraph(f"{learned} {_gain(found)}"), [use])
 
 

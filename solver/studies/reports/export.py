@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from solver.game.deals import seed_name
+from solver.game.rules import DEFAULT_RULES
 from solver.studies.settings import LATER_FIELDS, Setting, distinct_names
 from solver.studies.store.arrow import row_columns, to_arrow
 from solver.studies.store.folder import Snapshot
@@ -17,6 +18,7 @@ _ROWS_AT_ONCE = 2**15
 # The columns around a setting's own. A program may read them by place, so new ones go last.
 _FIRST = ["seed", "setting", "verdict", "nodes", "seconds", "score", "optimal"]
 _ORIGIN = ["inferred_from", "ran_out", "counted"]
+_SETTING = ["dealer", "task", "player", "player_seed", "effort"]
 _LAST = ["engine", "confirmed", "in_doubt", "cross_checked", *LATER_FIELDS]
 _MAY_BE_EMPTY = ["score", "optimal", "nodes", "player_seed", "effort", "confirmed"]
 _NULLABLE = {pa.int8(): pd.Int8Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
@@ -63,6 +65,15 @@ def write_csv(stored: Snapshot, file: BinaryIO) -> None:
         file.write(text.getvalue())
 
 
+def is_our_csv(file: BinaryIO) -> bool:
+    """Whether it has only the columns that some release wrote, and nothing added below them."""
+    names = file.readline(10_000).decode(errors="replace").rstrip("\r\n").split(",")
+    known = {*_FIRST, *_ORIGIN, *DEFAULT_RULES.to_dict(), *_SETTING, *_LAST}
+    if names[:5] != _FIRST[:5] or not known.issuperset(names):
+        return False
+    return all(line.count(b",") == len(names) - 1 for line in file)
+
+
 def _tables(stored: Snapshot) -> Iterator[pa.Table]:
     """The rows by seed and then by setting. The first table is empty, so that there is one."""
     settings, dtype = stored.manifest.settings, stored.manifest.seed_type()
@@ -91,8 +102,7 @@ def _tables(stored: Snapshot) -> Iterator[pa.Table]:
 def _described(settings: Sequence[Setting]) -> dict[str, pa.Array]:
     """The columns that describe a setting, with an entry for each."""
     columns = {}
-    fields = ("dealer", "task", "player", "player_seed", "effort", *LATER_FIELDS)
-    for name in (*settings[0].rules.to_dict(), *fields):
+    for name in (*settings[0].rules.to_dict(), *_SETTING, *LATER_FIELDS):
         values = [s.rules.to_dict().get(name, getattr(s, name, None)) for s in settings]
         if name in ("redeals", "player", *LATER_FIELDS) or isinstance(values[0], str):
             texts = [None if value is None else str(value) for value in values]

@@ -1,24 +1,23 @@
 """The files that a report can be saved as."""
 
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from solver.errors import InputError
+from solver.formats.output_files import STANDARD_OUTPUT, OutputFile, check_place, is_page, is_sealed
 
 if TYPE_CHECKING:
     from solver.studies.reports.summary import Summary
     from solver.studies.store.folder import Snapshot
 
-STANDARD_OUTPUT = "-"
 FIGURE_FORMATS = ("png", "svg", "pdf")
+FIGURE_NAMES = (
+    *("money", "rates", "scores", "features", "convergence", "effort", "hardest", "heat-map"),
+    *("fewest-redeals", "redeals", "reserve-size", "columns", "draw", "player-effort"),
+)
 PAGE_TITLE = "Canfield study"
-# What every release has written near the start of each file.
-_CSV_SIGN, _PAGE_SIGN = "seed,setting,verdict,nodes,seconds,", f"<title>{PAGE_TITLE}</title>"
 
 Target = str | os.PathLike[str] | None
 
@@ -38,15 +37,20 @@ class Outputs:
         if self.figures == STANDARD_OUTPUT:
             raise InputError("figures need a folder; they cannot go to standard output.")
         taken = set()
-        for target, is_folder in ((self.csv, False), (self.html, False), (self.figures, True)):
+        for target in (self.csv, self.html, self.figures):
             if target is not None:
                 if (place := os.path.realpath(target)) in taken:
                     raise InputError(f"two outputs cannot both go to {target}.")
                 taken.add(place)
-                if target != STANDARD_OUTPUT:
-                    check_place(target, is_folder)
-        check_replaceable(self.csv, _CSV_SIGN, "a study's rows")
-        check_replaceable(self.html, _PAGE_SIGN, "a study's report")
+        if self.csv is not None:
+            _rows_file(self.csv)
+        if self.html is not None:
+            _page_file(self.html)
+        if self.figures is not None:
+            check_place(self.figures, is_folder=True)
+            # Which of them are drawn is known only once the study has run.
+            for name in FIGURE_NAMES:
+                _figure_file(self.figures, name, self.figure_format)
 
     def check_apart_from(self, folder: str) -> None:
         for target in (self.csv, self.html):
@@ -61,7 +65,7 @@ class Outputs:
         if self.csv is not None:
             from solver.studies.reports.export import write_csv
 
-            with _opened(self.csv) as file:
+            with _rows_file(self.csv).open() as file:
                 write_csv(stored, file)
 
     def draw(self, summary: "Summary") -> None:
@@ -72,50 +76,27 @@ class Outputs:
 
         drawn = list(plots(summary))
         if self.html is not None:
-            with _opened(self.html) as file:
-                file.write(report_page(summary, drawn).encode())
+            _page_file(self.html).write(report_page(summary, drawn).encode(), "html")
         if self.figures is not None:
             for plot in drawn:
-                with _opened(Path(self.figures, f"{plot.name}.{self.figure_format}")) as file:
-                    file.write(plot.image(self.figure_format))
+                file = _figure_file(self.figures, plot.name, self.figure_format)
+                file.write(plot.image(self.figure_format), self.figure_format)
 
 
-def check_replaceable(target: Target, sign: str, kind: str) -> None:
-    """A file may take the place only of an empty one, or of one with `sign` near its start."""
-    if target is not None and target != STANDARD_OUTPUT and Path(target).is_file():
-        with Path(target).open(encoding="ascii", errors="replace") as file:
-            if (start := file.read(512)) and sign not in start:
-                raise InputError(f"cannot write {target}: it is there already, and is not {kind}.")
+def _rows_file(target: str | os.PathLike[str]) -> OutputFile:
+    def is_ours(file: BinaryIO) -> bool:
+        from solver.studies.reports.export import is_our_csv
+
+        return is_our_csv(file)
+
+    return OutputFile(target, "a study's rows", is_ours)
 
 
-def check_place(target: str | os.PathLike[str], is_folder: bool = False) -> None:
-    if not os.fspath(target):
-        raise InputError("an output needs a name; this one is empty.")
-    path = Path(target)
-    nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
-    if nearest.is_dir() != (is_folder or nearest != path):
-        kind = "a folder, not a file" if nearest.is_dir() else "a file, not a folder"
-        raise InputError(f"cannot write {path}: {nearest} is {kind}.")
-    if not os.access(nearest, os.W_OK):
-        raise InputError(f"cannot write {path}: permission denied.")
-    if path.name == "study.json" or path.suffix == ".parquet":
-        raise InputError(f"cannot write {path}: that is a name for a study's own files.")
+def _page_file(target: str | os.PathLike[str]) -> OutputFile:
+    sign = f"<title>{PAGE_TITLE}</title>"
+    return OutputFile(target, "a study's report", lambda file: is_page(file, sign))
 
 
-@contextmanager
-def _opened(target: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    from solver.formats.whole_files import written_whole
-
-    path = Path(target)
-    if target == STANDARD_OUTPUT:
-        sys.stdout.flush()
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-    elif path.is_symlink() or (path.exists() and not path.is_file()):
-        # A link, a pipe or a device is written through, never replaced.
-        with path.open("wb") as file:
-            yield file
-    else:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with written_whole(path) as file:
-            yield file
+def _figure_file(folder: str | os.PathLike[str], name: str, file_format: str) -> OutputFile:
+    path = Path(folder, f"{name}.{file_format}")
+    return OutputFile(path, "a study's figure", lambda file: is_sealed(file.read(), file_format))
