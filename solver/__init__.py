@@ -15,4 +15,5 @@ if _sys.argv[:1] == ["-m"] and _sys.orig_argv[-len(_sys.argv)] in ("solver", "-m
 
 import lazy_loader as _lazy_loader
 
+__version__ = "0.4.0"
 __getattr__, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)

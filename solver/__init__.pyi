@@ -57,3 +57,5 @@ from .studies.api import study_report as study_report
 from .studies.api import study_tables as study_tables
 from .training.api import Training as Training
 from .training.api import train as train
+
+__version__: str

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -44,19 +45,24 @@ class Budget:
         )
 
 
-_uncounted = 0.0
+class _Uncounted(threading.local):
+    """Each thread has its own, since one may search on while another compiles."""
+
+    seconds = 0.0
+
+
+_uncounted = _Uncounted()
 
 
 def clock() -> float:
-    """Seconds, for timeouts. It stands still while kernels are being compiled or loaded."""
-    return time.perf_counter() - _uncounted
+    """Seconds, for timeouts. It stands still while this thread compiles or loads kernels."""
+    return time.perf_counter() - _uncounted.seconds
 
 
 @contextmanager
 def clock_stopped() -> Iterator[None]:
-    global _uncounted
     stopped_at = clock()
     try:
         yield
     finally:
-        _uncounted = time.perf_counter() - stopped_at
+        _uncounted.seconds = time.perf_counter() - stopped_at

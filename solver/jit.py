@@ -1,4 +1,4 @@
-"""How kernels are compiled and cached, and the CPU instructions they share.
+"""All that leans on numba's insides: how kernels are compiled and cached, and their instructions.
 
 A kernel may use only this file, the rule codes, and its own part of the program, such as all of
 `solver.engine`. The cache is keyed on their sources, because numba itself would miss a change to
@@ -6,8 +6,10 @@ a callee in another file.
 """
 
 import functools
+import gc
 import hashlib
 import os
+import pickle
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -19,9 +21,12 @@ import numba
 import numpy as np
 import platformdirs
 from llvmlite import ir
-from numba.core import caching, cgutils, event
+from numba.core import caching, cgutils, compiler, event, serialize
 from numba.extending import intrinsic, register_jitable
 
+from solver.budget import clock_stopped
+from solver.errors import CompileError
+from solver.formats.whole_files import written_whole
 from solver.game import codes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -67,33 +72,66 @@ def accessor(function: Function) -> Function:
 
 
 def entry_point(function: Function) -> Function:
-    """Compile a function that Python calls, on first use, and cache it on disk."""
-    subfolders = max(function.__module__.count(".") - 2, 0)
-    folder = _cache_folder(Path(function.__code__.co_filename).parents[subfolders])
+    """Compile a function that Python calls, on first use, and cache it. No timeout counts that."""
     compiled = numba.njit(nogil=True, **OPTIONS)(function)
-    if folder and not numba.config.DISABLE_JIT:
-        before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            compiled._cache = _Cache(function)
-        finally:
-            numba.config.CACHE_DIR = before
+    if not numba.config.DISABLE_JIT:
+        compiled._cache = _Cache(function)
+        compiled._compile_for_args = _compiling()(compiled._compile_for_args)
     return cast(Function, compiled)
 
 
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    """A cache file that cannot be read or written costs a compilation, never the answer."""
-
-    def load_overload(self, *arguments: Any) -> Any:
+@contextmanager
+def _compiling() -> Iterator[None]:
+    # The compiler makes millions of objects and frees few, so collecting is a waste of time.
+    was_collecting = gc.isenabled()
+    with clock_stopped():
+        gc.disable()
         try:
-            return super().load_overload(*arguments)
-        except Exception:  # unpickling a damaged file can raise anything
-            with suppress(OSError):
-                self.flush()
-            return None
+            yield
+        except Exception as error:
+            raise CompileError.of(error) from error
+        finally:
+            if was_collecting:
+                gc.enable()
+                gc.collect(0)
 
-    def save_overload(self, *arguments: Any) -> None:
-        with suppress(Exception):
-            super().save_overload(*arguments)
+
+class _Cache(caching.NullCache):  # type: ignore[misc]
+    """A file for each kernel. One that cannot be read or written costs a compilation, no more.
+
+    numba's own cache cannot be read-only, and takes a third of a second to load the compiler.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        for path in self._paths(signature, context.codegen()):
+            with suppress(OSError):
+                digest, _, data = path.read_bytes().partition(b"\n")
+                if digest.decode(errors="replace") == _digest(data):
+                    return compiler.CompileResult._rebuild(context, *pickle.loads(data))
+        context.refresh()
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        assert not result.library.has_dynamic_globals, "another process has other addresses"
+        data = serialize.dumps(result._reduce())
+        for path in self._paths(signature, result.codegen):
+            with suppress(OSError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with written_whole(path) as file:
+                    file.write(_digest(data).encode() + b"\n" + data)
+                return
+
+    def _paths(self, signature: Any, codegen: Any) -> list[Path]:
+        module, name = self.function.__module__, self.function.__name__
+        subfolders = max(module.count(".") - 2, 0)
+        package = Path(self.function.__code__.co_filename).parents[subfolders]
+        # The machine code is for one CPU, and for the options of numba that the user has set.
+        build = repr((signature, codegen.magic_tuple(), numba.config.BOUNDSCHECK))
+        file = f"{module}.{name}-{_digest(build.encode())}.bin"
+        return [root / _cache_name(package) / file for root in _cache_roots()]
 
 
 @contextmanager
@@ -117,21 +155,24 @@ def watch_compiling(started: Callable[[], None], ended: Callable[[], None]) -> I
         yield
 
 
-@functools.cache
-def _cache_folder(package: Path) -> Path | None:
-    """The first writable place for this version of a package's kernels, if there is one."""
-    digest = hashlib.sha256(f"{numba.__version__} {sys.version}".encode())
-    for source in [Path(__file__), Path(codes.__file__), *sorted(package.rglob("*.py"))]:
-        digest.update(source.read_bytes())
+def can_cache() -> bool:
     for root in _cache_roots():
-        folder = root / f"{package.name}-{digest.hexdigest()[:20]}"
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-        except OSError:
-            continue
-        return folder
-    return None
+        with suppress(OSError):
+            root.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=root).close()
+            return True
+    return False
+
+
+@functools.cache
+def _cache_name(package: Path) -> str:
+    sources = [Path(__file__), Path(codes.__file__), *sorted(package.rglob("*.py"))]
+    versions = f"{numba.__version__} {np.__version__} {sys.version}".encode()
+    return f"{package.name}-{_digest(versions + b''.join(map(Path.read_bytes, sources)))}"
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:20]
 
 
 def _cache_roots() -> Iterator[Path]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
 
-from solver.budget import Budget, clock_stopped
+from solver.budget import Budget
 from solver.engine.meter import Meter
 from solver.engine.outcomes import Lost, Reached, Unknown
 from solver.engine.portfolio import Portfolio
@@ -62,8 +62,6 @@ def solve_checked(
     """`solve`, for arguments that need no checks."""
 
     def solve_by(engine: EngineChoice, best_score: bool) -> Result:
-        if engine != "sat":
-            _load_search()
         meter = Meter(budget, progress)
         return solve_tuned(position, rules, meter, best_score, tuning, engine)[0]
 
@@ -149,7 +147,7 @@ def solve_tuned(
 
 @functools.cache
 def _load_search() -> None:
-    """Run every kernel once, so that no search spends its time compiling."""
+    """Run every kernel once, so that a worker finds it in the cache."""
     # The best score traces a line at once, and so small a table grows and then fills.
     tuning = Tuning(
         first_slots=8,
@@ -159,5 +157,4 @@ def _load_search() -> None:
         turns=TURNS["others"]._replace(explore_from=300),
     )
     meter = Meter(Budget.of(400, None, None))
-    with clock_stopped():
-        solve_tuned(deal(42), Rules.preset("classic"), meter, True, tuning, "search")
+    solve_tuned(deal(42), Rules.preset("classic"), meter, True, tuning, "search")

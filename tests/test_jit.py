@@ -1,13 +1,21 @@
 """The cache of compiled kernels: used when it is there, never stale, never in the way."""
 
 import os
+import re
 import subprocess
 import sys
+import threading
+import time
+from pathlib import Path
 
+import numba
 import pytest
 
+from solver.budget import clock, clock_stopped
+from solver.errors import TESTED_WITH
 from solver.solving import prepare
 
+ROOT = Path(__file__).parent.parent
 COUNT_COMPILING = """
 from solver.jit import watch_compiling
 compiled = []
@@ -29,6 +37,14 @@ from solver.jit import kernel
 @kernel
 def answer():
     return {}
+"""
+# Permissions would not stop root.
+READ_ONLY = """
+import os, sys
+def refuse(event, arguments):
+    if event == "os.mkdir" or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)):
+        raise PermissionError
+sys.addaudithook(refuse)
 """
 
 
@@ -57,7 +73,7 @@ def call(tmp_path):
 
 
 def test_a_second_process_compiles_nothing():
-    prepare()
+    prepare(sat=True)
     games = "[solve(deal(4, r), r, max_nodes=9e4, best_score=True) for r in PRESETS.values()]"
     imports = "from solver import deal, solve; from solver.game.rules import PRESETS"
     assert run(f"{imports}; {games}") == ["0"]
@@ -82,12 +98,20 @@ def test_a_cache_folder_that_cannot_be_made_gives_way_to_another_or_to_none(call
         assert call(1, **places) == ["1", compilations]
 
 
-@pytest.mark.parametrize("ending", ["nbi", pytest.param("nbc", marks=pytest.mark.slow)])
-def test_a_cache_file_that_is_cut_short_or_unreadable_is_compiled_again(call, tmp_path, ending):
+def test_a_warm_cache_is_used_where_nothing_can_be_written(call, tmp_path):
     cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     call(1, **cache)
-    (file,) = tmp_path.rglob(f"*.{ending}")
-    file.write_bytes(file.read_bytes()[:100])
+    (tmp_path / "read_only.py").write_text(READ_ONLY)
+    assert call(1, "import read_only; ", **cache) == ["1", "0"]
+
+
+def test_a_cache_file_that_is_damaged_or_unreadable_is_compiled_again(call, tmp_path):
+    cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "XDG_CACHE_HOME": str(tmp_path)}
+    call(1, **cache)
+    (file,) = tmp_path.rglob("*.bin")
+    data = bytearray(file.read_bytes())
+    data[len(data) // 2] ^= 1
+    file.write_bytes(data)
     assert call(1, **cache) == ["1", "1"]
     assert call(1, **cache) == ["1", "0"]
     # Even root can neither read nor replace a folder as a file.
@@ -100,3 +124,45 @@ def test_a_cache_file_that_is_cut_short_or_unreadable_is_compiled_again(call, tm
 def test_a_full_disk_does_not_cost_the_answer(call, tmp_path):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)); "
     assert call(1, limit, NUMBA_CACHE_DIR=str(tmp_path / "cache")) == ["1", "1"]
+
+
+def test_a_thread_that_compiles_stops_only_its_own_clock():
+    started = clock()
+    began, done = threading.Event(), threading.Event()
+
+    def compile_for_a_while():
+        with clock_stopped():
+            began.set()
+            done.wait()
+
+    (thread := threading.Thread(target=compile_for_a_while)).start()
+    began.wait()
+    time.sleep(0.05)
+    meanwhile = clock()
+    done.set()
+    thread.join()
+    assert started < meanwhile <= clock()
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "sys.modules['numba'] = None",
+        "import numba.core.compiler as c; c.compile_extra = None",
+    ],
+)
+def test_kernels_that_cannot_be_built_give_the_versions_and_no_traceback(fault, tmp_path):
+    code = f"import sys; {fault}; import solver.cli; sys.exit(solver.cli.run(['--seed', '42']))"
+    empty = {"NUMBA_CACHE_DIR": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | empty, capture_output=True, text=True
+    )
+    (error,) = [line for line in done.stderr.splitlines() if not line.startswith("Compiling")]
+    assert done.returncode == 2
+    assert f"numba {numba.__version__}" in error
+    assert TESTED_WITH in error
+
+
+def test_numba_is_capped_at_the_newest_version_that_is_said_to_be_tested():
+    newest = int(re.search(r"numba 0\.61 to 0\.(\d+)", TESTED_WITH)[1])
+    assert f'"numba>=0.61,<0.{newest + 1}"' in (ROOT / "pyproject.toml").read_text()

@@ -19,9 +19,6 @@ class Allowance:
     """
 
     def __init__(self, budget: Budget, engine: EngineChoice, progress: Progress | None) -> None:
-        from solver.solving import prepare
-
-        prepare()
         self.budget = budget
         self.engine = engine
         self._progress = progress

@@ -14,6 +14,8 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             # A file name that the terminal cannot spell must not cost the answer.
             stream.reconfigure(errors="backslashreplace")
+    # Importing numba makes so many objects that, by default, a tenth of a solve is collecting.
+    gc.set_threshold(100_000)
     status = run(sys.argv[1:])
     try:
         sys.stdout.flush()

@@ -1,12 +1,13 @@
 """From a command line to its command, and from an error to one line and an exit status."""
 
-import importlib
+import re
+from itertools import pairwise
 
 import click
 
-from solver.cli.commands import NAMES, LazyGroup
+from solver.cli.commands import NAMES, load_command
 from solver.cli.terminal import BAD_INPUT, CLOSED_PIPE, PROGRAM, say
-from solver.errors import InputError
+from solver.errors import CompileError, InputError
 
 
 def dispatch(arguments: list[str]) -> int:
@@ -16,7 +17,7 @@ def dispatch(arguments: list[str]) -> int:
         return stop.exit_code
     except click.ClickException as error:
         return _refuse(error.format_message())
-    except InputError as error:
+    except (InputError, CompileError) as error:
         return _refuse(str(error))
     except BrokenPipeError:
         return CLOSED_PIPE
@@ -28,12 +29,27 @@ def dispatch(arguments: list[str]) -> int:
 def _invoke(arguments: list[str]) -> int:
     if arguments[:1] == ["help"]:
         arguments = [*arguments[1:2], "--help"]
-    command: click.Command = LazyGroup()
-    if not arguments or arguments[0] not in NAMES:
-        command = importlib.import_module("solver.cli.commands.solve").command
-    with command.make_context(PROGRAM, arguments, help_option_names=["-h", "--help"]) as context:
+    name, title = "solve", PROGRAM
+    if arguments and arguments[0] in NAMES:
+        name, *arguments = arguments
+        title = f"{PROGRAM} {name}"
+    command = load_command(name)
+    with command.make_context(title, arguments[:], help_option_names=["-h", "--help"]) as context:
+        _check_no_option_is_a_value(context, arguments)
         status = command.invoke(context)
     return status if isinstance(status, int) else 0
+
+
+def _check_no_option_is_a_value(context: click.Context, arguments: list[str]) -> None:
+    """click would take `--html --why` to name a file."""
+    for flag, value in pairwise(arguments):
+        for option in context.command.params:
+            taken = flag in option.opts and str(context.params.get(option.name or "")) == value
+            if taken and re.match("--?[a-z]", value):
+                raise InputError(
+                    f"{flag} needs a value, but {value} follows it; if that is the value, "
+                    f"write {flag}={value}."
+                )
 
 
 def _refuse(message: str) -> int:

@@ -12,6 +12,7 @@ from typing import Any, TextIO
 
 import click
 
+from solver.errors import CompileError
 from solver.game.rules import Rules
 
 PROGRAM = "canfield-solve"
@@ -23,6 +24,8 @@ UNDECIDED = 3
 INTERRUPTED = 130
 # As a shell reports a program that SIGPIPE ended.
 CLOSED_PIPE = 141
+
+_NO_CACHE = "To keep it for later runs, set NUMBA_CACHE_DIR to a folder that you can write to."
 
 
 def is_terminal(stream: TextIO | None) -> bool:
@@ -74,11 +77,15 @@ def progress_bar(
 
 @contextmanager
 def compiling_notice() -> Iterator[None]:
-    """Say so, once, if kernels have to be compiled, and let Ctrl-C through while they are.
+    """Say so if kernels have to be compiled, and let Ctrl-C through while they are.
 
     This imports numba. Ctrl-C during compiling ends the process without any clean-up.
     """
-    from solver.jit import watch_compiling
+    try:
+        import solver.solving  # noqa: F401 (a library that has changed may fail here already)
+        from solver.jit import can_cache, watch_compiling
+    except Exception as error:
+        raise CompileError.of(error) from error
 
     told = False
     watch = ExitStack()
@@ -86,7 +93,8 @@ def compiling_notice() -> Iterator[None]:
     def started() -> None:
         nonlocal told
         if not told:
-            say("Compiling the solver for this machine. It takes a moment, and only this once.")
+            later = "Later runs reuse it." if can_cache() else _NO_CACHE
+            say(f"Compiling a part of the solver for this machine. {later}")
             told = True
         if threading.current_thread() is threading.main_thread():
             watch.enter_context(_exit_on_interrupt())
@@ -97,11 +105,7 @@ def compiling_notice() -> Iterator[None]:
 
 @contextmanager
 def engine_for(rules: Rules) -> Iterator[None]:
-    """Get the engine ready first, so that no progress bar counts the time that takes."""
     with compiling_notice():
-        from solver.solving import prepare
-
-        prepare(rules)
         yield
 
 

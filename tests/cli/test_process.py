@@ -53,7 +53,7 @@ def test_ctrl_c_ends_a_run_with_status_130():
 
 
 def test_a_first_run_says_that_it_compiles_and_can_be_interrupted(tmp_path):
-    fresh = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    fresh = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
     with subprocess.Popen([*PROGRAM, "--seed", "42", "--json"], env=fresh, **PIPES) as process:
         assert process.stderr.readline().startswith("Compiling")
         process.send_signal(signal.SIGINT)

@@ -95,8 +95,8 @@ def output_of(code):
 def test_an_easy_deal_does_not_wait_for_the_sat_engine_to_compile():
     code = """
 from solver import deal, solve
-from solver.engine.sat.question import load_kernels
-print(solve(deal(42)).verdict, load_kernels.cache_info().misses)
+from solver.engine.sat.encoding.whole import encode
+print(solve(deal(42)).verdict, len(encode.signatures))
 """
     assert output_of(code) == "won 0\n"
 

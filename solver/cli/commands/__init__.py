@@ -5,19 +5,16 @@ import pkgutil
 
 import click
 
+from solver.cli.terminal import PROGRAM
 from solver.errors import InputError
 from solver.wording import quoted, suggestion
 
 NAMES = [module.name for module in pkgutil.iter_modules(__path__)]
 
 
-class LazyGroup(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return NAMES
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
-        return command
+def load_command(name: str) -> click.Command:
+    command: click.Command = importlib.import_module(f"{__name__}.{name}").command
+    return command
 
 
 class DefaultCommand(click.Command):
@@ -29,14 +26,14 @@ class DefaultCommand(click.Command):
             return extra
         word = extra[0]
         if word in NAMES:
-            raise InputError(f"the command comes first: {ctx.find_root().info_name} {word} ...")
+            raise InputError(f"the command comes first: {PROGRAM} {word} ...")
         if word.isdigit():
             raise InputError(f"unexpected {quoted(word)}; a deal's number goes after --seed.")
         advice = suggestion(word, NAMES) or " A file goes after --deal or --after; see --help."
         raise InputError(f"{quoted(word)} is not a command or an option.{advice}")
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        commands = {name: LazyGroup().get_command(ctx, name) for name in NAMES}
+        commands = {name: load_command(name) for name in NAMES}
         with formatter.section("Commands (each has its own --help)"):
             formatter.write_dl([(name, c.get_short_help_str(200)) for name, c in commands.items()])
         super().format_options(ctx, formatter)

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+import solver
 from solver.cli.answers.many import answer_line, lines_from_workers
 from solver.cli.answers.questions import SolveQuestions
 from solver.cli.commands import DefaultCommand
@@ -80,7 +81,7 @@ from solver.wording import counted
 @budget_options()
 @html_option
 @json_option
-@click.version_option(package_name=PROGRAM, message=f"{PROGRAM} %(version)s")
+@click.version_option(solver.__version__, message=f"{PROGRAM} %(version)s")
 def command(
     choice: GameChoice,
     short: bool | None,

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from solver.budget import MAX_NODES, clock_stopped
+from solver.budget import MAX_NODES
 from solver.engine.meter import Meter
 from solver.engine.outcomes import PAUSE, Lead, Lost, Outcome, Reached, Unknown
 from solver.engine.sat.decoding import Model, decode
@@ -78,7 +78,6 @@ class Question:
         if self.memory < LEAST_BYTES:
             return Unknown("memory")
         try:
-            load_kernels()
             memory, *buffers = vars(_this_thread).pop("spare", (0,))
             if memory != self.memory:
                 buffers = [np.empty(1, FORMULA), SatSolver(_words_in(self.memory))]
@@ -133,10 +132,9 @@ def _words_in(memory: int) -> int:
 
 @functools.cache
 def load_kernels() -> None:
-    """Compile the SAT engine, or load it from the cache. No timeout counts that."""
-    with clock_stopped():
-        formulas, solver = np.empty(1, FORMULA), SatSolver(10**6)
-        size, *numbers = encode(formulas, events_of(deal(0), DEFAULT_RULES, Goal(leave_reserve=1)))
-        solver.load(formulas["words"][0, :size], *numbers)
-        solver.run(1)
-        solver.reduce()
+    """Run every kernel once, so that a worker finds it in the cache."""
+    formulas, solver = np.empty(1, FORMULA), SatSolver(10**6)
+    size, *numbers = encode(formulas, events_of(deal(0), DEFAULT_RULES, Goal(leave_reserve=1)))
+    solver.load(formulas["words"][0, :size], *numbers)
+    solver.run(1)
+    solver.reduce()
