@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from solver import InputError, Rules, certify, deal, read_position, solve
+from solver import InputError, Rules, __version__, certify, deal, read_position, solve
 from solver.certificates.checking import verify_certificate
 from tests.engine.games import cramped_game
 from tests.samples import DEALS, run
@@ -46,6 +46,35 @@ def proofs(tmp_path_factory):
 @pytest.fixture
 def folder(proofs, tmp_path):
     return Path(shutil.copytree(proofs[0][2], tmp_path / "proof"))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends signals")
+def test_ctrl_c_in_a_check_leaves_the_next_ctrl_c_working(folder):
+    # A proof that starts with the same true clause for ever keeps the checker busy.
+    edit(folder / "proof.drat", lambda lines: lines[:1] * 10**6)
+    code = """
+import os, signal, sys, threading, time, solver
+from pysat.solvers import Glucose4
+propagate = Glucose4.propagate
+def interrupted(checker, clause):
+    Glucose4.propagate = propagate
+    os.system(f"(sleep 0.1; kill -INT {os.getpid()}) &")
+    return propagate(checker, clause)
+Glucose4.propagate = interrupted
+for call in (lambda: solver.verify_certificate(sys.argv[1]), lambda: signal.raise_signal(2)):
+    try:
+        call()
+    except KeyboardInterrupt:
+        print("stopped")
+"""
+    done = subprocess.run([sys.executable, "-c", code, folder], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "stopped\nstopped\n")
+
+
+def test_a_certificate_needs_no_installed_package(proofs, tmp_path, monkeypatch):
+    monkeypatch.setattr("importlib.metadata.Distribution.discover", lambda **_: iter(()))
+    assert certify(*proofs[0][:2], folder=tmp_path).written
+    assert f"c release: {__version__}\n" in (tmp_path / "formula.cnf").read_text()
 
 
 def test_a_certificate_names_its_game_and_its_events(proofs):

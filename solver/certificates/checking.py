@@ -2,7 +2,9 @@
 
 import os
 import re
+import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,21 +32,23 @@ class _FlawError(Exception):
 
 def verify_certificate(folder: str | os.PathLike[str]) -> Verification:
     """Is the formula that of the position and rules it names, and does the proof refute it?"""
-    import pysolvers
     from pysat.solvers import Glucose4
 
     folder = Path(folder)
     claim = read_claim(folder)
     verified, text = False, claim.text
     try:
-        with Glucose4() as checker:
+        with Glucose4() as checker, ThreadPoolExecutor(1) as thread:
             variables = _load_formula(claim, folder / FORMULA_NAME, checker)
-            _check_proof(folder / PROOF_NAME, variables, checker)
+            # On the main thread PySAT would take Ctrl-C for itself, and never give it back.
+            stop = threading.Event()
+            try:
+                thread.submit(_check_proof, folder / PROOF_NAME, variables, checker, stop).result()
+            finally:
+                stop.set()
         verified = True
     except _FlawError as flaw:
         text = str(flaw)
-    except pysolvers.error:  # its only error, which it raises for Ctrl-C
-        raise KeyboardInterrupt from None
     return Verification(verified=verified, position=claim.position, rules=claim.rules, text=text)
 
 
@@ -73,12 +77,14 @@ def _load_formula(claim: Claim, path: Path, checker: Any) -> int:
     return int(formula["variables"])
 
 
-def _check_proof(path: Path, variables: int, checker: Any) -> None:
+def _check_proof(path: Path, variables: int, checker: Any, stop: threading.Event) -> None:
     """Each clause must follow by unit propagation from those before it, down to the empty one."""
     if not path.is_file():
         raise _FlawError(f"{path.name} is missing.")
     # A clause that is deleted may as well stay.
     for number, line in _lines(path, skipped=("c", "d")):
+        if stop.is_set():
+            break
         clause = [*map(int, line.split()[:-1])] if _CLAUSE.fullmatch(line) else None
         if clause is None or any(abs(literal) >= variables for literal in clause):
             raise _FlawError(f"Line {number:,} of {path.name} is no clause of these variables.")

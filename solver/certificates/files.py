@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from importlib import metadata
 from itertools import count, takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from solver import __version__
 from solver.errors import InputError
 from solver.formats.deal_files import deal_record, parse_position
 from solver.formats.rule_text import rules_from
@@ -46,7 +46,7 @@ def heading(claim: Claim, legend: Iterable[str]) -> Iterator[str]:
     position, rules, goal = claim
     fields = {
         "version": _VERSION,
-        "release": metadata.version("canfield-solve"),
+        "release": __version__,
         "rules": json.dumps({"preset": rules.preset_name, **rules.to_dict()}),
         "position": _position_text(position, rules),
         "goal": goal,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from typing import Any, Literal
 
 from solver.errors import InputError
@@ -48,6 +49,10 @@ class Rules:
     preset_name: str = field(default="whizz", compare=False)
 
     def __post_init__(self) -> None:
+        for option in ("draw", "redeals", "columns", "reserve_size"):
+            # A number from numpy becomes a plain one, which JSON can hold.
+            if isinstance(value := getattr(self, option), Integral) and type(value) is not bool:
+                object.__setattr__(self, option, int(value))
         _check_number("draw", self.draw, 1, MAX_DRAW)
         if self.redeals != "unlimited":
             _check_number("redeals", self.redeals, 0, MAX_REDEALS, " or unlimited")

@@ -1,3 +1,6 @@
+import json
+
+import numpy as np
 import pytest
 
 from solver import InputError, Rules, read_rules
@@ -122,3 +125,8 @@ def test_a_bad_rules_file_is_refused(tmp_path, text, cause):
     (tmp_path / "app.toml").write_text(text)
     with pytest.raises(InputError, match=f"app.toml: .*({cause})"):
         read_rules(tmp_path / "app.toml")
+
+
+def test_a_number_from_numpy_is_a_number():
+    rules = Rules.preset(redeals=np.int64(1), columns=np.uint8(5))
+    assert json.dumps(rules.to_dict()) == json.dumps(Rules.preset(redeals=1, columns=5).to_dict())
