@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from numbers import Integral
 from typing import Any, Literal
 
 from solver.errors import InputError
@@ -51,7 +50,7 @@ class Rules:
     def __post_init__(self) -> None:
         for option in ("draw", "redeals", "columns", "reserve_size"):
             # A number from numpy becomes a plain one, which JSON can hold.
-            if isinstance(value := getattr(self, option), Integral) and type(value) is not bool:
+            if hasattr(value := getattr(self, option), "__index__") and type(value) is not bool:
                 object.__setattr__(self, option, int(value))
         _check_number("draw", self.draw, 1, MAX_DRAW)
         if self.redeals != "unlimited":
