@@ -72,7 +72,7 @@ def pairs_to_show(
 ) -> list[tuple[Setting, Setting]]:
     """Of the pairs that differ in one thing, those that change it from the baseline's value.
 
-    Each player is set against the next, and the last against the solver.
+    Each player is also set against the next, and the last against the solver.
     """
     places = {setting: place for place, setting in enumerate(order)}
     # Under each setting and thing, the settings that differ from it in just that.
@@ -89,11 +89,8 @@ def pairs_to_show(
         line = sorted(lines[a, thing], key=places.__getitem__)
         usual = [s for s in line if value_of(s, thing) == value_of(baseline, thing)]
         start = (usual or line)[0]
-        if thing == PLAYER:
-            wanted = line.index(b) == line.index(a) + 1
-        else:
-            wanted = start in (a, b) or is_main_question(a, b)
-        if wanted:
+        is_next_player = thing == PLAYER and line.index(b) == line.index(a) + 1
+        if start in (a, b) or is_next_player or is_main_question(a, b):
             unordered = thing not in (PLAYER, "redeals", *_NUMBERS)
             shown.append(
                 (thing != "redeals", thing, *((b, a) if unordered and b == start else (a, b)))

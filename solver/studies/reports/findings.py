@@ -3,19 +3,20 @@
 from solver.studies.reports.comparisons import is_main_question, one_difference
 from solver.studies.reports.prose import mean_span, points, points_span
 from solver.studies.reports.summary import PairSummary, SettingSummary, Summary
-from solver.studies.settings import without_redeals
+from solver.studies.settings import Setting, without_redeals
 
 # Beyond this share, the estimate alone would mislead.
 _MANY_UNDECIDED = 0.05
 _MOST_COMPARED = 3
 _MOST_RETURNS = 6
+_KNOWN = "with every card known"
 
 
 def findings(summary: Summary) -> list[str]:
     """Money first, where it is at stake."""
     near = [entry for entry in summary.at_casino if summary.leads(entry.setting)]
     money = [_money_finding(entry) for entry in (near or summary.at_casino)[:_MOST_RETURNS]]
-    return money + _win_findings(summary)
+    return money + _comparisons(summary)
 
 
 def return_text(entry: SettingSummary) -> str:
@@ -35,19 +36,18 @@ def house_wins(entry: SettingSummary) -> bool | None:
 
 
 def _money_finding(entry: SettingSummary) -> str:
-    setting = entry.setting
-    who = setting.player_name if setting.player else "the solver, which sees every card,"
+    setting, who = entry.setting, _who(entry.setting)
     outcome = {True: "the house wins", False: "the house loses", None: "too close to call"}
     return f"Under {setting.rules.name}, {who} {return_text(entry)}: {outcome[house_wins(entry)]}."
 
 
-def _win_findings(summary: Summary) -> list[str]:
+def _comparisons(summary: Summary) -> list[str]:
     """2 redeals against unlimited ones where both are there, and otherwise the baseline."""
     main = [pair for pair in summary.shown if is_main_question(pair.a.setting, pair.b.setting)]
     leading = [pair for pair in main if summary.leads(pair.a.setting)]
     main = leading or [pair for pair in main if pair.a.setting.rules == main[0].a.setting.rules]
     main.sort(key=lambda pair: pair.a.setting.player is not None)
-    said = [pair_finding(pair) for pair in main]
+    said = [text for pair in main for text in _pair_findings(pair)]
     if not main or summary.baseline_chosen:
         said += _baseline_findings(summary)
     if said:
@@ -56,18 +56,32 @@ def _win_findings(summary: Summary) -> list[str]:
     return [_setting_finding(entries[0]) if entries else "No deal has been finished yet."]
 
 
+def _pair_findings(pair: PairSummary) -> list[str]:
+    if not (profit := pair.profit):
+        return [pair_finding(pair)]
+    if profit.interval.high < 0:
+        return _pair_findings(pair.flipped())
+    under, a, b = _sides(pair)
+    if profit.interval.low > 0:
+        text = f"{b} gets {profit.value:.2f} more money a game than {a} (95%: {mean_span(profit)})"
+    else:
+        text = f"there is no clear difference in money from {a} to {b}"
+        text += f" (95%: {mean_span(profit, '+')} a game)"
+    return [_ended(f"{under}, {text}"), pair_finding(pair)]
+
+
 def pair_finding(pair: PairSummary) -> str:
+    """Compares the wins."""
     counts = pair.counts
     if pair.interval.low <= 0 <= pair.interval.high:
         span = points_span(pair.interval, counts.deals, sign="+")
         a, b = pair.a.setting, pair.b.setting
-        text = f"There is no clear difference from {pair.a.label} to {pair.b.label}"
+        under, first, second = _sides(pair)
         if one_difference(a, b) == "redeals":
-            text = (
-                f"Under {without_redeals(a.rules.name)}, there is no clear difference"
-                f"{f' for {a.who}' * bool(a.player)} from {a.rules.redeals} to {b.rules.redeals} "
-                "redeals"
-            )
+            who = f"for {a.who}" if a.player else _KNOWN
+            under = f"Under {without_redeals(a.rules.name)}, {who}"
+            first, second = str(a.rules.redeals), f"{b.rules.redeals} redeals"
+        text = f"{under}, there is no clear difference in win rate from {first} to {second}"
         return _ended(f"{text} (95%: {span} points)", counts.undecided, counts.deals)
     if pair.interval.high < 0:
         pair = pair.flipped()
@@ -89,15 +103,34 @@ def _baseline_findings(summary: Summary) -> list[str]:
     ]
     pairs = [pair for pair in pairs if one_difference(pair.a.setting, pair.b.setting)] or pairs
     if len(pairs) <= _MOST_COMPARED:
-        return [pair_finding(pair) for pair in pairs]
-    largest = max(pairs, key=lambda pair: abs(pair.difference or 0))
+        return [text for pair in pairs for text in _pair_findings(pair)]
+    largest = max(
+        pairs, key=lambda p: (abs(p.profit.value) if p.profit else 0, abs(p.difference or 0))
+    )
     return [
         f"Of {len(pairs):,} comparisons with {summary.baseline.label}, this one differs most.",
-        pair_finding(largest),
+        *_pair_findings(largest),
     ]
 
 
-def _ended(text: str, undecided: int, deals: int) -> str:
+def _who(setting: Setting) -> str:
+    return setting.player_name if setting.player else "the solver, which sees every card,"
+
+
+def _sides(pair: PairSummary) -> tuple[str, str, str]:
+    """The opening of a sentence on the pair, and what to call a and b in it."""
+    a, b = pair.a.setting, pair.b.setting
+    if not (a.player or b.player):
+        return _KNOWN.capitalize(), pair.a.label, pair.b.label
+    if a.rules == b.rules:
+        return f"Under {a.rules.name}", _who(a), _who(b)
+    first, second = (f"{_who(side)} under {side.rules.name}" for side in (a, b))
+    return "On the same deals", first, second
+
+
+def _ended(text: str, undecided: int = 0, deals: int = 1) -> str:
+    # The solver's name ends in a comma, which only the middle of a sentence needs.
+    text = text.replace(", (95%", " (95%")
     if undecided > deals * _MANY_UNDECIDED:
         text += f", but {points(undecided / deals, deals)}% of the deals are undecided"
     return text + "."
@@ -109,7 +142,7 @@ def _setting_finding(entry: SettingSummary) -> str:
     if setting.task == "play":
         claim = f"{setting.player_name} wins {rate}% of games"
     else:
-        claim = f"{rate}% of deals are winnable"
+        claim = f"{_KNOWN}, {rate}% of deals are winnable"
     text = f"Under {setting.rules.name}, {claim} (95%: {span})"
     if entry.score:
         kind = "score" if setting.task == "play" else "best score"
@@ -133,13 +166,8 @@ def _gain(pair: PairSummary) -> str:
                 f"{under} {one.who} wins {gap} more games with {redeals} than with {fewer} {span}"
             )
         makes = "makes" if one.passes == 2 else "make"
-        return f"{under} {redeals} {makes} {gap} more deals winnable than {fewer} {span}"
+        return f"{under} {_KNOWN}, {redeals} {makes} {gap} more deals winnable than {fewer} {span}"
+    under, loser, winner = _sides(pair)
     if not (one.player or other.player):
-        return f"{gap} more deals are winnable under {more.label} than under {less.label} {span}"
-    if one.rules != other.rules:
-        return f"The win rate is {gap} higher for {more.label} than for {less.label} {span}"
-    winner, loser = (
-        side.player_name if side.player else "the solver, which sees every card,"
-        for side in (one, other)
-    )
-    return f"Under {one.rules.name}, {winner} wins {gap} more games than {loser.rstrip(',')} {span}"
+        return f"{under}, {gap} more deals are winnable under {winner} than under {loser} {span}"
+    return f"{under}, {winner} wins {gap} more games than {loser} {span}"

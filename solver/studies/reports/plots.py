@@ -21,9 +21,9 @@ from solver.studies.reports.figures.measures import MONEY, WINS, Measure
 from solver.studies.reports.figures.swept import curve, heat_map
 from solver.studies.reports.summary import SettingSummary, Summary
 from solver.studies.reports.sweeps import EFFORT, Group, Sweep, curves, grid, spelt
+from solver.studies.reports.tallies import HARDEST_KEPT
 from solver.studies.settings import families
 
-_HARDEST_SHOWN = 12
 _MOST_CURVES, _MOST_PANELS, _MOST_ROWS = 14, 8, 60
 # With more of its rows inferred, a setting's searches are no fair sample of its deals.
 _MOST_INFERRED = 0.1
@@ -118,7 +118,7 @@ def _cost_plots(summary: Summary, searched: Group) -> Iterator[Plot]:
         yield _owning_up(Plot("effort", caption, effort(kept)), len(kept), len(summary.settings))
     solved = [entry for entry in searched if not entry.setting.player]
     deals = [(deal, entry.label) for entry in solved for deal in entry.tally.hardest_finished]
-    deals = sorted(deals, key=lambda item: -item[0].nodes)[:_HARDEST_SHOWN]
+    deals = sorted(deals, key=lambda item: -item[0].nodes)[:HARDEST_KEPT]
     unfinished = sum(max(entry.tally.unknown, entry.tally.unproved) for entry in solved)
     # Bars that are all but equal would show nothing but the budget.
     if deals and not (unfinished and deals[-1][0].nodes > 0.8 * deals[0][0].nodes):

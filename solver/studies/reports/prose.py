@@ -63,10 +63,12 @@ def notes(summary: Summary) -> list[str]:
     tallies = [entry.tally for entry in summary.settings]
     tasks = {entry.setting.task for entry in summary.settings}
     said = [
-        "The solver sees all cards and shuffles, so its win rate is a ceiling for a real player."
+        "The solver sees all cards and shuffles, so its win rate is a ceiling for a real player.",
+        "A player sees no hidden card, and may get stuck in a deal that can be won."
+        if "play" in tasks
+        else "To measure what a real player wins, or gains from a rule, add --player expert to "
+        "the study.",
     ]
-    if "play" in tasks:
-        said.append("A player sees no hidden card, and may get stuck in a deal that can be won.")
     if any(tally.unknown for tally in tallies):
         said.append(
             "Undecided deals count for the worst at each end of an interval. The same study with "
@@ -89,7 +91,7 @@ def notes(summary: Summary) -> list[str]:
             "A score that is not proved is the best found: the mean and the histogram use it, and "
             "so are lower bounds, while the interval's high end takes the most it could be."
         )
-    if tasks != {"verdict"}:
+    if summary.at_casino:
         said.append(f"The casino takes a stake of {CASINO_STAKE} and pays {CASINO_PAY} a card.")
     if any(entry.is_casino and entry.setting.task == "verdict" for entry in summary.settings):
         said.append("The casino is played for money; --best-score gives the solver's return.")

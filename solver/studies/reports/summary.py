@@ -135,6 +135,12 @@ class PairSummary:
     def difference(self) -> float | None:
         return self.counts.net_wins / self.counts.deals if self.counts.deals else None
 
+    @property
+    def profit(self) -> Mean | None:
+        """The difference in money a game, if both are played for it."""
+        is_for_money = self.a.is_casino and self.b.is_casino
+        return self.score.times(CASINO_PAY) if self.score and is_for_money else None
+
     @cached_property
     def _implied(self) -> tuple[bool, bool]:
         """Whether a's wins imply b's, and whether b's imply a's."""

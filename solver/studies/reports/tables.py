@@ -8,7 +8,6 @@ from solver.intervals import Interval
 from solver.studies.reports.comparisons import PLAYER, PRESET, one_difference, value_of
 from solver.studies.reports.prose import mean_span, points, points_span
 from solver.studies.reports.summary import (
-    CASINO_PAY,
     Mean,
     PairSummary,
     SettingSummary,
@@ -16,7 +15,7 @@ from solver.studies.reports.summary import (
     setting_labels,
 )
 from solver.studies.reports.table import INTERVAL, NO_VALUE, Cell, ReportTable, count, word
-from solver.studies.reports.tallies import RedealsNeeded
+from solver.studies.reports.tallies import HARDEST_KEPT, RedealsNeeded
 
 
 def every_table(summary: Summary) -> list[ReportTable]:
@@ -28,10 +27,9 @@ def tables(summary: Summary) -> list[ReportTable]:
     solver = [entry for entry in summary.ordered if entry.setting.task != "play"]
     players = [entry for entry in summary.ordered if entry.setting.task == "play"]
     mixed = bool(players) or len({entry.setting.task for entry in solver}) > 1
-    for_money = [pair for pair in summary.shown if pair.a.is_casino and pair.b.is_casino]
     every = [
         _money_table(summary.at_casino),
-        _money_pair_table(for_money, mixed),
+        _money_pair_table(summary.shown, mixed),
         _rate_table("players", "Games won without seeing hidden cards", players, ["stuck"]),
         _rate_table("winnable", "Winnable deals", solver, ["lost", "undecided"]),
         score_table(summary.ordered),
@@ -53,7 +51,7 @@ def effort_tables(summary: Summary) -> list[ReportTable]:
             costs.append([label, count(searches), count(tally.inferred), nodes, *times])
         if entry.setting.player:
             continue
-        for deal in tally.hardest[: max(3, 12 // len(summary.settings))]:
+        for deal in tally.hardest[: max(3, HARDEST_KEPT // len(summary.settings))]:
             verdict = word(deal.verdict.replace("unknown", "undecided"))
             hardest.append(
                 [label, word(deal.seed), verdict, count(deal.nodes), _time(deal.seconds)]
@@ -62,7 +60,7 @@ def effort_tables(summary: Summary) -> list[ReportTable]:
     seed_columns = ["setting", "seed", "verdict", "nodes", "time"]
     every = [
         ReportTable("effort", "Search effort", cost_columns, costs),
-        ReportTable("hardest", "The hardest seeds", seed_columns, hardest),
+        ReportTable("hardest", "The hardest seeds of each setting", seed_columns, hardest),
     ]
     return [table for table in every if table.cells]
 
@@ -78,11 +76,13 @@ def rules_table(summary: Summary) -> ReportTable:
 
 
 def score_table(entries: Sequence[SettingSummary]) -> ReportTable:
-    cells = [
-        [word(e.label), _unproved(e), *_mean(e.score), *_mean(e.score.casino_return(), "+")]
-        for e in entries
-        if e.score
-    ]
+    """Under rules that no casino pays for, a return has its value but no text."""
+    cells = []
+    for entry in entries:
+        if entry.score:
+            money = _mean(entry.score.casino_return(), "+")
+            money = money if entry.is_casino else [Cell(cell.value) for cell in money]
+            cells.append([word(entry.label), _unproved(entry), *_mean(entry.score), *money])
     columns = ["setting", "not proved", "mean", INTERVAL, "casino return", INTERVAL]
     return ReportTable("scores", "Scores: cards on the foundations", columns, cells)
 
@@ -99,13 +99,9 @@ def _money_table(entries: Sequence[SettingSummary]) -> ReportTable:
 
 def _money_pair_table(pairs: Sequence[PairSummary], mixed: bool) -> ReportTable:
     cells = [
-        [
-            word(_change_text(p, mixed)),
-            count(p.counts.deals),
-            *_mean(p.score.times(CASINO_PAY), "+"),
-        ]
+        [word(_change_text(p, mixed)), count(p.counts.deals), *_mean(p.profit, "+")]
         for p in pairs
-        if p.score
+        if p.profit
     ]
     columns = ["change", "deals", "profit", INTERVAL]
     return ReportTable("money-pairs", "Money compared on the same deals", columns, cells)

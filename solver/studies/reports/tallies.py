@@ -21,7 +21,8 @@ from solver.studies.store.rows import (
 )
 
 TOP_SCORE = 52
-HARDEST_KEPT = 10
+# As many as a figure shows of all settings together, since one setting may have them all.
+HARDEST_KEPT = 12
 SAT_COUNTS = ("sat_cross_checked", "sat_confirmed")
 # Twenty steps a decade, for the running estimate and for the spread of nodes.
 STEPS = np.unique(np.round(10 ** (np.arange(361) / 20))).astype(np.int64)

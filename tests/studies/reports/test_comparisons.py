@@ -39,13 +39,15 @@ def test_two_against_unlimited_leads_for_the_solver_and_each_player():
     }
     found = summary(games | BY_REDEALS)
     assert [text.partition(" (")[0] for text in findings(found)] == [
-        "Under whizz, unlimited redeals make 9.0 points more deals winnable than 2",
-        "Under whizz, there is no clear difference for greedy from 2 to unlimited redeals",
+        "Under whizz, with every card known, unlimited redeals make 9.0 points more deals "
+        "winnable than 2",
+        "Under whizz, for greedy, there is no clear difference in win rate from 2 to unlimited "
+        "redeals",
         "Under whizz, expert wins 4.0 points more games with unlimited redeals than with 2",
     ]
     lines = report_text(found).splitlines()
     assert max(map(len, lines)) <= 100
-    assert len(found.shown) == 4 * 3 + 5 * 2
+    assert len(found.shown) == 4 * 3 + 5 * 3
 
 
 def test_a_players_gain_from_redeals_is_in_games():
@@ -104,9 +106,46 @@ def test_without_the_presets_own_rules_the_first_setting_is_the_baseline():
 
 def test_a_difference_within_the_noise_is_not_asserted():
     (text,) = findings(summary({TWO: "wwwl" * 5, CLASSIC: "wwlw" * 4 + "llww"}))
-    assert re.fullmatch(
-        r"There is no clear difference from whizz to classic \(95%: -.* to \+.*", text
-    )
+    assert re.search(r"no clear difference in win rate from whizz to classic \(95%: -.* \+", text)
+
+
+def player(name, setting=TWO):
+    return replace(setting, task="play", player=name)
+
+
+@pytest.mark.parametrize(
+    "letters",
+    [
+        {TWO: wins(90)},
+        {TWO: wins(90), UNLIMITED: wins(99)},
+        {TWO: wins(90), UNLIMITED: wins(90)},
+        {TWO: wins(90), CLASSIC: wins(70)},
+        {TWO: wins(90), CLASSIC: wins(90)},
+        {TWO: wins(90), player("greedy"): wins(40, "s")},
+        {TWO: wins(90), player("greedy"): wins(90, "s")},
+        {TWO: wins(90), player("greedy", CLASSIC): wins(5, "s")},
+    ],
+)
+def test_a_finding_on_the_solver_says_that_it_knows_every_card(letters):
+    found = summary(letters)
+    assert "every card" in findings(found)[-1]
+    has_player = any(setting.player for setting in letters)
+    assert ("--player expert" in " ".join(report_text(found).split())) != has_player
+
+
+@pytest.mark.parametrize(
+    ("baseline", "others"),
+    [
+        ("player=greedy", {"greedy to third", "greedy to solver"}),
+        ("player=second", {"second to solver"}),
+        (None, {"greedy to solver", "second to solver"}),
+    ],
+)
+def test_each_player_is_compared_with_the_next_and_with_the_baseline(baseline, others):
+    games = {player(name): "ws" for name in ("greedy", "second", "third")}
+    rows = rows_of(summary(games | {TWO: "ww"}, baseline), "Wins compared")
+    neighbours = {"greedy to second", "second to third", "third to solver"}
+    assert sorted(row[0].removeprefix("whizz: ") for row in rows) == sorted(neighbours | others)
 
 
 def test_the_fewest_redeals_are_those_of_the_first_win_after_a_loss():

@@ -64,6 +64,13 @@ def test_the_hardest_figure_never_shows_just_the_budget():
     assert "hardest" not in drawn({TWO: rows | {"nodes": [1000] * 20 + [*range(990, 1000)]}})
 
 
+def test_the_hardest_deals_may_all_be_of_one_setting():
+    rows = {"seed": range(30), "verdict": "won"}
+    nodes = {TWO: rows | {"nodes": range(100, 130)}, UNLIMITED: rows | {"nodes": range(10, 40)}}
+    (axes,) = drawn(nodes)["hardest"].axes
+    assert [bar.get_width() for bar in axes.patches] == [*range(129, 117, -1)]
+
+
 def test_the_effort_figure_leaves_out_a_setting_that_was_mostly_inferred():
     searched = {"seed": range(4), "verdict": ["won"] * 3 + ["lost"], "nodes": [50] * 4}
     inferred = searched | {"nodes": [None] * 3 + [9], "inferred_from": ["whizz"] * 3 + [None]}

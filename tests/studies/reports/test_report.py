@@ -52,9 +52,9 @@ def test_more_redeals_are_reported_as_the_share_gained_with_no_p_value():
     assert holds(pair, deals=100, only_a=0, only_b=10, undecided=3, difference=0.12)
     assert holds(pair, low=wilson(10, 100).low, high=wilson(13, 100).high)
     assert report["finding"] == (
-        "Under whizz, unlimited redeals make 12.0 points more deals winnable than 2 "
-        "(95%: 5.5 to 21.0). Of that, 2.0 points are deals still undecided under "
-        "whizz (redeals=2), so the true gap may be smaller."
+        "Under whizz, with every card known, unlimited redeals make 12.0 points more deals "
+        "winnable than 2 (95%: 5.5 to 21.0). Of that, 2.0 points are deals still undecided "
+        "under whizz (redeals=2), so the true gap may be smaller."
     )
 
 
@@ -115,7 +115,7 @@ def test_a_study_with_no_rows_yet_can_be_reported(tmp_path):
 
 def test_the_finding_owns_up_to_many_undecided_deals():
     assert report_record(summary({TWO: "w???"}))["finding"] == (
-        "Under whizz, 25.0% of deals are winnable (95%: 4.6% to 100.0%), "
+        "Under whizz, with every card known, 25.0% of deals are winnable (95%: 4.6% to 100.0%), "
         "but 75.0% of the deals are undecided."
     )
 
@@ -168,7 +168,7 @@ def test_the_hardest_seeds_and_the_running_estimate_span_blocks(tmp_path, monkey
     monkeypatch.setattr(blocks, "BLOCK_ROWS", 16)
     rows = {n: row("won" if n % 4 else "lost", nodes=n * 37 % 101) for n in range(1, 101)}
     (entry,) = summarise_stored(Snapshot.of([store_rows(tmp_path, "1-100", {TWO: rows})])).settings
-    assert [deal.nodes for deal in entry.tally.hardest] == list(range(100, 90, -1))
+    assert [deal.nodes for deal in entry.tally.hardest] == list(range(100, 88, -1))
     assert all(deal.seed * 37 % 101 == deal.nodes for deal in entry.tally.hardest)
     assert all(step.won == step.deals - step.deals // 4 for step in entry.tally.checkpoints)
     assert entry.tally.checkpoints[-1].deals == entry.tally.effort.sum() == 100
