@@ -25,7 +25,7 @@ from solver.session.coach import Coach, Suggestion
 from solver.session.commands import COMMANDS, split_command, split_names
 from solver.session.history import History
 from solver.session.mending import fix
-from solver.session.records import fields_of, position_from
+from solver.session.records import position_from
 from solver.session.refusals import RefusalError, code_of
 from solver.session.replies import Outcome, reply
 from solver.session.shorthand import cards_up, typed_moves
@@ -92,12 +92,7 @@ class Session:
 
     def reply(self, outcome: Outcome | None = None) -> dict[str, Any]:
         """The game as it stands, with what the last line led to."""
-        outcome = outcome or Outcome()
-        record = reply(self.history, outcome)
-        if isinstance(outcome.answer, FairReview) and self.table.truth:
-            # Programs have always had this field after `review`.
-            record["review"] = fields_of(self._review(), without=["before"])
-        return record
+        return reply(self.history, outcome or Outcome())
 
     def obey(self, line: str) -> Outcome:
         name, names, history, before = "", "", self.history, self.table

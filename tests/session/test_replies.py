@@ -138,4 +138,4 @@ def test_a_review_is_the_same_for_a_dealt_a_followed_and_a_saved_game(tmp_path):
     replies = [session.send("review") for session in (dealt, followed, saved)]
     first, *others = [reply["fair_review"] | {"seconds": 0} for reply in replies]
     assert others == [first, first]
-    assert ["review" in reply for reply in replies] == [True, False, False]
+    assert not any("review" in reply for reply in replies)
