@@ -73,11 +73,13 @@ class History:
         self.steps.append(PlayedLine(tuple(parts), table))
         self.undone.clear()
 
-    def replay(self, part: str, joined: bool) -> None:
-        if part.startswith("saw "):
-            self.play([], part.removeprefix("saw "), joined)
-        else:
-            self.play(moves_in(part) or [parse_move(part)], joined=joined)
+    def replay(self, parts: list[str]) -> None:
+        """Play one step again."""
+        for number, part in enumerate(parts):
+            if part.startswith("saw "):
+                self.play([], part.removeprefix("saw "), joined=number > 0)
+            else:
+                self.play(moves_in(part) or [parse_move(part)], joined=number > 0)
 
     def undo(self, count: int) -> list[str]:
         """The lines taken back, the last played first."""

@@ -63,8 +63,7 @@ def _mended(history: History, names: Names, first: int) -> History:
     for step in history.steps[len(mended.steps) :]:
         later = len(history.steps) - len(mended.steps)
         try:
-            for number, part in enumerate(step.parts):
-                mended.replay(_CARD.sub(renamed, part), joined=number > 0)
+            mended.replay([_CARD.sub(renamed, part) for part in step.parts])
         except ClashError as clash:
             raise _named_twice(history.table, names, clash) from None
         except InputError as error:

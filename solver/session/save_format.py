@@ -15,7 +15,9 @@ from solver.session.tabletop import Tabletop
 from solver.wording import quoted
 
 FORMAT = "canfield-solve game"
-VERSION = 1
+VERSION = 2
+# Between the parts of one step, as in "draw; saw 7H".
+_THEN = "; "
 # For writing and reading alike, so that whatever is saved also loads.
 MAX_SIZE = 20 * 10**6
 _TOO_LARGE = f"a saved game may take at most {MAX_SIZE // 10**6} MB"
@@ -31,10 +33,11 @@ def encode(history: History) -> bytes:
 def decode(data: bytes) -> History:
     if (record := record_in(data)) is None:
         raise InputError("not a saved game; a deal file goes after --deal.")
+    record = _upgraded(record)
     if (version := record.get("version")) != VERSION:
         raise InputError(
             f"a saved game of format version {quoted(str(version))}, "
-            f"but this release reads version {VERSION}."
+            f"but this release reads up to version {VERSION}."
         )
     return _history(record)
 
@@ -58,7 +61,7 @@ def record_in(data: bytes) -> dict[str, Any] | None:
 def leads_to(data: bytes, history: History) -> bool:
     """True if the file holds an earlier moment of this game, and so no move that it lacks."""
     try:
-        old, new = record_in(data) or {}, _record(history)
+        old, new = _upgraded(record_in(data) or {}), _record(history)
     except InputError:
         return False
     lines = old.get("history")
@@ -66,12 +69,24 @@ def leads_to(data: bytes, history: History) -> bool:
     return is_same_deal and isinstance(lines, list) and lines == new["history"][: len(lines)]
 
 
+def _upgraded(record: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 had a line for each part, and in `joined` those that go with the line before."""
+    lines, numbers = record.get("history"), record.get("joined") or []
+    if record.get("version") != 1:
+        return record
+    if not (isinstance(lines, list) and isinstance(numbers, list)):
+        return record | {"version": VERSION, "history": None}
+    joined = {number for number in numbers if type(number) is int}
+    steps: list[str] = []
+    for number, line in enumerate(map(str, lines), 1):
+        steps.append(steps.pop() + _THEN + line if steps and number in joined else line)
+    return record | {"version": VERSION, "history": steps}
+
+
 def _record(history: History) -> dict[str, Any]:
     start, now = history.start, history.table
     deal = to_dict(now.truth or now.seen)
     deal.pop(ANY_ORDER, None)
-    parts = [(part, at > 0) for step in history.steps for at, part in enumerate(step.parts)]
-    joined = [number for number, (_, is_joined) in enumerate(parts, 1) if is_joined]
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -81,9 +96,7 @@ def _record(history: History) -> dict[str, Any]:
         "rules": {"preset": start.rules.preset_name} | start.rules.to_dict(),
         "following": start.truth is None,
         "start": to_dict(start.truth or start.seen),
-        "history": [part for part, _ in parts],
-        # Only `undo` needs this, so a release that does not know it still reads the whole game.
-        **({"joined": joined} if joined else {}),
+        "history": [_THEN.join(step.parts) for step in history.steps],
         "hints": history.hints,
         "undos": history.undos,
         # With this, other commands read the file as a deal file of the position reached.
@@ -112,8 +125,7 @@ def _history(record: dict[str, Any]) -> History:
         hints=part("hints", int),
         undos=part("undos", int),
     )
-    joined = {number for number in part("joined", list | None) or () if type(number) is int}
     for number, line in enumerate(map(str, part("history", list)), 1):
         with errors_in(f"step {number}"):
-            history.replay(line, joined=number > 1 and number in joined)
+            history.replay(line.split(_THEN))
     return history

@@ -48,7 +48,7 @@ def test_a_wrong_card_takes_its_move_with_it(line, code):
 def test_one_line_is_one_undo_even_after_saving(tmp_path):
     followed("d 9h", "d", "8h", "d 7h").save(file := tmp_path / "a.json")
     record = json.loads(file.read_text())
-    assert record["history"] == ["draw", "saw 9H", "draw", "saw 8H", "draw", "saw 7H"]
+    assert record["history"] == ["draw; saw 9H", "draw", "saw 8H", "draw; saw 7H"]
     session = Session.load(file)
     assert [session.send("undo")["unnamed"] for _ in range(4)] == [0, 1, 0, 0]
     assert session.table is session.history.start

@@ -48,10 +48,28 @@ def test_a_game_saved_in_format_1_opens():
     assert (reply["seed"], reply["score"], reply["deal"]["redeals used"]) == (42, 2, 1)
 
 
+@pytest.mark.parametrize("name", ["saved-game-1-joined.json", "saved-game-2.json"])
+def test_a_stored_move_and_the_card_that_it_turned_stay_one_step(name, tmp_path):
+    stored = DEALS.parent / name
+    session = Session.load(stored)
+    assert [len(step.parts) for step in session.history.steps] == [1, 2, 1, 1, 2]
+    session.save(tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_text() == stored.with_stem("saved-game-2").read_text()
+
+
+def test_an_earlier_moment_in_format_1_is_the_games_own_file(tmp_path):
+    stored = VERSION_1.with_stem("saved-game-1-joined")
+    (file := tmp_path / "a.json").write_bytes(stored.read_bytes())
+    session = Session.load(stored)
+    session.send("draw")
+    assert (session.save(file), len(lines_in(file))) == (None, 6)
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "format version '2', but this release reads version 1"),
+        ({"version": 3}, "format version '3', but this release reads up to version 2"),
+        ({"joined": 7}, "'history' is missing or damaged"),
         ({"format": "other"}, "not a saved game"),
         ({"history": ["draw", "5S-F"]}, "step 2: 5S-F: the spades need QS next"),
         ({"history": [""]}, "step 1: '' is not a move"),
@@ -192,7 +210,9 @@ def test_a_game_that_0_2_0_saved_opens_whole(opened, tmp_path):
     assert session.reply().items() >= opened["reply"].items()
     assert session.send("cards")["history"] == opened["history"]
     session.save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(file.read_text())
+    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(file.read_text()) | {
+        "version": 2
+    }
     undone = [session.send("undo")["error"] for _ in opened["history"]]
     assert not any(undone)
     assert session.table is session.history.start

@@ -57,7 +57,7 @@ def test_another_game_on_the_same_file_moves_the_first_aside(mode, way):
 
 def test_a_save_of_a_later_version_is_moved_aside():
     replies("--seed 42 --save a.json")
-    later = Path("a.json").read_text().replace('"version": 1', '"version": 2')
+    later = Path("a.json").read_text().replace('"version": 2', '"version": 3')
     Path("a.json").write_text(later)
     replies("--seed 42 --save a.json", "draw")
     assert Path("a.1.json").read_text() == later
