@@ -15,7 +15,7 @@ from solver.studies.reports.figures.swept import curve
 from solver.studies.reports.plots import Plot
 from solver.studies.reports.sweeps import Sweep
 
-PAGES = (Path("README.md"), Path("results/README.md"))
+PAGES = (Path("README.md"), Path("results/README.md"), Path("docs/rules.md"))
 _BLOCK = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 

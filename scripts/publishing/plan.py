@@ -132,6 +132,10 @@ STUDIES = {
     "rare-gaps": [Batch(presets("storehouse"), K, (10 * M,), True, PLAYERS)],
     "players": _played(20 * K, 2, "unlimited"),
     "players-0-1-3": _played(5 * K, 0, 1, 3),
+    # The expert's games under the preset itself are in `players`.
+    "players-last-on-base": [
+        Batch(varied("whizz", last_on_base=[False]), 1500, players=("expert",), solved=False)
+    ],
     # The solver's best scores are in `scores`.
     "casino": [Batch(presets("casino"), 20 * K, players=PLAYERS, goal="score", solved=False)],
 }

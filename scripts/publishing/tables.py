@@ -9,7 +9,7 @@ from solver.game.rules import PRESETS, Rules
 from solver.intervals import Interval, wilson
 from solver.studies.reports.findings import pair_finding
 from solver.studies.reports.prose import points, points_span
-from solver.studies.reports.summary import SettingSummary
+from solver.studies.reports.summary import PairSummary, SettingSummary
 from solver.studies.reports.tables import score_table
 from solver.studies.reports.tallies import SAT_COUNTS
 
@@ -35,6 +35,7 @@ def blocks(findings: Findings) -> dict[str, str]:
         "redeals": redeals(findings),
         "presets": presets(findings),
         "changes": changes(findings),
+        "last-on-base": last_on_base(findings),
         "scores": markdown.table(scores.header, scores.rows),
     }
 
@@ -104,13 +105,24 @@ def changes(findings: Findings) -> str:
     for rules in CHANGES["whizz"] + CHANGES["classic"]:
         preset, change = rules.name.split()
         pair = findings.pair(PRESETS[preset], rules)
-        deals, won = pair.counts.deals, pair.counts.b_won
-        rates = [f"{points(wins / deals, deals)}%" for wins in (won - pair.counts.net_wins, won)]
+        deals, rates = pair.counts.deals, _paired_rates(pair)
         gain = points(pair.difference or 0, deals, "+"), points_span(pair.interval, deals, sign="+")
         counts = f"{deals:,}", f"{pair.counts.undecided:,}"
         rows.append([f"`{preset}`", f"`--{change.replace('=', ' ')}`", *rates, *gain, *counts])
     header = ["from", "change", "before", "after", "points gained", "95% interval"]
     return markdown.table([*header, "deals", "undecided"], rows, labels=2)
+
+
+def last_on_base(findings: Findings) -> str:
+    without = PRESETS["whizz"].with_options(last_on_base=False)
+    rows = []
+    for who, player in (("The solver, which sees every card", None), ("`expert`", "expert")):
+        pair = findings.pair(without, PRESETS["whizz"], player)
+        deals, rates = pair.counts.deals, _paired_rates(pair)
+        gain = _estimate(pair.difference or 0, pair.interval, deals, unit="")
+        rows.append([who, f"{deals:,}", *rates, gain])
+    header = ["who plays", "deals", "wins with `no`", "with `yes`", "points gained (95% interval)"]
+    return markdown.table(header, rows)
 
 
 def csv_files(findings: Findings) -> dict[str, str]:
@@ -137,6 +149,11 @@ def _later_last(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _estimate(share: float, interval: Interval, deals: int, unit: str = "%") -> str:
     return f"{points(share, deals)}{unit} ({points_span(interval, deals)})"
+
+
+def _paired_rates(pair: PairSummary) -> list[str]:
+    deals, won = pair.counts.deals, pair.counts.b_won
+    return [f"{points(wins / deals, deals)}%" for wins in (won - pair.counts.net_wins, won)]
 
 
 def _rate(entry: SettingSummary) -> str:

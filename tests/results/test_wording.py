@@ -88,6 +88,18 @@ def test_a_setting_in_two_studies_has_rows_that_say_which(studies):
     assert twins[["studies", "deals"]].values.tolist() == [["classic", 10], ["players", 5]]
 
 
+def test_last_on_base_is_measured_for_the_solver_and_the_expert_apart(tmp_path):
+    for allowed, solved, played in (True, "wwww", "wsws"), (False, "wlll", "sw"):
+        rules = PRESETS["whizz"].with_options(last_on_base=allowed)
+        store_games(tmp_path / "whizz", Setting(rules), solved)
+        store_games(tmp_path / "players", replace(EXPERT, rules=rules), played)
+    rows = [line.split(" | ")[1:] for line in tables.last_on_base(Findings(tmp_path)).splitlines()]
+    assert [[cell.split()[0] for cell in cells] for cells in rows[2:]] == [
+        ["4", "25.0%", "100.0%", "75.0"],
+        ["2", "50.0%", "50.0%", "0.0"],
+    ]
+
+
 def test_two_experts_are_never_published_as_one(studies):
     store_games(studies / "players-more", replace(EXPERT, effort=7), "ww")
     with pytest.raises(InputError, match="more than one expert under classic"):
