@@ -12,6 +12,8 @@ from solver.session.refusals import RefusalError
 from solver.session.tabletop import MAX_MOVES, Tabletop
 
 FINISH_NODES = 3_000_000
+# With more cards unplaced, and many orders for them, the search for a certain win is hopeless.
+_MOST_UNKNOWN = 26
 
 
 def free_moves(table: Tabletop) -> list[Move]:
@@ -61,12 +63,14 @@ def _safe_cards(game: Game) -> set[Card]:
 
 def certain_win(table: Tabletop, budget: Budget) -> list[Move]:
     """The moves to a win that no hidden card or shuffle could prevent. Each uses only the seen."""
-    from solver.player.endings import Expectimax
+    from solver.player.endings import Expectimax, has_few_arrangements
     from solver.solving import solve
 
     table.check_all_named()
     if table.score == 52:
         raise RefusalError("nothing_to_do", "the game is already won.")
+    if len(table.unknown) > _MOST_UNKNOWN and not has_few_arrangements(table.seen, table.rules):
+        raise RefusalError("not_certain", "too many cards are hidden, so nothing was played.")
     deadline = clock() + (budget.timeout or float("inf"))
     search = Expectimax(table.rules, budget.max_nodes or FINISH_NODES, deadline)
     moves: list[Move] = []
@@ -86,3 +90,17 @@ def certain_win(table: Tabletop, budget: Budget) -> list[Move]:
         moves.append(ending.best)
         table = table.after(ending.best)
     return moves
+
+
+def cannot_be_lost(table: Tabletop) -> bool:
+    """True if `finish` would win, or would once a followed game's cards were named."""
+    try:
+        certain_win(table, Budget.of(FINISH_NODES, None, None))
+    except RefusalError as refusal:
+        return refusal.code == "hidden_cards"
+    return True
+
+
+def finishing_helps(table: Tabletop) -> bool:
+    """While the reserve lasts, the way to a certain win may be far from plain."""
+    return bool(table.seen.reserve)

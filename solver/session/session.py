@@ -20,7 +20,7 @@ from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.seeds import parse_seed
 from solver.player.networks import NetworkSource, read_network
 from solver.session import saves
-from solver.session.autoplay import certain_win, free_moves
+from solver.session.autoplay import certain_win, finishing_helps, free_moves
 from solver.session.coach import Coach, Suggestion
 from solver.session.commands import COMMANDS, split_command, split_names
 from solver.session.history import History
@@ -151,8 +151,7 @@ class Session:
             case "finish":
                 with self.thinking():
                     moves = certain_win(table, self.budget)
-                # While the reserve lasts, the way to a certain win may be far from plain.
-                self.history.hints += bool(table.seen.reserve)
+                self.history.hints += finishing_helps(table)
                 return moves
         return []
 
@@ -192,7 +191,10 @@ class Session:
                 history.hints += status(table) == "playing"
                 return found_out
             case "rewind":
-                return self._rewind(self._review())
+                reviewed = self._review()
+                # Even a refusal tells whether the game can be won.
+                history.hints += status(table) == "playing"
+                return self._rewind(reviewed)
             case "new":
                 self.begin(self._new_game(argument))
             case "load":

@@ -12,20 +12,32 @@ from solver.errors import InputError
 from solver.game.rules import Rules
 from solver.game.validation import stock_size
 from solver.session import saves
+from solver.session.autoplay import cannot_be_lost, finishing_helps
 from solver.session.history import History
 from solver.session.status import status
 
-_VERSION = 1
 _TABLE = """
 CREATE TABLE IF NOT EXISTS games (deal TEXT PRIMARY KEY, rules, helped, score, ended, played)
 """
-# A win stands, and so does any end that was reached unaided.
+# Step n brings the record from version n to the next. `moves` is the furthest that a game has got,
+# and is 0 for a deal that was only asked about. `certain` is set once it was left with a sure win.
+_UPGRADES = (
+    [_TABLE],
+    ["ALTER TABLE games ADD moves DEFAULT 1", "ALTER TABLE games ADD certain DEFAULT 0"],
+)
+# A win stands, and so does any end that was reached unaided. Whoever goes on from before the
+# furthest move has seen what comes.
 _NOTE = """
-INSERT INTO games VALUES (:deal, :rules, :helped, :score, :ended, :played)
+INSERT INTO games VALUES (:deal, :rules, :helped, :score, :ended, :played, :moves, :certain)
 ON CONFLICT (deal) DO UPDATE
-SET helped = helped OR :helped OR :afresh, score = max(score, :score), ended = :ended,
-    played = :played
+SET helped = helped OR :helped OR :since < moves, score = max(score, :score), ended = :ended,
+    played = :played, moves = max(moves, :moves), certain = certain OR :certain
 WHERE score < 52 AND (helped OR NOT ended)
+"""
+# A sure win that was not played out counts as if `finish` had helped.
+_GAMES = """
+SELECT helped OR (certain AND score < 52), max(score, 52 * certain), ended OR certain FROM games
+WHERE rules = ? AND (moves OR score = 52) ORDER BY played
 """
 
 
@@ -54,37 +66,49 @@ class Scorer:
         sizes = len(start.seen.reserve), len(start.seen.stock), start.seen.redeals_used
         is_dealt = start.truth is not None and sizes == (rules.reserve_size, stock_size(rules), 0)
         self._history = history
-        self._afresh = not history.files
-        self._has_head_start = not is_dealt or (self._afresh and history.has_begun)
+        self._has_head_start = not is_dealt or (not history.files and history.has_begun)
         self._start, self._deal = start, saves.identity(history)
         self._noted: dict[str, object] = {}
+        self._since = self._moves() if history.files else 0
 
     def note(self) -> None:
         history = self._history
-        if not (self._noted or history.has_begun or status(history.table) == "won"):
-            return
-        row: dict[str, object] = {
-            "helped": self._has_head_start or history.hints + history.undos > 0,
-            "score": history.table.score,
-            "ended": status(history.table) != "playing",
-        }
+        if self._noted or history.has_begun or history.hints or status(history.table) == "won":
+            self._write(history.table.score, ended=status(history.table) != "playing")
+
+    def note_leaving(self) -> None:
+        """A game that `finish` would win is won."""
+        table = self._history.table
+        if self._moves() and status(table) == "playing" and cannot_be_lost(table):
+            if finishing_helps(table):
+                self._write(table.score, ended=False, certain=True)
+            else:
+                self._write(52, ended=True)
+
+    def _moves(self) -> int:
+        return self._history.table.moves_made if self._history.has_begun else 0
+
+    def _write(self, score: int, ended: bool, certain: bool = False) -> None:
+        history, moves = self._history, self._moves()
+        helped = self._has_head_start or history.hints + history.undos > 0
+        row: dict[str, object] = {"helped": helped, "score": score, "ended": ended}
+        row |= {"moves": moves, "certain": certain}
         if (row, history.start) == (self._noted, self._start):
             return
         deal, rules = saves.identity(history), _key(history.start.rules)
-        more = {"deal": deal, "rules": rules, "played": time.time_ns(), "afresh": self._afresh}
+        more = {"deal": deal, "rules": rules, "played": time.time_ns(), "since": self._since}
         with _database() as database:
             # `fix` may have changed the deal.
             database.execute("UPDATE OR IGNORE games SET deal=? WHERE deal=?", (deal, self._deal))
             database.execute(_NOTE, row | more)
-        self._noted, self._afresh, self._start, self._deal = row, False, history.start, deal
+        self._noted, self._since, self._start, self._deal = row, moves, history.start, deal
 
 
 def stats(rules: Rules) -> Stats:
     rows = []
     if saves.stats_file().exists():
         with _database() as database:
-            query = "SELECT helped, score, ended FROM games WHERE rules=? ORDER BY played"
-            rows = database.execute(query, (_key(rules),)).fetchall()
+            rows = database.execute(_GAMES, (_key(rules),)).fetchall()
 
     def tally(kind: bool) -> Tally:
         scores = [score for helped, score, _ in rows if helped == kind]
@@ -113,12 +137,13 @@ def _database() -> Iterator[sqlite3.Connection]:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(file)) as database, database:
+            database.execute("BEGIN IMMEDIATE")
             (version,) = database.execute("PRAGMA user_version").fetchone()
-            if version > _VERSION:
+            if version > len(_UPGRADES):
                 raise InputError(f"the record of games, {file}, is from a later release.")
-            if not version:
-                database.execute(_TABLE)
-                database.execute(f"PRAGMA user_version = {_VERSION}")
+            for reached, statements in enumerate(_UPGRADES[version:], version + 1):
+                for statement in *statements, f"PRAGMA user_version = {reached}":
+                    database.execute(statement)
             yield database
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"the record of games, {file}, cannot be used: {error}.") from None

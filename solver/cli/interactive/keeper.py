@@ -42,6 +42,7 @@ class Keeper:
     def keep(self, history: History) -> None:
         if history is not self._game:
             self._leave()
+            self._count(Scorer.note_leaving)
             self._game, self._path, self.failure = history, None, None
             self._scorer = Scorer(history) if self.counts else None
         steps, saved = history.steps, self._saved
@@ -49,12 +50,7 @@ class Keeper:
         can_wait = len(steps) > LONG_GAME and abs(len(steps) - len(saved)) < len(steps) / 100
         if not (self._path and (is_same or can_wait)):
             self._save(history)
-        try:
-            if self._scorer:
-                self._scorer.note()
-        except InputError as error:
-            self.tell(f"Warning: {error} This game is not counted.")
-            self._scorer = None
+        self._count(Scorer.note)
 
     def close(self) -> None:
         self._leave()
@@ -66,6 +62,15 @@ class Keeper:
             else:
                 name, flags = str(self._path), ""
             self.tell(f"Saved to {name}. To go on: {PROGRAM} game --resume{flags}")
+        self._count(Scorer.note_leaving)
+
+    def _count(self, note: Callable[[Scorer], None]) -> None:
+        try:
+            if self._scorer:
+                note(self._scorer)
+        except InputError as error:
+            self.tell(f"Warning: {error} This game is not counted.")
+            self._scorer = None
 
     def _leave(self) -> None:
         if self._game:

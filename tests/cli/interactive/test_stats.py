@@ -43,7 +43,9 @@ def test_wins_in_a_row_are_counted_for_these_rules():
     assert "Unaided: 4 games, 3 wins, streak 1 (longest 2), best score 52." in shown
 
 
-@pytest.mark.parametrize("line", ["hint", "y", "peek", "win", "solution", "undo", "review peek"])
+@pytest.mark.parametrize(
+    "line", ["hint", "y", "peek", "win", "solution", "undo", "review peek", "rewind"]
+)
 def test_a_helped_game_is_counted_apart(line):
     replies("--seed 42", "kc", line)
     unaided, helped = record()
@@ -61,6 +63,71 @@ def test_a_resumed_or_undone_game_counts_once():
 def test_a_deal_begun_again_is_helped():
     replies("--seed 42", "draw x9", "new 42", win(42))
     assert record() == (NONE, (1, 1, 1, 1, 52))
+
+
+@pytest.mark.parametrize("line", ["solution", "win", "peek"])
+def test_advice_before_the_first_move_is_no_game_but_helps_the_next_of_that_deal(line):
+    replies("--seed 42", line)
+    assert record() == (NONE, NONE)
+    replies("--seed 42", win(42))
+    replies("--seed 2", line, "new 2", win(2))
+    assert record() == (NONE, (2, 2, 2, 2, 52))
+
+
+def test_a_deal_that_was_only_looked_at_is_still_unaided():
+    replies("--seed 42", "cards", "save a.json", "new 42", "load a.json", win(42))
+    assert record() == ((1, 1, 1, 1, 52), NONE)
+
+
+@pytest.mark.parametrize("played", [0, 1])
+@pytest.mark.parametrize("quits", [False, True])
+def test_going_back_to_an_earlier_save_is_help(played, quits):
+    moves = win(42).split()
+    looking, rest = [*moves[:played], "save a.json", "draw"], " ".join(moves[played:])
+    replies("--seed 42", *looking, *["load a.json", rest] * (not quits))
+    if quits:
+        replies("--resume a.json", rest)
+    assert record() == (NONE, (1, 1, 1, 1, 52))
+
+
+def test_going_on_from_a_save_of_the_last_move_is_no_help():
+    first, _, rest = win(42).partition(" ")
+    replies("--seed 42", first, "save a.json", "new 7", "load a.json", rest)
+    assert record() == ((1, 1, 1, 1, 52), NONE)
+
+
+@pytest.mark.parametrize("leaving", [[], ["quit"], ["new 7"]])
+def test_a_game_left_with_a_sure_win_is_won(leaving):
+    *_, last = replies("--seed 42", " ".join(win(42).split()[:-5]), *leaving)
+    assert last["status"] == "playing"
+    assert record() == ((1, 1, 1, 1, 52), NONE)
+
+
+def test_a_sure_win_left_while_the_reserve_lasts_is_helped_until_it_is_played_out():
+    rules = WHIZZ.with_options(reserve_size=2, base="A", redeals="unlimited")
+    options = "--reserve-size 2 --base A --redeals unlimited"
+    first, *rest = map(str, solve(deal(7, rules), rules).moves)
+    assert replies(f"--seed 7 {options}", first)[-1]["deal"]["reserve"]
+    assert record(options) == (NONE, (1, 1, 1, 1, 52))
+    replies("--resume", " ".join(rest))
+    assert record(options) == ((1, 1, 1, 1, 52), NONE)
+
+
+def test_a_followed_game_left_with_a_sure_win_is_won():
+    options = "--rules classic --draw 1"
+    Path("seen.json").write_text(
+        json.dumps(replies(f"--deal finish-stops.txt {options}")[0]["deal"])
+    )
+    start = replies(f"--deal seen.json {options}")[0]
+    card = replies(f"--deal finish-stops.txt {options} --no-save", "draw")[1]["deal"]["waste"][-1]
+    assert replies(f"--deal seen.json {options}", f"draw {card}")[1]["score"] == start["score"]
+    assert record(options) == (NONE, (1, 1, 1, 1, 52))
+
+
+def test_a_game_left_that_finish_would_not_win_is_not_won():
+    options = "--deal finish-loses-the-win.txt --rules classic"
+    assert replies(options, "7S-1", "win")[-1]["verdict"] == "won"
+    assert record("--rules classic")[1][:2] == (1, 0)
 
 
 def test_a_game_lost_unaided_stays_lost():
@@ -110,6 +177,8 @@ def test_a_damaged_record_is_left_alone_and_stops_no_game():
 def test_a_stored_record_of_version_1_is_read_and_a_later_one_is_left_alone():
     shutil.copy(Path(__file__).parents[2] / "data" / "stats-1.sqlite", "stats.sqlite")
     assert record() == ((1, 1, 1, 1, 52), (1, 0, 0, 0, 2))
+    replies("--seed 3", "draw")
+    assert record() == ((2, 1, 1, 1, 52), (1, 0, 0, 0, 2))
     with closing(sqlite3.connect("stats.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     assert "later release" in replies("--seed 1", "stats")[1]["error"]
