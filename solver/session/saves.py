@@ -60,11 +60,18 @@ def check_target(file: str | os.PathLike[str]) -> Path:
     with _saving(file):
         if not path.parent.is_dir():
             raise InputError("there is no such folder")
-        # Another game may be moving the file aside just now, which leaves the name free.
-        with suppress(FileNotFoundError):
-            if not (S_ISREG(path.stat().st_mode) and _is_blank_or_saved(_read(path))):
-                raise InputError("it is there already, and is not a saved game")
+    if is_foreign(path):
+        with _saving(file):
+            raise InputError("it is there already, and is not a saved game")
     return path
+
+
+def is_foreign(path: Path) -> bool:
+    """True if something is there that is not a saved game."""
+    # Another game may be moving the file aside just now, which leaves the name free.
+    with _saving(path), suppress(FileNotFoundError):
+        return not (S_ISREG(path.stat().st_mode) and _is_blank_or_saved(_read(path)))
+    return False
 
 
 def save(history: History, file: str | os.PathLike[str]) -> Path | None:

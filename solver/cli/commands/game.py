@@ -118,7 +118,7 @@ def command(
             serve(session, screen, keeper)
         else:
             converse(session, interview, keeper)
-    return BAD_INPUT if keeper.has_lost_moves else ANSWERED
+    return BAD_INPUT if keeper.loss else ANSWERED
 
 
 @contextmanager

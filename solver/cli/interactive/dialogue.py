@@ -37,9 +37,11 @@ def serve(session: Session, screen: Screen, keeper: Keeper) -> None:
             pass
     outcome = Outcome()
     while True:
-        keeper.keep(session.history)
-        failure = {"save_error": keeper.failure} if keeper.failure else {}
-        show_json(session.reply(outcome) | failure)
+        # An app may never read standard error, and a full pipe would stop the game.
+        with keeper.collecting() as notices:
+            keeper.keep(session.history)
+        more = {"save_error": keeper.failure, "notices": notices}
+        show_json(session.reply(outcome) | {key: value for key, value in more.items() if value})
         if outcome.is_quitting:
             return
         outcome = session.obey(screen.ask())

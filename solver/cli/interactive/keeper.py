@@ -1,7 +1,8 @@
 """Saving a game at each change, so that no way of leaving it loses it."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from solver.cli.terminal import PROGRAM
@@ -17,8 +18,8 @@ LONG_GAME = 2000
 class Keeper:
     """Saves to `file` or, without one, among the kept games. It never stops the game.
 
-    `tell` is given each warning at once. `failure` says why the last save failed, if it did.
-    With `counts`, the games go into the player's record too.
+    `tell` is given each warning at once. `failure` says why the last save failed, if it did, and
+    `loss` why a game was left unsaved. With `counts`, the games go into the player's record too.
     """
 
     def __init__(
@@ -33,7 +34,7 @@ class Keeper:
         self.counts = counts and wanted
         self.tell = tell
         self.failure: str | None = None
-        self.has_lost_moves = False
+        self.loss: str | None = None
         self._game: History | None = None
         self._saved: list[PlayedLine] = []
         self._path: Path | None = None
@@ -42,6 +43,8 @@ class Keeper:
     def keep(self, history: History) -> None:
         if history is not self._game:
             self._leave()
+            if self.failure:
+                self.tell(f"The last game was left unsaved: {self.failure}")
             self._count(Scorer.note_leaving)
             self._game, self._path, self.failure = history, None, None
             self._scorer = Scorer(history) if self.counts else None
@@ -51,6 +54,16 @@ class Keeper:
         if not (self._path and (is_same or can_wait)):
             self._save(history)
         self._count(Scorer.note)
+
+    @contextmanager
+    def collecting(self) -> Iterator[list[str]]:
+        """Meanwhile, what would be told goes into the list."""
+        notices: list[str] = []
+        tell, self.tell = self.tell, notices.append
+        try:
+            yield notices
+        finally:
+            self.tell = tell
 
     def close(self) -> None:
         self._leave()
@@ -62,6 +75,8 @@ class Keeper:
             else:
                 name, flags = str(self._path), ""
             self.tell(f"Saved to {name}. To go on: {PROGRAM} game --resume{flags}")
+        if self.loss:
+            self.tell(f"Error: a game was left unsaved: {self.loss}")
         self._count(Scorer.note_leaving)
 
     def _count(self, note: Callable[[Scorer], None]) -> None:
@@ -76,13 +91,12 @@ class Keeper:
         if self._game:
             self._save(self._game)
         if self.failure:
-            self.has_lost_moves = True
-            self.tell(f"Error: the game was left unsaved: {self.failure}")
+            self.loss = self.failure
 
     def _save(self, history: History) -> None:
-        # A deal that was only looked at can be named again.
-        is_new = history.difficulty or history.start.unnamed
-        if not (self.wanted and (self.file or self._path or history.has_begun or is_new)):
+        # A game with no move leaves no file, unless only that would let a person find it again.
+        is_new = (history.difficulty and not self.file) or (history.start.unnamed and self.counts)
+        if not (self.wanted and (self._path or history.has_begun or is_new)):
             return
         try:
             self._path = self._written(history)
@@ -100,10 +114,12 @@ class Keeper:
                 self.tell(f"Another game of this deal is kept too, as {first}.")
             return path
         asked = saves.resolved(self.file)
-        if not self._path:
+        if not self._path and not saves.is_foreign(asked):
             if aside := saves.save(history, self.file):
                 self.tell(f"The game that was in {self.file} is now in {aside}.")
             return asked
         if (path := saves.save_beside(history, asked)) != self._path:
-            self.tell(f"Something else has taken {self._path}, so this game is now in {path}.")
+            self.tell(
+                f"Something else has taken {self._path or asked}, so this game is now in {path}."
+            )
         return path

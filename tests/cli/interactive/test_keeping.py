@@ -47,16 +47,44 @@ def test_a_deal_file_that_mentions_the_game_is_a_deal_file():
 @pytest.mark.parametrize("mode", ["", "--json"])
 @pytest.mark.parametrize("way", ["new", "again"])
 def test_another_game_on_the_same_file_moves_the_first_aside(mode, way):
-    done = game(f"{mode} --seed 42 --save a.json", *TWENTY, *["new 7"] * (way == "new"))
+    done = game(f"{mode} --seed 42 --save a.json", *TWENTY, *["new 7", "d"] * (way == "new"))
     if way == "again":
-        done = game(f"{mode} --seed 7 --save a.json")
-    assert f"The game that was in a.json is now in {Path('a.1.json').resolve()}." in done.err
+        done = game(f"{mode} --seed 7 --save a.json", "d")
+    notice = f"The game that was in a.json is now in {Path('a.1.json').resolve()}."
+    assert (notice in done.err) == (not mode)
+    if mode:
+        assert json.loads(done.out.splitlines()[-1])["notices"] == [notice]
     assert (done.status, Session.load("a.json").history.seed) == (0, 7)
     assert Session.load("a.1.json").send("cards")["history"] == TWENTY
 
 
+@pytest.mark.parametrize("mode", ["", "--json"])
+def test_a_game_with_no_move_leaves_no_file_and_moves_none_aside(mode):
+    unnamed = replies("--seed 1 --no-save")[0]["deal"] | {"reserve": ["??"] * 13}
+    looking = ["new 7", "hint", "new easy 1", *[f"new {json.dumps(unnamed)}"] * bool(mode)]
+    assert game(f"{mode} --seed 42 --save a.json", *looking).err == ""
+    assert saved_lengths() == []
+    game(f"{mode} --seed 42 --save a.json", "draw", *looking)
+    assert (saved_lengths(), Session.load("a.json").history.seed) == ([1], 42)
+
+
+def test_a_file_that_took_the_name_before_the_first_move_is_left_alone():
+    with process("--seed", "42") as (_, send):
+        Path("kept.json").write_text("mine")
+        assert "save_error" not in send("kc")
+    assert Path("kept.json").read_text() == "mine"
+    assert Session.load("kept.1.json").reply()["score"] == 2
+
+
+def test_standard_error_does_not_grow_with_an_apps_games():
+    lines = [line for seed in range(20) for line in (f"new {seed}", "draw")]
+    done = game("--json --seed 42 --save a.json", *lines)
+    assert (len(done.err.splitlines()), done.out.count('"notices"')) == (1, 19)
+    assert saved_lengths() == [1] * 20
+
+
 def test_a_save_of_a_later_version_is_moved_aside():
-    replies("--seed 42 --save a.json")
+    replies("--seed 42 --save a.json", "draw")
     later = Path("a.json").read_text().replace('"version": 2', '"version": 3')
     Path("a.json").write_text(later)
     replies("--seed 42 --save a.json", "draw")
@@ -64,14 +92,14 @@ def test_a_save_of_a_later_version_is_moved_aside():
 
 
 def test_the_printed_advice_goes_on_with_the_game_each_time():
-    done = game("--seed 42 --save 'my game.json'")
+    done = game("--seed 42 --save 'my game.json'", "draw")
     for lines in TWENTY, ["draw"]:
         done = game(done.err.partition("To go on: canfield-solve game")[2], *lines)
-    assert saved_lengths() == [21]
+    assert saved_lengths() == [22]
 
 
 def test_each_game_resumed_from_a_copy_is_kept():
-    game("--seed 42 --save f.json")
+    game("--seed 42", "save f.json")
     said = [game("--resume f.json", *lines).err for lines in (TWENTY, ["draw"])]
     assert ["is kept too" in text for text in said] == [False, True]
     assert saved_lengths() == [0, 1, 20]
@@ -88,18 +116,21 @@ def test_a_second_game_of_a_seed_is_kept_beside_the_first():
 
 
 def test_two_games_at_once_on_one_file_both_survive():
+    notices = []
     with process("--seed", "42") as (one, send), process("--seed", "7") as (other, send_other):
         for _ in range(3):
-            last = [send("draw")["deal"], send_other("draw")["deal"]]
+            last = [send("draw"), send_other("draw")]
+            notices += last[0].get("notices", [])
         said = [each.communicate("quit\n")[1] for each in (one, other)]
     files = [text.partition("Saved to ")[2].partition(". To go")[0] for text in said]
-    assert [Session.load(file).reply()["deal"] for file in files] == last
-    assert "Something else has taken" in said[0]
+    assert [Session.load(file).reply()["deal"] for file in files] == [r["deal"] for r in last]
+    assert "Something else has taken" in notices[0]
     assert saved_lengths() == [3, 3]
 
 
 def test_a_file_put_in_the_games_place_is_left_alone():
     with process("--seed", "42") as (_, send):
+        send("draw")
         Path("kept.json").write_text("mine")
         send("kc")
     assert Path("kept.json").read_text() == "mine"
@@ -130,8 +161,9 @@ def test_a_save_that_fails_is_told_at_once_and_in_the_exit_status():
         if not hasattr(resource, "prlimit"):
             pytest.skip("needs a limit on another process's files")
         resource.prlimit(running.pid, resource.RLIMIT_FSIZE, (100, 100))
-        assert "File too large" in send("r")["save_error"]
-        assert running.stderr.readline().startswith("Warning: cannot save to")
+        reply = send("r")
+        assert "File too large" in reply["save_error"]
+        assert reply["notices"][0].startswith("Warning: cannot save to")
         assert "left unsaved" in running.communicate("quit\n")[1]
     assert (running.returncode, Path("kept.json").read_text()) == (2, before)
     assert not Path(saves.DRAFT).exists()
@@ -168,7 +200,7 @@ def test_being_killed_while_saving_leaves_the_game_and_one_draft():
     dying = "import os, solver.cli; os.fsync = lambda _: os.kill(os.getpid(), 9); solver.cli.main()"
     for seed in "12":
         command = [sys.executable, "-c", dying, "game", "--json", "--seed", seed, "--save=a.json"]
-        assert subprocess.run(command, input="").returncode == -9
+        assert subprocess.run(command, input=b"draw").returncode == -9
     assert {file.name for file in Path().iterdir()} == {"a.json", saves.LOCK, saves.DRAFT}
     replies("--resume a.json --save a.json", "draw")
     assert (saved_lengths(), Path(saves.DRAFT).exists()) == ([21], False)

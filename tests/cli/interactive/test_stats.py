@@ -169,7 +169,7 @@ def test_games_that_end_at_the_same_moment_are_all_counted():
 def test_a_damaged_record_is_left_alone_and_stops_no_game():
     Path("stats.sqlite").write_text(text := "my notes " * 100)
     done = run("game --json --seed 42", stdin="kc\nr\nstats")
-    assert (done.status, done.err.count("is not counted")) == (0, 1)
+    assert (done.status, done.out.count("is not counted")) == (0, 1)
     assert json.loads(done.out.splitlines()[-1])["error_code"] == "file"
     assert Path("stats.sqlite").read_text() == text
 
