@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 from typing import Any
-from unittest import mock
 
 from solver.errors import InputError
 from solver.wording import quoted
@@ -54,6 +53,15 @@ def check_address(address: str) -> None:
 
 
 @contextmanager
+def _silenced(logger: logging.Logger) -> Iterator[None]:
+    logger.addFilter(nothing := lambda record: False)
+    try:
+        yield
+    finally:
+        logger.removeFilter(nothing)
+
+
+@contextmanager
 def cluster_workers(address: str, tell: Callable[[str], None]) -> Iterator[ClusterWorkers]:
     try:
         import distributed
@@ -63,7 +71,7 @@ def cluster_workers(address: str, tell: Callable[[str], None]) -> Iterator[Clust
         ) from None
     connect: Any = distributed.Client
     # dask logs a traceback for faults that a run survives, or reports in a line of its own.
-    with mock.patch.object(logging.getLogger("distributed.client"), "disabled", True):
+    with _silenced(logging.getLogger("distributed.client")):
         try:
             client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, TypeError) as error:

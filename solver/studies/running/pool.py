@@ -2,17 +2,16 @@
 
 import multiprocessing
 import os
-import re
 import signal
 import sys
+import sysconfig
 import threading
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager, suppress
-from multiprocessing import connection, resource_tracker, util
+from contextlib import ExitStack, chdir, contextmanager, suppress
+from multiprocessing import connection
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import loky
 import psutil
@@ -21,13 +20,16 @@ import psutil
 _WORKER_BYTES = 200 * 10**6
 _CGROUPS = Path("/sys/fs/cgroup")
 _IDLE_SECONDS = 10
-# Without -P or PYTHONSAFEPATH, Python looks for every module in the current folder first.
-_PYTHON_FLAGS = [*util._args_from_interpreter_flags(), "-P"]  # type: ignore[attr-defined]
+_SIGKILL = 9
 _WORKER_ENVIRONMENT = {
+    # Without it, Python looks for every module in the current folder first.
     "PYTHONSAFEPATH": "1",
+    # A user's player that goes through a set must make the same moves on every worker.
+    "PYTHONHASHSEED": "0",
     # Searches keep to their own budget, and compiling a kernel is no leak.
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
 }
+_starting = threading.Lock()
 
 
 class LocalWorkers:
@@ -46,33 +48,62 @@ class LocalWorkers:
         return self._count
 
     def recover(self) -> None:
-        # loky also starts two resource trackers, which take no environment but Python's flags.
-        with mock.patch.object(util, "_args_from_interpreter_flags", _PYTHON_FLAGS.copy):
-            self.executor: Any = loky.ProcessPoolExecutor(
-                self._count,
-                initializer=_become_worker,
-                initargs=(self._lifeline[0],),
-                env=_WORKER_ENVIRONMENT,
-            )
-            if sys.platform != "win32":
-                resource_tracker.ensure_running()
-                # The first job starts the workers. With this mask, Ctrl-C cannot catch one early.
-                mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-                with suppress(BrokenExecutor):
-                    self.executor.submit(int)
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        with _starting:
+            # The first locks start the resource trackers of multiprocessing and of loky.
+            with _current_folder_unsearched():
+                multiprocessing.get_context("spawn").Lock()
+                self.executor: Any = loky.ProcessPoolExecutor(
+                    self._count,
+                    initializer=_become_worker,
+                    initargs=(self._lifeline[0],),
+                    env=_WORKER_ENVIRONMENT,
+                )
+            others = set(multiprocessing.active_children())
+            with _ctrl_c_held(), suppress(BrokenExecutor):
+                self.executor.submit(int)  # the first job starts the workers
+            self._processes = set(multiprocessing.active_children()) - others
 
     def cause(self, crash: BaseException) -> str:
-        # loky gives the exit codes only in its message, as `{SIGKILL(-9), EXIT(1)}`.
-        ends = dict(re.findall(r"([A-Z]+)\((-?\d+)\)", str(crash)))
-        if "SIGKILL" in ends:
+        self.executor.shutdown()
+        codes = {process.exitcode for process in self._processes} - {None}
+        # Once one worker has died, loky kills the rest with SIGKILL.
+        if said := sorted(_ending(code or 0) for code in codes - {-_SIGKILL}):
+            return f"ending with {' and '.join(said)}"
+        if codes:
             return "killed by SIGKILL. If memory ran out, lower --memory or --workers"
-        said = [f"exit status {code}" if int(code) >= 0 else name for name, code in ends.items()]
-        return f"ending with {' and '.join(said)}" if said else "for no reason that is known"
+        return "for no reason that is known"
 
 
-# The workers of the last study, by their number.
-_idle: dict[int, LocalWorkers] = {}
+def _ending(code: int) -> str:
+    names = {-number: number.name for number in signal.Signals}
+    return names.get(code, f"exit status {code}")
+
+
+@contextmanager
+def _current_folder_unsearched() -> Iterator[None]:
+    """A Python that is started meanwhile, with this one's flags, imports no file of the user's."""
+    with ExitStack() as undo:
+        if sys.flags.ignore_environment:
+            # As under pipx. Elsewhere the folder stays, since other threads may be using it.
+            undo.enter_context(chdir(sysconfig.get_path("stdlib")))
+        elif not os.environ.get("PYTHONSAFEPATH"):
+            os.environ["PYTHONSAFEPATH"] = "1"
+            undo.callback(os.environ.pop, "PYTHONSAFEPATH")
+        yield
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Workers inherit the mask, so Ctrl-C cannot catch one before it has learned to ignore it."""
+    with ExitStack() as undo:
+        if sys.platform != "win32":
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        yield
+
+
+# The workers of the last study, by their number, and by the folder and path that they began with.
+_idle: dict[tuple[object, ...], LocalWorkers] = {}
 
 
 @contextmanager
@@ -84,7 +115,8 @@ def local_workers(count: int) -> Iterator[LocalWorkers]:
     # A daemon, such as a Pool's worker, is barred from starting what could outlive it. Ours cannot.
     process = multiprocessing.current_process()
     daemon, process.daemon = process.daemon, False
-    if (workers := _idle.pop(count, None)) and workers.expiry:
+    kind = count, Path.cwd(), *sys.path
+    if (workers := _idle.pop(kind, None)) and workers.expiry:
         workers.expiry.cancel()
     if not workers:
         _dismiss_idle_workers()
@@ -93,7 +125,7 @@ def local_workers(count: int) -> Iterator[LocalWorkers]:
     try:
         yield workers
         # A child of multiprocessing would wait for idle workers before it could end.
-        stay = not multiprocessing.parent_process() and _idle.setdefault(count, workers) is workers
+        stay = not multiprocessing.parent_process() and _idle.setdefault(kind, workers) is workers
     finally:
         process.daemon = daemon
         if stay:

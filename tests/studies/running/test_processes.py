@@ -60,7 +60,7 @@ def test_no_process_of_a_study_runs_a_file_of_the_current_folder(tmp_path, start
     ],
 )
 def test_memory_is_named_only_when_a_worker_was_killed_as_for_lack_of_it(die, cause):
-    with pytest.raises(BrokenExecutor) as crash, local_workers(1) as workers:
+    with pytest.raises(BrokenExecutor) as crash, local_workers(2) as workers:
         workers.executor.submit(die).result()
     assert workers.cause(crash.value).startswith(cause)
     assert ("memory" in workers.cause(crash.value)) == ("memory" in cause)
@@ -75,6 +75,15 @@ def test_idle_workers_serve_the_next_study_and_then_leave(monkeypatch):
     wait_until(lambda: not psutil.pid_exists(first))
     with pytest.raises(BrokenExecutor), local_workers(1) as workers:
         workers.executor.submit(os._exit, 3).result(timeout=120)
+
+
+def test_workers_are_in_the_folder_that_their_caller_is_in_now(tmp_path, monkeypatch):
+    before = dict(os.environ)
+    for folder in (tmp_path, tmp_path.parent):
+        monkeypatch.chdir(folder)
+        with local_workers(1) as workers:
+            assert workers.executor.submit(os.getcwd).result() == str(folder)
+    assert os.environ == before
 
 
 FORKS = """
