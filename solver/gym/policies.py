@@ -47,6 +47,6 @@ def as_player(
         raise InputError(f"a policy must be a function or a class, not {type(policy).__name__}.")
     if not (type(max_steps) is int and max_steps > 0):
         raise InputError(f"max_steps must be a whole number above 0, not {max_steps!r}.")
-    # As a class of the user's, not of this package, it is hashed and pickled with its policy.
+    # As a class of the user's, not of this package, it is pickled with its policy.
     members = {"policy": staticmethod(policy), "max_steps": max_steps, "__module__": "__main__"}
     return type(name or OwnPlayer.of(policy).name, (PolicyPlayer,), members)

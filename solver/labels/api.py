@@ -20,9 +20,9 @@ from solver.labels.judging import Label
 from solver.labels.running import Played, label_games
 from solver.labels.store import Labels
 from solver.player import check_player, find_player, play, prepare
+from solver.player.guard import MOST_IDLE_MOVES, on_seed
 from solver.player.networks import NetworkSource, network_for
-from solver.player.own import OwnPlayer
-from solver.player.own.faults import on_seed
+from solver.player.own import OwnPlayer, changed, spread
 from solver.player.playing import PlayerSource, check_expert_plays
 from solver.studies.running.pool import workers_that_fit
 from solver.wording import counted
@@ -100,7 +100,8 @@ class Labeller:
         recipe: dict[str, Any] = {"dealer": dealer, "player": str(player)}
         self._who: dict[str, Any] = {"player": player}
         if isinstance(player, OwnPlayer):
-            recipe["player_hash"] = player.hash()
+            self._who["player_seed"] = int(player_seed)
+            recipe |= {"player_hash": player.hash(), "player_seed": int(player_seed)}
         elif player == "expert":
             found = network_for(rules, goal, network)
             own = {"player_seed": int(player_seed), "effort": effort, "goal": found.goal}
@@ -124,6 +125,8 @@ class Labeller:
             raise InputError(f"workers must be a whole number above 0, not {workers!r}.")
         labels = self.labels
         with nullcontext() if out is None else labels.kept_in(out):
+            if isinstance(self._who["player"], OwnPlayer):
+                self._replay_stored_games(out)
             done = sum(seed in seeds for seed in labels.games)
             if not (left := seeds.count - done):
                 return
@@ -145,6 +148,17 @@ class Labeller:
                     bar.update()
 
                 label_games(games, self._rules, self._budget, min(workers, fit), receive)
+
+    def _replay_stored_games(self, out: object) -> None:
+        """Raise InputError unless the user's player still plays a spread of them as stored."""
+        for seed in spread(sorted(self.labels.games)):
+            game, stored = self._play(seed).result, self.labels.moves(seed)
+            # 0.3.0 stored a fruitless loop, which is now left out of a game.
+            if game.nodes > len(game.moves) + 1 and len(stored) > MOST_IDLE_MOVES:
+                stored = stored[: len(game.moves)]
+            if [*map(str, game.moves)] != stored:
+                repeats = all(self._play(seed).result.moves == game.moves for _ in range(3))
+                raise changed(self._who["player"], out, seed_name(seed), repeats)
 
     def _play(self, seed: int) -> Played:
         start = deal(seed, self._rules, dealer=self._dealer)

@@ -21,6 +21,7 @@ from solver.game.deals import check_seed, seed_name
 from solver.game.rules import Rules
 from solver.labels.judging import Label
 from solver.player import PlayResult
+from solver.player.own import is_of_0_3
 
 FORMAT = 1
 METADATA_KEY = b"canfield-solve labels"
@@ -70,6 +71,9 @@ class Labels:
         """By seed, and then by step."""
         games = [self.games[seed] for seed in sorted(self.games)]
         return pa.concat_tables([self._schema.empty_table(), *games])
+
+    def moves(self, seed: int) -> list[str]:
+        return list(self.games[seed]["played"].drop_null().to_pylist())
 
     def counts(self) -> dict[str, int]:
         table = self.table()
@@ -122,6 +126,9 @@ class Labels:
                 table = stored.read()
             except (pa.ArrowException, OSError, KeyError, TypeError, ValueError):
                 raise foreign from None
+        if is_of_0_3(recipe.get("player_hash")):
+            # The replay decides. Once games are added, the file has today's hash and seed.
+            recipe |= {part: self._recipe.get(part) for part in ("player_hash", "player_seed")}
         for part, wanted in self._recipe.items():
             if recipe.get(part) != wanted:
                 raise InputError(

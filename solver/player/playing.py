@@ -11,13 +11,13 @@ from solver.errors import InputError
 from solver.game.moves import Move
 from solver.game.partial import PartialPosition
 from solver.game.position import Position
-from solver.game.referee import Game
+from solver.game.referee import Game, replay
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
 from solver.player.greedy import Greedy
+from solver.player.guard import play_out
 from solver.player.observation import observe
 from solver.player.own import OwnPlayer, PlayerCode
-from solver.player.own.guard import play_out
 from solver.wording import listed
 
 if TYPE_CHECKING:
@@ -72,8 +72,8 @@ def play(
     `player` is "expert", "greedy", or your own: a function `(seen, moves, rules)` that returns a
     move or None to stop, a class whose instances are called so, "FILE.py:NAME" or "MODULE:NAME".
 
-    `effort` is the nodes that the expert may spend on one decision, and `player_seed` starts its
-    own random numbers. Its `goal` is "win" or "score", and `network` is a file from `train`.
+    `player_seed` starts the player's random numbers. `effort` is the nodes that the expert may
+    spend on one decision, its `goal` is "win" or "score", and `network` is a file from `train`.
     With the same arguments, `expert` and `greedy` always make the same moves.
     """
     check_position(position, rules)
@@ -81,8 +81,9 @@ def play(
     effort = check_player(player, player_seed, effort)
     check_expert_plays([player], goal, network)
     if isinstance(player, OwnPlayer):
-        started, referee = time.perf_counter(), Game(position, rules)
-        return _result(referee, *play_out(player, referee), started)
+        started = time.perf_counter()
+        moves, asked = play_out(player, position, rules, int(player_seed))
+        return _result(replay(position, rules, moves), moves, asked, started)
     if player == "greedy":
         return play_with(Greedy(rules), position, rules)
     from solver.player.expert import Expert
@@ -107,8 +108,8 @@ def play_with(chooser: Player, position: Position, rules: Rules) -> PlayResult:
     return _result(referee, moves, chooser.nodes, started)
 
 
-def _result(referee: Game, moves: list[Move], nodes: int, started: float) -> PlayResult:
-    score = sum(referee.foundations)
+def _result(end: Game | Position, moves: list[Move], nodes: int, started: float) -> PlayResult:
+    score = sum(end.foundations)
     return PlayResult(
         verdict="won" if score == 52 else "stuck",
         moves=tuple(moves),

@@ -27,7 +27,7 @@ class Setting:
     """Rules, a dealer and a task. Only the task "play" has a player.
 
     The expert has a seed, an effort, a goal and the name of a network; that of 0.2.0 lacks the
-    last two. A user's player has the hash of its code. `mark` comes from `told_apart`.
+    last two. A user's player has a hash, and any seed but 0. `mark` comes from `told_apart`.
     """
 
     rules: Rules

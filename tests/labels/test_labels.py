@@ -1,5 +1,7 @@
 import json
 import os
+import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -19,6 +21,7 @@ from solver.game.referee import replay
 from solver.labels import store
 from solver.labels.judging import label_game
 from solver.player.observation import observe
+from tests.player.own_files import MADE_BY_0_3
 from tests.positions import random_position, random_rules
 from tests.samples import DEALS, run
 
@@ -26,6 +29,7 @@ CLASSIC = Rules.preset("classic")
 QUICK = {"player": "greedy", "workers": 1}
 COMMAND = "label --rules casino --player greedy --workers 1"
 THREE_GAMES = """
+import os
 games = 0
 
 class Mine:
@@ -33,7 +37,7 @@ class Mine:
         global games
         games += 1
         print("a new game")
-        if games == 4:
+        if games == 4 and not os.path.exists("mended"):
             {trouble}
 
     def __call__(self, seen, moves, rules):
@@ -127,6 +131,44 @@ def test_a_file_of_the_first_format_is_extended_and_its_rows_stay():
     assert seeds_in() == [1, 2, 3]
 
 
+@pytest.mark.parametrize(
+    ("file", "player", "rules"),
+    [("labels.parquet", "mine.py:mine", "casino"), ("loop.parquet", "mine.py:looper", "classic")],
+)
+def test_labels_that_0_3_0_made_with_a_users_player_are_extended(file, player, rules):
+    shutil.copytree(MADE_BY_0_3, ".", dirs_exist_ok=True)
+    before = pd.read_parquet(file)
+    for seed in (3, 4):
+        rows = label(seed, rules, player=player, player_seed=3, max_nodes=100, out=file, workers=1)
+    assert rows[rows.seed < 3].equals(before)
+    assert seeds_in(file)[-2:] == [3, 4]
+
+
+@pytest.mark.parametrize("out", ["labels.parquet", "new.parquet"])
+def test_labels_refuse_a_player_whose_data_has_changed(out):
+    shutil.copytree(MADE_BY_0_3, ".", dirs_exist_ok=True)
+    options = {"player": "mine.py:mine", "max_nodes": 100, "out": out, "workers": 1}
+    label("1-2", "casino", **options)
+    before = Path(out).read_bytes()
+    Path("kinds.json").write_text('["draw"]')
+    with pytest.raises(InputError, match=r"mine\.py:mine has changed .* differently"):
+        label("1-3", "casino", **options)
+    assert Path(out).read_bytes() == before
+
+
+def test_labels_of_a_random_player_resume_if_it_repeats():
+    def choosing(dice):
+        return lambda seen, moves, rules: dice.choice([*moves] * 9 + [None])
+
+    options = {"max_nodes": 10, "out": "x.parquet", "workers": 1}
+    for seeds in ("1-3", "1-4"):
+        label(seeds, "casino", player=choosing(random), **options)
+    with pytest.raises(InputError, match="differ in player seed"):
+        label(5, "casino", player=choosing(random), player_seed=1, **options)
+    with pytest.raises(InputError, match="does not repeat"):
+        label(5, "casino", player=choosing(Random(1)), **options)
+
+
 def test_pysol_games_keep_their_names():
     for seeds in ("ms100000,7", f"7,{10**19}"):
         rows = label(seeds, "casino", dealer="pysol", out="x.parquet", **QUICK)
@@ -154,6 +196,7 @@ def test_finished_games_outlast_ctrl_c_and_a_players_failure(tmp_path, trouble, 
     done = run(command)
     assert (done.status, done.out, seeds_in()) == (status, "", [1, 2, 3])
     assert done.err.splitlines()[-1].startswith(line)
+    Path("mended").touch()
     assert (run(command).status, seeds_in()) == (0, [1, 2, 3, 4, 5])
     (tmp_path / "mine.py").write_text(THREE_GAMES.format(trouble="pass"))
     assert "differ in player hash" in run(command).err

@@ -9,10 +9,12 @@ import sys
 import time
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from solver import InputError, deal, load_study, play, study, study_report
 from solver.studies.running import pool
+from tests.player.own_files import MADE_BY_0_3
 from tests.samples import run
 from tests.studies.processes import chunks
 from tests.studies.synthetic import contents
@@ -20,6 +22,7 @@ from tests.studies.synthetic import contents
 ROOT = Path(__file__).parents[2]
 SMALL = {"max_nodes": 100, "engine": "search", "workers": 1}
 STUDY = "study --max-nodes 100 --engine search --workers 1 --out runs"
+BASELINE = "whizz player=mine.py:mine"
 MINE = """
 from kinds import KINDS
 
@@ -89,6 +92,63 @@ def test_a_closure_over_other_values_does_not_resume_and_merged_folders_keep_bot
     ]
 
 
+def test_a_change_of_source_is_refused_even_if_no_game_shows_it():
+    study("1-2", player="mine.py:mine", out="runs", **SMALL)
+    Path("mine.py").write_text(MINE + "RARELY = 1")
+    with pytest.raises(InputError, match=r"has changed .*its source"):
+        study("1-3", player="mine.py:mine", out="runs", **SMALL)
+
+
+def test_one_player_is_pooled_from_folders_whatever_their_seeds_and_rules():
+    study("1-2", player=making("draw"), out="a", **SMALL)
+    study("3-5", ["classic", "whizz"], player=making("draw"), out="b", **SMALL)
+    deals = {entry["name"]: entry["deals"] for entry in study_report("a", "b")["settings"]}
+    assert (deals["whizz player=lambda"], deals["classic player=lambda"]) == (5, 3)
+
+
+def test_a_player_that_knows_only_the_studys_rules_is_still_told_from_another():
+    def only_classic(kind):
+        return lambda seen, moves, rules: {3: making(kind)}[rules.draw](seen, moves, rules)
+
+    rows = [study(1, "classic", player=only_classic(k), **SMALL) for k in ("draw", "foundation")]
+    assert pd.concat(rows).player_hash.nunique() == 2
+
+
+def test_a_player_that_does_not_repeat_is_told_so_at_the_start_and_cannot_resume():
+    dice = "import random\ndice = random.Random()\n"
+    Path("mine.py").write_text(dice + "def mine(_, moves, __): return dice.choice([None, *moves])")
+    first, second = (run(f"{STUDY} --seeds 1-{n} --player mine.py:mine") for n in (20, 21))
+    assert (first.status, second.status) == (0, 2)
+    assert "does not repeat" in first.err
+    assert "does not repeat" in second.err
+
+
+def test_a_baseline_may_be_a_stored_player():
+    for seeds in (1, 2):
+        done = run(f"{STUDY} --seeds {seeds} --player mine.py:mine --json --baseline", BASELINE)
+        assert done.json["baseline"] == BASELINE
+
+
+@pytest.mark.parametrize(
+    ("player", "rules"), [("mine.py:mine", "whizz"), ("mine.py:looper", "classic")]
+)
+def test_a_study_of_0_3_0_resumes_by_the_replay_alone(player, rules):
+    shutil.copytree(MADE_BY_0_3, ".", dirs_exist_ok=True)
+    before = load_study("study")
+    Path("mine.py").write_text(Path("mine.py").read_text() + "# edited")
+    rows = study("1-5", rules, player=player, player_seed=3, out="study", **SMALL)
+    assert set(rows.setting) == set(before.setting)
+    assert set(rows.player_hash.dropna()) == set(before.player_hash.dropna())
+    assert len(scores(rows, player)) == 5
+
+
+def test_a_study_of_0_3_0_refuses_a_player_that_now_plays_otherwise():
+    shutil.copytree(MADE_BY_0_3, ".", dirs_exist_ok=True)
+    Path("kinds.json").write_text('["foundation", "draw"]')
+    with pytest.raises(InputError, match=r"has changed .* seed 1 "):
+        study("1-5", player="mine.py:mine", out="study", **SMALL)
+
+
 def test_opening_or_extending_a_study_runs_no_code_that_it_names():
     run(f"{STUDY} --seeds 1-2 --player mine.py:mine")
     Path("mine.py").write_text(f"open({str(Path('ran').absolute())!r}, 'w')")
@@ -121,19 +181,7 @@ def test_what_a_player_prints_in_a_worker_stays_out_of_the_results(capfd):
     pool._dismiss_idle_workers()
     assert run(f"{STUDY} --seeds 1-2 --player mine.py:mine --json").json["finished"]
     printed, said = capfd.readouterr()
-    assert (printed, said.split()) == ("", ["loaded", "asked", "asked"])
-
-
-@pytest.mark.slow
-def test_a_cluster_plays_a_file_that_it_cannot_see_and_a_closure():
-    distributed = pytest.importorskip("distributed")
-    Path("mine.py").write_text(f"{MINE}\nimport pathlib; pathlib.Path(__file__).unlink(True)")
-    players = ["mine.py:mine", making("foundation", "draw")]
-    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
-        rows = study("1-20", player=players, max_nodes=100, scheduler=cluster.scheduler_address)
-    alone = [play(deal(seed), player=players[1]).score for seed in range(1, 21)]
-    assert scores(rows, "mine.py:mine") == scores(rows, "lambda") == alone
+    assert (printed, said.split()) == ("", ["loaded", *["asked"] * (2 * 8 + 2)])
 
 
 @pytest.mark.slow

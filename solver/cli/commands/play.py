@@ -24,7 +24,7 @@ from solver.cli.terminal import (
 )
 from solver.formats.game_record import GameSoFar, game_record
 from solver.player import PLAYERS, PlayResult, check_player, find_player, play, prepare
-from solver.player.own.faults import on_seed
+from solver.player.guard import on_seed
 from solver.session.records import to_dict
 from solver.wording import counted
 

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -118,7 +119,9 @@ def command(
     )
     # Now, and not after compiling or hours of solving.
     stored = manifest_or_new(Path(out)).settings if out else []
-    find_baseline(list(dict.fromkeys([*stored, *request.settings])), baseline)
+    # A user's player gets its whole hash only once it has played.
+    unhashed = (replace(setting, player_hash=None) for setting in (*stored, *request.settings))
+    find_baseline(list(dict.fromkeys(unhashed)), baseline)
     if not request.scheduler:
         # Ctrl-C while compiling cleans nothing up, so that comes before any scratch folder.
         with compiling_notice():

@@ -56,9 +56,11 @@ class Lineup:
                     for effort in self._efforts:
                         own = self._seed, effort, network.name, network.goal
                         yield Setting(rules, dealer, "play", name, *own)
+            elif source := self._hashes.get(name):
+                yield Setting(rules, dealer, "play", name, self._seed or None, player_hash=source)
             else:
                 # It has no use for a seed or an effort, so they must not split its rows.
-                yield Setting(rules, dealer, "play", name, player_hash=self._hashes.get(name))
+                yield Setting(rules, dealer, "play", name)
 
     def supplies(self) -> dict[str, bytes]:
         """What workers cannot find for themselves, pickled, under its name in a setting."""

@@ -1,5 +1,6 @@
 """What one run of a study is asked to do."""
 
+import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -18,7 +19,7 @@ DEFAULT_MAX_NODES = 10**7
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """What to solve, and where. `supplies` are those of the players' lineup."""
+    """What to solve, and where. `supplies` are the lineup's, and workers keep them by `ticket`."""
 
     seeds: Seeds
     settings: Sequence[Setting]
@@ -29,6 +30,7 @@ class Request:
     workers: int | None = None
     scheduler: str | None = None
     supplies: Mapping[str, bytes] = field(default_factory=dict)
+    ticket: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def __post_init__(self) -> None:
         if not self.settings:

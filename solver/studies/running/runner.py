@@ -62,7 +62,7 @@ class Runner:
         self._crashes: Counter[int] = Counter()
         self._running: dict[Future[Finished | None], list[Job]] = {}
         self._batch_size = 1
-        self._failure = ""
+        self._failure: InputError | None = None
 
     def run(self) -> None:
         while self._left:
@@ -71,7 +71,7 @@ class Runner:
                 time.sleep(SLICE_SECONDS)
             self._take_in(wait(self._running, SLICE_SECONDS, FIRST_COMPLETED).done)
             if self._failure:
-                raise InputError(self._failure)
+                raise self._failure
 
     def _hand_out(self) -> None:
         workers = self._workers.count()

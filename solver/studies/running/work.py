@@ -2,9 +2,10 @@
 
 import functools
 import pickle
+import threading
 import time
-import uuid
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -16,8 +17,9 @@ from solver.errors import InputError
 from solver.game.deals import deal, seed_name
 from solver.game.position import Position
 from solver.game.referee import replay
+from solver.player.guard import on_seed
 from solver.player.networks import network_for
-from solver.player.own.faults import PlayerError, on_seed
+from solver.player.own import PlayerError
 from solver.result import Result
 from solver.studies.settings import Setting, families
 from solver.studies.store.manifest import Run, solver_version
@@ -37,6 +39,8 @@ Job = tuple[int, bytes]
 # A worker keeps the supplies of its latest few runs, by their tickets.
 _supplies: dict[str, dict[str, Any]] = {}
 _RUNS_KEPT = 4
+# A user's player has the process's imports and random numbers to itself, even on dask's threads.
+_one_player = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -59,13 +63,13 @@ class Plan:
         run: Run,
         infer: bool,
         supplies: Mapping[str, bytes] | None = None,
+        ticket: str = "",
     ) -> "Plan":
         chains: list[tuple[int, ...]] = []
         for places in families(settings):
             shares = infer and settings[places[0]].task != "play"
             chains += [tuple(places)] if shares else [(place,) for place in places]
-        ticket = uuid.uuid4().hex if supplies else ""
-        return Plan(tuple(settings), tuple(chains), run, ticket, supplies or {})
+        return Plan(tuple(settings), tuple(chains), run, ticket if supplies else "", supplies or {})
 
     def without_supplies(self) -> "Plan":
         return replace(self, supplies={})
@@ -74,13 +78,13 @@ class Plan:
 class Finished(NamedTuple):
     """The rows of a batch's first few jobs, and how many belong to each job.
 
-    `failure` is the line about a user's player that failed on the next job.
+    `failure` is the error of a user's player that failed on the next job.
     """
 
     sizes: np.ndarray
     rows: np.ndarray
     seconds: float
-    failure: str = ""
+    failure: PlayerError | None = None
 
 
 @functools.cache
@@ -107,16 +111,18 @@ def run_batch(plan: Plan, jobs: Sequence[Job], seconds: float) -> Finished | Non
     if plan.ticket and plan.ticket not in _supplies:
         if not plan.supplies:
             return None
-        _supplies[plan.ticket] = {key: pickle.loads(data) for key, data in plan.supplies.items()}
-        for ticket in list(_supplies)[:-_RUNS_KEPT]:
-            del _supplies[ticket]
-    started, done, failure = time.perf_counter(), [], ""
+        with _one_player:
+            if plan.ticket not in _supplies:
+                _supplies[plan.ticket] = {k: pickle.loads(v) for k, v in plan.supplies.items()}
+            for ticket in list(_supplies)[:-_RUNS_KEPT]:
+                del _supplies[ticket]
+    started, done, failure = time.perf_counter(), [], None
     for job in jobs:
         try:
             with on_seed(seed_name(job[0])):
                 done.append(_job_rows(plan, job))
         except PlayerError as error:
-            failure = str(error)
+            failure = error
             break
         if time.perf_counter() - started > seconds:
             break
@@ -213,13 +219,14 @@ def _played_row(plan: Plan, place: int, position: Position) -> Row:
         raise InputError(
             f"a worker lacks the network {setting.network}; install the same release everywhere."
         )
-    game = player.play(
-        position,
-        setting.rules,
-        player=supplies[str(setting.player)] if setting.player_hash else str(setting.player),
-        player_seed=setting.player_seed or 0,
-        effort=setting.effort,
-        goal=setting.goal,
-        network=network,
-    )
+    with _one_player if setting.player_hash else nullcontext():
+        game = player.play(
+            position,
+            setting.rules,
+            player=supplies[str(setting.player)] if setting.player_hash else str(setting.player),
+            player_seed=setting.player_seed or 0,
+            effort=setting.effort,
+            goal=setting.goal,
+            network=network,
+        )
     return Row(place, VERDICTS.index(game.verdict), game.score, NONE, game.nodes, game.seconds)

@@ -13,6 +13,7 @@ import numpy as np
 from solver.errors import InputError
 from solver.formats.whole_files import DRAFTS
 from solver.game.seeds import Seeds
+from solver.player import own
 from solver.studies.settings import Setting
 from solver.studies.store import chunks
 from solver.studies.store.blocks import read_blocks
@@ -145,10 +146,7 @@ def _manifest_for(folder: Path, settings: Sequence[Setting]) -> Manifest:
     for block in read_blocks(manifest, list(chunks.list_groups(folder))) if changed else ():
         for place, setting in changed.items():
             if (block.rows["verdict"][place] != NONE).any():
-                raise InputError(
-                    f"{setting.player} has changed since it played in {folder}: its code, or a "
-                    "value that it uses, is not the same. Rename it, or use another folder."
-                )
+                raise own.changed(setting.player, folder)
     for setting in changed.values():
         del manifest.requests[setting]
     return manifest

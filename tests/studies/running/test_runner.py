@@ -96,7 +96,7 @@ def test_supplies_go_only_to_a_worker_that_lacks_them(monkeypatch):
 
     monkeypatch.setattr(runner, "run_batch", run_batch)
     made = Run(solver_version(), Budget.of(1, None, None))
-    plan = Plan.of([GREEDY], made, True, {"large": pickle.dumps(1)})
+    plan = Plan.of([GREEDY], made, True, {"large": pickle.dumps(1)}, "ticket")
     jobs = ((seed, bytes([WANTED])) for seed in range(30))
     Runner(Threads(1), plan, jobs, 30, lambda seeds, *_: done.extend(seeds)).run()
     assert done == list(range(30))

@@ -1,9 +1,7 @@
 """Players that are objects in memory, as in a notebook."""
 
 import functools
-import os
 import pickle
-import subprocess
 import sys
 import threading
 
@@ -11,6 +9,7 @@ import pytest
 
 from solver import InputError, deal, play
 from solver.player import find_player
+from solver.player.greedy import GreedyPlayer
 
 CELL = """
 import dataclasses, enum, functools, random
@@ -49,41 +48,27 @@ def from_a_cell(text):
     return find_player(cell["Player"])
 
 
-def test_the_same_cell_has_the_same_hash_in_another_process():
-    code = f"{CELL}\nfrom solver.player import find_player; print(find_player(Player).hash())"
-    hashes = {
-        subprocess.check_output(
-            [sys.executable, "-c", "\n" * seed + code],
-            env=os.environ | {"PYTHONHASHSEED": f"{seed}"},
-        )
-        for seed in (1, 2)
-    }
-    assert len(hashes) == 1
+def test_the_hash_is_that_of_a_functions_own_source():
+    assert find_player(functools.partial(nth, n=0)).hash() == find_player(nth).hash()
+    assert find_player(Nth(0)).hash() == find_player(Nth).hash() != find_player(nth).hash()
 
 
-def test_playing_and_pickling_leave_the_hash_alone():
-    before = (player := from_a_cell(CELL)).hash()
-    play(deal(1), player=player)
-    pickle.dumps(player)
-    assert player.hash() == before
+def test_no_hash_depends_on_this_packages_code_or_on_the_line_that_holds_a_lambda():
+    ours = [GreedyPlayer, "solver.player.greedy:GreedyPlayer", lambda *_: None]
+    assert {find_player(player).hash() for player in ours} == {"4f53cda1"}
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("[-1]", "[0]"),
-        ("return 2", "return 3"),
-        ("return 0", "return 1"),
-        ('"redeal", ', ""),
-        ("arange(3)", "arange(4)"),
-        ("extra=0", "extra=1"),
-        ("int = 0", "int = 1"),
-        ("CALM = 1", "CALM = 2"),
-    ],
-)
-def test_a_change_to_anything_that_a_player_uses_changes_its_hash(old, new):
-    assert from_a_cell(CELL).hash() == from_a_cell(CELL).hash()
-    assert from_a_cell(CELL).hash() != from_a_cell(CELL.replace(old, new)).hash()
+def test_a_function_taken_from_random_is_seeded_on_a_worker_too():
+    cell = """
+from random import choice
+from numpy.random import randint
+
+def Player(seen, moves, rules):
+    return choice(moves) if randint(100) else None
+"""
+    player = from_a_cell(cell)
+    sent = pickle.loads(pickle.dumps(player))
+    assert play(deal(1), player=sent).moves == play(deal(1), player=player).moves
 
 
 def nth(seen, moves, rules, n):
@@ -107,9 +92,8 @@ class Nth:
         (lambda n: Nth(n).__call__, "__call__"),
     ],
 )
-def test_the_same_code_with_other_values_is_another_player(make, name):
+def test_any_callable_has_a_name(make, name):
     assert find_player(make(0)).name == name
-    assert find_player(make(0)).hash() == find_player(make(0)).hash() != find_player(make(1)).hash()
 
 
 def test_a_pickle_needs_neither_the_cell_nor_the_module_that_it_came_from(tmp_path, monkeypatch):
@@ -132,4 +116,4 @@ def test_a_name_is_a_plain_word_and_never_that_of_a_built_in_player(given, name)
 
 def test_a_player_that_cannot_be_pickled_is_told_the_way_out():
     with pytest.raises(InputError, match=r"Nth can go to workers only as FILE\.py:NAME.*lock"):
-        find_player(Nth(threading.Lock())).hash()
+        pickle.dumps(find_player(Nth(threading.Lock())))

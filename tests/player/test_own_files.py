@@ -1,8 +1,10 @@
 """Players that are named as FILE.py:NAME or MODULE:NAME."""
 
+import importlib
 import json
 import pickle
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import pytest
 
 from solver import deal, play
 from solver.player import find_player
+from tests.player.own_files import COMPILED, MODEL, PICKLED_MODEL, UNPICKLES
 from tests.samples import run
 
 STOPS = "def stops(seen, moves, rules): return None\n"
@@ -62,6 +65,41 @@ def test_a_player_reaches_a_worker_without_its_files():
     sent = pickle.dumps(counting("a", 2))
     shutil.rmtree("a")
     assert len(play(deal(1), player=pickle.loads(sent)).moves) == 2
+
+
+def test_a_module_beside_the_player_comes_before_the_callers_own_of_that_name(monkeypatch):
+    write({"elsewhere/late.py": "LAST = 'wrong'"})
+    monkeypatch.syspath_prepend("elsewhere")
+    callers = importlib.import_module("late")
+    assert len(play(deal(1), player=counting("a", 2)).moves) == 2
+    assert sys.modules.pop("late") is callers
+
+
+def test_a_player_has_its_own_name_unless_a_library_has_it():
+    text = "import random\ndef name(*_): raise ValueError(__name__, random.choice([7]))"
+    write({"mine.py": text, "random.py": text})
+    assert "('mine', 7)" in run("play --seed 1 --player mine.py:name").err
+    assert "('random_player', 7)" in run("play --seed 1 --player random.py:name").err
+
+
+def test_an_edit_after_the_start_does_not_reach_a_worker():
+    sent = pickle.dumps(counting("a", 2))
+    counting("a", 3)
+    assert len(play(deal(1), player=pickle.loads(sent)).moves) == 2
+
+
+def test_a_file_may_unpickle_a_class_from_a_module_beside_it():
+    write({"a/mine.py": UNPICKLES, "a/model.py": MODEL})
+    Path("a/model.pickle").write_bytes(PICKLED_MODEL)
+    assert len(play(deal(1), player="a/mine.py:mine").moves) == 3
+
+
+def test_a_function_in_numbas_cache_plays_twice_and_its_owner_can_still_import_it():
+    write({"mine.py": COMPILED})
+    game = "import solver; print(len(solver.play(solver.deal(1), player='mine.py:mine').moves))"
+    own = "import mine; print(mine.enough(3), len(mine.enough.stats.cache_hits))"
+    for code, printed in ((game, "3"), (game, "3"), (own, "True 1")):
+        assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == printed
 
 
 def test_the_hash_covers_what_a_file_imports_and_not_where_it_lies():
