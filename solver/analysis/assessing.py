@@ -1,18 +1,21 @@
-"""A chance for each position of a game and a cost for each move, from what the player saw.
+"""A chance for each position of a game, and luck and a cost for each move, from what was seen.
 
-The ending is searched exactly, backwards, for as long as that works. Before it, the network
-glances at every decision, and those where it would have done something else are played on. The
-largest of many noisy costs is biased upwards, so a suspect is measured again on fresh layouts,
-and only that counts.
+Luck is measured, and a cost is the rest of a move's change, so costs take the estimates' errors.
+Blame needs more. The ending is searched exactly, backwards, for as long as that works. Before it,
+the network glances at every decision, and those where it would have done something else are played
+on. The largest of many noisy costs is biased upwards, so a suspect is measured again on fresh
+layouts, and only that counts. Slips too small to prove one by one are proved by their sum.
 """
 
+import functools
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from solver.analysis.allowance import Progress
-from solver.budget import Budget
+from solver.analysis.luck import values_and_luck
+from solver.analysis.smoothing import Estimate, smoothed
+from solver.budget import Budget, clock
 from solver.game.cards import Card
 from solver.game.moves import Move
 from solver.game.partial import PartialPosition
@@ -20,27 +23,38 @@ from solver.game.rules import Rules
 from solver.planner.state import Records
 from solver.player.chances import lifted, share_to_play
 from solver.player.endings import Expectimax, has_few_arrangements
-from solver.player.halving import Values
+from solver.player.halving import Rollouts, Values
 from solver.player.judging import Judge
 from solver.player.networks import Network
 
 DEFAULT_NODES = 8_000_000
 # Each stage may spend this share of what is left. The chances get the rest.
-EXACT_SHARE, SCREENING_SHARE, MEASURING_SHARE = 0.4, 0.3, 0.6
+LUCK_SHARE, EXACT_SHARE, SLIPS_SHARE, SCREENING_SHARE, MEASURING_SHARE = 0.15, 0.4, 0.3, 0.3, 0.6
 # Enough to see that a game is over or decided, however much of it is hidden.
 NODES_WITH_MANY_HIDDEN = 20_000
 # The most layouts for one question, with the default budget.
 SCREENING_LAYOUTS, MEASURING_LAYOUTS, CHANCE_LAYOUTS = 64, 800, 320
-SCREENING, MEASURING, CHANCES = range(3)
+SLIP_LAYOUTS, LAYOUTS_A_ROUND = 96, 16
+SCREENING, MEASURING, CHANCES, SLIPS = range(4)
+# A slip is played on only briefly, since each beat adds more noise than a slip is worth.
+SLIP_BEATS, LONG_SLIP_BEATS = 6, 2
 SUSPECT = 0.04
+SLIGHT = 0.003
 STANDARD_ERRORS = 3
+# How far the network's chance is off in an even game, and how much of that is new with each move.
+# They only weigh it against the rollouts.
+NETWORK_ERROR, ERROR_A_MOVE = 0.1, 0.02
+# Variances for what must not bend. The start gives way only if nothing else can.
+FIRM, RIGID = 1e-12, 1e-24
+
+Plan = tuple[Move, ...]
 
 
 class Assessment:
     """Move number `at` is made in position number `at`, from 0.
 
-    `better` has a plan for each move with a cost. Chances are exact from position `exact_from` on.
-    A margin is half of a 95% interval.
+    `better` has a plan for each move whose cost is proved, and `slips` for those whose sum is.
+    All is exact from position `exact_from` on. A margin is half of a 95% interval.
     """
 
     def __init__(
@@ -58,19 +72,31 @@ class Assessment:
         most = budget.max_nodes or DEFAULT_NODES
         self.judge = Judge(rules, network, seed, most, budget.timeout, progress)
         self._memory = budget.memory
+        self._rollouts = Rollouts(rules, network)
+        self._advice = functools.cache(lambda at: self.judge.advice(seen[at]))
         self._scale = max(self.judge.max_nodes / DEFAULT_NODES, 1)
         self.chances = [0.0] * len(seen)
         self.costs = [0.0] * len(moves)
+        self.luck = [0.0] * len(moves)
         self.chance_margins = [0.0] * len(seen)
         self.cost_margins: dict[int, float] = {}
-        self.better: dict[int, tuple[Move, ...]] = {}
+        self.better: dict[int, Plan] = {}
+        self.slips: dict[int, Plan] = {}
         self.exact_from = len(seen)
         self.unjudged: list[int] = []
 
     def assess(self, choices: Sequence[int]) -> None:
         """`choices` are the moves that had an alternative."""
+        self.chances, self.luck = values_and_luck(
+            self.judge, self._seen, self._moves, self._shown, LUCK_SHARE
+        )
+        self.costs = [self._fall(at) for at in range(len(self._moves))]
         self._search_the_ending()
-        suspects = self._screen([at for at in choices if at < self.exact_from])
+        doubts = self._glance([at for at in choices if at < self.exact_from])
+        slips = self._measure_slips(
+            [at for lead, at, _ in doubts if max(lead, self.costs[at]) >= SLIGHT]
+        )
+        suspects = self._screen(doubts)
         last = self.judge.mark(MEASURING_SHARE)
         for done, at in enumerate(suspects):
             if self.judge.spent >= last:
@@ -78,16 +104,22 @@ class Assessment:
             else:
                 spent = self.judge.spent
                 self._measure(at, spent + (last - spent) / (len(suspects) - done))
-        self._estimate_chances()
+        self._prove_slips(slips)
+        if self.exact_from:
+            self._fit_chances(set(choices))
+
+    def _fall(self, at: int) -> float:
+        """What the move took from the chance, luck aside."""
+        return round(self.chances[at] - self.chances[at + 1] + self.luck[at], 10) + 0.0
 
     def _search_the_ending(self) -> None:
-        judge = self.judge
+        judge, used = self.judge, self.judge.nodes
         most = EXACT_SHARE * judge.max_nodes
         search = Expectimax(
             self._rules,
             most,
-            judge.started + EXACT_SHARE * judge.timeout,
-            lambda nodes: judge.count(nodes - judge.nodes),
+            clock() + EXACT_SHARE * judge.timeout,
+            lambda nodes: judge.count(used + nodes - judge.nodes),
             self._memory,
         )
         for at in reversed(range(len(self._seen))):
@@ -105,11 +137,14 @@ class Assessment:
             if chance > after + 1e-9:
                 if not ((ending := search.ending(seen)) and ending.best):
                     return
-                self.costs[at], self.better[at] = chance - after, (ending.best, *ending.then)
+                self.better[at] = (ending.best, *ending.then)
             self.chances[at], self.exact_from = chance, at
+            if at < len(self._moves):
+                self.costs[at] = chance - after if at in self.better else 0.0
+                self.luck[at] = self.chances[at + 1] - after
 
-    def _screen(self, choices: Sequence[int]) -> list[int]:
-        """The decisions that seem to have cost something, the worst first."""
+    def _glance(self, choices: Sequence[int]) -> list[tuple[float, int, list[Records]]]:
+        """Where the network differs, the worst first: its lead, and where each plan ends."""
         judge = self.judge
         differences = []
         last = judge.mark(1 - SCREENING_SHARE)
@@ -121,60 +156,119 @@ class Assessment:
             played, reached_after = judge.glance(self._after(at))
             if best != played:
                 differences.append((best - played, at, [reached, reached_after]))
+        return sorted(differences, key=lambda found: -found[0])
+
+    def _screen(self, doubts: Sequence[tuple[float, int, list[Records]]]) -> list[int]:
+        """The decisions that seem to have cost something, the worst first."""
+        judge = self.judge
         last = judge.mark(SCREENING_SHARE)
         costs = {}
-        for cost, at, states in sorted(differences, key=lambda found: -found[0]):
+        for cost, at, states in doubts:
             costs[at] = cost
             if judge.spent < last:
                 values = judge.play_on(states, SCREENING, self._layouts(SCREENING_LAYOUTS), last)
                 costs[at] = (values[0] - values[1]).mean()
         return sorted((at for at in costs if costs[at] >= SUSPECT), key=lambda at: -costs[at])
 
-    def _measure(self, at: int, until: float) -> None:
-        """After the move, the player is credited with the expert's plan or their own."""
-        judge = self.judge
-        best, then, reached = judge.advice(self._seen[at])
-        if best in (None, self._moves[at]._replace(order=None)):
-            return
+    def _rivals(self, at: int) -> tuple[Plan, list[Records]] | None:
+        """The expert's plan, unless it starts with the move played, and the states to compare.
+
+        Its end is the first. After the move, the player is credited with the expert's plan or
+        their own.
+        """
+        best, then, reached = self._advice(at)
+        if best is None or best == self._moves[at]._replace(order=None):
+            return None
         end = next((end for end in range(at, len(self._moves)) if self._shown[end]), at)
         states = [reached, self._after(end)]
         if not (self._shown[at] or None in self._seen[at + 1].reserve[-1:]):
-            states.append(judge.advice(self._seen[at + 1])[2])
-        values = judge.play_on(states, MEASURING, self._layouts(MEASURING_LAYOUTS), until)
-        leads = values[0] - values[1 + values[1:].mean(axis=1).argmax()]
-        if best and leads.mean() > STANDARD_ERRORS * leads.std() / np.sqrt(len(leads)):
-            self.costs[at], self.better[at] = float(leads.mean()), (best, *then)
-            self.cost_margins[at] = _margin(leads)
+            states.append(self._advice(at + 1)[2])
+        return (best, *then), states
 
-    def _estimate_chances(self) -> None:
-        """Between two cards coming into view there is no luck, so one chance fixes the others."""
-        judge, chances, costs = self.judge, self.chances, self.costs
-        margins = self.chance_margins
-        starts = [0, *(at + 1 for at, cards in enumerate(self._shown) if cards)]
-        stretches = [range(*ends) for ends in pairwise([*starts, len(chances)])]
-        stretches = [stretch for stretch in stretches if stretch[0] < self.exact_from]
-        for done, stretch in enumerate(stretches):
-            if self.exact_from in stretch:
-                for at in reversed(range(stretch[0], self.exact_from)):
-                    costs[at] = min(costs[at], 1 - chances[at + 1])
-                    chances[at] = chances[at + 1] + costs[at]
-                    margins[at] = margins[at + 1] + self.cost_margins.get(at, 0)
+    def _measure(self, at: int, until: float) -> None:
+        if rivals := self._rivals(at):
+            plan, states = rivals
+            layouts = self._layouts(MEASURING_LAYOUTS)
+            leads = _leads(self.judge.play_on(states, MEASURING, layouts, until))
+            if leads.mean() > STANDARD_ERRORS * leads.std() / np.sqrt(len(leads)):
+                self.costs[at], self.better[at] = float(leads.mean()), plan
+                self.cost_margins[at] = _margin(leads)
+
+    def _measure_slips(self, doubts: Sequence[int]) -> dict[int, tuple[Plan, Values]]:
+        """Each has layouts of its own, so that their errors are independent."""
+        judge = self.judge
+        last = judge.mark(SLIPS_SHARE)
+        beats = LONG_SLIP_BEATS if self._rules.redeals == "unlimited" else SLIP_BEATS
+        found = {}
+        for done, at in enumerate(doubts):
+            until = judge.spent + (last - judge.spent) / (len(doubts) - done)
+            if judge.spent >= last or not (rivals := self._rivals(at)):
                 continue
-            state, until = (
-                judge.state(self._seen[stretch[0]]),
-                judge.mark(1 / (len(stretches) - done)),
-            )
-            values = judge.play_on([state], CHANCES, self._layouts(CHANCE_LAYOUTS), until)
-            lift = judge.network.lift * share_to_play(self._seen[stretch[0]])
-            chance = float(lifted(values.mean(), lift))
-            chance = min(max(chance, sum(costs[stretch[0] : stretch.stop])), 1.0)
-            margin = _margin(values[0])
-            for at in stretch:
-                chances[at], margins[at] = chance, margin
-                margin += self.cost_margins.get(at, 0)
-                if at < len(costs):
-                    costs[at] = min(costs[at], chance)
-                    chance -= costs[at]
+            stack, rounds = np.concatenate(rivals[1]), []
+            seed = judge.seed ^ SLIPS << 32 ^ at
+            for first in range(0, self._layouts(SLIP_LAYOUTS), LAYOUTS_A_ROUND):
+                self._rollouts.nodes = 0
+                rounds.append(self._rollouts.play_round(stack, beats, seed, first, LAYOUTS_A_ROUND))
+                judge.count(self._rollouts.nodes)
+                if judge.spent >= until:
+                    break
+            found[at] = rivals[0], _leads(np.hstack(rounds))
+        return found
+
+    def _prove_slips(self, measured: dict[int, tuple[Plan, Values]]) -> None:
+        found = {at: one for at, one in measured.items() if at not in self.better}
+        total = sum(leads.mean() for _, leads in found.values())
+        variance = sum(leads.var(ddof=1) / len(leads) for _, leads in found.values())
+        if total > STANDARD_ERRORS * np.sqrt(variance):
+            for at, (plan, leads) in found.items():
+                self.costs[at], self.slips[at] = float(leads.mean()), plan
+                self.cost_margins[at] = _margin(leads)
+
+    def _fit_chances(self, choices: set[int]) -> None:
+        """Luck and proved costs stay as they are. The other decisions take what does not fit."""
+        last = min(self.exact_from, len(self._moves))
+        changes = []
+        for at in range(last):
+            cost = self.costs[at] if at in choices else 0.0
+            if at in self.better or at not in choices:
+                variance = RIGID
+            elif at in self.slips:
+                variance = (self.cost_margins[at] / 1.96) ** 2 / 4
+            else:
+                variance = _variance(self.chances[at], ERROR_A_MOVE) + cost**2
+            changes.append(Estimate(self.luck[at] - cost, variance))
+        estimates = self._estimate_chances()
+        estimates[0] = Estimate(estimates[0].mean, FIRM)
+        if last == self.exact_from:
+            estimates[last] = Estimate(self.chances[last], 0.0)
+        self.chances[: last + 1] = smoothed(estimates, changes)
+        if not choices:
+            self.luck[:last] = np.diff(self.chances[: last + 1]).tolist()
+        self.costs[:last] = map(self._fall, range(last))
+
+    def _estimate_chances(self) -> dict[int, Estimate]:
+        """One for the start and for each card that came into view, with every position's margin."""
+        judge = self.judge
+        starts = [at for at in range(self.exact_from) if not at or self._shown[at - 1]]
+        # The first and the last are told in words, so they are always played on.
+        ends = starts[:1] + starts[1:][-1:] * (self.exact_from == len(self._seen))
+        estimates = {}
+        for done, at in enumerate(dict.fromkeys(ends + starts)):
+            chance = self.chances[at]
+            estimates[at] = Estimate(chance, _variance(chance, NETWORK_ERROR))
+            if at in ends or judge.spent < 1:
+                until = judge.mark(1 / min(len(starts) - done, 5 if at in ends else len(starts)))
+                state = judge.state(self._seen[at])
+                values = judge.play_on([state], CHANCES, self._layouts(CHANCE_LAYOUTS), until)[0]
+                lift = judge.network.lift * share_to_play(self._seen[at])
+                chance = float(lifted(values.mean(), lift))
+                estimates[at] = Estimate(chance, (_margin(values) / 1.96) ** 2)
+        margin = 0.0
+        for at in range(self.exact_from):
+            margin = 1.96 * estimates[at].variance ** 0.5 if at in estimates else margin
+            self.chance_margins[at] = margin
+            margin += self.cost_margins.get(at, 0)
+        return estimates
 
     def _after(self, at: int) -> Records:
         if self._shown[at] or at + 1 == len(self._moves):
@@ -183,6 +277,17 @@ class Assessment:
 
     def _layouts(self, usual: int) -> int:
         return int(usual * self._scale)
+
+
+def _leads(values: Values) -> Values:
+    """The first row's, over the best of the others."""
+    leads: Values = values[0] - values[1 + values[1:].mean(axis=1).argmax()]
+    return leads
+
+
+def _variance(chance: float, error: float) -> float:
+    """The error is less where a game is all but decided."""
+    return error**2 * (0.01 + 4 * chance * (1 - chance))
 
 
 def _margin(values: Values) -> float:

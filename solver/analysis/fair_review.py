@@ -1,12 +1,13 @@
 """Luck or skill: each decision of a game, judged by what the player could see.
 
 The model is GNU Backgammon's analysis, which scores the moves and the dice apart. Each position
-gets one chance. A move costs what it takes from that, and a card that comes into view changes it
-by luck. So the chance at the start, less the costs, plus the luck, is the chance at the end.
+gets one chance. A card that comes into view changes it by luck, and the rest of a move's change is
+its cost. So the chance at the start, less the costs, plus the luck, is the chance at the end.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from solver.analysis.allowance import Progress
 from solver.budget import Budget, clock
@@ -14,7 +15,7 @@ from solver.errors import IllegalMoveError, InputError
 from solver.formats.move_files import as_moves, follow
 from solver.game.cards import Card
 from solver.game.moves import Move
-from solver.game.partial import PartialPosition
+from solver.game.partial import PartialPosition, cards_up
 from solver.game.position import Position
 from solver.game.pysol import is_forced_fill
 from solver.game.referee import Game
@@ -27,15 +28,21 @@ from solver.player.observation import check_seen, filled_in, observe
 MISTAKE = 0.1
 LUCKY = 0.1
 MOST_LUCKY_TURNS = 5
+# Slips are told if there are so many, and together they cost as much as a mistake.
+FEWEST_SLIPS = 3
+# So many moves without a slip end a stretch.
+GAP = 20
+COSTLY = 0.05
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Decision:
     """A move that had an alternative. `move` is its place in the file, from 1.
 
-    `cost` is the chance after `best` less the chance after `played`; with none, they are the same
-    move. `then` has the card moves planned to follow `best`. `margin` is half of the cost's 95%
-    interval: 0 if it is exact, and None where no cost was measured.
+    `best` is another move only where the cost is proved, alone or in a sum of slips. Any other
+    cost is mostly the estimates' error, and may be below zero. `then` has the card moves planned to
+    follow `best`. `margin` is half of the cost's 95% interval: 0 if it is exact, and None where no
+    cost was measured.
     """
 
     move: int
@@ -66,6 +73,19 @@ class Moment:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Slips:
+    """Small costs in one stretch of the game, and their sum.
+
+    The player drew at some of these `moves`, though a card could go up or be built.
+    """
+
+    moves: tuple[int, ...]
+    cost: float
+    not_put_up: tuple[Card, ...]
+    not_built: tuple[Card, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class FairReview:
     """`course` has every move. `unjudged` are those in doubt when the budget ran out."""
 
@@ -80,6 +100,7 @@ class FairReview:
     unjudged: tuple[int, ...] = ()
     network: str | None = None
     goal: str | None = None
+    slips: tuple[Slips, ...] = ()
 
     @property
     def mistakes(self) -> tuple[Decision, ...]:
@@ -182,40 +203,73 @@ def _review(
             played=move,
             chance=found.chances[at + 1],
             cost=found.costs[at],
-            luck=round(found.chances[at + 1] - found.chances[at] + found.costs[at], 11) + 0.0,
-            mistake=round(found.costs[at], 9) >= MISTAKE,
+            luck=round(found.luck[at], 11) + 0.0,
+            mistake=at in found.better and round(found.costs[at], 9) >= MISTAKE,
             shown=shown[at],
             margin=found.chance_margins[at + 1],
         )
         for at, move in enumerate(moves)
     ]
-    decisions = []
-    for at in choices:
-        best, *then = found.better[at] if found.costs[at] else (moves[at],)
-        decision = Decision(
+    plans = found.slips | found.better
+    decisions: dict[int, Decision] = {}
+    for at, following in pairwise([*choices, len(moves)]):
+        best, *then = plans.get(at, (moves[at],))
+        decisions[at] = Decision(
             move=numbers[at],
             played=moves[at],
             best=best,
-            cost=found.costs[at],
+            # A move with no alternative has a cost only where a chance would pass 0 or 1.
+            cost=sum(found.costs[at if decisions else 0 : following]),
             mistake=course[at].mistake,
             exact=at >= found.exact_from,
             then=tuple(then),
             margin=0.0 if at >= found.exact_from else found.cost_margins.get(at),
         )
-        decisions.append(decision)
     return FairReview(
         start_chance=found.chances[0],
         start_margin=found.chance_margins[0],
         end_chance=found.chances[-1],
         luck=sum((moment.luck for moment in course), 0.0),
-        decisions=tuple(decisions),
+        decisions=tuple(decisions.values()),
         course=tuple(course),
         nodes=found.judge.nodes,
         seconds=clock() - found.judge.started,
         unjudged=tuple(sorted(numbers[at] for at in found.unjudged)),
         network=network.name,
         goal=network.goal,
+        slips=tuple(_slips(decisions, seen, rules)),
     )
+
+
+def _slips(
+    decisions: dict[int, Decision], seen: Sequence[PartialPosition], rules: Rules
+) -> Iterator[Slips]:
+    slips = {at: d for at, d in decisions.items() if d.best != d.played and not d.mistake}
+    if len(slips) < FEWEST_SLIPS or sum(slip.cost for slip in slips.values()) < MISTAKE:
+        return
+    stretches: list[list[int]] = []
+    for at in slips:
+        if not stretches or at - stretches[-1][-1] > GAP:
+            stretches.append([])
+        stretches[-1].append(at)
+    for stretch in stretches:
+        if (cost := sum(slips[at].cost for at in stretch)) >= COSTLY:
+            passed = [move for at in stretch for move in _passed_over(slips[at], seen[at], rules)]
+            cards = dict.fromkeys(move.card for move in passed if move.card is not None)
+            up = [card for card in cards if Move("foundation", card) in passed]
+            yield Slips(
+                moves=tuple(slips[at].move for at in stretch),
+                cost=cost,
+                not_put_up=tuple(up),
+                not_built=tuple(card for card in cards if card not in up),
+            )
+
+
+def _passed_over(slip: Decision, seen: PartialPosition, rules: Rules) -> list[Move]:
+    """Where the player drew: the moves that put a card up, or build one that is in no column."""
+    moves = _choices(seen, rules) if slip.played.card is None else []
+    built = {card for column in seen.columns for card in column}.union(cards_up(seen))
+    return [move for move in moves if move.column is None or move.card not in built]
 
 
 def _remembering(seen: Sequence[PartialPosition]) -> Iterator[PartialPosition]:
@@ -232,11 +286,13 @@ def _remembering(seen: Sequence[PartialPosition]) -> Iterator[PartialPosition]:
         yield one
 
 
-def _had_a_choice(seen: PartialPosition, rules: Rules, move: Move) -> bool:
-    game = Game(filled_in(seen), rules)
+def _choices(seen: PartialPosition, rules: Rules) -> list[Move]:
     unknown = seen.unseen + seen.stock_any_order
-    choices = [other for other in game.legal_moves() if other.card not in unknown]
-    return len(choices) > 1 and not is_forced_fill(game, move)
+    return [move for move in Game(filled_in(seen), rules).legal_moves() if move.card not in unknown]
+
+
+def _had_a_choice(seen: PartialPosition, rules: Rules, move: Move) -> bool:
+    return len(_choices(seen, rules)) > 1 and not is_forced_fill(Game(filled_in(seen), rules), move)
 
 
 def _shown(

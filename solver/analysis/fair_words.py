@@ -2,7 +2,7 @@
 
 import math
 
-from solver.analysis.fair_review import MISTAKE, Decision, FairReview, Moment
+from solver.analysis.fair_review import MISTAKE, Decision, FairReview, Moment, Slips
 from solver.game.moves import Move
 from solver.wording import counted, listed
 
@@ -10,18 +10,20 @@ MOST_MISTAKES = 5
 
 
 def review_lines(review: FairReview) -> list[str]:
-    """Plain sentences, unwrapped: the summary, then the worst mistakes, then the turns of luck."""
+    """Plain sentences, unwrapped: the summary, the worst mistakes, slips, and turns of luck."""
     mistakes = review.mistakes
     worst = sorted(mistakes, key=lambda decision: -decision.cost)[:MOST_MISTAKES]
     lines = summary_lines(review)
     lines += [mistake_text(decision) for decision in mistakes if decision in worst]
     if others := [decision.move for decision in mistakes if decision not in worst]:
         lines.append(f"Smaller mistakes: move{'s' * (len(others) > 1)} {listed(others, most=8)}.")
+    lines += map(slips_text, review.slips)
     return lines + [luck_text(moment) for moment in review.lucky_turns]
 
 
 def summary_lines(review: FairReview) -> list[str]:
-    cost = sum(decision.cost for decision in review.decisions)
+    """Decisions are charged only with what is proved. The rest of the costs is told apart."""
+    cost = sum(decision.cost for decision in review.decisions if decision.best != decision.played)
     luck = f"{'added' if review.luck >= 0 else 'took'} {_points(review.luck)}"
     end = _within(review.course[-1].margin if review.course else review.start_margin)
     lines = [
@@ -29,11 +31,18 @@ def summary_lines(review: FairReview) -> list[str]:
         f"and {percent(review.end_chance)}{end} at the end: decisions cost {_points(cost)}, "
         f"and luck {luck}."
     ]
+    start, gained, lost, last = (
+        round(100 * part) for part in (review.start_chance, review.luck, cost, review.end_chance)
+    )
+    # One point may be rounding.
+    if abs(rest := start + gained - lost - last) > 1:
+        way = "lost" if rest > 0 else "gained"
+        lines.append(f"The estimates cannot tell what {way} the other {abs(rest)} points.")
     if review.mistakes:
         count = counted(len(review.mistakes), "mistake")
         lines.append(f"{count} in {counted(len(review.decisions), 'decision')}.")
     else:
-        lines.append(f"No mistake: no move was found to cost {_points(MISTAKE)} or more.")
+        lines.append(f"No mistake: no single move was found to cost {_points(MISTAKE)} or more.")
     if review.unjudged:
         moves = f"move{'s' * (len(review.unjudged) > 1)} {listed(review.unjudged, most=8)}"
         lines.append(f"The budget ran out with {moves} still in doubt.")
@@ -48,6 +57,22 @@ def mistake_text(decision: Decision) -> str:
         best = "drawing" if decision.best.kind == "draw" else "a redeal"
     cost = f"{'' if decision.exact else 'about '}{_points(decision.cost)}{_within(decision.margin)}"
     return f"Move {decision.move}, {_name(decision.played)}, cost {cost}; {best} was better."
+
+
+def slips_text(slips: Slips) -> str:
+    first, last = slips.moves[0], slips.moves[-1]
+    if first == last:
+        return f"Move {first} was a slip that cost about {_points(slips.cost)}."
+    kinds = {"go up": slips.not_put_up, "be built": slips.not_built}
+    passed = [f"{counted(len(c), 'card')} that could {kind}" for kind, c in kinds.items() if c]
+    return (
+        f"Moves {first} to {last}: {len(slips.moves)} small slips cost about "
+        f"{_points(slips.cost)} in all."
+    ) + (f" They passed over {' and '.join(passed)}." if passed else "")
+
+
+def draws_text(first: int, last: int, cost: float) -> str:
+    return f"Moves {first} to {last}, a run of draws, cost about {_points(cost)} in small slips."
 
 
 def luck_text(moment: Moment) -> str:

@@ -1,4 +1,5 @@
 import functools
+import re
 from dataclasses import replace
 from random import Random
 
@@ -22,6 +23,7 @@ from tests.session.dealers import App
 
 WHIZZ, CLASSIC = PRESETS["whizz"], PRESETS["classic"]
 QUICK = 150_000
+IDLE = "draw x34 redeal draw x34 redeal draw x34"
 
 
 @functools.cache
@@ -35,7 +37,6 @@ def check_sums(review):
     chance = review.start_chance
     for moment in review.course:
         assert moment.chance == pytest.approx(chance - moment.cost + moment.luck, abs=1e-9)
-        assert 0 <= moment.cost <= chance + 1e-9
         assert 0 <= moment.chance <= 1
         assert moment.shown or moment.luck == pytest.approx(0, abs=1e-9)
         chance = moment.chance
@@ -43,10 +44,11 @@ def check_sums(review):
     assert review.start_chance - cost + review.luck == pytest.approx(review.end_chance, abs=1e-7)
     for decision in review.decisions:
         assert (decision.margin == 0) == decision.exact
-        assert decision.margin is not None or decision.cost == 0
+        assert decision.margin is not None or decision.best == decision.played
+        assert decision.best != decision.played or not decision.mistake
     if review.decisions and not review.decisions[0].exact:
         assert review.start_margin > 0
-    assert all((d.best == d.played) == (d.cost == 0) for d in review.decisions)
+    assert all((d.best == d.played) == (d.cost == 0) for d in review.decisions[1:] if d.exact)
 
 
 @pytest.mark.parametrize(("rules", "seed"), [(WHIZZ, 1), (WHIZZ, 3), (CLASSIC, 3), (AT_WILL, 3)])
@@ -98,6 +100,42 @@ def test_most_large_blunders_are_named_by_estimates_alone(monkeypatch):
     assert named > len(large) / 2
 
 
+def test_a_player_who_only_draws_is_told_of_slips_and_not_of_bad_luck():
+    review = review_no_peek(deal(1, WHIZZ), WHIZZ, IDLE, max_nodes=600_000)
+    check_sums(review)
+    (slips,) = review.slips
+    assert len(slips.moves) > 20
+    assert slips.cost > 0.3 > -review.luck
+    assert slips.cost == pytest.approx(
+        sum(review.course[n - 1].cost for n in slips.moves), abs=0.01
+    )
+    assert {"JH", "QD"} <= set(map(str, slips.not_put_up))
+    assert slips.not_built
+    assert not set(slips.not_built) & set(slips.not_put_up)
+    said = " ".join(review_lines(review))
+    assert f"Moves {slips.moves[0]} to {slips.moves[-1]}: {len(slips.moves)} small slips" in said
+    assert f"about {round(100 * slips.cost)} points" in said
+    assert f"passed over {len(slips.not_put_up)} cards that could go up" in said
+    assert from_dict(FairReview, to_dict(review)) == review
+
+
+def test_passes_that_lose_nothing_are_no_slips():
+    review = review_no_peek(deal(1, CLASSIC), CLASSIC, "draw x12 redeal " * 3, max_nodes=QUICK)
+    assert not review.slips
+    assert not review.mistakes
+
+
+def test_the_expert_is_not_charged_with_the_errors_of_the_estimates():
+    _, _, review = reviewed(WHIZZ, 3, "expert")
+    check_sums(review)
+    assert not review.slips
+    assert not review.mistakes
+    assert abs(rest := sum(decision.cost for decision in review.decisions)) > 0.02
+    first, second, *_ = review_lines(review)
+    assert "decisions cost 0 points" in first
+    assert abs(int(re.search(r"other (\d+) points", second)[1]) - 100 * abs(rest)) < 2
+
+
 def test_a_budget_that_leaves_moves_in_doubt_says_so():
     review = review_no_peek(deal(3, WHIZZ), WHIZZ, "draw x34", max_nodes=1)
     assert review.unjudged
@@ -106,7 +144,8 @@ def test_a_budget_that_leaves_moves_in_doubt_says_so():
 
 def test_putting_up_a_base_card_that_loses_the_game_is_no_mistake():
     review = review_no_peek(deal(1, WHIZZ), WHIZZ, "JH-F")
-    assert review.decisions[0].cost == 0
+    assert review.decisions[0].best == review.decisions[0].played
+    assert abs(review.decisions[0].cost) < 0.05
     assert "No mistake" in " ".join(review_lines(review))
 
 
@@ -172,7 +211,7 @@ def test_only_a_certainty_is_shown_as_one():
 
 
 @pytest.mark.slow
-def test_under_one_game_in_ten_played_by_our_hints_has_a_mistake():
+def test_under_one_game_in_ten_played_by_our_hints_is_blamed():
     blamed = []
     for seed in range(1, 51):
         rules = (CLASSIC, WHIZZ, AT_WILL, WHIZZ)[seed % 4]
@@ -182,6 +221,6 @@ def test_under_one_game_in_ten_played_by_our_hints_has_a_mistake():
         review = review_no_peek(deal(seed, rules), rules, session.table.moves())
         check_sums(review)
         assert review.end_chance in (0, 1)
-        print(seed, f"{review.seconds:.1f} s", *review_lines(review)[: 2 + len(review.mistakes)])
-        blamed += [seed] * bool(review.mistakes)
+        print(seed, f"{review.seconds:.1f} s", *review_lines(review))
+        blamed += [seed] * bool(review.mistakes or review.slips)
     assert len(blamed) < 5, blamed
