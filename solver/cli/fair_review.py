@@ -1,10 +1,18 @@
 """`canfield-solve review --no-peek`: luck or skill, from what the player could see."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
-from solver.analysis.fair_review import FairReview, review_no_peek, review_seen, seen_along
-from solver.analysis.fair_words import luck_text, mistake_text, review_lines, summary_lines
+from solver.analysis.fair_review import COSTLY, FairReview, review_no_peek, review_seen, seen_along
+from solver.analysis.fair_words import (
+    draws_text,
+    luck_text,
+    mistake_text,
+    review_lines,
+    slips_text,
+    summary_lines,
+)
 from solver.cli.display import heading, paragraph
 from solver.cli.no_peek import seen_layout
 from solver.cli.page_file import PageFile
@@ -55,7 +63,8 @@ def _before_the_worst(
 ) -> list[str]:
     if not found.mistakes:
         return []
-    worst, seen = max(zip(found.course, views, strict=False), key=lambda pair: pair[0].cost)
+    mistakes = [pair for pair in zip(found.course, views, strict=False) if pair[0].mistake]
+    worst, seen = max(mistakes, key=lambda pair: pair[0].cost)
     return [f"Before move {worst.move}:", *seen_layout(seen, so_far.rules)]
 
 
@@ -76,4 +85,19 @@ def _marks(found: FairReview) -> list[Mark]:
         marks.append(
             Mark("lucky" if turn.luck > 0 else "unlucky", turn.move, luck_text(turn), turn.played)
         )
-    return marks
+    return [*marks, *_slip_marks(found)]
+
+
+def _slip_marks(found: FairReview) -> Iterator[Mark]:
+    """Each stretch of slips, each costly run of draws that is only a part of one, and each slip."""
+    for slips in found.slips:
+        yield Mark("slips", slips.moves[0], slips_text(slips), last=slips.moves[-1])
+    told = {move for slips in found.slips for move in slips.moves}
+    each = {d.move: d for d in found.decisions if d.move in told and d.best != d.played}
+    for is_drawing, run in groupby(found.course, lambda moment: moment.played.card is None):
+        moves = tuple(moment.move for moment in run if is_drawing and moment.move in each)
+        cost = sum(each[move].cost for move in moves)
+        if moves[1:] and cost >= COSTLY and all(moves != slips.moves for slips in found.slips):
+            yield Mark("slips", moves[0], draws_text(moves[0], moves[-1], cost), last=moves[-1])
+    for slip in each.values():
+        yield Mark("slip", slip.move, "One of the small slips.", slip.played, slip.best)

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from html import escape
 from itertools import pairwise
 from string import Template, ascii_letters
@@ -37,15 +37,17 @@ def game_page(
     peek: bool = True,
     marks: Sequence[Mark] = (),
     chances: Sequence[float] | None = None,
+    automatic: Collection[int] = (),
 ) -> str:
     """The game as one HTML page that needs no network, in ASCII.
 
     Without `peek`, the page holds no card before a player would have seen it. For a game with
     unknown cards, `position` is what was seen before each move and at the end. The first of the
     `notes` is the headline. `chances` has one for the start and one after each move, fills too.
+    `automatic` has the numbers of the moves that the player's app makes by itself.
     """
     peek = peek and isinstance(position, Position)
-    steps = steps_of(position, rules, as_moves(moves), peek, marks, chances)
+    steps = steps_of(position, rules, as_moves(moves), peek, marks, chances, automatic)
     scenes = [scene(step.view, rules) for step in steps]
     notes = notes.split("\n\n") if isinstance(notes, str) else notes
     script = asset("page.js")
@@ -81,6 +83,7 @@ def _items(steps: list[Step], rules: Rules) -> Iterator[str]:
     )
     for step, text in zip(steps, ["Before the first move", *words], strict=True):
         signs = "".join(map(review.sign, step.marks))
+        text += " (automatic)" * step.automatic
         yield f"<li><small>{step.label}</small><span>{text}</span>{signs}"
 
 
@@ -96,9 +99,13 @@ def _frames(steps: list[Step], scenes: list[Scene], rules: Rules) -> list[dict[s
         if step.chance is not None:
             frames[at]["chance"] = percent(step.chance)
         for mark in step.marks:
-            _remark(frames[at], escape(mark.text), review.sign(mark))
-            if mark.is_a_choice:
+            if mark.kind == "slips":
+                _remark(frames[at - 1], escape(mark.text), review.sign(mark))
+            elif mark.is_a_choice:
                 _foretell(frames[at - 1], steps[at - 1].view, rules, step.moves[0], mark)
+            # Slips come so close together that each is told only beforehand.
+            if mark.kind not in ("slip", "slips"):
+                _remark(frames[at], escape(mark.text), review.sign(mark))
     _remark(frames[-1], f"<b>{ending(steps[-1].view)}</b>")
     return frames
 
@@ -106,7 +113,7 @@ def _frames(steps: list[Step], scenes: list[Scene], rules: Rules) -> list[dict[s
 def _foretell(frame: dict[str, Any], view: View, rules: Rules, move: Move, mark: Mark) -> None:
     """A bad choice is also told where it could still be avoided, with the better move."""
     # A mistake's own text names its move.
-    played = f"{move_words(view, rules, move)}. " if mark.kind == "fatal" else ""
+    played = f"{move_words(view, rules, move)}. " if mark.kind != "mistake" else ""
     words = f"<b>Next:</b> {played}{escape(mark.text)}"
     if mark.better:
         words += f" Instead: {move_words(view, rules, mark.better)}."

@@ -1,6 +1,6 @@
 """A game cut into the steps that a reader takes: one for each card move and each run of draws."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
@@ -22,25 +22,32 @@ class Mark:
     """A move that a review points out. `move` is its place in the moves given, from 1.
 
     A fill that was left out shares the place of the move before it; `played` tells them apart.
+    A "slip" is one small cost. "slips" stands for all of them from its move to the `last`.
     """
 
-    kind: Literal["fatal", "mistake", "lucky", "unlucky"]
+    kind: Literal["fatal", "mistake", "slip", "slips", "lucky", "unlucky"]
     move: int
     text: str
     played: Move | None = None
     better: Move | None = None
+    last: int | None = None
 
     @property
     def is_a_choice(self) -> bool:
-        return self.kind in ("fatal", "mistake")
+        return self.kind not in ("lucky", "unlucky")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Step:
-    """Some moves, and what is shown after them. A game's first step has no moves."""
+    """Some moves, and what is shown after them. A game's first step has no moves.
+
+    `last` is the number of its last move.
+    """
 
     label: str
+    last: int
     moves: Sequence[Move]
+    automatic: bool
     view: View
     chance: float | None
     marks: list[Mark]
@@ -53,6 +60,7 @@ def steps_of(
     peek: bool,
     marks: Sequence[Mark],
     chances: Sequence[float] | None,
+    automatic: Collection[int],
 ) -> list[Step]:
     numbers: Sequence[int] = range(1, len(moves) + 1)
     if isinstance(game, Position):
@@ -64,7 +72,8 @@ def steps_of(
     if chances is not None:
         _check_length("chances", chances, moves)
     marked = [(_index(mark, moves, numbers), mark) for mark in marks]
-    spans = [range(0), *_spans(moves, {index for index, _ in marked})]
+    unasked = {index for index, number in enumerate(numbers) if number in automatic}
+    spans = [range(0), *_spans(moves, unasked | {index for index, _ in marked})]
     if isinstance(game, Position):
         views = _views(Game(game, rules), moves, spans, peek)
     else:
@@ -72,7 +81,9 @@ def steps_of(
     return [
         Step(
             label=_label(numbers, span),
+            last=numbers[span[-1]] if span else 0,
             moves=moves[span.start : span.stop],
+            automatic=span.stop - 1 in unasked,
             view=view,
             chance=None if chances is None else chances[span.stop],
             marks=[mark for index, mark in marked if index in span],
@@ -94,7 +105,7 @@ def _index(mark: Mark, moves: Sequence[Move], numbers: Sequence[int]) -> int:
 
 
 def _spans(moves: Sequence[Move], marked: set[int]) -> Iterator[range]:
-    """The indices of each step's moves. A marked move is a step of its own.
+    """The indices of each step's moves. A marked or automatic move is a step of its own.
 
     So is a redeal, unless the stock goes round again before any card moves.
     """

@@ -6,6 +6,7 @@ from solver.game.deals import deal
 from solver.game.rules import PRESETS
 from solver.player.observation import observe
 from solver.session.session import Session
+from tests.pages.reading import frames, stops
 from tests.player.odds import BLUNDERS
 from tests.samples import run
 from tests.session.dealers import App
@@ -60,6 +61,20 @@ def test_either_review_is_written_as_a_page(blunder, flags, said, tmp_path):
     game, moves = (blunder, "10C-3") if flags else ("--deal too-early.txt", "3C-4 3C-1 AS-F")
     assert run(f"review - {flags} {game} --html", tmp_path / "page.html", stdin=moves).status == 0
     assert said in (tmp_path / "page.html").read_text()
+
+
+def test_a_costly_run_of_draws_is_marked_and_each_slip_in_it_is_a_step(tmp_path):
+    moves = "draw x34 redeal JH-F 2C-2 draw x34 redeal draw x34"
+    flags = "review - --seed 1 --no-peek --max-nodes 600k --json --html"
+    record = run(flags, tmp_path / "page.html", stdin=moves).json
+    page = (tmp_path / "page.html").read_text()
+    slips = [move for stretch in record["slips"] for move in stretch["moves"]]
+    opens, said = re.search(r'data-go="(\d+)" title="([^"]*a run of draws[^"]*)', page).groups()
+    assert said.startswith(f"Moves {slips[0]} to {max(move for move in slips if move < 36)},")
+    assert stops(page)[int(opens)] == slips[0] - 1
+    for move in slips:
+        assert move in stops(page)
+        assert "Instead:" in frames(page)[stops(page).index(move - 1)]["remarks"]
 
 
 def test_a_saved_game_is_reviewed_alike_whether_it_was_dealt_or_followed(tmp_path):

@@ -124,6 +124,23 @@ def test_a_reviews_curve_and_marks_lead_to_their_moves(opened):
     assert stops(page)[step(tab)] == 5
 
 
+def test_a_costly_run_of_draws_can_be_stepped_into(opened):
+    better = solver.parse_moves("JH-F")[0]
+    marks = [Mark("slips", 7, "Costly.", last=20)]
+    marks += [Mark("slip", move, "A slip.", better=better) for move in (7, 20)]
+    chances = [0.7 - move / 100 for move in range(35)]
+    page = game_page(solver.deal(1, WHIZZ), WHIZZ, "draw x34", marks=marks, chances=chances)
+    tab = opened(page)
+    assert tab.locator("#curve button").count() == tab.locator("#marks button").count() == 1
+    assert tab.locator("#curve rect").bounding_box()["width"] > 100
+    tab.click("#curve button")
+    assert "Costly." in tab.inner_text("#remarks")
+    for made, is_before_a_slip in [(6, True), (7, False), (19, True), (20, False)]:
+        assert (stops(page)[step(tab)], tab.inner_text("#chance")) == (made, f"{70 - made}%")
+        assert tab.locator("#board .better").count() == is_before_a_slip
+        tab.keyboard.press("ArrowRight")
+
+
 def test_a_fatal_move_shows_the_better_card(opened):
     start = solver.deal(42, CLASSIC)
     marks = [Mark("fatal", 2, "Fatal.", better=solver.parse_moves("QS-F")[0])]

@@ -97,6 +97,15 @@ def test_hundreds_of_draws_are_one_step_unless_one_is_marked():
     assert stops(marked) == [0, 299, 300, 781]
 
 
+def test_a_draw_that_an_app_makes_by_itself_is_told_apart():
+    page = game_page(solver.deal(42, CLASSIC), CLASSIC, [DRAW] * 8, automatic=[1])
+    assert [(numbers, "automatic" in words) for numbers, words in listed(page)] == [
+        ("1", True),
+        ("2\u20138", False),
+    ]
+    assert listed(page)[1][1].startswith("Draw 7 times")
+
+
 def test_a_fill_that_the_file_left_out_is_shown_and_can_be_marked():
     start, rules, moves = greedy_game(2, WHIZZ)
     course = positions(start, rules, moves)
