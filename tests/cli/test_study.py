@@ -28,7 +28,7 @@ def output(capsys, *arguments):
 
 def test_without_a_folder_a_study_prints_its_report_and_keeps_nothing(capsys, tmp_path):
     text = output(capsys, *SMALL, "--rules", "classic", "--redeals", "2,unlimited")
-    assert text.split("\n\n")[-1].startswith("Under classic, unlimited redeals make ")
+    assert text.split("\n\n")[-1].startswith("Under classic, with every card known, unlimited")
     assert not list(tmp_path.iterdir())
 
 

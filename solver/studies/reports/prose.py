@@ -8,6 +8,8 @@ from solver.studies.store import stale
 from solver.studies.store.manifest import Run
 from solver.wording import counted, listed
 
+_UNTIL_SOLVED = "Until then, each interval allows for their being wins."
+
 
 def points(share: float, deals: int, sign: str = "") -> str:
     """A share in hundredths, to the digits that so many deals can support."""
@@ -47,7 +49,7 @@ def warnings(summary: Summary) -> list[str]:
             )
         said.append(text)
     if counts := [f"{n:,} under {e.name}" for e in summary.settings if (n := e.tally.in_doubt)]:
-        said.append(stale.WARNING.format(listed(counts, most=5)))
+        said.append(f"{stale.WARNING.format(listed(counts, most=5))} {_UNTIL_SOLVED}")
     said += [
         f"{pair.a.name} and {pair.b.name} contradict each other on "
         f"{counted(pair.contradictions, 'deal')}: a win under one holds under the other, which "

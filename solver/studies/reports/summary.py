@@ -77,7 +77,7 @@ class SettingSummary:
 
     @cached_property
     def interval(self) -> Interval:
-        return wilson(self.tally.won, self.tally.deals, self.tally.unknown)
+        return wilson(self.tally.won, self.tally.deals, self.tally.unknown + self.tally.in_doubt)
 
     @cached_property
     def score(self) -> Mean | None:
@@ -115,21 +115,27 @@ class SettingSummary:
 
 @dataclass(frozen=True)
 class PairSummary:
-    """Two settings on the seeds that both have. Differences are b's less a's."""
+    """Two settings on the seeds that both have. Differences are b's less a's.
+
+    The interval and the test rest on `proved`, in which a stale loss is undecided.
+    """
 
     a: SettingSummary
     b: SettingSummary
     counts: Paired
+    proved: Paired
     score: Mean | None
 
     @staticmethod
     def of(a: SettingSummary, b: SettingSummary, tally: PairTally) -> "PairSummary":
         gaps = tally.scores and tally.scores.within(*possible_gaps(a.setting, b.setting))
-        return PairSummary(a, b, Paired(tally.verdicts), Mean.of(gaps, gap_interval))
+        return PairSummary(
+            a, b, Paired(tally.verdicts), Paired(tally.proved), Mean.of(gaps, gap_interval)
+        )
 
     def flipped(self) -> "PairSummary":
         score = self.score and Mean(-self.score.value, self.score.interval.negated())
-        return PairSummary(self.b, self.a, self.counts.swapped(), score)
+        return PairSummary(self.b, self.a, self.counts.swapped(), self.proved.swapped(), score)
 
     @property
     def difference(self) -> float | None:
@@ -160,11 +166,11 @@ class PairSummary:
         if self.difference is None:
             return Interval(-1.0, 1.0)
         if not self.nested:
-            return tango(self.counts)
+            return tango(self.proved)
         if self._implied[0]:
-            low, high = self.counts.share_gained()
+            low, high = self.proved.share_gained()
         else:
-            low, high = self.counts.swapped().share_gained().negated()
+            low, high = self.proved.swapped().share_gained().negated()
         # Where verdicts were not shared, the looser rules may have had fewer wins found.
         return Interval(min(low, self.difference), max(high, self.difference))
 
@@ -172,7 +178,7 @@ class PairSummary:
     def p_value(self) -> float | None:
         if self.nested or not self.counts.deals:
             return None
-        return max(mcnemar(self.counts), LEAST_P_VALUE)
+        return max(mcnemar(self.proved), LEAST_P_VALUE)
 
     def to_dict(self) -> dict[str, Any]:
         record = {

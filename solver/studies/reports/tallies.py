@@ -178,10 +178,13 @@ class RedealsNeeded:
 
 
 class PairTally:
-    """Two settings on the seeds that both have. `verdicts` is the table that `Paired` takes."""
+    """Two settings on the seeds that both have. `verdicts` is the table that `Paired` takes.
+
+    In `proved`, the same table, a stale loss is undecided.
+    """
 
     def __init__(self, scored: bool) -> None:
-        self.verdicts = np.zeros((3, 3), int)
+        self.verdicts, self.proved = np.zeros((2, 3, 3), int)
         self.scores = Spread(-TOP_SCORE, TOP_SCORE) if scored else None
 
     def add(self, a: np.ndarray, b: np.ndarray, both: np.ndarray) -> None:
@@ -189,6 +192,8 @@ class PairTally:
             return
         one, other = (np.where(rows["verdict"] == STUCK, LOST, rows["verdict"]) for rows in (a, b))
         self.verdicts += np.bincount((3 * one + other)[both], minlength=9).reshape(3, 3)
+        one[a["in_doubt"] == 1], other[b["in_doubt"] == 1] = UNKNOWN, UNKNOWN
+        self.proved += np.bincount((3 * one + other)[both], minlength=9).reshape(3, 3)
         if self.scores is not None:
             a, b = a[both], b[both]
             self.scores.add(
@@ -207,4 +212,5 @@ def _hardest(so_far: list[HardDeal], seeds: np.ndarray, rows: np.ndarray) -> lis
 
 def _score_bound(rows: np.ndarray) -> np.ndarray:
     """The most that each score may be: itself, unless it is a best score that was not proved."""
-    return np.where(rows["optimal"] == 0, TOP_SCORE - (rows["verdict"] == LOST), rows["score"])
+    most = np.where(rows["optimal"] == 0, TOP_SCORE - (rows["verdict"] == LOST), rows["score"])
+    return np.where(rows["in_doubt"] == 1, TOP_SCORE, most)

@@ -235,3 +235,24 @@ def test_verdicts_may_be_given_as_codes():
 def test_rows_that_cannot_be_reported_are_refused(spoil, complaint):
     with pytest.raises(InputError, match=complaint):
         study_report(spoil(load_study(FORMAT_1)))
+
+
+@pytest.mark.parametrize("other", [UNLIMITED, CLASSIC])
+def test_intervals_allow_for_a_stale_loss_being_a_win(other):
+    def report(doubted, **columns):
+        rows = {"seed": range(100), "verdict": ["won"] * 80 + [doubted] * 20, **columns}
+        sure = {"seed": range(100), "verdict": "won", "in_doubt": False}
+        return report_record(summarise_arrays({TWO: rows, other: sure}))
+
+    stale = report("lost", in_doubt=[False] * 80 + [True] * 20)
+    undecided = report("unknown", in_doubt=False)
+    assert holds(stale["settings"][0], lost=20, high=1)
+    for part in "settings", "pairs":
+        assert holds(stale[part][0], **{end: undecided[part][0][end] for end in ("low", "high")})
+    assert stale["pairs"][0]["p_value"] == undecided["pairs"][0]["p_value"]
+
+
+def test_a_stale_best_score_may_have_been_a_win():
+    rows = {"seed": range(50), "verdict": "lost", "score": 9, "optimal": True, "in_doubt": True}
+    (entry,) = report_record(summarise_arrays({BEST: rows}))["settings"]
+    assert holds(entry, mean_score=9, score_high=52)
