@@ -77,9 +77,9 @@ class Scorer:
             self._write(history.table.score, ended=status(history.table) != "playing")
 
     def note_leaving(self) -> None:
-        """A game that `finish` would win is won."""
+        """A game under way that `finish` would win is won."""
         table = self._history.table
-        if self._moves() and status(table) == "playing" and cannot_be_lost(table):
+        if status(table) == "playing" and cannot_be_lost(table):
             if finishing_helps(table):
                 self._write(table.score, ended=False, certain=True)
             else:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from solver.cli.terminal import PROGRAM
+from solver.cli.terminal import PROGRAM, compiling_notice
 from solver.errors import InputError
 from solver.session import saves
 from solver.session.history import History, PlayedLine
@@ -45,7 +45,7 @@ class Keeper:
             self._leave()
             if self.failure:
                 self.tell(f"The last game was left unsaved: {self.failure}")
-            self._count(Scorer.note_leaving)
+            self._count_leaving()
             self._game, self._path, self.failure = history, None, None
             self._scorer = Scorer(history) if self.counts else None
         steps, saved = history.steps, self._saved
@@ -77,7 +77,12 @@ class Keeper:
             self.tell(f"Saved to {name}. To go on: {PROGRAM} game --resume{flags}")
         if self.loss:
             self.tell(f"Error: a game was left unsaved: {self.loss}")
-        self._count(Scorer.note_leaving)
+        self._count_leaving()
+
+    def _count_leaving(self) -> None:
+        if self._scorer and self._game and self._game.has_begun:
+            with compiling_notice():
+                self._count(Scorer.note_leaving)
 
     def _count(self, note: Callable[[Scorer], None]) -> None:
         try:
