@@ -8,6 +8,7 @@ import click
 from solver.analysis.fair_review import FairReview
 from solver.analysis.fair_words import percent, review_lines
 from solver.analysis.reviews import Review
+from solver.analysis.shuffles import shuffles_matter
 from solver.cli.display import in_colour, in_words, move_lines, rules_in_words
 from solver.cli.interactive.framing import Keys
 from solver.game.moves import DRAW, Move
@@ -79,6 +80,22 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
             return [rules_in_words(table.rules)]
         case "new" | "load", _:
             return [welcome(history)]
+    return []
+
+
+def shuffle_caveat(history: History, answer: object) -> list[str]:
+    """A deal that was typed in may be a real game, whose shuffles will not be ours."""
+    is_exact = isinstance(answer, Review | Solution) or (
+        isinstance(answer, Prospect) and answer.uses_hidden_cards
+    )
+    judged = (history.start if isinstance(answer, Review) else history.table).truth
+    if (
+        is_exact
+        and history.seed is None
+        and judged
+        and shuffles_matter(judged, history.start.rules)
+    ):
+        return ["That is with our shuffles. With a real game's, it may be otherwise."]
     return []
 
 

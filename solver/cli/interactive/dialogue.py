@@ -62,6 +62,7 @@ def converse(session: Session, interview: Interview, keeper: Keeper) -> None:
             outcome = Outcome()
             continue
         said = commentary.answer(session, outcome)
+        said += commentary.shuffle_caveat(session.history, outcome.answer)
         prospects, suggestion = commentary.prospects(session, outcome)
         said, table = said + prospects, session.table
         is_another = outcome.command in ("new", "load") and not outcome.error

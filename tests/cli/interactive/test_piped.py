@@ -182,3 +182,16 @@ def test_a_game_that_cannot_start_says_why(line, cause):
     done = run(f"game {line}")
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert cause in done.err
+
+
+@pytest.mark.parametrize(
+    ("game", "line", "says_so"),
+    [
+        *(("--deal seed-42.txt", line, True) for line in ("win", "peek", "review peek")),
+        ("--deal seed-42.txt", "hint", False),
+        ("--deal seed-42.txt --redeal-order kept", "win", False),
+        ("--seed 42", "win", False),
+    ],
+)
+def test_an_answer_on_a_typed_deal_says_if_it_rests_on_our_shuffles(game, line, says_so):
+    assert ("our shuffles" in run(f"game {game} --no-save", stdin=line).prose) == says_so
