@@ -3,6 +3,7 @@
 import json
 import os
 import time
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ from solver.player.own import is_of_0_3
 
 FORMAT = 1
 METADATA_KEY = b"canfield-solve labels"
+CHECKSUM_KEY = b"canfield-solve checksum"
 SAVE_SECONDS = 10
 
 
@@ -111,21 +113,29 @@ class Labels:
 
     def _save(self) -> None:
         if self._path and len(self.games) > self._saved:
+            table = self.table()
+            table = table.replace_schema_metadata(
+                self._schema.metadata | {CHECKSUM_KEY: _checksum(table)}
+            )
             with written_whole(self._path) as file:
-                pq.write_table(self.table(), file, compression="zstd")
+                pq.write_table(table, file, compression="zstd", write_page_checksum=True)
             self._saved = len(self.games)
 
     def _load(self, path: Path, name: str) -> None:
         foreign = InputError(
             f"cannot write {name}: it is there already, and `label` did not make it."
         )
+        damaged = InputError(f"{name} is damaged. Move it away, or give these labels another file.")
         with path.open("rb") as file:
+            fault = foreign
             try:
-                stored = pq.ParquetFile(file)
-                recipe = dict(json.loads(stored.schema_arrow.metadata[METADATA_KEY]))
+                stored = pq.ParquetFile(file, page_checksum_verification=True)
+                metadata = stored.schema_arrow.metadata
+                recipe = dict(json.loads(metadata[METADATA_KEY]))
+                fault = damaged
                 table = stored.read()
             except (pa.ArrowException, OSError, KeyError, TypeError, ValueError):
-                raise foreign from None
+                raise fault from None
         if is_of_0_3(recipe.get("player_hash")):
             # The replay decides. Once games are added, the file has today's hash and seed.
             recipe |= {part: self._recipe.get(part) for part in ("player_hash", "player_seed")}
@@ -137,6 +147,8 @@ class Labels:
                 )
         if table.schema != self._schema:
             raise foreign
+        if CHECKSUM_KEY in metadata and metadata[CHECKSUM_KEY] != _checksum(table):
+            raise damaged
         start = 0
         for seed, rows in groupby(table["seed"].to_pylist()):
             number = check_seed(int(seed) if str(seed).isdigit() else seed, recipe["dealer"])
@@ -144,3 +156,13 @@ class Labels:
                 raise foreign
             self.games[number] = table.slice(start, length := len([*rows]))
             start += length
+
+
+def _checksum(table: pa.Table) -> bytes:
+    """Of every value as text. Parquet's own checksums leave out its headers and its footer."""
+    crc = 0
+    for column in table.columns:
+        texts = pc.binary_join(column, " ") if pa.types.is_list(column.type) else column
+        for chunk in texts.cast(pa.string()).cast(pa.binary()).fill_null(b"-").chunks:
+            crc = zlib.crc32(b"".join(text + b"\0" for text in chunk.to_pylist()), crc)
+    return b"%08x" % crc

@@ -263,6 +263,29 @@ def test_no_other_file_is_written_over(tmp_path, make):
     assert done.err.startswith("Error: cannot write x.parquet: it is there already")
 
 
+def test_labels_with_a_flipped_bit_are_refused_or_else_read_as_they_were():
+    options = {"out": (path := Path("x.parquet")), "max_nodes": 100, **QUICK}
+    good, rng, refused = label("1-2", "casino", **options), Random(1), 0
+    whole = path.read_bytes()
+    for place in rng.sample(range(len(whole)), 200):
+        flipped = bytearray(whole)
+        flipped[place] ^= 1 << rng.randrange(8)
+        path.write_bytes(flipped)
+        try:
+            assert label(1, "casino", **options).equals(good)
+        except InputError:
+            refused += 1
+        assert path.read_bytes() == flipped
+    assert refused > 100
+
+
+def test_labels_that_have_lost_rows_are_damaged_though_every_page_is_sound():
+    label(1, "casino", out="x.parquet", **QUICK)
+    pq.write_table(pq.read_table("x.parquet")[:-1], "x.parquet")
+    with pytest.raises(InputError, match=r"x\.parquet is damaged"):
+        label(2, "casino", out="x.parquet", **QUICK)
+
+
 def test_two_runs_cannot_share_a_file():
     with FileLock(".x.parquet.lock"), pytest.raises(InputError, match="in use by another run"):
         label(1, "casino", out="x.parquet", **QUICK)

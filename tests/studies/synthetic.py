@@ -54,6 +54,7 @@ def store_rows(folder, seeds, rows, max_nodes=1000, version="0.2.0"):
         for path in list_chunks(folder)[-1:]:
             later = ["engine", "confirmed", "engine_choice", "cross_check"]
             pq.write_table(pq.read_table(path).drop_columns(later), path)
+            path.rename(path.with_stem(path.stem.partition("-crc")[0]))
     return folder
 
 

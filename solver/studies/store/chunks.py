@@ -1,8 +1,10 @@
 """Chunks: the Parquet files that hold a study's rows. The manual describes the columns."""
 
 import functools
+import io
 import json
 import uuid
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -24,6 +26,7 @@ from solver.studies.store.rows import LABELS, LIMITS, LOST, NONE, ROW, is_final
 
 FOLDER_NAME = "rows"
 GROUP_ROWS = 2**16
+_CHECKSUM_MARK = "-crc"
 _TEXT_COLUMNS = ["setting", "verdict", "ran_out", "inferred_from", "solver_version"]
 _NEW_IN_FORMAT_2 = {
     **dict.fromkeys(["engine", "engine_choice"], pa.dictionary(pa.int32(), pa.string())),
@@ -67,18 +70,25 @@ def write_chunk(
         "engine_choice": to_labels(np.zeros(len(rows)), [run.engine]),
         "cross_check": pa.array(np.full(len(rows), run.cross_check)),
     }
+    pq.write_table(
+        pa.table(columns),
+        packed := io.BytesIO(),
+        row_group_size=GROUP_ROWS,
+        compression="zstd",
+        use_dictionary=[name for name in columns if name not in ("seed", "seconds")],
+        write_page_checksum=True,
+    )
+    data = packed.getvalue()
     # Names sort by time, and differ even between copies of one study.
-    name = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{uuid.uuid4().hex[:8]}.parquet"
+    name = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{uuid.uuid4().hex[:8]}{_checksum(data)}.parquet"
     (study / FOLDER_NAME).mkdir(exist_ok=True)
     with written_whole(study / FOLDER_NAME / name) as file:
-        pq.write_table(
-            pa.table(columns),
-            file,
-            row_group_size=GROUP_ROWS,
-            compression="zstd",
-            use_dictionary=[name for name in columns if name not in ("seed", "seconds")],
-            write_page_checksum=True,
-        )
+        file.write(data)
+
+
+def _checksum(data: bytes) -> str:
+    """Parquet's own checksums leave out its headers and its footer, so a name has one of all."""
+    return f"{_CHECKSUM_MARK}{zlib.crc32(data):08x}"
 
 
 def list_chunks(study: Path) -> list[Path]:
@@ -93,8 +103,10 @@ def list_chunks(study: Path) -> list[Path]:
 
 
 def list_groups(study: Path) -> Iterator[Group]:
-    """The study's row groups, oldest first. Only the footers are read."""
+    """The study's row groups, oldest first. No row is decoded."""
     for path in list_chunks(study):
+        if _CHECKSUM_MARK in path.name and _checksum(path.read_bytes()) not in path.name:
+            raise _damaged(path)
         with _opened(path) as chunk:
             place = chunk.schema_arrow.names.index("seed")
             for number in range(chunk.num_row_groups):
@@ -128,9 +140,11 @@ def _opened(path: Path) -> Iterator[pq.ParquetFile]:
                 file, read_dictionary=_TEXT_COLUMNS, page_checksum_verification=True
             )
         except (pa.ArrowException, OSError, ValueError, KeyError, TypeError, AttributeError):
-            raise InputError(
-                f"{path} is damaged. Move it away, and the study will solve its deals again."
-            ) from None
+            raise _damaged(path) from None
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(f"{path} is damaged. Move it away, and the study will solve its deals again.")
 
 
 def _stored(

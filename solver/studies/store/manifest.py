@@ -2,6 +2,7 @@
 
 import functools
 import json
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from importlib import metadata
@@ -105,6 +106,7 @@ class Manifest:
             "settings": settings,
             "runs": [run.to_dict() for run in self.runs],
         }
+        record["checksum"] = _checksum(record)
         with written_whole(folder / FILE_NAME) as file:
             file.write(json.dumps(record, indent=2).encode() + b"\n")
 
@@ -122,6 +124,8 @@ class Manifest:
             raise InputError(f"{folder} is not a study: another program wrote its {FILE_NAME}.")
         try:
             if (version := record["format_version"]) <= FORMAT_VERSION:
+                if "checksum" in record and record["checksum"] != _checksum(record):
+                    raise InputError("it does not match its checksum.")
                 return _parsed(record["settings"], record["runs"])
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             why = f"{error} is missing." if isinstance(error, KeyError) else str(error)
@@ -130,6 +134,12 @@ class Manifest:
             f"{folder} is a study in a newer format (version {version}; this release reads "
             f"{FORMAT_VERSION}). Upgrade canfield-solve to use it."
         )
+
+
+def _checksum(record: dict[str, Any]) -> str:
+    """Of what the file says, however an editor has laid it out."""
+    said = json.dumps([record["settings"], record["runs"]], sort_keys=True)
+    return f"{zlib.crc32(said.encode()):08x}"
 
 
 def _union(parts: Iterable[Seeds], dealer: str) -> Seeds:

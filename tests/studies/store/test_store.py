@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 import tracemalloc
+from contextlib import suppress
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -256,6 +257,20 @@ def test_a_damaged_chunk_is_named(tmp_path, damage):
     chunk.write_bytes(damage(chunk.read_bytes()))
     with pytest.raises(InputError, match=f"{chunk.name} is damaged"):
         read(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["rows/*.parquet", "study.json"])
+def test_a_study_with_a_flipped_bit_never_reads_as_another(tmp_path, name):
+    store_rows(tmp_path, "1-30", {TWO: verdicts("wl?" * 10)})
+    (file,) = tmp_path.glob(name)
+    whole, good = file.read_bytes(), (Manifest.read(tmp_path), read(tmp_path))
+    rng = random.Random(1)
+    for place in rng.sample(range(len(whole)), 500):
+        flipped = bytearray(whole)
+        flipped[place] ^= 1 << rng.randrange(8)
+        file.write_bytes(flipped)
+        with suppress(InputError):
+            assert (Manifest.read(tmp_path), read(tmp_path)) == good
 
 
 def test_rows_that_cannot_be_listed_give_the_systems_error(tmp_path):
