@@ -13,16 +13,16 @@ from solver.formats.tables import table_lines
 
 
 def steps_a_second(rules: str, steps: int) -> float:
-    """Random legal actions. The time includes choosing them, and every reset."""
+    """Random legal actions. The CPU time includes choosing them, and every reset."""
     env = gymnasium.make("solver.gym:Canfield-v0", rules=rules)
     rng = random.Random(1)
     _, info = env.reset(seed=1)
-    started = time.perf_counter()
+    started = time.process_time()
     for _ in range(steps):
         _, _, terminated, truncated, info = env.step(rng.choice(info["action_mask"].nonzero()[0]))
         if terminated or truncated:
             _, info = env.reset()
-    return steps / (time.perf_counter() - started)
+    return steps / (time.process_time() - started)
 
 
 @click.command()

@@ -14,7 +14,6 @@ The actions are:
 
 import operator
 from collections.abc import Iterable
-from itertools import chain
 from typing import SupportsIndex
 
 import numpy as np
@@ -58,7 +57,8 @@ class Encoding:
         loose = seen.unseen, seen.stock_any_order
         piles = seen.reserve, seen.stock, seen.waste, *seen.columns
         sizes = [*map(len, loose + piles)]
-        slots = bytes(map(_SLOTS[seen.base].__getitem__, chain(*loose, *piles)))
+        slot_of = _SLOTS[seen.base]
+        slots = bytes([slot_of[card] for pile in loose + piles for card in pile])
         # Place 0 is left for the cards that are up, and level 1 is the top of a pile.
         place = _by_slot(slots, map(operator.mul, _PLACES, sizes))
         level = _by_slot(slots[sum(sizes[:2]) :], map(_COUNTDOWNS.__getitem__, sizes[2:]))
@@ -67,7 +67,7 @@ class Encoding:
         limit = self.rules.redeals
         redeals_left = 1 if limit == "unlimited" else limit - seen.redeals_used
         cells = b"".join([*planes, bytes([*sizes[2:5], redeals_left])])
-        return np.frombuffer(cells, np.uint8).astype(np.float32) / self._scale
+        return np.frombuffer(cells, np.uint8) / self._scale
 
     def action(self, move: Move, base: int) -> int:
         """The number of a move, in a deal with that base rank."""

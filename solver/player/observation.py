@@ -15,17 +15,17 @@ def observe(position: Position | Game, rules: Rules) -> PartialPosition:
     Memory needs no history: every waste card was seen when it was turned, and so was every
     stock card once there has been a redeal.
     """
-    reserve, stock = position.reserve, position.stock
+    reserve, stock = tuple(position.reserve), tuple(position.stock)
     been_through = position.redeals_used > 0
     order_known = been_through and rules.redeal_order == "kept"
-    hidden_reserve = [] if rules.open_reserve else list(reserve[:-1])
-    hidden_stock = [] if order_known else list(stock[:-1] if rules.open_stock else stock)
+    hidden_reserve = () if rules.open_reserve else reserve[:-1]
+    hidden_stock = () if order_known else stock[:-1] if rules.open_stock else stock
     return PartialPosition(
         base=position.base,
         foundations=tuple(position.foundations),
         columns=tuple(map(tuple, position.columns)),
-        reserve=_masked(tuple(reserve), len(hidden_reserve)),
-        stock=_masked(tuple(stock), len(hidden_stock)),
+        reserve=_masked(reserve, len(hidden_reserve)),
+        stock=_masked(stock, len(hidden_stock)),
         waste=tuple(position.waste),
         redeals_used=position.redeals_used,
         stock_any_order=tuple(sorted(hidden_stock)) if been_through else (),

@@ -13,11 +13,12 @@ import benchmark_gym
 from solver import InputError, Rules, deal, legal_moves, parse_partial_position, parse_position
 from solver.game.cards import DECK
 from solver.game.moves import DRAW, REDEAL, Move
-from solver.game.referee import Game
+from solver.game.referee import Game, replay
 from solver.game.rules import PRESETS
-from solver.gym import Encoding
+from solver.gym import CanfieldEnv, Encoding
 from solver.player.observation import observe
 from tests.player.guessing import guessed
+from tests.positions import random_position, random_rules
 
 RULES = {
     **PRESETS,
@@ -41,7 +42,7 @@ def random_game(env, rules, seed, steps=150):
         move = rng.choice(game.legal_moves())
         game.play(move)
         observation, _, terminated, _, info = env.step(Encoding(rules).action(move, game.base))
-        assert terminated == (not game.legal_moves())
+        assert terminated or game.legal_moves()
         if terminated:
             return
 
@@ -64,6 +65,7 @@ def test_an_episode_is_the_referees_game_of_that_seed(rules):
     env = make(rules=rules, render_mode="ansi")
     for game, observation, info in random_game(env, rules, 42):
         moves = [Encoding(rules).move(n, game.base) for n in np.flatnonzero(info["action_mask"])]
+        assert env.unwrapped.moves == game.legal_moves()
         assert sorted(map(str, moves)) == sorted(map(str, game.legal_moves()))
         assert env.get_wrapper_attr("action_masks")().tolist() == info["action_mask"].tolist()
         assert parse_partial_position(env.render(), rules) == observe(game, rules)
@@ -120,6 +122,70 @@ def test_a_win_ends_the_episode_and_is_paid_once(goal, rewards):
     assert (reward, terminated, info["is_success"]) == (0, True, True)
 
 
+def can_gain(position, rules):
+    """By trying every move, with all cards known: one more up, or one less left to play."""
+
+    def waiting(position):
+        return len(position.reserve + position.stock + position.waste)
+
+    reached, known = [position], {position}
+    for one in reached:
+        for move in legal_moves(one, rules):
+            after = replay(one, rules, [move])
+            if after.score > position.score or waiting(after) < waiting(position):
+                return True
+            # Forty shuffles of a few cards bring each of them up.
+            after = replace(after, redeals_used=after.redeals_used % 40)
+            if after not in known:
+                known.add(after)
+                reached.append(after)
+    return False
+
+
+def test_an_episode_ends_just_when_nothing_can_be_gained():
+    rng, ends = Random(1), 0
+    for _ in range(150):
+        rules = random_rules(rng, from_foundations=rng.random() < 0.2)
+        rules = rules.with_options(columns=min(rules.columns, 3))
+        env = CanfieldEnv(rules)
+        env.reset(options={"position": (position := random_position(rng, rules, 24))})
+        terminated = not env.moves
+        for _ in range(200):
+            if terminated:
+                break
+            move = rng.choice(env.moves)
+            position = replay(position, rules, [move])
+            terminated = env.step(env.encoding.action(move, position.base))[2]
+            assert env.moves == legal_moves(position, rules)
+            if terminated:
+                assert not can_gain(position, rules)
+                ends += bool(env.moves)
+            elif rules.redeal_order == "kept" and position.redeals_used:
+                assert can_gain(position, rules)
+    assert ends > 20
+
+
+def test_random_classic_episodes_end_long_before_they_are_cut_short():
+    env, rng = make(rules="classic", goal="score"), Random(1)
+    for seed in range(1, 13):
+        (_, info), steps, terminated = env.reset(seed=seed), 0, False
+        while not terminated and steps < 1000:
+            _, _, terminated, _, info = env.step(rng.choice(info["action_mask"].nonzero()[0]))
+            steps += 1
+        assert terminated
+
+
+def test_reset_takes_any_seed_that_gymnasium_does():
+    env = make()
+    deals = [env.reset(seed=seed)[0].tobytes() for seed in (2**32, 2**32, 2**100, 0, np.int64(0))]
+    assert deals[0] == deals[1] != deals[2] != deals[3] == deals[4] != deals[0]
+
+
+def test_rules_may_be_a_path(tmp_path):
+    (path := tmp_path / "mine").write_text('preset = "classic"\nredeals = 1')
+    assert make(rules=path).unwrapped.rules == Rules.preset("classic", redeals=1)
+
+
 def test_a_card_that_comes_back_costs_what_it_earned():
     rules = PRESETS["aisleriot"]
     env = make(rules="aisleriot", goal="score")
@@ -168,7 +234,8 @@ def test_only_the_human_mode_prints(capsys):
         (lambda: make(rules="wizz"), "Did you mean whizz"),
         (lambda: make(rules=3), "expected Rules"),
         (lambda: make(goal="money"), "win or score"),
-        (lambda: make().reset(seed=2**32), "a seed must be"),
+        (lambda: make().reset(seed=-1), "a seed must be"),
+        (lambda: make().reset(seed=1.5), "a seed must be"),
         (lambda: make().reset(options={"deal": 1}), "unknown option 'deal'"),
         (lambda: make().reset(options={"position": 1}), "expected a Position"),
         (lambda: Encoding(Rules.preset()).move(262, 0), "from 0 to 261, not 262"),
