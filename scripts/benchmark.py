@@ -25,7 +25,7 @@ from tqdm import tqdm
 from solver.budget import Budget
 from solver.cli.options import COUNT
 from solver.engine.meter import Meter
-from solver.engine.switches import ALL_SHORTCUTS, SHORTCUTS
+from solver.engine.switches import ALL_SHORTCUTS, SWITCHES
 from solver.engine.tuning import Tuning
 from solver.errors import InputError
 from solver.formats.rule_text import rules_from
@@ -149,7 +149,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--max-nodes", type=COUNT, default="10M", show_default=True)
 @click.option("--best-score", is_flag=True)
 @click.option("--engine", type=click.Choice(ENGINE_CHOICES), default="auto")
-@click.option("--without", type=click.Choice([*SHORTCUTS, "each"]), multiple=True,
+@click.option("--without", type=click.Choice([*SWITCHES, "each"]), multiple=True,
               help="Run again with this shortcut off.")  # fmt: skip
 @click.option("--solvitaire", type=FILE, help="Run this Solvitaire binary on the same deals.")
 @click.option("--solvitaire-timeout", default=60.0, show_default=True, help="Seconds a deal.")
@@ -180,8 +180,8 @@ def main(
         solve = partial(solve_seed, rules, Budget.of(max_nodes, None, None), best_score, engine)
         label = f"{rules.name}{' best score' * best_score} at {max_nodes:,} nodes, {engine}"
         solvers: dict[str, Callable[[int], Row]] = {label: partial(solve, ALL_SHORTCUTS)}
-        for shortcut in SHORTCUTS if "each" in without else without:
-            switches = ALL_SHORTCUTS & ~SHORTCUTS[shortcut]
+        for shortcut in SWITCHES if "each" in without else without:
+            switches = ALL_SHORTCUTS & ~SWITCHES[shortcut]
             solvers[f"{label} without {shortcut}"] = partial(solve, switches)
         if solvitaire:
             game = SOLVITAIRE_GAMES[rules]

@@ -11,7 +11,7 @@ from random import Random
 
 import click
 
-from solver.game.rules import CHOICES, PRESETS, Rules
+from solver.game.rules import OPTIONS, PRESETS, Rules
 from solver.player.networks import FOLDER, SHIPPED, Goal, Network, read_network, write_network
 from solver.training.api import learn_network, threads
 from solver.training.learner import fresh_weights
@@ -39,7 +39,10 @@ VARIATIONS: dict[str, tuple[object, ...]] = {
     "draw": (1, 2, 3),
     "redeals": (0, 1, 2, 3, "unlimited"),
     "last_on_base": (False, True),
-    **{option: CHOICES[option] for option in ("redeal_order", "build", "runs", "spaces")},
+    **{
+        option: tuple(OPTIONS[option].values)
+        for option in ("redeal_order", "build", "runs", "spaces")
+    },
 }
 
 

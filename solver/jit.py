@@ -1,8 +1,7 @@
 """All that leans on numba's insides: how kernels are compiled and cached, and their instructions.
 
-A kernel may use only this file, the rule codes, and its own part of the program, such as all of
-`solver.engine`. The cache is keyed on their sources, because numba itself would miss a change to
-a callee in another file.
+A kernel's cache is keyed on the sources of all that its file imports from its package, because
+numba itself would miss a change to a callee or a constant in another file.
 """
 
 import functools
@@ -10,6 +9,7 @@ import gc
 import hashlib
 import os
 import pickle
+import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -27,12 +27,12 @@ from numba.extending import intrinsic, register_jitable
 from solver.budget import clock_stopped
 from solver.errors import CompileError
 from solver.formats.whole_files import written_whole
-from solver.game import codes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they run without reference counting.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_IMPORT = r"(?m)^from (\S+) import (\([^)]*|.*)"
 _INT32 = ir.IntType(32)
 
 
@@ -126,12 +126,10 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
 
     def _paths(self, signature: Any, codegen: Any) -> list[Path]:
         module, name = self.function.__module__, self.function.__name__
-        subfolders = max(module.count(".") - 2, 0)
-        package = Path(self.function.__code__.co_filename).parents[subfolders]
-        # The machine code is for one CPU, and for the options of numba that the user has set.
-        build = repr((signature, codegen.magic_tuple(), numba.config.BOUNDSCHECK))
-        file = f"{module}.{name}-{_digest(build.encode())}.bin"
-        return [root / _cache_name(package) / file for root in _cache_roots()]
+        versions = (numba.__version__, np.__version__, sys.version, numba.config.BOUNDSCHECK)
+        build = repr((signature, codegen.magic_tuple(), versions))  # the second names the CPU
+        file = f"{module}.{name}-{_digest(build.encode() + _sources(module))}.bin"
+        return [root / file for root in _cache_roots()]
 
 
 @contextmanager
@@ -165,10 +163,16 @@ def can_cache() -> bool:
 
 
 @functools.cache
-def _cache_name(package: Path) -> str:
-    sources = [Path(__file__), Path(codes.__file__), *sorted(package.rglob("*.py"))]
-    versions = f"{numba.__version__} {np.__version__} {sys.version}".encode()
-    return f"{package.name}-{_digest(versions + b''.join(map(Path.read_bytes, sources)))}"
+def _sources(module: str) -> bytes:
+    """Of this file, the module, and all of its package that it imports as it loads."""
+    sources, waiting = {}, [__name__, module]
+    while waiting:
+        if (name := waiting.pop()) in sys.modules and name not in sources:
+            sources[name] = Path(sys.modules[name].__file__ or "").read_bytes()
+            for owner, names in re.findall(_IMPORT, sources[name].decode()):
+                if owner.split(".")[0] == module.split(".")[0]:
+                    waiting += [owner, *(f"{owner}.{n}" for n in re.findall(r"\w+", names))]
+    return b"".join(sources.values())
 
 
 def _digest(data: bytes) -> str:

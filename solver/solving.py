@@ -9,7 +9,7 @@ from solver.budget import Budget
 from solver.engine.meter import Meter
 from solver.engine.outcomes import Lost, Reached, Unknown
 from solver.engine.portfolio import Portfolio
-from solver.engine.sat.encoding.events import Goal
+from solver.engine.sat.encoding.events import SAT_SCOPE, Goal
 from solver.engine.sat.question import Question, load_kernels
 from solver.engine.switches import BEST_FIRST, RESTARTS
 from solver.engine.tuning import DEFAULT_TUNING, Tuning
@@ -88,6 +88,8 @@ def can_reach(
     memory: float | None = None,
 ) -> bool | None:
     """Can these cards be up, and so many have left the reserve, at once? None if undecided."""
+    if not SAT_SCOPE.holds_for(rules):
+        return None
     meter = Meter(Budget.of(max_nodes, timeout, memory))
     goal = Goal(up=tuple(up), leave_reserve=leave_reserve)
     # A line that brings no card back will do, and only such a line can be read from a model.

@@ -10,7 +10,6 @@ from solver.analysis.shuffles import ShuffleOdds, shuffle_odds, shuffles_matter
 from solver.budget import DEFAULT_TIMEOUT, Budget, Limit
 from solver.errors import InputError
 from solver.game.cards import DECK, Card
-from solver.game.loosening import LOOSER
 from solver.game.position import Position
 from solver.game.referee import replay
 from solver.game.rules import DEFAULT_RULES, MAX_REDEALS, Rules
@@ -22,7 +21,6 @@ SHUFFLES = 30
 # Of the time that is left, what one of the many searches may take.
 _SHARE = 0.2
 _MOST_MORE_REDEALS = 8
-# From the strictest value to the loosest. A stricter rule wins nothing, so none is tried.
 
 
 class RuleChange(NamedTuple):
@@ -204,9 +202,10 @@ def _other_changes(position: Position, rules: Rules) -> Iterator[RuleChange]:
     yield from (RuleChange("draw", draw) for draw in (1, 2, 3) if draw < rules.draw)
     if position.redeals_used != rules.redeals:
         yield RuleChange("redeal_order", "shuffled" if rules.redeal_order == "kept" else "kept")
-    for option, values in LOOSER.items():
-        looser = values[values.index(getattr(rules, option)) + 1 :]
-        yield from (RuleChange(option, value) for value in looser)
+    # A stricter rule wins nothing, so none is tried.
+    for name, row in rules.options().items():
+        if (value := getattr(rules, name)) in row.looser:
+            yield from (RuleChange(name, v) for v in row.looser[row.looser.index(value) + 1 :])
     for build in {"alternate": ("suit", "any"), "suit": ("alternate", "any")}.get(rules.build, ()):
         # The runs already built may not be legal another way.
         with suppress(InputError):

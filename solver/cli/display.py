@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 import click
 
 from solver.formats.game_record import GameSoFar
-from solver.game.cards import RANK_NAMES, RANK_PLURALS, Card
+from solver.game.cards import RANK_NAMES, Card
 from solver.game.moves import DRAW, Move
 from solver.game.position import Position
 from solver.game.referee import Game
@@ -17,17 +17,6 @@ from solver.pages.words import redeal_or_card_move
 from solver.result import Verdict
 from solver.wording import counted
 
-_BUILD = {"alternate": "in alternate colours", "suit": "in suit", "any": "in any suit"}
-_RUNS = {
-    "any": "Any part of a column may move.",
-    "whole": "Only a whole column may move.",
-    "whole-or-top": "A whole column or its top card may move.",
-}
-_SPACES = {
-    "waste": "The reserve fills spaces; after that, only the waste may.",
-    "any": "The reserve fills spaces; after that, anything that can move may.",
-    "free": "Anything that can move may fill a space.",
-}
 _COLOURS = {"won": "green", "lost": "red", "unknown": "yellow"}
 
 
@@ -41,24 +30,19 @@ def heading(so_far: GameSoFar) -> list[str]:
 
 
 def rules_in_words(rules: Rules) -> str:
-    if rules.redeals == 0:
-        redeals = "no redeal"
-    else:
-        limit = "unlimited redeals"
-        if rules.redeals != "unlimited":
-            limit = counted(rules.redeals, "redeal")
-        redeals = f"{limit}, {'shuffled' if rules.redeal_order == 'shuffled' else 'order kept'}"
-    spaces = _SPACES[rules.spaces]
-    if rules.open_stock:
-        spaces = spaces.replace("the waste", "the waste or stock")
-    returns = " Cards may come back from the foundations." if rules.from_foundations else ""
-    base = "" if rules.base == "dealt" else f" All four {RANK_PLURALS[rules.base]} start up."
-    return (
+    words = {name: row.words.get(getattr(rules, name)) for name, row in rules.options().items()}
+    redeals, order = "no redeal", words.pop("redeal_order")
+    if rules.redeals == "unlimited":
+        redeals = f"unlimited redeals, {order}"
+    elif rules.redeals:
+        redeals = f"{counted(rules.redeals, 'redeal')}, {order}"
+    opening = (
         f"Draw {rules.draw}{', open stock' if rules.open_stock else ''}; {redeals}. "
-        f"Columns build down {_BUILD[rules.build]}, and the last rank "
-        f"{'may' if rules.last_on_base else 'may not'} lie on the base rank. "
-        f"{_RUNS[rules.runs]} {spaces}{returns}{base}"
+        f"Columns build down {words.pop('build')}, and the last rank "
+        f"{words.pop('last_on_base')} lie on the base rank."
     )
+    text = " ".join([opening, *filter(None, words.values())])
+    return text.replace("the waste", "the waste or stock") if rules.open_stock else text
 
 
 def layout(position: Position, rules: Rules) -> list[str]:

@@ -14,28 +14,14 @@ from solver.errors import InputError
 from solver.formats.quantities import parse_count, parse_seconds, parse_size
 from solver.formats.rule_text import named_rules, parse_option
 from solver.game.deals import DEALERS, DEFAULT_DEALER, default_rules
-from solver.game.rules import CHOICES, MAX_REDEALS, YES_NO_OPTIONS, Rules
+from solver.game.options import YES_NO, spelt
+from solver.game.rules import MAX_REDEALS, OPTIONS, Rules
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
 
-_RULE_HELP = {
-    "rules": "A preset (default: whizz; see `canfield-solve rules`) or a .toml file.",
-    "draw": "Cards turned by one draw, 1 to 34.",
-    "redeals": "0 to 100, or unlimited.",
-    "redeal_order": "Whether a redeal shuffles the waste.",
-    "build": "A card's colour or suit against the one it lies on.",
-    "runs": "What may move between columns.",
-    "spaces": "What may fill an empty column.",
-    "last_on_base": "May the last rank lie on the base rank?",
-    "open_stock": "The stock lies face up and its top card plays.",
-    "open_reserve": "A player sees the whole reserve.",
-    "from_foundations": "May a foundation's top card go back to a column?",
-    "base": "All four cards of this rank start up; or dealt, for the first card.",
-    "columns": "How many columns, 1 to 8.",
-    "reserve_size": "Cards dealt to the reserve, 0 to 26.",
-}
-_METAVARS = {"rules": "PRESET", "base": "RANK"}
+_PRESET_HELP = "A preset (default: whizz; see `canfield-solve rules`) or a .toml file."
+_RULE_FLAGS = ("rules", *OPTIONS)
 _RANGE = re.compile(r"\s*([0-9]{1,9})\s*[-\u2013]\s*([0-9]{1,9})\s*")
 
 
@@ -107,10 +93,10 @@ def rule_options(callback: Callback) -> Callback:
 
     @functools.wraps(callback)
     def with_rules(**given: Any) -> Any:
-        texts = {name: given.pop(name) for name in _RULE_HELP}
+        texts = {name: given.pop(name) for name in _RULE_FLAGS}
         return callback(rule_choice=_rule_choice(texts), **given)
 
-    return stacked(map(_rule_option, _RULE_HELP), with_rules)
+    return stacked(map(_rule_option, _RULE_FLAGS), with_rules)
 
 
 def rule_list_options(callback: Callback) -> Callback:
@@ -124,7 +110,7 @@ def rule_list_options(callback: Callback) -> Callback:
         from solver.studies.store.manifest import MAX_SETTINGS
 
         # click fills in its parameters in the order they were typed.
-        typed = {name: given.pop(name) for name in list(given) if name in _RULE_HELP}
+        typed = {name: given.pop(name) for name in list(given) if name in _RULE_FLAGS}
         lists = {name: _values(name, ",".join(texts)) for name, texts in typed.items() if texts}
         default = default_rules(given.get("dealer", DEFAULT_DEALER))
         settings: dict[Rules, None] = {}
@@ -136,18 +122,17 @@ def rule_list_options(callback: Callback) -> Callback:
                 raise InputError(f"a study holds at most {MAX_SETTINGS} settings, not {asked:,}.")
         return callback(settings=list(settings), **given)
 
-    return stacked([_rule_option(name, many=True) for name in _RULE_HELP], with_settings)
+    return stacked([_rule_option(name, many=True) for name in _RULE_FLAGS], with_settings)
 
 
 def _rule_option(name: str, many: bool = False) -> Decorator:
-    values = ("yes", "no") if name in YES_NO_OPTIONS else CHOICES.get(name)
-    metavar = _METAVARS.get(name, f"[{'|'.join(values)}]" if values else "N")
-    return click.option(
-        f"--{name.replace('_', '-')}",
-        metavar=f"{metavar},..." if many else metavar,
-        multiple=many,
-        help=_RULE_HELP[name],
-    )
+    metavar, help_text = "PRESET", _PRESET_HELP
+    if row := OPTIONS.get(name):
+        values = ("yes", "no") if row.values == YES_NO else row.values
+        metavar = row.metavar or ("N" if row.is_number else f"[{'|'.join(values)}]")
+        help_text = row.help
+    metavar += ",..." if many else ""
+    return click.option(f"--{spelt(name)}", metavar=metavar, multiple=many, help=help_text)
 
 
 def _values(name: str, listed: str) -> list[Any]:
@@ -175,7 +160,8 @@ def _rule_choice(texts: dict[str, str | None]) -> RuleChoice:
     for name, text in texts.items():
         if text is not None:
             if "," in text or _RANGE.fullmatch(text):
-                flag = name.replace("_", "-")
-                raise InputError(f"--{flag} takes one value here; only `study` takes a list.")
+                raise InputError(
+                    f"--{spelt(name)} takes one value here; only `study` takes a list."
+                )
             changes[name] = parse_option(name, text)
     return RuleChoice(None if preset is None else named_rules(preset), changes)

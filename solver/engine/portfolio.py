@@ -4,6 +4,7 @@ The search answers an easy deal sooner than a formula can be built, and its hard
 harder than others for the SAT engine. Turns are counted in nodes, so every machine takes the same.
 """
 
+import functools
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from solver.engine.lines.mover import NoPlaceError
 from solver.engine.meter import Meter
 from solver.engine.outcomes import Lead, Lost, Outcome, Paused, Reached, Unknown
 from solver.engine.quest import Quest
+from solver.engine.sat.encoding.events import SAT_SCOPE
 from solver.engine.sat.question import LEAST_BYTES, MOST_BYTES
 from solver.engine.sat.sat_engine import SatEngine
 from solver.engine.search.exact import ExactSearch
@@ -28,6 +30,7 @@ from solver.result import EngineChoice
 Method = Callable[[int], Outcome]
 Answer = Reached | Lost | Unknown
 _FOLLOW_DIVISOR = 8
+_sat_can_play = functools.lru_cache(maxsize=1024)(SAT_SCOPE.holds_for)
 
 
 class Portfolio:
@@ -67,7 +70,7 @@ class Portfolio:
 
     def _in_turns(self, quest: Quest) -> Answer:
         sat_memory = min(MOST_BYTES, 2 * self.meter.memory // 3)
-        if self.engine == "search" or sat_memory < LEAST_BYTES:
+        if self.engine == "search" or sat_memory < LEAST_BYTES or not _sat_can_play(quest.rules):
             sat_memory = 0
         packed = pack(self.position, quest.rules, self.tuning.switches)
         search = ExactSearch(quest, packed, self.meter.memory - sat_memory)

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.game.codes import ANY_SUIT, SUIT
+from solver.game.rules import ANY_SUIT, SUIT
 from solver.jit import inline, kernel, popcount
 
 Record = Any

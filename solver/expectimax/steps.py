@@ -30,7 +30,7 @@ from solver.expectimax.state import (
     take_move,
     waste_top,
 )
-from solver.game.codes import ANY_RUN, FREE_SPACES, WASTE_SPACES, WHOLE_OR_TOP
+from solver.game.rules import ANY_RUN, FREE_SPACES, WASTE_SPACES, WHOLE_OR_TOP
 from solver.jit import inline, kernel, popcount, trailing_zeros
 
 Steps = NDArray[np.int64]

@@ -10,16 +10,8 @@ from solver.errors import InputError
 from solver.formats.notation import parse_rank, plain
 from solver.formats.sources import Source, errors_in, parse_json, read_source
 from solver.game.cards import RANK_NAMES
-from solver.game.rules import (
-    ALIASES,
-    CHOICES,
-    DEFAULT_RULES,
-    LAYOUT,
-    OPTIONS,
-    PRESETS,
-    YES_NO_OPTIONS,
-    Rules,
-)
+from solver.game.options import YES_NO, spelt
+from solver.game.rules import ALIASES, DEFAULT_RULES, OPTIONS, PRESETS, Rules
 from solver.wording import quoted, suggestion
 
 # Reading TOML takes memory by the square of a key's length.
@@ -38,11 +30,11 @@ def parse_option(option: str, value: Any) -> Any:
     if not isinstance(value, str):
         return value
     word = value.strip().lower()
-    if option in YES_NO_OPTIONS:
+    if (row := OPTIONS.get(option)) and row.values == YES_NO:
         if word not in _SWITCH_WORDS:
-            raise InputError(f"{option.replace('_', '-')} must be yes or no, not {quoted(value)}.")
+            raise InputError(f"{spelt(option)} must be yes or no, not {quoted(value)}.")
         return _SWITCH_WORDS[word]
-    if option not in CHOICES and word.isascii() and word.isdigit() and len(word) < 20:
+    if (not row or row.is_number) and re.fullmatch("[0-9]{1,19}", word):
         return int(word)
     return word
 
@@ -92,7 +84,7 @@ def rules_from(table: Any) -> Rules:
     """The rules that a TOML table or a JSON object spells out."""
     if not isinstance(table, Mapping):
         raise InputError("the rules must be a table of options.")
-    known = ("preset", *OPTIONS, *LAYOUT)
+    known = ("preset", *OPTIONS)
     options: dict[str, Any] = {}
     for key, value in table.items():
         option = key.strip().lower().replace("-", "_").replace(" ", "_")

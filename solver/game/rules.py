@@ -1,28 +1,22 @@
-"""Rule sets: the options, the layout and the presets."""
+"""Rule sets: the table of options, and the presets.
 
+Validation, the command line, rules files, display, stored keys, `--why` and the kernels' record
+all come from the table. docs/engine.md says how to add a row.
+"""
+
+import functools
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from solver.errors import InputError
-from solver.game.cards import RANK_NAMES
+from solver.game.cards import RANK_NAMES, RANK_PLURALS
+from solver.game.options import YES_NO, Option, option, option_text, spelt
 
 MAX_DRAW = 34
 MAX_REDEALS = 100
 MAX_COLUMNS = 8
 MAX_RESERVE = 26
-
-CHOICES: dict[str, tuple[str, ...]] = {
-    "redeal_order": ("shuffled", "kept"),
-    "build": ("alternate", "suit", "any"),
-    "runs": ("any", "whole", "whole-or-top"),
-    "spaces": ("waste", "any", "free"),
-    "base": ("dealt", *RANK_NAMES),
-}
-YES_NO_OPTIONS = ("last_on_base", "open_stock", "open_reserve", "from_foundations")
-OPTIONS = ("draw", "redeals", "redeal_order", "build", "runs", "spaces", *YES_NO_OPTIONS)
-LAYOUT = ("columns", "reserve_size", "base")
-_LATER_OPTIONS = ("from_foundations",)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -32,40 +26,99 @@ class Rules:
     Two rule sets are equal when they play alike, whichever preset each started from.
     """
 
-    draw: int
-    redeals: int | Literal["unlimited"]
-    redeal_order: Literal["shuffled", "kept"]
-    build: Literal["alternate", "suit", "any"]
-    runs: Literal["any", "whole", "whole-or-top"]
-    spaces: Literal["waste", "any", "free"]
-    last_on_base: bool
-    open_stock: bool = False
-    open_reserve: bool = False
-    from_foundations: bool = False
-    columns: int = 4
-    reserve_size: int = 13
-    base: str = "dealt"
+    draw: int = option(range(1, MAX_DRAW + 1), f"Cards turned by one draw, 1 to {MAX_DRAW}.")
+    redeals: int | Literal["unlimited"] = option(
+        (*range(MAX_REDEALS + 1), "unlimited"), f"0 to {MAX_REDEALS}, or unlimited."
+    )
+    redeal_order: Literal["shuffled", "kept"] = option(
+        ("shuffled", "kept"),
+        "Whether a redeal shuffles the waste.",
+        words={"shuffled": "shuffled", "kept": "order kept"},
+    )
+    build: Literal["alternate", "suit", "any"] = option(
+        ("alternate", "suit", "any"),
+        "A card's colour or suit against the one it lies on.",
+        words={"alternate": "in alternate colours", "suit": "in suit", "any": "in any suit"},
+    )
+    runs: Literal["any", "whole", "whole-or-top"] = option(
+        ("any", "whole", "whole-or-top"),
+        "What may move between columns.",
+        looser=("whole", "whole-or-top", "any"),
+        words={
+            "any": "Any part of a column may move.",
+            "whole": "Only a whole column may move.",
+            "whole-or-top": "A whole column or its top card may move.",
+        },
+    )
+    spaces: Literal["waste", "any", "free"] = option(
+        ("waste", "any", "free"),
+        "What may fill an empty column.",
+        looser=("waste", "any", "free"),
+        words={
+            "waste": "The reserve fills spaces; after that, only the waste may.",
+            "any": "The reserve fills spaces; after that, anything that can move may.",
+            "free": "Anything that can move may fill a space.",
+        },
+    )
+    last_on_base: bool = option(
+        YES_NO,
+        "May the last rank lie on the base rank?",
+        looser=YES_NO,
+        words={True: "may", False: "may not"},
+    )
+    open_stock: bool = option(
+        YES_NO,
+        "The stock lies face up and its top card plays.",
+        default=False,
+        notes={True: "open stock"},
+    )
+    open_reserve: bool = option(
+        YES_NO, "A player sees the whole reserve.", default=False, notes={True: "open reserve"}
+    )
+    from_foundations: bool = option(
+        YES_NO,
+        "May a foundation's top card go back to a column?",
+        default=False,
+        is_later=True,
+        looser=YES_NO,
+        words={True: "Cards may come back from the foundations."},
+        notes={True: "cards come back from the foundations"},
+    )
+    columns: int = option(
+        range(1, MAX_COLUMNS + 1),
+        f"How many columns, 1 to {MAX_COLUMNS}.",
+        default=4,
+        is_layout=True,
+        notes={count: f"{count} columns" for count in range(MAX_COLUMNS + 1)},
+    )
+    reserve_size: int = option(
+        range(MAX_RESERVE + 1),
+        f"Cards dealt to the reserve, 0 to {MAX_RESERVE}.",
+        default=13,
+        is_layout=True,
+        notes={size: f"reserve of {size}" for size in range(MAX_RESERVE + 1)},
+    )
+    base: str = option(
+        ("dealt", *RANK_NAMES),
+        "All four cards of this rank start up; or dealt, for the first card.",
+        default="dealt",
+        is_layout=True,
+        words={rank: f"All four {name} start up." for rank, name in RANK_PLURALS.items()},
+        notes={r: f"all four {name} start on the foundations" for r, name in RANK_PLURALS.items()},
+        metavar="RANK",
+    )
     preset_name: str = field(default="whizz", compare=False)
 
     def __post_init__(self) -> None:
-        for option in ("draw", "redeals", "columns", "reserve_size"):
-            # A number from numpy becomes a plain one, which JSON can hold.
-            if hasattr(value := getattr(self, option), "__index__") and type(value) is not bool:
-                object.__setattr__(self, option, int(value))
-        _check_number("draw", self.draw, 1, MAX_DRAW)
-        if self.redeals != "unlimited":
-            _check_number("redeals", self.redeals, 0, MAX_REDEALS, " or unlimited")
-        _check_number("columns", self.columns, 1, MAX_COLUMNS)
-        _check_number("reserve_size", self.reserve_size, 0, MAX_RESERVE)
-        for option, choices in CHOICES.items():
-            if (value := getattr(self, option)) not in choices:
-                listed = ", ".join(map(repr, choices))
-                raise InputError(f"{_spelt(option)} must be one of {listed}, not {value!r}.")
-        for option in YES_NO_OPTIONS:
-            if not isinstance(value := getattr(self, option), bool):
-                raise InputError(f"{_spelt(option)} must be true or false, not {value!r}.")
+        for name, row in self.options().items():
+            object.__setattr__(self, name, row.checked(name, getattr(self, name)))
         if self.open_stock and self.draw != 1:
             raise InputError(f"an open stock needs a draw of 1, not {self.draw}.")
+
+    @classmethod
+    @functools.cache
+    def options(cls) -> dict[str, Option]:
+        return {each.name: each.metadata["option"] for each in fields(cls) if each.metadata}
 
     @staticmethod
     def preset(name: str = "whizz", /, **options: Any) -> "Rules":
@@ -76,30 +129,34 @@ class Rules:
 
     def with_options(self, **options: Any) -> "Rules":
         """These rules with some options changed. An open stock lapses with a draw above 1."""
-        for option in options:
-            if option not in OPTIONS + LAYOUT:
-                known = ", ".join(OPTIONS + LAYOUT)
-                raise InputError(f"unknown rule option {option!r}; the options are {known}.")
+        for name in options:
+            if name not in self.options():
+                known = ", ".join(self.options())
+                raise InputError(f"unknown rule option {name!r}; the options are {known}.")
         if options.get("draw", self.draw) != 1:
             options.setdefault("open_stock", False)
         return replace(self, **options)
 
     def to_dict(self) -> dict[str, Any]:
         """Every option and the layout by name, as in JSON output."""
-        return {option: getattr(self, option) for option in OPTIONS + LAYOUT}
+        return {name: getattr(self, name) for name in self.options()}
 
     def to_stored(self) -> dict[str, Any]:
         """Like to_dict, without a later option that is off, so that stored keys never change."""
-        return {name: on for name, on in self.to_dict().items() if on or name not in _LATER_OPTIONS}
+        return {
+            name: getattr(self, name)
+            for name, row in self.options().items()
+            if not (row.is_later and getattr(self, name) == row.default)
+        }
 
     @staticmethod
     def from_stored(preset: str, options: Mapping[str, Any]) -> "Rules":
         """The inverse of to_stored. The preset only gives the rules their name."""
-        return Rules.preset(preset, **{**dict.fromkeys(_LATER_OPTIONS, False), **options})
+        later = {name: row.default for name, row in OPTIONS.items() if row.is_later}
+        return Rules.preset(preset, **{**later, **options})
 
-    def code(self, option: str) -> int:
-        """The number that stands for an option's value in `codes`."""
-        return CHOICES[option].index(getattr(self, option))
+    def code(self, name: str) -> int:
+        return rule_codes(self)[name]
 
     @property
     def stock_at_will(self) -> bool:
@@ -112,34 +169,31 @@ class Rules:
         preset = Rules.preset(self.preset_name, draw=self.draw).to_dict()
         preset["draw"] = PRESETS[self.preset_name].draw
         changes = [
-            f"{_spelt(option)}={option_text(value)}"
-            for option, value in self.to_dict().items()
-            if value != preset[option]
+            f"{spelt(name)}={option_text(value)}"
+            for name, value in self.to_dict().items()
+            if value != preset[name]
         ]
         return " ".join([self.preset_name, *changes])
+
+
+OPTIONS = Rules.options()
+LAYOUT = tuple(name for name, row in OPTIONS.items() if row.is_layout)
+# A record for kernels begins with these. Of the layout, only the columns matter once it is dealt.
+KERNEL_OPTIONS = tuple(name for name in OPTIONS if name not in LAYOUT or name == "columns")
+ALTERNATE, SUIT, ANY_SUIT = map(OPTIONS["build"].code, ("alternate", "suit", "any"))
+ANY_RUN, WHOLE, WHOLE_OR_TOP = map(OPTIONS["runs"].code, ("any", "whole", "whole-or-top"))
+WASTE_SPACES, ANY_SPACES, FREE_SPACES = map(OPTIONS["spaces"].code, ("waste", "any", "free"))
+
+
+@functools.lru_cache(maxsize=1024)
+def rule_codes(rules: Rules) -> Mapping[str, int]:
+    """The options as numbers, for a kernel's record."""
+    return {name: OPTIONS[name].code(getattr(rules, name)) for name in KERNEL_OPTIONS}
 
 
 def check_rules(rules: object) -> None:
     if not isinstance(rules, Rules):
         raise InputError(f"expected Rules, such as Rules.preset('whizz'), not {rules!r}.")
-
-
-def option_text(value: object) -> str:
-    """An option's value as the command line spells it."""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return str(value)
-
-
-def _spelt(option: str) -> str:
-    return option.replace("_", "-")
-
-
-def _check_number(option: str, value: object, low: int, high: int, also: str = "") -> None:
-    if not isinstance(value, int) or isinstance(value, bool) or not low <= value <= high:
-        raise InputError(
-            f"{_spelt(option)} must be a whole number from {low} to {high}{also}, not {value!r}."
-        )
 
 
 def _presets() -> dict[str, Rules]:

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from solver.game.codes import SUIT
+from solver.game.rules import SUIT
 from solver.jit import inline, kernel, popcount
 from solver.planner.inputs import BRIDGES, CLIMBS, GROUPS, PAIRS, PARENT_PAIRS, PLACES, STAGES
 from solver.planner.prospects import (

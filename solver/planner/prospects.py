@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solver.game.codes import ANY_SUIT, SUIT
+from solver.game.rules import ANY_SUIT, SUIT
 from solver.jit import inline, popcount
 from solver.planner.state import (
     CLUBS,

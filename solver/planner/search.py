@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.game.codes import ANY_RUN
+from solver.game.rules import ANY_RUN
 from solver.jit import entry_point, inline, kernel, popcount
 from solver.planner.layouts import LAYOUT
 from solver.planner.memo import ENTRY, SLOTS, recall

@@ -14,7 +14,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.game.codes import ANY_SUIT, SUIT
+from solver.game.rules import ANY_SUIT, SUIT
 from solver.jit import inline, trailing_zeros, wrapping_product
 
 Record = Any

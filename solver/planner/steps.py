@@ -7,7 +7,7 @@ redeal if the stock is empty, and is offered only where it can lead to something
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.game.codes import ALTERNATE, ANY_RUN, FREE_SPACES, SUIT, WASTE_SPACES, WHOLE
+from solver.game.rules import ALTERNATE, ANY_RUN, FREE_SPACES, SUIT, WASTE_SPACES, WHOLE
 from solver.jit import inline, kernel, popcount
 from solver.planner.state import (
     CLUBS,

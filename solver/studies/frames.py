@@ -92,7 +92,7 @@ def _seed_numbers(seeds: "pd.Series[Any]") -> np.ndarray:
 
 def _setting(row: dict[Any, Any]) -> Setting:
     given = {name: value for name, value in row.items() if not pd.isna(value)}
-    options = {option: given.get(option, False) for option in OPTIONS + LAYOUT}
+    options = {name: given.get(name, row.default) for name, row in OPTIONS.items()}
     seed, effort = (int(given[k]) if k in given else None for k in ("player_seed", "effort"))
     rules = rules_from({"preset": str(row["setting"]).split()[0], **options})
     dealer, task = given.get("dealer", DEFAULT_DEALER), given.get("task", "verdict")

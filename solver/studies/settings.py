@@ -9,8 +9,9 @@ from typing import Any, Literal, get_args
 
 from solver.errors import InputError
 from solver.game.deals import DEFAULT_DEALER, check_seed
-from solver.game.loosening import allows_all_of
-from solver.game.rules import LAYOUT, Rules, option_text
+from solver.game.options import option_text, spelt
+from solver.game.rules import LAYOUT, Rules
+from solver.game.scopes import allows_all_of
 from solver.player import DEFAULT_EFFORT
 
 Task = Literal["verdict", "best-score", "play"]
@@ -179,7 +180,7 @@ def labels(settings: Sequence[Setting]) -> list[str]:
         rules = setting.rules
         unsaid = varied[rules.preset_name] - _changed(rules)
         words = [
-            f"{option.replace('_', '-')}={option_text(value)}"
+            f"{spelt(option)}={option_text(value)}"
             for option, value in rules.to_dict().items()
             if option.replace("_", "-") in unsaid
         ]

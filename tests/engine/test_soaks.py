@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from solver.engine.switches import SHORTCUTS
+from solver.engine.switches import SWITCHES
 from tests import naive
 from tests.engine.checks import compare_hops, judge_returns, judge_sat
 from tests.engine.games import game_for_sat, game_with_returns
@@ -25,9 +25,9 @@ def compare_returns(seed):
         yield from judge_returns(*game)
 
 
-@pytest.mark.parametrize("shortcut", SHORTCUTS)
+@pytest.mark.parametrize("shortcut", SWITCHES)
 def test_200_000_losses_in_which_a_shortcut_fired_stand_without_it(shortcut):
-    games = -(-200_000 // len(SHORTCUTS))
+    games = -(-200_000 // len(SWITCHES))
     _, differing = tally(shortcut, itertools.count(FIRST_SEED), games, nodes=1500)
     assert not differing
 

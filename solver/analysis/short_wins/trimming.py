@@ -14,6 +14,7 @@ from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.referee import replay
 from solver.game.rules import Rules
+from solver.game.scopes import STANDARD_RULES
 
 # Effort is counted in steps played, so that a line is trimmed alike on every machine.
 _ANNEALING_A_STEP = 1200
@@ -50,7 +51,7 @@ def trim(
         _anneal(line, _TRIAL)
         return line
 
-    if (line := on_trial(moves)) is None:
+    if not STANDARD_RULES.holds_for(rules) or (line := on_trial(moves)) is None:
         return tuple(moves)
     tried = {tuple(moves)}
     for number in range(_NEW_ENDINGS):

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from solver.analysis.reasons import RuleChange, Why
+from solver.game.options import option_text, spelt
 from solver.game.position import Position
-from solver.game.rules import option_text
 from solver.session.records import fields_of
 from solver.wording import counted, listed
 
@@ -106,5 +106,5 @@ def _blame(why: Why) -> str:
 
 
 def _flags(changes: Iterable[RuleChange], last: str) -> str:
-    flags = [f"--{option.replace('_', '-')} {option_text(value)}" for option, value in changes]
+    flags = [f"--{spelt(option)} {option_text(value)}" for option, value in changes]
     return listed(flags, last)

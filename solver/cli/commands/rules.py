@@ -5,18 +5,12 @@ import click
 from solver.cli.options import json_option
 from solver.cli.terminal import show_blocks, show_json
 from solver.formats.tables import table_lines
-from solver.game.cards import RANK_PLURALS
-from solver.game.rules import DEFAULT_RULES, PRESETS, Rules, option_text
+from solver.game.options import option_text, spelt
+from solver.game.rules import DEFAULT_RULES, OPTIONS, PRESETS, Rules
 
-_HEADINGS = {
-    "draw": "draw",
-    "redeals": "redeals",
-    "redeal_order": "order",
-    "build": "build",
-    "runs": "runs",
-    "spaces": "spaces",
-    "last_on_base": "last-on-base",
-}
+# An option that most presets leave alone gets a note, and no column.
+_HEADINGS = {name: spelt(name) for name, row in OPTIONS.items() if not row.notes}
+_HEADINGS["redeal_order"] = "order"
 
 
 @click.command()
@@ -40,14 +34,9 @@ def command(as_json: bool) -> None:
 
 
 def _extras(rules: Rules) -> list[str]:
-    usual = DEFAULT_RULES
-    extras = {
-        "the default": rules == usual,
-        "open stock": rules.open_stock,
-        "open reserve": rules.open_reserve,
-        "cards come back from the foundations": rules.from_foundations,
-        f"all four {RANK_PLURALS.get(rules.base)} start on the foundations": rules.base != "dealt",
-        f"{rules.columns} columns": rules.columns != usual.columns,
-        f"reserve of {rules.reserve_size}": rules.reserve_size != usual.reserve_size,
-    }
-    return [text for text, holds in extras.items() if holds]
+    notes = [
+        row.notes[value]
+        for name, row in OPTIONS.items()
+        if row.notes and (value := getattr(rules, name)) != row.default
+    ]
+    return ["the default"] * (rules == DEFAULT_RULES) + notes

@@ -11,7 +11,7 @@ from solver.engine.board.cardsets import (
     ranks,
 )
 from solver.engine.board.state import Setup, State
-from solver.game.codes import ALTERNATE, SUIT
+from solver.game.rules import ALTERNATE, SUIT
 from solver.jit import inline, popcount
 
 

@@ -9,11 +9,11 @@ import numpy as np
 from solver.engine.board.cardsets import LOW_TWINS
 from solver.engine.board.state import SETUP, Setup, State
 from solver.engine.structs import fill
-from solver.engine.switches import AMPLE_REDEALS, HAND_TWINS, ONE_WAY_SHORTCUTS, TWINS
+from solver.engine.switches import AMPLE_REDEALS, HAND_TWINS, TWINS, proved_switches
 from solver.game.cards import DECK, Card
-from solver.game.loosening import are_redeals_ample
 from solver.game.position import Position
-from solver.game.rules import MAX_DRAW, Rules
+from solver.game.rules import MAX_DRAW, Rules, rule_codes
+from solver.game.scopes import are_redeals_ample
 from solver.game.shuffle import shuffled
 from solver.jit import entry_point
 
@@ -37,6 +37,7 @@ _NUMBER_TABLES = [bytes(numbers).ljust(256) for numbers in NUMBERS]
 class Packed(NamedTuple):
     setups: Any  # an array of one `Setup`
     state: State
+    switches: int  # those that are wanted, and proved for the rules
     real_columns: bool
     endless: bool
     at_will: bool  # every stock card can be reached at any time
@@ -67,8 +68,7 @@ def write_order(setups: Any, number: int, cards: bytes) -> None:
 
 
 def pack(position: Position, rules: Rules, switches: int) -> Packed:
-    if rules.from_foundations:
-        switches &= ~ONE_WAY_SHORTCUTS
+    switches &= proved_switches(rules)
     numbers, bit = NUMBERS[position.base], _BITS[position.base].__getitem__
     cards = [*position.waste, *position.stock[::-1]]
     reserve = list(map(bit, position.reserve))
@@ -83,7 +83,7 @@ def pack(position: Position, rules: Rules, switches: int) -> Packed:
         last_pass, endless = rules.redeals - position.redeals_used, False
     at_will = rules.stock_at_will
     reorders = reorders and not at_will
-    real_columns = rules.build != "alternate" or rules.runs != "any" or not switches & TWINS
+    real_columns = not switches & TWINS
     fired |= 0 if real_columns else TWINS
 
     hand = stock if at_will else 0
@@ -94,14 +94,8 @@ def pack(position: Position, rules: Rules, switches: int) -> Packed:
     setups = np.empty(1, SETUP)
     fill(
         setups,
-        build=rules.code("build"),
-        runs=rules.code("runs"),
-        spaces=rules.code("spaces"),
-        last_on_base=rules.last_on_base,
-        from_foundations=rules.from_foundations,
-        columns=rules.columns,
+        **rule_codes(rules),
         real_columns=real_columns,
-        draw=rules.draw,
         draw_steps=_DRAW_STEPS[rules.draw],
         last_pass=last_pass,
         endless=endless,
@@ -132,4 +126,4 @@ def pack(position: Position, rules: Rules, switches: int) -> Packed:
     stock_position = 0 if at_will else len(position.waste)
     state = State(tableau, heads, stock + sum(reserve), stock_position, link_twin, link_chain)
     passes_open = last_pass + 1 if reorders and rules.draw > 1 else 1
-    return Packed(setups, state, real_columns, endless, at_will, passes_open)
+    return Packed(setups, state, switches, real_columns, endless, at_will, passes_open)

@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.engine.board.cardsets import ALL, BASE_CARDS, Cards
-from solver.engine.structs import Int64s, struct_type
-from solver.game.codes import FREE_SPACES
-from solver.game.rules import MAX_REDEALS, MAX_RESERVE
+from solver.engine.structs import Int64s, RuleCodes, struct_type
+from solver.game.rules import FREE_SPACES, MAX_REDEALS, MAX_RESERVE
 from solver.jit import accessor, inline, popcount
 
 Words = NDArray[np.int64]
@@ -37,17 +36,10 @@ class StoredState:
     link_chain: Cards
 
 
-class Setup:
+class Setup(RuleCodes):
     """The rules and the order of the hidden cards. Passes count from the one in progress."""
 
-    build: int
-    runs: int
-    spaces: int
-    last_on_base: int
-    from_foundations: int
-    columns: int
     real_columns: int
-    draw: int
     draw_steps: int  # a bit at each multiple of the draw
     last_pass: int
     endless: int  # no limit on redeals can be reached

@@ -12,7 +12,7 @@ from solver.engine.board.state import Setup, State, Words, at_pass, cards_up, pa
 from solver.engine.board.stock import NEVER
 from solver.engine.pruning.hand import unnamed_twins
 from solver.engine.switches import REACHABILITY
-from solver.game.codes import ALTERNATE, FREE_SPACES, WASTE_SPACES, WHOLE, WHOLE_OR_TOP
+from solver.game.rules import ALTERNATE, FREE_SPACES, WASTE_SPACES, WHOLE, WHOLE_OR_TOP
 from solver.jit import inline, kernel, popcount
 
 

@@ -27,13 +27,13 @@ class ExactSearch:
         self.top_level = 0 if is_hurried else _top_level(position, rules, packed, tuning)
         # Where relaxations keep part of the stock, they do the best-first search's work better.
         wants_help = not is_hurried and (self.top_level < 2 or packed.real_columns)
-        has_help = wants_help and tuning.switches & BEST_FIRST
+        has_help = wants_help and packed.switches & BEST_FIRST
         self.spare_memory = memory // _BEST_FIRST_MEMORY_DIVISOR if has_help else 0
         # A table of this size cannot fill before the nodes run out.
         most_slots = 3 * (quest.meter.budget.max_nodes or MAX_NODES) + 64
         self.space = Workspace(packed, memory - self.spare_memory, most_slots, tuning)
         self.level, self.next_level = 0, tuning.relax_after if self.top_level else MAX_NODES
-        self.next_restart = tuning.restart_after if tuning.switches & RESTARTS else MAX_NODES
+        self.next_restart = tuning.restart_after if packed.switches & RESTARTS else MAX_NODES
 
     def take_turn(self, searched: int) -> Outcome:
         """Go on until so many nodes have been searched in all."""
@@ -66,7 +66,7 @@ def _is_hurried(position: Position, rules: Rules, tuning: Tuning) -> bool:
 
 def _top_level(position: Position, rules: Rules, packed: Packed, tuning: Tuning) -> int:
     """How many relaxations are sound under these rules, and worth their cost."""
-    if rules.build != "alternate" or not tuning.switches & RELAXATION:
+    if not packed.switches & RELAXATION:
         return 0
     if rules.draw > 1 and rules.redeal_order == "kept":
         # A game with less than a step of cards at will is no cheaper than the real one.

@@ -20,7 +20,7 @@ from solver.engine.board.cardsets import (
 )
 from solver.engine.board.state import Setup, State, cards_up, pass_of, waste_of
 from solver.engine.board.stock import place_in_pass, sizes_in_reach
-from solver.game.codes import ANY_SUIT, FREE_SPACES, SUIT, WASTE_SPACES, WHOLE
+from solver.game.rules import ANY_SUIT, FREE_SPACES, SUIT, WASTE_SPACES, WHOLE
 from solver.jit import inline, kernel, popcount, trailing_zeros, write_numbers, write_popcounts
 
 FEATURES = 120

@@ -24,7 +24,7 @@ from solver.engine.pruning.hand import bridges, follow_ups, pending_after, undec
 from solver.engine.pruning.safe import first_safe_stock_card, safe_cards
 from solver.engine.search.play import joins_are_reversible
 from solver.engine.switches import SAFE_STOCK
-from solver.game.codes import ANY_RUN, WASTE_SPACES, WHOLE_OR_TOP
+from solver.game.rules import ANY_RUN, WASTE_SPACES, WHOLE_OR_TOP
 from solver.jit import inline, kernel, popcount, trailing_zeros
 
 

@@ -24,7 +24,7 @@ from solver.engine.board.stock import after_taking
 from solver.engine.pruning.hand import undecided_twins, unnamed_twins
 from solver.engine.pruning.safe import first_safe_stock_card, safe_cards
 from solver.engine.switches import CANONICAL_FORM, FORCED_FILL, SAFE_MOVES, SAFE_STOCK
-from solver.game.codes import WASTE_SPACES
+from solver.game.rules import WASTE_SPACES
 from solver.jit import entry_point, inline, kernel, popcount, trailing_zeros
 
 

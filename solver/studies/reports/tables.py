@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from solver.formats.quantities import seconds_text
-from solver.game.rules import option_text
+from solver.game.options import option_text
 from solver.intervals import Interval
 from solver.studies.reports.comparisons import PLAYER, PRESET, one_difference, value_of
 from solver.studies.reports.prose import mean_span, points, points_span

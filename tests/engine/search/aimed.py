@@ -8,12 +8,13 @@ import random
 from collections import Counter
 from dataclasses import replace
 
+from solver import Rules
 from solver.engine.switches import (
     ALL_SHORTCUTS,
-    ONE_WAY_SHORTCUTS,
     REACHABILITY,
     RELAXATION,
     SHORTCUTS,
+    SWITCHES,
 )
 from solver.engine.turns import Turns
 from tests.engine.checks import EAGER, solve_with
@@ -57,7 +58,8 @@ BRISK = replace(
 def aimed_game(shortcut, seed):
     rng = random.Random(f"{shortcut} {seed}")
     aim = CRAMPED | AIMS[shortcut]
-    aim = {"from_foundations": [False] * 9 + [not SHORTCUTS[shortcut] & ONE_WAY_SHORTCUTS]} | aim
+    may_return = SHORTCUTS[shortcut][1].holds_for(Rules.preset(from_foundations=True))
+    aim = {"from_foundations": [False] * 9 + [may_return]} | aim
     rules = random_rules(rng, **{option: rng.choice(values) for option, values in aim.items()})
     # Stock cards take spaces only once the reserve is gone.
     rules = rules.with_options(reserve_size=rng.choice([2, 5, 13]))
@@ -67,7 +69,7 @@ def aimed_game(shortcut, seed):
 def compare(shortcut, seed, nodes):
     """What became of one game: won, idle, undecided, and else same or differing."""
     position, rules = aimed_game(shortcut, seed)
-    switch = SHORTCUTS[shortcut]
+    switch = SWITCHES[shortcut]
     # The best-first search shows itself only by the scores that it finds.
     options = {"best_score": seed % 2 == 0 or shortcut == "best-first", "nodes": nodes}
     tuning = EAGER if seed % 16 < 2 else BRISK

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from solver.engine.switches import ALL_SHORTCUTS, SHORTCUTS
+from solver.engine.switches import ALL_SHORTCUTS, SWITCHES
 from solver.engine.tuning import DEFAULT_TUNING
 from solver.game.rules import PRESETS
 from tests.engine.checks import CRAMPED, EAGER, solve_with
@@ -26,7 +26,7 @@ def check(tuning, switches, every=1):
             )
             assert result.verdict == ("won" if best == 52 else "lost"), (position, rules)
             assert result.score == (best if best_score else None), (position, rules)
-            fired.update(name for name, switch in SHORTCUTS.items() if shortcuts_fired & switch)
+            fired.update(name for name, switch in SWITCHES.items() if shortcuts_fired & switch)
     return fired
 
 
@@ -42,7 +42,7 @@ def test_the_positions_hold_many_losses_and_narrow_wins():
 
 def test_every_shortcut_fires_and_none_changes_a_result():
     fired = check(EAGER, ALL_SHORTCUTS)
-    assert {name for name in SHORTCUTS if fired[name] >= 50} == set(SHORTCUTS)
+    assert {name for name in SWITCHES if fired[name] >= 50} == set(SWITCHES)
 
 
 def test_the_usual_settings_change_no_result():
@@ -57,19 +57,19 @@ def test_with_every_shortcut_off_none_fires():
     assert not check(EAGER, 0, every=3)
 
 
-@pytest.mark.parametrize("shortcut", SHORTCUTS)
+@pytest.mark.parametrize("shortcut", SWITCHES)
 def test_each_shortcut_can_be_switched_off(shortcut):
-    assert shortcut not in check(EAGER, ALL_SHORTCUTS & ~SHORTCUTS[shortcut], every=7)
+    assert shortcut not in check(EAGER, ALL_SHORTCUTS & ~SWITCHES[shortcut], every=7)
 
 
-@pytest.mark.parametrize("shortcut", SHORTCUTS)
+@pytest.mark.parametrize("shortcut", SWITCHES)
 def test_each_shortcut_is_sound_with_no_other_to_hide_a_fault(shortcut):
     needs = {
         "safe-stock": "safe-moves",
         "canonical-form": "twins",
         "hand-twins": "twins",
     }
-    switches = SHORTCUTS[shortcut] | SHORTCUTS[needs.get(shortcut, shortcut)]
+    switches = SWITCHES[shortcut] | SWITCHES[needs.get(shortcut, shortcut)]
     assert shortcut in check(EAGER, switches, every=5)
 
 

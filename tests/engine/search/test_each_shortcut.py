@@ -18,7 +18,7 @@ from solver.engine.switches import (
     REACHABILITY,
     RELAXATION,
     RESTARTS,
-    SHORTCUTS,
+    SWITCHES,
 )
 from solver.engine.tuning import Tuning
 from tests.engine.checks import EAGER, solve_with
@@ -29,7 +29,7 @@ from tests.samples import DEALS
 WHIZZ = Rules.preset("whizz", columns=2, open_stock=False)
 
 
-@pytest.mark.parametrize("shortcut", SHORTCUTS)
+@pytest.mark.parametrize("shortcut", SWITCHES)
 def test_a_shortcut_keeps_every_loss_in_which_it_fires(shortcut):
     counts, differing = tally(shortcut, range(5000), wanted=200, nodes=1500)
     assert not differing
@@ -42,7 +42,7 @@ def test_the_names_of_twins_stay_open_once_both_are_placed():
     position = read_position(DEALS / "twins-both-placed.txt", rules)
     with_it, without = (
         solve_with(position, rules, BRISK, switches=on)[0].verdict
-        for on in (ALL_SHORTCUTS, ALL_SHORTCUTS & ~SHORTCUTS["hand-twins"])
+        for on in (ALL_SHORTCUTS, ALL_SHORTCUTS & ~SWITCHES["hand-twins"])
     )
     assert with_it == without != "unknown"
 
@@ -57,7 +57,7 @@ def test_the_names_of_twins_stay_open_once_both_are_placed():
 )
 def test_a_card_is_not_safe_just_because_its_children_could_go_up(number, rules):
     game = read_position(DEALS / f"not-yet-safe-{number}.txt", rules), rules
-    switches = ALL_SHORTCUTS, ALL_SHORTCUTS & ~SHORTCUTS["safe-moves"]
+    switches = ALL_SHORTCUTS, ALL_SHORTCUTS & ~SWITCHES["safe-moves"]
     with_it, without = (
         solve_with(*game, EAGER, switches=on, best_score=True)[0] for on in switches
     )

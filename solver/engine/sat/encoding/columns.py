@@ -17,7 +17,7 @@ from solver.engine.sat.encoding.formula import (
     new_literal,
 )
 from solver.engine.sat.literals import FALSE, TRUE, negated
-from solver.game.codes import ALTERNATE, SUIT
+from solver.game.rules import ALTERNATE, SUIT
 from solver.jit import kernel, popcount, trailing_zeros
 
 

@@ -17,13 +17,14 @@ import numpy as np
 
 from solver.engine.sat.encoding.formula import NEVER, START
 from solver.engine.sat.literals import MAX_EVENTS
-from solver.engine.structs import Int64s, fill, struct_type
+from solver.engine.structs import Int64s, RuleCodes, fill, struct_type
 from solver.game.cards import Card
-from solver.game.loosening import are_redeals_ample
 from solver.game.position import Position
-from solver.game.rules import MAX_REDEALS, Rules
+from solver.game.rules import MAX_REDEALS, Rules, rule_codes
+from solver.game.scopes import STANDARD_RULES, are_redeals_ample
 from solver.game.shuffle import shuffled
 
+SAT_SCOPE = STANDARD_RULES
 # How the columns are described. HOPPING counts a card until its last hop, then names its parent.
 COUNTED, NAMED, HOPPING = range(3)
 # How the stock is.
@@ -50,17 +51,12 @@ class Goal:
 WIN = Goal(score=52)
 
 
-class Events:
+class Events(RuleCodes):
     """The rules, and the number of each event. START stands for one that needs no time."""
 
     count: int
-    build: int
-    last_on_base: int
-    from_foundations: int
-    columns: int
     column_model: int
     stock_model: int
-    draw: int
     passes: int
     stock_size: int
     waste_size: int
@@ -96,6 +92,7 @@ def number_of(card: Card, position: Position) -> int:
 
 def events_of(position: Position, rules: Rules, goal: Goal) -> Any:
     """An array of one `Events`."""
+    SAT_SCOPE.check(rules, "the SAT engine")
 
     def numbers(cards: Iterable[Card]) -> list[int]:
         return [number_of(card, position) for card in cards]
@@ -140,13 +137,9 @@ def events_of(position: Position, rules: Rules, goal: Goal) -> Any:
     fill(
         structs,
         count=total,
-        build=rules.code("build"),
-        last_on_base=rules.last_on_base,
-        from_foundations=rules.from_foundations,
-        columns=rules.columns,
+        **rule_codes(rules),
         column_model=column_model,
         stock_model=stock_model,
-        draw=rules.draw,
         passes=passes,
         stock_size=len(stock),
         waste_size=len(position.waste),
