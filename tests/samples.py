@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shlex
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -37,4 +38,5 @@ def run(line, *more, stdin=""):
     given.buffer.name = "<stdin>"
     with redirect_stdout(out), redirect_stderr(err), mock.patch("sys.stdin", given):
         status = cli.run([str(word) for word in (*words, *more)])
-    return Run(status, out.getvalue(), err.getvalue())
+    # Which test is the first to need a kernel is a matter of chance.
+    return Run(status, out.getvalue(), re.sub(r"Compiling a part .*\n", "", err.getvalue()))

@@ -23,6 +23,7 @@ from solver.errors import InputError
 from solver.formats.deal_files import parse_draft
 from solver.formats.deal_files.doubts import doubts_about
 from solver.formats.deal_files.draft import Draft
+from solver.formats.deal_files.heading import Heading
 from solver.formats.deal_files.json_form import draft_from_json
 from solver.formats.game_record import GameSoFar
 from solver.formats.move_files import follow, moves_from_json, moves_in
@@ -72,8 +73,9 @@ class GameChoice:
         if not named and answered is None:
             raise InputError("no deal is named; give --seed N or --deal FILE, or see --help.")
         saved_dealer = str(answer["dealer"]) if answer.get("dealer") in DEALERS else None
-        self.dealer = dealer or saved_dealer or DEALERS[0]
-        usual = default_rules(self.dealer)
+        printed = _heading(self._deal_file)
+        self.dealer = dealer or saved_dealer or printed.dealer or DEALERS[0]
+        usual = printed.rules or default_rules(self.dealer)
         if answered and "rules" in answer:
             with errors_in(answered.name):
                 usual = rules_from(answer["rules"])
@@ -136,7 +138,7 @@ class GameChoice:
         if self._deal_file is None:
             return ()
         with errors_in(self._deal_file.name):
-            found = doubts_about(self._draft, self.rules)
+            found = doubts_about(self._draft, self.rules, rules_are_chosen=True)
         for doubt in found:
             say(f"Warning: {self._deal_file.name}: {doubt}")
         return tuple(found)
@@ -224,6 +226,14 @@ def _open(path: str | None) -> _File | None:
     with errors_in(name):
         value = parse_json(text) if is_json(text) else None
     return _File(name, text, value if isinstance(value, dict) and "deal" in value else {})
+
+
+def _heading(file: _File | None) -> Heading:
+    """An empty one, unless the file is the text that a solve printed."""
+    if file is None or is_json(file.text):
+        return Heading("")
+    with errors_in(file.name):
+        return parse_draft(file.text).heading or Heading("")
 
 
 def _same_piles(draft: Draft, position: Position) -> bool:

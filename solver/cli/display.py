@@ -21,12 +21,16 @@ _COLOURS = {"won": "green", "lost": "red", "unknown": "yellow"}
 
 
 def heading(so_far: GameSoFar) -> list[str]:
-    """Which game this is, and its rules in words."""
+    """Which game this is, and its rules in words. deal_files/heading.py reads it back."""
     kind = "PySolFC game" if so_far.dealer == "pysol" else "Seed"
     game = "Your deal" if so_far.seed is None else f"{kind} {so_far.seed}"
     after = f", after {counted(len(so_far.played), 'move')}" if so_far.played else ""
     title = click.style(f"{game}{after}. Rules: {so_far.rules.name}", bold=True)
-    return [title, *paragraph(rules_in_words(so_far.rules))]
+    lines = [title, *paragraph(rules_in_words(so_far.rules))]
+    shuffle_seed = so_far.position.shuffle_seed
+    if so_far.rules.redeal_order == "shuffled" and shuffle_seed != (so_far.seed or 0):
+        lines.append(f"Shuffle seed: {shuffle_seed}")
+    return lines
 
 
 def rules_in_words(rules: Rules) -> str:

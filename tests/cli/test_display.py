@@ -6,12 +6,13 @@ import pytest
 
 from solver import Rules, deal, parse_position, read_position
 from solver.cli.display import heading, in_words, layout
-from solver.formats.deal_files import deal_doubts
+from solver.formats.deal_files import deal_doubts, parse_draft
 from solver.formats.game_record import GameSoFar
 from solver.formats.notation import parse_move
 from solver.game.moves import DRAW
 from solver.game.referee import Game
 from solver.game.rules import PRESETS
+from tests.positions import random_rules
 from tests.samples import DEALS, run
 
 
@@ -31,10 +32,60 @@ def test_every_printed_layout_reads_back(preset, monkeypatch):
                 game.play(rng.choice([legal[0], legal[-1]]))
 
 
-def test_all_that_a_solve_prints_is_a_deal_file():
-    unshuffled = replace(deal(42), shuffle_seed=0)
-    assert parse_position(run("--seed 42").out) == unshuffled
-    assert read_position(DEALS / "own-printout.txt") == unshuffled
+def test_any_rules_come_back_from_their_heading():
+    rng = random.Random(2)
+    for _ in range(100):
+        rules = replace(random_rules(rng), preset_name=rng.choice(list(PRESETS)))
+        now = deal(1, rules)
+        top = heading(GameSoFar(seed=1, dealer="solvitaire", rules=rules, deal=now, position=now))
+        read = parse_draft(click.unstyle("\n".join(top + layout(now, rules)))).heading.rules
+        assert (read, read.name) == (rules, rules.name)
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        "--seed 42",
+        "--seed 42 --rules classic",
+        "--seed 42 --shuffle-seed 0",
+        "--seed 42 --shuffle-seed 7 --draw 3 --redeals 1 --after -",
+        "--seed 3 --rules storehouse --columns 5",
+        "--seed 1 --dealer pysol",
+        "--seed ms100000 --dealer pysol --rules whizz",
+        "--deal seed-42.txt",
+        "--deal covered-base.txt",
+    ],
+)
+@pytest.mark.parametrize("options", ["", "--redeals 5 --shuffle-seed 9"])
+def test_a_printed_solve_is_the_same_game_as_its_json(game, options):
+    def read_back(form):
+        printed = run(f"{game} --max-nodes 1 {form}", stdin="draw").out
+        again = run(f"--deal - --max-nodes 1 --json {options}", stdin=printed).json
+        return [again.get(key) for key in ("dealer", "rules", "deal", "doubts")]
+
+    assert read_back("") == read_back("--json")
+
+
+def test_a_printed_loss_stays_lost_until_other_rules_are_asked_for():
+    printed = run("--seed 42 --rules classic").out
+    again = run("--deal - --json", stdin=printed)
+    assert (again.json["verdict"], again.err) == ("lost", "")
+    other = run("--deal - --json --no-short --rules whizz", stdin=printed)
+    assert (other.json["rules"], other.err) == (Rules.preset().to_dict(), "")
+
+
+@pytest.mark.parametrize(
+    ("top", "end", "seed"),
+    [
+        ("", "", 0),
+        ("Seed 42. Rules: whizz", "", 42),
+        ("PySolFC game ms9, after 2 moves. Rules: whizz draw=3", "", 9),
+        ("Seed 42. Rules: whizz", "Verdict: lost\nThis rests on our shuffle (shuffle\nseed 7);", 7),
+    ],
+)
+def test_an_earlier_releases_printout_brings_the_shuffle_seed_that_it_names(top, end, seed):
+    text = f"{top}\n{(DEALS / 'own-printout.txt').read_text()}{end}"
+    assert parse_position(text) == replace(deal(42), shuffle_seed=seed)
 
 
 def test_the_redeals_used_are_always_shown():

@@ -7,8 +7,11 @@ from solver.game.rules import Rules
 from solver.wording import counted, listed
 
 
-def doubts_about(draft: Draft, rules: Rules) -> list[str]:
-    """A sentence or two for each doubt: how the file was read, and what would settle it."""
+def doubts_about(draft: Draft, rules: Rules, rules_are_chosen: bool = False) -> list[str]:
+    """A sentence or two for each doubt: how the file was read, and what would settle it.
+
+    `rules_are_chosen` says that the rules differ from the heading's only where someone asked.
+    """
     seen = draft.partial_position(rules)
     doubts = list(draft.doubts)
     if draft.base is None and rules.base == "dealt" and (doubt := _about_base(draft, seen, rules)):
@@ -18,15 +21,15 @@ def doubts_about(draft: Draft, rules: Rules) -> list[str]:
             f"Talon was read as the {draft.talon_guess}, but apps differ on that word. "
             "Labelling the piles Reserve, Stock and Waste settles it."
         )
-    if draft.redeals_allowed not in (None, rules.redeals):
+    printed = draft.heading.rules if draft.heading else None
+    if draft.redeals_allowed not in (None, rules.redeals, printed and printed.redeals):
         doubts.append(
             f"the file's limit on redeals is {draft.redeals_allowed}, but these rules' is "
             f"{rules.redeals}. Add --redeals {draft.redeals_allowed} if the file is right."
         )
-    if draft.rules_name not in (None, rules.name):
-        doubts.append(
-            f"the file was printed under {draft.rules_name}, but is read under {rules.name}."
-        )
+    if draft.heading and printed != rules and not (printed and rules_are_chosen):
+        name = draft.heading.rules_name
+        doubts.append(f"the file was printed under {name}, but is read under {rules.name}.")
     return doubts
 
 

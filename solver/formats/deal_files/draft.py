@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+from solver.formats.deal_files.heading import Heading
 from solver.formats.sources import LineError
 from solver.game.cards import DECK, RANK_NAMES, SUIT_NAMES, Card, Pile, card_names, foundation_cards
 from solver.game.partial import PartialPile, PartialPosition
@@ -45,7 +46,7 @@ class Draft:
     redeals_left: int | str | None = None
     shuffle_seed: int = 0
     # What a printed layout says of its rules, and what a Talon was taken for without proof.
-    rules_name: str | None = None
+    heading: Heading | None = None
     redeals_allowed: int | str | None = None
     talon_guess: str | None = None
     lines: dict[str, int] = field(default_factory=dict)

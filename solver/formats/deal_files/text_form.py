@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from solver.formats.deal_files.draft import Draft, Mention
+from solver.formats.deal_files.heading import read_heading
 from solver.formats.notation import find_card, parse_card, parse_rank, plain, words
 from solver.formats.sources import LineError, Word, on_line
 from solver.game.cards import RANK_NAMES, card_names, foundation_cards
@@ -45,7 +46,6 @@ _PILE_NUMBER = re.compile(r" ?([0-9]{1,2})(?![0-9]| ?[chsd]\b)[.)]?", re.IGNOREC
 _REMARK = re.compile(r" ?\((any order|top(?: card)? first|[0-9]+(?: cards?)?)\)", re.IGNORECASE)
 _COLUMN_TOP_FIRST = re.compile(r"(col|tableau)[\w .]*\(top( card)? first\)", re.IGNORECASE)
 # What a printed layout has besides its cards.
-_HEADING = re.compile(r"(?:Seed \w+|PySolFC game \w+|Your deal)(?:, after .*)?\. Rules: (.+)")
 _AFTERWORD = re.compile(r" ?\((?:top(?: card)? first|base rank (\w+), \d+ cards? up)\)$", re.I)
 _TALLY = re.compile(
     r"(\d{1,9})(?: of (\d{1,3}))? redeals? used( \(no limit\))?\.?"
@@ -168,8 +168,8 @@ def _entries(text: str, draft: Draft, titles_first: bool) -> list[_Entry]:
             continue
         if entries and line.startswith("Verdict: "):
             break
-        if not entries and (heading := _HEADING.fullmatch(line)) and line.isprintable():
-            draft.rules_name = heading[1][:200]
+        if not entries and not draft.heading and (heading := read_heading(line, text)):
+            draft.heading, draft.shuffle_seed = heading, heading.shuffle_seed
         is_title = titles_first and not entries and _could_be_title(line, number)
         if not is_title and (tally := _TALLY.fullmatch(line)):
             limit = tally[2] or tally[5]

@@ -120,6 +120,7 @@ def test_a_talon_with_nothing_to_tell_it_by_is_doubted():
 
 def test_a_layout_that_was_printed_under_other_rules_is_doubted():
     assert deal_doubts(f"Seed 42. Rules: whizz\n{SEED_42}0 of 2 redeals used") == []
-    redeals, rules = deal_doubts(f"Seed 42. Rules: classic\n{SEED_42}1 redeal used (no limit)")
-    assert "--redeals unlimited" in redeals
+    (rules,) = deal_doubts(f"Seed 42. Rules: classic\n{SEED_42}1 redeal used (no limit)")
     assert "printed under classic, but is read under whizz" in rules
+    assert "--redeals unlimited" in deal_doubts(f"{SEED_42}1 redeal used (no limit)")[0]
+    assert "under my own" in run("deal --deal -", stdin=f"Seed 42. Rules: my own\n{SEED_42}").err
