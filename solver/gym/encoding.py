@@ -67,7 +67,7 @@ class Encoding:
         limit = self.rules.redeals
         redeals_left = 1 if limit == "unlimited" else limit - seen.redeals_used
         cells = b"".join([*planes, bytes([*sizes[2:5], redeals_left])])
-        return np.frombuffer(cells, np.uint8) / self._scale
+        return np.divide(np.frombuffer(cells, np.uint8), self._scale, dtype=np.float32)
 
     def action(self, move: Move, base: int) -> int:
         """The number of a move, in a deal with that base rank."""
