@@ -24,7 +24,6 @@ from solver.game.rules import Rules
 from solver.player import DEFAULT_EFFORT, check_player
 from solver.player.observation import filled_in, observe
 from solver.session.records import to_dict
-from solver.wording import counted
 
 if TYPE_CHECKING:
     from solver.player.advice import Advice
@@ -128,10 +127,12 @@ def _method(advice: "Advice") -> str:
         figures = "other figure"
     if all(found.exact for found in advice.moves.values()):
         figures, more = "score in a loss", ""
+    layouts = f"{advice.layouts:,} layouts that fit what you can see"
+    if advice.layouts == 1:
+        layouts, more = "the one layout that fits what you can see", ""
     aim = "The goal is the score. " if advice.goal == "score" else ""
     return (
         f"No hidden card was used. {aim}{certainty}Each {figures} is what the expert would get, "
-        "judged by playing on, quickly and "
-        f"without peeking, in {counted(advice.layouts, 'layout')} that fit what you can see "
+        f"judged by playing on, quickly and without peeking, in {layouts} "
         f"({cost_text(advice.nodes, advice.seconds)}).{more}"
     )

@@ -31,8 +31,10 @@ from solver.player.encoding import card_move, encode_move
 from solver.player.observation import playable_cards
 
 SHORTCUTS = ("forced_fill", "safe_moves", "lazy_hand", "twins", "traps")
-# For a hint that someone is waiting for. A stock to be turned is seldom settled by more.
-QUICK_NODES, QUICK_NODES_WITH_A_HIDDEN_STOCK = 500_000, 100_000
+# What the hint, the game and the review each give to a proof, so that they agree.
+EXACT_NODES = 3_200_000
+# Enough to see that a game is over or decided, however much of it is hidden.
+NODES_WITH_MANY_HIDDEN = 20_000
 MOST_ARRANGEMENTS = math.factorial(8)
 MOST_BYTES_AN_ENTRY = 200
 NODES_A_SLICE = 100_000
@@ -49,13 +51,14 @@ class Ending:
 
 
 def exact_ending(
-    seen: PartialPosition, rules: Rules, max_nodes: int | None = None
+    seen: PartialPosition, rules: Rules, max_nodes: float = EXACT_NODES
 ) -> Ending | None:
     """None if that is out of reach. Taking `best` again and again makes progress."""
-    if not has_few_arrangements(seen, rules):
-        return None
-    quick = QUICK_NODES if is_stock_known(seen, rules) else QUICK_NODES_WITH_A_HIDDEN_STOCK
-    return Expectimax(rules, max_nodes or quick).ending(seen)
+    return Expectimax(rules, nodes_worth_trying(seen, rules, max_nodes)).ending(seen)
+
+
+def nodes_worth_trying(seen: PartialPosition, rules: Rules, most: float) -> float:
+    return most if has_few_arrangements(seen, rules) else min(most, NODES_WITH_MANY_HIDDEN)
 
 
 def is_stock_known(seen: PartialPosition, rules: Rules) -> bool:
@@ -96,7 +99,7 @@ class Expectimax:
         self.max_nodes = max_nodes
         self.nodes = 0
         self._capacity = int(min(max_nodes, memory // MOST_BYTES_AN_ENTRY, 2**30))
-        self._deadline = deadline
+        self.deadline = deadline
         self._progress = progress
         self._start_afresh(without)
         load_kernels()
@@ -156,7 +159,7 @@ class Expectimax:
         self._work.states[0], counts.depth = state[0], -1
         outcome = PAUSED
         while outcome == PAUSED:
-            if self.nodes >= self.max_nodes or clock() >= self._deadline:
+            if self.nodes >= self.max_nodes or clock() >= self.deadline:
                 return None
             counts.nodes = 0
             nodes = math.ceil(min(self.max_nodes - self.nodes, NODES_A_SLICE))

@@ -37,6 +37,24 @@ SHIPPED: dict[tuple[Rules, str], str] = {
     },
     **{(Rules.preset(name), "score"): f"{name}-score" for name in ("whizz", "classic", "casino")},
 }
+# The presets that share `general` have a lift each, from `scripts/measure_chances.py fit`.
+LIFTS = {
+    Rules.preset(name): lift
+    for name, lift in {
+        "strict": 0.522,
+        "aisleriot": 0.517,
+        "pysol": 0.667,
+        "rainfall": 0.464,
+        "casino": 0.45,
+        "superior": 0.935,
+        "rainbow": 0.585,
+        "storehouse": 0.099,
+        "chameleon": 0.615,
+    }.items()
+}
+# How far a lift may be off under the network's own rules, under rules that it was fitted to on
+# few games, and under any others.
+OWN_ERROR, FITTED_ERROR, SHARED_ERROR = 0.25, 0.45, 0.75
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +70,12 @@ class Network:
     goal: Goal
     weights: "Weights" = field(compare=False, repr=False)
     lift: float = 0.0
+    lift_error: float = FITTED_ERROR
+
+    @property
+    def doubt(self) -> float:
+        """How far a lifted chance may be off, in log-odds. The expert's lead varies by position."""
+        return self.lift_error + abs(self.lift) / 3
 
     @staticmethod
     def of(weights: "Weights", rules: Rules | None, goal: Goal, lift: float) -> "Network":
@@ -72,10 +96,7 @@ def network_for(rules: Rules, goal: str | None = None, network: NetworkSource = 
     """The network that was named, if it suits the rules and goal, or else the shipped one."""
     check_goal(goal)
     if network is None:
-        general = "general-score" if goal == "score" else "general"
-        # Cards seldom come back, so the network for the same rules without that suits best.
-        plain = rules.with_options(from_foundations=False)
-        return shipped(SHIPPED.get((plain, goal or "win"), general))
+        return _shipped_for(rules, goal or "win")
     found = read_network(network)
     which = f"the network {found.name if found is network else network}"
     if found.rules and found.rules != rules:
@@ -88,6 +109,18 @@ def network_for(rules: Rules, goal: str | None = None, network: NetworkSource = 
 def check_goal(goal: object) -> None:
     if goal not in (None, *GOALS):
         raise InputError(f"the goal must be win or score, not {goal!r}.")
+
+
+@functools.cache
+def _shipped_for(rules: Rules, goal: str) -> Network:
+    general = "general-score" if goal == "score" else "general"
+    # Cards seldom come back, so the network for the same rules without that suits best.
+    found = shipped(SHIPPED.get((rules.with_options(from_foundations=False), goal), general))
+    if (rules, goal) in SHIPPED:
+        return replace(found, lift_error=OWN_ERROR)
+    if goal == "win" and rules in LIFTS:
+        return replace(found, lift=LIFTS[rules])
+    return replace(found, lift_error=SHARED_ERROR)
 
 
 @functools.cache

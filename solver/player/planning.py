@@ -8,7 +8,7 @@ from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
 from solver.planner.search import new_tree, search, unfold
-from solver.planner.state import STATE
+from solver.planner.state import STATE, Records
 from solver.planner.steps import TURN
 from solver.player.encoding import ENOUGH, SCALES, card_move, encode_rules, encode_state
 from solver.player.halving import CAPACITY, Rollouts, known_stock_schedule, successive_halving
@@ -69,26 +69,37 @@ class Planner:
         """The card moves still to come in the present plan."""
         return [card_move(step, base) for step in self._steps if step != TURN]
 
+    def follow_favourite(self, state: Records) -> list[int]:
+        """Move the state to the end of the plan that the network likes best. Returns its steps."""
+        return self._follow(state, self._search(state)[0])
+
     def _plan(self, seen: PartialPosition) -> list[int]:
         """The steps up to the next card that comes into view. Each plan makes progress."""
         nodes, state = self._tree.nodes, encode_state(seen, self.rules)
-        nodes[0] = state[0]
-        enough = max(self.effort // 8, ENOUGH)
-        margin = known_stock_schedule(self.rules).margin * SCALES[self.network.goal]
-        end, size = search(self._tree, self._encoded, self.network.weights, enough, margin)
-        self._searched += size
+        end, size = self._search(state)
         is_won = int(nodes["up"][end]).bit_count() == 52
         if not is_won and (steps := self._better_plan(seen)):
             return steps
         if size > 2 and nodes["exposed"][end]:
             seed = int(self._random.randint(2**62, dtype=np.int64))
             end = successive_halving(nodes[:size], self._rollouts, self.effort, seed)
-        choices = []
+        self.destination = state
+        return self._follow(state, end)
+
+    def _search(self, state: Records) -> tuple[int, int]:
+        self._tree.nodes[0] = state[0]
+        enough = max(self.effort // 8, ENOUGH)
+        margin = known_stock_schedule(self.rules).margin * SCALES[self.network.goal]
+        end, size = search(self._tree, self._encoded, self.network.weights, enough, margin)
+        self._searched += size
+        return end, size
+
+    def _follow(self, state: Records, end: int) -> list[int]:
+        nodes, choices = self._tree.nodes, []
         while end:
             choices.append(nodes["step"][end])
             end = nodes["parent"][end]
         room = np.empty(2 * len(choices) + MAX_FORCED_STEPS, np.int16)
-        self.destination = state
         count = unfold(state, self._encoded, np.array(choices[::-1], np.int16), room)
         return [int(step) for step in room[:count]]
 

@@ -2,73 +2,149 @@
 
 from dataclasses import replace
 from itertools import takewhile
+from math import inf
+from random import Random
+from statistics import mode
 from typing import NamedTuple
 
+from solver.budget import Budget, clock
 from solver.game.moves import DRAW, REDEAL, Move
-from solver.game.partial import PartialPosition
-from solver.game.rules import Rules
+from solver.game.partial import PartialPile, PartialPosition
 from solver.player import DEFAULT_EFFORT
-from solver.player.endings import exact_ending
-from solver.player.networks import Network, network_for
+from solver.player.endings import EXACT_NODES, Ending, Expectimax, load_kernels, nodes_worth_trying
+from solver.player.networks import Network
 from solver.player.planning import Planner
 from solver.session.tabletop import Tabletop
 
+# Where cards of the hand stay unnamed, so many guesses at them share the expert's effort.
+GUESSES = 8
+
 
 class Intention(NamedTuple):
-    """An ending that is searched exactly has its `chance`, and needs no expert."""
+    """An ending that is searched exactly has its `chance`, and needs no expert.
+
+    `guessed` has the card moves still to come in a plan that rests on a guess at unnamed cards.
+    """
 
     table: Tabletop
     move: Move | None
     then: tuple[Move, ...]
     chance: float | None = None
     expert: Planner | None = None
+    guessed: tuple[Move, ...] = ()
 
 
-def advise(table: Tabletop, last: Intention | None, network: Network) -> Intention:
+class Prover:
+    """The search of `hint --no-peek`. One that succeeds is kept, so later moves need no other."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self._kept: Expectimax | None = None
+
+    def ending(self, table: Tabletop) -> Ending | None:
+        if _has_covered_cards(table):
+            return None
+        load_kernels()
+        seen, rules, budget = _position_to_plan(table), table.rules, self.budget
+        most = budget.max_nodes / 2 if budget.max_nodes else EXACT_NODES
+        nodes, deadline = nodes_worth_trying(seen, rules, most), clock() + (budget.timeout or inf)
+        search, self._kept = self._kept, None
+        if search:
+            search.max_nodes, search.deadline = search.nodes + nodes, deadline
+        if not (ending := search and search.ending(seen)):
+            search = Expectimax(rules, nodes, deadline, memory=budget.memory)
+            ending = search.ending(seen)
+        self._kept = search if ending else None
+        return ending
+
+
+def advise(table: Tabletop, last: Intention | None, network: Network, prover: Prover) -> Intention:
     """It is given what the player knows, and nothing else."""
     if last and last.table is table:
         return last
-    seen, rules = _game_to_plan(table)
     # Only a whole plan is sure to make progress, so one that is being followed goes on.
     if last and (table.before, table.last_move) != (last.table, last.move):
         last = None
-    expert = last.expert if last else None
-    if last and last.then and not expert and _has_only_drawn(last.table, table):
+    if _has_covered_cards(table):
+        is_midway = last and last.guessed and last.table.unknown == table.unknown
+        return _follow(table, last.guessed if last and is_midway else _vote(table, network))
+    expert, chance = (last.expert, last.chance) if last else (None, None)
+    is_drawing = last and last.then and _has_only_drawn(last.table, table)
+    if last and is_drawing and not expert and table.rules.stock_at_will:
         if last.then[0] in table.legal:
-            return Intention(table, last.then[0], last.then[1:], last.chance)
-        return Intention(table, table.turn, last.then, last.chance)
-    is_midway = last and expert and last.then
-    ending = exact_ending(seen, rules) if rules == table.rules and not is_midway else None
-    if ending and ending.best and (network.goal == "win" or ending.chance == 1):
-        return Intention(table, ending.best, ending.then, ending.chance)
-    if expert is None or expert.rules != rules:
-        suiting = network if rules == table.rules else network_for(rules, network.goal)
-        expert = Planner(rules, 0, DEFAULT_EFFORT, suiting)
-    move = expert.choose(seen)
-    if move is None and rules != table.rules and not _has_idled_for_a_pass(table):
-        move = table.turn
-    then = tuple(expert.intentions(seen.base))
-    return Intention(table, move, then, ending.chance if ending else None, expert)
+            return Intention(table, last.then[0], last.then[1:], chance)
+        return Intention(table, table.turn, last.then, chance)
+    # A search that has just failed would fail again after a free draw.
+    if not (is_drawing and expert and chance is None) and chance != 0:
+        ending = prover.ending(table)
+        if ending and ending.best and (network.goal == "win" or ending.chance == 1):
+            return Intention(table, ending.best, ending.then, ending.chance)
+        chance = ending.chance if ending else None
+    expert = expert or Planner(table.rules, 0, DEFAULT_EFFORT, network)
+    move = expert.choose(_position_to_plan(table))
+    return Intention(table, move, tuple(expert.intentions(table.seen.base)), chance, expert)
 
 
 def _has_only_drawn(before: Tabletop, table: Tabletop) -> bool:
-    """True after a draw or a redeal that changed nothing that matters, as the stock is at will."""
+    """True after a draw or a redeal that cost no pass and showed nothing new."""
     old, new = (set(each.seen.unseen) - each.in_hand for each in (before, table))
-    return table.rules.stock_at_will and table.last_move in (DRAW, REDEAL) and old == new
+    is_free = table.rules.redeals == "unlimited" and table.last_move in (DRAW, REDEAL)
+    return is_free and old == new
 
 
-def _game_to_plan(table: Tabletop) -> tuple[PartialPosition, Rules]:
-    seen, rules = table.seen, table.rules
-    if rules.stock_at_will:
-        # Any card in hand can be had, so it does not matter that it may lie in the waste.
-        unseen = tuple(sorted(table.unknown - table.in_hand))
-        return replace(seen, stock_any_order=tuple(sorted(table.in_hand)), unseen=unseen), rules
-    if rules.redeals == "unlimited" and table.covers_cards and None in seen.stock + seen.waste:
-        # The expert would draw for ever to see the rest, so it plays each pass as if the last.
-        return replace(seen, redeals_used=0), rules.with_options(redeals=0)
-    return seen, rules
+def _position_to_plan(table: Tabletop) -> PartialPosition:
+    if not table.rules.stock_at_will:
+        return table.seen
+    # Any card in hand can be had, so it does not matter that it may lie in the waste.
+    unseen = tuple(sorted(table.unknown - table.in_hand))
+    return replace(table.seen, stock_any_order=tuple(sorted(table.in_hand)), unseen=unseen)
 
 
-def _has_idled_for_a_pass(table: Tabletop) -> bool:
-    turns = takewhile(lambda move: move.card is None, reversed(table.moves()))
-    return sum(move.kind == "redeal" for move in turns) > 1
+def _has_covered_cards(table: Tabletop) -> bool:
+    """True where the expert would draw for ever to see cards that the player does not name."""
+    rules, hand = table.rules, table.seen.stock + table.seen.waste
+    is_endless = rules.redeals == "unlimited" and not rules.stock_at_will
+    return is_endless and table.covers_cards and None in hand
+
+
+def _vote(table: Tabletop, network: Network) -> tuple[Move, ...]:
+    """The card moves of a plan that starts as those for most guesses at the hand do."""
+    seen, rules, random = table.seen, table.rules, Random(0)
+    loses_no_card_by_drawing = not seen.stock or len(seen.waste) % rules.draw == 0
+    if loses_no_card_by_drawing and _draws_can_show_more(table):
+        return ()
+    plans = []
+    for _ in range(GUESSES):
+        expert = Planner(rules, 0, 2 * DEFAULT_EFFORT // GUESSES, network)
+        if move := expert.choose(_with_a_guessed_hand(table, random)):
+            plans.append((move,) * (move.card is not None) + (*expert.intentions(seen.base),))
+    starts = [None if plan[0].card in table.unknown else plan[0] for plan in plans]
+    return plans[starts.index(mode(starts))] if plans else ()
+
+
+def _follow(table: Tabletop, plan: tuple[Move, ...]) -> Intention:
+    """Only the moves before the first guessed card are told. Drawing for it shows what is there."""
+    if not plan:
+        return Intention(table, table.turn if _draws_can_show_more(table) else None, ())
+    move, rest = (plan[0], plan[1:]) if plan[0] in table.legal else (table.turn, plan)
+    then = takewhile(lambda later: later.card not in table.unknown, rest)
+    return Intention(table, move, tuple(then), guessed=rest)
+
+
+def _draws_can_show_more(table: Tabletop) -> bool:
+    stock, draw = table.seen.stock[::-1], table.rules.draw
+    hand = table.seen.waste + stock
+    return None in stock[draw - 1 :: draw] + hand[draw - 1 :: draw] + hand[-1:]
+
+
+def _with_a_guessed_hand(table: Tabletop, random: Random) -> PartialPosition:
+    seen, anywhere = table.seen, sorted(table.unknown - table.in_hand)
+    in_reserve = random.sample(anywhere, seen.reserve.count(None))
+    cards = sorted(table.unknown - set(in_reserve))
+    random.shuffle(cards)
+
+    def filled(pile: PartialPile) -> PartialPile:
+        return tuple(cards.pop() if card is None else card for card in pile)
+
+    stock, waste, unseen = filled(seen.stock), filled(seen.waste), tuple(sorted(in_reserve))
+    return replace(seen, stock=stock, waste=waste, stock_any_order=(), unseen=unseen)

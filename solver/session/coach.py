@@ -1,6 +1,7 @@
 """Answers to a player's questions. What one search finds serves the later ones of that game."""
 
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from solver.analysis.allowance import Progress
@@ -21,7 +22,7 @@ from solver.session.status import status
 from solver.session.tabletop import Tabletop
 
 if TYPE_CHECKING:
-    from solver.session.adviser import Intention
+    from solver.session.adviser import Intention, Prover
 
 CHANCE_NODES = 400_000
 
@@ -84,13 +85,19 @@ class Coach:
         self._plan: Intention | None = None
         self._reviewed: tuple[Tabletop, FairReview] | None = None
 
+    @cached_property
+    def _prover(self) -> "Prover":
+        from solver.session.adviser import Prover
+
+        return Prover(self.budget)
+
     def advice(self, table: Tabletop) -> Suggestion:
         from solver.session.adviser import advise
 
         table.check_all_named()
         if status(table) != "playing":
             return Suggestion(hint=None)
-        self._plan = plan = advise(table, self._plan, self.network)
+        self._plan = plan = advise(table, self._plan, self.network, self._prover)
         if plan.move is None:
             return Suggestion(hint=None, chance=plan.chance)
         # The plan is worded on stand-ins, and the reserve takes its own from the end.
@@ -125,6 +132,8 @@ class Coach:
         table.check_all_named()
         if status(table) == "over":
             return Forecast(verdict="lost", best_score=table.score, optimal=True)
+        if ending := self._prover.ending(table):
+            return Forecast(chance=ending.chance, low=ending.chance, high=ending.chance)
         nodes, timeout = self.budget.max_nodes or CHANCE_NODES, self.budget.timeout
         advice = hint_no_peek(
             table.seen, self.rules, max_nodes=nodes, timeout=timeout, network=self.network

@@ -9,23 +9,23 @@ from numpy.typing import NDArray
 from scipy import optimize
 
 from solver.game.deals import deal
+from solver.game.moves import Move
 from solver.game.referee import Game
 from solver.game.rules import Rules
-from solver.planner.rollouts import take_lone_step
-from solver.player.advice import CAPACITY as HINT_CAPACITY
 from solver.player.chances import lifted, share_to_play
-from solver.player.encoding import encode_move, encode_rules, encode_state
+from solver.player.encoding import encode_state
+from solver.player.estimating import Estimator
 from solver.player.halving import TO_THE_END, Rollouts
 from solver.player.networks import MOST_LIFT, Network
 from solver.player.observation import observe
-from solver.player.playing import play
+from solver.player.playing import DEFAULT_EFFORT, play
 
 # Far from the seeds of studies, and below those of self-play.
 FIRST_SEED = 2 * 10**9
 DEALS_A_TASK = 250
 LAYOUTS = 24
 # A game is sampled when first these shares of its cards are still to be played.
-SAMPLED_SHARES = (0.98, 0.8, 0.6)
+SAMPLED_SHARES = (np.inf, 0.8, 0.6)
 # The earlier lift counts as much as this many games that are in the balance.
 GAMES_FOR_EARLIER_LIFT = 100
 
@@ -51,22 +51,21 @@ def scores_alone(rules: Rules, network: Network, deals: int, pool: Executor) -> 
     return np.concatenate([*pool.map(scores, range(0, deals, DEALS_A_TASK))]).astype(np.int64)
 
 
-def expert_samples(
-    rules: Rules, network: Network, seed: int, layouts: int = LAYOUTS
-) -> list[Sample]:
-    """The expert plays a deal, and the network alone plays on from a few points, as in a hint."""
-    start, rollouts = deal(seed, rules), Rollouts(rules, network, HINT_CAPACITY)
-    played = play(start, rules, network=network)
-    game, samples, points = Game(start, rules), [], [*SAMPLED_SHARES]
-    for move in played.moves:
-        if points and (share := share_to_play(seen := observe(game, rules))) <= points[0]:
+def expert_samples(rules: Rules, network: Network, seed: int) -> list[Sample]:
+    return samples_of(rules, network, seed, play(deal(seed, rules), rules, network=network).moves)
+
+
+def samples_of(rules: Rules, network: Network, seed: int, moves: Iterable[Move]) -> list[Sample]:
+    """The network alone plays on from a few points of the expert's game, as in a hint."""
+    game, found, points = Game(deal(seed, rules), rules), [], [*SAMPLED_SHARES]
+    for move in moves:
+        if points and (to_play := share_to_play(seen := observe(game, rules))) <= points[0]:
             del points[0]
-            state = encode_state(seen, rules)
-            take_lone_step(state, encode_rules(rules), encode_move(move, seen.base))
-            values = rollouts.play_round(state, TO_THE_END, seed, 0, layouts)
-            samples.append(Sample((values == 1).mean(), share, played.score == 52))
+            estimator = Estimator(seen, rules, network, seed, DEFAULT_EFFORT)
+            if not estimator.is_all_known and estimator.add_experts_move():
+                found.append(((estimator.play_on(LAYOUTS) == 1).mean(), to_play))
         game.play(move)
-    return samples
+    return [Sample(*sample, won=game.position().is_won) for sample in found]
 
 
 def fitted_lift(games: Iterable[list[Sample]], earlier: float) -> float:

@@ -1,5 +1,6 @@
 """The scripts behind the figures in the manual still run."""
 
+import re
 import sys
 
 import pytest
@@ -26,9 +27,25 @@ def test_the_grades_script_counts_each_deal_once(monkeypatch, capsys):
     assert sum(int(row.split("|")[2]) for row in rows) == 2
 
 
-@pytest.mark.parametrize("network", ["classic-0", "general-score"])
-def test_the_chances_script_puts_each_sample_in_its_fifth(network):
-    result = CliRunner().invoke(measure_chances.main, [network, "--seeds=1-4", "--layouts=12"])
-    rows = [line.split() for line in result.output.splitlines()[2:]]
-    assert 4 <= sum(int(row[1]) for row in rows) <= 12
-    assert all(int(row[0]) - 1 <= float(row[2][:-1]) / 20 <= int(row[0]) for row in rows)
+def test_the_chances_script_puts_each_position_in_one_band(tmp_path):
+    line = ["bands", "--seeds=1-4", "--rules=storehouse", "--rules=whizz", f"--games={tmp_path}"]
+    played, kept = (CliRunner().invoke(measure_chances.main, line).output for _ in range(2))
+    assert played == kept
+    _, rules, stage, positions, *bands = played.splitlines()[-2].split("|")
+    assert (rules.strip(), stage.strip()) == ("all", "both")
+    assert 8 <= int(positions) == sum(map(int, re.findall(r"\((\d+)\)", "".join(bands))))
+
+
+def test_the_chances_script_marks_a_band_that_is_off():
+    def band(wins):
+        games = [measure_chances.Outcome("", seed, "", 2, 0.5, seed < wins) for seed in range(400)]
+        return measure_chances.band_text(games)
+
+    assert (band(232), band(240)) == ("+8 ± 5 (400)", "+10 ± 5 (400) !")
+
+
+def test_the_chances_script_plays_out_low_positions():
+    line = ["low", "--seeds=2-3", "--rules=casino", "--layouts=2"]
+    *rows, total = CliRunner().invoke(measure_chances.main, line).output.splitlines()
+    assert total.startswith(f"{len(rows)} positions")
+    assert all(float(re.search(r"stated (.*?)%", row)[1]) < 10 for row in rows)

@@ -114,8 +114,7 @@ def test_a_chance_is_lifted_from_the_networks_to_the_experts():
     def chances(lift):
         network = replace(network_for(CLASSIC), lift=lift)
         advice = hint_no_peek(deal(7, CLASSIC), CLASSIC, network=network, max_nodes=30_000)
-        found = advice.moves[advice.best]
-        return np.array([found.low, found.chance, found.high])
+        return advice.chance
 
     alone, expert = chances(0), chances(np.log(2))
     assert expert / (1 - expert) == pytest.approx(2 * alone / (1 - alone))

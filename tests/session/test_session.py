@@ -178,7 +178,7 @@ def test_a_plain_hint_is_the_same_whatever_is_hidden():
 )
 def test_advice_in_a_followed_game_ends_and_keeps_step_with_the_real_one(rules):
     app = App(deal(1, rules), rules)
-    session = Session(app.seen(), rules)
+    session = Session(app.seen(), rules, max_nodes=200_000)
     assert "redeal" in follow_advice(session, app)
     assert session.table.seen == app.seen()
 
