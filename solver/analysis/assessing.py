@@ -13,25 +13,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from solver.analysis.allowance import Progress
-from solver.analysis.luck import values_and_luck
-from solver.analysis.smoothing import Estimate, smoothed
+from solver.analysis.luck import Total, total_luck, values_and_luck
+from solver.analysis.smoothing import Estimate, rough_variance, smoothed
 from solver.budget import Budget, clock
 from solver.game.cards import Card
 from solver.game.moves import Move
 from solver.game.partial import PartialPosition
 from solver.game.rules import Rules
 from solver.planner.state import Records
-from solver.player.chances import lifted, share_to_play
-from solver.player.endings import Expectimax, has_few_arrangements
+from solver.player.chances import interval, lifted, share_to_play
+from solver.player.endings import EXACT_NODES, Expectimax, nodes_worth_trying
 from solver.player.halving import Rollouts, Values
 from solver.player.judging import Judge
 from solver.player.networks import Network
 
 DEFAULT_NODES = 8_000_000
-# Each stage may spend this share of what is left. The chances get the rest.
-LUCK_SHARE, EXACT_SHARE, SLIPS_SHARE, SCREENING_SHARE, MEASURING_SHARE = 0.15, 0.4, 0.3, 0.3, 0.6
-# Enough to see that a game is over or decided, however much of it is hidden.
-NODES_WITH_MANY_HIDDEN = 20_000
+# These stages may spend so much of the whole budget,
+LUCK_SHARE, EXACT_SHARE = 0.15, EXACT_NODES / DEFAULT_NODES
+# and these so much of what is left. The chances get the rest.
+SLIPS_SHARE, SCREENING_SHARE, MEASURING_SHARE = 0.3, 0.3, 0.6
 # The most layouts for one question, with the default budget.
 SCREENING_LAYOUTS, MEASURING_LAYOUTS, CHANCE_LAYOUTS = 64, 800, 320
 SLIP_LAYOUTS, LAYOUTS_A_ROUND = 96, 16
@@ -41,9 +41,8 @@ SLIP_BEATS, LONG_SLIP_BEATS = 6, 2
 SUSPECT = 0.04
 SLIGHT = 0.003
 STANDARD_ERRORS = 3
-# How far the network's chance is off in an even game, and how much of that is new with each move.
-# They only weigh it against the rollouts.
-NETWORK_ERROR, ERROR_A_MOVE = 0.1, 0.02
+# How far the network is off in an even game. These only weigh it against the rollouts.
+CHANCE_ERROR, COST_ERROR = 0.1, 0.01
 # Variances for what must not bend. The start gives way only if nothing else can.
 FIRM, RIGID = 1e-12, 1e-24
 
@@ -92,6 +91,8 @@ class Assessment:
         )
         self.costs = [self._fall(at) for at in range(len(self._moves))]
         self._search_the_ending()
+        shown, nodes = self._shown[: self.exact_from], LUCK_SHARE * self.judge.max_nodes
+        total = total_luck(self.judge, self._seen, self._moves, shown, nodes)
         doubts = self._glance([at for at in choices if at < self.exact_from])
         slips = self._measure_slips(
             [at for lead, at, _ in doubts if max(lead, self.costs[at]) >= SLIGHT]
@@ -106,7 +107,7 @@ class Assessment:
                 self._measure(at, spent + (last - spent) / (len(suspects) - done))
         self._prove_slips(slips)
         if self.exact_from:
-            self._fit_chances(set(choices))
+            self._fit(set(choices), total)
 
     def _fall(self, at: int) -> float:
         """What the move took from the chance, luck aside."""
@@ -124,8 +125,8 @@ class Assessment:
         )
         for at in reversed(range(len(self._seen))):
             seen = self._seen[at]
-            few = has_few_arrangements(seen, self._rules)
-            search.max_nodes = most if few else min(most, search.nodes + NODES_WITH_MANY_HIDDEN)
+            worth = nodes_worth_trying(seen, self._rules, most)
+            search.max_nodes = min(most, search.nodes + worth)
             if at == len(self._moves):
                 chance = after = search.chance(seen)
             else:
@@ -224,27 +225,35 @@ class Assessment:
                 self.costs[at], self.slips[at] = float(leads.mean()), plan
                 self.cost_margins[at] = _margin(leads)
 
-    def _fit_chances(self, choices: set[int]) -> None:
-        """Luck and proved costs stay as they are. The other decisions take what does not fit."""
+    def _fit(self, choices: set[int], total: Total) -> None:
+        """Make chances, luck and costs add up, first by moving luck and then by moving costs."""
         last = min(self.exact_from, len(self._moves))
-        changes = []
-        for at in range(last):
-            cost = self.costs[at] if at in choices else 0.0
-            if at in self.better or at not in choices:
-                variance = RIGID
-            elif at in self.slips:
-                variance = (self.cost_margins[at] / 1.96) ** 2 / 4
-            else:
-                variance = _variance(self.chances[at], ERROR_A_MOVE) + cost**2
-            changes.append(Estimate(self.luck[at] - cost, variance))
         estimates = self._estimate_chances()
         estimates[0] = Estimate(estimates[0].mean, FIRM)
         if last == self.exact_from:
             estimates[last] = Estimate(self.chances[last], 0.0)
+        for at, luck in total.shared_out(self.luck, estimates).items():
+            self.luck[at] = luck
+        for stretch, cost in total.costs.items():
+            made = choices.intersection(stretch)
+            for at in made.difference(self.better, self.slips):
+                self.costs[at] = cost / len(made)
+        changes = [self._change(at, at in choices) for at in range(last)]
         self.chances[: last + 1] = smoothed(estimates, changes)
         if not choices:
             self.luck[:last] = np.diff(self.chances[: last + 1]).tolist()
         self.costs[:last] = map(self._fall, range(last))
+
+    def _change(self, at: int, is_choice: bool) -> Estimate:
+        """Luck and proved costs stay as they are. The other decisions take what does not fit."""
+        cost = self.costs[at] if is_choice else 0.0
+        if at in self.better or not is_choice:
+            variance = RIGID
+        elif at in self.slips:
+            variance = (self.cost_margins[at] / 1.96) ** 2 / 4
+        else:
+            variance = rough_variance(self.chances[at], COST_ERROR) + cost**2
+        return Estimate(self.luck[at] - cost, variance)
 
     def _estimate_chances(self) -> dict[int, Estimate]:
         """One for the start and for each card that came into view, with every position's margin."""
@@ -255,7 +264,7 @@ class Assessment:
         estimates = {}
         for done, at in enumerate(dict.fromkeys(ends + starts)):
             chance = self.chances[at]
-            estimates[at] = Estimate(chance, _variance(chance, NETWORK_ERROR))
+            estimates[at] = Estimate(chance, rough_variance(chance, CHANCE_ERROR))
             if at in ends or judge.spent < 1:
                 until = judge.mark(1 / min(len(starts) - done, 5 if at in ends else len(starts)))
                 state = judge.state(self._seen[at])
@@ -265,7 +274,8 @@ class Assessment:
                 estimates[at] = Estimate(chance, (_margin(values) / 1.96) ** 2)
         margin = 0.0
         for at in range(self.exact_from):
-            margin = 1.96 * estimates[at].variance ** 0.5 if at in estimates else margin
+            if at in estimates:
+                margin = _chance_margin(estimates[at], judge.network.doubt)
             self.chance_margins[at] = margin
             margin += self.cost_margins.get(at, 0)
         return estimates
@@ -285,9 +295,11 @@ def _leads(values: Values) -> Values:
     return leads
 
 
-def _variance(chance: float, error: float) -> float:
-    """The error is less where a game is all but decided."""
-    return error**2 * (0.01 + 4 * chance * (1 - chance))
+def _chance_margin(estimate: Estimate, doubt: float) -> float:
+    """The longer side of the interval that a hint would give."""
+    chance, sampling = estimate.mean, 1.96 * estimate.variance**0.5
+    low, high = interval(chance, chance - sampling, chance + sampling, doubt)
+    return float(max(chance - low, high - chance))
 
 
 def _margin(values: Values) -> float:

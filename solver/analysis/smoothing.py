@@ -9,6 +9,11 @@ class Estimate(NamedTuple):
     variance: float
 
 
+def rough_variance(chance: float, error: float) -> float:
+    """`error` is for an even game. It is less where a game is all but decided."""
+    return error**2 * (0.01 + 4 * chance * (1 - chance))
+
+
 def smoothed(chances: Mapping[int, Estimate], changes: Sequence[Estimate]) -> list[float]:
     """A chance for before each change and after the last. `chances` must have the first."""
     filtered = [chances[0]]

@@ -15,6 +15,7 @@ from solver.game.pysol import is_forced_fill
 from solver.game.referee import Game, replay
 from solver.game.rules import PRESETS
 from solver.player import play
+from solver.player.advice import hint_no_peek
 from solver.session.records import from_dict, to_dict
 from solver.session.session import Session
 from tests.player.odds import AT_WILL, BLUNDERS
@@ -101,7 +102,7 @@ def test_most_large_blunders_are_named_by_estimates_alone(monkeypatch):
 
 
 def test_a_player_who_only_draws_is_told_of_slips_and_not_of_bad_luck():
-    review = review_no_peek(deal(1, WHIZZ), WHIZZ, IDLE, max_nodes=600_000)
+    review = review_no_peek(deal(1, WHIZZ), WHIZZ, IDLE, max_nodes=1_000_000)
     check_sums(review)
     (slips,) = review.slips
     assert len(slips.moves) > 20
@@ -134,6 +135,13 @@ def test_the_expert_is_not_charged_with_the_errors_of_the_estimates():
     first, second, *_ = review_lines(review)
     assert "decisions cost 0 points" in first
     assert abs(int(re.search(r"other (\d+) points", second)[1]) - 100 * abs(rest)) < 2
+
+
+def test_the_start_has_as_wide_a_margin_as_a_hint_gives():
+    start = deal(1, WHIZZ)
+    hinted = next(iter(hint_no_peek(start, WHIZZ, max_nodes=QUICK).moves.values()))
+    margin = review_no_peek(start, WHIZZ, [], max_nodes=QUICK).start_margin
+    assert margin == pytest.approx((hinted.high - hinted.low) / 2, abs=0.03)
 
 
 def test_a_budget_that_leaves_moves_in_doubt_says_so():

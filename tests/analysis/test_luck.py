@@ -77,12 +77,12 @@ def test_a_draws_luck_averages_zero_where_it_is_sampled(rules):
 @pytest.mark.parametrize(
     ("player", "rules", "games", "max_nodes"),
     [
-        pytest.param("idle", WHIZZ, 24, 1, id="quick"),
+        pytest.param("idle", WHIZZ, 16, 90_000, id="quick"),
         *(
-            pytest.param(player, WHIZZ, 200, 20_000, marks=pytest.mark.slow, id=player)
+            pytest.param(player, WHIZZ, 200, 100_000, marks=pytest.mark.slow, id=player)
             for player in ("idle", "greedy", "expert")
         ),
-        pytest.param("greedy", CLASSIC, 200, 20_000, marks=pytest.mark.slow, id="classic"),
+        pytest.param("greedy", CLASSIC, 200, 250_000, marks=pytest.mark.slow, id="classic"),
     ],
 )
 def test_a_players_luck_averages_zero(player, rules, games, max_nodes):
@@ -98,6 +98,15 @@ def test_a_players_luck_averages_zero(player, rules, games, max_nodes):
         print(f"{player}: {name} {mean(points):+.1f} +/- {spread}")
     assert abs(mean(luck)) < margin(luck, 3) < 15
     assert player == "expert" or mean(costs) > margin(costs, 3)
+
+
+@pytest.mark.parametrize("seed", [107, 145])
+def test_luck_that_the_network_cannot_see_is_still_luck(seed):
+    """By the network's values alone, 40 points or more of these games would be costs."""
+    start = deal(seed, WHIZZ)
+    review = review_no_peek(start, WHIZZ, play(start, WHIZZ).moves, max_nodes=400_000)
+    check_sums(review)
+    assert review.luck == pytest.approx(review.end_chance - review.start_chance, abs=0.2)
 
 
 def test_a_change_that_is_known_stays_and_the_others_give_way():
