@@ -8,6 +8,7 @@ from statistics import mean, stdev
 
 import pytest
 
+from measure_luck import margin, moves_of
 from solver.analysis.fair_review import review_no_peek, seen_along
 from solver.analysis.luck import values_and_luck
 from solver.analysis.smoothing import Estimate, smoothed
@@ -20,17 +21,6 @@ from solver.player.judging import Judge
 from solver.player.networks import network_for
 from tests.analysis.test_fair_review import CLASSIC, WHIZZ, check_sums
 from tests.player.odds import AT_WILL
-
-
-def moves_of(player, start, rules):
-    if player != "idle":
-        return play(start, rules, player=player, effort=2000 if player == "expert" else None).moves
-    one_pass = [DRAW] * math.ceil(len(start.stock) / rules.draw)
-    return [*one_pass, REDEAL, *one_pass, REDEAL, *one_pass]
-
-
-def margin(sample, errors):
-    return errors * stdev(sample) / math.sqrt(len(sample))
 
 
 def luck_of(start, move):
@@ -89,12 +79,13 @@ def test_a_players_luck_averages_zero(player, rules, games, max_nodes):
     luck, costs = [], []
     for seed in range(1, games + 1):
         start = deal(seed, rules)
-        review = review_no_peek(start, rules, moves_of(player, start, rules), max_nodes=max_nodes)
+        moves = moves_of(player, start, rules, effort=2000 if player == "expert" else None)
+        review = review_no_peek(start, rules, moves, max_nodes=max_nodes)
         check_sums(review)
         luck.append(100 * review.luck)
         costs.append(100 * sum(moment.cost for moment in review.course))
     for name, points in {"luck": luck, "costs": costs}.items():
-        spread = f"{margin(points, 1.96):.1f}, standard deviation {stdev(points):.0f}"
+        spread = f"{margin(points):.1f}, standard deviation {stdev(points):.0f}"
         print(f"{player}: {name} {mean(points):+.1f} +/- {spread}")
     assert abs(mean(luck)) < margin(luck, 3) < 15
     assert player == "expert" or mean(costs) > margin(costs, 3)

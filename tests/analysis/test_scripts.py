@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 import measure_chances
 import measure_grades
+import measure_luck
 import measure_short_wins
 from solver import Rules
 
@@ -49,3 +50,10 @@ def test_the_chances_script_plays_out_low_positions():
     *rows, total = CliRunner().invoke(measure_chances.main, line).output.splitlines()
     assert total.startswith(f"{len(rows)} positions")
     assert all(float(re.search(r"stated (.*?)%", row)[1]) < 10 for row in rows)
+
+
+def test_the_luck_script_gives_the_mean_of_its_games():
+    line = ["idle", "--seeds=1-2", "--max-nodes=20000"]
+    _, *games, row = CliRunner().invoke(measure_luck.main, line).output.splitlines()
+    first, second = (float(game.split(",")[1]) for game in games)
+    assert row.startswith(f"| idle | 2 | {(first + second) / 2:+.1f} ± ")
