@@ -176,7 +176,7 @@ def main(
             raise click.UsageError(str(error)) from None
         if solvitaire and rules not in SOLVITAIRE_GAMES:
             raise click.UsageError(f"Solvitaire plays classic and strict, not {name}.")
-        prepare(rules, sat=True)
+        prepare(sat=True)
         solve = partial(solve_seed, rules, Budget.of(max_nodes, None, None), best_score, engine)
         label = f"{rules.name}{' best score' * best_score} at {max_nodes:,} nodes, {engine}"
         solvers: dict[str, Callable[[int], Row]] = {label: partial(solve, ALL_SHORTCUTS)}

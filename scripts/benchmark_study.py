@@ -13,10 +13,11 @@ from pathlib import Path
 import click
 import numpy as np
 
+from solver.budget import Budget
 from solver.cli.options import COUNT
 from solver.game.rules import Rules
 from solver.game.seeds import Seeds
-from solver.studies.running.request import study_budget
+from solver.studies.running.request import DEFAULT_NODES
 from solver.studies.settings import Setting
 from solver.studies.store import folder as store
 from solver.studies.store.manifest import Run
@@ -40,7 +41,7 @@ def command_cost(*arguments: str) -> tuple[float, float]:
 
 def measure_memory(rows: int) -> None:
     """On made-up rows under two settings, with a hundred real seeds still to solve."""
-    rules, budget = Rules.preset("classic"), study_budget(None, None, None)
+    rules, budget = Rules.preset("classic"), Budget.of(DEFAULT_NODES)
     settings = [Setting(rules.with_options(redeals=redeals)) for redeals in (2, "unlimited")]
     stored_seeds, random = rows // 2, np.random.default_rng(0)
     seeds = f"1-{stored_seeds + 100}"

@@ -135,7 +135,7 @@ def fit(turns: Turns, cost: Callable[[Turns], float]) -> Turns:
 @click.option("--most", default=100_000, show_default=True, help="Nodes for either search alone.")
 def main(setting: str, deals: int, most: int) -> None:
     rules = named_setting(setting)
-    prepare(rules, sat=True)
+    prepare(sat=True)
     seeds = tqdm(range(FIRST_SEED, FIRST_SEED + deals), disable=None)
     tried = []
     for seed in seeds:

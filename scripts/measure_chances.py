@@ -30,7 +30,6 @@ from solver.game.referee import Game
 from solver.game.rules import PRESETS, Rules
 from solver.game.seeds import Seeds
 from solver.intervals import wilson
-from solver.player import DEFAULT_EFFORT, play, prepare
 from solver.player.chances import share_to_play
 from solver.player.endings import exact_ending
 from solver.player.estimating import Chance, Estimator
@@ -44,6 +43,7 @@ from solver.player.networks import (
     write_network,
 )
 from solver.player.observation import filled_in, observe
+from solver.player.playing import DEFAULT_EFFORT, PlayerSpec, play
 from solver.training.api import threads
 from solver.training.trials import fitted_lift, samples_of
 
@@ -85,7 +85,7 @@ class Outcome(NamedTuple):
 
 @click.group(help=__doc__)
 def main() -> None:
-    prepare()
+    PlayerSpec().prepared(PRESETS["whizz"])
 
 
 @main.command()

@@ -17,7 +17,7 @@ from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.referee import Game
 from solver.game.rules import PRESETS, Rules
-from solver.player import DEFAULT_EFFORT, play, prepare
+from solver.player.playing import DEFAULT_EFFORT, PlayerSpec, play
 from solver.solving import prepare as prepare_solver
 
 # Nothing was learned or tuned on these deals.
@@ -62,8 +62,8 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
     given = parser.parse_args()
     rules = PRESETS[given.rules]
-    prepare_solver(rules)
-    prepare(rules)
+    prepare_solver()
+    PlayerSpec().prepared(rules)
     started = time.process_time()
     found = list(islice(find(rules, start=given.first_seed, max_nodes=NODES_A_SOLVE), given.deals))
     seconds = (time.process_time() - started) / len(found)

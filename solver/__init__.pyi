@@ -40,10 +40,10 @@ from .game.referee import legal_moves as legal_moves
 from .game.rules import Rules as Rules
 from .labels.api import label as label
 from .pages import game_page as game_page
-from .player import PlayResult as PlayResult
-from .player import play as play
 from .player.advice import Advice as Advice
 from .player.advice import hint_no_peek as hint_no_peek
+from .player.playing import PlayResult as PlayResult
+from .player.playing import play as play
 from .result import Result as Result
 from .session.records import from_dict as from_dict
 from .session.records import to_dict as to_dict

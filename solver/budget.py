@@ -29,15 +29,24 @@ class Budget:
     memory: int
 
     @staticmethod
-    def of(max_nodes: float | None, timeout: float | None, memory: float | None) -> "Budget":
-        """Check the limits. The default timeout applies only where nodes have no limit either."""
+    def of(
+        max_nodes: float | None = None,
+        timeout: float | None = None,
+        memory: float | None = None,
+        default_nodes: int | None = None,
+        default_timeout: float = DEFAULT_TIMEOUT,
+    ) -> "Budget":
+        """Check the limits. With neither of the first two, `default_nodes` or else time is limited.
+
+        A default in nodes gives the same verdicts on every machine.
+        """
         for name, value in (("max_nodes", max_nodes), ("timeout", timeout), ("memory", memory)):
             if value is not None and not (isinstance(value, numbers.Real) and value > 0):
                 raise InputError(f"{name} must be a number above 0, not {value!r}.")
         if memory is not None and memory < MIN_MEMORY:
             raise InputError(f"memory must be at least 1MB, not {memory:g} bytes.")
         if max_nodes is None and timeout is None:
-            timeout = DEFAULT_TIMEOUT
+            max_nodes, timeout = default_nodes, None if default_nodes else default_timeout
         return Budget(
             max_nodes=None if max_nodes is None else math.ceil(min(max_nodes, MAX_NODES)),
             timeout=timeout,

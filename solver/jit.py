@@ -30,6 +30,7 @@ from solver.formats.whole_files import written_whole
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+IS_COMPILED = not numba.config.DISABLE_JIT
 # Kernels allocate nothing, so they run without reference counting.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _IMPORT = r"(?m)^from (\S+) import (\([^)]*|.*)"
@@ -48,7 +49,7 @@ def inline(function: Function) -> Function:
 
 def _callee(function: Function, **options: bool) -> Function:
     """It takes every integer as an int64. numba would compile it for each width and constant."""
-    if numba.config.DISABLE_JIT:
+    if not IS_COMPILED:
         return cast(Function, lambda *values: function(*map(_wide_value, values)))
     compiled = numba.njit(no_cpython_wrapper=True, **options, **OPTIONS)(function)
     template = compiled.get_call_template
@@ -74,7 +75,7 @@ def accessor(function: Function) -> Function:
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, on first use, and cache it. No timeout counts that."""
     compiled = numba.njit(nogil=True, **OPTIONS)(function)
-    if not numba.config.DISABLE_JIT:
+    if IS_COMPILED:
         compiled._cache = _Cache(function)
         compiled._compile_for_args = _compiling()(compiled._compile_for_args)
     return cast(Function, compiled)
@@ -241,7 +242,58 @@ def _prefetch(_context: Any, _address: Any) -> Any:
     return numba.void(numba.uintp), generate
 
 
-if TYPE_CHECKING or numba.config.DISABLE_JIT:
+def _vector(context: Any, builder: Any, kind: Any, array: Any, length: int) -> Any:
+    """A pointer to an array's data, as vectors."""
+    data = context.make_array(kind)(context, builder, array).data
+    vector = ir.VectorType(context.get_data_type(kind.dtype), length)
+    return builder.bitcast(data, vector.as_pointer())
+
+
+def _mark(_context: Any, labels: Any, _cards: Any, _label: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        pointer = _vector(context, builder, labels, arguments[0], 64)
+        old = builder.load(pointer, align=1)
+        chosen = builder.bitcast(arguments[1], ir.VectorType(ir.IntType(1), 64))
+        first = builder.insert_element(old, arguments[2], ir.IntType(32)(0))
+        new = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
+        builder.store(builder.select(chosen, new, old), pointer, align=1)
+
+    return numba.void(labels, numba.int64, numba.int8), generate
+
+
+def over_rows(width: int, sums: bool) -> Callable[..., None]:
+    """An instruction `(vector, table, rows, count)` on the first so many rows that are named.
+
+    It sets a vector of integers to their sum, or else adds a vector of floats to each.
+    LLVM spells it out on a CPU whose vectors are narrower.
+    """
+
+    def plainly(vector: Any, table: Any, rows: Any, count: int) -> None:
+        if sums:
+            vector[:] = table[rows[:count]].sum(axis=0, dtype=table.dtype)
+        else:
+            np.add.at(table, rows[:count], vector)
+
+    def typing(_context: Any, vector: Any, table: Any, rows: Any, _count: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+            out = _vector(context, builder, vector, arguments[0], width)
+            first_row = _vector(context, builder, table, arguments[1], width)
+            numbers = context.make_array(rows)(context, builder, arguments[2]).data
+            start = builder.load(out, align=1)
+            held = cgutils.alloca_once_value(builder, start.type(None) if sums else start)
+            add = builder.add if sums else builder.fadd
+            with cgutils.for_range(builder, arguments[3]) as loop:
+                row = builder.gep(first_row, [builder.load(builder.gep(numbers, [loop.index]))])
+                total = add(builder.load(held), builder.load(row, align=1))
+                builder.store(total, held if sums else row, align=1)
+            builder.store(builder.load(held), out, align=1)
+
+        return numba.void(vector, table, rows, numba.int64), generate
+
+    return intrinsic(typing) if IS_COMPILED else plainly
+
+
+if TYPE_CHECKING or not IS_COMPILED:
 
     def popcount(word: int) -> int:
         return (int(word) % 2**64).bit_count()
@@ -268,7 +320,12 @@ if TYPE_CHECKING or numba.config.DISABLE_JIT:
     def write_popcounts(array: Any, start: int, values: tuple[int, ...]) -> None:
         write_numbers(array, start, tuple(map(popcount, values)))
 
+    def mark(labels: Any, cards: int, label: int) -> None:
+        """Set the labels, of which there are 64, of a set of cards."""
+        labels[[card for card in range(64) if int(cards) >> card & 1]] = label
+
 else:
+    mark = intrinsic(_mark)
     prefetch = intrinsic(_prefetch)
     write_numbers = _tuple_writer("write_numbers", counts_bits=False)
     write_popcounts = _tuple_writer("write_popcounts", counts_bits=True)

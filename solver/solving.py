@@ -101,7 +101,7 @@ def can_reach(
     return False if isinstance(outcome, Lost) else None
 
 
-def prepare(rules: Rules = DEFAULT_RULES, *, sat: bool = False) -> None:
+def prepare(*, sat: bool = False) -> None:
     """Compile the search, or load it from the cache. The SAT engine waits for `sat` or a need."""
     _load_search()
     if sat:

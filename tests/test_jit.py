@@ -166,3 +166,27 @@ def test_kernels_that_cannot_be_built_give_the_versions_and_no_traceback(fault, 
 def test_numba_is_capped_at_the_newest_version_that_is_said_to_be_tested():
     newest = int(re.search(r"numba 0\.61 to 0\.(\d+)", TESTED_WITH)[1])
     assert f'"numba>=0.61,<0.{newest + 1}"' in (ROOT / "pyproject.toml").read_text()
+
+
+def test_the_vector_instructions_equal_plain_loops():
+    import numba
+    import numpy as np
+
+    from solver.jit import mark, over_rows
+
+    random = np.random.default_rng(0)
+    rows, cards = random.integers(0, 9, 30, np.int16), 0x7123456789ABCDEF
+    table = random.integers(-99, 99, (10, 32), np.int16)
+    sum_rows, add_to_rows = over_rows(32, sums=True), over_rows(32, sums=False)
+
+    @numba.njit
+    def compiled(labels, integers, floats):
+        mark(labels, cards, 77)
+        sum_rows(integers[9], integers, rows, 20)
+        add_to_rows(floats[9], floats, rows, 20)
+
+    labels, integers, floats = np.zeros(64, np.int8), table.copy(), table.astype(np.float32)
+    compiled(labels, integers, floats)
+    assert labels.tolist() == [77 * (cards >> card & 1) for card in range(64)]
+    assert (integers[9] == table[rows[:20]].sum(axis=0)).all()
+    assert (floats == table + np.outer(np.bincount(rows[:20], minlength=10), table[9])).all()

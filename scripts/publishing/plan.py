@@ -1,14 +1,13 @@
 """Which studies are published: their settings, their sizes and their budgets."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from solver.game.deals import DEFAULT_DEALER
 from solver.game.rules import PRESETS, Rules
 from solver.game.seeds import Seeds
-from solver.studies.running.lineup import Lineup
-from solver.studies.running.request import Request, study_budget, study_settings
+from solver.studies.running.request import Request, player_specs
 
 K, M = 10**3, 10**6
 MAIN_PRESETS = ("whizz", "classic")
@@ -33,18 +32,22 @@ class Batch:
     solved: bool = True
 
     def requests(self, workers: int | None = None) -> Iterator[Request]:
-        lineup = Lineup(self.players, goal=self.goal)
-        settings = study_settings(
-            self.rules, DEFAULT_DEALER, best_score=self.best_score, players=lineup
-        )
-        settings = [setting for setting in settings if setting.player or self.solved]
+        seeds, players = Seeds(range(1, self.deals + 1)), player_specs(self.players, goal=self.goal)
+        options: dict[str, Any] = {"cross_check": self.cross_check, "workers": workers}
         for nodes in self.budgets:
-            yield Request(
-                seeds=Seeds(range(1, self.deals + 1)),
-                settings=settings,
-                budget=study_budget(nodes, None, self.memory),
-                cross_check=self.cross_check,
-                workers=workers,
+            request = Request.of(
+                seeds,
+                self.rules,
+                DEFAULT_DEALER,
+                players,
+                self.best_score,
+                nodes,
+                None,
+                self.memory,
+                **options,
+            )
+            yield replace(
+                request, settings=[s for s in request.settings if s.player or self.solved]
             )
 
 

@@ -21,9 +21,9 @@ from solver.game.pysol import is_forced_fill
 from solver.game.referee import Game
 from solver.game.rules import Rules, check_rules
 from solver.game.validation import check_position
-from solver.player import check_player
 from solver.player.networks import NetworkSource, network_for
 from solver.player.observation import check_seen, filled_in, observe
+from solver.player.playing import PlayerSpec
 
 MISTAKE = 0.1
 LUCKY = 0.1
@@ -191,7 +191,7 @@ def _review(
 ) -> FairReview:
     from solver.analysis.assessing import Assessment
 
-    check_player("expert", player_seed, None)
+    PlayerSpec.of("expert", player_seed)
     shown = [_shown(seen[at], move, seen[at + 1], rules) for at, move in enumerate(moves)]
     choices = [at for at, move in enumerate(moves) if _had_a_choice(seen[at], rules, move)]
     network = network_for(rules, "win", network)

@@ -3,8 +3,8 @@
 import itertools
 import random
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import asdict, dataclass
+from typing import Literal
 
 from solver.budget import Budget
 from solver.errors import InputError
@@ -96,10 +96,7 @@ def find(
     first = check_seed(
         random.SystemRandom().randint(1, MAX_SEED) if start is None else start, dealer
     )
-    if max_nodes is None and timeout is None:
-        max_nodes = NODES_A_DEAL
-    limits: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "memory": memory}
-    Budget.of(**limits)
+    limits = asdict(Budget.of(max_nodes, timeout, memory, NODES_A_DEAL))
 
     # A generator of its own, so that bad arguments are refused at the call.
     def deals() -> Iterator[GradedDeal]:

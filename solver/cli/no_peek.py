@@ -21,8 +21,8 @@ from solver.game.moves import DRAW, Move
 from solver.game.partial import PartialPile, PartialPosition
 from solver.game.referee import Game
 from solver.game.rules import Rules
-from solver.player import DEFAULT_EFFORT, check_player
 from solver.player.observation import filled_in, observe
+from solver.player.playing import DEFAULT_EFFORT, PlayerSpec
 from solver.session.records import to_dict
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def run(
     else:
         so_far = choice.one()
         seen = observe(so_far.position, rules)
-    check_player("expert", player_seed, effort)
+    PlayerSpec.of("expert", player_seed, effort)  # so that a bad one waits for no compiler
     with compiling_notice(), progress_bar("nodes") as advance:
         advice = solver.hint_no_peek(
             seen, rules, player_seed=player_seed, effort=effort, progress=advance, **options

@@ -13,7 +13,6 @@ from typing import Any, TextIO
 import click
 
 from solver.errors import CompileError
-from solver.game.rules import Rules
 
 PROGRAM = "canfield-solve"
 
@@ -100,12 +99,6 @@ def compiling_notice() -> Iterator[None]:
             watch.enter_context(_exit_on_interrupt())
 
     with watch, watch_compiling(started, watch.close):
-        yield
-
-
-@contextmanager
-def engine_for(rules: Rules) -> Iterator[None]:
-    with compiling_notice():
         yield
 
 

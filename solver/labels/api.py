@@ -1,34 +1,40 @@
 """What the `label` command does."""
 
 import os
-from collections.abc import Callable, Iterable
-from contextlib import nullcontext
-from typing import Any
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing, nullcontext
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
 
-import loky
 import pandas as pd
 from tqdm import tqdm
 
 from solver import solving
 from solver.budget import Budget
-from solver.errors import InputError
 from solver.formats.rule_text import named_rules
 from solver.game.deals import DEFAULT_DEALER, deal, default_rules, seed_name
+from solver.game.position import Position
 from solver.game.rules import Rules, check_rules
 from solver.game.seeds import Seeds
-from solver.labels.judging import Label
-from solver.labels.running import Played, label_games
+from solver.labels.judging import Label, label_game
 from solver.labels.store import Labels
-from solver.player import check_player, find_player, play, prepare
+from solver.parallel import JobLoop
 from solver.player.guard import MOST_IDLE_MOVES, on_seed
-from solver.player.networks import NetworkSource, network_for
+from solver.player.networks import NetworkSource
 from solver.player.own import OwnPlayer, changed, spread
-from solver.player.playing import PlayerSource, check_expert_plays
-from solver.studies.running.pool import workers_that_fit
+from solver.player.playing import PlayerSource, PlayerSpec, PlayResult
 from solver.wording import counted
+from solver.workers import check_workers, local_workers, workers_to_use
 
 # A game takes hundreds of searches, so each gets less than a study's deal does.
-DEFAULT_MAX_NODES = 10**6
+DEFAULT_NODES = 10**6
+
+
+class Played(NamedTuple):
+    seed: int
+    start: Position
+    result: PlayResult
 
 
 def label(
@@ -59,55 +65,22 @@ def label(
     labeller = Labeller(
         named_rules(rules) if isinstance(rules, str) else rules,
         dealer,
-        label_budget(max_nodes, timeout, memory),
-        player=player,
-        player_seed=player_seed,
-        effort=effort,
-        goal=goal,
-        network=network,
+        Budget.of(max_nodes, timeout, memory, DEFAULT_NODES),
+        PlayerSpec.of(player, player_seed, effort, goal, network),
     )
     labeller.run(Seeds(seeds, dealer), out, workers, progress)
     frame: pd.DataFrame = labeller.labels.table().to_pandas()
     return frame
 
 
-def label_budget(max_nodes: float | None, timeout: float | None, memory: float | None) -> Budget:
-    if max_nodes is None and timeout is None:
-        max_nodes = DEFAULT_MAX_NODES
-    return Budget.of(max_nodes, timeout, memory)
-
-
 class Labeller:
     """One player's games under one rule set and budget. `labels` has those finished so far."""
 
-    def __init__(
-        self,
-        rules: Rules,
-        dealer: str,
-        budget: Budget,
-        *,
-        player: PlayerSource,
-        player_seed: int,
-        effort: int | None,
-        goal: str | None,
-        network: NetworkSource,
-    ) -> None:
+    def __init__(self, rules: Rules, dealer: str, budget: Budget, spec: PlayerSpec) -> None:
         check_rules(rules)
         self._rules, self._dealer, self._budget = rules, dealer, budget
-        player = find_player(player)
-        effort = check_player(player, player_seed, effort)
-        check_expert_plays([player], goal, network)
-        recipe: dict[str, Any] = {"dealer": dealer, "player": str(player)}
-        self._who: dict[str, Any] = {"player": player}
-        if isinstance(player, OwnPlayer):
-            self._who["player_seed"] = int(player_seed)
-            recipe |= {"player_hash": player.hash(), "player_seed": int(player_seed)}
-        elif player == "expert":
-            found = network_for(rules, goal, network)
-            own = {"player_seed": int(player_seed), "effort": effort, "goal": found.goal}
-            self._who |= own | {"network": found}
-            recipe |= own | {"network": found.name}
-            prepare(rules)
+        self._spec = spec.prepared(rules)
+        recipe = {"dealer": dealer, **self._spec.identity(rules)}
         recipe |= {"max_nodes": budget.max_nodes, "timeout": budget.timeout}
         self.labels = Labels(rules, recipe)
         solving.prepare(sat=True)  # or every worker would compile it
@@ -121,33 +94,40 @@ class Labeller:
         tell: Callable[[str], None] = lambda message: None,
     ) -> None:
         """Label each seed's game, unless the file has it. `tell` gets any messages."""
-        if workers is not None and not (type(workers) is int and workers > 0):
-            raise InputError(f"workers must be a whole number above 0, not {workers!r}.")
+        check_workers(workers)
         labels = self.labels
         with nullcontext() if out is None else labels.kept_in(out):
-            if isinstance(self._who["player"], OwnPlayer):
+            if isinstance(self._spec.player, OwnPlayer):
                 self._replay_stored_games(out)
             done = sum(seed in seeds for seed in labels.games)
             if not (left := seeds.count - done):
                 return
             if done:
                 tell(f"Resuming: {counted(done, 'game')} done, {left:,} to go.")
-            workers = min(workers or loky.cpu_count(), left)
-            if (fit := workers_that_fit(self._budget.memory)) < workers:
-                tell(
-                    f"Using {counted(fit, 'worker')}, not {workers}; a lower --memory allows more."
-                )
+            count = workers_to_use(workers, left, self._budget.memory, tell)
+            # Playing costs far less than labelling, so it is done here and no player has to travel.
             games = (self._play(seed) for seed in seeds if seed not in labels.games)
             look: dict[str, Any] = {"unit": " games", "smoothing": 0, "dynamic_ncols": True}
-            with tqdm(
-                total=seeds.count, initial=done, leave=False, disable=not progress, **look
-            ) as bar:
-
-                def receive(game: Played, found: list[Label]) -> None:
+            with (
+                tqdm(
+                    total=seeds.count, initial=done, leave=False, disable=not progress, **look
+                ) as bar,
+                closing(self._labelled(games, left, count)) as labelled,
+            ):
+                for game, found in labelled:
                     labels.add(game.seed, game.result, found)
                     bar.update()
 
-                label_games(games, self._rules, self._budget, min(workers, fit), receive)
+    def _labelled(
+        self, games: Iterable[Played], count: int, workers: int
+    ) -> Generator[tuple[Played, list[Label]], None, None]:
+        work = partial(_labels, self._rules, self._budget)
+        if workers == 1:
+            yield from ((game, work(game)) for game in games)
+            return
+        with local_workers(workers) as pool:
+            loop = JobLoop(pool, work, games, count, lambda game: f"seed {seed_name(game.seed)}", 1)
+            yield from chain.from_iterable(loop)
 
     def _replay_stored_games(self, out: object) -> None:
         """Raise InputError unless the user's player still plays a spread of them as stored."""
@@ -158,9 +138,13 @@ class Labeller:
                 stored = stored[: len(game.moves)]
             if [*map(str, game.moves)] != stored:
                 repeats = all(self._play(seed).result.moves == game.moves for _ in range(3))
-                raise changed(self._who["player"], out, seed_name(seed), repeats)
+                raise changed(self._spec.player, out, seed_name(seed), repeats)
 
     def _play(self, seed: int) -> Played:
         start = deal(seed, self._rules, dealer=self._dealer)
         with on_seed(seed_name(seed)):
-            return Played(seed, start, play(start, self._rules, **self._who))
+            return Played(seed, start, self._spec.play(start, self._rules))
+
+
+def _labels(rules: Rules, budget: Budget, game: Played) -> list[Label]:
+    return label_game(game.start, rules, game.result.moves, budget)

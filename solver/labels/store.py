@@ -14,15 +14,14 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from filelock import FileLock, Timeout
 
 from solver.errors import InputError
-from solver.formats.whole_files import written_whole
+from solver.formats.whole_files import locked, written_whole
 from solver.game.deals import check_seed, seed_name
 from solver.game.rules import Rules
 from solver.labels.judging import Label
-from solver.player import PlayResult
 from solver.player.own import is_of_0_3
+from solver.player.playing import PlayResult
 
 FORMAT = 1
 METADATA_KEY = b"canfield-solve labels"
@@ -94,13 +93,8 @@ class Labels:
         if path.exists() and not path.is_file():
             raise InputError(f"cannot write {out}: it is not a plain file.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(path.with_name(f".{path.name}.lock")).acquire(timeout=0)
-        except Timeout:
-            raise InputError(
-                f"{out} is in use by another run; wait for it, or give this one its own file."
-            ) from None
-        with lock:
+        refusal = f"{out} is in use by another run; wait for it, or give this one its own file."
+        with locked(path.with_name(f".{path.name}.lock"), refusal):
             if path.exists() and path.stat().st_size:
                 self._load(path, os.fspath(out))
             self._path, self._saved = path, len(self.games)

@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.jit import entry_point, inline
+from solver.jit import entry_point, inline, over_rows
 from solver.planner.inputs import BIASES, FACT_UNIT, FACTS, OUTPUT_UNIT, WIDTH
 from solver.planner.network import LEAK, SLOPE, Weights, judge, value_at
 from solver.planner.self_play import Lessons
 from solver.planner.state import Record, Records
-from solver.planner.vectors import add_to_rows
+
+add_to_rows = over_rows(WIDTH, sums=False)
 
 Floats = NDArray[np.float32]
 

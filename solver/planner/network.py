@@ -7,11 +7,12 @@ a loss. Its sums are of integers, so that a game is the same on every CPU.
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.jit import inline, kernel, popcount
+from solver.jit import inline, kernel, over_rows, popcount
 from solver.planner.features import DESCRIPTION, describe
 from solver.planner.inputs import BIASES, FACT_UNIT, FACTS, OUTPUT_UNIT, WIDTH
 from solver.planner.state import Record, record_type
-from solver.planner.vectors import sum_rows
+
+sum_rows = over_rows(WIDTH, sums=True)
 
 Weights = NDArray[np.int16]
 

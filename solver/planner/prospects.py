@@ -3,7 +3,7 @@
 import numpy as np
 
 from solver.game.rules import ANY_SUIT, SUIT
-from solver.jit import inline, popcount
+from solver.jit import inline, mark, popcount
 from solver.planner.state import (
     CLUBS,
     UNLIMITED,
@@ -14,7 +14,6 @@ from solver.planner.state import (
     lowest,
 )
 from solver.planner.steps import reachable
-from solver.planner.vectors import mark
 
 # Where a card is.
 (

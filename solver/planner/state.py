@@ -10,12 +10,11 @@ A card is `height * 4 + suit`, where height is its rank above the base, and a se
 
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from solver.game.rules import ANY_SUIT, SUIT
-from solver.jit import inline, trailing_zeros, wrapping_product
+from solver.jit import IS_COMPILED, inline, trailing_zeros, wrapping_product
 
 Record = Any
 Records = NDArray[np.void]
@@ -35,7 +34,7 @@ CLUBS = 0x1111111111111
 
 def record_type(fields: list[Any]) -> "np.dtype[Any]":
     """A record whose fields are attributes in plain Python too, under NUMBA_DISABLE_JIT=1."""
-    if not numba.config.DISABLE_JIT:
+    if IS_COMPILED:
         return np.dtype(fields, align=True)
     # numba widens small integers before any arithmetic, but numpy would overflow.
     wide = {np.int8: np.int64, np.int16: np.int64, np.int32: np.int64}

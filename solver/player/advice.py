@@ -20,7 +20,7 @@ from solver.player.explaining import plan_text, reason_for
 from solver.player.halving import Values, errors_of_leads
 from solver.player.networks import NetworkSource, network_for
 from solver.player.observation import check_seen, filled_in, observe
-from solver.player.playing import check_player
+from solver.player.playing import PlayerSpec
 
 DEFAULT_NODES = 1_000_000
 DEFAULT_LAYOUTS = 2000
@@ -82,7 +82,7 @@ def hint_no_peek(
     if position.reserve[-1:] == (None,):
         raise InputError("the reserve's top card lies face up; name it, as in `Reserve: 7H ??x12`.")
     budget = Budget.of(max_nodes, timeout, memory)
-    effort = check_player("expert", player_seed, effort)
+    effort = PlayerSpec.of("expert", player_seed, effort).effort
     network = network_for(rules, goal, network)
     warm_up(rules)
     started, seconds = clock(), timeout or math.inf

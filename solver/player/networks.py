@@ -69,6 +69,7 @@ class Network:
     rules: Rules | None
     goal: Goal
     weights: "Weights" = field(compare=False, repr=False)
+    file: str = field(default="", compare=False)  # as the user named it
     lift: float = 0.0
     lift_error: float = FITTED_ERROR
 
@@ -98,7 +99,7 @@ def network_for(rules: Rules, goal: str | None = None, network: NetworkSource = 
     if network is None:
         return _shipped_for(rules, goal or "win")
     found = read_network(network)
-    which = f"the network {found.name if found is network else network}"
+    which = f"the network {found.file or found.name}"
     if found.rules and found.rules != rules:
         raise InputError(f"{which} was learned for {found.rules.name}, not for {rules.name}.")
     if goal not in (None, found.goal):
@@ -126,7 +127,7 @@ def _shipped_for(rules: Rules, goal: str) -> Network:
 @functools.cache
 def shipped(name: str) -> Network:
     found = read_network(FOLDER / f"{name}.npz")
-    return replace(found, name=f"{name}-{found.name}", rules=None)
+    return replace(found, name=f"{name}-{found.name}", rules=None, file="")
 
 
 def read_network(source: Network | str | os.PathLike[str]) -> Network:
@@ -166,7 +167,7 @@ def _parsed(path: Path, about: dict[str, Any], weights: "Weights") -> Network:
     if about["goal"] not in GOALS or not abs(about["lift"]) <= MOST_LIFT:
         raise ValueError
     rules = about["rules"] and Rules.from_stored(about["preset"], about["rules"])
-    return Network.of(weights, rules or None, about["goal"], about["lift"])
+    return replace(Network.of(weights, rules or None, about["goal"], about["lift"]), file=str(path))
 
 
 def write_network(path: Path, network: Network) -> None:

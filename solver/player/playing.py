@@ -3,9 +3,8 @@
 import math
 import numbers
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from solver.errors import InputError
 from solver.game.moves import Move
@@ -21,7 +20,7 @@ from solver.player.own import OwnPlayer, PlayerCode
 from solver.wording import listed
 
 if TYPE_CHECKING:
-    from solver.player.networks import NetworkSource
+    from solver.player.networks import Network, NetworkSource
 
 PLAYERS = ("expert", "greedy")
 DEFAULT_EFFORT = 40_000
@@ -29,6 +28,8 @@ MAX_EFFORT = 10**9
 MAX_PLAYER_SEED = 2**63 - 1
 # A player that goes round in circles is stuck. No game that makes progress comes near this.
 MOST_MOVES = 100_000
+
+FOR_THE_EXPERT = "a goal or a network is for the player expert, which is not playing."
 
 PlayerSource = str | PlayerCode | OwnPlayer
 
@@ -57,6 +58,78 @@ class Player(Protocol):
         """The next move, or None to stop."""
 
 
+@dataclass(frozen=True)
+class PlayerSpec:
+    """Who plays, and how. Only the expert has a use for `effort`, `goal` and `network`."""
+
+    player: str | OwnPlayer = "expert"
+    seed: int = 0
+    effort: int = DEFAULT_EFFORT
+    goal: str | None = None
+    network: "NetworkSource" = None
+
+    @staticmethod
+    def of(
+        player: PlayerSource = "expert",
+        player_seed: int = 0,
+        effort: float | None = None,
+        goal: str | None = None,
+        network: "NetworkSource" = None,
+    ) -> "PlayerSpec":
+        """Check the keywords of `play`. A file or module that is named is run."""
+        player = find_player(player)
+        if not (_is_a(numbers.Integral, player_seed) and 0 <= player_seed <= MAX_PLAYER_SEED):
+            raise InputError(
+                f"a player seed must be a whole number from 0 to {MAX_PLAYER_SEED}, "
+                f"not {player_seed!r}."
+            )
+        if effort is not None and not (_is_a(numbers.Real, effort) and 1 <= effort <= MAX_EFFORT):
+            raise InputError(f"effort must be from 1 to {MAX_EFFORT:,} nodes, not {effort!r}.")
+        if player != "expert" and (goal is not None or network is not None):
+            raise InputError(FOR_THE_EXPERT)
+        nodes = math.ceil(effort or DEFAULT_EFFORT)
+        return PlayerSpec(player, int(player_seed), nodes, goal, network)
+
+    def network_for(self, rules: Rules) -> "Network":
+        from solver.player.networks import network_for
+
+        return network_for(rules, self.goal, self.network)
+
+    def identity(self, rules: Rules) -> dict[str, Any]:
+        """All that its games depend on, as studies and labels store it."""
+        known: dict[str, Any] = {"player": str(self.player)}
+        if isinstance(self.player, OwnPlayer):
+            return known | {"player_hash": self.player.hash(), "player_seed": self.seed}
+        if self.player == "expert":
+            network = self.network_for(rules)
+            known |= {"player_seed": self.seed, "effort": self.effort}
+            known |= {"goal": network.goal, "network": network.name}
+        return known
+
+    def prepared(self, rules: Rules) -> "PlayerSpec":
+        """With the expert's network read, and its kernels compiled or loaded."""
+        if self.player != "expert":
+            return self
+        from solver.player.expert import warm_up
+
+        network = self.network_for(rules)
+        warm_up(rules)
+        return replace(self, network=network)
+
+    def play(self, position: Position, rules: Rules) -> PlayResult:
+        if isinstance(self.player, OwnPlayer):
+            started = time.perf_counter()
+            moves, asked = play_out(self.player, position, rules, self.seed)
+            return _result(replay(position, rules, moves), moves, asked, started)
+        if self.player == "greedy":
+            return play_with(Greedy(rules), position, rules)
+        from solver.player.expert import Expert
+
+        network = self.prepared(rules).network_for(rules)
+        game = play_with(Expert(rules, self.seed, self.effort, network), position, rules)
+        return replace(game, network=network.name, goal=network.goal)
+
+
 def play(
     position: Position,
     rules: Rules = DEFAULT_RULES,
@@ -77,22 +150,7 @@ def play(
     With the same arguments, `expert` and `greedy` always make the same moves.
     """
     check_position(position, rules)
-    player = find_player(player)
-    effort = check_player(player, player_seed, effort)
-    check_expert_plays([player], goal, network)
-    if isinstance(player, OwnPlayer):
-        started = time.perf_counter()
-        moves, asked = play_out(player, position, rules, int(player_seed))
-        return _result(replay(position, rules, moves), moves, asked, started)
-    if player == "greedy":
-        return play_with(Greedy(rules), position, rules)
-    from solver.player.expert import Expert
-    from solver.player.networks import network_for
-
-    found = network_for(rules, goal, network)
-    prepare(rules)
-    game = play_with(Expert(rules, int(player_seed), effort, found), position, rules)
-    return replace(game, network=found.name, goal=found.goal)
+    return PlayerSpec.of(player, player_seed, effort, goal, network).play(position, rules)
 
 
 def play_with(chooser: Player, position: Position, rules: Rules) -> PlayResult:
@@ -119,13 +177,6 @@ def _result(end: Game | Position, moves: list[Move], nodes: int, started: float)
     )
 
 
-def prepare(rules: Rules = DEFAULT_RULES) -> None:
-    """Compile or load what the expert needs. Call it once before forking or timing."""
-    from solver.player.expert import warm_up
-
-    warm_up(rules)
-
-
 def find_player(given: object) -> str | OwnPlayer:
     """One of PLAYERS, or a user's own. A file or module that is named is run."""
     if isinstance(given, OwnPlayer):
@@ -141,26 +192,6 @@ def find_player(given: object) -> str | OwnPlayer:
         f"unknown player {given!r}; the players are {listed(PLAYERS)}, "
         "or your own as FILE.py:NAME or MODULE:NAME."
     )
-
-
-def check_player(player: PlayerSource, player_seed: int, effort: float | None) -> int:
-    """Raise InputError unless a player can be set up so. Returns the effort to use."""
-    find_player(player)
-    if not (_is_a(numbers.Integral, player_seed) and 0 <= player_seed <= MAX_PLAYER_SEED):
-        raise InputError(
-            f"a player seed must be a whole number from 0 to {MAX_PLAYER_SEED}, "
-            f"not {player_seed!r}."
-        )
-    if effort is None:
-        return DEFAULT_EFFORT
-    if not (_is_a(numbers.Real, effort) and 1 <= effort <= MAX_EFFORT):
-        raise InputError(f"effort must be from 1 to {MAX_EFFORT:,} nodes, not {effort!r}.")
-    return math.ceil(effort)
-
-
-def check_expert_plays(players: Sequence[object], goal: object, network: object) -> None:
-    if "expert" not in players and (goal is not None or network is not None):
-        raise InputError("a goal or a network is for the player expert, which is not playing.")
 
 
 def _is_a(kind: type, value: object) -> bool:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from solver.budget import Budget, clock
 from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.partial import PartialPile, PartialPosition
-from solver.player import DEFAULT_EFFORT
 from solver.player.endings import EXACT_NODES, Ending, Expectimax, load_kernels, nodes_worth_trying
 from solver.player.networks import Network
 from solver.player.planning import Planner
+from solver.player.playing import DEFAULT_EFFORT
 from solver.session.tabletop import Tabletop
 
 # Where cards of the hand stay unnamed, so many guesses at them share the expert's effort.

@@ -18,14 +18,14 @@ import platformdirs
 
 from solver.errors import InputError
 from solver.formats.sources import errors_in
+from solver.formats.whole_files import locked, numbered_names, written_whole
 from solver.session import save_format
 from solver.session.history import History
 from solver.session.records import to_dict
 from solver.wording import quoted
 
 GAMES_KEPT = 100
-# One of each in a folder, so that the next save clears up after one that was killed.
-LOCK, DRAFT = ".canfield-solve.lock", ".canfield-solve.draft"
+LOCK = ".canfield-solve.lock"
 _LOCK_SECONDS = 10
 _KEPT_NAME = re.compile(r"(deal|seed-\w+)-[0-9a-f]{8}(\.[0-9]+)?\.json")
 
@@ -77,7 +77,7 @@ def is_foreign(path: Path) -> bool:
 def save(history: History, file: str | os.PathLike[str]) -> Path | None:
     """Save under this very name. If another game had it, gives the file where that is now."""
     with _locked(path := check_target(file)):
-        free = (name for name in _numbered(path) if not name.exists())
+        free = (name for name in numbered_names(path) if not name.exists())
         aside = None if _is_own(history, path) else next(free)
         _write(history, path, aside)
     return aside
@@ -88,7 +88,7 @@ def save_beside(history: History, path: Path) -> Path:
     like = re.compile(rf"{re.escape(str(path.with_suffix('')))}(\.[0-9]+)?{re.escape(path.suffix)}")
     had = [file for file in history.files if like.fullmatch(str(file))]
     with _locked(path):
-        names = itertools.chain(had, [path], _numbered(path))
+        names = itertools.chain(had, numbered_names(path))
         _write(history, path := next(name for name in names if _is_own(history, name)))
     return path
 
@@ -139,39 +139,20 @@ def _is_own(history: History, path: Path) -> bool:
     return data in (b"", history.files.get(path)) or save_format.leads_to(data, history)
 
 
-def _numbered(path: Path) -> Iterator[Path]:
-    return (path.with_stem(f"{path.stem}.{number}") for number in itertools.count(1))
-
-
 def _write(history: History, path: Path, aside: Path | None = None) -> None:
-    """The whole game is on the disk before any other file is touched."""
-    data, draft = save_format.encode(history), path.with_name(DRAFT)
-    draft.unlink(missing_ok=True)
-    try:
-        with draft.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if aside:
-            path.rename(aside)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    data = save_format.encode(history)
+    with written_whole(path, aside, draft_id="canfield-game") as file:
+        file.write(data)
     history.files[path] = data
 
 
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
     with _saving(path):
         # filelock would make the folder again, where its user has just removed it.
         path.parent.stat()
-        try:
-            with FileLock(path.with_name(LOCK), timeout=_LOCK_SECONDS, mode=0o666):
-                yield
-        except Timeout:
-            raise InputError("another game has locked its folder") from None
+        with locked(path.with_name(LOCK), "another game has locked its folder", _LOCK_SECONDS):
+            yield
 
 
 @contextmanager

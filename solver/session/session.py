@@ -61,7 +61,7 @@ class Session:
         network: NetworkSource = None,
     ) -> None:
         self._expert = goal, None if network is None else read_network(network)
-        self.budget = budget_for(max_nodes, timeout, memory)
+        self.budget = Budget.of(max_nodes, timeout, memory, default_timeout=DEFAULT_TIMEOUT)
         self.peek = peek
         self.autoplay = autoplay
         # A review ends by itself, and is repeatable unless a clock cuts it short.
@@ -251,12 +251,6 @@ class Session:
         with self.thinking():
             wanted = int(number) if number else None
             return winnable_game(rules, dealer, grade or None, self.budget, wanted)
-
-
-def budget_for(max_nodes: float | None, timeout: float | None, memory: float | None) -> Budget:
-    if max_nodes is None and timeout is None:
-        timeout = DEFAULT_TIMEOUT
-    return Budget.of(max_nodes, timeout, memory)
 
 
 def _count(argument: str) -> int:

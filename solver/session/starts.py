@@ -48,10 +48,11 @@ def winnable_game(
     rules: Rules, dealer: str, difficulty: str | None, budget: Budget, number: int | None = None
 ) -> History:
     """A random deal, or the one for `number`. Even a budget of nodes alone gets a limit on time."""
-    from solver import player, solving
+    from solver import solving
+    from solver.player.expert import warm_up
 
-    solving.prepare(rules)
-    player.prepare(rules)
+    solving.prepare()
+    warm_up(rules)
     timeout = budget.timeout or DEFAULT_TIMEOUT
     deadline, none = clock() + timeout, f"no {difficulty or 'winnable'} deal was found"
 

@@ -21,8 +21,7 @@ from solver.studies.reports.outputs import Outputs
 from solver.studies.reports.report import report_record
 from solver.studies.reports.summary import Summary, summarise_stored
 from solver.studies.reports.tables import every_table
-from solver.studies.running.lineup import Lineup
-from solver.studies.running.request import Request, study_budget, study_settings
+from solver.studies.running.request import Request, player_specs
 from solver.studies.running.run import run_study
 from solver.studies.store.folder import Snapshot, folder_or_scratch
 
@@ -61,18 +60,20 @@ def study(
     if rules is None:
         rules = default_rules(dealer)
     given = rules if isinstance(rules, Iterable) and not isinstance(rules, str) else [rules]
-    lineup = Lineup(player, player_seed, effort, goal, network)
-    settings = study_settings(map(_rule_set, given), dealer, best_score=best_score, players=lineup)
-    request = Request(
-        seeds=Seeds(seeds, dealer),
-        settings=settings,
-        budget=study_budget(max_nodes, timeout, memory),
+    request = Request.of(
+        Seeds(seeds, dealer),
+        [*map(_rule_set, given)],
+        dealer,
+        player_specs(player, player_seed, effort, goal, network),
+        best_score,
+        max_nodes,
+        timeout,
+        memory,
         engine=engine,
         cross_check=cross_check,
         infer=infer,
         workers=workers,
         scheduler=scheduler,
-        supplies=lineup.supplies(),
     )
     with folder_or_scratch(out) as folder:
         run_study(folder, request, progress=progress)

@@ -12,7 +12,7 @@ from solver.game.deals import DEFAULT_DEALER, check_seed
 from solver.game.options import option_text, spelt
 from solver.game.rules import LAYOUT, Rules
 from solver.game.scopes import allows_all_of
-from solver.player import DEFAULT_EFFORT
+from solver.player.playing import DEFAULT_EFFORT, PlayerSpec
 
 Task = Literal["verdict", "best-score", "play"]
 # Format 3 added these.
@@ -53,6 +53,13 @@ class Setting:
             value = getattr(self, name)
             if value is not None and not (type(value) is int and least <= value < 2**63):
                 raise InputError(f"{name} must be a whole number from {least}, not {value!r}.")
+
+    @staticmethod
+    def of(spec: PlayerSpec, rules: Rules, dealer: str) -> "Setting":
+        identity = spec.identity(rules)
+        if "player_hash" in identity:
+            identity["player_seed"] = spec.seed or None
+        return Setting(rules, dealer, "play", **identity)
 
     def to_dict(self) -> dict[str, Any]:
         record = {"dealer": self.dealer, "rules": self.rules.to_stored(), "task": self.task}

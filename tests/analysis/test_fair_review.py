@@ -14,8 +14,8 @@ from solver.game.deals import deal
 from solver.game.pysol import is_forced_fill
 from solver.game.referee import Game, replay
 from solver.game.rules import PRESETS
-from solver.player import play
 from solver.player.advice import hint_no_peek
+from solver.player.playing import play
 from solver.session.records import from_dict, to_dict
 from solver.session.session import Session
 from tests.player.odds import AT_WILL, BLUNDERS

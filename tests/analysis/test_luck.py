@@ -16,9 +16,9 @@ from solver.formats.move_files import parse_moves
 from solver.game.deals import deal
 from solver.game.moves import DRAW, REDEAL
 from solver.game.referee import replay
-from solver.player import play
 from solver.player.judging import Judge
 from solver.player.networks import network_for
+from solver.player.playing import play
 from tests.analysis.test_fair_review import CLASSIC, WHIZZ, check_sums
 from tests.player.odds import AT_WILL
 

@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from solver import play
 from solver.formats.deal_files import parse_partial_position
 from solver.formats.notation import parse_move
 from solver.game.cards import DECK
@@ -12,7 +13,7 @@ from solver.game.deals import deal
 from solver.game.partial import PartialPosition
 from solver.game.referee import Game, legal_moves, objection_to_building
 from solver.game.rules import PRESETS, Rules
-from solver.player import endings, play
+from solver.player import endings
 from solver.player.advice import hint_no_peek
 from solver.player.endings import SHORTCUTS, Expectimax, exact_ending
 from solver.player.observation import filled_in, observe

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from solver import deal, play
-from solver.player import find_player
+from solver.player.playing import find_player
 from tests.player.own_files import COMPILED, MODEL, PICKLED_MODEL, UNPICKLES
 from tests.samples import run
 

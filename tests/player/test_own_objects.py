@@ -8,8 +8,8 @@ import threading
 import pytest
 
 from solver import InputError, deal, play
-from solver.player import find_player
 from solver.player.greedy import GreedyPlayer
+from solver.player.playing import find_player
 
 CELL = """
 import dataclasses, enum, functools, random

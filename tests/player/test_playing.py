@@ -11,8 +11,8 @@ from solver.game.deals import deal
 from solver.game.moves import DRAW, REDEAL
 from solver.game.referee import Game, replay
 from solver.game.rules import PRESETS, Rules
-from solver.player import PLAYERS, play, playing
 from solver.player.observation import observe
+from solver.player.playing import PLAYERS, play, playing
 from solver.solving import solve
 from tests.player.guessing import guessed
 from tests.positions import random_position, random_rules

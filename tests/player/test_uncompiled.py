@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from random import Random
 
-from solver.player import play
+from solver.player.playing import play
 from tests.positions import random_position, random_rules
 
 

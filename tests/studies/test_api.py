@@ -10,11 +10,10 @@ import pandas as pd
 import pytest
 
 from solver import Rules, deal, load_study, play, solve, study, study_report
-from solver.budget import Budget
 from solver.errors import IllegalMoveError, InputError
+from solver.game.seeds import Seeds
 from solver.studies.running import work
-from solver.studies.settings import Setting
-from solver.studies.store.manifest import Run, solver_version
+from solver.studies.running.request import Request
 from solver.studies.store.rows import WON
 from tests.studies.synthetic import FORMAT_1, contents
 
@@ -67,13 +66,11 @@ def test_a_win_carries_to_more_redeals_and_a_loss_to_fewer(single_solves):
 
 
 def test_an_inferred_win_is_replayed_under_its_own_rules():
-    settings = (Setting(REDEALS[3]), Setting(REDEALS[0]))
-    backwards = work.Plan.of(
-        settings, Run(solver_version(), Budget.of(10**5, None, None)), infer=True
-    )
+    request = Request.of(Seeds(42), [REDEALS[3], REDEALS[0]], "solvitaire", max_nodes=10**5)
+    backwards = work.Plan.of(request.settings, request)
     backwards = replace(backwards, chains=((0, 1),))
     with pytest.raises(IllegalMoveError, match="no redeal is left"):
-        work.run_batch(backwards, [(42, bytes([WON, work.WANTED]))], seconds=1)
+        backwards.rows((42, bytes([WON, work.Status.WANTED])))
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2, 3), (3, 2, 1, 0), (2, 0, 3, 1)])

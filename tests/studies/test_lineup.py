@@ -10,9 +10,10 @@ import pytest
 
 from solver import InputError, Rules, deal, load_study, play, study, study_report
 from solver.cli import run
+from solver.game.seeds import Seeds
 from solver.player.networks import network_for, read_network, write_network
-from solver.studies.running.lineup import Lineup
-from solver.studies.running.request import study_settings
+from solver.player.playing import PlayerSpec
+from solver.studies.running.request import Request, player_specs
 from solver.studies.settings import Setting, distinct_names, families
 from tests.studies.synthetic import CLASSIC, FORMAT_3, GREEDY, TWO, UNLIMITED, row, store_rows
 
@@ -20,7 +21,7 @@ OLD = Setting(TWO.rules, task="play", player="expert", player_seed=0, effort=40_
 
 
 def expert(network, rules=TWO.rules, goal="win"):
-    usual = study_settings([TWO.rules], "solvitaire", players=["expert"])[0]
+    usual = Setting.of(PlayerSpec(), TWO.rules, "solvitaire")
     return replace(usual, rules=rules, network=network, goal=goal)
 
 
@@ -106,8 +107,8 @@ def test_the_expert_plays_at_each_effort_with_each_network(network_file, capsys)
 
 
 def test_a_network_plays_under_its_own_rules_and_the_shipped_one_elsewhere(network_file):
-    lineup = Lineup("expert", network=network_file)
-    settings = study_settings([CLASSIC.rules, TWO.rules], "solvitaire", players=lineup)
+    players = player_specs("expert", network=network_file)
+    settings = Request.of(Seeds(1), [CLASSIC.rules, TWO.rules], "solvitaire", players).settings
     names = [read_network(network_file).name, None, network_for(TWO.rules).name, None]
     assert [setting.network for setting in settings] == names
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from solver import InputError, Rules, deal, load_study, play, study
-from solver.player import find_player
+from solver.player.playing import find_player
 from solver.studies.running import pool
 from tests.player.own_files import COMPILED, MODEL, PICKLED_MODEL, UNPICKLES
 from tests.samples import run

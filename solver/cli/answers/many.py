@@ -1,25 +1,16 @@
 """A line for each of many deals, in order, from this process or from several workers."""
 
 import json
-import time
-from collections import deque
+import sys
 from collections.abc import Generator, Iterator
-from concurrent.futures import Future
-from itertools import islice
+from functools import partial
 from typing import NamedTuple
 
 from solver.budget import DEFAULT_MEMORY
 from solver.cli.answers.questions import SolveQuestions
-from solver.cli.terminal import say
-from solver.errors import InputError
+from solver.cli.terminal import is_terminal, say
 from solver.formats.game_record import GameSoFar
 from solver.result import Verdict
-from solver.wording import counted
-
-# Long enough to hide the cost of sending a batch, and short enough to keep the lines coming.
-_BATCH_SECONDS = 0.1
-# So many batches for each worker may be under way, so that one hard deal does not idle the rest.
-_BATCHES_AHEAD = 16
 
 
 class AnswerLine(NamedTuple):
@@ -32,7 +23,7 @@ class AnswerLine(NamedTuple):
 
 
 def answer_line(
-    questions: SolveQuestions, so_far: GameSoFar, as_json: bool, show_progress: bool = False
+    questions: SolveQuestions, as_json: bool, so_far: GameSoFar, show_progress: bool = False
 ) -> AnswerLine:
     found = questions.answer(so_far, show_progress)
     text = json.dumps(found.record()) if as_json else found.in_one_line()
@@ -42,35 +33,20 @@ def answer_line(
     )
 
 
-def lines_from_workers(
-    questions: SolveQuestions, games: Iterator[GameSoFar], as_json: bool, count: int
+def answer_lines(
+    questions: SolveQuestions, games: Iterator[GameSoFar], count: int, workers: int, as_json: bool
 ) -> Generator[AnswerLine, None, None]:
+    if min(workers, count) == 1:
+        yield from (
+            answer_line(questions, as_json, each, is_terminal(sys.stdout)) for each in games
+        )
+        return
+    from solver.parallel import JobLoop
     from solver.solving import prepare
-    from solver.studies.running.pool import local_workers, workers_that_fit
+    from solver.workers import local_workers, workers_to_use
 
-    if (fit := workers_that_fit(questions.memory or DEFAULT_MEMORY)) < count:
-        say(f"Using {counted(fit, 'worker')}, not {count}; a lower --memory allows more.")
-        count = fit
+    workers = workers_to_use(workers, count, questions.memory or DEFAULT_MEMORY, say)
     prepare(sat=questions.engine != "search")  # or every worker would compile it
-    waiting: deque[Future[tuple[list[AnswerLine], float]]] = deque()
-    size = 1
-    with local_workers(count) as workers:
-        try:
-            while True:
-                while len(waiting) < _BATCHES_AHEAD * count and (batch := [*islice(games, size)]):
-                    waiting.append(workers.executor.submit(_batch, questions, batch, as_json))
-                if not waiting:
-                    return
-                lines, seconds = waiting.popleft().result()
-                size = max(1, min(2 * len(lines), int(len(lines) * _BATCH_SECONDS / seconds)))
-                yield from lines
-        except workers.crashes as crash:
-            raise InputError(f"a worker died, {workers.cause(crash)}.") from None
-
-
-def _batch(
-    questions: SolveQuestions, games: list[GameSoFar], as_json: bool
-) -> tuple[list[AnswerLine], float]:
-    started = time.perf_counter()
-    lines = [answer_line(questions, so_far, as_json) for so_far in games]
-    return lines, time.perf_counter() - started
+    with local_workers(workers) as pool:
+        work = partial(answer_line, questions, as_json)
+        yield from JobLoop(pool, work, games, count, lambda game: f"seed {game.seed}").in_order()

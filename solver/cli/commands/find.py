@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -22,7 +23,7 @@ from solver.cli.remarks import ran_out_text
 from solver.cli.terminal import (
     ANSWERED,
     UNDECIDED,
-    engine_for,
+    compiling_notice,
     is_terminal,
     progress_bar,
     say,
@@ -65,9 +66,8 @@ def command(
     """
     rules = rule_choice.rules(default_rules(dealer))
     first = None if start is None else parse_seed(start, dealer)
-    if limits["max_nodes"] is None and limits["timeout"] is None:
-        limits["max_nodes"] = NODES_A_DEAL
-    budget = Budget.of(**limits)
+    budget = Budget.of(**limits, default_nodes=NODES_A_DEAL)
+    limits = asdict(budget)
     questions = SolveQuestions(short=short and as_json, **limits)
     verdicts: Counter[str] = Counter()
     advice = set()
@@ -81,7 +81,7 @@ def command(
 
     deals = find(rules, difficulty, first, dealer=dealer, on_solve=count_solve, **limits)
     # On a terminal the lines themselves show progress.
-    with engine_for(rules), progress_bar("deals", count, not is_terminal(sys.stdout)) as advance:
+    with compiling_notice(), progress_bar("deals", count, not is_terminal(sys.stdout)) as advance:
         for each in deals:
             if as_json:
                 so_far = GameSoFar(

@@ -4,12 +4,14 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import asdict
 from signal import SIG_DFL, SIG_IGN
 from typing import Any
 
 import click
 
 from solver.analysis.grading import DIFFICULTIES
+from solver.budget import Budget
 from solver.cli.expert_options import expert_options
 from solver.cli.interactive.choosing import LATEST, named_game
 from solver.cli.interactive.dialogue import converse, serve
@@ -22,7 +24,7 @@ from solver.errors import InputError
 from solver.player.networks import network_for
 from solver.session import saves
 from solver.session.history import History
-from solver.session.session import Session, budget_for
+from solver.session.session import Session
 from solver.session.starts import DEFAULT_TIMEOUT, NoDealError
 
 
@@ -84,7 +86,7 @@ def command(
       canfield-solve game --follow --rules classic
       canfield-solve game --resume
     """
-    budget = budget_for(max_nodes, timeout, memory)
+    budget = Budget.of(max_nodes, timeout, memory, default_timeout=DEFAULT_TIMEOUT)
     if save is not None and no_save:
         raise InputError("--save and --no-save contradict each other; give only one.")
     if save:
@@ -109,9 +111,8 @@ def command(
     ):
         interview = Interview(screen)
         history = game if isinstance(game, History) else interview.ask(game)
-        limits: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "memory": memory}
         session = Session(
-            history, peek=peek, autoplay=autoplay, goal=goal, network=chosen, **limits
+            history, peek=peek, autoplay=autoplay, goal=goal, network=chosen, **asdict(budget)
         )
         session.thinking = screen.thinking
         if as_json:

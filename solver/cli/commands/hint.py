@@ -16,7 +16,7 @@ from solver.cli.remarks import assumed_shuffles, orders_record, ran_out_text
 from solver.cli.terminal import (
     ANSWERED,
     UNDECIDED,
-    engine_for,
+    compiling_notice,
     progress_bar,
     say,
     show_blocks,
@@ -68,7 +68,7 @@ def command(
     if goal or network is not None:
         raise InputError("--goal and --network go only with --no-peek.")
     so_far = choice.one()
-    with engine_for(choice.rules), progress_bar("nodes") as advance:
+    with compiling_notice(), progress_bar("nodes") as advance:
         found = solver.hint(so_far.position, so_far.rules, progress=advance, **limits)
     shortfall = ran_out_text(found.ran_out, Budget.of(**limits)) if found.ran_out else ""
     if as_json:

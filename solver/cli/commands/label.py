@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from solver.budget import Budget
 from solver.cli import no_peek
 from solver.cli.expert_options import expert_options
 from solver.cli.options import (
@@ -20,6 +21,7 @@ from solver.cli.terminal import INTERRUPTED, compiling_notice, is_terminal, say,
 from solver.errors import InputError
 from solver.game.deals import default_rules
 from solver.game.seeds import Seeds
+from solver.player.playing import PlayerSpec
 from solver.wording import counted
 
 
@@ -65,13 +67,14 @@ def command(
         raise InputError("labels need a file; add, say, --out labels.parquet.")
     asked, rules = Seeds(seeds, dealer), rule_choice.rules(default_rules(dealer))
 
-    from solver.labels.api import Labeller, label_budget
+    from solver.labels.api import DEFAULT_NODES, Labeller
 
-    budget = label_budget(max_nodes, timeout, memory)
+    budget = Budget.of(max_nodes, timeout, memory, DEFAULT_NODES)
     with printing_aside():
+        spec = PlayerSpec.of(player_seed=player_seed or 0, **who)
         # Ctrl-C while compiling cleans nothing up, so that comes before any game.
         with compiling_notice():
-            labeller = Labeller(rules, dealer, budget, player_seed=player_seed or 0, **who)
+            labeller = Labeller(rules, dealer, budget, spec)
         try:
             labeller.run(asked, out, workers, is_terminal(sys.stderr), say)
         except KeyboardInterrupt:

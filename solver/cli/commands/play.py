@@ -23,8 +23,8 @@ from solver.cli.terminal import (
     show_json,
 )
 from solver.formats.game_record import GameSoFar, game_record
-from solver.player import PLAYERS, PlayResult, check_player, find_player, play, prepare
 from solver.player.guard import on_seed
+from solver.player.playing import PLAYERS, PlayerSpec, PlayResult
 from solver.session.records import to_dict
 from solver.wording import counted
 
@@ -43,40 +43,28 @@ from solver.wording import counted
 @html_option
 @json_option
 def command(
-    choice: GameChoice,
-    player: str,
-    player_seed: int | None,
-    effort: int | None,
-    goal: str | None,
-    network: str | None,
-    page: PageFile | None,
-    as_json: bool,
+    choice: GameChoice, player_seed: int | None, page: PageFile | None, as_json: bool, **who: Any
 ) -> None:
     """Let a program play without seeing hidden cards.
 
     It knows the face-up cards and remembers all it has seen. The same flags give the same game.
     """
     with printing_aside():
-        found = find_player(player)
-    player, player_seed = str(found), player_seed or 0
-    effort = check_player(found, player_seed, effort)
-    who: dict[str, Any] = {"player": player, "player_seed": player_seed, "effort": effort}
-
+        spec = PlayerSpec.of(player_seed=player_seed or 0, **who)
+    player = str(spec.player)
+    who = {"player": player, "player_seed": spec.seed, "effort": spec.effort}
     only = choice.one() if choice.seeds is None else None
-    arguments: dict[str, Any] = who | {"player": found, "goal": goal, "network": network}
     if player == "expert":
-        from solver.player.networks import network_for
-
-        arguments["network"] = network_for(choice.rules, goal, network)
         with compiling_notice():
-            prepare(choice.rules)
+            spec = spec.prepared(choice.rules)
+
     count = choice.seeds.count if choice.seeds else 1
     won = cards_up = 0
     # On a terminal the lines themselves show progress.
     with progress_bar("games", count, not (only or is_terminal(sys.stdout))) as advance:
         for done, so_far in enumerate([only] if only else choice.each(), 1):
             with printing_aside(), on_seed(so_far.seed):
-                game = play(so_far.position, so_far.rules, **arguments)
+                game = spec.play(so_far.position, so_far.rules)
             if as_json:
                 show_json(game_record(so_far) | who | to_dict(game))
             elif only:

@@ -18,7 +18,7 @@ from solver.cli.remarks import assumed_shuffles, orders_record, ran_out_text
 from solver.cli.terminal import (
     ANSWERED,
     UNDECIDED,
-    engine_for,
+    compiling_notice,
     progress_bar,
     say,
     show_blocks,
@@ -76,7 +76,7 @@ def command(
         return fair_review.run(so_far, moves, seen, page, as_json, limits | {"network": network})
     if seen:
         raise InputError("this game was followed, so some cards are unknown; add --no-peek.")
-    with engine_for(choice.rules), progress_bar("nodes") as advance:
+    with compiling_notice(), progress_bar("nodes") as advance:
         found = solver.review(so_far.deal, so_far.rules, moves, progress=advance, **limits)
     shortfall = ran_out_text(found.ran_out, Budget.of(**limits)) if found.ran_out else ""
     judged = found.before or so_far.deal

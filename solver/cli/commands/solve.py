@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import solver
-from solver.cli.answers.many import answer_line, lines_from_workers
+from solver.cli.answers.many import answer_lines
 from solver.cli.answers.questions import SolveQuestions
 from solver.cli.commands import DefaultCommand
 from solver.cli.deal_options import GameChoice, game_options
@@ -21,7 +21,7 @@ from solver.cli.terminal import (
     NOT_VERIFIED,
     PROGRAM,
     UNDECIDED,
-    engine_for,
+    compiling_notice,
     is_terminal,
     progress_bar,
     say,
@@ -111,7 +111,7 @@ def command(
     so_far = choice.one()
     if not as_json:
         show_blocks(heading(so_far), [*layout(so_far.position, so_far.rules), ""])
-    with engine_for(choice.rules):
+    with compiling_notice():
         found = questions.answer(so_far, True)
     if as_json:
         show_json(found.record())
@@ -135,11 +135,9 @@ def _solve_many(
     all_decided = True
     # On a terminal the lines themselves show progress, and a bar of deals would garble them.
     lines_show = is_terminal(sys.stdout)
-    lines = (answer_line(questions, so_far, as_json, lines_show) for so_far in choice.each())
-    if min(workers, count) > 1:
-        lines = lines_from_workers(questions, choice.each(), as_json, min(workers, count))
+    lines = answer_lines(questions, choice.each(), count, workers, as_json)
     with (
-        engine_for(choice.rules),
+        compiling_notice(),
         progress_bar("deals", count, wanted=not lines_show) as advance,
         closing(lines),
     ):

@@ -85,7 +85,7 @@ def command(
     """
     if seeds is None:
         raise InputError("a study needs seeds; add, say, --seeds 1-10000.")
-    if given["shuffle_seed"] is not None:
+    if given.pop("shuffle_seed") is not None:
         raise InputError("--shuffle-seed is for one deal; in a study it would tie their shuffles.")
     asked = Seeds(seeds, dealer)
     if out:
@@ -93,30 +93,20 @@ def command(
 
     from solver.studies.reports.comparisons import find_baseline
     from solver.studies.reports.prose import contradictions
-    from solver.studies.running.lineup import Lineup
-    from solver.studies.running.request import Request, study_budget, study_settings
+    from solver.studies.running.request import Request, player_specs
     from solver.studies.running.run import compile_for, run_study
     from solver.studies.store.folder import folder_or_scratch, manifest_or_new
 
     with printing_aside():
-        lineup = Lineup(
-            _items(given["player"]),
-            given["player_seed"] or 0,
-            [effort for efforts in given["effort"] for effort in efforts],
-            given["goal"],
-            _items(given["network"]),
+        players = player_specs(
+            _items(given.pop("player")),
+            given.pop("player_seed") or 0,
+            [effort for efforts in given.pop("effort") for effort in efforts],
+            given.pop("goal"),
+            _items(given.pop("network")),
         )
-    request = Request(
-        seeds=asked,
-        settings=study_settings(settings, dealer, best_score=given["best_score"], players=lineup),
-        budget=study_budget(given["max_nodes"], given["timeout"], given["memory"]),
-        engine=given["engine"],
-        cross_check=given["cross_check"],
-        infer=not given["no_infer"],
-        workers=given["workers"],
-        scheduler=given["scheduler"],
-        supplies=lineup.supplies(),
-    )
+    infer = not given.pop("no_infer")
+    request = Request.of(asked, settings, dealer, players, infer=infer, **given)
     # Now, and not after compiling or hours of solving.
     stored = manifest_or_new(Path(out)).settings if out else []
     # A user's player gets its whole hash only once it has played.

@@ -10,7 +10,7 @@ from solver.cli.interactive import commentary
 from solver.cli.interactive.interview import Interview
 from solver.cli.interactive.keeper import Keeper
 from solver.cli.interactive.screens import Screen
-from solver.cli.terminal import engine_for, show_json
+from solver.cli.terminal import compiling_notice, show_json
 from solver.game.cards import DECK, Card
 from solver.game.moves import DRAW, Move
 from solver.session.coach import Solution
@@ -33,7 +33,7 @@ _WATCH_KEYS = [
 def serve(session: Session, screen: Screen, keeper: Keeper) -> None:
     """Answer each line with a line of JSON, until `quit`. Raises EOFError at the end of input."""
     if session.peek:
-        with engine_for(session.table.rules):
+        with compiling_notice():
             pass
     outcome = Outcome()
     while True:

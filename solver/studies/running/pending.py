@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from solver.studies.running.request import Request
-from solver.studies.running.work import TO_CHECK, TO_SOLVE, UNWANTED, WANTED, Job
+from solver.studies.running.work import TO_SOLVE, Job, Status
 from solver.studies.store.blocks import Ruler
 from solver.studies.store.folder import Snapshot
 from solver.studies.store.rows import LOST, NONE, UNKNOWN, WON, Block, is_final
@@ -22,35 +22,37 @@ class Pending:
         self.done = 0
         self.rows, self.won = np.zeros((2, len(self._asked)), int)
         for block in self._stored.blocks(request.run):
-            states = self._states(block)[:, self._ruler.places(block.seeds) != NONE]
-            self.done += int((~np.isin(states, TO_SOLVE)).all(axis=0).sum())
-            self.rows += (states < TO_CHECK).sum(axis=1)
-            self.won += (states == WON).sum(axis=1)
+            statuses = self._statuses(block)[:, self._ruler.places(block.seeds) != NONE]
+            self.done += int((~np.isin(statuses, TO_SOLVE)).all(axis=0).sum())
+            self.rows += (statuses < Status.LOSS_TO_CHECK).sum(axis=1)
+            self.won += (statuses == WON).sum(axis=1)
 
     def jobs(self) -> Iterator[Job]:
-        """Each seed that needs work, in ascending order, with its state."""
-        fresh = np.where(self._asked, WANTED, UNWANTED).astype(np.uint8).tobytes()
+        """Each seed that needs work, in ascending order, with its statuses."""
+        fresh = np.where(self._asked, Status.WANTED, Status.UNWANTED).astype(np.uint8).tobytes()
         seeds, reached = iter(self._request.seeds), 0
         for block in self._stored.blocks(self._request.run):
-            states = self._states(block).T
-            wanted = np.isin(states, TO_SOLVE).any(axis=1)
+            statuses = self._statuses(block).T
+            wanted = np.isin(statuses, TO_SOLVE).any(axis=1)
             done = set(block.seeds[~wanted].tolist())
-            begun = dict(zip(block.seeds[wanted].tolist(), map(bytes, states[wanted]), strict=True))
+            begun = dict(
+                zip(block.seeds[wanted].tolist(), map(bytes, statuses[wanted]), strict=True)
+            )
             start, reached = reached, self._ruler.below(int(block.seeds[-1]) + 1)
             for _, seed in zip(range(start, reached), seeds, strict=False):
                 if seed not in done:
                     yield seed, begun.get(seed, fresh)
         yield from ((seed, fresh) for seed in seeds)
 
-    def _states(self, block: Block) -> np.ndarray:
+    def _statuses(self, block: Block) -> np.ndarray:
         missing = block.rows["verdict"] == NONE
         settled = is_final(block.rows) & self._request.infer
         enough = block.searched | (settled & ~missing)
-        states = np.where(missing, UNWANTED, block.rows["verdict"].astype(np.uint8))
+        statuses = np.where(missing, Status.UNWANTED, block.rows["verdict"].astype(np.uint8))
         # Nothing may be inferred from a loss that is contradicted.
-        states[(states == LOST) & (block.rows["confirmed"] == 0)] = UNKNOWN
+        statuses[(statuses == LOST) & (block.rows["confirmed"] == 0)] = UNKNOWN
         if self._request.cross_check:
-            unchecked = self._asked[:, None] & (states == LOST) & ~block.checked
-            states[unchecked] = TO_CHECK
+            unchecked = self._asked[:, None] & (statuses == LOST) & ~block.checked
+            statuses[unchecked] = Status.LOSS_TO_CHECK
             enough |= unchecked
-        return np.where(self._asked[:, None] & ~enough, WANTED, states).astype(np.uint8)
+        return np.where(self._asked[:, None] & ~enough, Status.WANTED, statuses).astype(np.uint8)

@@ -1,30 +1,30 @@
 """One run of a study: from what is asked for to rows on disk."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import loky
 import numpy as np
 from tqdm import tqdm
 
-from solver.formats.quantities import size_text
+from solver.game.deals import seed_name
+from solver.parallel import JobLoop
 from solver.player.own import is_of_0_3
-from solver.studies.running.cluster import cluster_workers
 from solver.studies.running.identity import Outcomes, whole_hash
 from solver.studies.running.pending import Pending
-from solver.studies.running.pool import local_workers, workers_that_fit
 from solver.studies.running.request import Request
-from solver.studies.running.runner import Runner, Workers
-from solver.studies.running.work import UNWANTED, WANTED, Plan, prepare
+from solver.studies.running.work import Job, Plan, Status, prepare
 from solver.studies.settings import Setting
 from solver.studies.store import folder as store
-from solver.studies.store.rows import WON
+from solver.studies.store.rows import ROW, WON
 from solver.wording import counted
+from solver.workers import Workers, cluster_workers, local_workers, workers_to_use
 
 _RATES_IN_THE_BAR = 5
+# A batch's rows then cross a pipe in one write, which a killed worker cannot leave half done.
+_MAX_BATCH_ROWS = 450
 
 
 def run_study(
@@ -48,7 +48,6 @@ def run_study(
         if pending.done:
             tell(f"Resuming: {counted(pending.done, 'seed')} done, {left:,} to go.")
         settings = stored.manifest.settings
-        plan = Plan.of(settings, request.run, request.infer, request.supplies, request.ticket)
         writer = store.Writer(folder, stored.manifest, request.run)
         shown = [settings.index(setting) for setting in request.settings[-_RATES_IN_THE_BAR:]]
         workers = workers or stack.enter_context(_workers(request, left, tell))
@@ -62,16 +61,15 @@ def run_study(
             dynamic_ncols=True,
             disable=not progress,
         ) as bar:
-
-            def receive(seeds: list[int], rows: np.ndarray, finished: int) -> None:
-                writer.add(seeds, rows)
-                writer.flush_if_due()
-                if progress:
-                    bar.set_postfix_str(_running_rates(pending, rows, shown), refresh=False)
-                    bar.update(finished)
-
             try:
-                Runner(workers, plan, pending.jobs(), left, receive).run()
+                for seeds, rows, finished in _rows(
+                    workers, settings, request, pending.jobs(), left
+                ):
+                    writer.add(seeds, rows)
+                    writer.flush_if_due()
+                    if progress:
+                        bar.set_postfix_str(_running_rates(pending, rows, shown), refresh=False)
+                        bar.update(finished)
             finally:
                 writer.flush()
 
@@ -88,13 +86,18 @@ def _workers(
     if request.scheduler is not None:
         return cluster_workers(request.scheduler, tell)
     compile_for(request)
-    count = min(request.workers or loky.cpu_count(), jobs)
-    if (fit := workers_that_fit(request.budget.memory)) < count:
-        tell(
-            f"Using {counted(fit, 'worker')}, not {count}: no more fit in memory at "
-            f"{size_text(request.budget.memory)} each. A lower --memory allows more."
-        )
-    return local_workers(min(count, fit))
+    return local_workers(workers_to_use(request.workers, jobs, request.budget.memory, tell))
+
+
+def _rows(
+    workers: Workers, settings: list[Setting], request: Request, jobs: Iterable[Job], count: int
+) -> Iterator[tuple[list[int], np.ndarray, int]]:
+    """At least once a slice: any new rows, the seed of each, and how many jobs they came from."""
+    work, max_batch = Plan.of(settings, request).rows, _MAX_BATCH_ROWS // len(settings)
+    loop = JobLoop(workers, work, jobs, count, lambda job: f"seed {seed_name(job[0])}", max_batch)
+    for finished in loop:
+        seeds = [job[0] for job, rows in finished for _ in range(len(rows) // ROW.itemsize)]
+        yield seeds, np.frombuffer(b"".join(rows for _, rows in finished), ROW), len(finished)
 
 
 def _with_whole_hashes(
@@ -116,17 +119,15 @@ def _with_whole_hashes(
 def _played(request: Request, workers: Workers, games: Iterable[tuple[Setting, int]]) -> Outcomes:
     """Games that are not stored."""
     settings = list(dict.fromkeys(setting for setting, _ in games))
-    states = {one: bytes(WANTED if s == one else UNWANTED for s in settings) for one in settings}
-    jobs = [(seed, states[setting]) for setting, seed in games]
-    outcomes: Outcomes = {}
-
-    def receive(seeds: list[int], rows: np.ndarray, finished: int) -> None:
-        for seed, row in zip(seeds, rows, strict=True):
-            outcomes[settings[row["setting"]], seed] = int(row["score"]), int(row["nodes"])
-
-    plan = Plan.of(settings, request.run, False, request.supplies, request.ticket)
-    Runner(workers, plan, iter(jobs), len(jobs), receive).run()
-    return outcomes
+    jobs = [
+        (seed, bytes(Status.WANTED if one == setting else Status.UNWANTED for one in settings))
+        for setting, seed in games
+    ]
+    return {
+        (settings[row["setting"]], seed): (int(row["score"]), int(row["nodes"]))
+        for seeds, rows, _ in _rows(workers, settings, request, jobs, len(jobs))
+        for seed, row in zip(seeds, rows, strict=True)
+    }
 
 
 def _running_rates(pending: Pending, rows: np.ndarray, shown: list[int]) -> str:

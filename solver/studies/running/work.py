@@ -1,46 +1,58 @@
-"""What a worker does: all the rows of a seed, for as many seeds as fit in a slice of time."""
+"""What a worker does for a study: all the rows of one seed."""
 
 import functools
 import pickle
 import threading
-import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
-from solver import player
 from solver.engine.tuning import Tuning
 from solver.errors import InputError
 from solver.game.deals import deal, seed_name
 from solver.game.position import Position
 from solver.game.referee import replay
 from solver.player.guard import on_seed
-from solver.player.networks import network_for
-from solver.player.own import PlayerError
+from solver.player.playing import DEFAULT_EFFORT, PlayerSpec
 from solver.result import Result
+from solver.studies.running.request import Request
 from solver.studies.settings import Setting, families
-from solver.studies.store.manifest import Run, solver_version
-from solver.studies.store.rows import ENGINES, LIMITS, LOST, NONE, ROW, UNKNOWN, VERDICTS, WON, Row
-
-# A seed's state has a byte for each setting of the study: the code of its stored verdict, or one
-# of these. Where neither a row is stored nor one is wanted, it is UNWANTED. TO_CHECK is a stored
-# loss that wants a cross-check.
-TO_CHECK, WANTED, UNWANTED = 253, 254, 255
-TO_SOLVE = (TO_CHECK, WANTED)
+from solver.studies.store.manifest import Run
+from solver.studies.store.rows import (
+    ENGINES,
+    LIMITS,
+    LOST,
+    NONE,
+    ROW,
+    STUCK,
+    UNKNOWN,
+    VERDICTS,
+    WON,
+    Row,
+)
 
 # A study keeps no moves.
 _NO_TIDYING = Tuning(tidy=False)
-
-Job = tuple[int, bytes]
-
-# A worker keeps the supplies of its latest few runs, by their tickets.
-_supplies: dict[str, dict[str, Any]] = {}
-_RUNS_KEPT = 4
 # A user's player has the process's imports and random numbers to itself, even on dask's threads.
 _one_player = threading.Lock()
+
+
+class Status(IntEnum):
+    """What a study has for one seed and setting. The first four are stored verdicts."""
+
+    STORED_WIN, STORED_LOSS, STORED_UNKNOWN, STORED_STUCK = WON, LOST, UNKNOWN, STUCK
+    LOSS_TO_CHECK = 4  # a stored loss that wants a cross-check
+    WANTED = 5
+    UNWANTED = 6  # neither stored nor asked for
+
+
+TO_SOLVE = (Status.LOSS_TO_CHECK, Status.WANTED)
+# A seed, and a `Status` for each setting of the study.
+Job = tuple[int, bytes]
 
 
 @dataclass(frozen=True)
@@ -48,43 +60,66 @@ class Plan:
     """What is the same for every seed of a run.
 
     Each chain holds the places of settings that share verdicts, fewest redeals first.
-    `supplies` are large, so a batch goes with just their `ticket` unless its worker lacks them.
     """
 
     settings: tuple[Setting, ...]
     chains: tuple[tuple[int, ...], ...]
     run: Run
-    ticket: str = ""
-    supplies: Mapping[str, bytes] = field(default_factory=dict)
+    ticket: str
+    payload: tuple[tuple[str, bytes], ...]
 
     @staticmethod
-    def of(
-        settings: Sequence[Setting],
-        run: Run,
-        infer: bool,
-        supplies: Mapping[str, bytes] | None = None,
-        ticket: str = "",
-    ) -> "Plan":
+    def of(settings: Sequence[Setting], request: Request) -> "Plan":
         chains: list[tuple[int, ...]] = []
         for places in families(settings):
-            shares = infer and settings[places[0]].task != "play"
+            shares = request.infer and settings[places[0]].task != "play"
             chains += [tuple(places)] if shares else [(place,) for place in places]
-        return Plan(tuple(settings), tuple(chains), run, ticket if supplies else "", supplies or {})
+        payload = tuple(request.payload.items())
+        return Plan(tuple(settings), tuple(chains), request.run, request.ticket, payload)
 
-    def without_supplies(self) -> "Plan":
-        return replace(self, supplies={})
+    def rows(self, job: Job) -> bytes:
+        """The seed's new rows, as the bytes of a `ROW` array."""
+        seed, statuses = job
+        rows: list[Row] = []
+        for chain in self.chains:
+            if any(statuses[place] in TO_SOLVE for place in chain):
+                prepare(first := self.settings[chain[0]])
+                position = deal(seed, first.rules, dealer=first.dealer)
+                if first.task == "play":
+                    with on_seed(seed_name(seed)):
+                        rows.append(self._played_row(chain[0], position))
+                else:
+                    rows += _ChainSolver(self, chain, position, statuses).rows()
+        return np.array(rows, ROW).tobytes()
 
+    def search(self, place: int, position: Position) -> Result:
+        from solver.solving import solve_checked
 
-class Finished(NamedTuple):
-    """The rows of a batch's first few jobs, and how many belong to each job.
+        setting, run = self.settings[place], self.run
+        questions = setting.task == "best-score", run.engine, run.cross_check
+        return solve_checked(position, setting.rules, run.budget, *questions, tuning=_NO_TIDYING)
 
-    `failure` is the error of a user's player that failed on the next job.
-    """
-
-    sizes: np.ndarray
-    rows: np.ndarray
-    seconds: float
-    failure: PlayerError | None = None
+    def _played_row(self, place: int, position: Position) -> Row:
+        setting = self.settings[place]
+        with _one_player:
+            sent = _loaded(self.ticket, self.payload)
+        network = sent.get(setting.network or "")
+        spec = PlayerSpec(
+            sent[setting.player or ""] if setting.player_hash else setting.player or "",
+            setting.player_seed or 0,
+            setting.effort or DEFAULT_EFFORT,
+            setting.goal,
+            # One set of weights may have come in files for several rules or goals.
+            network and replace(network, rules=setting.rules, goal=setting.goal),
+        )
+        with _one_player if setting.player_hash else nullcontext():
+            game = spec.play(position, setting.rules)
+        if game.network != setting.network:
+            raise InputError(
+                f"a worker lacks the network {setting.network}; "
+                "install the same release everywhere."
+            )
+        return Row(place, VERDICTS.index(game.verdict), game.score, NONE, game.nodes, game.seconds)
 
 
 @functools.cache
@@ -93,106 +128,83 @@ def prepare(setting: Setting, sat: bool = False) -> None:
     if setting.task != "play":
         from solver import solving
 
-        solving.prepare(setting.rules, sat=sat)
+        solving.prepare(sat=sat)
     elif setting.player == "expert":
-        player.prepare(setting.rules)
+        PlayerSpec().prepared(setting.rules)
 
 
-def run_batch(plan: Plan, jobs: Sequence[Job], seconds: float) -> Finished | None:
-    """Do jobs in order until the time is up. The first is always done, and none is cut short.
-
-    None asks for the batch again, with the plan's supplies.
-    """
-    if plan.run.solver_version != solver_version():
-        raise InputError(
-            f"a worker has canfield-solve {solver_version()}, but this run has "
-            f"{plan.run.solver_version}; install the same release everywhere."
-        )
-    if plan.ticket and plan.ticket not in _supplies:
-        if not plan.supplies:
-            return None
-        with _one_player:
-            if plan.ticket not in _supplies:
-                _supplies[plan.ticket] = {k: pickle.loads(v) for k, v in plan.supplies.items()}
-            for ticket in list(_supplies)[:-_RUNS_KEPT]:
-                del _supplies[ticket]
-    started, done, failure = time.perf_counter(), [], None
-    for job in jobs:
-        try:
-            with on_seed(seed_name(job[0])):
-                done.append(_job_rows(plan, job))
-        except PlayerError as error:
-            failure = error
-            break
-        if time.perf_counter() - started > seconds:
-            break
-    rows = np.array([row for rows in done for row in rows], ROW)
-    sizes = np.array([*map(len, done)], np.int16)
-    return Finished(sizes, rows, time.perf_counter() - started, failure)
+@functools.lru_cache(maxsize=4)
+def _loaded(ticket: str, payload: tuple[tuple[str, bytes], ...]) -> dict[str, Any]:
+    """Afresh for each run's ticket, since a player may read files as it loads."""
+    return {name: pickle.loads(data) for name, data in payload}
 
 
-def _job_rows(plan: Plan, job: Job) -> list[Row]:
-    seed, state = job
-    rows = []
-    for chain in plan.chains:
-        if any(state[place] in TO_SOLVE for place in chain):
-            prepare(first := plan.settings[chain[0]])
-            rows += _chain_rows(plan, chain, deal(seed, first.rules, dealer=first.dealer), state)
-    return rows
-
-
-def _chain_rows(plan: Plan, chain: Sequence[int], position: Position, state: bytes) -> list[Row]:
-    """Search with the fewest redeals first. A win carries up the chain, and a loss down it.
+class _ChainSolver:
+    """Searches with the fewest redeals first. A win carries up the chain, and a loss down it.
 
     Whatever is left undecided has had its own search and no help from any other, so the
-    verdicts do not depend on the order in which the settings joined the study. Under a
-    cross-check, a loss is inferred only where its own search failed.
+    verdicts do not depend on the order in which the settings joined the study.
     """
-    task = plan.settings[chain[0]].task
-    if task == "play":
-        return [_played_row(plan, chain[0], position)]
-    # A loss says nothing about the best score with fewer redeals.
-    losses = [place for place in chain if state[place] == LOST and task == "verdict"]
-    rows: dict[int, Row] = {}
-    winner, win = NONE, None
-    for step, place in enumerate(chain):
-        if state[place] == WON and winner == NONE:
-            winner = place
-        if state[place] not in (*TO_SOLVE, UNKNOWN):
-            continue
-        if winner != NONE and win is None:
-            # The store keeps no moves, so a stored win is found again to be replayed.
-            win = _search(plan, winner, position)
-        if win is not None and win.verdict == "won":
-            if not replay(position, plan.settings[place].rules, win.moves).is_won:
-                raise RuntimeError(f"a win did not carry to {plan.settings[place].name}")
-            rows[place] = _searched_row(place, win)._replace(
-                nodes=NONE, seconds=NONE, inferred_from=winner, confirmed=NONE
-            )
-        elif state[place] in TO_SOLVE and (
-            plan.run.cross_check or not (losses and losses[-1] in chain[step:])
-        ):
-            result = _search(plan, place, position)
-            rows[place] = _searched_row(place, result)
-            if result.verdict == "won":
-                winner, win = place, result
-            elif result.verdict == "lost" and task == "verdict" and result.confirmed is not False:
-                losses = sorted([*losses, place], key=chain.index)
-        if state[place] == TO_CHECK and rows[place].verdict == WON:
-            rows[place] = rows[place]._replace(confirmed=False)
-    for place in chain[: chain.index(losses[-1])] if losses else ():
-        is_open = place not in rows or rows[place].verdict == UNKNOWN
-        if state[place] in (WANTED, UNKNOWN) and is_open:
-            rows[place] = Row(place, LOST, inferred_from=losses[-1])
-    return list(rows.values())
 
+    def __init__(self, plan: Plan, chain: Sequence[int], position: Position, statuses: bytes):
+        self._plan, self._chain, self._position, self._statuses = plan, chain, position, statuses
+        # A loss says nothing about the best score with fewer redeals.
+        self._losses_carry = plan.settings[chain[0]].task == "verdict"
+        # The settings before this step of the chain allow no more than one that is lost.
+        self._lost_until = 0
+        self._winner = NONE
+        self._win: Result | None = None
 
-def _search(plan: Plan, place: int, position: Position) -> Result:
-    from solver.solving import solve_checked
+    def rows(self) -> list[Row]:
+        for step, place in enumerate(self._chain):
+            if self._statuses[place] == Status.STORED_LOSS:
+                self._note_loss(step)
+        rows = {place: self._row(step, place) for step, place in enumerate(self._chain)}
+        for place in self._chain[: self._lost_until]:
+            is_open = not (row := rows[place]) or row.verdict == UNKNOWN
+            if is_open and self._statuses[place] in (Status.WANTED, Status.STORED_UNKNOWN):
+                rows[place] = Row(place, LOST, inferred_from=self._chain[self._lost_until])
+        return [row for row in rows.values() if row]
 
-    setting, run = plan.settings[place], plan.run
-    questions = setting.task == "best-score", run.engine, run.cross_check
-    return solve_checked(position, setting.rules, run.budget, *questions, tuning=_NO_TIDYING)
+    def _row(self, step: int, place: int) -> Row | None:
+        status = self._statuses[place]
+        if status == Status.STORED_WIN and self._winner == NONE:
+            self._winner = place
+        if status not in (*TO_SOLVE, Status.STORED_UNKNOWN):
+            return None
+        row = self._carried_win(place)
+        # Under a cross-check, a loss is inferred only where its own search has failed.
+        needs_search = step >= self._lost_until or self._plan.run.cross_check
+        if not row and status in TO_SOLVE and needs_search:
+            row = self._searched(step, place)
+        if row and status == Status.LOSS_TO_CHECK and row.verdict == WON:
+            return row._replace(confirmed=False)
+        return row
+
+    def _carried_win(self, place: int) -> Row | None:
+        if self._winner == NONE:
+            return None
+        # The store keeps no moves, so a stored win is found again to be replayed.
+        win = self._win = self._win or self._plan.search(self._winner, self._position)
+        if win.verdict != "won":
+            return None
+        setting = self._plan.settings[place]
+        if not replay(self._position, setting.rules, win.moves).is_won:
+            raise RuntimeError(f"a win did not carry to {setting.name}")
+        row = _searched_row(place, win)
+        return row._replace(nodes=NONE, seconds=NONE, inferred_from=self._winner, confirmed=NONE)
+
+    def _searched(self, step: int, place: int) -> Row:
+        result = self._plan.search(place, self._position)
+        if result.verdict == "won":
+            self._winner, self._win = place, result
+        elif result.verdict == "lost" and result.confirmed is not False:
+            self._note_loss(step)
+        return _searched_row(place, result)
+
+    def _note_loss(self, step: int) -> None:
+        if self._losses_carry:
+            self._lost_until = max(self._lost_until, step)
 
 
 def _searched_row(place: int, result: Result) -> Row:
@@ -207,26 +219,3 @@ def _searched_row(place: int, result: Result) -> Row:
         engine=NONE if result.engine is None else ENGINES.index(result.engine),
         confirmed=NONE if result.confirmed is None else result.confirmed,
     )
-
-
-def _played_row(plan: Plan, place: int, position: Position) -> Row:
-    setting, supplies = plan.settings[place], _supplies.get(plan.ticket, {})
-    network = None
-    if setting.network in supplies:
-        # One set of weights may have come in files for several rules or goals.
-        network = replace(supplies[setting.network], rules=setting.rules, goal=setting.goal)
-    elif setting.network and network_for(setting.rules, setting.goal).name != setting.network:
-        raise InputError(
-            f"a worker lacks the network {setting.network}; install the same release everywhere."
-        )
-    with _one_player if setting.player_hash else nullcontext():
-        game = player.play(
-            position,
-            setting.rules,
-            player=supplies[str(setting.player)] if setting.player_hash else str(setting.player),
-            player_seed=setting.player_seed or 0,
-            effort=setting.effort,
-            goal=setting.goal,
-            network=network,
-        )
-    return Row(place, VERDICTS.index(game.verdict), game.score, NONE, game.nodes, game.seconds)

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from solver.errors import InputError
-from solver.formats.whole_files import DRAFTS
+from solver.formats.whole_files import DRAFTS, locked
 from solver.game.seeds import Seeds
 from solver.player import own
 from solver.studies.settings import Setting
@@ -25,8 +25,6 @@ Folder = str | os.PathLike[str]
 LOCK_NAME = ".lock"
 # The most finished work that a crash can cost.
 FLUSH_SECONDS = 2.0
-# Long enough for a run that has just been killed to let go.
-_LOCK_PATIENCE = 1.0
 _LEFT_BY_A_DESKTOP = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
@@ -111,18 +109,11 @@ def folder_or_scratch(out: Folder | None) -> Iterator[Path]:
 @contextmanager
 def opened(folder: Path, settings: Sequence[Setting], seeds: Seeds) -> Iterator[Snapshot]:
     """Lock the study, making it if it is new, and record the request. Gives the rows it has."""
-    from filelock import FileLock, Timeout
-
     # Whatever would be refused is refused before the lock file is made.
     _manifest_for(folder, settings).ask(settings, seeds)
     folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / LOCK_NAME).acquire(timeout=_LOCK_PATIENCE)
-    except Timeout:
-        raise InputError(
-            f"{folder} is in use by another run; wait for it, or give this one its own folder."
-        ) from None
-    with lock:
+    refusal = f"{folder} is in use by another run; wait for it, or give this one its own folder."
+    with locked(folder / LOCK_NAME, refusal):
         manifest = _manifest_for(folder, settings)
         groups = tuple(chunks.list_groups(folder))
         for draft in (*folder.glob(DRAFTS), *(folder / chunks.FOLDER_NAME).glob(DRAFTS)):

@@ -1,11 +1,9 @@
 """study.json: the format's version, and what has been asked of a study."""
 
-import functools
 import json
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +19,6 @@ FILE_NAME = "study.json"
 FORMAT = "canfield-solve study"
 FORMAT_VERSION = 3
 MAX_SETTINGS = 1000
-
-
-@functools.cache
-def solver_version() -> str:
-    try:
-        return metadata.version("canfield-solve")
-    except metadata.PackageNotFoundError:
-        return "unknown"
 
 
 @dataclass(frozen=True)
@@ -98,11 +88,9 @@ class Manifest:
             {"preset": s.rules.preset_name, **s.to_stored(), "seeds": [*map(str, seeds)]}
             for s, seeds in self.requests.items()
         ]
-        # 0.2.0 would pool players that only these tell apart. Any other study it may still open.
-        is_new = any(setting.network or setting.player_hash for setting in self.requests)
         record = {
             "format": FORMAT,
-            "format_version": FORMAT_VERSION if is_new else 2,
+            "format_version": FORMAT_VERSION,
             "settings": settings,
             "runs": [run.to_dict() for run in self.runs],
         }

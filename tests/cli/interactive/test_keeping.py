@@ -13,6 +13,7 @@ import pytest
 
 from solver import Session
 from solver.cli.interactive import keeper
+from solver.formats.whole_files import DRAFTS
 from solver.session import saves
 from tests.cli.interactive.running import process, replies
 from tests.samples import DEALS, run
@@ -166,7 +167,7 @@ def test_a_save_that_fails_is_told_at_once_and_in_the_exit_status():
         assert reply["notices"][0].startswith("Warning: cannot save to")
         assert "left unsaved" in running.communicate("quit\n")[1]
     assert (running.returncode, Path("kept.json").read_text()) == (2, before)
-    assert not Path(saves.DRAFT).exists()
+    assert not [*Path().glob(DRAFTS)]
 
 
 def test_a_save_that_works_again_has_lost_nothing():
@@ -201,9 +202,9 @@ def test_being_killed_while_saving_leaves_the_game_and_one_draft():
     for seed in "12":
         command = [sys.executable, "-c", dying, "game", "--json", "--seed", seed, "--save=a.json"]
         assert subprocess.run(command, input=b"draw").returncode == -9
-    assert {file.name for file in Path().iterdir()} == {"a.json", saves.LOCK, saves.DRAFT}
+    assert len([*Path().glob(DRAFTS)]) == 1
     replies("--resume a.json --save a.json", "draw")
-    assert (saved_lengths(), Path(saves.DRAFT).exists()) == ([21], False)
+    assert (saved_lengths(), [*Path().glob(DRAFTS)]) == ([21], [])
 
 
 def test_a_long_game_is_saved_less_often_but_whole_at_the_end(monkeypatch):

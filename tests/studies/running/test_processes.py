@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from solver.studies.running import pool
-from solver.studies.running.pool import local_workers
+from solver.workers import local_workers
 from tests.studies.processes import INSTALLED, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="signals and forks")

@@ -1,20 +1,27 @@
-"""Workers on this machine: how many fit, and processes that never outlive the program."""
+"""Where jobs run: in processes that never outlive the program, or on a dask cluster."""
 
+import logging
 import multiprocessing
 import os
+import re
 import signal
 import sys
 import sysconfig
 import threading
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from contextlib import ExitStack, chdir, contextmanager, suppress
 from multiprocessing import connection
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import loky
 import psutil
+
+from solver.errors import InputError
+from solver.formats.quantities import size_text
+from solver.wording import counted, quoted
 
 # What a worker needs beside its search: Python, numba and the kernels.
 _WORKER_BYTES = 200 * 10**6
@@ -30,6 +37,26 @@ _WORKER_ENVIRONMENT = {
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
 }
 _starting = threading.Lock()
+CONNECT_SECONDS = 10.0
+_RECOUNT_SECONDS = 1.0
+_ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):(?P<port>[0-9]{1,5})")
+
+
+class Workers(Protocol):
+    """An executor, with what the Executor interface leaves out."""
+
+    executor: Executor
+    # What a future raises when its worker has died.
+    crashes: tuple[type[BaseException], ...]
+
+    def count(self) -> int:
+        """How many batches can run at once just now."""
+
+    def recover(self) -> None:
+        """Make `executor` fit to use again after a crash."""
+
+    def cause(self, crash: BaseException) -> str:
+        """What is known of how a worker died, to end a sentence with."""
 
 
 class LocalWorkers:
@@ -148,8 +175,23 @@ if sys.platform != "win32":
     os.register_at_fork(before=_dismiss_idle_workers)
 
 
-def workers_that_fit(memory: int) -> int:
-    """How many searches of that size the free memory holds, and never less than one."""
+def check_workers(count: object) -> None:
+    if count is not None and not (type(count) is int and count > 0):
+        raise InputError(f"workers must be a whole number above 0, not {count!r}.")
+
+
+def workers_to_use(wanted: int | None, jobs: int, memory: int, tell: Callable[[str], None]) -> int:
+    """By default a core each, but no more than can have `memory` bytes each. `tell` says so."""
+    count = min(wanted or loky.cpu_count(), jobs)
+    if (fit := max(1, _free_memory() // (memory + _WORKER_BYTES))) < count:
+        tell(
+            f"Using {counted(fit, 'worker')}, not {count}: no more fit in memory at "
+            f"{size_text(memory)} each. A lower --memory allows more."
+        )
+    return min(count, fit)
+
+
+def _free_memory() -> int:
     limits = [psutil.virtual_memory().available]
     # Neither loky nor psutil sees the memory limit of a container or a batch job.
     with suppress(OSError):
@@ -157,7 +199,7 @@ def workers_that_fit(memory: int) -> int:
         for group in (own, *own.parents):
             with suppress(OSError, ValueError):
                 limits.append(int((_CGROUPS / group / "memory.max").read_text()))
-    return max(1, min(limits) // (memory + _WORKER_BYTES))
+    return min(limits)
 
 
 def _become_worker(lifeline: Any) -> None:
@@ -173,3 +215,80 @@ def _become_worker(lifeline: Any) -> None:
         os._exit(0)
 
     threading.Thread(target=leave_with_the_parent, daemon=True).start()
+
+
+class ClusterWorkers:
+    """The workers of a dask scheduler. They may come and go during a run."""
+
+    def __init__(self, client: Any, tell: Callable[[str], None]) -> None:
+        from distributed import KilledWorker
+
+        self.crashes: tuple[type[BaseException], ...] = (KilledWorker,)
+        self.executor: Executor = client.get_executor(pure=False)
+        self._client, self._tell = client, tell
+        self._threads: dict[str, int] | None = None
+        self._counted = 0.0
+
+    def count(self) -> int:
+        if self._threads is None or time.monotonic() - self._counted > _RECOUNT_SECONDS:
+            try:
+                threads = self._client.nthreads()
+            except OSError as error:
+                raise CancelledError from error
+            if not threads and self._threads != {}:
+                self._tell("Waiting for workers to join the scheduler.")
+            self._threads, self._counted = threads, time.monotonic()
+        return sum(self._threads.values())
+
+    def recover(self) -> None:
+        """The scheduler itself moves on to the workers that are left."""
+
+    def cause(self, crash: BaseException) -> str:
+        return "for a reason that the cluster's logs may give"
+
+
+def check_address(address: str) -> None:
+    match = _ADDRESS.fullmatch(str(address))
+    if not match or not 0 < int(match["port"]) < 2**16:
+        raise InputError(f"{quoted(str(address))} is not a scheduler; write tcp://HOST:PORT.")
+
+
+@contextmanager
+def _silenced(logger: logging.Logger) -> Iterator[None]:
+    logger.addFilter(nothing := lambda record: False)
+    try:
+        yield
+    finally:
+        logger.removeFilter(nothing)
+
+
+@contextmanager
+def cluster_workers(address: str, tell: Callable[[str], None]) -> Iterator[ClusterWorkers]:
+    try:
+        import distributed
+    except ImportError:
+        raise InputError(
+            "a scheduler needs dask; install this package's dask extra, or `distributed`."
+        ) from None
+    connect: Any = distributed.Client
+    # dask logs a traceback for faults that a run survives, or reports in a line of its own.
+    with _silenced(logging.getLogger("distributed.client")):
+        try:
+            client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, TypeError) as error:
+            # dask raises TypeError for a tls:// address when it has no certificates.
+            why = "" if isinstance(error, OSError) else " without dask's TLS settings"
+            raise InputError(f"no dask scheduler answers at {address}{why}.") from None
+        try:
+            yield ClusterWorkers(client, tell)
+        except Exception as error:
+            if isinstance(error, CancelledError) or client.status != "running":
+                raise InputError(f"the scheduler at {address} went away.") from None
+            if isinstance(cause := error.__cause__ or error, ModuleNotFoundError):
+                raise InputError(
+                    f"the cluster cannot import {cause.name}; install canfield-solve where its "
+                    "scheduler and its workers run."
+                ) from None
+            raise
+        finally:
+            client.close(timeout=CONNECT_SECONDS)

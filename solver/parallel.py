@@ -1,0 +1,178 @@
+"""The one loop over many jobs: it hands them to workers, and survives a worker's crash.
+
+Most deals take under a millisecond and a few take minutes. So jobs go out in batches, and a
+worker returns after a slice of time, handing back the jobs that it did not reach.
+"""
+
+import pickle
+import time
+import uuid
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import islice
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import solver
+from solver.errors import InputError
+from solver.workers import Workers
+
+Job = TypeVar("Job")
+Output = TypeVar("Output")
+Numbered = tuple[int, Job]
+
+SLICE_SECONDS = 0.25
+MAX_CRASHES = 5
+# While results wait for an earlier job, no more than this many are gathered.
+MAX_WAITING = 10_000
+# Larger work, such as a user's player with its weights, goes only to a worker that lacks it.
+_SMALL_BYTES = 20_000
+# A worker keeps the work of its latest few loops, by their tickets.
+_work: dict[str, Callable[[Any], Any]] = {}
+_LOOPS_KEPT = 4
+
+
+class _Finished(NamedTuple):
+    """The outputs of a batch's first few jobs, and the error of the next one if it had any."""
+
+    outputs: list[Any]
+    seconds: float
+    failure: InputError | None
+
+
+class JobLoop(Generic[Job, Output]):
+    """Gives lists of finished jobs, each once with its output, and at least one list a slice.
+
+    `work` must pickle. `count` is the number of jobs, and `name` describes one in an error.
+    """
+
+    def __init__(
+        self,
+        workers: Workers,
+        work: Callable[[Job], Output],
+        jobs: Iterable[Job],
+        count: int,
+        name: Callable[[Job], str],
+        max_batch: int = 512,
+    ) -> None:
+        self._workers, self._name, self._max_batch = workers, name, max_batch
+        self._ticket, self._payload = uuid.uuid4().hex, pickle.dumps(work)
+        self._new_jobs, self._left = enumerate(jobs), count
+        self._handed_back: deque[Numbered[Job]] = deque()
+        # Jobs that were lost with a worker. Each runs alone, to find one that kills them all.
+        self._suspects: deque[Numbered[Job]] = deque()
+        self._crashes: Counter[int] = Counter()
+        self._running: dict[Future[_Finished | None], list[Numbered[Job]]] = {}
+        self._waiting: dict[int, Output] = {}
+        self._batch_size = 1
+        self._failure: InputError | None = None
+
+    def __iter__(self) -> Iterator[list[tuple[Job, Output]]]:
+        for finished in self._slices():
+            yield [(job, output) for (_, job), output in finished]
+
+    def in_order(self) -> Iterator[Output]:
+        """Each job's output, in the order of the jobs."""
+        due = 0
+        for finished in self._slices():
+            self._waiting |= {number: output for (number, _), output in finished}
+            while due in self._waiting:
+                yield self._waiting.pop(due)
+                due += 1
+
+    def _slices(self) -> Iterator[list[tuple[Numbered[Job], Output]]]:
+        while self._left:
+            workers = self._workers.count()
+            while len(self._running) < workers and (batch := self._next_batch(workers)):
+                self._submit(batch, with_payload=len(self._payload) < _SMALL_BYTES)
+            if not self._running:
+                time.sleep(SLICE_SECONDS)
+            yield self._take_in(wait(self._running, SLICE_SECONDS, FIRST_COMPLETED).done)
+            if self._failure:
+                raise self._failure
+
+    def _next_batch(self, workers: int) -> list[Numbered[Job]]:
+        if self._suspects:
+            return [self._suspects.popleft()]
+        # Batches shrink towards the end, so that the workers finish together.
+        size = max(1, min(self._batch_size, self._left // (2 * workers)))
+        batch = [self._handed_back.popleft() for _ in range(min(size, len(self._handed_back)))]
+        room = size - len(batch) if len(self._waiting) < MAX_WAITING else 0
+        return [*batch, *islice(self._new_jobs, room)]
+
+    def _submit(self, batch: list[Numbered[Job]], with_payload: bool) -> None:
+        work = solver.__version__, self._ticket, self._payload if with_payload else None
+        jobs = [job for _, job in batch]
+        try:
+            future = self._workers.executor.submit(_run_batch, *work, jobs, SLICE_SECONDS)
+        except self._workers.crashes as crash:
+            self._recover([(batch, crash)])
+        else:
+            self._running[future] = batch
+
+    def _take_in(self, done: set[Future[_Finished | None]]) -> list[tuple[Numbered[Job], Output]]:
+        outputs, crashed, refused = list[tuple[Numbered[Job], Output]](), [], []
+        for future in done:
+            batch = self._running.pop(future)
+            if isinstance(crash := future.exception(), self._workers.crashes):
+                crashed.append((batch, crash))
+            elif (finished := future.result()) is None:
+                refused.append(batch)
+            else:
+                self._accept(batch, finished)
+                outputs += zip(batch, finished.outputs, strict=False)
+        if crashed:
+            self._recover(crashed)
+        for batch in refused:
+            self._submit(batch, with_payload=True)
+        return outputs
+
+    def _accept(self, batch: list[Numbered[Job]], finished: _Finished) -> None:
+        reached = len(finished.outputs)
+        self._handed_back.extendleft(reversed(batch[reached:]))
+        fit = int(reached * SLICE_SECONDS / max(finished.seconds, 1e-6))
+        most = min(2 * self._batch_size, self._max_batch)
+        self._batch_size = max(1, self._batch_size // 2, min(fit, most))
+        self._left -= reached
+        self._failure = self._failure or finished.failure
+
+    def _recover(self, crashed: list[tuple[list[Numbered[Job]], BaseException]]) -> None:
+        for batch, crash in crashed:
+            self._suspects.extend(batch)
+            number, job = batch[0]
+            self._crashes[number] += len(batch) == 1
+            if self._crashes[number] >= MAX_CRASHES:
+                self._failure = InputError(
+                    f"a worker died {MAX_CRASHES} times on {self._name(job)}, "
+                    f"{self._workers.cause(crash)}."
+                )
+        self._workers.recover()
+
+
+def _run_batch(
+    version: str, ticket: str, payload: bytes | None, jobs: list[Any], seconds: float
+) -> _Finished | None:
+    """Do jobs in order until the time is up. The first is always done, and none is cut short.
+
+    None asks for the batch again, with the payload.
+    """
+    if version != solver.__version__:
+        raise InputError(
+            f"a worker has canfield-solve {solver.__version__}, but this run has {version}; "
+            "install the same release everywhere."
+        )
+    if (work := _work.get(ticket)) is None:
+        if payload is None:
+            return None
+        work = _work.setdefault(ticket, pickle.loads(payload))
+        for old in list(_work)[:-_LOOPS_KEPT]:
+            _work.pop(old, None)
+    started, outputs, failure = time.perf_counter(), [], None
+    try:
+        for job in jobs:
+            outputs.append(work(job))
+            if time.perf_counter() - started > seconds:
+                break
+    except InputError as error:
+        failure = error
+    return _Finished(outputs, time.perf_counter() - started, failure)
