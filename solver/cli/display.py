@@ -4,16 +4,19 @@ import itertools
 import shutil
 import textwrap
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 import click
 
 from solver.formats.game_record import GameSoFar
-from solver.game.cards import RANK_NAMES, Card
+from solver.game.cards import RANK_NAMES, Card, PartialPile
 from solver.game.moves import DRAW, Move
+from solver.game.partial import PartialPosition
 from solver.game.position import Position
 from solver.game.referee import Game
 from solver.game.rules import Rules
 from solver.pages.words import redeal_or_card_move
+from solver.player.observation import filled_in
 from solver.result import Verdict
 from solver.wording import counted
 
@@ -135,3 +138,21 @@ def card_rows(start: str, cards: Sequence[Card], remark: str = "") -> list[str]:
             lines.append(" " * len(start))
         lines[-1] += f"{word} "
     return [line.rstrip() for line in lines]
+
+
+def seen_layout(seen: PartialPosition, rules: Rules) -> list[str]:
+    face_up = replace(filled_in(seen), reserve=(), stock=(), waste=())
+    *lines, _reserve, _stock, redeals = layout(face_up, rules)
+    piles = {"Reserve": seen.reserve, "Stock": seen.stock, "Waste": seen.waste}
+    rows = {name: _pile_text(pile[::-1]) for name, pile in piles.items()}
+    if seen.stock_any_order:
+        rows["Stock"] += f", among them {_pile_text(seen.stock_any_order)}"
+    for name, text in rows.items():
+        lines += textwrap.wrap(text, 79, initial_indent=f"{name:<13}", subsequent_indent=" " * 13)
+    return [*lines, redeals]
+
+
+def _pile_text(pile: PartialPile) -> str:
+    runs = [(card, len(list(run))) for card, run in itertools.groupby(pile)]
+    words = [str(card) if card is not None else f"??x{n}" if n > 1 else "??" for card, n in runs]
+    return " ".join(words) or "(empty)"

@@ -13,8 +13,7 @@ from solver.analysis.fair_words import (
     slips_text,
     summary_lines,
 )
-from solver.cli.display import heading, paragraph
-from solver.cli.no_peek import seen_layout
+from solver.cli.display import heading, paragraph, seen_layout
 from solver.cli.page_file import PageFile
 from solver.cli.remarks import cost_text
 from solver.cli.terminal import ANSWERED, compiling_notice, progress_bar, show_blocks, show_json

@@ -1,8 +1,5 @@
 """`canfield-solve hint --no-peek`: each move's chance, from what a player can see."""
 
-import itertools
-import textwrap
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,34 +7,21 @@ import click
 import solver
 from solver.analysis.fair_words import percent
 from solver.cli.deal_options import GameChoice
-from solver.cli.display import heading, in_words, layout, paragraph
-from solver.cli.options import COUNT, Callback, stacked
+from solver.cli.display import heading, in_words, paragraph, seen_layout
 from solver.cli.remarks import cost_text
 from solver.cli.terminal import ANSWERED, compiling_notice, progress_bar, show_blocks, show_json
 from solver.formats.game_record import GameSoFar, doubts_record
-from solver.formats.quantities import count_text
 from solver.formats.tables import table_lines
 from solver.game.moves import DRAW, Move
-from solver.game.partial import PartialPile, PartialPosition
+from solver.game.partial import PartialPosition
 from solver.game.referee import Game
 from solver.game.rules import Rules
 from solver.player.observation import filled_in, observe
-from solver.player.playing import DEFAULT_EFFORT, PlayerSpec
+from solver.player.playing import PlayerSpec
 from solver.session.records import to_dict
 
 if TYPE_CHECKING:
     from solver.player.advice import Advice
-
-
-def options(callback: Callback) -> Callback:
-    """Passes `player_seed` and `effort`, each None unless it was given."""
-    seed_help = "Starts the expert's own random numbers (default: 0)."
-    effort_help = f"Nodes that the expert may spend on a decision ({count_text(DEFAULT_EFFORT)})."
-    flags = [
-        click.option("--player-seed", type=int, metavar="N", help=seed_help),
-        click.option("--effort", type=COUNT, help=effort_help),
-    ]
-    return stacked(flags, callback)
 
 
 def run(
@@ -76,24 +60,6 @@ def _record(so_far: GameSoFar, advice: "Advice") -> dict[str, Any]:
         "redeals_used": so_far.position.redeals_used,
         **doubts_record(so_far),
     }
-
-
-def seen_layout(seen: PartialPosition, rules: Rules) -> list[str]:
-    face_up = replace(filled_in(seen), reserve=(), stock=(), waste=())
-    *lines, _reserve, _stock, redeals = layout(face_up, rules)
-    piles = {"Reserve": seen.reserve, "Stock": seen.stock, "Waste": seen.waste}
-    rows = {name: _pile_text(pile[::-1]) for name, pile in piles.items()}
-    if seen.stock_any_order:
-        rows["Stock"] += f", among them {_pile_text(seen.stock_any_order)}"
-    for name, text in rows.items():
-        lines += textwrap.wrap(text, 79, initial_indent=f"{name:<13}", subsequent_indent=" " * 13)
-    return [*lines, redeals]
-
-
-def _pile_text(pile: PartialPile) -> str:
-    runs = [(card, len(list(run))) for card, run in itertools.groupby(pile)]
-    words = [str(card) if card is not None else f"??x{n}" if n > 1 else "??" for card, n in runs]
-    return " ".join(words) or "(empty)"
 
 
 def _in_words(seen: PartialPosition, rules: Rules, advice: "Advice") -> list[list[str]]:

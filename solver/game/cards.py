@@ -31,6 +31,7 @@ class Card(int):
 
 
 Pile = tuple[Card, ...]
+PartialPile = tuple[Card | None, ...]
 DECK: Pile = tuple(Card(number) for number in range(52))
 
 

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
-from solver.game.cards import Card, Pile, foundation_cards
+from solver.game.cards import Card, PartialPile, Pile, foundation_cards
 from solver.game.position import Position
-
-PartialPile = tuple[Card | None, ...]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,7 +32,10 @@ class PartialPosition:
         return position_html(self)
 
 
-def cards_up(position: Position | PartialPosition) -> list[Card]:
+View = Position | PartialPosition
+
+
+def cards_up(position: View) -> list[Card]:
     """Each foundation in turn, from its base card up."""
     heights = enumerate(position.foundations)
     return [card for suit, up in heights for card in foundation_cards(position.base, suit, up)]

@@ -5,15 +5,13 @@ A scene says what each part of the board holds. The page's script only swaps tho
 
 from collections.abc import Iterable
 from importlib.resources import files
+from typing import Protocol
 
-from solver.game.cards import DECK, SUIT_NAMES, foundation_cards
-from solver.game.partial import PartialPile, PartialPosition
-from solver.game.position import Position
+from solver.game.cards import DECK, SUIT_NAMES, PartialPile, Pile, foundation_cards
 from solver.game.rules import Rules
 from solver.pages import faces
 from solver.wording import counted
 
-View = Position | PartialPosition
 Scene = dict[str, PartialPile | str]
 
 # How much shows of a covered card, face up and face down, in card widths, as in board.css.
@@ -21,16 +19,35 @@ _FACE_STEP, _BACK_STEP = 0.37, 0.1
 _MOST_FANNED = 3
 
 
+class Drawable(Protocol):
+    """A `Position` or a `PartialPosition`. They draw themselves, so this file cannot name them."""
+
+    @property
+    def base(self) -> int: ...
+    @property
+    def foundations(self) -> tuple[int, ...]: ...
+    @property
+    def columns(self) -> tuple[Pile, ...]: ...
+    @property
+    def reserve(self) -> PartialPile: ...
+    @property
+    def stock(self) -> PartialPile: ...
+    @property
+    def waste(self) -> PartialPile: ...
+    @property
+    def redeals_used(self) -> int: ...
+
+
 def asset(name: str) -> str:
     return files("solver.pages").joinpath(name).read_text(encoding="utf-8")
 
 
-def position_html(view: View) -> str:
+def position_html(view: Drawable) -> str:
     """The board alone. It runs no script, and its style touches nothing else in a notebook."""
     return f"<style>{asset('board.css')}</style>{board(view, [scene(view)])}"
 
 
-def scene(view: View, rules: Rules | None = None) -> Scene:
+def scene(view: Drawable, rules: Rules | None = None) -> Scene:
     redeals = counted(view.redeals_used, "redeal")
     if rules and rules.redeals != "unlimited":
         redeals = f"{view.redeals_used} of {counted(rules.redeals, 'redeal')}"
@@ -58,7 +75,7 @@ def scene(view: View, rules: Rules | None = None) -> Scene:
     }
 
 
-def board(start: View, scenes: list[Scene]) -> str:
+def board(start: Drawable, scenes: list[Scene]) -> str:
     """The first scene, with room for the longest pile in any, so that nothing jumps later."""
     now = scenes[0]
     numbers = [str(number + 1) for number in range(len(start.columns))]

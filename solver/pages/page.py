@@ -11,13 +11,13 @@ from typing import Any
 
 from solver.analysis.fair_words import percent
 from solver.formats.move_files import as_moves
-from solver.game.cards import DECK
+from solver.game.cards import DECK, PartialPile
 from solver.game.moves import Move
-from solver.game.partial import PartialPile, PartialPosition
+from solver.game.partial import PartialPosition, View
 from solver.game.position import Position
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.pages import faces, review
-from solver.pages.board import Scene, View, asset, board, scene
+from solver.pages.board import Scene, asset, board, scene
 from solver.pages.steps import Mark, Step, steps_of
 from solver.pages.words import ending, move_words, step_words
 

@@ -8,12 +8,11 @@ from typing import Literal
 from solver.errors import InputError
 from solver.formats.move_files import follow
 from solver.game.moves import DRAW, Move
-from solver.game.partial import PartialPosition
+from solver.game.partial import PartialPosition, View
 from solver.game.position import Position
 from solver.game.referee import Game
 from solver.game.rules import Rules
 from solver.game.validation import check_position
-from solver.pages.board import View
 from solver.player.observation import observe
 
 

@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 
 from solver.game.cards import Card
 from solver.game.moves import DRAW, Move
-from solver.game.partial import PartialPosition
+from solver.game.partial import PartialPosition, View
 from solver.game.referee import Game
 from solver.game.rules import Rules
 from solver.pages import faces
-from solver.pages.board import View
 from solver.player.observation import filled_in
 from solver.wording import counted
 

@@ -1,8 +1,8 @@
 """What a player with a perfect memory knows of a game. Players are given nothing else."""
 
 from solver.errors import InputError
-from solver.game.cards import Card, Pile
-from solver.game.partial import PartialPile, PartialPosition
+from solver.game.cards import Card, PartialPile, Pile
+from solver.game.partial import PartialPosition
 from solver.game.position import Position
 from solver.game.referee import Game
 from solver.game.rules import Rules

@@ -8,8 +8,9 @@ from statistics import mode
 from typing import NamedTuple
 
 from solver.budget import Budget, clock
+from solver.game.cards import PartialPile
 from solver.game.moves import DRAW, REDEAL, Move
-from solver.game.partial import PartialPile, PartialPosition
+from solver.game.partial import PartialPosition
 from solver.player.endings import EXACT_NODES, Ending, Expectimax, load_kernels, nodes_worth_trying
 from solver.player.networks import Network
 from solver.player.planning import Planner

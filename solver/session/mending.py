@@ -6,8 +6,8 @@ from typing import Any
 
 from solver.errors import InputError
 from solver.formats.notation import parse_card, parse_cards
-from solver.game.cards import DECK, Card
-from solver.game.partial import PartialPile, cards_up
+from solver.game.cards import DECK, Card, PartialPile
+from solver.game.partial import cards_up
 from solver.session.history import History
 from solver.session.refusals import ClashError, RefusalError
 from solver.session.tabletop import Tabletop

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from solver.errors import IllegalMoveError, InputError
-from solver.game.cards import Card
+from solver.game.cards import Card, PartialPile
 from solver.game.moves import DRAW, REDEAL, Move
-from solver.game.partial import PartialPile, PartialPosition
+from solver.game.partial import PartialPosition
 from solver.game.position import Position
 from solver.game.referee import Game
 from solver.game.rules import Rules

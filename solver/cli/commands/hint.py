@@ -10,7 +10,7 @@ from solver.budget import Budget
 from solver.cli import no_peek
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.display import heading, in_colour, in_words, layout, paragraph
-from solver.cli.expert_options import expert_options
+from solver.cli.expert_options import effort_options, expert_options
 from solver.cli.options import budget_options, json_option
 from solver.cli.remarks import assumed_shuffles, orders_record, ran_out_text
 from solver.cli.terminal import (
@@ -40,7 +40,7 @@ _OUTCOMES = {"won": "keeps the win", "lost": "loses", "unknown": "unknown"}
     is_flag=True,
     help="Use no hidden card, and give each move's chance. The deal file may have ??.",
 )
-@no_peek.options
+@effort_options
 @expert_options
 @budget_options()
 @json_option

@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from solver.budget import Budget
-from solver.cli import no_peek
-from solver.cli.expert_options import expert_options
+from solver.cli.expert_options import effort_options, expert_options
 from solver.cli.options import (
     COUNT,
     RuleChoice,
@@ -34,7 +33,7 @@ from solver.wording import counted
     default="expert",
     help="expert (the default), greedy, or your own as FILE.py:NAME or MODULE:NAME.",
 )
-@no_peek.options
+@effort_options
 @expert_options
 @dealer_option
 @rule_options

@@ -5,10 +5,9 @@ from typing import Any
 
 import click
 
-from solver.cli import no_peek
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.display import heading, in_colour, layout, move_lines, paragraph
-from solver.cli.expert_options import expert_options
+from solver.cli.expert_options import effort_options, expert_options
 from solver.cli.options import json_option
 from solver.cli.own_player import printing_aside
 from solver.cli.page_file import PageFile, html_option
@@ -38,7 +37,7 @@ from solver.wording import counted
     help="expert (the default) plans ahead; greedy makes every move at once. "
     "FILE.py:NAME or MODULE:NAME is your own.",
 )
-@no_peek.options
+@effort_options
 @expert_options
 @html_option
 @json_option

@@ -10,8 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.text import Text
 
-from solver.game.cards import RANK_NAMES, SUIT_LETTERS, Card
-from solver.game.partial import PartialPile
+from solver.game.cards import RANK_NAMES, SUIT_LETTERS, Card, PartialPile
 from solver.session.history import History
 from solver.session.tabletop import Tabletop
 

@@ -11,8 +11,8 @@ from solver.analysis.reviews import Review
 from solver.analysis.shuffles import shuffles_matter
 from solver.cli.display import in_colour, in_words, move_lines, rules_in_words
 from solver.cli.interactive.framing import Keys
+from solver.game.cards import PartialPile
 from solver.game.moves import DRAW, Move
-from solver.game.partial import PartialPile
 from solver.game.referee import Game
 from solver.session.coach import Forecast, Prospect, Solution, Suggestion
 from solver.session.commands import COMMANDS

@@ -7,8 +7,17 @@ from typing import NamedTuple
 
 from solver.formats.deal_files.heading import Heading
 from solver.formats.sources import LineError
-from solver.game.cards import DECK, RANK_NAMES, SUIT_NAMES, Card, Pile, card_names, foundation_cards
-from solver.game.partial import PartialPile, PartialPosition
+from solver.game.cards import (
+    DECK,
+    RANK_NAMES,
+    SUIT_NAMES,
+    Card,
+    PartialPile,
+    Pile,
+    card_names,
+    foundation_cards,
+)
+from solver.game.partial import PartialPosition
 from solver.game.position import Position
 from solver.game.referee import objection_to_building
 from solver.game.rules import Rules

@@ -7,8 +7,8 @@ from solver.formats.deal_files.draft import Draft, Mention
 from solver.formats.deal_files.heading import read_heading
 from solver.formats.notation import find_card, parse_card, parse_rank, plain, words
 from solver.formats.sources import LineError, Word, on_line
-from solver.game.cards import RANK_NAMES, card_names, foundation_cards
-from solver.game.partial import PartialPile, PartialPosition
+from solver.game.cards import RANK_NAMES, PartialPile, card_names, foundation_cards
+from solver.game.partial import PartialPosition
 from solver.game.position import Position
 from solver.wording import listed, quoted, suggestion
 
