@@ -22,19 +22,17 @@ from typing import NamedTuple
 import click
 from tqdm import tqdm
 
-from solver.budget import Budget
 from solver.cli.options import COUNT
-from solver.engine.meter import Meter
-from solver.engine.switches import ALL_SHORTCUTS, SWITCHES
-from solver.engine.tuning import Tuning
 from solver.errors import InputError
-from solver.formats.rule_text import rules_from
-from solver.game.deals import deal
+from solver.formats.rule_files import rules_from
+from solver.game.deals import Seeds, deal
+from solver.game.referee import keys_of_block
 from solver.game.rules import Rules
-from solver.game.seeds import Seeds
-from solver.game.shuffle import keys_of_block
+from solver.limits import Limits, Meter
 from solver.result import ENGINE_CHOICES, EngineChoice
+from solver.search.switches import ALL_SHORTCUTS, SWITCHES
 from solver.solving import prepare, solve_tuned
+from solver.task import Tuning
 
 STANDARD_SETS = {"classic": "1-2000", "whizz": "1-300", "whizz redeals=unlimited": "1-1000"}
 SOLVITAIRE_GAMES = {Rules.preset("classic"): "canfield", Rules.preset("strict"): "canfield-strict"}
@@ -51,7 +49,7 @@ class Row(NamedTuple):
 
 
 def solve_seed(
-    rules: Rules, budget: Budget, best_score: bool, engine: EngineChoice, switches: int, seed: int
+    rules: Rules, budget: Limits, best_score: bool, engine: EngineChoice, switches: int, seed: int
 ) -> Row:
     keys_of_block.cache_clear()  # or only the first solver of a turn would pay for the shuffles
     started, tuning = time.process_time(), Tuning(switches=switches)
@@ -177,7 +175,7 @@ def main(
         if solvitaire and rules not in SOLVITAIRE_GAMES:
             raise click.UsageError(f"Solvitaire plays classic and strict, not {name}.")
         prepare(sat=True)
-        solve = partial(solve_seed, rules, Budget.of(max_nodes, None, None), best_score, engine)
+        solve = partial(solve_seed, rules, Limits.of(max_nodes, None, None), best_score, engine)
         label = f"{rules.name}{' best score' * best_score} at {max_nodes:,} nodes, {engine}"
         solvers: dict[str, Callable[[int], Row]] = {label: partial(solve, ALL_SHORTCUTS)}
         for shortcut in SWITCHES if "each" in without else without:

@@ -9,7 +9,7 @@ import time
 import click
 import gymnasium
 
-from solver.formats.tables import table_lines
+from solver.wording import table_lines
 
 
 def steps_a_second(rules: str, steps: int) -> float:

@@ -13,15 +13,15 @@ from pathlib import Path
 import click
 import numpy as np
 
-from solver.budget import Budget
 from solver.cli.options import COUNT
+from solver.game.deals import Seeds
 from solver.game.rules import Rules
-from solver.game.seeds import Seeds
-from solver.studies.running.request import DEFAULT_NODES
+from solver.limits import Limits
+from solver.studies.manifest import Run
+from solver.studies.request import DEFAULT_NODES
+from solver.studies.rows import LOST, WON, missing_rows
 from solver.studies.settings import Setting
-from solver.studies.store import folder as store
-from solver.studies.store.manifest import Run
-from solver.studies.store.rows import LOST, WON, missing_rows
+from solver.studies.store import Writer, opened
 
 CHUNK_ROWS = 10_000
 
@@ -41,13 +41,13 @@ def command_cost(*arguments: str) -> tuple[float, float]:
 
 def measure_memory(rows: int) -> None:
     """On made-up rows under two settings, with a hundred real seeds still to solve."""
-    rules, budget = Rules.preset("classic"), Budget.of(DEFAULT_NODES)
+    rules, budget = Rules.preset("classic"), Limits.of(DEFAULT_NODES)
     settings = [Setting(rules.with_options(redeals=redeals)) for redeals in (2, "unlimited")]
     stored_seeds, random = rows // 2, np.random.default_rng(0)
     seeds = f"1-{stored_seeds + 100}"
     with tempfile.TemporaryDirectory() as folder:
-        with store.opened(Path(folder), settings, Seeds(seeds)) as stored:
-            writer = store.Writer(Path(folder), stored.manifest, Run("made-up", budget))
+        with opened(Path(folder), settings, Seeds(seeds)) as stored:
+            writer = Writer(Path(folder), stored.manifest, Run("made-up", budget))
             for start in range(1, stored_seeds + 1, CHUNK_ROWS // 2):
                 span = range(start, min(start + CHUNK_ROWS // 2, stored_seeds + 1))
                 luck = random.random(len(span))

@@ -16,7 +16,7 @@ TESTS = [
     "tests/cli/test_study.py",
     "tests/cli/test_solve.py",
     "tests/cli/interactive/test_terminal.py",
-    "tests/engine/sat/test_kernel.py",
+    "tests/sat/test_cdcl.py",
     "tests/formats",
     "tests/results/test_rebuild.py",
     "tests/studies",

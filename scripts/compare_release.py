@@ -19,7 +19,7 @@ import numpy as np
 import psutil
 
 from solver import load_study
-from solver.game.seeds import Seeds
+from solver.game.deals import Seeds
 
 
 def run_study(python: str, arguments: list[str]) -> tuple[float, int]:

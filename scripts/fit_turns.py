@@ -1,4 +1,4 @@
-"""Fit a row of solver/engine/turns.py: time each method alone, then choose the cheapest turns.
+"""Fit a row of solver/task.py: time each method alone, then choose the cheapest turns.
 
     python scripts/fit_turns.py whizz --deals 3000
 
@@ -17,20 +17,24 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from benchmark import named_setting
-from solver.budget import MAX_NODES, Budget
-from solver.engine.board.packing import pack
-from solver.engine.lines.mover import NoPlaceError
-from solver.engine.meter import Meter
-from solver.engine.outcomes import Lost, Outcome, Reached
-from solver.engine.quest import Quest
-from solver.engine.sat.question import Question, goals_of_a_win
-from solver.engine.search.exact import ExactSearch
-from solver.engine.search.explorer import Explorer
-from solver.engine.tuning import Tuning
-from solver.engine.turns import TURNS, Turns, kind_of_rules
 from solver.game.deals import deal
+from solver.game.lines import NoPlaceError
 from solver.game.rules import Rules
+from solver.limits import MAX_NODES, Limits, Meter
+from solver.sat.engine import SatQuery, goals_of_a_win
+from solver.search.engine import BestFirst, DepthFirst
+from solver.search.state import pack
 from solver.solving import prepare
+from solver.task import (
+    SCHEDULES,
+    Lost,
+    Outcome,
+    Reached,
+    Schedule,
+    SearchTask,
+    Tuning,
+    kind_of_rules,
+)
 
 FIRST_SEED = 10**9
 SEARCH, EXPLORER, RESERVE, GAME = range(4)
@@ -59,9 +63,9 @@ class Trial(NamedTuple):
 
 
 def try_alone(rules: Rules, seed: int, most: int) -> list[Trial]:
-    position, tuning = deal(seed, rules), Tuning(tidy=False)
-    meter = Meter(Budget.of(MAX_NODES, None, None))
-    quest = Quest(position, rules, meter, tuning, True, False, position.score)
+    position, tuning = deal(seed, rules), Tuning(simplify=False)
+    meter = Meter(Limits.of(MAX_NODES, None, None))
+    task = SearchTask(position, rules, meter, tuning, True, False, position.score)
     trials = [Trial()] * 4
 
     def run(method: int, advance: Callable[[], Outcome]) -> Outcome:
@@ -74,22 +78,22 @@ def try_alone(rules: Rules, seed: int, most: int) -> list[Trial]:
         return outcome
 
     packed = pack(position, rules, tuning.switches)
-    search = ExactSearch(quest, packed, meter.memory)
-    is_won = isinstance(run(SEARCH, lambda: search.take_turn(most)), Reached)
+    search = DepthFirst(task, packed, meter.memory)
+    is_won = isinstance(run(SEARCH, lambda: search.run_slice(most)), Reached)
     for method, goal in zip((RESERVE, GAME), goals_of_a_win(position), strict=True):
         if trials[SEARCH].nodes > EASY[method]:
-            with closing(Question(position, rules, goal, meter, meter.memory)) as question:
+            with closing(SatQuery(position, rules, goal, meter, meter.memory)) as question:
                 outcome = run(method, lambda: question.advance(100 * most))
             is_won |= method == GAME and isinstance(outcome, Reached)
     # The portfolio does not ask about a reserve that the search has emptied.
-    early = ExactSearch(quest, packed, meter.memory)
-    early.take_turn(min(int(min(trials[SEARCH].nodes, most)), 5000))
+    early = DepthFirst(task, packed, meter.memory)
+    early.run_slice(min(int(min(trials[SEARCH].nodes, most)), 5000))
     if early.space.has_emptied_reserve:
         trials[RESERVE] = trials[RESERVE]._replace(nodes=0)
     if not search.spare_memory:
         trials[EXPLORER] = Trial(0)
     elif is_won and trials[SEARCH].nodes > EASY[EXPLORER]:
-        run(EXPLORER, lambda: Explorer(quest, packed, search.spare_memory).advance(most))
+        run(EXPLORER, lambda: BestFirst(task, packed, search.spare_memory).advance(most))
     return trials
 
 
@@ -103,7 +107,7 @@ def prices(trials: NDArray[np.float64]) -> NDArray[np.float64]:
     return fitted
 
 
-def mean_seconds(turns: Turns, trials: NDArray[np.float64], price: NDArray[np.float64]) -> float:
+def mean_seconds(turns: Schedule, trials: NDArray[np.float64], price: NDArray[np.float64]) -> float:
     needs, decides = trials[..., 0], trials[..., 1] > 0
     used, is_open = np.zeros_like(needs), np.ones(len(needs), bool)
     helpers = (turns.explorer_nodes, turns.reserve_nodes, turns.game_nodes)
@@ -115,7 +119,7 @@ def mean_seconds(turns: Turns, trials: NDArray[np.float64], price: NDArray[np.fl
     return float(((used > 0) * price[:, 0] + used * price[:, 1]).sum(axis=1).mean())
 
 
-def fit(turns: Turns, cost: Callable[[Turns], float]) -> Turns:
+def fit(turns: Schedule, cost: Callable[[Schedule], float]) -> Schedule:
     """Change two fields at a time, for as long as that gains half a percent."""
     changes: list[dict[str, Any]] = [
         {one: first, two: second}
@@ -142,10 +146,10 @@ def main(setting: str, deals: int, most: int) -> None:
         with suppress(NoPlaceError):  # the rare line that the portfolio would search for again
             tried.append(try_alone(rules, seed, most))
     trials = np.array([each for each in tried if any(trial.decides for trial in each)])
-    price, today = prices(trials), TURNS[kind_of_rules(rules)]
+    price, today = prices(trials), SCHEDULES[kind_of_rules(rules)]
     hard = trials[trials[:, SEARCH, 0] > STARTS[0]]
 
-    def cost(turns: Turns) -> float:
+    def cost(turns: Schedule) -> float:
         return mean_seconds(turns, hard, price) * len(hard) / deals
 
     for name, turns in (("today", today), (kind_of_rules(rules), fit(today, cost))):

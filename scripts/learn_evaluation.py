@@ -17,17 +17,23 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from solver.engine.board.packing import pack
-from solver.engine.board.state import state_of
-from solver.engine.board.stock import NEVER
-from solver.engine.pruning.reachability import finish_of
-from solver.engine.search.best_first import HIDDEN, SCALE_BITS, stage_of
-from solver.engine.search.depth_first import FOUND
-from solver.engine.search.features import FEATURES, Numbers, describe
-from solver.engine.search.frontier import BYTES_A_NODE, WEIGHTS_FOLDER, Frontier, shipped_weights
-from solver.engine.switches import ALL_SHORTCUTS
 from solver.game.deals import deal
 from solver.game.rules import Rules
+from solver.search.best_first import (
+    BYTES_PER_NODE,
+    HIDDEN,
+    SCALE_BITS,
+    WEIGHTS_FOLDER,
+    Frontier,
+    shipped_weights,
+    stage_of,
+)
+from solver.search.board import NEVER
+from solver.search.depth_first import FOUND
+from solver.search.features import FEATURES, Numbers, describe
+from solver.search.reachability import finish_of
+from solver.search.state import pack, state_of
+from solver.search.switches import ALL_SHORTCUTS
 
 FIRST_SEED = 2 * 10**9
 SETTINGS = {
@@ -77,7 +83,7 @@ def search_deals(
     for seed in seeds:
         rules = SETTINGS[name][seed % len(SETTINGS[name])]
         packed = pack(deal(seed, rules), rules, ALL_SHORTCUTS)
-        frontier = Frontier(packed, BYTES_A_NODE * (nodes + 2), weights)
+        frontier = Frontier(packed, BYTES_PER_NODE * (nodes + 2), weights)
         if frontier.advance(nodes, goal=52, incumbent=51) == FOUND:
             line = np.array(frontier.path())
             # Half of the rivals are ones that the best-first search thought worth a look.

@@ -12,10 +12,9 @@ from random import Random
 import click
 
 from solver.game.rules import OPTIONS, PRESETS, Rules
-from solver.player.networks import FOLDER, SHIPPED, Goal, Network, read_network, write_network
-from solver.training.api import learn_network, threads
-from solver.training.learner import fresh_weights
-from solver.training.rounds import Syllabus
+from solver.hidden.network_files import FOLDER, SHIPPED, Goal, Network, read_network, write_network
+from solver.training.rounds import TrainConfig, fresh_weights
+from solver.training.train import learn_network, threads
 
 # The network that each starts from, its games, and whether that start is already good at its rules.
 PLAN: dict[str, tuple[str | None, int, bool]] = {
@@ -72,7 +71,7 @@ def main(names: tuple[str, ...], workers: int | None) -> None:
             start = read_network(FOLDER / f"{earlier}.npz")
         with threads(workers) as pool:
             network = learn_network(
-                Syllabus(rules_of(name), goal, start, games, refines), pool, saved, True
+                TrainConfig(rules_of(name), goal, start, games, refines), pool, saved, True
             )
         write_network(FOLDER / f"{name}.npz", network)
         saved.unlink()

@@ -21,19 +21,15 @@ import numpy as np
 
 from learn_networks import PLAN, rules_of
 from solver import parse_moves
-from solver.formats.whole_files import written_whole
-from solver.game.deals import deal
+from solver.files import atomic_write
+from solver.game.deals import Seeds, deal
 from solver.game.moves import Move
-from solver.game.partial import PartialPosition
-from solver.game.position import Position
+from solver.game.observation import filled_in, observe
+from solver.game.position import PartialPosition, Position
 from solver.game.referee import Game
 from solver.game.rules import PRESETS, Rules
-from solver.game.seeds import Seeds
-from solver.intervals import wilson
-from solver.player.chances import share_to_play
-from solver.player.endings import exact_ending
-from solver.player.estimating import Chance, Estimator
-from solver.player.networks import (
+from solver.hidden.endings import exact_ending
+from solver.hidden.network_files import (
     FOLDER,
     LIFTS,
     Network,
@@ -42,10 +38,10 @@ from solver.player.networks import (
     shipped,
     write_network,
 )
-from solver.player.observation import filled_in, observe
-from solver.player.playing import DEFAULT_EFFORT, PlayerSpec, play
-from solver.training.api import threads
-from solver.training.trials import fitted_lift, samples_of
+from solver.intervals import wilson
+from solver.players.chances import Chance, Estimator, share_to_play
+from solver.players.playing import DEFAULT_EFFORT, PlayerSpec, play
+from solver.training.train import fitted_lift, samples_of, threads
 
 RULE_SETS = {
     rules.name: rules for rules in (*PRESETS.values(), Rules.preset("whizz", redeals="unlimited"))
@@ -203,7 +199,7 @@ def experts_moves(rules: Rules, network: Network, seed: int, folder: Path | None
         return parse_moves(path.read_text())
     moves = play(deal(seed, rules), rules, network=network).moves
     if path:
-        with written_whole(path) as file:
+        with atomic_write(path) as file:
             file.write(" ".join(map(str, moves)).encode())
     return moves
 

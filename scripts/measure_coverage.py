@@ -13,10 +13,10 @@ import click
 import numpy as np
 
 from solver.cli.options import COUNT
-from solver.formats.tables import table_lines
 from solver.intervals import Interval, gap_interval, mean_interval
 from solver.studies.reports.summary import possible_gaps
-from solver.studies.store.folder import Snapshot
+from solver.studies.store import Snapshot
+from solver.wording import table_lines
 
 STUDIES = Path(__file__).parent.parent / "results" / "studies"
 SIZES = (10, 30, 100, 500, 2000)

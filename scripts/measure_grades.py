@@ -12,12 +12,12 @@ from itertools import islice
 from random import Random
 
 from solver.analysis.grading import DIFFICULTIES, find
-from solver.formats.quantities import parse_count
+from solver.formats.notation import parse_count
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.referee import Game
 from solver.game.rules import PRESETS, Rules
-from solver.player.playing import DEFAULT_EFFORT, PlayerSpec, play
+from solver.players.playing import DEFAULT_EFFORT, PlayerSpec, play
 from solver.solving import prepare as prepare_solver
 
 # Nothing was learned or tuned on these deals.

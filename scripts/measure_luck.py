@@ -13,8 +13,8 @@ from statistics import mean, stdev
 import click
 
 from solver import Position, Rules, deal, play, review_no_peek
+from solver.game.deals import Seeds
 from solver.game.moves import DRAW, REDEAL, Move
-from solver.game.seeds import Seeds
 
 
 def moves_of(

@@ -8,8 +8,7 @@ import itertools
 import time
 from statistics import median
 
-from solver.analysis.short_wins import shorten
-from solver.analysis.short_wins.trimming import redeals_in
+from solver.analysis.short_wins import redeals_in, shorten
 from solver.game.deals import deal
 from solver.game.referee import replay
 from solver.game.rules import Rules

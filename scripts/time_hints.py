@@ -13,11 +13,11 @@ from typing import Any
 
 import click
 
-from solver.formats.rule_text import named_rules
-from solver.formats.tables import table_lines
-from solver.game.seeds import Seeds
+from solver.formats.rule_files import named_rules
+from solver.game.deals import Seeds
+from solver.wording import table_lines
 
-MOST_MOVES = 400
+MAX_MOVES = 400
 
 
 @click.command()
@@ -50,7 +50,7 @@ def main(seeds: str, rules: str, peek: bool, slips: float) -> None:
         print(f"Start-up and the first hint: {time.perf_counter() - started:.1f} s")
         for seed in Seeds(seeds):
             send(f"new {seed}")
-            for _ in range(MOST_MOVES):
+            for _ in range(MAX_MOVES):
                 asked = time.perf_counter()
                 reply = send("hint")
                 for kind in "all", reply["verdict"]:

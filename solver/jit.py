@@ -24,9 +24,9 @@ from llvmlite import ir
 from numba.core import caching, cgutils, compiler, event, serialize
 from numba.extending import intrinsic, register_jitable
 
-from solver.budget import clock_stopped
 from solver.errors import CompileError
-from solver.formats.whole_files import written_whole
+from solver.files import atomic_write
+from solver.limits import clock_stopped
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -121,7 +121,7 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
         for path in self._paths(signature, result.codegen):
             with suppress(OSError):
                 path.parent.mkdir(parents=True, exist_ok=True)
-                with written_whole(path) as file:
+                with atomic_write(path) as file:
                     file.write(_digest(data).encode() + b"\n" + data)
                 return
 

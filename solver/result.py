@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from solver.budget import Limit
 from solver.game.moves import Move
+from solver.limits import Limit
 
 Verdict = Literal["won", "lost", "unknown"]
 Engine = Literal["search", "sat"]

@@ -1,26 +1,145 @@
-"""The public `solve`: checks, budgets, and what is asked of the engines."""
+"""The public `solve`, and the portfolio in which the two engines take turns."""
 
 import functools
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
 
-from solver.budget import Budget
-from solver.engine.meter import Meter
-from solver.engine.outcomes import Lost, Reached, Unknown
-from solver.engine.portfolio import Portfolio
-from solver.engine.sat.encoding.events import SAT_SCOPE, Goal
-from solver.engine.sat.question import Question, load_kernels
-from solver.engine.switches import BEST_FIRST, RESTARTS
-from solver.engine.tuning import DEFAULT_TUNING, Tuning
-from solver.engine.turns import TURNS
 from solver.errors import InputError
 from solver.game.cards import Card
 from solver.game.deals import deal
+from solver.game.lines import NoPlaceError
 from solver.game.position import Position
+from solver.game.referee import replay
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
+from solver.limits import MAX_NODES, Limits, Meter
 from solver.result import ENGINE_CHOICES, EngineChoice, Result, Verdict
+from solver.sat.engine import MAX_BYTES, MIN_BYTES, SatEngine, SatQuery, load_kernels
+from solver.sat.formula import SAT_SCOPE, Goal
+from solver.search.engine import BestFirst, DepthFirst
+from solver.search.state import pack
+from solver.search.switches import BEST_FIRST, RESTARTS, TWINS
+from solver.task import (
+    DEFAULT_TUNING,
+    SCHEDULES,
+    Lost,
+    Outcome,
+    PartialLine,
+    Paused,
+    Reached,
+    SearchTask,
+    Tuning,
+    Unknown,
+)
+
+# The two engines on one position: the search first, then both in turn.
+#
+# The search answers an easy deal sooner than a formula can be built, and its hard deals are no
+# harder than others for the SAT engine. Turns are counted in nodes, so every machine takes the
+# same.
+
+# Takes its turn, given how many nodes the exact search has had.
+Method = Callable[[int], Outcome]
+Answer = Reached | Lost | Unknown
+_FOLLOW_DIVISOR = 8
+_sat_can_play = functools.lru_cache(maxsize=1024)(SAT_SCOPE.holds_for)
+
+
+class Portfolio:
+    """`best` is the highest score that has been found, and `fired` the shortcuts that have cut."""
+
+    def __init__(
+        self, position: Position, meter: Meter, tuning: Tuning, engine: EngineChoice
+    ) -> None:
+        self.position, self.meter, self.tuning, self.engine = position, meter, tuning, engine
+        self.best = Reached([], position.score, "sat" if engine == "sat" else "search")
+        self.fired = 0
+
+    def pursue(self, rules: Rules, *, to_win: bool, keep_best: bool) -> Answer:
+        """Look for a win, or for ever higher scores until the next is `Lost`."""
+        if self.best.score == 52:
+            return self.best
+        task = SearchTask(
+            self.position, rules, self.meter, self.tuning, to_win, keep_best, self.best.score
+        )
+        try:
+            return self._by_sat(task) if self.engine == "sat" else self._in_turns(task)
+        except NoPlaceError:
+            if not self.tuning.switches & TWINS:
+                raise
+            self.fired = 0
+            self.tuning = replace(self.tuning, switches=self.tuning.switches & ~TWINS)
+            return self.pursue(rules, to_win=to_win, keep_best=keep_best)
+        except MemoryError:
+            return Unknown("memory")
+
+    def _by_sat(self, task: SearchTask) -> Answer:
+        sat = SatEngine(task, self.meter.memory)
+        try:
+            return self._play_turn(task, sat.run_slice, MAX_NODES) or Unknown()
+        finally:
+            sat.close()
+
+    def _in_turns(self, task: SearchTask) -> Answer:
+        sat_memory = min(MAX_BYTES, 2 * self.meter.memory // 3)
+        if self.engine == "search" or sat_memory < MIN_BYTES or not _sat_can_play(task.rules):
+            sat_memory = 0
+        packed = pack(self.position, task.rules, self.tuning.switches)
+        search = DepthFirst(task, packed, self.meter.memory - sat_memory)
+        sat, methods = SatEngine(task, sat_memory), [search.run_slice]
+        if search.spare_memory:
+            methods.append(BestFirst(task, packed, search.spare_memory).run_slice)
+        if sat_memory:
+            methods.append(sat.run_slice)
+        try:
+            for searched in task.turns.rounds():
+                for method in methods.copy():
+                    answer = self._play_turn(task, method, searched)
+                    # The exact search goes on without a helper that can go no further.
+                    if isinstance(answer, Unknown) and method != search.run_slice:
+                        methods.remove(method)
+                    elif answer:
+                        return answer
+            return Unknown()
+        finally:
+            self.fired |= packed.fired
+            sat.close()
+
+    def _play_turn(self, task: SearchTask, method: Method, searched: int) -> Answer | None:
+        """None if the method has only paused."""
+        while self.best.score < 52:
+            match outcome := method(searched):
+                case Reached():
+                    self.best, task.score = outcome, outcome.score
+                case PartialLine():
+                    self._follow(task, outcome)
+                case Paused():
+                    return None
+                case Lost() | Unknown():
+                    return outcome
+                case _:
+                    return Unknown()
+        return self.best
+
+    def _follow(self, task: SearchTask, lead: PartialLine) -> None:
+        """The SAT engine's line has got past a hard part, so a short search may well finish it."""
+        if not (lead.moves and task.to_win and self.engine == "auto"):
+            return
+        share = max(self.meter.nodes // _FOLLOW_DIVISOR, self.tuning.follow_nodes)
+        for quarters in (4, 3, 2) if lead.is_cut else (4,):
+            if self.best.score < 52 and (nodes := min(self.meter.nodes_left(), share)):
+                moves = lead.moves[: len(lead.moves) * quarters // 4]
+                meter = Meter(Limits.of(nodes, None, self.meter.budget.memory))
+                reached = replay(self.position, task.rules, moves)
+                rest = Portfolio(reached, meter, self.tuning, "search")
+                rest.pursue(task.rules, to_win=True, keep_best=False)
+                self.meter.spend(meter.nodes, self.tuning.slice_nodes)
+                if rest.best.score == 52:
+                    self.best = Reached(moves + rest.best.moves, 52, "sat")
+
+
+# The public `solve`: checks, budgets, and what is asked of the engines.
 
 
 def solve(
@@ -43,7 +162,7 @@ def solve(
     On a long search `progress` is called several times a second with the nodes so far.
     """
     check_position(position, rules)
-    budget = Budget.of(max_nodes, timeout, memory)
+    budget = Limits.of(max_nodes, timeout, memory)
     if engine not in ENGINE_CHOICES:
         raise InputError(f"engine must be auto, search or sat, not {engine!r}.")
     return solve_checked(position, rules, budget, best_score, engine, cross_check, progress)
@@ -52,7 +171,7 @@ def solve(
 def solve_checked(
     position: Position,
     rules: Rules,
-    budget: Budget,
+    budget: Limits,
     best_score: bool,
     engine: EngineChoice,
     cross_check: bool,
@@ -90,11 +209,11 @@ def can_reach(
     """Can these cards be up, and so many have left the reserve, at once? None if undecided."""
     if not SAT_SCOPE.holds_for(rules):
         return None
-    meter = Meter(Budget.of(max_nodes, timeout, memory))
+    meter = Meter(Limits.of(max_nodes, timeout, memory))
     goal = Goal(up=tuple(up), leave_reserve=leave_reserve)
     # A line that brings no card back will do, and only such a line can be read from a model.
     for tried in dict.fromkeys([replace(rules, from_foundations=False), rules]):
-        with closing(Question(position, tried, goal, meter, meter.memory)) as question:
+        with closing(SatQuery(position, tried, goal, meter, meter.memory)) as question:
             outcome = question.advance()
         if isinstance(outcome, Reached):
             return True
@@ -153,10 +272,10 @@ def _load_search() -> None:
     # The best score traces a line at once, and so small a table grows and then fills.
     tuning = Tuning(
         first_slots=8,
-        most_slots=256,
+        max_slots=256,
         switches=RESTARTS | BEST_FIRST,
         restart_after=50,
-        turns=TURNS["others"]._replace(explore_from=300),
+        turns=SCHEDULES["others"]._replace(explore_from=300),
     )
-    meter = Meter(Budget.of(400, None, None))
+    meter = Meter(Limits.of(400, None, None))
     solve_tuned(deal(42), Rules.preset("classic"), meter, True, tuning, "search")

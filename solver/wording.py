@@ -1,7 +1,9 @@
-"""Small pieces of English that messages share."""
+"""Small pieces of text that messages share: English, and tables."""
 
 import difflib
 from collections.abc import Iterable, Sequence
+
+# Small pieces of English that messages share.
 
 
 def counted(number: int, noun: str) -> str:
@@ -27,3 +29,36 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     by_lower_case = {name.lower(): name for name in known}
     close = difflib.get_close_matches(word[:60].lower(), by_lower_case, n=1, cutoff=0.7)
     return f" Did you mean {by_lower_case[close[0]]}?" if close else ""
+
+
+# Tables as lines of text.
+
+
+def table_lines(
+    rows: Iterable[Sequence[str]],
+    *,
+    align: str = "",
+    gap: int = 2,
+    indent: int = 0,
+    width: int = 10_000,
+) -> list[str]:
+    """The rows, with their columns lined up. A header is just the first row.
+
+    `align` has `<` or `>` for each column, and any left out go left. Cells wrap to fit `width`.
+    A cell is never read as markup, and has only the colour that `click.style` gave it.
+    """
+    # Imported here, so that a plain solve starts no slower.
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table.grid(padding=(0, gap))
+    for row in rows:
+        table.add_row(*map(Text.from_ansi, row))
+    for number, column in enumerate(table.columns):
+        column.justify = "right" if align[number : number + 1] == ">" else "left"
+        column.overflow = "fold"
+    console = Console(width=width - indent, height=1, color_system="standard", legacy_windows=False)
+    with console.capture() as captured:
+        console.print(table)
+    return [(" " * indent + line).rstrip() for line in captured.get().splitlines()]

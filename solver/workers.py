@@ -20,7 +20,7 @@ import loky
 import psutil
 
 from solver.errors import InputError
-from solver.formats.quantities import size_text
+from solver.formats.notation import size_text
 from solver.wording import counted, quoted
 
 # What a worker needs beside its search: Python, numba and the kernels.

@@ -2,7 +2,7 @@
 
 from solver.game.cards import DECK, RANK_NAMES
 from solver.game.position import Position
-from solver.game.referee import objection_to_building
+from solver.game.referee import why_cannot_build
 from solver.game.rules import MAX_COLUMNS, MAX_DRAW, Rules
 
 
@@ -45,7 +45,7 @@ def random_position(rng, rules, size):
     reserve_size = min(rng.randint(0, len(cards) * 2 // 3), rules.reserve_size)
     reserve, stock = cards[:reserve_size], cards[reserve_size:]
     waste_size = rng.choice([0, rng.randint(0, len(stock))])
-    most_redeals = 2 if rules.redeals == "unlimited" else rules.redeals
+    max_redeals = 2 if rules.redeals == "unlimited" else rules.redeals
     return Position(
         base=base,
         foundations=tuple(foundations),
@@ -53,7 +53,7 @@ def random_position(rng, rules, size):
         reserve=tuple(reserve),
         stock=tuple(stock[waste_size:]),
         waste=tuple(stock[:waste_size]),
-        redeals_used=rng.choice([0, rng.randint(0, most_redeals)]),
+        redeals_used=rng.choice([0, rng.randint(0, max_redeals)]),
         shuffle_seed=rng.randrange(1000),
     )
 
@@ -62,7 +62,7 @@ def _random_run(rng, cards, base, rules):
     """Take a column out of `cards`."""
     run = [cards.pop()] if cards and rng.random() < 0.95 else []
     while run and rng.random() < 0.3:
-        fitting = [card for card in cards if not objection_to_building(card, run[-1], base, rules)]
+        fitting = [card for card in cards if not why_cannot_build(card, run[-1], base, rules)]
         if not fitting:
             break
         run.append(fitting[0])

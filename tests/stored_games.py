@@ -12,8 +12,7 @@ from pathlib import Path
 from solver import Position, Rules
 from solver.game.cards import DECK
 from solver.game.rules import PRESETS
-from tests import naive
-from tests.engine import games
+from tests import games, naive
 
 FILE = Path(__file__).parent / "data" / "naive-scores.json.gz"
 

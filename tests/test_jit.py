@@ -11,8 +11,8 @@ from pathlib import Path
 import numba
 import pytest
 
-from solver.budget import clock, clock_stopped
 from solver.errors import TESTED_WITH
+from solver.limits import clock, clock_stopped
 from solver.solving import prepare
 
 ROOT = Path(__file__).parent.parent

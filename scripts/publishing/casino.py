@@ -3,8 +3,7 @@
 from publishing import markdown
 from publishing.findings import Findings
 from solver.game.rules import PRESETS
-from solver.studies.reports.findings import house_wins, return_text
-from solver.studies.reports.prose import mean_span
+from solver.studies.reports.prose import house_wins, mean_span, return_text
 from solver.studies.reports.summary import CASINO_STAKE, SettingSummary
 
 _AGAINST_PLAYERS = {

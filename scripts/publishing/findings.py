@@ -7,7 +7,7 @@ from solver.errors import InputError
 from solver.game.rules import Rules
 from solver.studies.reports.prose import warnings
 from solver.studies.reports.summary import PairSummary, SettingSummary, Summary, summarise_stored
-from solver.studies.store.folder import Snapshot
+from solver.studies.store import Snapshot
 
 # The folders that are read as one, so that their settings can be paired.
 _GROUPS = {

@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from publishing.plan import Batch, M
-from solver.formats.whole_files import written_whole
-from solver.studies.running.run import run_study
-from solver.studies.store.chunks import FOLDER_NAME, GROUP_ROWS, list_groups
-from solver.studies.store.folder import LOCK_NAME
+from solver.files import atomic_write
+from solver.studies.chunks import FOLDER_NAME, GROUP_ROWS, list_groups
+from solver.studies.run import run_study
+from solver.studies.store import LOCK_NAME
 
 _ENCODINGS = {"seed": "DELTA_BINARY_PACKED", "nodes": "BYTE_STREAM_SPLIT"}
 
@@ -49,7 +49,7 @@ def _merge(chunks: list[Path], million: int, whole: Path) -> None:
     rows = pa.concat_tables(tables, promote_options="default").unify_dictionaries().sort_by("seed")
     # Exact times would be most of the file, and ten million fit only as whole milliseconds.
     seconds = pc.round(rows["seconds"], 3 if million else 4)
-    with written_whole(whole) as file:
+    with atomic_write(whole) as file:
         pq.write_table(
             rows.set_column(rows.column_names.index("seconds"), "seconds", seconds),
             file,

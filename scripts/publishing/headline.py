@@ -8,7 +8,7 @@ from matplotlib.ticker import PercentFormatter
 from publishing import casino, markdown
 from publishing.findings import Findings
 from publishing.plan import MAIN_PRESETS, varied
-from solver.studies.reports.figures.measures import WINS
+from solver.studies.reports.figures import WINS
 from solver.studies.reports.summary import SettingSummary
 
 _PLAYER = "expert"

@@ -9,11 +9,8 @@ from publishing.findings import Findings
 from publishing.plan import BY_REDEALS
 from publishing.tables import blocks, csv_files
 from solver.game.rules import PRESETS
-from solver.studies.reports.figures.deals import scores
-from solver.studies.reports.figures.estimates import by_setting
-from solver.studies.reports.figures.swept import curve
-from solver.studies.reports.plots import Plot
-from solver.studies.reports.sweeps import Sweep
+from solver.studies.reports.figures import by_setting, scores
+from solver.studies.reports.plots import Plot, Sweep, curve
 
 PAGES = (Path("README.md"), Path("results/README.md"), Path("docs/rules.md"))
 _BLOCK = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)

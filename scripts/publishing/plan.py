@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from solver.game.deals import DEFAULT_DEALER
+from solver.game.deals import DEFAULT_DEALER, Seeds
 from solver.game.rules import PRESETS, Rules
-from solver.game.seeds import Seeds
-from solver.studies.running.request import Request, player_specs
+from solver.studies.request import Request, player_specs
 
 K, M = 10**3, 10**6
 MAIN_PRESETS = ("whizz", "classic")

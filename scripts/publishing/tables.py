@@ -7,8 +7,7 @@ from publishing.findings import Findings
 from publishing.plan import BY_REDEALS, CHANGES, MAIN_PRESETS, PLAYERS
 from solver.game.rules import PRESETS, Rules
 from solver.intervals import Interval, wilson
-from solver.studies.reports.findings import pair_finding
-from solver.studies.reports.prose import points, points_span
+from solver.studies.reports.prose import pair_finding, points, points_span
 from solver.studies.reports.summary import PairSummary, SettingSummary
 from solver.studies.reports.tables import score_table
 from solver.studies.reports.tallies import SAT_COUNTS

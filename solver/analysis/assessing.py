@@ -12,20 +12,26 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from solver.analysis.allowance import Progress
-from solver.analysis.luck import Total, total_luck, values_and_luck
-from solver.analysis.smoothing import Estimate, rough_variance, smoothed
-from solver.budget import Budget, clock
+from solver.analysis.luck import (
+    Estimate,
+    Evaluator,
+    Total,
+    rough_variance,
+    smoothed,
+    total_luck,
+    values_and_luck,
+)
+from solver.analysis.searches import Progress
 from solver.game.cards import Card
 from solver.game.moves import Move
-from solver.game.partial import PartialPosition
+from solver.game.position import PartialPosition
 from solver.game.rules import Rules
-from solver.planner.state import Records
-from solver.player.chances import interval, lifted, share_to_play
-from solver.player.endings import EXACT_NODES, Expectimax, nodes_worth_trying
-from solver.player.halving import Rollouts, Values
-from solver.player.judging import Judge
-from solver.player.networks import Network
+from solver.hidden.endings import EXACT_NODES, Expectimax, nodes_worth_trying
+from solver.hidden.network_files import Network
+from solver.hidden.rollouts import Rollouts, Values
+from solver.hidden.state import Records
+from solver.limits import Limits, clock
+from solver.players.chances import interval, lifted, share_to_play
 
 DEFAULT_NODES = 8_000_000
 # These stages may spend so much of the whole budget,
@@ -34,7 +40,7 @@ LUCK_SHARE, EXACT_SHARE = 0.15, EXACT_NODES / DEFAULT_NODES
 SLIPS_SHARE, SCREENING_SHARE, MEASURING_SHARE = 0.3, 0.3, 0.6
 # The most layouts for one question, with the default budget.
 SCREENING_LAYOUTS, MEASURING_LAYOUTS, CHANCE_LAYOUTS = 64, 800, 320
-SLIP_LAYOUTS, LAYOUTS_A_ROUND = 96, 16
+SLIP_LAYOUTS, LAYOUTS_PER_ROUND = 96, 16
 SCREENING, MEASURING, CHANCES, SLIPS = range(4)
 # A slip is played on only briefly, since each beat adds more noise than a slip is worth.
 SLIP_BEATS, LONG_SLIP_BEATS = 6, 2
@@ -62,18 +68,18 @@ class Assessment:
         rules: Rules,
         moves: Sequence[Move],
         shown: Sequence[Sequence[Card]],
-        budget: Budget,
+        budget: Limits,
         seed: int,
         network: Network,
         progress: Progress | None,
     ) -> None:
         self._seen, self._rules, self._moves, self._shown = seen, rules, moves, shown
         most = budget.max_nodes or DEFAULT_NODES
-        self.judge = Judge(rules, network, seed, most, budget.timeout, progress)
+        self.evaluator = Evaluator(rules, network, seed, most, budget.timeout, progress)
         self._memory = budget.memory
         self._rollouts = Rollouts(rules, network)
-        self._advice = functools.cache(lambda at: self.judge.advice(seen[at]))
-        self._scale = max(self.judge.max_nodes / DEFAULT_NODES, 1)
+        self._advice = functools.cache(lambda at: self.evaluator.advice(seen[at]))
+        self._scale = max(self.evaluator.max_nodes / DEFAULT_NODES, 1)
         self.chances = [0.0] * len(seen)
         self.costs = [0.0] * len(moves)
         self.luck = [0.0] * len(moves)
@@ -87,23 +93,23 @@ class Assessment:
     def assess(self, choices: Sequence[int]) -> None:
         """`choices` are the moves that had an alternative."""
         self.chances, self.luck = values_and_luck(
-            self.judge, self._seen, self._moves, self._shown, LUCK_SHARE
+            self.evaluator, self._seen, self._moves, self._shown, LUCK_SHARE
         )
         self.costs = [self._fall(at) for at in range(len(self._moves))]
         self._search_the_ending()
-        shown, nodes = self._shown[: self.exact_from], LUCK_SHARE * self.judge.max_nodes
-        total = total_luck(self.judge, self._seen, self._moves, shown, nodes)
-        doubts = self._glance([at for at in choices if at < self.exact_from])
+        shown, nodes = self._shown[: self.exact_from], LUCK_SHARE * self.evaluator.max_nodes
+        total = total_luck(self.evaluator, self._seen, self._moves, shown, nodes)
+        doubts = self._static_eval([at for at in choices if at < self.exact_from])
         slips = self._measure_slips(
             [at for lead, at, _ in doubts if max(lead, self.costs[at]) >= SLIGHT]
         )
         suspects = self._screen(doubts)
-        last = self.judge.mark(MEASURING_SHARE)
+        last = self.evaluator.mark(MEASURING_SHARE)
         for done, at in enumerate(suspects):
-            if self.judge.spent >= last:
+            if self.evaluator.spent >= last:
                 self.unjudged.append(at)
             else:
-                spent = self.judge.spent
+                spent = self.evaluator.spent
                 self._measure(at, spent + (last - spent) / (len(suspects) - done))
         self._prove_slips(slips)
         if self.exact_from:
@@ -114,13 +120,13 @@ class Assessment:
         return round(self.chances[at] - self.chances[at + 1] + self.luck[at], 10) + 0.0
 
     def _search_the_ending(self) -> None:
-        judge, used = self.judge, self.judge.nodes
-        most = EXACT_SHARE * judge.max_nodes
+        evaluator, used = self.evaluator, self.evaluator.nodes
+        most = EXACT_SHARE * evaluator.max_nodes
         search = Expectimax(
             self._rules,
             most,
-            clock() + EXACT_SHARE * judge.timeout,
-            lambda nodes: judge.count(used + nodes - judge.nodes),
+            clock() + EXACT_SHARE * evaluator.timeout,
+            lambda nodes: evaluator.count(used + nodes - evaluator.nodes),
             self._memory,
         )
         for at in reversed(range(len(self._seen))):
@@ -144,30 +150,32 @@ class Assessment:
                 self.costs[at] = chance - after if at in self.better else 0.0
                 self.luck[at] = self.chances[at + 1] - after
 
-    def _glance(self, choices: Sequence[int]) -> list[tuple[float, int, list[Records]]]:
+    def _static_eval(self, choices: Sequence[int]) -> list[tuple[float, int, list[Records]]]:
         """Where the network differs, the worst first: its lead, and where each plan ends."""
-        judge = self.judge
+        evaluator = self.evaluator
         differences = []
-        last = judge.mark(1 - SCREENING_SHARE)
+        last = evaluator.mark(1 - SCREENING_SHARE)
         for at in choices:
-            if judge.spent >= last:
+            if evaluator.spent >= last:
                 self.unjudged.append(at)
                 continue
-            best, reached = judge.glance(judge.state(self._seen[at]))
-            played, reached_after = judge.glance(self._after(at))
+            best, reached = evaluator.static_eval(evaluator.state(self._seen[at]))
+            played, reached_after = evaluator.static_eval(self._after(at))
             if best != played:
                 differences.append((best - played, at, [reached, reached_after]))
         return sorted(differences, key=lambda found: -found[0])
 
     def _screen(self, doubts: Sequence[tuple[float, int, list[Records]]]) -> list[int]:
         """The decisions that seem to have cost something, the worst first."""
-        judge = self.judge
-        last = judge.mark(SCREENING_SHARE)
+        evaluator = self.evaluator
+        last = evaluator.mark(SCREENING_SHARE)
         costs = {}
         for cost, at, states in doubts:
             costs[at] = cost
-            if judge.spent < last:
-                values = judge.play_on(states, SCREENING, self._layouts(SCREENING_LAYOUTS), last)
+            if evaluator.spent < last:
+                values = evaluator.play_on(
+                    states, SCREENING, self._layouts(SCREENING_LAYOUTS), last
+                )
                 costs[at] = (values[0] - values[1]).mean()
         return sorted((at for at in costs if costs[at] >= SUSPECT), key=lambda at: -costs[at])
 
@@ -190,28 +198,30 @@ class Assessment:
         if rivals := self._rivals(at):
             plan, states = rivals
             layouts = self._layouts(MEASURING_LAYOUTS)
-            leads = _leads(self.judge.play_on(states, MEASURING, layouts, until))
+            leads = _leads(self.evaluator.play_on(states, MEASURING, layouts, until))
             if leads.mean() > STANDARD_ERRORS * leads.std() / np.sqrt(len(leads)):
                 self.costs[at], self.better[at] = float(leads.mean()), plan
                 self.cost_margins[at] = _margin(leads)
 
     def _measure_slips(self, doubts: Sequence[int]) -> dict[int, tuple[Plan, Values]]:
         """Each has layouts of its own, so that their errors are independent."""
-        judge = self.judge
-        last = judge.mark(SLIPS_SHARE)
-        beats = LONG_SLIP_BEATS if self._rules.redeals == "unlimited" else SLIP_BEATS
+        evaluator = self.evaluator
+        last = evaluator.mark(SLIPS_SHARE)
+        chance_steps = LONG_SLIP_BEATS if self._rules.redeals == "unlimited" else SLIP_BEATS
         found = {}
         for done, at in enumerate(doubts):
-            until = judge.spent + (last - judge.spent) / (len(doubts) - done)
-            if judge.spent >= last or not (rivals := self._rivals(at)):
+            until = evaluator.spent + (last - evaluator.spent) / (len(doubts) - done)
+            if evaluator.spent >= last or not (rivals := self._rivals(at)):
                 continue
             stack, rounds = np.concatenate(rivals[1]), []
-            seed = judge.seed ^ SLIPS << 32 ^ at
-            for first in range(0, self._layouts(SLIP_LAYOUTS), LAYOUTS_A_ROUND):
+            seed = evaluator.seed ^ SLIPS << 32 ^ at
+            for first in range(0, self._layouts(SLIP_LAYOUTS), LAYOUTS_PER_ROUND):
                 self._rollouts.nodes = 0
-                rounds.append(self._rollouts.play_round(stack, beats, seed, first, LAYOUTS_A_ROUND))
-                judge.count(self._rollouts.nodes)
-                if judge.spent >= until:
+                rounds.append(
+                    self._rollouts.play_round(stack, chance_steps, seed, first, LAYOUTS_PER_ROUND)
+                )
+                evaluator.count(self._rollouts.nodes)
+                if evaluator.spent >= until:
                     break
             found[at] = rivals[0], _leads(np.hstack(rounds))
         return found
@@ -257,7 +267,7 @@ class Assessment:
 
     def _estimate_chances(self) -> dict[int, Estimate]:
         """One for the start and for each card that came into view, with every position's margin."""
-        judge = self.judge
+        evaluator = self.evaluator
         starts = [at for at in range(self.exact_from) if not at or self._shown[at - 1]]
         # The first and the last are told in words, so they are always played on.
         ends = starts[:1] + starts[1:][-1:] * (self.exact_from == len(self._seen))
@@ -265,25 +275,29 @@ class Assessment:
         for done, at in enumerate(dict.fromkeys(ends + starts)):
             chance = self.chances[at]
             estimates[at] = Estimate(chance, rough_variance(chance, CHANCE_ERROR))
-            if at in ends or judge.spent < 1:
-                until = judge.mark(1 / min(len(starts) - done, 5 if at in ends else len(starts)))
-                state = judge.state(self._seen[at])
-                values = judge.play_on([state], CHANCES, self._layouts(CHANCE_LAYOUTS), until)[0]
-                lift = judge.network.lift * share_to_play(self._seen[at])
+            if at in ends or evaluator.spent < 1:
+                until = evaluator.mark(
+                    1 / min(len(starts) - done, 5 if at in ends else len(starts))
+                )
+                state = evaluator.state(self._seen[at])
+                values = evaluator.play_on([state], CHANCES, self._layouts(CHANCE_LAYOUTS), until)[
+                    0
+                ]
+                lift = evaluator.network.lift * share_to_play(self._seen[at])
                 chance = float(lifted(values.mean(), lift))
                 estimates[at] = Estimate(chance, (_margin(values) / 1.96) ** 2)
         margin = 0.0
         for at in range(self.exact_from):
             if at in estimates:
-                margin = _chance_margin(estimates[at], judge.network.doubt)
+                margin = _chance_margin(estimates[at], evaluator.network.doubt)
             self.chance_margins[at] = margin
             margin += self.cost_margins.get(at, 0)
         return estimates
 
     def _after(self, at: int) -> Records:
         if self._shown[at] or at + 1 == len(self._moves):
-            return self.judge.state(self._seen[at], self._moves[at])
-        return self.judge.state(self._seen[at + 1])
+            return self.evaluator.state(self._seen[at], self._moves[at])
+        return self.evaluator.state(self._seen[at + 1])
 
     def _layouts(self, usual: int) -> int:
         return int(usual * self._scale)

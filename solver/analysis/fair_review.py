@@ -9,25 +9,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from solver.analysis.allowance import Progress
-from solver.budget import Budget, clock
+from solver.analysis.searches import Progress
 from solver.errors import IllegalMoveError, InputError
 from solver.formats.move_files import as_moves, follow
 from solver.game.cards import Card
+from solver.game.deals import is_forced_fill
 from solver.game.moves import Move
-from solver.game.partial import PartialPosition, cards_up
-from solver.game.position import Position
-from solver.game.pysol import is_forced_fill
+from solver.game.observation import check_seen, filled_in, observe
+from solver.game.position import PartialPosition, Position, cards_up
 from solver.game.referee import Game
 from solver.game.rules import Rules, check_rules
 from solver.game.validation import check_position
-from solver.player.networks import NetworkSource, network_for
-from solver.player.observation import check_seen, filled_in, observe
-from solver.player.playing import PlayerSpec
+from solver.hidden.network_files import NetworkSource, network_for
+from solver.limits import Limits, clock
+from solver.players.playing import PlayerSpec
 
 MISTAKE = 0.1
 LUCKY = 0.1
-MOST_LUCKY_TURNS = 5
+MAX_LUCKY_TURNS = 5
 # Slips are told if there are so many, and together they cost as much as a mistake.
 FEWEST_SLIPS = 3
 # So many moves without a slip end a stretch.
@@ -87,14 +86,14 @@ class Slips:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FairReview:
-    """`course` has every move. `unjudged` are those in doubt when the budget ran out."""
+    """`batch` has every move. `unjudged` are those in doubt when the budget ran out."""
 
     start_chance: float
     start_margin: float
     end_chance: float
     luck: float
     decisions: tuple[Decision, ...]
-    course: tuple[Moment, ...]
+    batch: tuple[Moment, ...]
     nodes: int
     seconds: float
     unjudged: tuple[int, ...] = ()
@@ -109,8 +108,8 @@ class FairReview:
     @property
     def lucky_turns(self) -> tuple[Moment, ...]:
         """The few largest turns of luck, good or bad, in the order of play."""
-        turns = [moment for moment in self.course if abs(moment.luck) >= LUCKY]
-        largest = sorted(turns, key=lambda moment: -abs(moment.luck))[:MOST_LUCKY_TURNS]
+        turns = [moment for moment in self.batch if abs(moment.luck) >= LUCKY]
+        largest = sorted(turns, key=lambda moment: -abs(moment.luck))[:MAX_LUCKY_TURNS]
         return tuple(moment for moment in turns if moment in largest)
 
 
@@ -130,7 +129,7 @@ def review_no_peek(
     check_position(position, rules)
     played = follow(position, rules, as_moves(moves))
     seen = seen_along(position, rules, played.moves)
-    budget = Budget.of(max_nodes, timeout, memory)
+    budget = Limits.of(max_nodes, timeout, memory)
     return _review(
         seen, rules, played.moves, played.numbers, budget, player_seed, progress, network
     )
@@ -166,14 +165,14 @@ def review_seen(
     for one in seen:
         check_seen(one, rules)
     for number, (before, move) in enumerate(zip(seen, moves, strict=False), 1):
-        reason = Game(filled_in(before), rules).objection(move)
+        reason = Game(filled_in(before), rules).why_illegal(move)
         if move.card in before.unseen + before.stock_any_order or None in before.reserve[-1:]:
             reason = "a card that lies face up has not been named"
         if reason:
             raise IllegalMoveError(str(move), reason, number)
     if None in seen[0].reserve[-1:]:
         raise InputError("the reserve's top card lies face up; name it first.")
-    budget = Budget.of(max_nodes, timeout, memory)
+    budget = Limits.of(max_nodes, timeout, memory)
     if rules.stock_at_will:
         seen = list(_remembering(seen))
     return _review(seen, rules, moves, range(1, len(seen)), budget, player_seed, progress, network)
@@ -184,7 +183,7 @@ def _review(
     rules: Rules,
     moves: Sequence[Move],
     numbers: Sequence[int],
-    budget: Budget,
+    budget: Limits,
     player_seed: int,
     progress: Progress | None,
     network: NetworkSource,
@@ -197,7 +196,7 @@ def _review(
     network = network_for(rules, "win", network)
     found = Assessment(seen, rules, moves, shown, budget, int(player_seed), network, progress)
     found.assess(choices)
-    course = [
+    batch = [
         Moment(
             move=numbers[at],
             played=move,
@@ -220,7 +219,7 @@ def _review(
             best=best,
             # A move with no alternative has a cost only where a chance would pass 0 or 1.
             cost=sum(found.costs[at if decisions else 0 : following]),
-            mistake=course[at].mistake,
+            mistake=batch[at].mistake,
             exact=at >= found.exact_from,
             then=tuple(then),
             margin=0.0 if at >= found.exact_from else found.cost_margins.get(at),
@@ -229,11 +228,11 @@ def _review(
         start_chance=found.chances[0],
         start_margin=found.chance_margins[0],
         end_chance=found.chances[-1],
-        luck=sum((moment.luck for moment in course), 0.0),
+        luck=sum((moment.luck for moment in batch), 0.0),
         decisions=tuple(decisions.values()),
-        course=tuple(course),
-        nodes=found.judge.nodes,
-        seconds=clock() - found.judge.started,
+        batch=tuple(batch),
+        nodes=found.evaluator.nodes,
+        seconds=clock() - found.evaluator.started,
         unjudged=tuple(sorted(numbers[at] for at in found.unjudged)),
         network=network.name,
         goal=network.goal,

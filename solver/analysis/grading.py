@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from solver.budget import Budget
 from solver.errors import InputError
-from solver.game.deals import DEFAULT_DEALER, MAX_SEED, SEEDS, check_seed, deal, seed_name
+from solver.game.deals import DEFAULT_DEALER, MAX_SEED, MS_SEEDS, SEEDS, check_seed, deal, seed_name
 from solver.game.position import Position
-from solver.game.pysol import MS_SEEDS
 from solver.game.rules import DEFAULT_RULES, Rules, check_rules
-from solver.player.playing import play_with
+from solver.limits import Limits
+from solver.players.playing import play_with
 from solver.result import Result
 from solver.wording import listed
 
@@ -21,9 +20,9 @@ Difficulty = Literal["easy", "medium", "hard", "expert"]
 # The fewest of the panel's ten players who win a deal of each grade.
 FEWEST_WINS: dict[Difficulty, int] = {"easy": 7, "medium": 4, "hard": 1, "expert": 0}
 DIFFICULTIES = tuple(FEWEST_WINS)
-NODES_A_DEAL = 3_000_000
+NODES_PER_DEAL = 3_000_000
 # Some rules have no easy deal, and some no winnable one.
-MOST_MISSES = 10_000
+MAX_MISSES = 10_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -96,7 +95,7 @@ def find(
     first = check_seed(
         random.SystemRandom().randint(1, MAX_SEED) if start is None else start, dealer
     )
-    limits = asdict(Budget.of(max_nodes, timeout, memory, NODES_A_DEAL))
+    limits = asdict(Limits.of(max_nodes, timeout, memory, NODES_PER_DEAL))
 
     # A generator of its own, so that bad arguments are refused at the call.
     def deals() -> Iterator[GradedDeal]:
@@ -113,7 +112,7 @@ def find(
                 yield GradedDeal(
                     seed=seed_name(seed), position=position, result=result, difficulty=found
                 )
-            elif (misses := misses + 1) == MOST_MISSES:
+            elif (misses := misses + 1) == MAX_MISSES:
                 return
 
     return deals()

@@ -1,15 +1,7 @@
-"""Luck: the value after the cards that came, less its mean over those that could have come.
+"""Estimates of a chance within one budget, and the luck that they measure."""
 
-It averages zero for any player, however poor the value is (Zare, "Hedging Toward Skill"). That
-holds only while the real cards and the others are valued alike, so nothing here looks ahead in
-the game that was played.
-
-Two values serve. The network's can be had for every card that could have come, but it misses much.
-The share of games that the network wins when it plays to the end misses nothing, but is noisy for
-one card. Over many cards that noise cancels, so it gives the sum, which is then shared out.
-"""
-
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
 from random import Random
@@ -17,14 +9,166 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solver.analysis.smoothing import Estimate, rough_variance, smoothed
 from solver.game.cards import Card
 from solver.game.moves import Move
-from solver.game.partial import PartialPosition
-from solver.planner.state import Records
-from solver.player.chances import lifted, share_to_play
-from solver.player.halving import TO_THE_END, Rollouts, Values
-from solver.player.judging import Judge
+from solver.game.position import PartialPosition
+from solver.game.rules import Rules
+from solver.hidden.encoding import (
+    CARD_VALUES,
+    ENOUGH,
+    MARGIN,
+    encode_move,
+    encode_rules,
+    encode_state,
+)
+from solver.hidden.network_files import Network
+from solver.hidden.plan_search import new_tree, search
+from solver.hidden.rollouts import CAPACITY, TO_THE_END, Rollouts, Values, take_lone_step
+from solver.hidden.state import Records
+from solver.limits import clock
+from solver.players.chances import lifted, share_to_play
+from solver.players.expert import Planner, warm_up
+from solver.players.playing import DEFAULT_EFFORT
+
+# Estimates of a chance, from a glance to many games played on, within one budget.
+
+LAYOUTS_PER_ROUND = 16
+# After so many beats the network judges a game. Playing to the end is far noisier for its cost.
+BEATS = 20
+# With unlimited redeals a beat turns a reserve card, not just one of the stock.
+LONG_BEATS = 6
+
+
+class Evaluator:
+    """Each state is an array of one, as the planner has them."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        network: Network,
+        seed: int,
+        max_nodes: int,
+        timeout: float | None,
+        progress: Callable[[int], None] | None,
+    ) -> None:
+        warm_up(rules)
+        self.rules = rules
+        self.network = network
+        self.seed = seed
+        self.max_nodes = max_nodes
+        self.timeout = timeout or math.inf
+        self.started = clock()
+        self.nodes = 0
+        self._progress = progress
+        self._encoded = encode_rules(rules)
+        self._tree = new_tree(CAPACITY)
+        self._rollouts = Rollouts(rules, network)
+        self._glances: dict[bytes, tuple[float, Records]] = {}
+
+    @property
+    def spent(self) -> float:
+        """The share of the budget that is gone."""
+        return max(self.nodes / self.max_nodes, (clock() - self.started) / self.timeout)
+
+    def mark(self, share: float) -> float:
+        """What `spent` will be once this share of what is left is gone."""
+        return self.spent + share * (1 - self.spent)
+
+    def count(self, nodes: int) -> None:
+        self.nodes += nodes
+        if self._progress:
+            self._progress(self.nodes)
+
+    def state(self, seen: PartialPosition, move: Move | None = None) -> Records:
+        """After the move, if one is given, but before any card that it turns is looked at."""
+        state = encode_state(seen, self.rules)
+        if move:
+            take_lone_step(state, self._encoded, encode_move(move, seen.base))
+        return state
+
+    def static_eval(self, state: Records) -> tuple[float, Records]:
+        """The network's value for its favourite plan, and where that leads."""
+        if known := self._glances.get(key := state.tobytes()):
+            return known
+        nodes = self._tree.nodes
+        nodes[0] = state[0]
+        end, size = search(self._tree, self._encoded, self.network.weights, ENOUGH, MARGIN)
+        self.count(size)
+        score = int(nodes["up"][end]).bit_count()
+        goes_on = score < 52 and (nodes["exposed"][end] or (end and size == len(nodes)))
+        value = (1 + math.tanh(nodes["logit"][end] / 2)) / 2 if goes_on else float(score == 52)
+        return self._glances.setdefault(key, (value, nodes[end : end + 1].copy()))
+
+    def advice(self, seen: PartialPosition) -> tuple[Move | None, tuple[Move, ...], Records]:
+        """The expert's move, the rest of its plan, and where that leads."""
+        expert = Planner(self.rules, self.seed, DEFAULT_EFFORT, self.network)
+        best = expert.choose(seen)
+        self.count(expert.nodes)
+        return best, tuple(expert.intentions(seen.base)), expert.destination
+
+    def play_on(self, states: Sequence[Records], series: int, layouts: int, until: float) -> Values:
+        """A chance for each state on each layout of a series, until so much has been `spent`."""
+        stack, rounds = np.concatenate(states), []
+        chance_steps = LONG_BEATS if self.rules.redeals == "unlimited" else BEATS
+        for first in range(0, layouts, LAYOUTS_PER_ROUND):
+            self._rollouts.nodes = 0
+            seed = self.seed ^ series << 32
+            rounds.append(
+                self._rollouts.play_round(stack, chance_steps, seed, first, LAYOUTS_PER_ROUND)
+            )
+            self.count(self._rollouts.nodes)
+            if self.spent >= until:
+                break
+        # A value has a little credit for each card up in a loss.
+        values = np.hstack(rounds)
+        credit = CARD_VALUES["win"] * int(stack["up"][0]).bit_count()
+        lost = np.isin(values, np.arange(52) * CARD_VALUES["win"]) | (values < credit)
+        return np.where(lost, 0, (values - credit) / (1 - credit))
+
+
+# One curve from rough chances and rough changes: the Rauch-Tung-Striebel (Kalman) smoother.
+
+
+class Estimate(NamedTuple):
+    mean: float
+    variance: float
+
+
+def rough_variance(chance: float, error: float) -> float:
+    """`error` is for an even game. It is less where a game is all but decided."""
+    return error**2 * (0.01 + 4 * chance * (1 - chance))
+
+
+def smoothed(chances: Mapping[int, Estimate], changes: Sequence[Estimate]) -> list[float]:
+    """A chance for before each change and after the last. `chances` must have the first."""
+    filtered = [chances[0]]
+    for at, change in enumerate(changes, 1):
+        mean, variance = filtered[-1].mean + change.mean, filtered[-1].variance + change.variance
+        if found := chances.get(at):
+            trust = variance / (variance + found.variance)
+            mean, variance = mean + trust * (found.mean - mean), trust * found.variance
+        filtered.append(Estimate(mean, variance))
+    curve = [_clipped(filtered.pop().mean)]
+    for (mean, variance), change in zip(reversed(filtered), reversed(changes), strict=True):
+        trust = variance / (variance + change.variance)
+        curve.append(_clipped(mean + trust * (curve[-1] - change.mean - mean)))
+    return curve[::-1]
+
+
+def _clipped(chance: float) -> float:
+    return min(max(round(chance, 12), 0.0), 1.0)
+
+
+# Luck: the value after the cards that came, less its mean over those that could have come.
+#
+# It averages zero for any player, however poor the value is (Zare, "Hedging Toward Skill"). That
+# holds only while the real cards and the others are valued alike, so nothing here looks ahead in
+# the game that was played.
+#
+# Two values serve. The network's can be had for every card that could have come, but it misses
+# much. The share of games that the network wins when it plays to the end misses nothing, but is
+# noisy for one card. Over many cards that noise cancels, so it gives the sum, which is then shared
+# out.
 
 # Where several cards come at once, each card is tried so many times in each place.
 ROUNDS = 4
@@ -41,28 +185,28 @@ _HIDING_PLACES = ("reserve", "stock", "waste", "stock_any_order", "unseen")
 
 
 def values_and_luck(
-    judge: Judge,
+    evaluator: Evaluator,
     seen: Sequence[PartialPosition],
     moves: Sequence[Move],
     shown: Sequence[Sequence[Card]],
     until: float,
 ) -> tuple[list[float], list[float]]:
     """The network's chance for each position, and the luck of each move."""
-    evaluator = _Evaluator(judge)
-    values, luck = [evaluator.value(seen[0], LAYOUTS)], []
+    valuer = _Valuer(evaluator)
+    values, luck = [valuer.value(seen[0], LAYOUTS)], []
     for before, move, after, cards in zip(seen, moves, seen[1:], shown, strict=False):
-        has_time = judge.spent < until
+        has_time = evaluator.spent < until
         layouts = LAYOUTS if has_time else FEW
         if None in after.reserve[-1:]:
-            value = mean = evaluator.value(before, layouts, move)
+            value = mean = valuer.value(before, layouts, move)
         else:
-            value = mean = evaluator.value(after, layouts)
-            if cards and move.card is None and evaluator.is_surveying(before):
+            value = mean = valuer.value(after, layouts)
+            if cards and move.card is None and valuer.is_surveying(before):
                 mean = values[-1]
             elif cards:
-                outcomes = other_outcomes(before, after, cards, judge.seed)
+                outcomes = other_outcomes(before, after, cards, evaluator.seed)
                 others = islice(outcomes, None if has_time else FEW)
-                mean = float(np.mean([evaluator.value(other, FEW) for other in others]))
+                mean = float(np.mean([valuer.value(other, FEW) for other in others]))
         values.append(value)
         luck.append(value - mean)
     return values, luck
@@ -90,7 +234,7 @@ class Total(NamedTuple):
 
 
 def total_luck(
-    judge: Judge,
+    evaluator: Evaluator,
     seen: Sequence[PartialPosition],
     moves: Sequence[Move],
     shown: Sequence[Sequence[Card]],
@@ -102,30 +246,30 @@ def total_luck(
     that is also the value after the card before, so the two cancel. What is left is the last value,
     less the first, plus the cost of each difference.
     """
-    usual = NODES_WITH_FREE_REDEALS if judge.rules.redeals == "unlimited" else USUAL_NODES
-    evaluator, scale = _Evaluator(judge), (nodes / usual) ** 0.5
+    usual = NODES_WITH_FREE_REDEALS if evaluator.rules.redeals == "unlimited" else USUAL_NODES
+    valuer, scale = _Valuer(evaluator), (nodes / usual) ** 0.5
     starts = [0, *(at + 1 for at, cards in enumerate(shown) if cards)] if scale >= 0.1 else []
-    stop, last_node, costs = 0, judge.nodes + nodes, {}
+    stop, last_node, costs = 0, evaluator.nodes + nodes, {}
     for start, end in pairwise(starts):
-        states = [judge.state(seen[start]), judge.state(seen[end - 1], moves[end - 1])]
-        differs = judge.glance(states[0])[0] != judge.glance(states[1])[0]
-        if judge.spent >= 1 or (differs and judge.nodes >= last_node):
+        states = [evaluator.state(seen[start]), evaluator.state(seen[end - 1], moves[end - 1])]
+        differs = evaluator.static_eval(states[0])[0] != evaluator.static_eval(states[1])[0]
+        if evaluator.spent >= 1 or (differs and evaluator.nodes >= last_node):
             break
         stop, costs[range(start, end)] = end, 0.0
         if differs:
-            planned, played = evaluator.wins(states, int(DIFFERENCE_LAYOUTS * scale))
+            planned, played = valuer.wins(states, int(DIFFERENCE_LAYOUTS * scale))
             costs[range(start, end)] = planned - played
     if not stop:
         return Total(0.0, {})
-    ends = [judge.state(seen[0]), judge.state(seen[stop])]
-    first, last = evaluator.wins(ends, int(END_LAYOUTS * scale))
+    ends = [evaluator.state(seen[0]), evaluator.state(seen[stop])]
+    first, last = valuer.wins(ends, int(END_LAYOUTS * scale))
     return Total(last - first + sum(costs.values()), costs)
 
 
-class _Evaluator:
-    def __init__(self, judge: Judge) -> None:
-        self._judge = judge
-        self._rollouts = Rollouts(judge.rules, judge.network)
+class _Valuer:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._judge = evaluator
+        self._rollouts = Rollouts(evaluator.rules, evaluator.network)
         self._surveys: dict[tuple[bytes, int], float] = {}
 
     def is_surveying(self, seen: PartialPosition) -> bool:
@@ -139,10 +283,10 @@ class _Evaluator:
         return rules.redeals == "unlimited" and (seen.stock + seen.waste).count(None) > known
 
     def value(self, seen: PartialPosition, layouts: int, move: Move | None = None) -> float:
-        judge = self._judge
-        state, lift = judge.state(seen, move), judge.network.lift * share_to_play(seen)
+        evaluator = self._judge
+        state, lift = evaluator.state(seen, move), evaluator.network.lift * share_to_play(seen)
         if not self.is_surveying(seen):
-            return float(lifted(judge.glance(state)[0], lift))
+            return float(lifted(evaluator.static_eval(state)[0], lift))
         if (key := (state.tobytes(), layouts)) not in self._surveys:
             self._surveys[key] = float(lifted(self._play(state, 1, layouts), lift).mean())
         return self._surveys[key]
@@ -151,11 +295,11 @@ class _Evaluator:
         values = self._play(np.concatenate(states), TO_THE_END, layouts)
         return [float(np.mean(row == 1)) for row in values]
 
-    def _play(self, states: Records, beats: int, layouts: int) -> Values:
+    def _play(self, states: Records, chance_steps: int, layouts: int) -> Values:
         # One series for all positions would err the same way in every game.
         seed = self._judge.seed ^ Random(states[:1].tobytes()).getrandbits(62)
         self._rollouts.nodes = 0
-        values = self._rollouts.play_round(states, beats, seed, 0, layouts)
+        values = self._rollouts.play_round(states, chance_steps, seed, 0, layouts)
         self._judge.count(self._rollouts.nodes)
         return values
 

@@ -6,15 +6,15 @@ from random import Random
 import numpy as np
 
 from solver.game.moves import DRAW, Move
-from solver.game.partial import PartialPosition
+from solver.game.observation import playable_cards
+from solver.game.position import PartialPosition
 from solver.game.rules import Rules
-from solver.planner.state import Records
-from solver.player.greedy import Greedy
-from solver.player.halving import Rollouts, Values
-from solver.player.networks import network_for
-from solver.player.observation import playable_cards
-from solver.player.planning import Planner
-from solver.player.playing import Player
+from solver.hidden.network_files import network_for
+from solver.hidden.rollouts import Rollouts, Values
+from solver.hidden.state import Records
+from solver.players.expert import Planner
+from solver.players.greedy import Greedy
+from solver.players.playing import Player
 
 # For each casual player, the share of builds from the stock that it overlooks.
 LAPSES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
@@ -54,7 +54,7 @@ class _Hunches(Rollouts):
         self._random = random
 
     def play_round(
-        self, states: Records, beats: int, seed: int, first: int, layouts: int
+        self, states: Records, chance_steps: int, seed: int, first: int, layouts: int
     ) -> Values:
         self.nodes += _EFFORT
         return np.array([[self._random.random()] * layouts for _ in range(len(states))])

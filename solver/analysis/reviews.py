@@ -4,17 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from solver.analysis.allowance import Progress
 from solver.analysis.hints import best_move
-from solver.analysis.oracle import Oracle
+from solver.analysis.searches import Oracle, Progress
 from solver.analysis.shuffles import shuffles_matter
-from solver.budget import Budget, Limit
 from solver.formats.move_files import as_moves, follow
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.referee import Game
 from solver.game.rules import Rules
 from solver.game.validation import check_position
+from solver.limits import Limit, Limits
 from solver.result import Verdict
 
 
@@ -52,7 +51,7 @@ def review(
     `max_nodes` and `memory` limit each search, and `timeout` the whole review.
     """
     check_position(position, rules)
-    budget = Budget.of(max_nodes, timeout, memory)
+    budget = Limits.of(max_nodes, timeout, memory)
     played = follow(position, rules, as_moves(moves))
     game = Game(position, rules)
     positions = [position]

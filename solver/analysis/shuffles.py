@@ -6,15 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from solver.budget import Limit, clock
 from solver.errors import InputError
 from solver.game.cards import Pile
 from solver.game.moves import Move
 from solver.game.position import Position
-from solver.game.referee import Game
+from solver.game.referee import Game, shuffled
 from solver.game.rules import DEFAULT_RULES, Rules
-from solver.game.shuffle import shuffled
 from solver.game.validation import check_position
+from solver.limits import Limit, clock
 from solver.result import EngineChoice, Result, Verdict
 
 

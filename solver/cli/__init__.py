@@ -30,7 +30,7 @@ def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status, which a command gives by returning it."""
     try:
         # Imported here, so that Ctrl-C is handled from the first moment.
-        from solver.cli.dispatch import dispatch
+        from solver.cli.commands import dispatch
 
         return dispatch(list(arguments))
     except KeyboardInterrupt:

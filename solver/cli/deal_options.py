@@ -10,31 +10,20 @@ from typing import Any
 
 import click
 
-from solver.cli.options import (
-    Callback,
-    Decorator,
-    RuleChoice,
-    dealer_option,
-    rule_options,
-    stacked,
-)
+from solver.cli.options import Callback, Decorator, RuleChoice, dealer_option, rule_options, stacked
 from solver.cli.terminal import say
 from solver.errors import InputError
-from solver.formats.deal_files import parse_draft
-from solver.formats.deal_files.doubts import doubts_about
-from solver.formats.deal_files.draft import Draft
-from solver.formats.deal_files.heading import Heading
-from solver.formats.deal_files.json_form import draft_from_json
-from solver.formats.game_record import GameSoFar
+from solver.formats.deal_draft import Draft, Heading
+from solver.formats.deal_files import doubts_about, parse_draft
+from solver.formats.deal_json import draft_from_json
 from solver.formats.move_files import follow, moves_from_json, moves_in
-from solver.formats.rule_text import rules_from
-from solver.formats.sources import errors_in, is_json, parse_json, read_source
-from solver.game.deals import DEALERS, deal, default_rules, seed_name
+from solver.formats.records import GameSoFar
+from solver.formats.rule_files import rules_from
+from solver.formats.text import errors_in, is_json, parse_json, read_source
+from solver.game.deals import DEALERS, Seeds, deal, default_rules, parse_seed, seed_name
 from solver.game.moves import Move
-from solver.game.partial import PartialPosition
-from solver.game.position import Position
+from solver.game.position import PartialPosition, Position
 from solver.game.rules import Rules
-from solver.game.seeds import Seeds, parse_seed
 from solver.game.validation import MAX_SHUFFLE_SEED
 from solver.wording import quoted
 

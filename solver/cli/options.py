@@ -1,4 +1,4 @@
-"""The groups of options that commands share: RULES, BUDGET, and the seeds and dealer of DEAL."""
+"""The groups of options that commands share."""
 
 import functools
 import itertools
@@ -11,11 +11,13 @@ from typing import Any
 import click
 
 from solver.errors import InputError
-from solver.formats.quantities import parse_count, parse_seconds, parse_size
-from solver.formats.rule_text import named_rules, parse_option
+from solver.formats.notation import count_text, parse_count, parse_seconds, parse_size
+from solver.formats.rule_files import named_rules, parse_option
 from solver.game.deals import DEALERS, DEFAULT_DEALER, default_rules
-from solver.game.options import YES_NO, spelt
-from solver.game.rules import MAX_REDEALS, OPTIONS, Rules
+from solver.game.rules import MAX_REDEALS, OPTIONS, YES_NO, Rules, spelt
+from solver.players.playing import DEFAULT_EFFORT
+
+# The groups of options that commands share: RULES, BUDGET, and the seeds and dealer of DEAL.
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
@@ -107,7 +109,7 @@ def rule_list_options(callback: Callback) -> Callback:
 
     @functools.wraps(callback)
     def with_settings(**given: Any) -> Any:
-        from solver.studies.store.manifest import MAX_SETTINGS
+        from solver.studies.manifest import MAX_SETTINGS
 
         # click fills in its parameters in the order they were typed.
         typed = {name: given.pop(name) for name in list(given) if name in _RULE_FLAGS}
@@ -165,3 +167,31 @@ def _rule_choice(texts: dict[str, str | None]) -> RuleChoice:
                 )
             changes[name] = parse_option(name, text)
     return RuleChoice(None if preset is None else named_rules(preset), changes)
+
+
+# The options that say what the expert plays for, and with which network.
+
+goal_option: Decorator = click.option(
+    "--goal",
+    # Not from solver.hidden.network_files, which would make --help wait for numpy.
+    type=click.Choice(("win", "score"), case_sensitive=False),
+    help="What the expert plays for: a win (the default), or the most cards up.",
+)
+
+
+def expert_options(callback: Callback) -> Callback:
+    """Passes `goal` and `network`, as `network_for` takes them: each None unless it was given."""
+    network_help = "A network that `train` learned for these rules, in place of the shipped one."
+    network_option = click.option("--network", metavar="FILE", help=network_help)
+    return stacked([goal_option, network_option], callback)
+
+
+def effort_options(callback: Callback) -> Callback:
+    """Passes `player_seed` and `effort`, each None unless it was given."""
+    seed_help = "Starts the expert's own random numbers (default: 0)."
+    effort_help = f"Nodes that the expert may spend on a decision ({count_text(DEFAULT_EFFORT)})."
+    flags = [
+        click.option("--player-seed", type=int, metavar="N", help=seed_help),
+        click.option("--effort", type=COUNT, help=effort_help),
+    ]
+    return stacked(flags, callback)

@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from solver.cli.display import heading, move_lines
 from solver.cli.options import Callback
 from solver.cli.terminal import say
 from solver.errors import InputError
-from solver.formats.game_record import GameSoFar
-from solver.formats.output_files import STANDARD_OUTPUT, OutputFile, is_page, sealed
+from solver.files import STANDARD_OUTPUT, OutputFile, is_page, sealed
+from solver.formats.records import GameSoFar
 from solver.game.moves import Move
-from solver.game.partial import PartialPosition
-from solver.pages import PAGE_START, game_page
+from solver.game.position import PartialPosition
+from solver.render.page import PAGE_START, game_page
+from solver.render.text import heading, move_lines
 
 if TYPE_CHECKING:
-    from solver.cli.answers.answer import Answer
+    from solver.cli.answer import Answer
 
 
 class PageFile:

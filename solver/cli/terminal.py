@@ -7,7 +7,7 @@ import socket
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from typing import Any, TextIO
 
 import click
@@ -126,3 +126,25 @@ def _exit_on_interrupt() -> Iterator[None]:
         signal.set_wakeup_fd(old_bell)
         bell.close()
         thread.join()
+
+
+# What commands share about a user's own player.
+
+
+@contextmanager
+def printing_aside() -> Iterator[None]:
+    """Whatever is printed meanwhile, even by another program, goes to standard error."""
+    results, kept = sys.stdout, None
+    with suppress(OSError, AttributeError):
+        results.flush()
+        kept = os.dup(1)
+        os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        if kept is not None:
+            with suppress(OSError):
+                results.flush()
+            os.dup2(kept, 1)
+            os.close(kept)

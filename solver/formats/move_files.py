@@ -7,7 +7,7 @@ from typing import Any
 
 from solver.errors import IllegalMoveError, InputError
 from solver.formats.notation import parse_move, plain
-from solver.formats.sources import (
+from solver.formats.text import (
     LineError,
     Source,
     Word,
@@ -18,9 +18,9 @@ from solver.formats.sources import (
     parse_json,
     read_source,
 )
+from solver.game.deals import is_forced_fill
 from solver.game.moves import Move
 from solver.game.position import Position
-from solver.game.pysol import is_forced_fill
 from solver.game.referee import Game
 from solver.game.rules import Rules
 from solver.game.validation import check_position
@@ -36,7 +36,7 @@ _TOKEN = re.compile(
     r"|[^\s,;]+",
     re.IGNORECASE,
 )
-_MOST_MOVES = 200_000
+_MAX_MOVES = 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +89,7 @@ def moves_in(text: str) -> list[Move]:
         if not match["numbering"] and (word := match["draw"] or match[0].rstrip(".")):
             with on_line(line):
                 moves += [parse_move(word)] * int(match["times"] or 1)
-        if len(moves) > _MOST_MOVES:
+        if len(moves) > _MAX_MOVES:
             raise LineError("far more moves than any game has.", line)
     return moves
 
@@ -148,7 +148,7 @@ def _follow(position: Position, rules: Rules, moves: Sequence[Move], app_fills: 
 
     fill_spaces(0, moves[:1])
     for number, move in enumerate(moves, 1):
-        if move in filled and game.objection(move):
+        if move in filled and game.why_illegal(move):
             # The file does list this fill, only later.
             filled.remove(move)
             continue

@@ -1,13 +1,50 @@
 """The referee, who knows the rules and no shortcut. No win is shown until it has replayed it."""
 
+import functools
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from solver.errors import IllegalMoveError
 from solver.game.cards import DECK, SUIT_NAMES, Card
 from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.position import Position
 from solver.game.rules import DEFAULT_RULES, Rules
-from solver.game.shuffle import shuffled
+
+# The order of the stock after a shuffled redeal.
+
+_MASK = 2**64 - 1
+_BLOCK = 24
+
+
+def mix(state: Any) -> Any:
+    """The first output of SplitMix64 (Steele, Lea and Flood) from a state, or an array of them."""
+    value = (state + 0x9E3779B97F4A7C15) & _MASK
+    value = ((value ^ (value >> 30)) * 0xBF58476D1CE4E5B9) & _MASK
+    value = ((value ^ (value >> 27)) * 0x94D049BB133111EB) & _MASK
+    return value ^ (value >> 31)
+
+
+def shuffled(cards: Iterable[Card], shuffle_seed: int, redeal: int) -> list[Card]:
+    """The cards in the order that redeal number `redeal` (from 1) gives, first drawn first.
+
+    Each card has its own sort key, so playing one more card never reorders the others.
+    """
+    return sorted(cards, key=sort_keys(shuffle_seed, redeal).__getitem__)
+
+
+def sort_keys(shuffle_seed: int, redeal: int) -> Sequence[int]:
+    """By card."""
+    block, row = divmod(redeal, _BLOCK)
+    return keys_of_block(shuffle_seed, block)[64 * row : 64 * row + 52]
+
+
+@functools.lru_cache(maxsize=256)
+def keys_of_block(shuffle_seed: int, block: int) -> memoryview:
+    """The keys of many redeals, which numpy mixes sooner than Python does those of one."""
+    import numpy as np
+
+    start = np.uint64((mix(shuffle_seed) + 64 * _BLOCK * block) & _MASK)
+    return memoryview(mix(start + np.arange(64 * _BLOCK, dtype=np.uint64)))
 
 
 class Game:
@@ -44,7 +81,7 @@ class Game:
         if self.rules.open_stock:
             cards += self.stock[-1:]
         cards += [card for column in self.columns for card in column]
-        # Most moves fail on rank alone. Only the others are put to `objection`.
+        # Most moves fail on rank alone. Only the others are put to `why_illegal`.
         moves = [
             Move("foundation", card)
             for card in cards
@@ -57,9 +94,9 @@ class Game:
             for rank in [((column[-1] >> 2) - 1) % 13] if column else range(13):
                 takers[rank] += (number,)
         moves += [Move("column", card, number) for card in cards for number in takers[card >> 2]]
-        return [move for move in (*moves, DRAW, REDEAL) if self.objection(move) is None]
+        return [move for move in (*moves, DRAW, REDEAL) if self.why_illegal(move) is None]
 
-    def objection(self, move: Move) -> str | None:
+    def why_illegal(self, move: Move) -> str | None:
         """Why the move is illegal, or None if it is legal."""
         if move.kind == "draw":
             return None if self.stock else "the stock is empty"
@@ -76,7 +113,7 @@ class Game:
             self.draw()
             return
         if card is None or kind == "redeal":
-            if reason := self.objection(move):
+            if reason := self.why_illegal(move):
                 raise IllegalMoveError(str(move), reason)
             self._redeal(order)
             return
@@ -188,7 +225,7 @@ class Game:
             if self.rules.runs == "whole-or-top" and source[-1] != card:
                 return "only a whole column or its top card may move to another"
         if target:
-            return objection_to_building(card, target[-1], self.base, self.rules)
+            return why_cannot_build(card, target[-1], self.base, self.rules)
         if self.rules.spaces != "free" and self.reserve and source is not self.reserve:
             return f"only the reserve's top card, {self.reserve[-1]}, may fill a space"
         if self.rules.spaces == "waste" and from_column:
@@ -206,7 +243,7 @@ class Game:
         return reason or f"{card} is already on its foundation"
 
 
-def objection_to_building(card: Card, parent: Card, base: int, rules: Rules) -> str | None:
+def why_cannot_build(card: Card, parent: Card, base: int, rules: Rules) -> str | None:
     """Why `card` cannot lie on `parent` in a column, or None if it can."""
     if ((card >> 2) + 1) % 13 != parent >> 2:
         why = "columns build down by one rank"

@@ -4,9 +4,8 @@ from collections.abc import Collection
 from typing import Any
 
 from solver.errors import InputError
-from solver.game.options import option_text, spelt
 from solver.game.position import Position
-from solver.game.rules import MAX_COLUMNS, MAX_DRAW, MAX_REDEALS, Rules
+from solver.game.rules import MAX_COLUMNS, MAX_DRAW, MAX_REDEALS, Rules, option_text, spelt
 
 
 class Scope:

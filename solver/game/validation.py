@@ -6,9 +6,8 @@ from itertools import chain, pairwise
 
 from solver.errors import InputError
 from solver.game.cards import DECK, RANK_NAMES, RANK_PLURALS, Card
-from solver.game.partial import PartialPosition
-from solver.game.position import Position
-from solver.game.referee import objection_to_building
+from solver.game.position import PartialPosition, Position
+from solver.game.referee import why_cannot_build
 from solver.game.rules import Rules, check_rules
 from solver.wording import counted, listed
 
@@ -48,7 +47,7 @@ def check_layout(position: Position | PartialPosition, rules: Rules) -> None:
     for number, column in enumerate(position.columns, 1):
         if len(column) > 1:
             for parent, card in pairwise(column):
-                if reason := objection_to_building(card, parent, position.base, rules):
+                if reason := why_cannot_build(card, parent, position.base, rules):
                     raise PositionError(f"in column {number}, {reason}.", f"column {number}")
     if rules.base != "dealt" and (
         RANK_NAMES[position.base] != rules.base or 0 in position.foundations

@@ -7,15 +7,15 @@ from random import Random
 from statistics import mode
 from typing import NamedTuple
 
-from solver.budget import Budget, clock
 from solver.game.cards import PartialPile
 from solver.game.moves import DRAW, REDEAL, Move
-from solver.game.partial import PartialPosition
-from solver.player.endings import EXACT_NODES, Ending, Expectimax, load_kernels, nodes_worth_trying
-from solver.player.networks import Network
-from solver.player.planning import Planner
-from solver.player.playing import DEFAULT_EFFORT
-from solver.session.tabletop import Tabletop
+from solver.game.position import PartialPosition
+from solver.hidden.endings import EXACT_NODES, Ending, Expectimax, load_kernels, nodes_worth_trying
+from solver.hidden.network_files import Network
+from solver.limits import Limits, clock
+from solver.players.expert import Planner
+from solver.players.playing import DEFAULT_EFFORT
+from solver.session.state import GameState
 
 # Where cards of the hand stay unnamed, so many guesses at them share the expert's effort.
 GUESSES = 8
@@ -27,7 +27,7 @@ class Intention(NamedTuple):
     `guessed` has the card moves still to come in a plan that rests on a guess at unnamed cards.
     """
 
-    table: Tabletop
+    table: GameState
     move: Move | None
     then: tuple[Move, ...]
     chance: float | None = None
@@ -38,11 +38,11 @@ class Intention(NamedTuple):
 class Prover:
     """The search of `hint --no-peek`. One that succeeds is kept, so later moves need no other."""
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: Limits) -> None:
         self.budget = budget
         self._kept: Expectimax | None = None
 
-    def ending(self, table: Tabletop) -> Ending | None:
+    def ending(self, table: GameState) -> Ending | None:
         if _has_covered_cards(table):
             return None
         load_kernels()
@@ -59,7 +59,7 @@ class Prover:
         return ending
 
 
-def advise(table: Tabletop, last: Intention | None, network: Network, prover: Prover) -> Intention:
+def advise(table: GameState, last: Intention | None, network: Network, prover: Prover) -> Intention:
     """It is given what the player knows, and nothing else."""
     if last and last.table is table:
         return last
@@ -86,14 +86,14 @@ def advise(table: Tabletop, last: Intention | None, network: Network, prover: Pr
     return Intention(table, move, tuple(expert.intentions(table.seen.base)), chance, expert)
 
 
-def _has_only_drawn(before: Tabletop, table: Tabletop) -> bool:
+def _has_only_drawn(before: GameState, table: GameState) -> bool:
     """True after a draw or a redeal that cost no pass and showed nothing new."""
     old, new = (set(each.seen.unseen) - each.in_hand for each in (before, table))
     is_free = table.rules.redeals == "unlimited" and table.last_move in (DRAW, REDEAL)
     return is_free and old == new
 
 
-def _position_to_plan(table: Tabletop) -> PartialPosition:
+def _position_to_plan(table: GameState) -> PartialPosition:
     if not table.rules.stock_at_will:
         return table.seen
     # Any card in hand can be had, so it does not matter that it may lie in the waste.
@@ -101,14 +101,14 @@ def _position_to_plan(table: Tabletop) -> PartialPosition:
     return replace(table.seen, stock_any_order=tuple(sorted(table.in_hand)), unseen=unseen)
 
 
-def _has_covered_cards(table: Tabletop) -> bool:
+def _has_covered_cards(table: GameState) -> bool:
     """True where the expert would draw for ever to see cards that the player does not name."""
     rules, hand = table.rules, table.seen.stock + table.seen.waste
     is_endless = rules.redeals == "unlimited" and not rules.stock_at_will
     return is_endless and table.covers_cards and None in hand
 
 
-def _vote(table: Tabletop, network: Network) -> tuple[Move, ...]:
+def _vote(table: GameState, network: Network) -> tuple[Move, ...]:
     """The card moves of a plan that starts as those for most guesses at the hand do."""
     seen, rules, random = table.seen, table.rules, Random(0)
     loses_no_card_by_drawing = not seen.stock or len(seen.waste) % rules.draw == 0
@@ -123,7 +123,7 @@ def _vote(table: Tabletop, network: Network) -> tuple[Move, ...]:
     return plans[starts.index(mode(starts))] if plans else ()
 
 
-def _follow(table: Tabletop, plan: tuple[Move, ...]) -> Intention:
+def _follow(table: GameState, plan: tuple[Move, ...]) -> Intention:
     """Only the moves before the first guessed card are told. Drawing for it shows what is there."""
     if not plan:
         return Intention(table, table.turn if _draws_can_show_more(table) else None, ())
@@ -132,13 +132,13 @@ def _follow(table: Tabletop, plan: tuple[Move, ...]) -> Intention:
     return Intention(table, move, tuple(then), guessed=rest)
 
 
-def _draws_can_show_more(table: Tabletop) -> bool:
+def _draws_can_show_more(table: GameState) -> bool:
     stock, draw = table.seen.stock[::-1], table.rules.draw
     hand = table.seen.waste + stock
     return None in stock[draw - 1 :: draw] + hand[draw - 1 :: draw] + hand[-1:]
 
 
-def _with_a_guessed_hand(table: Tabletop, random: Random) -> PartialPosition:
+def _with_a_guessed_hand(table: GameState, random: Random) -> PartialPosition:
     seen, anywhere = table.seen, sorted(table.unknown - table.in_hand)
     in_reserve = random.sample(anywhere, seen.reserve.count(None))
     cards = sorted(table.unknown - set(in_reserve))

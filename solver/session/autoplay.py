@@ -3,20 +3,19 @@
 from dataclasses import asdict
 
 from solver.analysis.shuffles import shuffles_matter
-from solver.budget import Budget, clock
 from solver.game.cards import DECK, Card
+from solver.game.deals import is_forced_fill
 from solver.game.moves import Move
-from solver.game.pysol import is_forced_fill
-from solver.game.referee import Game, objection_to_building
-from solver.session.refusals import RefusalError
-from solver.session.tabletop import MAX_MOVES, Tabletop
+from solver.game.referee import Game, why_cannot_build
+from solver.limits import Limits, clock
+from solver.session.state import MAX_MOVES, GameState, RefusalError
 
 FINISH_NODES = 3_000_000
 # With more cards unplaced, and many orders for them, the search for a certain win is hopeless.
-_MOST_UNKNOWN = 26
+_MAX_UNKNOWN = 26
 
 
-def free_moves(table: Tabletop) -> list[Move]:
+def free_moves(table: GameState) -> list[Move]:
     """Fills from the reserve and safe raises, until none is left or a card needs its name."""
     # Whoever has just brought a card back does not want it up again.
     placed = table.last_move.card if table.last_move else None
@@ -28,7 +27,7 @@ def free_moves(table: Tabletop) -> list[Move]:
     return moves
 
 
-def _free_move(table: Tabletop, but: Card | None) -> Move | None:
+def _free_move(table: GameState, but: Card | None) -> Move | None:
     game = table.game()
     safe = _safe_cards(game) - {but}
     if table.rules.draw > 1:
@@ -53,23 +52,21 @@ def _safe_cards(game: Game) -> set[Card]:
         parent
         for parent in safe
         for card in DECK[(parent.rank - 1) % 13 * 4 :][:4]
-        if not (
-            card in safe or game.is_up(card) or objection_to_building(card, parent, base, rules)
-        )
+        if not (card in safe or game.is_up(card) or why_cannot_build(card, parent, base, rules))
     }:
         safe -= needed
     return safe
 
 
-def certain_win(table: Tabletop, budget: Budget) -> list[Move]:
+def certain_win(table: GameState, budget: Limits) -> list[Move]:
     """The moves to a win that no hidden card or shuffle could prevent. Each uses only the seen."""
-    from solver.player.endings import Expectimax, has_few_arrangements
+    from solver.hidden.endings import Expectimax, has_few_arrangements
     from solver.solving import solve
 
     table.check_all_named()
     if table.score == 52:
         raise RefusalError("nothing_to_do", "the game is already won.")
-    if len(table.unknown) > _MOST_UNKNOWN and not has_few_arrangements(table.seen, table.rules):
+    if len(table.unknown) > _MAX_UNKNOWN and not has_few_arrangements(table.seen, table.rules):
         raise RefusalError("not_certain", "too many cards are hidden, so nothing was played.")
     deadline = clock() + (budget.timeout or float("inf"))
     search = Expectimax(table.rules, budget.max_nodes or FINISH_NODES, deadline)
@@ -92,15 +89,15 @@ def certain_win(table: Tabletop, budget: Budget) -> list[Move]:
     return moves
 
 
-def cannot_be_lost(table: Tabletop) -> bool:
+def cannot_be_lost(table: GameState) -> bool:
     """True if `finish` would win, or would once a followed game's cards were named."""
     try:
-        certain_win(table, Budget.of(FINISH_NODES, None, None))
+        certain_win(table, Limits.of(FINISH_NODES, None, None))
     except RefusalError as refusal:
         return refusal.code == "hidden_cards"
     return True
 
 
-def finishing_helps(table: Tabletop) -> bool:
+def finishing_helps(table: GameState) -> bool:
     """While the reserve lasts, the way to a certain win may be far from plain."""
     return bool(table.seen.reserve)

@@ -4,22 +4,19 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from solver.analysis.allowance import Progress
 from solver.analysis.fair_review import FairReview, review_seen
 from solver.analysis.hints import ScoreChase, best_move
-from solver.analysis.oracle import Oracle
 from solver.analysis.reviews import Review, review
+from solver.analysis.searches import Oracle, Progress
 from solver.analysis.short_wins import shorten
-from solver.budget import Budget
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.rules import Rules
-from solver.player.explaining import plan_text, reason_for
-from solver.player.networks import NetworkSource, network_for
+from solver.hidden.network_files import NetworkSource, network_for
+from solver.limits import Limits
+from solver.players.reasons import plan_text, reason_for
 from solver.result import Verdict
-from solver.session.refusals import RefusalError
-from solver.session.status import status
-from solver.session.tabletop import Tabletop
+from solver.session.state import GameState, RefusalError, status
 
 if TYPE_CHECKING:
     from solver.session.adviser import Intention, Prover
@@ -75,7 +72,7 @@ class Coach:
     """The budget holds for each question."""
 
     def __init__(
-        self, rules: Rules, budget: Budget, goal: str | None, network: NetworkSource
+        self, rules: Rules, budget: Limits, goal: str | None, network: NetworkSource
     ) -> None:
         self.rules = rules
         self.budget = budget
@@ -83,7 +80,7 @@ class Coach:
         self._oracle: Oracle | None = None
         self._chase: ScoreChase | None = None
         self._plan: Intention | None = None
-        self._reviewed: tuple[Tabletop, FairReview] | None = None
+        self._reviewed: tuple[GameState, FairReview] | None = None
 
     @cached_property
     def _prover(self) -> "Prover":
@@ -91,7 +88,7 @@ class Coach:
 
         return Prover(self.budget)
 
-    def advice(self, table: Tabletop) -> Suggestion:
+    def advice(self, table: GameState) -> Suggestion:
         from solver.session.adviser import advise
 
         table.check_all_named()
@@ -113,7 +110,7 @@ class Coach:
             goal=self.network.goal,
         )
 
-    def exact_hint(self, table: Tabletop) -> Suggestion:
+    def exact_hint(self, table: GameState) -> Suggestion:
         """A move towards the win or the best score. If the budget hides both, the expert's."""
         position = _truth(table, "an exact hint")
         oracle, known = self._judge(position, share=0.5)
@@ -122,8 +119,8 @@ class Coach:
         move = best_move(oracle, position) if position.score < oracle.goal else None
         return Suggestion(hint=move, plan=str(move or ""), **asdict(known))
 
-    def forecast(self, table: Tabletop) -> Forecast:
-        from solver.player.advice import hint_no_peek
+    def forecast(self, table: GameState) -> Forecast:
+        from solver.players.advice import hint_no_peek
 
         if table.score == 52:
             return Forecast(verdict="won")
@@ -141,7 +138,7 @@ class Coach:
         best = next(iter(advice.moves.values()))
         return Forecast(chance=best.chance, low=best.low, high=best.high)
 
-    def solution(self, table: Tabletop) -> Solution:
+    def solution(self, table: GameState) -> Solution:
         from solver.solving import solve
 
         position, limits = _truth(table, "a solution"), asdict(self.budget)
@@ -149,12 +146,12 @@ class Coach:
         moves = shorten(position, self.rules, result.moves, **limits | {"max_nodes": None})
         return Solution(solution=moves, verdict=result.verdict, best_score=result.score or 0)
 
-    def review(self, start: Tabletop, table: Tabletop) -> Review:
+    def review(self, start: GameState, table: GameState) -> Review:
         position = _truth(start, "that review")
         return review(position, self.rules, table.moves(), **asdict(self.budget))
 
     def fair_review(
-        self, table: Tabletop, timeout: float | None, progress: Progress | None
+        self, table: GameState, timeout: float | None, progress: Progress | None
     ) -> FairReview:
         if not (self._reviewed and self._reviewed[0] is table):
             moments = table.moments()
@@ -171,7 +168,7 @@ class Coach:
             self._reviewed = table, found
         return self._reviewed[1]
 
-    def was_winnable(self, start: Tabletop) -> bool:
+    def was_winnable(self, start: GameState) -> bool:
         """True only if that is proved."""
         self._oracle = self._oracle or Oracle(self.rules, self.budget, None)
         self._oracle.restart_clock()
@@ -191,7 +188,7 @@ class Coach:
         return oracle, replace(known, best_score=oracle.goal, optimal=self._chase.optimal)
 
 
-def _truth(table: Tabletop, wanted: str) -> Position:
+def _truth(table: GameState, wanted: str) -> Position:
     if table.truth is None:
         why = f"{wanted} needs every card, and this game has hidden ones; try `hint`."
         raise RefusalError("hidden_cards", why)

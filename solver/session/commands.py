@@ -1,8 +1,19 @@
-"""The commands that a game takes, besides moves."""
+"""What a player types: commands, and moves in shorthand."""
 
+import re
 from typing import NamedTuple
 
+from solver.errors import InputError
+from solver.formats.move_files import moves_in
 from solver.formats.notation import find_card, plain, words
+from solver.formats.text import is_json
+from solver.game.cards import Card
+from solver.game.deals import is_forced_fill
+from solver.game.moves import Move
+from solver.session.state import GameState, RefusalError
+from solver.wording import listed, quoted, suggestion
+
+# The commands that a game takes, besides moves.
 
 
 class Command(NamedTuple):
@@ -67,3 +78,92 @@ def split_command(line: str, is_naming: bool = False) -> tuple[str, str]:
         return name, "".join(rest).strip()
     has_card = any(word == "??" or find_card(word) is not None for word in words(line))
     return "saw" if is_naming and has_card else "move", line
+
+
+# Moves as a player types them: `5s` alone, `5s3`, `r` for the reserve's top card, `12`.
+
+_PILES = {"R": "reserve", "W": "waste", "S": "stock"}
+_SHORT_MOVE = re.compile(
+    r"(?P<source>(?:10|[2-9ATJQK])[CHSD]|[RWS]|[1-9])(?: ?(?:-|->|TO|ON)? ?(?P<target>F|[1-9]))?"
+)
+
+
+def typed_moves(table: GameState, line: str) -> list[Move]:
+    """One move in short, or any number as a moves file has them."""
+    if (text := " ".join(plain(line).upper().split())) in ("", "D"):
+        return [table.turn]
+    if match := _SHORT_MOVE.fullmatch(text):
+        table.check_all_named()
+        cards = _cards_meant(table, match["source"])
+        if not match["target"]:
+            return [_sensible_move(table, cards)]
+        column = None if match["target"] == "F" else int(match["target"])
+        moves = [Move("column" if column else "foundation", card, column) for card in cards]
+        likeliest = moves[0] if column else moves[-1]
+        return [next((move for move in moves if move in table.legal), likeliest)]
+    if not is_json(text) and re.match(r"DRAW|REDEAL|.*[-→]", text) and (moves := moves_in(line)):
+        return moves
+    table.check_all_named()
+    advice = suggestion(line.split()[0], [*COMMANDS, "draw", "redeal"])
+    raise InputError(f"{quoted(line)} is not a move or a command.{advice or ' Try `help`.'}")
+
+
+def cards_up(table: GameState) -> list[Move]:
+    """Send cards up while any can go, lowest first, stopping at a card that must be named."""
+    table.check_all_named()
+    moves = []
+    while raises := [move for move in table.legal if move.kind == "foundation"]:
+        moves.append(min(raises, key=lambda move: ((move.card or 0) - 4 * table.seen.base) % 52))
+        table = table.after(moves[-1])
+    if not moves:
+        raise RefusalError("nothing_to_do", "no card can go up.")
+    return moves
+
+
+def _cards_meant(table: GameState, source: str) -> list[Card]:
+    """A card, a pile's top card, or a column's cards from the bottom up."""
+    seen = table.seen
+    if (card := find_card(source)) is not None:
+        return [card]
+    if source in _PILES:
+        name, cards = f"the {_PILES[source]}", getattr(seen, _PILES[source])[-1:]
+        if cards and source == "S" and not table.rules.open_stock:
+            raise RefusalError("illegal_move", "the stock lies face down; draw from it.")
+    elif int(source) <= len(seen.columns):
+        name, cards = f"column {source}", seen.columns[int(source) - 1]
+    else:
+        raise RefusalError(
+            "illegal_move", f"there is no column {source}; the last is {len(seen.columns)}."
+        )
+    if not cards:
+        raise RefusalError("illegal_move", f"{name} is empty.")
+    return list(cards)
+
+
+def _sensible_move(table: GameState, cards: list[Card]) -> Move:
+    """Up if it can go; else onto a card; else into a space. Two cards to lie on need a choice."""
+    game = table.game()
+    moves = [move for move in table.legal if move.card in cards]
+    fills = [move for move in moves if is_forced_fill(game, move)]
+    raises = [move for move in moves if move.column is None]
+    builds = [move for move in moves if move.column and game.columns[move.column - 1]]
+    heads = {column[0] for column in game.columns if column}
+    spaces = [move for move in moves if move not in raises + builds and move.card not in heads]
+    # The app that is being followed has filled its space, whatever else the card could do.
+    if obvious := (raises + fills if table.truth else fills + raises):
+        return obvious[0]
+    if builds := [move for move in builds if move.card == builds[0].card]:
+        if builds[1:]:
+            choice = f"say where {builds[0].card} goes: {listed(builds, 'or')}."
+            raise RefusalError("ambiguous_move", choice)
+        return builds[0]
+    if spaces:
+        return spaces[0]
+    card = cards[-1]
+    if card in table.unknown:
+        reason = f"{card} is not in view"
+    elif game.source(card) is None:
+        reason = str(game.why_illegal(Move("foundation", card)))
+    else:
+        reason = f"{listed(cards, 'and', 3)} {'have' if cards[1:] else 'has'} nowhere to go"
+    raise RefusalError("illegal_move", f"{reason}.")

@@ -6,15 +6,13 @@ from typing import Any, NamedTuple
 
 from solver.analysis.fair_review import FairReview
 from solver.analysis.reviews import Review
+from solver.formats.records import ANY_ORDER, as_json, fields_of, to_dict
 from solver.game.moves import DRAW, Move
 from solver.session.coach import Prospect, Solution
 from solver.session.commands import COMMANDS
 from solver.session.history import History
-from solver.session.records import ANY_ORDER, as_json, fields_of, to_dict
-from solver.session.refusals import ErrorCode
+from solver.session.state import PILES, ErrorCode, GameState, status
 from solver.session.stats import Stats
-from solver.session.status import status
-from solver.session.tabletop import PILES, Tabletop
 
 
 class Outcome(NamedTuple):
@@ -26,8 +24,8 @@ class Outcome(NamedTuple):
 
     command: str = ""
     answer: object = None
-    played: Sequence[tuple[Tabletop, Move]] = ()
-    undone: Sequence[tuple[Tabletop, Move]] = ()
+    played: Sequence[tuple[GameState, Move]] = ()
+    undone: Sequence[tuple[GameState, Move]] = ()
     error: str | None = None
     code: ErrorCode | None = None
 
@@ -78,7 +76,7 @@ def reply(history: History, outcome: Outcome) -> dict[str, Any]:
     return record
 
 
-def _journey(before: Tabletop, move: Move) -> dict[str, Any]:
+def _journey(before: GameState, move: Move) -> dict[str, Any]:
     """The piles that a move takes cards from and to, and how many."""
     seen = before.seen
     if move == DRAW:

@@ -1,8 +1,4 @@
-"""Where games are saved, under one rule: a game writes over no file but its own.
-
-A file is a game's own if it is just as that game last read or wrote it, or holds an earlier
-moment of the same game. Any other stays, and one of the two takes a numbered name: `a.1.json`.
-"""
+"""Saved games: their format, and where they go."""
 
 import hashlib
 import itertools
@@ -13,16 +9,144 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from stat import S_ISREG
+from typing import Any
 
 import platformdirs
 
 from solver.errors import InputError
-from solver.formats.sources import errors_in
-from solver.formats.whole_files import locked, numbered_names, written_whole
-from solver.session import save_format
+from solver.files import atomic_write, locked, numbered_names
+from solver.formats.records import ANY_ORDER, from_dict, to_dict
+from solver.formats.rule_files import rules_from
+from solver.formats.text import MAX_FILE_SIZE, clean_text, errors_in, is_json, parse_json
+from solver.game.deals import DEALERS, check_seed, seed_name
+from solver.game.position import PartialPosition, Position
 from solver.session.history import History
-from solver.session.records import to_dict
+from solver.session.state import GameState
 from solver.wording import quoted
+
+# A saved game's file. It holds the start and the lines played, which the referee plays again.
+
+FORMAT = "canfield-solve game"
+VERSION = 2
+# Between the parts of one step, as in "draw; saw 7H".
+_THEN = "; "
+# For writing and reading alike, so that whatever is saved also loads.
+MAX_SIZE = 20 * 10**6
+_TOO_LARGE = f"a saved game may take at most {MAX_SIZE // 10**6} MB"
+
+
+def encode(history: History) -> bytes:
+    lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in _record(history).items()]
+    if len(data := ("{\n" + ",\n".join(lines) + "\n}\n").encode()) > MAX_SIZE:
+        raise InputError(_TOO_LARGE)
+    return data
+
+
+def decode(data: bytes) -> History:
+    if (record := record_in(data)) is None:
+        raise InputError("not a saved game; a deal file goes after --deal.")
+    record = _upgraded(record)
+    if (version := record.get("version")) != VERSION:
+        raise InputError(
+            f"a saved game of format version {quoted(str(version))}, "
+            f"but this release reads up to version {VERSION}."
+        )
+    return _history(record)
+
+
+def record_in(data: bytes) -> dict[str, Any] | None:
+    """The JSON object, if it says that it is a saved game. Raises InputError for broken JSON."""
+    if len(data) > MAX_SIZE:
+        raise InputError(f"{_TOO_LARGE}.")
+    if len(data) <= MAX_FILE_SIZE:
+        text = clean_text(data, "its text")
+        value = parse_json(text) if FORMAT in text and is_json(text) else None
+    else:
+        # Too long for the reader that forgives an editor's habits.
+        try:
+            value = json.loads(data)
+        except (ValueError, RecursionError):
+            raise InputError("not valid JSON.") from None
+    return value if isinstance(value, dict) and value.get("format") == FORMAT else None
+
+
+def leads_to(data: bytes, history: History) -> bool:
+    """True if the file holds an earlier moment of this game, and so no move that it lacks."""
+    try:
+        old, new = _upgraded(record_in(data) or {}), _record(history)
+    except InputError:
+        return False
+    lines = old.get("history")
+    is_same_deal = all(old.get(key) == new[key] for key in ("version", "rules", "start"))
+    return is_same_deal and isinstance(lines, list) and lines == new["history"][: len(lines)]
+
+
+def _upgraded(record: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 had a line for each part, and in `joined` those that go with the line before."""
+    lines, numbers = record.get("history"), record.get("joined") or []
+    if record.get("version") != 1:
+        return record
+    if not (isinstance(lines, list) and isinstance(numbers, list)):
+        return record | {"version": VERSION, "history": None}
+    joined = {number for number in numbers if type(number) is int}
+    steps: list[str] = []
+    for number, line in enumerate(map(str, lines), 1):
+        steps.append(steps.pop() + _THEN + line if steps and number in joined else line)
+    return record | {"version": VERSION, "history": steps}
+
+
+def _record(history: History) -> dict[str, Any]:
+    start, now = history.start, history.table
+    deal = to_dict(now.truth or now.seen)
+    deal.pop(ANY_ORDER, None)
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "seed": history.seed,
+        "dealer": history.dealer,
+        "difficulty": history.difficulty,
+        "rules": {"preset": start.rules.preset_name} | start.rules.to_dict(),
+        "following": start.truth is None,
+        "start": to_dict(start.truth or start.seen),
+        "history": [_THEN.join(step.parts) for step in history.steps],
+        "hints": history.hints,
+        "undos": history.undos,
+        # With this, other commands read the file as a deal file of the position reached.
+        "deal": deal,
+    }
+
+
+def _history(record: dict[str, Any]) -> History:
+    def part(key: str, kind: Any) -> Any:
+        if not isinstance(value := record.get(key), kind):
+            raise InputError(f"the saved game's {key!r} is missing or damaged.")
+        return value
+
+    rules = rules_from(part("rules", dict))
+    kind: Any = PartialPosition if part("following", bool) else Position
+    start = from_dict(kind, part("start", dict), rules)
+    if (dealer := record.get("dealer")) not in DEALERS:
+        raise InputError("the saved game's 'dealer' is missing or damaged.")
+    seed = part("seed", int | str | None)
+    difficulty = part("difficulty", str | None)
+    history = History(
+        start=GameState.laid_out(start, rules),
+        seed=None if seed is None else seed_name(check_seed(seed, str(dealer))),
+        dealer=str(dealer),
+        difficulty=str(difficulty) if difficulty and difficulty.isalpha() else None,
+        hints=part("hints", int),
+        undos=part("undos", int),
+    )
+    for number, line in enumerate(map(str, part("history", list)), 1):
+        with errors_in(f"step {number}"):
+            history.replay(line.split(_THEN))
+    return history
+
+
+# Where games are saved, under one rule: a game writes over no file but its own.
+#
+# A file is a game's own if it is just as that game last read or wrote it, or holds an earlier
+# moment of the same game. Any other stays, and one of the two takes a numbered name: `a.1.json`.
 
 GAMES_KEPT = 100
 LOCK = ".canfield-solve.lock"
@@ -38,7 +162,7 @@ def load(file: str | os.PathLike[str]) -> History:
             data = _read(path)
         except (OSError, ValueError, RuntimeError) as error:
             raise InputError(f"cannot be read: {_cause(error)}.") from None
-        history = save_format.decode(data)
+        history = decode(data)
     history.files[path.resolve()] = data
     return history
 
@@ -46,7 +170,7 @@ def load(file: str | os.PathLike[str]) -> History:
 def is_saved(file: str | os.PathLike[str]) -> bool:
     with suppress(OSError, ValueError):
         # A pipe could be read only once.
-        return Path(file).is_file() and save_format.record_in(_read(Path(file))) is not None
+        return Path(file).is_file() and record_in(_read(Path(file))) is not None
     return False
 
 
@@ -128,7 +252,7 @@ def latest() -> Path:
 
 def _is_blank_or_saved(data: bytes) -> bool:
     with suppress(InputError):
-        return not data or save_format.record_in(data) is not None
+        return not data or record_in(data) is not None
     return False
 
 
@@ -136,12 +260,12 @@ def _is_own(history: History, path: Path) -> bool:
     if not path.is_file():
         return not path.exists()
     data = _read(path)
-    return data in (b"", history.files.get(path)) or save_format.leads_to(data, history)
+    return data in (b"", history.files.get(path)) or leads_to(data, history)
 
 
 def _write(history: History, path: Path, aside: Path | None = None) -> None:
-    data = save_format.encode(history)
-    with written_whole(path, aside, draft_id="canfield-game") as file:
+    data = encode(history)
+    with atomic_write(path, aside, draft_id="canfield-game") as file:
         file.write(data)
     history.files[path] = data
 
@@ -171,7 +295,7 @@ def _cause(error: Exception) -> object:
 
 def _read(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(save_format.MAX_SIZE + 1)
+        return file.read(MAX_SIZE + 1)
 
 
 def _folder() -> Path:

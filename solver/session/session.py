@@ -6,33 +6,28 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from solver.analysis.allowance import Progress
 from solver.analysis.fair_review import FairReview
 from solver.analysis.grading import DIFFICULTIES
 from solver.analysis.reviews import Review
-from solver.budget import Budget
+from solver.analysis.searches import Progress
 from solver.errors import InputError
-from solver.formats.sources import clean_text, is_json, parse_json
+from solver.formats.records import position_from
+from solver.formats.text import clean_text, is_json, parse_json
+from solver.game.deals import parse_seed
 from solver.game.moves import Move
-from solver.game.partial import PartialPosition
-from solver.game.position import Position
+from solver.game.position import PartialPosition, Position
 from solver.game.rules import DEFAULT_RULES, Rules
-from solver.game.seeds import parse_seed
-from solver.player.networks import NetworkSource, read_network
+from solver.hidden.network_files import NetworkSource, read_network
+from solver.limits import Limits
 from solver.session import saves
 from solver.session.autoplay import certain_win, finishing_helps, free_moves
 from solver.session.coach import Coach, Suggestion
-from solver.session.commands import COMMANDS, split_command, split_names
-from solver.session.history import History
-from solver.session.mending import fix
-from solver.session.records import position_from
-from solver.session.refusals import RefusalError, code_of
+from solver.session.commands import COMMANDS, cards_up, split_command, split_names, typed_moves
+from solver.session.history import History, fix
 from solver.session.replies import Outcome, reply
-from solver.session.shorthand import cards_up, typed_moves
 from solver.session.starts import DEFAULT_TIMEOUT, seeded_game, winnable_game
+from solver.session.state import GameState, RefusalError, code_of, status
 from solver.session.stats import stats
-from solver.session.status import status
-from solver.session.tabletop import Tabletop
 from solver.wording import listed, quoted
 
 MAX_LINE = 10_000
@@ -61,16 +56,16 @@ class Session:
         network: NetworkSource = None,
     ) -> None:
         self._expert = goal, None if network is None else read_network(network)
-        self.budget = Budget.of(max_nodes, timeout, memory, default_timeout=DEFAULT_TIMEOUT)
+        self.budget = Limits.of(max_nodes, timeout, memory, default_timeout=DEFAULT_TIMEOUT)
         self.peek = peek
         self.autoplay = autoplay
         # A review ends by itself, and is repeatable unless a clock cuts it short.
         self._review_timeout = timeout and self.budget.timeout
-        self._suggested: tuple[Tabletop, Suggestion] | None = None
+        self._suggested: tuple[GameState, Suggestion] | None = None
         # Entered around whatever may take a while, so that a screen can say so.
         self.thinking: Callable[[], AbstractContextManager[Progress | None]] = nullcontext
         if not isinstance(position, History):
-            position = History(start=Tabletop.laid_out(position, rules))
+            position = History(start=GameState.laid_out(position, rules))
         self.begin(position)
 
     @staticmethod
@@ -83,18 +78,18 @@ class Session:
         return saves.save(self.history, file)
 
     @property
-    def table(self) -> Tabletop:
+    def table(self) -> GameState:
         return self.history.table
 
     def send(self, line: str) -> dict[str, Any]:
         """Carry out one line, and give the reply. A bad line changes nothing and sets `error`."""
-        return self.reply(self.obey(line))
+        return self.reply(self.execute(line))
 
     def reply(self, outcome: Outcome | None = None) -> dict[str, Any]:
         """The game as it stands, with what the last line led to."""
         return reply(self.history, outcome or Outcome())
 
-    def obey(self, line: str) -> Outcome:
+    def execute(self, line: str) -> Outcome:
         name, names, history, before = "", "", self.history, self.table
         try:
             if len(line := clean_text(line, "the line").strip()) > MAX_LINE:
@@ -237,7 +232,7 @@ class Session:
         rules, dealer = self.table.rules, self.history.dealer
         if is_json(argument):
             position = position_from(parse_json(argument), rules)
-            return History(start=Tabletop.laid_out(position, rules), dealer=dealer)
+            return History(start=GameState.laid_out(position, rules), dealer=dealer)
         grade, _, number = " ".join(argument.lower().split()).partition(" ")
         if grade not in DIFFICULTIES and any(map(str.isdigit, argument)):
             return seeded_game(parse_seed(argument, dealer), rules, dealer)

@@ -6,20 +6,19 @@ from dataclasses import asdict, replace
 from itertools import pairwise
 from typing import Any, cast
 
-from solver.analysis.grading import MOST_MISSES, Difficulty, find
-from solver.budget import Budget, clock
+from solver.analysis.grading import MAX_MISSES, Difficulty, find
 from solver.errors import InputError
 from solver.formats.notation import find_card, parse_cards, parse_rank
 from solver.game.cards import DECK, SUIT_NAMES, Card, Pile
 from solver.game.deals import MAX_SEED, check_seed, deal, seed_name
-from solver.game.partial import PartialPosition
-from solver.game.referee import objection_to_building
+from solver.game.position import PartialPosition
+from solver.game.referee import why_cannot_build
 from solver.game.rules import Rules
 from solver.game.validation import MAX_REDEALS_USED, stock_size
+from solver.limits import Limits, clock
 from solver.result import Result
 from solver.session.history import History
-from solver.session.refusals import RefusalError
-from solver.session.tabletop import Tabletop
+from solver.session.state import GameState, RefusalError
 from solver.wording import counted, quoted
 
 # Someone is waiting, so a question gets less time than a solve.
@@ -27,13 +26,13 @@ DEFAULT_TIMEOUT = 10.0
 # Short enough to tell a friend.
 _FRESH_SEEDS = range(1, 10**6)
 # Giving up on a hard deal is quicker than deciding it.
-_NODES_A_DEAL = 200_000
+_NODES_PER_DEAL = 200_000
 # Each number's search starts further from the next one's than any search goes.
-_SEEDS_A_NUMBER = MOST_MISSES + 7
+_SEEDS_PER_NUMBER = MAX_MISSES + 7
 
 
 def seeded_game(seed: int | str, rules: Rules, dealer: str) -> History:
-    start = Tabletop.laid_out(deal(seed, rules, dealer=dealer), rules)
+    start = GameState.laid_out(deal(seed, rules, dealer=dealer), rules)
     return History(start=start, seed=seed_name(check_seed(seed, dealer)), dealer=dealer)
 
 
@@ -45,11 +44,11 @@ class NoDealError(RefusalError):
 
 
 def winnable_game(
-    rules: Rules, dealer: str, difficulty: str | None, budget: Budget, number: int | None = None
+    rules: Rules, dealer: str, difficulty: str | None, budget: Limits, number: int | None = None
 ) -> History:
     """A random deal, or the one for `number`. Even a budget of nodes alone gets a limit on time."""
     from solver import solving
-    from solver.player.expert import warm_up
+    from solver.players.expert import warm_up
 
     solving.prepare()
     warm_up(rules)
@@ -61,10 +60,10 @@ def winnable_game(
             raise NoDealError(f"{none} in {timeout:g} s; a longer --timeout may find one.")
 
     wanted, start = cast(Difficulty | None, difficulty), secrets.choice(_FRESH_SEEDS)
-    limits: dict[str, Any] = asdict(budget) | {"max_nodes": _NODES_A_DEAL, "timeout": timeout}
+    limits: dict[str, Any] = asdict(budget) | {"max_nodes": _NODES_PER_DEAL, "timeout": timeout}
     if number is not None:
         # The user's budget may end the search, but must not change what it finds.
-        start, limits["memory"] = 1 + number * _SEEDS_A_NUMBER % MAX_SEED, None
+        start, limits["memory"] = 1 + number * _SEEDS_PER_NUMBER % MAX_SEED, None
     for found in find(rules, wanted, start, dealer=dealer, on_solve=check_time, **limits):
         return replace(seeded_game(found.seed, rules, dealer), difficulty=found.difficulty)
     raise NoDealError(f"{none} under these rules.")
@@ -93,7 +92,7 @@ def questions_about(rules: Rules) -> Generator[str, str, PartialPosition]:
         answer = yield f"What is in column {number}, most buried card first? Enter for a space."
         columns.append(_take(named, parse_cards(answer), f"in column {number}"))
         for parent, card in pairwise(columns[-1]):
-            if reason := objection_to_building(card, parent, base, rules):
+            if reason := why_cannot_build(card, parent, base, rules):
                 raise InputError(f"{reason}.")
     unseen = [card for card in DECK if card not in named]
     reserve, stock, redeals = rules.reserve_size, stock_size(rules), 0

@@ -14,7 +14,7 @@ from solver.game.validation import stock_size
 from solver.session import saves
 from solver.session.autoplay import cannot_be_lost, finishing_helps
 from solver.session.history import History
-from solver.session.status import status
+from solver.session.state import status
 
 _TABLE = """
 CREATE TABLE IF NOT EXISTS games (deal TEXT PRIMARY KEY, rules, helped, score, ended, played)

@@ -7,23 +7,20 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from solver.errors import InputError
-from solver.formats.rule_text import named_rules
-from solver.game.deals import DEFAULT_DEALER, default_rules, seed_name
+from solver.formats.rule_files import named_rules
+from solver.game.deals import DEFAULT_DEALER, Seeds, default_rules, seed_name
 from solver.game.rules import Rules
-from solver.game.seeds import Seeds
-from solver.player.networks import NetworkSource
-from solver.player.playing import PlayerSource
+from solver.hidden.network_files import NetworkSource
+from solver.players.playing import PlayerSource
 from solver.result import EngineChoice
 from solver.studies.features import features_of
-from solver.studies.frames import summarise_frame, with_features
-from solver.studies.reports.export import to_frame
+from solver.studies.reports.frames import summarise_frame, to_frame, with_features
 from solver.studies.reports.outputs import Outputs
-from solver.studies.reports.report import report_record
 from solver.studies.reports.summary import Summary, summarise_stored
-from solver.studies.reports.tables import every_table
-from solver.studies.running.request import Request, player_specs
-from solver.studies.running.run import run_study
-from solver.studies.store.folder import Snapshot, folder_or_scratch
+from solver.studies.reports.tables import every_table, report_record
+from solver.studies.request import Request, player_specs
+from solver.studies.run import run_study
+from solver.studies.store import Snapshot, folder_or_scratch
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -9,10 +9,9 @@ from typing import Any, Literal, get_args
 
 from solver.errors import InputError
 from solver.game.deals import DEFAULT_DEALER, check_seed
-from solver.game.options import option_text, spelt
-from solver.game.rules import LAYOUT, Rules
+from solver.game.rules import LAYOUT, Rules, option_text, spelt
 from solver.game.scopes import allows_all_of
-from solver.player.playing import DEFAULT_EFFORT, PlayerSpec
+from solver.players.playing import DEFAULT_EFFORT, PlayerSpec
 
 Task = Literal["verdict", "best-score", "play"]
 # Format 3 added these.

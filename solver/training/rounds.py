@@ -1,43 +1,173 @@
-"""Self-play in rounds. While one round is being fitted, the other cores play the next.
-
-A round's games are fixed by its number and by the weights of the round before, so neither the
-number of cores nor a stop on the way changes what is learned.
-"""
+"""The weights while they are learned, and the rounds of self-play that move them."""
 
 import functools
+import itertools
 import json
 import math
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
 
 from solver.errors import InputError
-from solver.formats.whole_files import written_whole
+from solver.files import atomic_write
 from solver.game.deals import deal
+from solver.game.observation import observe
 from solver.game.rules import DEFAULT_RULES, Rules
-from solver.planner.inputs import SHAPE
-from solver.planner.network import Weights
-from solver.planner.search import new_tree
-from solver.planner.self_play import RECIPE, new_lessons, new_notes, self_play
-from solver.player.encoding import SCALES, encode_rules, encode_state
-from solver.player.halving import CAPACITY
-from solver.player.networks import Goal, Network, network_for
-from solver.player.observation import observe
-from solver.training.learner import Course, Learner
+from solver.hidden.encoding import SCALES, encode_rules, encode_state
+from solver.hidden.network import SCRATCH
+from solver.hidden.network_files import (
+    BIASES,
+    FACT_UNIT,
+    FACTS,
+    GROUPS,
+    OUTPUT_UNIT,
+    PAIRS,
+    PARENT_PAIRS,
+    PHASES,
+    SHAPE,
+    WIDTH,
+    Goal,
+    Network,
+    Weights,
+    network_for,
+)
+from solver.hidden.plan_search import new_tree
+from solver.hidden.rollouts import CAPACITY
+from solver.hidden.state import Records
+from solver.training.self_play import (
+    RECIPE,
+    Floats,
+    Samples,
+    adam_step,
+    add_gradient,
+    new_notes,
+    new_samples,
+    self_play,
+)
+
+# The weights while they are being learned.
+
+# States judged for one step.
+BATCH = 7000
+DECAY = 0.1
+WARMING_STEPS = 20
+# A parameter shared by n rows counts n ** -DAMPING in each.
+DAMPING = 0.35
+_UNITS = np.where(np.arange(SHAPE[0]) < FACTS, FACT_UNIT, OUTPUT_UNIT).astype(np.float32)[:, None]
+
+
+class Batch(NamedTuple):
+    """The lessons of some games under one rule set, and how often to fit each, on average."""
+
+    rules: Records
+    samples: Samples
+    state_uses: float
+    pair_uses: float
+    contrast: float  # the weight of a pair against that of a state
+
+
+class Learner:
+    """AdamW on shared parameters, which are changes to the starting weights."""
+
+    def __init__(self, start: Weights) -> None:
+        self._start = start / _UNITS
+        self._sharing = _sharing()
+        self._gathering = sparse.csr_array(self._sharing.T)
+        self._scratch = np.zeros(2, SCRATCH)
+        self.moments = np.zeros((3, self._sharing.shape[1] * WIDTH), np.float32)
+        self.steps = 0
+
+    def weights(self) -> Weights:
+        weights: Floats = self._sharing @ self.moments[0].reshape(-1, WIDTH)
+        weights += self._start
+        weights *= _UNITS
+        return np.rint(weights, out=weights).astype(np.int16)
+
+    def fit(self, batches: Sequence[Batch], rate: float, random: np.random.RandomState) -> None:
+        def picks(count: int, uses: float) -> NDArray[np.int64]:
+            rounds = [random.permutation(count) for _ in range(math.ceil(uses))]
+            return np.concatenate(rounds)[: int(count * uses)].astype(np.int64)
+
+        states = [picks(batch.samples.counts[0], batch.state_uses) for batch in batches]
+        pairs = [picks(batch.samples.counts[1], batch.pair_uses) for batch in batches]
+        steps = math.ceil(sum(map(len, states + pairs + pairs)) / BATCH)
+        for step in range(steps):
+            weights, gradient = self.weights(), np.zeros(SHAPE, np.float32)
+            for batch, *picked in zip(batches, states, pairs, strict=True):
+                singles, twins = (np.array_split(numbers, steps)[step] for numbers in picked)
+                setting = batch.contrast, batch.rules, weights, self._scratch
+                add_gradient(batch.samples, singles, twins, *setting, gradient)
+            self._step(gradient, rate)
+
+    def _step(self, by_row: Floats, rate: float) -> None:
+        gradient = self._gathering @ by_row
+        self.steps += 1
+        rate *= min(1, self.steps / WARMING_STEPS)
+        adam_step(gradient.ravel(), self.moments, rate, 1 - rate * DECAY, max(0.02, 1 / self.steps))
+
+
+def fresh_weights() -> Weights:
+    """Only the rules' facts and the outputs start at random: any more would stay on as noise."""
+    random, weights = np.random.RandomState(0), np.zeros(SHAPE)
+    weights[FACTS - math.prod(GROUPS["stock rules"]) : FACTS] = random.normal(0.05, 0.2, WIDTH)
+    weights[FACTS:BIASES] = np.resize([1, -1], WIDTH) * random.uniform(0.03, 0.15, WIDTH)
+    fresh: Weights = np.rint(weights * _UNITS).astype(np.int16)
+    return fresh
+
+
+@functools.cache
+def _sharing() -> sparse.csr_array:
+    """The matrix that makes each row of weights a sum of parameters.
+
+    A row has one parameter of its own, and shares others with the rows that agree with it in one
+    or two dimensions, so that a rare fact starts from what is known of its common relatives.
+    """
+    blocks = []
+    for shape in [*GROUPS.values(), PHASES, (1,)]:
+        factors = []
+        for bases in itertools.product(*map(_bases, shape)):
+            kept = sum(basis.shape[1] > 1 for basis in bases)
+            own = all(basis.shape[0] == basis.shape[1] for basis in bases)
+            if own or kept in (1, 2):
+                matrices: list[Any] = list(map(sparse.csr_array, bases))
+                factor = functools.reduce(sparse.kron, matrices)
+                factors.append(factor * (factor.sum() / factor.shape[1]) ** -DAMPING)
+        blocks.append(sparse.hstack(factors))
+    matrix = sparse.csr_array(sparse.block_diag(blocks), dtype=np.float32)
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _bases(size: int) -> list[NDArray[np.float64]]:
+    """Ways to share along a dimension: not at all, wholly, or by either member of a pair."""
+    bases = [np.eye(size), np.ones((size, 1))][:size]
+    if size in (PAIRS, PARENT_PAIRS):
+        members = np.eye(math.isqrt(2 * size))
+        high, low = np.tril_indices(len(members))
+        bases.append(members[high] + members[low])
+    return bases
+
+
+# Self-play in rounds. While one round is being fitted, the other cores play the next.
+#
+# A round's games are fixed by its number and by the weights of the round before, so neither the
+# number of cores nor a stop on the way changes what is learned.
 
 # Far from the seeds that studies use.
 FIRST_SEED = 3 * 10**9
-GAMES_A_DEAL, GAMES_A_COURSE, COURSES_A_ROUND = 4, 20, 16
-GAMES_A_ROUND = GAMES_A_COURSE * COURSES_A_ROUND
+GAMES_PER_DEAL, GAMES_PER_BATCH, BATCHES_PER_ROUND = 4, 20, 16
+GAMES_PER_ROUND = GAMES_PER_BATCH * BATCHES_PER_ROUND
 # The first learning rate, which falls to near 0. Fewer games than these get a lower one,
 # so as not to spoil the start, and so do more, which can then learn finer things.
 RATE, GAMES_FOR_FULL_RATE = 2e-3, 50_000
 REFINING = 0.3
-SECONDS_A_SAVE = 5.0
+SECONDS_PER_SAVE = 5.0
 
 
 class Recipe(NamedTuple):
@@ -46,7 +176,7 @@ class Recipe(NamedTuple):
     trace: float
     window: float
     pair_trace: float
-    beats: int
+    chance_steps: int
     state_uses: float
     pair_uses: float
     contrast: float
@@ -54,14 +184,20 @@ class Recipe(NamedTuple):
 
 # With unlimited redeals a game has a dozen chance nodes, each found by a long search.
 KNOWN_STOCK = Recipe(
-    trace=0.5, window=2.0, pair_trace=0.55, beats=3, state_uses=2, pair_uses=2, contrast=10.0
+    trace=0.5, window=2.0, pair_trace=0.55, chance_steps=3, state_uses=2, pair_uses=2, contrast=10.0
 )
 HIDDEN_STOCK = Recipe(
-    trace=0.85, window=0.6, pair_trace=0.95, beats=30, state_uses=0.4, pair_uses=1, contrast=3.0
+    trace=0.85,
+    window=0.6,
+    pair_trace=0.95,
+    chance_steps=30,
+    state_uses=0.4,
+    pair_uses=1,
+    contrast=3.0,
 )
 
 
-class Syllabus(NamedTuple):
+class TrainConfig(NamedTuple):
     """All that decides what is learned. The courses take the rule sets in turn."""
 
     rule_sets: Sequence[Rules]
@@ -77,63 +213,63 @@ class Syllabus(NamedTuple):
 
 
 def learn(
-    syllabus: Syllabus, pool: Executor, saved: Path | None, progress: Callable[[int], None]
+    config: TrainConfig, pool: Executor, saved: Path | None, progress: Callable[[int], None]
 ) -> Weights:
     """`saved` is a file for the work so far. If it exists, learning goes on from there."""
-    learner, first, playing = Learner(syllabus.start.weights), 0, syllabus.start.weights
+    learner, first, playing = Learner(config.start.weights), 0, config.start.weights
     if saved and saved.exists():
-        first, playing = _restore(saved, syllabus, learner)
-    rounds = math.ceil(syllabus.games / GAMES_A_ROUND)
-    length = math.sqrt(syllabus.games / GAMES_FOR_FULL_RATE)
-    rate = RATE * min(length, 1 / math.sqrt(length)) * (REFINING if syllabus.refines else 1)
-    coming, due = _start_round(syllabus, first, playing, pool), 0.0
+        first, playing = _restore(saved, config, learner)
+    rounds = math.ceil(config.games / GAMES_PER_ROUND)
+    length = math.sqrt(config.games / GAMES_FOR_FULL_RATE)
+    rate = RATE * min(length, 1 / math.sqrt(length)) * (REFINING if config.refines else 1)
+    coming, due = _start_round(config, first, playing, pool), 0.0
     for number in range(first, rounds):
         if saved and time.monotonic() >= due:
-            _save(saved, syllabus, learner, number, playing)
-            due = time.monotonic() + SECONDS_A_SAVE
-        progress(number * GAMES_A_ROUND)
+            _save(saved, config, learner, number, playing)
+            due = time.monotonic() + SECONDS_PER_SAVE
+        progress(number * GAMES_PER_ROUND)
         played, playing = coming, learner.weights()
-        coming = _start_round(syllabus, number + 1, playing, pool)
-        courses = [future.result() for future in played]
-        learner.fit(courses, rate * (1.02 - number / rounds), np.random.RandomState(number))
-    progress(syllabus.games)
+        coming = _start_round(config, number + 1, playing, pool)
+        batches = [future.result() for future in played]
+        learner.fit(batches, rate * (1.02 - number / rounds), np.random.RandomState(number))
+    progress(config.games)
     return learner.weights()
 
 
 def _start_round(
-    syllabus: Syllabus, number: int, weights: Weights, pool: Executor
-) -> list[Future[Course]]:
-    last = min((number + 1) * GAMES_A_ROUND, syllabus.games)
-    firsts = range(number * GAMES_A_ROUND, last, GAMES_A_COURSE)
-    return [pool.submit(_play_course, syllabus, first, weights) for first in firsts]
+    config: TrainConfig, number: int, weights: Weights, pool: Executor
+) -> list[Future[Batch]]:
+    last = min((number + 1) * GAMES_PER_ROUND, config.games)
+    firsts = range(number * GAMES_PER_ROUND, last, GAMES_PER_BATCH)
+    return [pool.submit(_play_course, config, first, weights) for first in firsts]
 
 
-def _play_course(syllabus: Syllabus, first: int, weights: Weights) -> Course:
-    rules = syllabus.rule_sets[first // GAMES_A_COURSE % len(syllabus.rule_sets)]
+def _play_course(config: TrainConfig, first: int, weights: Weights) -> Batch:
+    rules = config.rule_sets[first // GAMES_PER_BATCH % len(config.rule_sets)]
     recipe = KNOWN_STOCK if rules.redeals == "unlimited" else HIDDEN_STOCK
-    recipe = recipe._replace(window=recipe.window * SCALES[syllabus.goal])
-    encoded, lessons = encode_rules(rules, syllabus.goal), new_lessons(GAMES_A_COURSE)
+    recipe = recipe._replace(window=recipe.window * SCALES[config.goal])
+    encoded, samples = encode_rules(rules, config.goal), new_samples(GAMES_PER_BATCH)
     setting = new_tree(CAPACITY), encoded, weights, np.array([recipe[:4]], RECIPE), new_notes()
     # A network that goes on from another meets other deals than that one did.
-    seed = FIRST_SEED + int(syllabus.start.name[-7:], 16)
-    for game in range(first, min(first + GAMES_A_COURSE, syllabus.games)):
-        if game % GAMES_A_DEAL == 0:
+    seed = FIRST_SEED + int(config.start.name[-7:], 16)
+    for game in range(first, min(first + GAMES_PER_BATCH, config.games)):
+        if game % GAMES_PER_DEAL == 0:
             start = encode_state(observe(deal(seed + game, rules), rules), rules)
-        self_play(start, seed + game, *setting, lessons)
-    return Course(encoded, lessons, recipe.state_uses, recipe.pair_uses, recipe.contrast)
+        self_play(start, seed + game, *setting, samples)
+    return Batch(encoded, samples, recipe.state_uses, recipe.pair_uses, recipe.contrast)
 
 
-def _save(path: Path, syllabus: Syllabus, learner: Learner, number: int, playing: Weights) -> None:
-    with written_whole(path) as file:
-        counts, about = [number, learner.steps], syllabus.identity
+def _save(path: Path, config: TrainConfig, learner: Learner, number: int, playing: Weights) -> None:
+    with atomic_write(path) as file:
+        counts, about = [number, learner.steps], config.identity
         np.savez(file, about=about, counts=counts, moments=learner.moments, playing=playing)
 
 
-def _restore(path: Path, syllabus: Syllabus, learner: Learner) -> tuple[int, Weights]:
+def _restore(path: Path, config: TrainConfig, learner: Learner) -> tuple[int, Weights]:
     """Returns the round to go on with, and the weights that play it."""
     try:
         with path.open("rb") as file, np.load(file) as stored:
-            if stored["about"].item() == syllabus.identity:
+            if stored["about"].item() == config.identity:
                 number, learner.steps = map(int, stored["counts"])
                 learner.moments[:] = stored["moments"]
                 return number, stored["playing"].astype(np.int16).reshape(SHAPE)
@@ -149,5 +285,5 @@ def _restore(path: Path, syllabus: Syllabus, learner: Learner) -> tuple[int, Wei
 def load_kernels() -> None:
     """Compile them here, since Ctrl-C cannot reach a thread that compiles."""
     start = network_for(DEFAULT_RULES)
-    course = _play_course(Syllabus([DEFAULT_RULES], "win", start, 1), 0, start.weights)
-    Learner(start.weights).fit([course], 0.0, np.random.RandomState(0))
+    batch = _play_course(TrainConfig([DEFAULT_RULES], "win", start, 1), 0, start.weights)
+    Learner(start.weights).fit([batch], 0.0, np.random.RandomState(0))

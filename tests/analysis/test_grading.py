@@ -7,7 +7,7 @@ from solver.analysis import grading
 from solver.analysis.grading import DIFFICULTIES, find, grade
 from solver.analysis.panel import SIZE, panel
 from solver.game.deals import MAX_SEED
-from solver.player.playing import play_with
+from solver.players.playing import play_with
 
 CLASSIC = Rules.preset("classic")
 
@@ -54,7 +54,7 @@ def test_with_no_start_the_deals_differ():
 
 
 def test_find_ends_where_no_deal_fits(monkeypatch):
-    monkeypatch.setattr(grading, "MOST_MISSES", 5)
+    monkeypatch.setattr(grading, "MAX_MISSES", 5)
     tried = []
     assert not list(find(CLASSIC, start=1, max_nodes=1, on_solve=tried.append))
     assert len(tried) == 5

@@ -16,11 +16,10 @@ from solver import (
     review,
     solve,
 )
-from solver.analysis import progress
-from solver.analysis.allowance import verdict_for
+from solver.analysis import hints as progress
 from solver.analysis.hints import best_move
-from solver.analysis.oracle import Oracle, work_left
-from solver.budget import Budget
+from solver.analysis.searches import Oracle, verdict_for, work_left
+from solver.limits import Limits
 from tests import naive
 from tests.analysis.following import follow_hints
 from tests.positions import random_position, random_rules
@@ -191,7 +190,7 @@ def test_following_hints_brings_cards_back_where_they_are_needed(monkeypatch, op
 
 def test_following_hints_wins_a_whole_deal_where_cards_may_come_back():
     rules = Rules.preset("aisleriot")
-    position, oracle = deal(3, rules), Oracle(rules, Budget.of(None, None, None), None)
+    position, oracle = deal(3, rules), Oracle(rules, Limits.of(None, None, None), None)
     for _ in range(400):
         if not position.is_won:
             position = replay(position, rules, [best_move(oracle, position)])

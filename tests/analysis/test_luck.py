@@ -10,21 +10,19 @@ import pytest
 
 from measure_luck import margin, moves_of
 from solver.analysis.fair_review import review_no_peek, seen_along
-from solver.analysis.luck import values_and_luck
-from solver.analysis.smoothing import Estimate, smoothed
+from solver.analysis.luck import Estimate, Evaluator, smoothed, values_and_luck
 from solver.formats.move_files import parse_moves
 from solver.game.deals import deal
 from solver.game.moves import DRAW, REDEAL
 from solver.game.referee import replay
-from solver.player.judging import Judge
-from solver.player.networks import network_for
-from solver.player.playing import play
+from solver.hidden.network_files import network_for
+from solver.players.playing import play
 from tests.analysis.test_fair_review import CLASSIC, WHIZZ, check_sums
-from tests.player.odds import AT_WILL
+from tests.odds import AT_WILL
 
 
 def luck_of(start, move):
-    return review_no_peek(start, WHIZZ, [move], max_nodes=500).course[0].luck
+    return review_no_peek(start, WHIZZ, [move], max_nodes=500).batch[0].luck
 
 
 def test_luck_sums_to_zero_over_every_card_that_the_reserve_could_show():
@@ -51,16 +49,16 @@ def test_a_draws_luck_averages_zero_where_it_is_sampled(rules):
     """The last of the first pass, where the values change from rollouts to the network's own."""
     start = deal(3, rules)
     start = replay(start, rules, [DRAW] * (33 // rules.draw - 1 - rules.open_stock))
-    judge, rng, luck = Judge(rules, network_for(rules), 0, 10**9, None, None), Random(1), []
+    evaluator, rng, luck = Evaluator(rules, network_for(rules), 0, 10**9, None, None), Random(1), []
     left = len(start.stock) - rules.open_stock
     hidden = [*start.stock[:left], *start.reserve[:-1]]
-    for judge.seed in range(100):
+    for evaluator.seed in range(100):
         rng.shuffle(hidden)
         stock, reserve = (*hidden[:left], *start.stock[left:]), (*hidden[left:], start.reserve[-1])
         moves = [DRAW] * math.ceil(left / rules.draw)
         seen = seen_along(replace(start, stock=stock, reserve=reserve), rules, moves)
         shown = [sorted({*a.unseen} - {*b.unseen}) for a, b in pairwise(seen)]
-        luck.append(sum(values_and_luck(judge, seen, moves, shown, until=0)[1]))
+        luck.append(sum(values_and_luck(evaluator, seen, moves, shown, until=0)[1]))
     assert abs(mean(luck)) < margin(luck, 3) < 0.08
 
 
@@ -83,7 +81,7 @@ def test_a_players_luck_averages_zero(player, rules, games, max_nodes):
         review = review_no_peek(start, rules, moves, max_nodes=max_nodes)
         check_sums(review)
         luck.append(100 * review.luck)
-        costs.append(100 * sum(moment.cost for moment in review.course))
+        costs.append(100 * sum(moment.cost for moment in review.batch))
     for name, points in {"luck": luck, "costs": costs}.items():
         spread = f"{margin(points):.1f}, standard deviation {stdev(points):.0f}"
         print(f"{player}: {name} {mean(points):+.1f} +/- {spread}")

@@ -4,10 +4,9 @@ from dataclasses import replace
 import pytest
 
 from solver import IllegalMoveError, Move, Rules, deal, read_position, replay, review, solve
+from solver.game.deals import is_forced_fill
 from solver.game.moves import DRAW
-from solver.game.pysol import is_forced_fill
-from solver.game.referee import Game
-from solver.game.shuffle import shuffled
+from solver.game.referee import Game, shuffled
 from tests import naive
 from tests.positions import random_position, random_rules
 from tests.samples import DEALS

@@ -4,9 +4,9 @@ from random import Random
 import pytest
 
 from solver import IllegalMoveError, Rules, deal, parse_moves, read_position, solve
-from solver.analysis.short_wins import fewest_redeals, shorten, trimming
-from solver.analysis.short_wins.trimming import redeals_in
-from solver.game.pysol import is_forced_fill
+from solver.analysis import short_wins as trimming
+from solver.analysis.short_wins import fewest_redeals, redeals_in, shorten
+from solver.game.deals import is_forced_fill
 from solver.game.referee import Game, replay
 from tests.naive import with_best_scores
 from tests.positions import random_position, random_rules
@@ -44,7 +44,7 @@ def score_after(position, rules, moves):
 def test_any_line_shortens_to_one_with_its_score_and_no_needless_move(
     from_foundations, monkeypatch
 ):
-    monkeypatch.setattr(trimming, "_MOST_ANNEALING", 300)
+    monkeypatch.setattr(trimming, "_MAX_ANNEALING", 300)
     rng, saved = Random(1), 0
     for position, rules in small_games(2, 120, from_foundations=from_foundations):
         line = wandering_line(rng, position, rules)

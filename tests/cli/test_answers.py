@@ -18,8 +18,9 @@ from solver import (
     solve,
     why,
 )
-from solver.analysis import grading, reasons
-from solver.cli.answers.explanations import why_in_words
+from solver.analysis import grading
+from solver.analysis import why as reasons
+from solver.cli.answer import why_in_words
 from solver.formats.deal_files import deal_record
 from tests.samples import DEALS, SEED_42, run
 
@@ -167,7 +168,7 @@ def test_find_takes_pysol_game_numbers():
 
 
 def test_find_says_what_it_passed_over_and_when_it_gives_up(monkeypatch):
-    monkeypatch.setattr(grading, "MOST_MISSES", 3)
+    monkeypatch.setattr(grading, "MAX_MISSES", 3)
     shown = run("find --from 1 --max-nodes 1")
     assert (shown.status, shown.out) == (3, "")
     assert "Passed over 3 undecided deals. The limit of 1 node ran out" in shown.err

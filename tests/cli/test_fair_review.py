@@ -3,11 +3,11 @@ import re
 import pytest
 
 from solver.game.deals import deal
+from solver.game.observation import observe
 from solver.game.rules import PRESETS
-from solver.player.observation import observe
 from solver.session.session import Session
-from tests.pages.reading import frames, stops
-from tests.player.odds import BLUNDERS
+from tests.odds import BLUNDERS
+from tests.render.reading import frames, stops
 from tests.samples import run
 from tests.session.dealers import App
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from solver.game.rules import DEFAULT_RULES
-from solver.player.networks import network_for
+from solver.hidden.network_files import network_for
 from tests.samples import run
 
 QUICK = "--effort 1000"

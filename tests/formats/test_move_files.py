@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from solver import IllegalMoveError, InputError, Rules, deal, parse_moves, replay, solve
 from solver.formats.move_files import follow
-from solver.game.pysol import is_forced_fill
+from solver.game.deals import is_forced_fill
 from solver.game.referee import Game
 
 WHIZZ = Rules.preset()

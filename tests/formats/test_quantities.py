@@ -1,7 +1,7 @@
 import pytest
 
 from solver import InputError
-from solver.formats.quantities import count_text, parse_count, parse_seconds, parse_size
+from solver.formats.notation import count_text, parse_count, parse_seconds, parse_size
 
 
 @pytest.mark.parametrize(

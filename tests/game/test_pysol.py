@@ -4,8 +4,8 @@ import pytest
 
 from solver import InputError, Rules, deal, solve
 from solver.game.cards import card_names
+from solver.game.deals import as_pysol_plays
 from solver.game.moves import DRAW
-from solver.game.pysol import as_pysol_plays
 from solver.game.referee import Game, replay
 from tests.samples import DEALS, run
 

@@ -7,9 +7,8 @@ from solver import IllegalMoveError, Move, Position, deal, parse_moves
 from solver.formats.notation import parse_cards, parse_move, parse_rank
 from solver.game.cards import DECK
 from solver.game.moves import DRAW, REDEAL
-from solver.game.referee import Game, legal_moves, replay
+from solver.game.referee import Game, legal_moves, replay, shuffled
 from solver.game.rules import PRESETS
-from solver.game.shuffle import shuffled
 from solver.game.validation import check_position
 from tests.positions import random_position, random_rules
 
@@ -32,8 +31,8 @@ def after(position, rules, moves):
     return replay(position, rules, parse_moves(moves))
 
 
-def objection(position, rules, move):
-    return Game(position, rules).objection(parse_move(move))
+def why_illegal(position, rules, move):
+    return Game(position, rules).why_illegal(parse_move(move))
 
 
 def moves_of(position, rules):
@@ -74,9 +73,11 @@ def test_unlimited_redeals_never_run_out():
 
 
 def test_a_redeal_needs_an_empty_stock_and_a_waste():
-    assert objection(table(stock="2C", waste="3C"), WHIZZ, "redeal") == "the stock is not empty yet"
-    assert objection(table(), WHIZZ, "redeal") == "the waste is empty"
-    assert objection(table(waste="3C"), WHIZZ, "draw") == "the stock is empty"
+    assert (
+        why_illegal(table(stock="2C", waste="3C"), WHIZZ, "redeal") == "the stock is not empty yet"
+    )
+    assert why_illegal(table(), WHIZZ, "redeal") == "the waste is empty"
+    assert why_illegal(table(waste="3C"), WHIZZ, "draw") == "the stock is empty"
 
 
 @pytest.mark.parametrize(
@@ -93,28 +94,28 @@ def test_a_redeal_needs_an_empty_stock_and_a_waste():
 def test_a_real_shuffle_must_hold_exactly_the_waste(rules, order, reason):
     start = table(waste="2C 3C 4C")
     if reason:
-        assert reason in objection(start, rules, f"redeal({order})")
+        assert reason in why_illegal(start, rules, f"redeal({order})")
     else:
         assert after(start, rules, f"redeal({order})").stock == parse_cards(order)[::-1]
 
 
 def test_foundations_start_at_the_base_and_go_round_the_corner():
     start = table("QH", base="Q", reserve="KH AH 2H")
-    assert objection(start, WHIZZ, "KH-F") == "the hearts need QH next"
+    assert why_illegal(start, WHIZZ, "KH-F") == "the hearts need QH next"
     assert after(start, WHIZZ, "QH-F KH-F AH-F 2H-F").foundations == (0, 4, 0, 0)
 
 
 def test_nothing_comes_back_from_a_foundation():
     start = after(table("AH", "2S"), WHIZZ, "AH-F")
-    assert objection(start, WHIZZ, "AH-2") == "AH is already on its foundation"
+    assert why_illegal(start, WHIZZ, "AH-2") == "AH is already on its foundation"
 
 
 def test_only_uncovered_cards_play():
     start = table("AS KH", reserve="5C AC", stock="6C AH", waste="7C AD")
-    assert objection(start, WHIZZ, "AS-F") == "AS is covered by KH"
-    assert objection(start, WHIZZ, "AC-F") == "AC is buried in the reserve"
-    assert objection(start, WHIZZ, "AH-F") == "AH is still in the stock"
-    assert objection(start, WHIZZ, "AD-F") == "AD is buried in the waste"
+    assert why_illegal(start, WHIZZ, "AS-F") == "AS is covered by KH"
+    assert why_illegal(start, WHIZZ, "AC-F") == "AC is buried in the reserve"
+    assert why_illegal(start, WHIZZ, "AH-F") == "AH is still in the stock"
+    assert why_illegal(start, WHIZZ, "AD-F") == "AD is buried in the waste"
 
 
 @pytest.mark.parametrize(
@@ -181,12 +182,12 @@ def test_only_an_open_stock_plays_its_top_card(is_open):
 def test_a_column_of_26_cards_does_not_fit_on_its_own_top():
     ring = tuple(DECK[(12 - step) % 13 * 4 + step % 2] for step in range(26))
     start = replace(table(), columns=(ring,))
-    assert objection(start, WHIZZ, "KC-1") == "KC is already in column 1"
+    assert why_illegal(start, WHIZZ, "KC-1") == "KC is already in column 1"
 
 
 @pytest.mark.parametrize("column", [0, 3])
 def test_a_move_to_no_column_is_refused(column):
-    assert "there is no column" in objection(table("", "", waste="5C"), WHIZZ, f"5C-{column}")
+    assert "there is no column" in why_illegal(table("", "", waste="5C"), WHIZZ, f"5C-{column}")
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -211,7 +212,7 @@ AISLERIOT = PRESETS["aisleriot"]
 
 def test_a_foundations_top_card_comes_back_only_where_the_rules_say():
     position = table("4H", "9C", up=(3, 1, 0, 0), waste="2D")
-    assert "already on its foundation" in objection(position, CLASSIC, "3C-1")
+    assert "already on its foundation" in why_illegal(position, CLASSIC, "3C-1")
     back = after(position, AISLERIOT, "3C-1 2D-1")
     assert (back.foundations, back.columns[0]) == ((2, 1, 0, 0), parse_cards("4H 3C 2D"))
     assert after(position, AISLERIOT, "3C-1 3C-F") == position
@@ -231,7 +232,7 @@ def test_a_foundations_top_card_comes_back_only_where_the_rules_say():
 )
 def test_a_card_that_cannot_come_back_is_told_why(move, reason):
     position = table("4H", "3H", "2S", "", up=(3, 1, 0, 0), reserve="9D")
-    assert reason in objection(position, AISLERIOT, move)
+    assert reason in why_illegal(position, AISLERIOT, move)
 
 
 def test_a_card_comes_back_into_a_space_that_only_the_waste_may_fill():
@@ -258,4 +259,4 @@ def test_the_legal_moves_are_all_those_without_an_objection():
         game = Game(random_position(rng, rules, rng.randint(1, 40)), rules)
         moves = [DRAW, REDEAL, *(Move("foundation", card) for card in DECK)]
         moves += [Move("column", card, n + 1) for card in DECK for n in range(rules.columns)]
-        assert set(game.legal_moves()) == {move for move in moves if not game.objection(move)}
+        assert set(game.legal_moves()) == {move for move in moves if not game.why_illegal(move)}

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from solver import InputError, Rules, read_rules
-from solver.formats.rule_text import named_rules, rules_from
+from solver.formats.rule_files import named_rules, rules_from
 from solver.game.rules import PRESETS
 
 

@@ -6,14 +6,13 @@ import pytest
 
 import solver
 from solver import InputError, Rules, deal, solve
-from solver.budget import Budget
-from solver.cli.display import rules_in_words
-from solver.engine import switches
-from solver.engine.meter import Meter
-from solver.engine.tuning import DEFAULT_TUNING
-from solver.game.options import YES_NO, option
+from solver.game.rules import YES_NO, option
 from solver.game.scopes import STANDARD_RULES, allows_all_of
+from solver.limits import Limits, Meter
+from solver.render.text import rules_in_words
+from solver.search import switches
 from solver.solving import can_reach, solve_tuned
+from solver.task import DEFAULT_TUNING
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +55,7 @@ def test_once_the_search_plays_a_new_option_every_shortcut_is_still_off(monkeypa
     request.addfinalizer(switches.proved_switches.cache_clear)
 
     def search(rules):
-        meter = Meter(Budget.of(50_000, None, None))
+        meter = Meter(Limits.of(50_000, None, None))
         return solve_tuned(deal(100), rules, meter, False, DEFAULT_TUNING, "auto")
 
     assert switches.proved_switches(ON) == 0

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from solver import InputError
-from solver.game.seeds import Seeds
+from solver.game.deals import Seeds
 
 SPANS = st.lists(st.tuples(st.integers(0, 40), st.integers(0, 8)), min_size=1, max_size=8)
 

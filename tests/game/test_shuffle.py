@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from solver.game.cards import DECK
-from solver.game.shuffle import mix, shuffled
+from solver.game.referee import mix, shuffled
 
 
 def test_mix_is_splitmix64():

@@ -11,10 +11,10 @@ from publishing import pages, tables
 from publishing.findings import Findings
 from publishing.plan import STUDIES
 from solver.game.rules import PRESETS
-from solver.studies.reports.export import to_frame
-from solver.studies.running.pending import Pending
+from solver.studies.reports.frames import to_frame
+from solver.studies.run import Pending
 from solver.studies.settings import distinct_names
-from solver.studies.store.folder import Snapshot
+from solver.studies.store import Snapshot
 
 ROOT = Path(__file__).parents[2]
 STORED = ROOT / "results" / "studies"

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from solver import parse_moves
+from solver.game.observation import observe
 from solver.game.referee import Game
-from solver.player.observation import observe
 
 
 class App:

@@ -3,9 +3,9 @@ import pytest
 from solver import Rules, deal, hint_no_peek, replay, review_no_peek
 from solver.formats.notation import parse_move
 from solver.game.moves import DRAW
-from solver.player import endings
-from solver.player.endings import has_few_arrangements
-from solver.player.observation import observe
+from solver.game.observation import observe
+from solver.hidden import endings
+from solver.hidden.endings import has_few_arrangements
 from solver.session.session import Session
 from tests.session.dealers import App, follow_advice
 

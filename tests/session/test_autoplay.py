@@ -8,7 +8,7 @@ import pytest
 
 from solver import Rules, Session, deal, parse_position, read_position
 from solver.session.autoplay import free_moves
-from solver.session.tabletop import Tabletop
+from solver.session.state import GameState
 from tests import naive
 from tests.positions import random_position, random_rules
 from tests.samples import DEALS
@@ -27,7 +27,7 @@ def test_no_move_made_unasked_lowers_the_best_score(games):
     for _ in range(games):
         rules = random_rules(rng, columns=2, from_foundations=rng.random() < 0.3)
         rules = rules.with_options(open_stock=rules.draw == 1 and rng.random() < 0.5)
-        table = start = Tabletop.laid_out(random_position(rng, rules, 9), rules)
+        table = start = GameState.laid_out(random_position(rng, rules, 9), rules)
         for move in free_moves(start):
             table = table.after(move)
         if table is not start:

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from solver import Rules, Session, deal, read_moves, read_position
+from solver.formats.records import as_json
 from solver.game.referee import Game
-from solver.session.records import as_json
 from tests import naive
 from tests.positions import random_position, random_rules
 from tests.samples import DEALS

@@ -7,9 +7,10 @@ import pytest
 from filelock import FileLock
 
 from solver import InputError, Rules, deal, read_position
-from solver.formats.sources import MAX_FILE_SIZE
+from solver.formats.text import MAX_FILE_SIZE
 from solver.game.moves import DRAW, REDEAL
-from solver.session import save_format, saves
+from solver.session import saves
+from solver.session import saves as save_format
 from solver.session.session import Session
 from solver.session.starts import seeded_game
 from tests.positions import random_position, random_rules

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from solver import Rules, deal, parse_position, replay
-from solver.session.records import to_dict
+from solver.formats.records import to_dict
 from solver.session.session import Session
 from tests import naive
 from tests.positions import random_position, random_rules
@@ -103,7 +103,7 @@ def test_a_bad_line_changes_nothing(line, cause):
 
 
 def test_a_game_has_only_so_many_moves(monkeypatch):
-    monkeypatch.setattr("solver.session.tabletop.MAX_MOVES", 3)
+    monkeypatch.setattr("solver.session.state.MAX_MOVES", 3)
     session = Session(deal(42))
     errors = [session.send(line)["error"] for line in ("draw x4", "draw x3", "draw", "undo", "kc")]
     refusal = "a game may have at most 3 moves."

@@ -3,7 +3,7 @@ import pytest
 from solver import InputError, Rules, deal, parse_partial_position
 from solver.game.cards import card_names
 from solver.session.starts import questions_about
-from solver.session.tabletop import Tabletop
+from solver.session.state import GameState
 from tests.session.dealers import App
 
 WHIZZ = Rules.preset()
@@ -25,7 +25,7 @@ def test_the_questions_about_a_fresh_deal_lead_to_what_a_player_sees(preset):
     up = [card for suit in range(4) for card in position.foundation(suit)]
     heads = card_names(column[0] for column in position.columns)
     answers = ["", heads] if up[1:] else ["", card_names(up), heads]
-    app, table = App(position, rules), Tabletop.laid_out(interview(rules, answers), rules)
+    app, table = App(position, rules), GameState.laid_out(interview(rules, answers), rules)
     named = table.named([getattr(app.game, pile)[-1 - depth] for pile, depth in table.unnamed])
     assert named.seen == app.seen()
 

@@ -15,9 +15,8 @@ INSTALLED = str(Path(sysconfig.get_path("scripts"), "canfield-solve"))
 _MAIN = """
 import time
 from solver.cli import main
-from solver.studies.running import runner
-from solver.studies.store import folder as store
-runner.MAX_BATCH_ROWS = 8
+from solver.studies import run, store
+run._MAX_BATCH_ROWS = 8
 store.Writer.flush_if_due = lambda writer: (time.sleep(0.01), writer.flush())
 main()
 """

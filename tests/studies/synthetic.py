@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
-from solver.budget import Budget
+from solver.game.deals import Seeds
 from solver.game.rules import Rules
-from solver.game.seeds import Seeds
-from solver.studies.frames import summarise_frame
+from solver.limits import Limits
+from solver.studies import store
+from solver.studies.chunks import list_chunks
+from solver.studies.manifest import Run
+from solver.studies.reports.frames import summarise_frame
+from solver.studies.rows import NONE, ROW, VERDICTS, Row
 from solver.studies.settings import Setting
-from solver.studies.store import folder as store
-from solver.studies.store.chunks import list_chunks
-from solver.studies.store.manifest import Run
-from solver.studies.store.rows import NONE, ROW, VERDICTS, Row
 
 # Made by release 0.1.0, and never to be made again: every later release must read it.
 FORMAT_1 = Path(__file__).parents[1] / "data" / "study-format-1"
@@ -42,7 +42,7 @@ def store_rows(folder, seeds, rows, max_nodes=1000, version="0.2.0"):
     """Ask for the seeds, and store {setting: {seed: verdict or row}} as one chunk."""
     settings = list(rows)
     with store.opened(folder, settings, Seeds(seeds, settings[0].dealer)) as stored:
-        run = Run(version, Budget.of(max_nodes, None, None), "auto")
+        run = Run(version, Limits.of(max_nodes, None, None), "auto")
         writer = store.Writer(folder, stored.manifest, run)
         for setting, by_seed in rows.items():
             made = [row(given) if isinstance(given, str) else given for given in by_seed.values()]

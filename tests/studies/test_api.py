@@ -11,10 +11,10 @@ import pytest
 
 from solver import Rules, deal, load_study, play, solve, study, study_report
 from solver.errors import IllegalMoveError, InputError
-from solver.game.seeds import Seeds
-from solver.studies.running import work
-from solver.studies.running.request import Request
-from solver.studies.store.rows import WON
+from solver.game.deals import Seeds
+from solver.studies import work
+from solver.studies.request import Request
+from solver.studies.rows import WON
 from tests.studies.synthetic import FORMAT_1, contents
 
 SEEDS = range(1, 41)
@@ -179,7 +179,7 @@ def test_a_study_in_format_1_can_be_reported_and_extended(tmp_path):
     chunks = contents(copy / "rows")
     assert before["engine"].isna().all()
     after = small("7", REDEALS[1], out=copy)
-    assert json.loads((copy / "study.json").read_text())["format_version"] == 2
+    assert json.loads((copy / "study.json").read_text())["format_version"] == 3
     assert chunks.items() < contents(copy / "rows").items()
     assert after["seed"].tolist() == sorted([*before["seed"], 7])
 

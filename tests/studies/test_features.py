@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from solver import InputError, Rules, deal, deal_features, load_study
-from solver.game.seeds import Seeds
+from solver.game.deals import Seeds
 from solver.studies.settings import Setting
 from tests.studies.synthetic import store_rows, verdicts
 

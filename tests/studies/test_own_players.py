@@ -13,8 +13,8 @@ import pandas as pd
 import pytest
 
 from solver import InputError, deal, load_study, play, study, study_report
-from solver.studies.running import pool
-from tests.player.own_files import MADE_BY_0_3
+from solver.workers import _dismiss_idle_workers
+from tests.players.own_files import MADE_BY_0_3
 from tests.samples import run
 from tests.studies.processes import chunks
 from tests.studies.synthetic import contents
@@ -178,7 +178,7 @@ def test_a_player_that_failed_its_first_game_may_be_mended():
 
 def test_what_a_player_prints_in_a_worker_stays_out_of_the_results(capfd):
     Path("mine.py").write_text("print('loaded')\ndef mine(*_): print('asked')")
-    pool._dismiss_idle_workers()
+    _dismiss_idle_workers()
     assert run(f"{STUDY} --seeds 1-2 --player mine.py:mine --json").json["finished"]
     printed, said = capfd.readouterr()
     assert (printed, said.split()) == ("", ["loaded", *["asked"] * (2 * 8 + 2)])

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from solver import InputError, Rules, deal, load_study, play, study
-from solver.player.playing import find_player
-from solver.studies.running import pool
-from tests.player.own_files import COMPILED, MODEL, PICKLED_MODEL, UNPICKLES
+from solver.players.playing import find_player
+from solver.workers import _dismiss_idle_workers
+from tests.players.own_files import COMPILED, MODEL, PICKLED_MODEL, UNPICKLES
 from tests.samples import run
 from tests.studies.processes import INSTALLED
 from tests.studies.synthetic import contents
@@ -74,7 +74,7 @@ def from_a_helper_on_the_path(kinds, request):
     lib = str(Path("lib").absolute())
     request.getfixturevalue("monkeypatch").syspath_prepend(lib)
     request.addfinalizer(lambda: sys.modules.pop("helper", None))
-    pool._dismiss_idle_workers()
+    _dismiss_idle_workers()
     if "scheduler" in request.getfixturevalue("where"):
         with request.getfixturevalue("cluster").get_client() as client:
             client.restart()
@@ -159,7 +159,7 @@ def test_a_random_player_makes_the_same_rows_on_any_workers_and_others_by_its_se
 # The file shortens the ticks of the worker that loads it, so that 60 of them pass in a moment.
 WAITS = """
 import queue, time
-from solver.player import guard
+from solver.players import guard
 
 guard._TICK_SECONDS = 0.002
 

@@ -5,12 +5,11 @@ import numpy as np
 import pytest
 
 from solver import InputError, Rules, deal, play, train
-from solver.player.chances import lifted
-from solver.player.networks import Network, network_for, read_network
+from solver.hidden.network_files import Network, network_for, read_network
+from solver.players.chances import lifted
 from solver.training import rounds
-from solver.training.learner import fresh_weights
-from solver.training.rounds import GAMES_A_ROUND, Syllabus, learn
-from solver.training.trials import Sample, fitted_lift, scores_alone
+from solver.training.rounds import GAMES_PER_ROUND, TrainConfig, fresh_weights, learn
+from solver.training.train import Trial, fitted_lift, scores_alone
 from tests.samples import run
 from tests.studies.processes import started, wait_until
 
@@ -39,7 +38,7 @@ def test_a_file_that_takes_the_name_meanwhile_is_kept_and_so_is_the_network(tmp_
         out.write_text("mine")
         return learn(*arguments)
 
-    monkeypatch.setattr("solver.training.api.learn", learn_and_lose_the_name)
+    monkeypatch.setattr("solver.training.train.learn", learn_and_lose_the_name)
     found = train(RULES, out=out, games=1)
     assert out.read_text() == "mine"
     assert read_network(found.out).name == found.network
@@ -52,23 +51,23 @@ def test_it_says_what_it_gained_with_an_interval(tmp_path):
 
 
 def test_neither_the_cores_nor_a_stop_change_what_is_learned(tmp_path, monkeypatch):
-    syllabus = Syllabus([RULES], "win", network_for(RULES), 3 * GAMES_A_ROUND)
-    monkeypatch.setattr(rounds, "SECONDS_A_SAVE", 0)
+    config = TrainConfig([RULES], "win", network_for(RULES), 3 * GAMES_PER_ROUND)
+    monkeypatch.setattr(rounds, "SECONDS_PER_SAVE", 0)
     saved, done = tmp_path / "saved", []
 
     def stop(games):
-        if games == 2 * GAMES_A_ROUND:
+        if games == 2 * GAMES_PER_ROUND:
             raise KeyboardInterrupt
 
     with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(3) as three:
-        whole = learn(syllabus, one, None, lambda games: None)
+        whole = learn(config, one, None, lambda games: None)
         with pytest.raises(KeyboardInterrupt):
-            learn(syllabus, three, saved, stop)
+            learn(config, three, saved, stop)
         with pytest.raises(InputError, match="begun with other"):
-            learn(syllabus._replace(games=5), three, saved, stop)
-        assert (learn(syllabus, three, saved, done.append) == whole).all()
-    assert done[0] == 2 * GAMES_A_ROUND
-    assert (whole != syllabus.start.weights).any()
+            learn(config._replace(games=5), three, saved, stop)
+        assert (learn(config, three, saved, done.append) == whole).all()
+    assert done[0] == 2 * GAMES_PER_ROUND
+    assert (whole != config.start.weights).any()
 
 
 @pytest.mark.parametrize("name", ["net", "net.unfinished"])
@@ -100,13 +99,13 @@ def test_the_fitted_lift_is_the_one_that_the_games_had():
     random = np.random.RandomState(1)
     shares, to_play = random.uniform(size=(2, 40_000))
     won = random.uniform(size=40_000) < lifted(shares, 0.6 * to_play)
-    games = [[Sample(*row)] for row in zip(shares, to_play, won, strict=True)]
+    games = [[Trial(*row)] for row in zip(shares, to_play, won, strict=True)]
     assert fitted_lift(games, 0.0) == pytest.approx(0.6, abs=0.06)
     assert fitted_lift([], 0.25) == 0.25
 
 
 def test_games_that_end_early_do_not_lower_the_lift():
-    lost, won = [Sample(0.5, 1.0, False)], [Sample(0.5, 1.0, True), *[Sample(1.0, 0.6, True)] * 2]
+    lost, won = [Trial(0.5, 1.0, False)], [Trial(0.5, 1.0, True), *[Trial(1.0, 0.6, True)] * 2]
     assert fitted_lift([lost, won] * 1000, 0.0) == 0
 
 
@@ -114,14 +113,16 @@ def test_games_that_end_early_do_not_lower_the_lift():
     ("share", "won", "lift"), [(1, True, 0), (0, False, 0), (0, True, 5), (1, False, -5)]
 )
 def test_games_that_looked_certain_give_a_lift_that_a_file_can_hold(share, won, lift):
-    assert fitted_lift([[Sample(share, 1.0, won)]] * 5000, 0.0) == lift
+    assert fitted_lift([[Trial(share, 1.0, won)]] * 5000, 0.0) == lift
 
 
 @pytest.mark.slow
 def test_self_play_teaches_a_network_to_win_more():
     classic, untaught = Rules.preset("classic"), Network.of(fresh_weights(), None, "win", 0.0)
     with ThreadPoolExecutor() as pool:
-        weights = learn(Syllabus([classic], "win", untaught, 3000), pool, None, lambda games: None)
+        weights = learn(
+            TrainConfig([classic], "win", untaught, 3000), pool, None, lambda games: None
+        )
         networks = untaught, Network.of(weights, None, "win", 0.0)
         before, after = ((scores_alone(classic, n, 400, pool) == 52).sum() for n in networks)
     assert after > before + 20

@@ -7,10 +7,8 @@ from typing import Any
 
 import click
 
-from solver.analysis.grading import DIFFICULTIES, MOST_MISSES, NODES_A_DEAL, Difficulty, find
-from solver.budget import Budget
-from solver.cli.answers.answer import Answer
-from solver.cli.answers.questions import SolveQuestions
+from solver.analysis.grading import DIFFICULTIES, MAX_MISSES, NODES_PER_DEAL, Difficulty, find
+from solver.cli.answer import Answer
 from solver.cli.options import (
     COUNT,
     RuleChoice,
@@ -19,7 +17,7 @@ from solver.cli.options import (
     json_option,
     rule_options,
 )
-from solver.cli.remarks import ran_out_text
+from solver.cli.questions import SolveQuestions
 from solver.cli.terminal import (
     ANSWERED,
     UNDECIDED,
@@ -30,9 +28,10 @@ from solver.cli.terminal import (
     show,
     show_json,
 )
-from solver.formats.game_record import GameSoFar
-from solver.game.deals import default_rules
-from solver.game.seeds import parse_seed
+from solver.formats.records import GameSoFar
+from solver.game.deals import default_rules, parse_seed
+from solver.limits import Limits
+from solver.render.text import ran_out_text
 from solver.result import Result
 from solver.wording import counted
 
@@ -66,7 +65,7 @@ def command(
     """
     rules = rule_choice.rules(default_rules(dealer))
     first = None if start is None else parse_seed(start, dealer)
-    budget = Budget.of(**limits, default_nodes=NODES_A_DEAL)
+    budget = Limits.of(**limits, default_nodes=NODES_PER_DEAL)
     limits = asdict(budget)
     questions = SolveQuestions(short=short and as_json, **limits)
     verdicts: Counter[str] = Counter()
@@ -106,5 +105,5 @@ def command(
         say(f"Passed over {counted(verdicts['unknown'], 'undecided deal')}. {' '.join(advice)}")
     if found < count:
         wanted = difficulty or "won"
-        say(f"Gave up: none of {MOST_MISSES:,} deals in a row was shown to be {wanted}.")
+        say(f"Gave up: none of {MAX_MISSES:,} deals in a row was shown to be {wanted}.")
     return ANSWERED if found == count else UNDECIDED

@@ -5,22 +5,29 @@ from typing import Any
 
 import click
 
-from solver.budget import Budget
-from solver.cli.expert_options import effort_options, expert_options
 from solver.cli.options import (
     COUNT,
     RuleChoice,
     budget_options,
     dealer_option,
+    effort_options,
+    expert_options,
     json_option,
     rule_options,
 )
-from solver.cli.own_player import printing_aside
-from solver.cli.terminal import INTERRUPTED, compiling_notice, is_terminal, say, show, show_json
+from solver.cli.terminal import (
+    INTERRUPTED,
+    compiling_notice,
+    is_terminal,
+    printing_aside,
+    say,
+    show,
+    show_json,
+)
 from solver.errors import InputError
-from solver.game.deals import default_rules
-from solver.game.seeds import Seeds
-from solver.player.playing import PlayerSpec
+from solver.game.deals import Seeds, default_rules
+from solver.limits import Limits
+from solver.players.playing import PlayerSpec
 from solver.wording import counted
 
 
@@ -66,9 +73,9 @@ def command(
         raise InputError("labels need a file; add, say, --out labels.parquet.")
     asked, rules = Seeds(seeds, dealer), rule_choice.rules(default_rules(dealer))
 
-    from solver.labels.api import DEFAULT_NODES, Labeller
+    from solver.studies.labels import DEFAULT_NODES, Labeller
 
-    budget = Budget.of(max_nodes, timeout, memory, DEFAULT_NODES)
+    budget = Limits.of(max_nodes, timeout, memory, DEFAULT_NODES)
     with printing_aside():
         spec = PlayerSpec.of(player_seed=player_seed or 0, **who)
         # Ctrl-C while compiling cleans nothing up, so that comes before any game.

@@ -6,25 +6,22 @@ from typing import Any
 import click
 
 from solver.cli.deal_options import GameChoice, game_options
-from solver.cli.display import heading, in_colour, layout, move_lines, paragraph
-from solver.cli.expert_options import effort_options, expert_options
-from solver.cli.options import json_option
-from solver.cli.own_player import printing_aside
+from solver.cli.options import effort_options, expert_options, json_option
 from solver.cli.page_file import PageFile, html_option
-from solver.cli.remarks import cost_text
 from solver.cli.terminal import (
     compiling_notice,
     is_terminal,
+    printing_aside,
     progress_bar,
     say,
     show,
     show_blocks,
     show_json,
 )
-from solver.formats.game_record import GameSoFar, game_record
-from solver.player.guard import on_seed
-from solver.player.playing import PLAYERS, PlayerSpec, PlayResult
-from solver.session.records import to_dict
+from solver.formats.records import GameSoFar, game_record, to_dict
+from solver.players.guard import on_seed
+from solver.players.playing import PLAYERS, PlayerSpec, PlayResult
+from solver.render.text import cost_text, heading, in_colour, layout, move_lines, paragraph
 from solver.wording import counted
 
 

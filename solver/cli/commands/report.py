@@ -52,9 +52,9 @@ def output_options(callback: Callback) -> Callback:
 def show_report(
     folders: Sequence[str | Path], baseline: str | None, outputs: Outputs, as_json: bool
 ) -> "Summary":
-    from solver.studies.reports.report import report_record, report_text
     from solver.studies.reports.summary import summarise_stored
-    from solver.studies.store.folder import Snapshot
+    from solver.studies.reports.tables import report_record, report_text
+    from solver.studies.store import Snapshot
 
     stored = Snapshot.of(folders)
     summary = summarise_stored(stored, baseline)

@@ -1,20 +1,17 @@
 """`canfield-solve review`: the move that threw a game away, or what was luck."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 import click
 
 import solver
+from solver.analysis.fair_review import COSTLY, FairReview, review_no_peek, review_seen, seen_along
 from solver.analysis.reviews import Review
-from solver.budget import Budget
-from solver.cli import fair_review
 from solver.cli.deal_options import GameChoice, game_options
-from solver.cli.display import heading, in_colour, in_words, layout, paragraph
-from solver.cli.expert_options import expert_options
-from solver.cli.options import budget_options, json_option
+from solver.cli.options import budget_options, expert_options, json_option
 from solver.cli.page_file import PageFile, html_option
-from solver.cli.remarks import assumed_shuffles, orders_record, ran_out_text
 from solver.cli.terminal import (
     ANSWERED,
     UNDECIDED,
@@ -25,13 +22,33 @@ from solver.cli.terminal import (
     show_json,
 )
 from solver.errors import InputError
-from solver.formats.game_record import GameSoFar, game_record
+from solver.formats.records import GameSoFar, doubts_record, fields_of, game_record, to_dict
 from solver.game.moves import Move
-from solver.game.partial import PartialPosition
+from solver.game.position import PartialPosition
 from solver.game.referee import Game
-from solver.pages import Mark
+from solver.limits import Limits
+from solver.render.page import Mark
+from solver.render.text import (
+    assumed_shuffles,
+    cost_text,
+    heading,
+    in_colour,
+    in_words,
+    layout,
+    orders_record,
+    paragraph,
+    ran_out_text,
+    seen_layout,
+)
+from solver.render.words import (
+    draws_text,
+    luck_text,
+    mistake_text,
+    review_lines,
+    slips_text,
+    summary_lines,
+)
 from solver.session import saves
-from solver.session.records import fields_of
 from solver.wording import counted
 
 _PEEKED = (
@@ -73,12 +90,12 @@ def command(
         raise InputError("--network goes only with --no-peek.")
     so_far, moves, seen = _game(choice)
     if unseen:
-        return fair_review.run(so_far, moves, seen, page, as_json, limits | {"network": network})
+        return _review_no_peek(so_far, moves, seen, page, as_json, limits | {"network": network})
     if seen:
         raise InputError("this game was followed, so some cards are unknown; add --no-peek.")
     with compiling_notice(), progress_bar("nodes") as advance:
         found = solver.review(so_far.deal, so_far.rules, moves, progress=advance, **limits)
-    shortfall = ran_out_text(found.ran_out, Budget.of(**limits)) if found.ran_out else ""
+    shortfall = ran_out_text(found.ran_out, Limits.of(**limits)) if found.ran_out else ""
     judged = found.before or so_far.deal
     if as_json:
         orders = orders_record(judged, so_far.rules)
@@ -170,3 +187,88 @@ def _without_fatal_move(found: Review) -> str:
     if found.start_verdict == found.end_verdict == "lost":
         return "No move threw the game away: it was lost from the start."
     return "It is not known yet whether a move threw the game away."
+
+
+# `canfield-solve review --no-peek`: luck or skill, from what the player could see.
+
+
+def _review_no_peek(
+    so_far: GameSoFar,
+    moves: Sequence[Move],
+    seen: Sequence[PartialPosition] | None,
+    page: PageFile | None,
+    as_json: bool,
+    options: dict[str, Any],
+) -> int:
+    """`seen` stands in for the deal of a game that was followed."""
+    rules = so_far.rules
+    with compiling_notice(), progress_bar("nodes") as advance:
+        if seen:
+            found = review_seen(seen, rules, moves, progress=advance, **options)
+        else:
+            found = review_no_peek(so_far.deal, rules, moves, progress=advance, **options)
+    if as_json:
+        game = {"seed": so_far.seed, "dealer": so_far.dealer, "rules": rules.to_dict()}
+        show_json(game | to_dict(found) | {"uses_hidden_cards": False} | doubts_record(so_far))
+    else:
+        views = seen or seen_along(so_far.deal, rules, [moment.played for moment in found.batch])
+        show_blocks(
+            heading(so_far),
+            [line for sentence in review_lines(found) for line in paragraph(sentence)],
+            _before_the_worst(found, views, so_far),
+            paragraph(_method(found)),
+        )
+    if page:
+        chances = [found.start_chance, *(moment.chance for moment in found.batch)]
+        notes = [summary_lines(found)]
+        page.write(so_far, moves, notes, seen, marks=_marks(found), peek=False, chances=chances)
+    return ANSWERED
+
+
+def _before_the_worst(
+    found: FairReview, views: Sequence[PartialPosition], so_far: GameSoFar
+) -> list[str]:
+    if not found.mistakes:
+        return []
+    mistakes = [pair for pair in zip(found.batch, views, strict=False) if pair[0].mistake]
+    worst, seen = max(mistakes, key=lambda pair: pair[0].cost)
+    return [f"Before move {worst.move}:", *seen_layout(seen, so_far.rules)]
+
+
+def _method(found: FairReview) -> str:
+    exact = [decision.move for decision in found.decisions if decision.exact]
+    how = f"exact from move {exact[0]} on, and estimated before" if exact else "estimates"
+    if exact and len(exact) == len(found.decisions):
+        how = "exact"
+    return (
+        f"No hidden card was used: each move is judged by what could be seen. The costs are {how} "
+        f"({cost_text(found.nodes, found.seconds)})."
+    )
+
+
+def _marks(found: FairReview) -> list[Mark]:
+    marks = [Mark("mistake", d.move, mistake_text(d), d.played, d.best) for d in found.mistakes]
+    for turn in found.lucky_turns:
+        marks.append(
+            Mark("lucky" if turn.luck > 0 else "unlucky", turn.move, luck_text(turn), turn.played)
+        )
+    return [*marks, *_slip_marks(found)]
+
+
+def _slip_marks(found: FairReview) -> Iterator[Mark]:
+    """Each stretch of slips, each costly run of draws that is only a part of one, and each slip."""
+    for slips in found.slips:
+        yield Mark("slips", slips.moves[0], slips_text(slips), last=slips.moves[-1])
+    told = {move for slips in found.slips for move in slips.moves}
+    each = {d.move: d for d in found.decisions if d.move in told and d.best != d.played}
+    for is_drawing, _review_no_peek in groupby(
+        found.batch, lambda moment: moment.played.card is None
+    ):
+        moves = tuple(
+            moment.move for moment in _review_no_peek if is_drawing and moment.move in each
+        )
+        cost = sum(each[move].cost for move in moves)
+        if moves[1:] and cost >= COSTLY and all(moves != slips.moves for slips in found.slips):
+            yield Mark("slips", moves[0], draws_text(moves[0], moves[-1], cost), last=moves[-1])
+    for slip in each.values():
+        yield Mark("slip", slip.move, "One of the small slips.", slip.played, slip.best)

@@ -4,9 +4,8 @@ import click
 
 from solver.cli.options import json_option
 from solver.cli.terminal import show_blocks, show_json
-from solver.formats.tables import table_lines
-from solver.game.options import option_text, spelt
-from solver.game.rules import DEFAULT_RULES, OPTIONS, PRESETS, Rules
+from solver.game.rules import DEFAULT_RULES, OPTIONS, PRESETS, Rules, option_text, spelt
+from solver.wording import table_lines
 
 # An option that most presets leave alone gets a note, and no column.
 _HEADINGS = {name: spelt(name) for name, row in OPTIONS.items() if not row.notes}

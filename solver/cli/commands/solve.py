@@ -9,13 +9,11 @@ from typing import Any
 import click
 
 import solver
-from solver.cli.answers.many import answer_lines
-from solver.cli.answers.questions import SolveQuestions
 from solver.cli.commands import DefaultCommand
 from solver.cli.deal_options import GameChoice, game_options
-from solver.cli.display import heading, layout
 from solver.cli.options import COUNT, budget_options, json_option
 from solver.cli.page_file import PageFile, html_option
+from solver.cli.questions import SolveQuestions, answer_lines
 from solver.cli.terminal import (
     ANSWERED,
     NOT_VERIFIED,
@@ -30,6 +28,7 @@ from solver.cli.terminal import (
     show_json,
 )
 from solver.errors import InputError
+from solver.render.text import heading, layout
 from solver.result import ENGINE_CHOICES
 from solver.wording import counted
 

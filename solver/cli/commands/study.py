@@ -12,14 +12,26 @@ from typing import Any
 import click
 
 from solver.cli.commands.report import output_options, show_report
-from solver.cli.expert_options import goal_option
-from solver.cli.options import COUNT, Parsed, budget_options, dealer_option, rule_list_options
-from solver.cli.own_player import printing_aside
-from solver.cli.terminal import INTERRUPTED, NOT_VERIFIED, compiling_notice, is_terminal, say
+from solver.cli.options import (
+    COUNT,
+    Parsed,
+    budget_options,
+    dealer_option,
+    goal_option,
+    rule_list_options,
+)
+from solver.cli.terminal import (
+    INTERRUPTED,
+    NOT_VERIFIED,
+    compiling_notice,
+    is_terminal,
+    printing_aside,
+    say,
+)
 from solver.errors import InputError
-from solver.formats.quantities import parse_count
+from solver.formats.notation import parse_count
+from solver.game.deals import Seeds
 from solver.game.rules import Rules
-from solver.game.seeds import Seeds
 from solver.result import ENGINE_CHOICES
 from solver.studies.reports.outputs import Outputs
 
@@ -91,11 +103,11 @@ def command(
     if out:
         outputs.check_apart_from(out)
 
-    from solver.studies.reports.comparisons import find_baseline
     from solver.studies.reports.prose import contradictions
-    from solver.studies.running.request import Request, player_specs
-    from solver.studies.running.run import compile_for, run_study
-    from solver.studies.store.folder import folder_or_scratch, manifest_or_new
+    from solver.studies.reports.summary import find_baseline
+    from solver.studies.request import Request, player_specs
+    from solver.studies.run import compile_for, run_study
+    from solver.studies.store import folder_or_scratch, manifest_or_new
 
     with printing_aside():
         players = player_specs(

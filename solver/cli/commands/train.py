@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING
 import click
 
 import solver
-from solver.cli.display import paragraph
-from solver.cli.expert_options import goal_option
-from solver.cli.options import COUNT, RuleChoice, json_option, rule_options
+from solver.cli.options import COUNT, RuleChoice, goal_option, json_option, rule_options
 from solver.cli.terminal import compiling_notice, is_terminal, say, show_blocks, show_json
+from solver.formats.records import to_dict
 from solver.game.rules import DEFAULT_RULES
-from solver.session.records import to_dict
+from solver.render.text import paragraph
 from solver.wording import counted
 
 if TYPE_CHECKING:
-    from solver.training.api import Training
+    from solver.training.train import Training
 
 
 @click.command()

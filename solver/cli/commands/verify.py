@@ -7,9 +7,7 @@ import click
 from click.core import ParameterSource
 
 import solver
-from solver.certificates.checking import verify_certificate
 from solver.cli.deal_options import GameChoice, game_options
-from solver.cli.display import in_colour, layout, paragraph
 from solver.cli.options import json_option
 from solver.cli.terminal import (
     ANSWERED,
@@ -21,7 +19,9 @@ from solver.cli.terminal import (
 )
 from solver.errors import IllegalMoveError, InputError
 from solver.formats.deal_files import deal_record
-from solver.formats.game_record import game_record
+from solver.formats.records import game_record
+from solver.render.text import in_colour, layout, paragraph
+from solver.sat.certificates import verify_certificate
 from solver.wording import counted
 
 

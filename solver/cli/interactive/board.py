@@ -1,24 +1,27 @@
-"""The cards as a player sees them. It is given only what is known, so it can give nothing away.
+"""The cards as a player sees them, fitted to a window. It is given only what is known."""
 
-For the mouse, a cell's style may name its `card`, its `pile`, and the line that a `click` types.
-"""
-
+import re
 from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
 from rich.text import Text
 
 from solver.game.cards import RANK_NAMES, SUIT_LETTERS, Card, PartialPile
 from solver.session.history import History
-from solver.session.tabletop import Tabletop
+from solver.session.state import GameState
+
+# The cards as a player sees them. It is given only what is known, so it can give nothing away.
+#
+# For the mouse, a cell's style may name its `card`, its `pile`, and the line that a `click` types.
 
 WIDTH = 80
-LEAST_WIDTH = 40
+MIN_WIDTH = 40
 # A column's label and borders, and a run of all 13 ranks.
 FULL_HEIGHT = 16
-LEAST_HEIGHT = 10
+MIN_HEIGHT = 10
 
 _FELT = "grey93 on dark_green"
 _FACE = "on grey100"
@@ -51,7 +54,7 @@ def header(history: History, width: int = WIDTH) -> Text:
 
 
 def board(
-    table: Tabletop,
+    table: GameState,
     console: Console,
     marked: Collection[Card | None],
     height: int | None = None,
@@ -101,7 +104,7 @@ def _tagged(lines: _Block, **meta: str) -> _Block:
 
 class _Painter:
     def __init__(
-        self, table: Tabletop, console: Console, marked: Collection[Card | None], has_borders: bool
+        self, table: GameState, console: Console, marked: Collection[Card | None], has_borders: bool
     ) -> None:
         self.table = table
         self.marked = marked
@@ -191,3 +194,51 @@ class _Painter:
         for line in lines:
             line.stylize_before(style)
         return lines
+
+
+# A view of the game, fitted to a window of any size.
+
+# The prompt, and two for completions.
+PROMPT_ROWS = 3
+_MESSAGE_ROWS = 3
+# Each key, and what it does.
+Keys = Sequence[tuple[str, str]]
+
+
+def frame(
+    console: Console,
+    history: History,
+    said: Sequence[str],
+    keys: Keys,
+    marked: Collection[Card | None] = (),
+) -> RenderableType:
+    """All that stands above the prompt. Its height holds still, so that the prompt does too."""
+    width, table = min(console.width, WIDTH), history.table
+    lines = [line for text in said for line in Text.from_ansi(text).wrap(console, width - 2)]
+    for line in lines:
+        line.apply_meta({"said": True})
+        for word in re.finditer(r"\w+-\w", line.plain):
+            if word[0] in map(str, table.legal):
+                line.apply_meta({"click": word[0]}, *word.span())
+    lines += [Text()] * (_MESSAGE_ROWS - len(lines)) + _key_lines(keys, width - 2)
+    below = Padding(Group(*lines), (0, 1))
+    if width < MIN_WIDTH:
+        notice = f"The board needs {MIN_WIDTH} columns, not {width}. Widen this, or type cards."
+        return Group(Padding(Text(notice, "yellow"), (0, 1)), below)
+    above = header(history, width)
+    room = console.height - PROMPT_ROWS - len(lines) - len(above.split())
+    height = max(MIN_HEIGHT, min(FULL_HEIGHT, room))
+    return Group(above, board(table, console, marked, height, width), below)
+
+
+def _key_lines(keys: Keys, width: int) -> list[Text]:
+    lines: list[Text] = []
+    for key, does in keys:
+        item = Text.assemble((key, "bold cyan"), f" {does}")
+        # A card is only an example.
+        if not key[0].isdigit():
+            item.apply_meta({"click": "" if key == "Enter" else key})
+        if lines and len(lines[-1]) + 2 + len(item) <= width:
+            item = Text("  ").join([lines.pop(), item])
+        lines.append(item)
+    return lines

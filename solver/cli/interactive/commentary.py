@@ -6,22 +6,21 @@ from collections.abc import Sequence
 import click
 
 from solver.analysis.fair_review import FairReview
-from solver.analysis.fair_words import percent, review_lines
 from solver.analysis.reviews import Review
 from solver.analysis.shuffles import shuffles_matter
-from solver.cli.display import in_colour, in_words, move_lines, rules_in_words
-from solver.cli.interactive.framing import Keys
+from solver.cli.interactive.board import Keys
 from solver.game.cards import PartialPile
 from solver.game.moves import DRAW, Move
 from solver.game.referee import Game
+from solver.render.text import in_colour, in_words, move_lines, rules_in_words
+from solver.render.words import percent, review_lines
 from solver.session.coach import Forecast, Prospect, Solution, Suggestion
 from solver.session.commands import COMMANDS
 from solver.session.history import History
 from solver.session.replies import Outcome
 from solver.session.session import Session
+from solver.session.state import GameState, card_text, status
 from solver.session.stats import Stats, Tally
-from solver.session.status import status
-from solver.session.tabletop import Tabletop, card_text
 from solver.wording import counted, listed
 
 _MOVES_HELP = [
@@ -34,7 +33,7 @@ _MOUSE_HELP = ("The mouse", "Click a card to play it, or drag it to a pile.")
 _FOLLOWING_HELP = ("y 9h", "A move, and the card that it turned.")
 _NEED_EVERY_CARD = ("peek", "rewind", "solution")
 _MOVING = ("move", "up", "yes", "finish", "saw")
-_MOST_RECALLED = 60
+_MAX_RECALLED = 60
 
 
 def answer(session: Session, outcome: Outcome) -> list[str]:
@@ -149,7 +148,7 @@ def last_words(session: Session) -> list[str]:
     return said
 
 
-def keys(table: Tabletop) -> Keys:
+def keys(table: GameState) -> Keys:
     """The few commands that matter most just now."""
     pairs = [("Enter", str(table.turn))] if table.turn in table.legal else []
     if table.unnamed:
@@ -180,7 +179,7 @@ def page(session: Session, outcome: Outcome) -> list[tuple[str, str]]:
     return [(_key(label), text) for label, text in rows]
 
 
-def suggested(table: Tabletop, found: Suggestion) -> str:
+def suggested(table: GameState, found: Suggestion) -> str:
     lost = f"No win is left, {_best_score(table, found)}. " if found.verdict == "lost" else ""
     if found.hint is None:
         if status(table) == "over":
@@ -210,7 +209,9 @@ def solved(found: Solution) -> str:
 
 
 def _made(
-    asked: Sequence[tuple[Tabletop, Move]], played: Sequence[tuple[Tabletop, Move]], table: Tabletop
+    asked: Sequence[tuple[GameState, Move]],
+    played: Sequence[tuple[GameState, Move]],
+    table: GameState,
 ) -> str:
     """The moves `asked` for are the first of those `played`, which led to the table."""
     moves = [move for _, move in asked]
@@ -229,7 +230,7 @@ def _unasked(moves: Sequence[Move]) -> str:
     return f"Autoplay: {listed(moves, most=8)}." if moves else ""
 
 
-def coming(table: Tabletop, moves: list[Move]) -> str:
+def coming(table: GameState, moves: list[Move]) -> str:
     """One move, or a run of draws."""
     return f"Draw {len(moves)} times" if moves[1:] else _described(table, moves[0])
 
@@ -238,11 +239,11 @@ def _key(command: str) -> str:
     return click.style(command, bold=True, fg="cyan")
 
 
-def _described(table: Tabletop, move: Move) -> str:
+def _described(table: GameState, move: Move) -> str:
     return "Draw" if move == DRAW else in_words(table.game(), move)
 
 
-def _best_score(table: Tabletop, found: Prospect) -> str:
+def _best_score(table: GameState, found: Prospect) -> str:
     if found.best_score == table.score:
         return "and no more cards can go up" if found.optimal else "and no better score was found"
     return (
@@ -284,7 +285,7 @@ def _forecast(session: Session, found: Forecast) -> str:
     )
 
 
-def _fair_review(table: Tabletop, found: FairReview) -> list[str]:
+def _fair_review(table: GameState, found: FairReview) -> list[str]:
     first, *rest = review_lines(found)
     other = [f"{_key('review peek')} judges it with every card seen."] if table.truth else []
     return [f"By what you could see, {first[0].lower()}{first[1:]}", *rest, *other]
@@ -317,7 +318,7 @@ def _victory(history: History) -> str:
     return f"{in_colour('You won!', 'won')} All 52 cards are up, after {listed(costs)}."
 
 
-def _nudge(table: Tabletop) -> list[str]:
+def _nudge(table: GameState) -> list[str]:
     seen = table.seen
     if seen.reserve and () in seen.columns:
         return [f"There is a space: {_key('r')} plays {seen.reserve[-1]} from the reserve."]
@@ -326,7 +327,7 @@ def _nudge(table: Tabletop) -> list[str]:
     return []
 
 
-def _memory(table: Tabletop) -> list[tuple[str, str]]:
+def _memory(table: GameState) -> list[tuple[str, str]]:
     def names(cards: PartialPile) -> str:
         return card_text(cards) or "(none)"
 
@@ -337,5 +338,5 @@ def _memory(table: Tabletop) -> list[tuple[str, str]]:
     if seen.stock_any_order:
         rows.append(("Somewhere in the stock", names(seen.stock_any_order)))
     rows.append(("Not placed yet", names(seen.unseen)))
-    recalled = " ".join(str(move._replace(order=None)) for move in moves[-_MOST_RECALLED:])
-    return [*rows, ("Last moves" if moves[_MOST_RECALLED:] else "Moves", recalled or "(none)")]
+    recalled = " ".join(str(move._replace(order=None)) for move in moves[-_MAX_RECALLED:])
+    return [*rows, ("Last moves" if moves[_MAX_RECALLED:] else "Moves", recalled or "(none)")]

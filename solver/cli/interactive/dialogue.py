@@ -7,20 +7,68 @@ from dataclasses import replace
 from itertools import groupby
 
 from solver.cli.interactive import commentary
-from solver.cli.interactive.interview import Interview
-from solver.cli.interactive.keeper import Keeper
+from solver.cli.interactive.autosaver import Autosaver
+from solver.cli.interactive.commentary import complaint
 from solver.cli.interactive.screens import Screen
 from solver.cli.terminal import compiling_notice, show_json
+from solver.errors import InputError
 from solver.game.cards import DECK, Card
 from solver.game.moves import DRAW, Move
+from solver.game.rules import Rules
 from solver.session.coach import Solution
 from solver.session.commands import COMMANDS, split_command
+from solver.session.history import History
 from solver.session.replies import Outcome
 from solver.session.session import Session
-from solver.session.status import status
-from solver.session.tabletop import Tabletop
+from solver.session.starts import questions_about
+from solver.session.state import GameState, status
 
-_SECONDS_A_STEP = 0.4
+# Asking for the face-up cards of a real game.
+
+_ANSWERS_SHOWN = 8
+
+
+class Interview:
+    """`history` is the game that the answers last led to."""
+
+    def __init__(self, screen: Screen) -> None:
+        self.screen = screen
+        self.history: History | None = None
+        self._answers: list[str] = []
+
+    def ask(self, rules: Rules, last_only: bool = False) -> History:
+        """Ask every question or, to mend a slip, the last again. Raises EOFError at `quit`."""
+        answers = self._answers
+        fault: list[str] = []
+        del answers[-1 if last_only else 0 :]
+        while True:
+            # Asking from the start each time is what lets an answer be taken back.
+            questions = questions_about(rules)
+            try:
+                asked = [next(questions), *[questions.send(answer) for answer in answers]]
+            except StopIteration as end:
+                self.history = History(start=GameState.laid_out(end.value, rules))
+                return self.history
+            except InputError as error:
+                fault = [complaint(str(error))]
+                answers.pop()
+                continue
+            # A screen that is redrawn shows the earlier answers again.
+            title = f"Following your game under {rules.name}. `undo` takes back an answer."
+            earlier = list(map("{}\n  {}".format, asked, answers))[-_ANSWERS_SHOWN:]
+            above = [title, "", *earlier] if self.screen.is_live else []
+            self.screen.show_lines([*above, *fault, asked[-1]])
+            answer, fault = self.screen.ask(choices=list(map(str, DECK))).strip(), []
+            is_queen = answer.lower() == "q" and "rank" in asked[-1]
+            if (command := split_command(answer)[0]) == "quit" and not is_queen:
+                raise EOFError
+            if command == "undo":
+                del answers[-1:]
+            else:
+                answers.append(answer)
+
+
+_SECONDS_PER_STEP = 0.4
 _WATCH_KEYS = [
     ("Enter", "next"),
     ("b", "back"),
@@ -30,7 +78,7 @@ _WATCH_KEYS = [
 ]
 
 
-def serve(session: Session, screen: Screen, keeper: Keeper) -> None:
+def serve(session: Session, screen: Screen, autosaver: Autosaver) -> None:
     """Answer each line with a line of JSON, until `quit`. Raises EOFError at the end of input."""
     if session.peek:
         with compiling_notice():
@@ -38,20 +86,20 @@ def serve(session: Session, screen: Screen, keeper: Keeper) -> None:
     outcome = Outcome()
     while True:
         # An app may never read standard error, and a full pipe would stop the game.
-        with keeper.collecting() as notices:
-            keeper.keep(session.history)
-        more = {"save_error": keeper.failure, "notices": notices}
+        with autosaver.collecting() as notices:
+            autosaver.keep(session.history)
+        more = {"save_error": autosaver.failure, "notices": notices}
         show_json(session.reply(outcome) | {key: value for key, value in more.items() if value})
         if outcome.is_quitting:
             return
-        outcome = session.obey(screen.ask())
+        outcome = session.execute(screen.ask())
 
 
-def converse(session: Session, interview: Interview, keeper: Keeper) -> None:
+def converse(session: Session, interview: Interview, autosaver: Autosaver) -> None:
     """The same in words and pictures."""
     screen, outcome, was = interview.screen, Outcome("load"), "playing"
     while not outcome.is_quitting:
-        keeper.keep(session.history)
+        autosaver.keep(session.history)
         if page := commentary.page(session, outcome):
             screen.show_table(page)
             line = screen.is_live and screen.ask("Enter goes back ", _choices(session.table))
@@ -84,16 +132,16 @@ def _obey(session: Session, interview: Interview, line: str) -> Outcome:
     history, command = session.history, split_command(line)
     mending = command == ("undo", "") and history is interview.history and not history.steps
     if not (mending or (command == ("new", "") and not history.start.truth)):
-        return session.obey(line)
+        return session.execute(line)
     session.begin(interview.ask(history.start.rules, last_only=mending))
     return Outcome("new")
 
 
-def _choices(table: Tabletop) -> list[str]:
+def _choices(table: GameState) -> list[str]:
     """What Tab offers."""
     if table.unnamed:
         piles = {place.pile for place in table.unnamed}
-        fits = [c for c in DECK if any(not table.objection_to_naming(pile, c) for pile in piles)]
+        fits = [c for c in DECK if any(not table.why_cannot_name(pile, c) for pile in piles)]
         return [*map(str, fits), "undo", "fix"]
     return [*map(str, table.legal), *COMMANDS]
 
@@ -115,7 +163,7 @@ def _watch(session: Session, screen: Screen, found: Solution) -> None:
         running = False
         if word in ("", "go") and done < len(steps):
             with suppress(KeyboardInterrupt):
-                time.sleep(_SECONDS_A_STEP if word else 0)
+                time.sleep(_SECONDS_PER_STEP if word else 0)
                 running = word == "go"
             copy.play(steps[done])
         elif word in ("b", "back", "u", "undo") and done:

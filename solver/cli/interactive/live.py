@@ -15,8 +15,8 @@ from rich.console import Console, Group
 from rich.segment import Segment, SegmentLines
 from rich.style import Style
 
-from solver.analysis.allowance import Progress
-from solver.cli.interactive.framing import PROMPT_ROWS, Keys, frame
+from solver.analysis.searches import Progress
+from solver.cli.interactive.board import PROMPT_ROWS, Keys, frame
 from solver.cli.interactive.screens import Screen, View
 from solver.cli.terminal import say
 from solver.game.cards import Card

@@ -9,13 +9,12 @@ from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from solver.analysis.allowance import Progress
-from solver.cli.interactive.board import WIDTH, board, header
-from solver.cli.interactive.framing import Keys
+from solver.analysis.searches import Progress
+from solver.cli.interactive.board import WIDTH, Keys, board, header
 from solver.cli.terminal import compiling_notice, is_terminal, progress_bar, say
-from solver.formats.tables import table_lines
 from solver.game.cards import Card
 from solver.session.history import History
+from solver.wording import table_lines
 
 # Called again whenever the window changes its size.
 View = Callable[[], RenderableType]

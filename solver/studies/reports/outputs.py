@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from solver.errors import InputError
-from solver.formats.output_files import STANDARD_OUTPUT, OutputFile, check_place, is_page, is_sealed
+from solver.files import STANDARD_OUTPUT, OutputFile, check_place, is_page, is_sealed
 
 if TYPE_CHECKING:
     from solver.studies.reports.summary import Summary
-    from solver.studies.store.folder import Snapshot
+    from solver.studies.store import Snapshot
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
 FIGURE_NAMES = (
@@ -63,7 +63,7 @@ class Outputs:
 
     def write_rows(self, stored: "Snapshot") -> None:
         if self.csv is not None:
-            from solver.studies.reports.export import write_csv
+            from solver.studies.reports.frames import write_csv
 
             with _rows_file(self.csv).open() as file:
                 write_csv(stored, file)
@@ -76,7 +76,7 @@ class Outputs:
 
         drawn = list(plots(summary))
         if self.html is not None:
-            _page_file(self.html).write(report_page(summary, drawn).encode(), "html")
+            _page_file(self.html).write(report_page(PAGE_TITLE, summary, drawn).encode(), "html")
         if self.figures is not None:
             for plot in drawn:
                 file = _figure_file(self.figures, plot.name, self.figure_format)
@@ -85,7 +85,7 @@ class Outputs:
 
 def _rows_file(target: str | os.PathLike[str]) -> OutputFile:
     def is_ours(file: BinaryIO) -> bool:
-        from solver.studies.reports.export import is_our_csv
+        from solver.studies.reports.frames import is_our_csv
 
         return is_our_csv(file)
 

@@ -4,13 +4,10 @@ import base64
 from collections.abc import Sequence
 from html import escape
 
-from solver.studies.reports.findings import findings
-from solver.studies.reports.outputs import PAGE_TITLE
 from solver.studies.reports.plots import Plot
-from solver.studies.reports.prose import notes, warnings
+from solver.studies.reports.prose import findings, notes, warnings
 from solver.studies.reports.summary import Summary
-from solver.studies.reports.table import ReportTable
-from solver.studies.reports.tables import effort_tables, rules_table, tables
+from solver.studies.reports.tables import ReportTable, effort_tables, rules_table, tables
 
 _EFFORT_PLOTS = ("effort", "hardest")
 _STYLE = """
@@ -34,7 +31,7 @@ figcaption, li { color: #444; font-size: .92rem; }
 """
 
 
-def report_page(summary: Summary, plots: Sequence[Plot]) -> str:
+def report_page(title: str, summary: Summary, plots: Sequence[Plot]) -> str:
     figures = {plot.name: _figure(plot) for plot in plots}
     costs = [figures.pop(name) for name in _EFFORT_PLOTS if name in figures]
     lines = [
@@ -43,9 +40,9 @@ def report_page(summary: Summary, plots: Sequence[Plot]) -> str:
         '<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         '<link rel="icon" href="data:,">',
-        f"<title>{PAGE_TITLE}</title>",
+        f"<title>{title}</title>",
         f"<style>{_STYLE}</style>",
-        f"<h1>{PAGE_TITLE}</h1>",
+        f"<h1>{title}</h1>",
         *(f'<p class="warning">{escape(warning)}</p>' for warning in warnings(summary)),
         *(f'<p class="finding">{escape(found)}</p>' for found in findings(summary)),
         *(figures.pop(plot.name) for plot in plots if plot.leads),

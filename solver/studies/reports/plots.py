@@ -1,32 +1,250 @@
-"""Which figures a report has, and which settings each has room for."""
+"""Which figures a report has, and those of a sweep."""
 
 import io
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import matplotlib
+import numpy as np
+from matplotlib.axis import Axis
+from matplotlib.colors import CenteredNorm, Normalize
 from matplotlib.figure import Figure
 
-from solver.studies.reports.figures.costs import effort, hardest
-from solver.studies.reports.figures.deals import (
-    FEWEST_DEALS_A_POINT,
+from solver.studies.reports.figures import (
+    MAX_LINES,
+    MIN_DEALS_PER_POINT,
+    MONEY,
+    WINS,
+    Measure,
+    by_setting,
+    convergence,
+    effort,
     features,
     fewest_redeals,
+    hardest,
+    line_style,
+    one_panel,
+    panels,
     scores,
+    with_legend,
 )
-from solver.studies.reports.figures.drawing import MOST_LINES
-from solver.studies.reports.figures.estimates import by_setting, convergence
-from solver.studies.reports.figures.measures import MONEY, WINS, Measure
-from solver.studies.reports.figures.swept import curve, heat_map
 from solver.studies.reports.summary import SettingSummary, Summary
-from solver.studies.reports.sweeps import EFFORT, Group, Sweep, curves, grid, spelt
 from solver.studies.reports.tallies import HARDEST_KEPT
-from solver.studies.settings import families
+from solver.studies.settings import Setting, families
 
-_MOST_CURVES, _MOST_PANELS, _MOST_ROWS = 14, 8, 60
+# Which numbers a study sweeps, and which of its settings lie on one curve or one grid.
+
+EFFORT = "effort"
+NUMBERS = ("redeals", "reserve_size", "columns", "draw", EFFORT)
+
+Group = list[SettingSummary]
+
+
+class Sweep(NamedTuple):
+    """Within each group, the settings differ only in `numbers`."""
+
+    numbers: tuple[str, ...]
+    groups: list[Group]
+
+    @staticmethod
+    def of(entries: Sequence[SettingSummary], *numbers: str) -> "Sweep":
+        groups: dict[Any, Group] = {}
+        for entry in entries:
+            groups.setdefault(_all_but(entry.setting, numbers), []).append(entry)
+        return Sweep(numbers, list(groups.values()))
+
+    @property
+    def entries(self) -> Group:
+        return [entry for group in self.groups for entry in group]
+
+    def names(self) -> list[str]:
+        """What each group's settings have in common, with any number in which groups differ."""
+        firsts = [group[0] for group in self.groups]
+        names = []
+        for entry in firsts:
+            rules = entry.setting.rules
+            kin = [e for e in firsts if e.setting.rules.preset_name == rules.preset_name]
+            told = [n for n in NUMBERS[:-1] if n not in self.numbers and len(values_of(kin, n)) > 1]
+            words = [_without(rules.name, [*self.numbers, *told])]
+            words += [f"{spelt(number)}={number_of(entry.setting, number)}" for number in told]
+            words += [word for word in entry.name.split() if word.startswith(("dealer=", "task="))]
+            who = _without(entry.setting.who, self.numbers)
+            who += "" if entry.setting.player else ", which sees every card"
+            names.append(f"{' '.join(words)}: {who}")
+        return names
+
+
+def curves(entries: Sequence[SettingSummary]) -> list[Sweep]:
+    """A sweep for each number that alone tells two settings apart."""
+    sweeps = []
+    for number in NUMBERS:
+        groups = Sweep.of(entries, number).groups
+        if lines := [group for group in groups if len(group) > 1]:
+            # The solver and the players that take no effort are levels to compare with.
+            rules = {line[0].setting.rules for line in lines}
+            levels = [g for g in groups if not values_of(g, number) and g[0].setting.rules in rules]
+            sweeps.append(Sweep((number,), lines + levels))
+    return sweeps
+
+
+def grid(entries: Sequence[SettingSummary]) -> Sweep | None:
+    """The largest sweep of two numbers at once. The first has the more values."""
+
+    def grids(*numbers: str) -> Sweep:
+        # Changing one number at a time fills only a row and a column.
+        groups = [
+            group
+            for group in Sweep.of(entries, *numbers).groups
+            if len(group) >= sum(len(values_of(group, number)) for number in numbers)
+            and all(len(values_of(group, number)) > 1 for number in numbers)
+        ]
+        return Sweep(numbers, groups)
+
+    swept = [sweep.numbers[0] for sweep in curves(entries)]
+    swept.sort(key=lambda number: -len(values_of(entries, number)))
+    found = [s for pair in itertools.combinations(swept, 2) if (s := grids(*pair)).groups]
+    return max(found, key=lambda sweep: max(map(len, sweep.groups)), default=None)
+
+
+def number_of(setting: Setting, number: str) -> Any:
+    return getattr(setting if number == EFFORT else setting.rules, number)
+
+
+def values_of(entries: Sequence[SettingSummary], number: str) -> list[Any]:
+    """From the least, with unlimited redeals last."""
+    values = {number_of(entry.setting, number) for entry in entries} - {None}
+    return sorted(values, key=lambda value: (value == "unlimited", value))
+
+
+def spelt(number: str) -> str:
+    return number.replace("_", "-")
+
+
+def _all_but(setting: Setting, numbers: Sequence[str]) -> tuple[Any, ...]:
+    options = {name: on for name, on in setting.rules.to_dict().items() if name not in numbers}
+    if "draw" in numbers:
+        # An open stock lapses with a larger draw, so only one that was chosen counts.
+        options["open_stock"] = "open-stock=" in setting.rules.name
+    return setting.dealer, setting.task, _without(setting.who, numbers), *options.values()
+
+
+def _without(name: str, numbers: Sequence[str]) -> str:
+    starts = tuple(f"{spelt(number)}=" for number in numbers)
+    return " ".join(word for word in name.split() if not word.startswith(starts))
+
+
+# A sweep of one number as curves, and of two as heat maps.
+
+_MAX_TICKS = 18
+# With more values than these, a heat map's cells have no room for their text.
+_MAX_WITH_INTERVALS, _MAX_WITH_TEXT = 6, 12
+
+
+def curve(sweep: Sweep, measure: Measure = WINS) -> Figure:
+    (number,), lines = sweep
+    values = values_of(sweep.entries, number)
+    # Unlimited redeals have no place on a scale, and effort tells by its ratios.
+    spots = np.arange(len(values)) if number == "redeals" else np.array(values)
+    spots = np.log(spots) if number == EFFORT else spots
+    step = np.diff(spots).min()
+    figure, axes = one_panel(3.8)
+    # Levels, which have no value of the number, come last.
+    curved = sum(bool(values_of(line, number)) for line in lines)
+    highest = max(lines[:curved], key=lambda line: float(np.mean(measure.values(line))))
+    for count, (line, name) in enumerate(zip(lines, sweep.names(), strict=True)):
+        style = line_style(count)
+        if not values_of(line, number):
+            level = measure.of(line[0])
+            axes.axhline(level.value, label=name, **style)
+            axes.axhspan(*level.interval, color=style["color"], alpha=0.15, linewidth=0)
+            continue
+        members = sorted(line, key=lambda entry: values.index(number_of(entry.setting, number)))
+        places = spots[[values.index(number_of(entry.setting, number)) for entry in members]]
+        # Side by side, so that no interval hides another.
+        places = places + step * (count - (curved - 1) / 2) * min(0.04, 0.5 / curved)
+        heights, errors = measure.values(members), measure.errors(members)
+        axes.errorbar(places, heights, errors, marker="o", ms=4, capsize=4, label=name, **style)
+        if curved <= 2 and len(values) <= 8:
+            # A rising line leaves room above on the left and below on the right.
+            above = line is highest
+            left = above == (heights[-1] >= heights[0])
+            for place, height, entry in zip(places, heights, members, strict=True):
+                axes.annotate(
+                    measure.text(entry),
+                    (place, height),
+                    (-6 if left else 6, 5 if above else -12),
+                    textcoords="offset points",
+                    ha="right" if left else "left",
+                    color=style["color"],
+                    fontsize=9,
+                )
+    if measure.even is not None:
+        axes.axhline(measure.even, color="0.3", linewidth=0.8)
+    _label_values(axes.xaxis, spots, values, number)
+    margin = max(step / 2, np.ptp(spots) / 10)
+    axes.set(ylabel=measure.axis_label, xlim=(spots[0] - margin, spots[-1] + margin))
+    axes.margins(y=0.1)
+    measure.label_ticks(axes.yaxis)
+    return with_legend(figure, axes)
+
+
+def heat_map(sweep: Sweep, measure: Measure = WINS) -> Figure:
+    """A panel for each grid, all on one scale. A setting that the study lacks is left blank."""
+    across, up = (values_of(sweep.entries, number) for number in sweep.numbers)
+    figure, maps = panels(
+        0.6 + (0.9 + min(0.6 * len(up), 5)) * len(sweep.groups), len(sweep.groups)
+    )
+    most = max(len(across), len(up))
+    scale = Normalize() if measure.even is None else CenteredNorm(measure.even)
+    scale.autoscale(measure.values(sweep.entries))
+    colours = "viridis" if measure.even is None else "RdBu"
+    for axes, group, name in zip(maps, sweep.groups, sweep.names(), strict=True):
+        cells = np.full((len(up), len(across)), np.nan)
+        places = [[number_of(entry.setting, number) for number in sweep.numbers] for entry in group]
+        xs, ys = zip(*((across.index(x), up.index(y)) for x, y in places), strict=True)
+        cells[ys, xs] = measure.values(group)
+        mesh = axes.pcolormesh(range(len(across)), range(len(up)), cells, cmap=colours, norm=scale)
+        if most <= _MAX_WITH_TEXT:
+            for entry, x, y in zip(group, xs, ys, strict=True):
+                shade = np.dot(mesh.to_rgba(cells[y, x])[:3], (0.3, 0.6, 0.1))
+                text = _cell_text(entry, measure, with_interval=most <= _MAX_WITH_INTERVALS)
+                ink, size = "white" if shade < 0.5 else "black", 9 if most < 5 else 7
+                axes.text(x, y, text, ha="center", va="center", color=ink, fontsize=size)
+        for axis, values, number in zip(
+            (axes.xaxis, axes.yaxis), (across, up), sweep.numbers, strict=True
+        ):
+            _label_values(axis, np.arange(len(values)), values, number)
+        axes.set_title(name, loc="left", fontsize=10)
+        axes.grid(False)
+    if most <= _MAX_WITH_TEXT and any(map(_is_open, sweep.entries)):
+        figure.supxlabel("* at least: some deals ran out of budget", fontsize=9)
+    bar = figure.colorbar(mesh, ax=maps, label=measure.axis_label, aspect=15 * len(maps))
+    measure.label_ticks(bar.ax.yaxis)
+    return figure
+
+
+def _cell_text(entry: SettingSummary, measure: Measure, with_interval: bool) -> str:
+    ends = (measure.number(end, entry.tally.deals) for end in measure.of(entry).interval)
+    return measure.text(entry) + "*" * _is_open(entry) + f"\n{' to '.join(ends)}" * with_interval
+
+
+def _is_open(entry: SettingSummary) -> bool:
+    return bool(entry.tally.unknown or entry.tally.unproved)
+
+
+def _label_values(axis: Axis, spots: np.ndarray, values: list[object], number: str) -> None:
+    every = -(-len(values) // _MAX_TICKS)
+    axis.set_ticks(spots[::-every][::-1], [str(value) for value in values[::-every][::-1]])
+    axis.set_label_text(number.replace("_", " "))
+
+
+# Which figures a report has, and which settings each has room for.
+
+_MAX_CURVES, _MAX_PANELS, _MAX_ROWS = 14, 8, 60
 # With more of its rows inferred, a setting's searches are no fair sample of its deals.
-_MOST_INFERRED = 0.1
+_MAX_INFERRED = 0.1
 
 _Part = TypeVar("_Part", SettingSummary, Group)
 
@@ -60,24 +278,22 @@ def plots(summary: Summary) -> Iterator[Plot]:
             yield _owning_up(Plot(name, caption, draw(kept)), len(kept), len(of))
 
     caption = "The mean profit on a game at the casino, with 95% intervals."
-    money = plot(
-        "money", partial(by_setting, measure=MONEY), summary.at_casino, _MOST_ROWS, caption
-    )
+    money = plot("money", partial(by_setting, measure=MONEY), summary.at_casino, _MAX_ROWS, caption)
     yield from (drawn._replace(leads=True) for drawn in money)
     if summary.at_casino and all(entry.is_casino for entry in entries):
         yield from _sweep_plots(summary, summary.at_casino, MONEY)
     else:
         yield from _sweep_plots(summary, entries, WINS)
-    if needed := summary.shown_redeals_needed[:_MOST_PANELS]:
+    if needed := summary.shown_redeals_needed[:_MAX_PANELS]:
         caption = "The fewest redeals with which the solver wins each deal."
         drawn = Plot("fewest-redeals", caption, fewest_redeals(needed))
         yield _owning_up(drawn, len(needed), len(summary.redeals_needed), "rule sets")
     if len(families([e.setting for e in entries])) > 1 or len(entries) == 1 or summary.at_casino:
         caption = "Win rate under each setting, with 95% intervals."
-        yield from plot("rates", by_setting, entries, _MOST_ROWS, caption)
+        yield from plot("rates", by_setting, entries, _MAX_ROWS, caption)
     scored = [entry for entry in entries if entry.score]
-    yield from plot("scores", scores, scored, _MOST_PANELS, "How many cards go up.")
-    if len(summary.sample) >= 2 * FEWEST_DEALS_A_POINT:
+    yield from plot("scores", scores, scored, _MAX_PANELS, "How many cards go up.")
+    if len(summary.sample) >= 2 * MIN_DEALS_PER_POINT:
         caption = (
             "Win rate by features of the deal, with 95% intervals. Depth counts from the top of "
             "the reserve, and is 0 if it has no base card. Low cards are the first four ranks "
@@ -87,7 +303,7 @@ def plots(summary: Summary) -> Iterator[Plot]:
         yield Plot("features", caption, features(summary.baseline, summary.sample))
     if any(entry.tally.deals > 1 for entry in entries):
         caption = "The estimate and its 95% interval as deals are added, in order of seed."
-        yield from plot("convergence", convergence, entries, MOST_LINES, caption)
+        yield from plot("convergence", convergence, entries, MAX_LINES, caption)
     yield from _cost_plots(summary, [entry for entry in entries if entry.tally.effort[2:].any()])
 
 
@@ -101,20 +317,20 @@ def _sweep_plots(summary: Summary, entries: Group, measure: Measure) -> Iterator
         return _owning_up(drawn, len(kept.entries), len(entries))
 
     if both := grid(entries):
-        yield plot("heat-map", heat_map, both, _MOST_PANELS)
+        yield plot("heat-map", heat_map, both, _MAX_PANELS)
     for sweep in curves(entries):
         (number,) = sweep.numbers
         # The figure named effort is that of the searches.
         name = "player-effort" if number == EFFORT else spelt(number)
-        yield plot(name, curve, sweep, _MOST_CURVES)
+        yield plot(name, curve, sweep, _MAX_CURVES)
 
 
 def _cost_plots(summary: Summary, searched: Group) -> Iterator[Plot]:
-    fair = [e for e in searched if e.tally.inferred <= _MOST_INFERRED * e.tally.deals]
+    fair = [e for e in searched if e.tally.inferred <= _MAX_INFERRED * e.tally.deals]
     caption = "The spread of search effort."
     if len(fair) < len(searched):
         caption += " A setting is left out if over a tenth of its rows were inferred."
-    if kept := _nearest(summary, fair, MOST_LINES):
+    if kept := _nearest(summary, fair, MAX_LINES):
         yield _owning_up(Plot("effort", caption, effort(kept)), len(kept), len(summary.settings))
     solved = [entry for entry in searched if not entry.setting.player]
     deals = [(deal, entry.label) for entry in solved for deal in entry.tally.hardest_finished]

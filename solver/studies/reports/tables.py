@@ -1,21 +1,89 @@
-"""A report's tables, which the text, the page and Python share."""
+"""A report's tables, and the report as text and as JSON."""
 
+import textwrap
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from solver.formats.quantities import seconds_text
-from solver.game.options import option_text
+from solver.formats.notation import seconds_text
+from solver.game.rules import option_text
 from solver.intervals import Interval
-from solver.studies.reports.comparisons import PLAYER, PRESET, one_difference, value_of
-from solver.studies.reports.prose import mean_span, points, points_span
+from solver.studies.reports.prose import findings, mean_span, notes, points, points_span, warnings
 from solver.studies.reports.summary import (
+    PLAYER,
+    PRESET,
     Mean,
     PairSummary,
     SettingSummary,
     Summary,
+    one_difference,
     setting_labels,
+    value_of,
 )
-from solver.studies.reports.table import INTERVAL, NO_VALUE, Cell, ReportTable, count, word
 from solver.studies.reports.tallies import HARDEST_KEPT, RedealsNeeded
+from solver.wording import table_lines
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A table that keeps each value beside its text, so that it can be read or computed with.
+
+NO_VALUE = "-"
+# The heading of a column that holds the interval of the one before.
+INTERVAL = "95% interval"
+
+
+class Cell(NamedTuple):
+    value: Any
+    text: str = NO_VALUE
+
+
+def word(value: object) -> Cell:
+    return Cell(value, str(value))
+
+
+def count(number: int) -> Cell:
+    return Cell(number, f"{number:,}")
+
+
+class ReportTable(NamedTuple):
+    """`header` and `rows` are for people, and leave out any column that has no text."""
+
+    name: str
+    title: str
+    columns: list[str]
+    cells: list[list[Cell]]
+
+    @property
+    def header(self) -> list[str]:
+        return [self.columns[place] for place in self._shown()]
+
+    @property
+    def rows(self) -> list[list[str]]:
+        shown = self._shown()
+        return [[row[place].text for place in shown] for row in self.cells]
+
+    def frame(self) -> "pd.DataFrame":
+        """Every column's values. An interval makes two columns, such as `rate low`, `rate high`."""
+        import pandas as pd
+
+        columns: dict[str, Any] = {}
+        for place, name in enumerate(self.columns):
+            values = [row[place].value for row in self.cells]
+            if name == INTERVAL:
+                of = self.columns[place - 1]
+                columns[f"{of} low"], columns[f"{of} high"] = zip(*values, strict=True)
+            else:
+                columns[name] = [float("nan") if value is None else value for value in values]
+        frame = pd.DataFrame(columns)
+        frame.attrs["title"] = self.title
+        return frame
+
+    def _shown(self) -> list[int]:
+        places = range(len(self.columns))
+        return [place for place in places if any(row[place].text != NO_VALUE for row in self.cells)]
+
+
+# A report's tables, which the text, the page and Python share.
 
 
 def every_table(summary: Summary) -> list[ReportTable]:
@@ -210,3 +278,60 @@ def _time(seconds: float | None) -> Cell:
 
 def _p_text(p_value: float | None) -> str:
     return NO_VALUE if p_value is None else "<0.0001" if p_value < 0.0001 else f"{p_value:.4f}"
+
+
+# A report as text and as JSON.
+
+_WIDTH = 100
+_BAR_WIDTH = 40
+_SCORES_PER_BAR = 4
+
+
+def report_record(summary: Summary) -> dict[str, Any]:
+    return {
+        "finished": summary.finished,
+        "settings": [entry.to_dict() for entry in summary.settings],
+        "pairs": [pair.to_dict() for pair in summary.pairs],
+        "baseline": summary.baseline.name,
+        "fewest_redeals": [needed.to_dict() for needed in summary.redeals_needed],
+        "runs": [run.to_dict() for run in summary.runs],
+        "notes": warnings(summary) + notes(summary),
+        "finding": " ".join(findings(summary)),
+    }
+
+
+def report_text(summary: Summary) -> str:
+    # The figure has every histogram. One is enough here.
+    scored = [entry for entry in (summary.baseline, *summary.ordered) if entry.score]
+    scored = [entry for entry in scored if not entry.setting.player][:1]
+    parts = [
+        *(textwrap.fill(warning, _WIDTH) for warning in warnings(summary)),
+        *map(_table_text, tables(summary)),
+        *map(_histogram_text, scored),
+        "\n".join(textwrap.fill(note, _WIDTH, subsequent_indent="  ") for note in notes(summary)),
+        "\n".join(
+            textwrap.fill(found, _WIDTH, subsequent_indent="  ") for found in findings(summary)
+        ),
+    ]
+    return "\n\n".join(parts)
+
+
+def _table_text(table: ReportTable) -> str:
+    align = "<" + ">" * len(table.header)
+    lines = table_lines([table.header, *table.rows], align=align, indent=2, width=_WIDTH)
+    return "\n".join([textwrap.fill(table.title, _WIDTH), *lines])
+
+
+def _histogram_text(entry: SettingSummary) -> str:
+    found = entry.tally.scores.found
+    bars = {}
+    for start in range(0, len(found), _SCORES_PER_BAR):
+        counts = found[start : start + _SCORES_PER_BAR]
+        label = f"{start}-{start + len(counts) - 1}" if len(counts) > 1 else str(start)
+        bars[label] = int(counts.sum())
+    tallest = max(bars.values())
+    lines = [
+        f"  {label:>5}  {count:>{len(f'{tallest:,}')},}  {'#' * -(-_BAR_WIDTH * count // tallest)}"
+        for label, count in bars.items()
+    ]
+    return "\n".join([f"Deals by score, {entry.label}", *map(str.rstrip, lines)])

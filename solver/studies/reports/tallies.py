@@ -7,18 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.game.deals import seed_name
+from solver.studies.rows import ENGINES, LOST, NONE, STUCK, UNKNOWN, VERDICTS, WON, Block, is_final
 from solver.studies.settings import Setting, without_redeals
-from solver.studies.store.rows import (
-    ENGINES,
-    LOST,
-    NONE,
-    STUCK,
-    UNKNOWN,
-    VERDICTS,
-    WON,
-    Block,
-    is_final,
-)
 
 TOP_SCORE = 52
 # As many as a figure shows of all settings together, since one setting may have them all.

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from solver import Session
-from solver.cli.interactive import keeper
-from solver.formats.whole_files import DRAFTS
+from solver.cli.interactive import autosaver
+from solver.files import DRAFTS
 from solver.session import saves
 from tests.cli.interactive.running import process, replies
 from tests.samples import DEALS, run
@@ -208,7 +208,7 @@ def test_being_killed_while_saving_leaves_the_game_and_one_draft():
 
 
 def test_a_long_game_is_saved_less_often_but_whole_at_the_end(monkeypatch):
-    monkeypatch.setattr(keeper, "LONG_GAME", 10)
+    monkeypatch.setattr(autosaver, "LONG_GAME", 10)
     sizes, write = [], saves.save_beside
 
     def noting(history, path):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from solver import Rules, Session
-from solver.cli.interactive.keeper import Keeper
+from solver.cli.interactive.autosaver import Autosaver
 from solver.session import saves
 from solver.session.starts import seeded_game
 
@@ -54,16 +54,16 @@ class Games(RuleBasedStateMachine):
         return sorted(self.folder.rglob("*.json"))
 
     def begin(self, history, name):
-        keeper = Keeper(name and str(self.folder / name), lambda _: None)
-        self.games.append((Session(history), keeper))
+        autosaver = Autosaver(name and str(self.folder / name), lambda _: None)
+        self.games.append((Session(history), autosaver))
         self.send(-1, "#")
 
     def send(self, which, line):
         """As the command does for each line. A move that is answered counts as saved."""
-        session, keeper = self.games[which % len(self.games)]
+        session, autosaver = self.games[which % len(self.games)]
         session.send(line)
-        keeper.keep(session.history)
-        assert keeper.failure is None
+        autosaver.keep(session.history)
+        assert autosaver.failure is None
         if line[0] != "#" and session.history.steps:
             self.owed.add(story(session.history))
 

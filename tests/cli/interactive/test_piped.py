@@ -6,7 +6,7 @@ import re
 import pytest
 
 from solver import Rules, deal, read_position, solve
-from solver.session.records import to_dict
+from solver.formats.records import to_dict
 from solver.session.session import Session
 from tests.cli.interactive.running import process, replies
 from tests.samples import DEALS, run

@@ -13,7 +13,7 @@ import pytest
 from rich.console import Console
 
 from solver import Rules, deal, parse_position
-from solver.cli.interactive.framing import frame
+from solver.cli.interactive.board import frame
 from solver.cli.interactive.live import cell_at, line_for
 from solver.game.rules import PRESETS
 from solver.session.session import Session

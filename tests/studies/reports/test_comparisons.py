@@ -8,9 +8,8 @@ import pytest
 
 from solver.errors import InputError
 from solver.game.rules import Rules
-from solver.studies.reports.findings import findings
-from solver.studies.reports.report import report_record, report_text
-from solver.studies.reports.tables import tables
+from solver.studies.reports.prose import findings
+from solver.studies.reports.tables import report_record, report_text, tables
 from solver.studies.settings import Setting
 from tests.studies.synthetic import CLASSIC, TWO, UNLIMITED, summary
 

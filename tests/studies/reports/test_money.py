@@ -5,11 +5,10 @@ from dataclasses import replace
 import pytest
 
 from solver.game.rules import Rules
-from solver.studies.reports.findings import findings
 from solver.studies.reports.page import report_page
 from solver.studies.reports.plots import plots
-from solver.studies.reports.report import report_record, report_text
-from solver.studies.reports.tables import tables
+from solver.studies.reports.prose import findings
+from solver.studies.reports.tables import report_record, report_text, tables
 from solver.studies.settings import Setting
 from tests.studies.synthetic import GREEDY, summarise_arrays, summary
 
@@ -63,7 +62,7 @@ def test_other_rules_open_with_wins():
 @pytest.mark.parametrize("setting", [GREEDY, replace(BEST, rules=GREEDY.rules)])
 def test_other_rules_show_people_no_money_but_programs_keep_the_return(setting):
     found = summarise_arrays({setting: scored(8, 10, verdict="lost")})
-    assert "casino" not in (report_text(found) + report_page(found, [])).lower()
+    assert "casino" not in (report_text(found) + report_page("", found, [])).lower()
     assert report_record(found)["settings"][0]["casino_return"] == -7
     (scores,) = (table.frame() for table in tables(found) if table.name == "scores")
     assert list(scores["casino return"]) == [-7]

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 import solver
 from solver.studies.reports.outputs import Outputs
-from solver.studies.store.rows import ENGINES
+from solver.studies.rows import ENGINES
 from tests.studies.synthetic import (
     CLASSIC,
     FORMAT_1,

@@ -9,13 +9,13 @@ import pytest
 from solver.errors import InputError
 from solver.game.rules import Rules
 from solver.intervals import Paired, tango, wilson
+from solver.studies import store as blocks
 from solver.studies.api import deal_features, load_study, study_report
-from solver.studies.reports.export import write_csv
-from solver.studies.reports.report import report_record, report_text
+from solver.studies.reports.frames import write_csv
 from solver.studies.reports.summary import summarise_stored
+from solver.studies.reports.tables import report_record, report_text
 from solver.studies.settings import Setting
-from solver.studies.store import blocks
-from solver.studies.store.folder import Snapshot
+from solver.studies.store import Snapshot
 from tests.studies.synthetic import (
     BEST,
     CLASSIC,

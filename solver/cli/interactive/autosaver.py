@@ -1,0 +1,130 @@
+"""Saving a game at each change, so that no way of leaving it loses it."""
+
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from solver.cli.terminal import PROGRAM, compiling_notice
+from solver.errors import InputError
+from solver.session import saves
+from solver.session.history import History, PlayedLine
+from solver.session.stats import Scorer
+
+# A save writes the whole game, so a longer one waits until it has changed by a hundredth.
+LONG_GAME = 2000
+
+
+class Autosaver:
+    """Saves to `file` or, without one, among the kept games. It never stops the game.
+
+    `tell` is given each warning at once. `failure` says why the last save failed, if it did, and
+    `loss` why a game was left unsaved. With `counts`, the games go into the player's record too.
+    """
+
+    def __init__(
+        self,
+        file: str | None,
+        tell: Callable[[str], None],
+        wanted: bool = True,
+        counts: bool = False,
+    ) -> None:
+        self.file = file
+        self.wanted = wanted
+        self.counts = counts and wanted
+        self.tell = tell
+        self.failure: str | None = None
+        self.loss: str | None = None
+        self._game: History | None = None
+        self._saved: list[PlayedLine] = []
+        self._path: Path | None = None
+        self._scorer: Scorer | None = None
+
+    def keep(self, history: History) -> None:
+        if history is not self._game:
+            self._leave()
+            if self.failure:
+                self.tell(f"The last game was left unsaved: {self.failure}")
+            self._count_leaving()
+            self._game, self._path, self.failure = history, None, None
+            self._scorer = Scorer(history) if self.counts else None
+        steps, saved = history.steps, self._saved
+        is_same = (len(steps), steps[-1:]) == (len(saved), saved[-1:])
+        can_wait = len(steps) > LONG_GAME and abs(len(steps) - len(saved)) < len(steps) / 100
+        if not (self._path and (is_same or can_wait)):
+            self._save(history)
+        self._count(Scorer.note)
+
+    @contextmanager
+    def collecting(self) -> Iterator[list[str]]:
+        """Meanwhile, what would be told goes into the list."""
+        notices: list[str] = []
+        tell, self.tell = self.tell, notices.append
+        try:
+            yield notices
+        finally:
+            self.tell = tell
+
+    def close(self) -> None:
+        self._leave()
+        if self._path and not self.failure:
+            if self.file:
+                # By itself, --resume leaves a file as it is.
+                name = self.file if self._path == saves.resolved(self.file) else str(self._path)
+                flags = f" {shlex.quote(name)} --save {shlex.quote(name)}"
+            else:
+                name, flags = str(self._path), ""
+            self.tell(f"Saved to {name}. To go on: {PROGRAM} game --resume{flags}")
+        if self.loss:
+            self.tell(f"Error: a game was left unsaved: {self.loss}")
+        self._count_leaving()
+
+    def _count_leaving(self) -> None:
+        if self._scorer and self._game and self._game.has_begun:
+            with compiling_notice():
+                self._count(Scorer.note_leaving)
+
+    def _count(self, note: Callable[[Scorer], None]) -> None:
+        try:
+            if self._scorer:
+                note(self._scorer)
+        except InputError as error:
+            self.tell(f"Warning: {error} This game is not counted.")
+            self._scorer = None
+
+    def _leave(self) -> None:
+        if self._game:
+            self._save(self._game)
+        if self.failure:
+            self.loss = self.failure
+
+    def _save(self, history: History) -> None:
+        # A game with no move leaves no file, unless only that would let a person find it again.
+        is_new = (history.difficulty and not self.file) or (history.start.unnamed and self.counts)
+        if not (self.wanted and (self._path or history.has_begun or is_new)):
+            return
+        try:
+            self._path = self._written(history)
+        except InputError as error:
+            if str(error) != self.failure:
+                self.tell(f"Warning: {error} `save FILE` can put the game elsewhere.")
+            self.failure = str(error)
+        else:
+            self._saved, self.failure = list(history.steps), None
+
+    def _written(self, history: History) -> Path:
+        if not self.file:
+            known, first = set(history.files), saves.kept_path(history)
+            if (path := saves.keep(history)) not in {first, *known}:
+                self.tell(f"Another game of this deal is kept too, as {first}.")
+            return path
+        asked = saves.resolved(self.file)
+        if not self._path and not saves.is_foreign(asked):
+            if aside := saves.save(history, self.file):
+                self.tell(f"The game that was in {self.file} is now in {aside}.")
+            return asked
+        if (path := saves.save_beside(history, asked)) != self._path:
+            self.tell(
+                f"Something else has taken {self._path or asked}, so this game is now in {path}."
+            )
+        return path

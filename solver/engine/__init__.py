@@ -1,1 +1,0 @@
-"""The compiled engines. docs/engine.md describes them."""

@@ -1,1 +1,0 @@
-"""The search's packed position, and the rules of play on it."""

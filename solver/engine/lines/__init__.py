@@ -1,1 +1,0 @@
-"""From an engine's line to the moves that a person makes."""

@@ -1,1 +1,0 @@
-"""Shortcuts that keep the best score, a file for each idea. docs/pruning.md argues for them."""

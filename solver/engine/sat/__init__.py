@@ -1,1 +1,0 @@
-"""The SAT engine orders events and learns clauses. It shares no board code with the search."""

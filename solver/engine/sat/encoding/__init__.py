@@ -1,1 +1,0 @@
-"""From a position to clauses, a file for each part of the table."""

@@ -1,1 +1,0 @@
-"""A SAT solver with the order of events built in. It knows nothing of cards."""

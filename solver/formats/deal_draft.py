@@ -1,0 +1,302 @@
+"""What a deal file says, line by line, and the checks that turn it into a position."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from solver.errors import InputError
+from solver.formats.rule_files import rules_from
+from solver.formats.text import LineError
+from solver.game.cards import (
+    DECK,
+    RANK_NAMES,
+    SUIT_NAMES,
+    Card,
+    PartialPile,
+    Pile,
+    card_names,
+    foundation_cards,
+)
+from solver.game.position import PartialPosition, Position
+from solver.game.referee import why_cannot_build
+from solver.game.rules import Rules
+from solver.game.validation import PositionError, check_layout, missing_text
+from solver.wording import counted
+
+# What the first line of a printed solve says of its game, as in `Seed 42. Rules: whizz draw=3`.
+
+_HEADING = re.compile(
+    r"(?:(?P<kind>Seed|PySolFC game) (?:(?:ms)?(?P<seed>[0-9]{1,30})|\w+)|Your deal)"
+    r"(?:, after .*)?\. Rules: (?P<rules>.+)"
+)
+# Up to 0.3.0, a shuffle seed other than the heading's was printed only here, below the verdict.
+_REMARK = re.compile(r"our\s+shuffle\s+\(shuffle\s+seed\s+([0-9]{1,20})\)")
+
+
+class Heading(NamedTuple):
+    rules_name: str
+    rules: Rules | None = None  # None if the name is not one that a solve prints
+    dealer: str | None = None
+    shuffle_seed: int = 0
+
+
+def read_heading(line: str, whole_text: str) -> Heading | None:
+    if not (match := _HEADING.fullmatch(line)) or not line.isprintable():
+        return None
+    name = match["rules"][:300]
+    try:
+        rules = rules_from(dict(word.partition("=")[::2] for word in f"preset={name}".split()))
+    except InputError:
+        return Heading(name)
+    remark = _REMARK.search(whole_text)
+    seed = int(remark[1] if remark else match["seed"] or 0) % 2**64
+    dealer = "pysol" if match["kind"] == "PySolFC game" else None
+    # As in the JSON, only rules that shuffle come with a shuffle seed.
+    return Heading(name, rules, dealer, seed if rules.redeal_order == "shuffled" else 0)
+
+
+# With more cards than this unaccounted for, they were not mistyped but left out.
+_MAX_SLIPS = 4
+_WHOLE_DECK = "; a deal needs all 52 cards"
+_FACE_DOWN = (
+    ", so write ?? for each card that lies face down, as in `Reserve: 5S ??x12`, "
+    "and ask `canfield-solve hint --no-peek`"
+)
+
+
+class Mention(NamedTuple):
+    """A card in a file, or None for `??`."""
+
+    card: Card | None
+    line: int
+
+
+@dataclass
+class Draft:
+    """Piles run from the bottom up. `lines` has the line of each part that the file gave."""
+
+    foundations: list[Mention] = field(default_factory=list)
+    columns: list[list[Mention]] = field(default_factory=list)
+    reserve: list[Mention] = field(default_factory=list)
+    stock: list[Mention] = field(default_factory=list)
+    stock_any_order: list[Mention] = field(default_factory=list)
+    waste: list[Mention] = field(default_factory=list)
+    base: int | None = None
+    redeals_used: int = 0
+    redeals_left: int | str | None = None
+    shuffle_seed: int = 0
+    # What a printed layout says of its rules, and what a Talon was taken for without proof.
+    heading: Heading | None = None
+    redeals_allowed: int | str | None = None
+    talon_guess: str | None = None
+    lines: dict[str, int] = field(default_factory=dict)
+    # Where the text could be read another way.
+    doubts: list[str] = field(default_factory=list)
+
+    def unknown_cards(self) -> int:
+        return sum(card is None for card, _ in self._in_play())
+
+    def first_unknown_line(self) -> int | None:
+        unknown = [line for card, line in self._in_play() if card is None]
+        return min(unknown + [line for _, line in self.stock_any_order], default=None)
+
+    def position(self, rules: Rules) -> Position:
+        if line := self.first_unknown_line():
+            raise LineError(
+                "some cards or their order are unknown, and only "
+                "`canfield-solve hint --no-peek` and `game` work without them.",
+                line,
+            )
+        seen = self.partial_position(rules)
+        return Position(
+            base=seen.base,
+            foundations=seen.foundations,
+            columns=seen.columns,
+            reserve=_known(self.reserve),
+            stock=_known(self.stock),
+            waste=_known(self.waste),
+            redeals_used=seen.redeals_used,
+            shuffle_seed=seen.shuffle_seed,
+        )
+
+    def partial_position(self, rules: Rules) -> PartialPosition:
+        for card, line in chain(self.foundations, *self.columns):
+            if card is None:
+                raise LineError("columns and foundations lie face up, so none has ??.", line)
+        tops = self._foundation_tops()
+        base = self._likeliest_base(tops, rules) if self.base is None else self.base
+        position = PartialPosition(
+            base=base,
+            foundations=tuple(len(_up_to(top, base)) for top in tops),
+            columns=tuple(map(_known, self.columns)),
+            reserve=_cards(self.reserve),
+            stock=(None,) * len(self.stock_any_order) + _cards(self.stock),
+            waste=_cards(self.waste),
+            redeals_used=self._redeals_used(rules),
+            shuffle_seed=self.shuffle_seed,
+            stock_any_order=_known(self.stock_any_order),
+            unseen=self._unnamed_cards(tops, base),
+        )
+        try:
+            check_layout(position, rules)
+        except PositionError as error:
+            cause = str(error)
+            for number, column in enumerate(position.columns, 1):
+                if error.part == f"column {number}" and _is_run(column[::-1], base, rules):
+                    cause += f" Write its most buried card first: {card_names(column[::-1])}."
+            raise LineError(cause, self.lines.get(error.part or "")) from None
+        return position
+
+    def adds_up(self) -> bool:
+        """True if some base that the file allows accounts for every card, once."""
+        if any(card is None for card, _ in chain(self.foundations, *self.columns)):
+            return False
+        try:
+            tops = self._foundation_tops()
+        except LineError:
+            return False
+        faults = self._faults(tops)
+        cards = [card for card, _ in self._in_play() if card is not None]
+        fewest = min(faults) if self.base is None else faults[self.base]
+        return len(cards) == len(set(cards)) and not fewest
+
+    def looks_fresh(self, rules: Rules) -> bool:
+        return self._table_looks_fresh(rules) and len(self.reserve) == rules.reserve_size
+
+    def _table_looks_fresh(self, rules: Rules) -> bool:
+        return (
+            len(self.foundations) == (1 if rules.base == "dealt" else 4)
+            and all(len(column) == 1 for column in self.columns)
+            and not (self.waste or self.redeals_used)
+        )
+
+    def _redeals_used(self, rules: Rules) -> int:
+        left, limit, line = self.redeals_left, rules.redeals, self.lines.get("redeals left")
+        if left is None or left == limit == "unlimited":
+            return self.redeals_used
+        if isinstance(left, str) or limit == "unlimited" or not 0 <= left <= limit:
+            raise LineError(
+                f"redeals left is {left}, but these rules allow {limit}; "
+                "give your game's limit with --redeals.",
+                line,
+            )
+        if "redeals used" in self.lines and self.redeals_used != limit - left:
+            raise LineError(
+                f"{self.redeals_used} used and {left} left do not make the "
+                f"{counted(limit, 'redeal')} that these rules allow.",
+                line,
+            )
+        return limit - left
+
+    def _in_play(self) -> Iterator[Mention]:
+        return chain(*self.columns, self.reserve, self.stock, self.stock_any_order, self.waste)
+
+    def _foundation_tops(self) -> list[Card | None]:
+        """The top card of each suit. A foundation may also be written out, from the bottom up."""
+        if not self.foundations:
+            raise LineError(
+                "no foundation is given, but every deal starts one.", self.lines.get("foundations")
+            )
+        tops: list[Card | None] = []
+        for suit, name in enumerate(SUIT_NAMES):
+            pile = [(card, at) for card, at in self.foundations if card is not None]
+            pile = [(card, at) for card, at in pile if card.suit == suit]
+            for (below, _), (card, line) in pairwise(pile):
+                if card.rank != (below.rank + 1) % 13 or len(pile) > 13:
+                    raise LineError(f"{card} cannot follow {below} on the {name} foundation.", line)
+            if self.base is not None and (late := [m for m in pile[1:] if m[0].rank == self.base]):
+                raise LineError(f"{late[0][0]} is a base card, so none lies below it.", late[0][1])
+            tops.append(pile[-1][0] if pile else None)
+        return tops
+
+    def _likeliest_base(self, tops: list[Card | None], rules: Rules) -> int:
+        """The base rank that accounts for the missing cards, or else comes closest to it."""
+        faults = self._faults(tops)
+
+        def misfit(base: int) -> tuple[int, bool, int]:
+            off_base = rules.base not in ("dealt", RANK_NAMES[base])
+            return faults[base], off_base, len(_cards_up(tops, base))
+
+        best = min(range(13), key=misfit)
+        # Any miscount of ?? fits some base, so a deal that looks fresh is taken to be.
+        is_fresh = self.looks_fresh(rules) or (self._table_looks_fresh(rules) and faults[best])
+        if is_fresh and rules.base == "dealt" and self.unknown_cards():
+            return next(top.rank for top in tops if top is not None)
+        return best
+
+    def _faults(self, tops: list[Card | None]) -> list[int]:
+        """For each base, how many cards it would put in two places, or in none."""
+        named = {card for card, _ in self._in_play()} - {None}
+        written_up = {card for card, _ in self.foundations}
+        rest = 52 - self.unknown_cards()
+        return [
+            len(named & up) + len(written_up - up) + min(abs(rest - len(named | up)), _MAX_SLIPS)
+            for up in (_cards_up(tops, base) for base in range(13))
+        ]
+
+    def _unnamed_cards(self, tops: list[Card | None], base: int) -> Pile:
+        """The cards that `??` stands for. Refuses a card that is named twice or is missing."""
+        up = _cards_up(tops, base)
+        first_line: dict[Card, int] = {}
+        faults: list[tuple[int, str]] = []
+        unknown = 0
+        for card, line in sorted(self._in_play(), key=lambda mention: mention.line):
+            if card is None:
+                unknown += 1
+            elif card in up:
+                why = f" with {RANK_NAMES[base]} as the base" if card not in tops else ""
+                faults.append((line, f"{card} is also on its foundation{why}"))
+            elif card not in first_line:
+                first_line[card] = line
+            elif first_line[card] == line:
+                faults.append((line, f"{card} is there twice"))
+            else:
+                faults.append((line, f"{card} is also on line {first_line[card]}"))
+        unnamed = tuple(card for card in DECK if card not in up and card not in first_line)
+        causes = [
+            cause if line == faults[0][0] else f"on line {line} {cause}"
+            for line, cause in faults[:3]
+        ]
+        if unnamed and not unknown:
+            causes.append(missing_text(unnamed))
+        elif len(unnamed) != unknown and not faults:
+            causes.append(
+                f"?? stands for {counted(unknown, 'card')}, but with {RANK_NAMES[base]} as "
+                f"the base {len(unnamed)} are not named; check the counts and the Base"
+            )
+        if causes:
+            advice = ""
+            if len(unnamed) - unknown - len(faults) > _MAX_SLIPS:
+                advice = _WHOLE_DECK + (
+                    "" if self._hides_nothing(up | set(first_line)) else _FACE_DOWN
+                )
+            raise LineError(f"{', and '.join(causes)}{advice}.", faults[0][0] if faults else None)
+        return unnamed
+
+    def _hides_nothing(self, named: set[Card]) -> bool:
+        """True for a smaller deck, or a file that already lists the piles that lie face down."""
+        ranks, suits = {card.rank for card in named}, {card.suit for card in named}
+        lists_both = len(self.reserve) > 1 and len(self.stock) > 1
+        return not self.unknown_cards() and (lists_both or len(named) == len(ranks) * len(suits))
+
+
+def _up_to(top: Card | None, base: int) -> Pile:
+    return () if top is None else foundation_cards(base, top.suit, (top.rank - base) % 13 + 1)
+
+
+def _cards_up(tops: list[Card | None], base: int) -> set[Card]:
+    return set().union(*(_up_to(top, base) for top in tops))
+
+
+def _is_run(column: Pile, base: int, rules: Rules) -> bool:
+    return not any(why_cannot_build(card, on, base, rules) for on, card in pairwise(column))
+
+
+def _cards(pile: list[Mention]) -> PartialPile:
+    return tuple(card for card, _ in pile)
+
+
+def _known(pile: list[Mention]) -> Pile:
+    return tuple(card for card, _ in pile if card is not None)

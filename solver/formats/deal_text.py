@@ -1,0 +1,348 @@
+"""The text form of a deal file: a label and its cards on each line."""
+
+import re
+from dataclasses import dataclass, field
+
+from solver.formats.deal_draft import Draft, Mention, read_heading
+from solver.formats.notation import find_card, parse_card, parse_rank, plain, words
+from solver.formats.text import LineError, Word, on_line
+from solver.game.cards import RANK_NAMES, PartialPile, card_names, foundation_cards
+from solver.game.position import PartialPosition, Position
+from solver.wording import listed, quoted, suggestion
+
+_ANY_ORDER = "stock (any order)"
+_VALUES = ("base", "redeals used", "redeals left", "shuffle seed")
+_PILES = ("reserve", "stock", "waste", "talon")
+_LABELS = ("foundations", "column", "reserve", "stock", "waste", *_VALUES)
+_SPELLINGS = {label: label for label in _LABELS} | {
+    "foundation": "foundations",
+    "columns": "column",
+    "col": "column",
+    "tableau": "column",
+    "discard": "waste",
+    "discards": "waste",
+    "discard pile": "waste",
+    "talon": "talon",
+    "redeals remaining": "redeals left",
+    "base rank": "base",
+    "base card": "base",
+}
+# A line that 0.1.0 took for a title must stay one, so only these words rule a title out.
+_FIRST_VALUES = ("base", "redeals used", "shuffle seed")
+_FIRST_LABELS = ("foundations", "column", "reserve", "stock", "waste", *_FIRST_VALUES)
+_SETTINGS = (
+    *("rules", "preset", "seed", "draw", "redeals", "redeal order", "build", "runs", "spaces"),
+    *("last on base", "open stock", "open reserve", "columns", "reserve size", "base"),
+)
+_LATER_LABEL = re.compile("talon|discard|redeals[ _-]?(left|remaining)", re.IGNORECASE)
+_NAME = "|".join(sorted(_SPELLINGS, key=len, reverse=True)).replace(" ", "[ _-]?")
+_LABELLED = re.compile(
+    rf"(?P<name>{_NAME})(?![a-z])(?P<rest>.*)|(?P<bare>[1-9]) ?[.:)](?![0-9]+\b)(?P<cards>.*)",
+    re.IGNORECASE | re.ASCII,
+)
+_PILE_NUMBER = re.compile(r" ?([0-9]{1,2})(?![0-9]| ?[chsd]\b)[.)]?", re.IGNORECASE)
+_REMARK = re.compile(r" ?\((any order|top(?: card)? first|[0-9]+(?: cards?)?)\)", re.IGNORECASE)
+_COLUMN_TOP_FIRST = re.compile(r"(col|tableau)[\w .]*\(top( card)? first\)", re.IGNORECASE)
+# What a printed layout has besides its cards.
+_AFTERWORD = re.compile(r" ?\((?:top(?: card)? first|base rank (\w+), \d+ cards? up)\)$", re.I)
+_TALLY = re.compile(
+    r"(\d{1,9})(?: of (\d{1,3}))? redeals? used( \(no limit\))?\.?"
+    r"|redeals used:? (\d{1,9}) of (\d{1,3})\.?",
+    re.IGNORECASE | re.ASCII,
+)
+_HASHES = re.compile(r"(?<![^\s,;:])##(?=(?:[x\xd7][0-9]+)?(?![^\s,;.]))", re.IGNORECASE)
+_SEPARATOR = re.compile(r" ?(:|=|-(?= ))")
+_COMMENT = re.compile(r"#.*|//.*")
+_NUMBER_SIGN = re.compile(r"^(col(?:umn)?) ?#(?=[0-9] ?:)", re.IGNORECASE)
+_DECORATION = str.maketrans(dict.fromkeys('"*`[]|', " "))
+_SPLIT_CARD = re.compile(r"\b(10|[2-9ATJQK]) ([CHSD])\b", re.IGNORECASE)
+_UNKNOWN = re.compile(r"\?\?(?:[x\xd7]([1-9][0-9]?))?", re.IGNORECASE)
+_SPACED_COUNT = re.compile(r"(?<=\?\?) ?([x\xd7]) ?(?=[0-9])", re.IGNORECASE)
+_NOTHING = {"-", "--", "empty", "(empty)", "none", "(none)"}
+_NOT_TOP_FIRST = "only the reserve, stock and waste go top first; write the most buried card first."
+_MAX_WORDS = 200
+_MAX_TITLE_LINES = 200
+
+
+@dataclass
+class _Entry:
+    """A label with everything that follows it, on its own line or wrapped onto later ones."""
+
+    label: str
+    line: int
+    number: int | None = None
+    words: list[Word] = field(default_factory=list)
+
+
+def format_position(position: Position | PartialPosition) -> str:
+    """The position as a text deal file, with `??` for each unknown card."""
+    is_whole = isinstance(position, Position)
+    any_order = () if isinstance(position, Position) else position.stock_any_order
+    heights = enumerate(position.foundations)
+    tops = [card for suit, up in heights for card in foundation_cards(position.base, suit, up)[-1:]]
+    base_is_plain = is_whole and max(position.foundations) <= 1
+    lines = [] if base_is_plain else [f"Base: {RANK_NAMES[position.base]}"]
+    lines.append(f"Foundations: {card_names(tops)}")
+    lines += [f"Column: {card_names(column)}" for column in position.columns]
+    lines.append(f"Reserve: {_top_first(position.reserve)}")
+    lines.append(f"Stock: {_top_first(position.stock[len(any_order) :])}")
+    if any_order:
+        lines.append(f"Stock (any order): {card_names(any_order)}")
+    if position.waste:
+        lines.append(f"Waste: {_top_first(position.waste)}")
+    if position.redeals_used:
+        lines.append(f"Redeals used: {position.redeals_used}")
+    if is_whole or position.shuffle_seed:
+        lines.append(f"Shuffle seed: {position.shuffle_seed}")
+    return "".join(f"{line.rstrip()}\n" for line in lines)
+
+
+def _top_first(pile: PartialPile) -> str:
+    return " ".join("??" if card is None else str(card) for card in reversed(pile))
+
+
+def hashes_as_unknown(line: str) -> str:
+    """The line with `??` for each `##`, unless words follow them."""
+    if not (first := _HASHES.search(line)):
+        return line
+    unknown = _HASHES.sub("??", line)
+    rest = _AFTERWORD.sub("", _COMMENT.sub("", plain(unknown[first.start() :])).rstrip())
+    return unknown if all(map(_is_card, _words(rest))) else line
+
+
+def read_lines(text: str, titles_first: bool) -> Draft:
+    """With `titles_first`, every opening line that could be a title is taken for one."""
+    draft = Draft()
+    entries = _entries(text, draft, titles_first)
+    if not entries:
+        raise LineError("no deal in the file; `canfield-solve deal --seed 42` prints an example.")
+    labels = {entry.label.replace(_ANY_ORDER, "stock") for entry in entries}
+    for entry in entries:
+        # PySolFC calls the stock the talon, and the older books the waste.
+        if entry.label == "talon":
+            entry.label = "waste" if "stock" in labels else "stock"
+            if "waste" not in labels and not {"stock", "reserve"} <= labels:
+                draft.talon_guess = entry.label
+        if entry.label in draft.lines and entry.label not in ("column", "foundations"):
+            first = draft.lines[entry.label]
+            raise LineError(f"{entry.label.capitalize()} is also on line {first}.", entry.line)
+        draft.lines.setdefault(entry.label, entry.line)
+        match entry.label:
+            case "foundations":
+                draft.foundations += _mentions(entry)
+            case "reserve":
+                draft.reserve = _mentions(entry)[::-1]
+            case "stock":
+                draft.stock = _mentions(entry)[::-1]
+            case "stock (any order)":
+                draft.stock_any_order = _mentions(entry)
+            case "waste":
+                draft.waste = _mentions(entry)[::-1]
+            case "base":
+                draft.base = _rank(entry)
+            case "redeals used":
+                draft.redeals_used = _whole_number(entry)
+            case "redeals left":
+                endless = " ".join(entry.words).lower() == "unlimited"
+                draft.redeals_left = "unlimited" if endless else _whole_number(entry)
+            case "shuffle seed":
+                draft.shuffle_seed = _whole_number(entry)
+    for number, entry in enumerate(_columns(entries), 1):
+        draft.columns.append(_mentions(entry))
+        draft.lines[f"column {number}"] = draft.lines["columns"] = entry.line
+    return draft
+
+
+def _entries(text: str, draft: Draft, titles_first: bool) -> list[_Entry]:
+    """What a printed layout says of its rules goes straight into the draft."""
+    entries: list[_Entry] = []
+    total = titles = 0
+    for number, raw in enumerate(text.split("\n"), 1):
+        if not raw or raw.isspace():
+            continue
+        line = " ".join(plain(raw).translate(_DECORATION).split()).lstrip("-•>,; ")
+        line = _COMMENT.sub("", _NUMBER_SIGN.sub(r"\1 ", line)).rstrip(",; ")
+        if not any(character.isalnum() or character == "?" for character in line):
+            continue
+        if entries and line.startswith("Verdict: "):
+            break
+        if not entries and not draft.heading and (heading := read_heading(line, text)):
+            draft.heading, draft.shuffle_seed = heading, heading.shuffle_seed
+        is_title = titles_first and not entries and _could_be_title(line, number)
+        if not is_title and (tally := _TALLY.fullmatch(line)):
+            limit = tally[2] or tally[5]
+            draft.redeals_allowed = int(limit) if limit else "unlimited" if tally[3] else None
+            line = f"Redeals used: {tally[1] or tally[4]}"
+        if afterword := _AFTERWORD.search(line):
+            line = line[: afterword.start()]
+        if not is_title and (labelled := _labelled(line, number)):
+            entry, line = labelled
+            entries.append(entry)
+        elif is_title or (not entries and _is_title(line)):
+            if (titles := titles + 1) > _MAX_TITLE_LINES:
+                break
+            if _states_a_fact(line):
+                draft.doubts.append(
+                    f"line {number}, {quoted(line)}, was read as a title and counts for nothing. "
+                    "Moving it to the end, or putting # before it, settles it."
+                )
+            continue
+        elif not entries or not _continues(entries[-1], line):
+            raise LineError(_unknown_label(line), number)
+        found = [Word(word, number) for word in _words(line)]
+        entries[-1].words += found
+        if afterword and afterword[1]:
+            entries.append(_Entry("base", number, words=[Word(afterword[1], number)]))
+        elif afterword and entries[-1].label not in _PILES:
+            raise LineError(_NOT_TOP_FIRST, number)
+        if (total := total + len(found) + 1) > _MAX_WORDS:
+            raise LineError("far more cards than one deck has; give one deal only.", number)
+    return entries
+
+
+def _labelled(line: str, line_number: int) -> tuple[_Entry, str] | None:
+    """The entry that a line starts and the rest of the line, if it starts with a label."""
+    if not (match := _LABELLED.fullmatch(line)):
+        return None
+    if match["bare"]:
+        rest = match["cards"]
+        return (_Entry("column", line_number, int(match["bare"])), rest) if _is_data(rest) else None
+    name = re.sub("[ _-]", "", match["name"].lower())
+    label = next(label for spelt, label in _SPELLINGS.items() if spelt.replace(" ", "") == name)
+    entry, rest = _Entry(label, line_number), match["rest"]
+    if label in ("column", "foundations") and (number := _PILE_NUMBER.match(rest)):
+        entry.number, rest = int(number[1]), rest[number.end() :]
+    if label in _PILES and (remark := _REMARK.match(rest)):
+        if remark[1].lower() == "any order":
+            if label not in ("stock", "talon"):
+                raise LineError("only the stock may be given in any order.", line_number)
+            entry.label = _ANY_ORDER
+        rest = rest[remark.end() :]
+    if separator := _SEPARATOR.match(rest):
+        return entry, rest[separator.end() :]
+    has_value = label in _VALUES and len(_words(rest)) == 1
+    return (entry, rest) if ":" not in rest and (has_value or _is_data(rest)) else None
+
+
+def _words(text: str) -> list[str]:
+    text = _SPACED_COUNT.sub(r"\1", _SPLIT_CARD.sub(r"\1\2", text))
+    return [word for word in words(text.rstrip(". ")) if word.lower() not in _NOTHING]
+
+
+def _is_card(word: str) -> bool:
+    return find_card(word) is not None or word.startswith("??")
+
+
+def _is_data(text: str) -> bool:
+    """True for nothing at all, or for words of which at least half are cards."""
+    found = _words(text)
+    return 2 * sum(map(_is_card, found)) >= len(found)
+
+
+def _continues(entry: _Entry, line: str) -> bool:
+    if ":" in line:
+        return False
+    if entry.label in _VALUES:
+        return not entry.words
+    # A word as short as a card, with no card beside it, is a mistyped card and not a label.
+    return all(len(word) <= 3 or _is_card(word) for word in _words(line)[:1])
+
+
+def _label_and_value(line: str) -> tuple[str, str]:
+    if separator := re.search("[:=]", line):
+        return line[: separator.start()].strip(), line[separator.end() :].strip()
+    found = line.split()
+    values = (at for at, word in enumerate(found) if at and (len(word) <= 2 or word[0].isdigit()))
+    split = next(values, len(found))
+    return " ".join(found[:split]), " ".join(found[split:])
+
+
+def _is_title(line: str) -> bool:
+    """False for any line that could have been meant as part of the deal."""
+    label, value = _label_and_value(line)
+    has_colon = re.search("[:=]", line) is not None
+    if any(map(_is_card, _words(line))) and (_is_data(line) or (has_colon and _is_data(value))):
+        return False
+    if not has_colon:
+        return not (len(_words(value)) == 1 and suggestion(label, _FIRST_VALUES))
+    return not (
+        re.sub("[_-]", " ", label.lower()) in _SETTINGS
+        or re.fullmatch("[0-9]", value)
+        or (_LABELLED.fullmatch(label) and not _LATER_LABEL.match(label))
+        or suggestion(label, _FIRST_VALUES if value else _FIRST_LABELS)
+    )
+
+
+def _could_be_title(line: str, number: int) -> bool:
+    return _is_title(line) and bool(_LATER_LABEL.match(line) or not _labelled(line, number))
+
+
+def _states_a_fact(title: str) -> bool:
+    """True for a title that may have been meant as a count of redeals, or as a rule."""
+    label, value = _label_and_value(title)
+    facts = ("redeals left", "redeals remaining", "from foundations")
+    return bool(_TALLY.fullmatch(title) or (value and suggestion(label, facts)))
+
+
+def _unknown_label(line: str) -> str:
+    label, _ = _label_and_value(line)
+    if all(map(_is_card, _words(line))):
+        return "these cards have no label, such as Column: or Stock:, before them."
+    if _COLUMN_TOP_FIRST.match(line):
+        return _NOT_TOP_FIRST
+    names = [name.capitalize() for name in _LABELS]
+    advice = suggestion(label, names) or f" The labels are {listed(names)}; # starts a comment."
+    return f"{quoted(label)} is not a label.{advice}"
+
+
+def _columns(entries: list[_Entry]) -> list[_Entry]:
+    columns = [entry for entry in entries if entry.label == "column"]
+    # A bare "Columns:" above numbered ones is a heading.
+    if columns[1:] and columns[1].number == 1 and not (columns[0].words or columns[0].number):
+        del columns[0]
+    by_number: dict[int, _Entry] = {}
+    number = 0
+    for entry in columns:
+        number = number + 1 if entry.number is None else entry.number
+        if number == 0:
+            raise LineError("columns are numbered from 1.", entry.line)
+        if number in by_number:
+            first = by_number[number].line
+            raise LineError(f"column {number} is also on line {first}.", entry.line)
+        by_number[number] = entry
+    for expected, number in enumerate(sorted(by_number), 1):
+        if number != expected:
+            raise LineError(
+                f"there is a column {number} but no column {expected}; "
+                "give a space a label with no cards.",
+                by_number[number].line,
+            )
+    return [by_number[number] for number in sorted(by_number)]
+
+
+def _mentions(entry: _Entry) -> list[Mention]:
+    mentions = []
+    for word in entry.words:
+        if unknown := _UNKNOWN.fullmatch(word):
+            mentions += [Mention(None, word.line)] * int(unknown[1] or 1)
+        else:
+            with on_line(word.line):
+                mentions.append(Mention(parse_card(word), word.line))
+    return mentions
+
+
+def _rank(entry: _Entry) -> int:
+    text = " ".join(entry.words)
+    if (card := find_card(text)) is not None:
+        return card.rank
+    with on_line(entry.line):
+        return parse_rank(text)
+
+
+def _whole_number(entry: _Entry) -> int:
+    text = " ".join(entry.words)
+    if not text and entry.label == "redeals used":
+        return 0
+    if not re.fullmatch("[0-9]{1,30}|[0-9]{1,3}( [0-9]{3}){1,9}", text):
+        raise LineError(f"{entry.label} must be a whole number, not {quoted(text)}.", entry.line)
+    return int(text.replace(" ", ""))

@@ -1,0 +1,162 @@
+"""Getting text out of a file, however an editor saved it."""
+
+import codecs
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from solver.errors import InputError
+from solver.wording import quoted
+
+MAX_FILE_SIZE = 10**6
+# A string with an escape is never found, so the search for one must not run to the end.
+_MAX_BETWEEN_STRINGS = 20_000
+
+Source = str | os.PathLike[str] | IO[bytes] | IO[str]
+
+_LINE_END = re.compile("\r{1,2}\n|[\r\x85\u2028\u2029]")
+_COLOUR_OR_FENCE = re.compile(r"\x1b\[[0-9;]*m|^```\w*$", re.MULTILINE)
+_TYPOGRAPHY = str.maketrans("\u201c\u201d\xa0", '"" ')
+_JSON_START = re.compile(r'(?:\s|(?:#|//).*)*+(?:\{|\[\s*+(?:["\[\]{]|$))')
+
+
+def _as_windows_text(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+# For bytes that are not Unicode. Statistical detectors misread files as short as ours.
+codecs.register_error("as-windows-text", _as_windows_text)
+
+
+class Word(str):
+    """A piece of a file that knows which line it came from."""
+
+    line: int
+
+    def __new__(cls, text: str, line: int) -> "Word":
+        word = super().__new__(cls, text)
+        word.line = line
+        return word
+
+
+class LineError(InputError):
+    """A fault in a file. `errors_in` adds the file's name."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+@contextmanager
+def errors_in(name: str) -> Iterator[None]:
+    """Start each error with the file's name, and its line where that is known."""
+    try:
+        yield
+    except InputError as error:
+        line = error.line if isinstance(error, LineError) else None
+        raise InputError(f"{name}, line {line}: {error}" if line else f"{name}: {error}") from None
+
+
+@contextmanager
+def on_line(line: int | None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise LineError(str(error), line) from None
+
+
+def read_source(source: Source) -> tuple[str, str]:
+    """A name for messages, and the text, of a path or an open file."""
+    if isinstance(source, str | os.PathLike):
+        name = os.fspath(source)
+        name = name if name.isprintable() and 0 < len(name) < 300 else quoted(name)
+    elif hasattr(source, "read"):
+        name = str(getattr(source, "name", "the file")).replace("<stdin>", "standard input")
+    else:
+        raise InputError(f"expected a path or an open file, not {type(source).__name__}.")
+    try:
+        if isinstance(source, str | os.PathLike):
+            with Path(source).open("rb") as file:
+                data: bytes | str = file.read(MAX_FILE_SIZE + 1)
+        else:
+            data = source.read(MAX_FILE_SIZE + 1)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{name}: cannot be read: {cause}.") from None
+    return name, clean_text(data, name)
+
+
+def clean_text(data: bytes | str, name: str) -> str:
+    """The text without what editors, terminals and chat windows add to it. No line moves."""
+    if not isinstance(data, str | bytes):
+        raise InputError(f"expected text for {name}, not {type(data).__name__}.")
+    if len(data) > MAX_FILE_SIZE:
+        raise InputError(f"{name}: over 1 MB, which is too large to be a file of this kind.")
+    if isinstance(data, bytes):
+        data = data.decode(json.detect_encoding(data), "as-windows-text")
+    if "\0" in data:
+        raise InputError(f"{name}: not a text file; save it as plain text.")
+    text = _LINE_END.sub("\n", data.lstrip("\ufeff").rstrip("\x1a"))
+    return _COLOUR_OR_FENCE.sub("", text).translate(_TYPOGRAPHY)
+
+
+def is_json(text: str) -> bool:
+    return _JSON_START.match(text) is not None
+
+
+def parse_json(text: str) -> Any:
+    """The JSON value, with every string in it a Word. Comments and spare commas are allowed."""
+    try:
+        return _with_lines(_loads(text), text)
+    except RecursionError:
+        raise LineError("nested too deep to be a file of this kind.") from None
+
+
+def _loads(text: str) -> Any:
+    """Objects stay pairs for now, so that a repeated key is noticed."""
+    try:
+        return json.loads(text, object_pairs_hook=tuple)
+    except json.JSONDecodeError as error:
+        if error.msg == "Extra data" and text[error.pos] in "{[":
+            raise LineError("more follows the JSON; give one game only.", error.lineno) from None
+    except ValueError:
+        raise LineError("not valid JSON: a number is too long.") from None
+    # Only where it must, since json5 takes half a minute a megabyte.
+    import json5
+
+    try:
+        return json5.loads(text.replace("#", "//"), object_pairs_hook=tuple)
+    except ValueError as error:
+        line, _, cause = str(error).removeprefix("<string>:").partition(" ")
+        if not line.isdigit():
+            raise LineError("not valid JSON.") from None
+        cause = cause.partition(" at column")[0].replace("Unexpected", "unexpected")
+        raise LineError(f"not valid JSON: {ascii(cause)[1:-1]}.", int(line)) from None
+
+
+def _with_lines(value: Any, text: str) -> Any:
+    """Strings come in the text's order, so each is looked for after the one before."""
+    line, place = 1, 0
+
+    def convert(value: Any) -> Any:
+        nonlocal line, place
+        if isinstance(value, str):
+            if (found := text.find(f'"{value}"', place, place + _MAX_BETWEEN_STRINGS)) >= 0:
+                line, place = line + text.count("\n", place, found), found + len(value) + 2
+            return Word(value, line)
+        if isinstance(value, list):
+            return [convert(item) for item in value]
+        if not isinstance(value, tuple):
+            return value
+        table = {}
+        for name, item in value:
+            if (key := convert(name)) in table:
+                raise LineError(f"{quoted(key)} is given twice.", key.line)
+            table[key] = convert(item)
+        return table
+
+    return convert(value)

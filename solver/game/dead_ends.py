@@ -1,0 +1,112 @@
+"""Whether a game is dead, judged by what has been seen.
+
+A game is live while some moves would put one more card up, or take one from the reserve, the
+stock or the waste. Until then the columns and the stock do not affect each other. So it is enough
+to match the cards that the columns could come to take with those that turning could bring up.
+"""
+
+import functools
+from collections.abc import Iterator, Sequence
+
+from solver.game.cards import DECK, Card, Pile
+from solver.game.moves import Move
+from solver.game.position import PartialPosition, Position
+from solver.game.referee import Game, why_cannot_build
+from solver.game.rules import Rules
+
+# With more ways than this to arrange the columns, a game is taken to be live.
+_MAX_LAYOUTS = 200
+_NO_CARD = -1
+
+
+class DeadEnds:
+    """For the positions of one deal."""
+
+    def __init__(self, base: int, rules: Rules) -> None:
+        self._base, self._rules, self._children = base, rules, _children(base, rules)
+        # For each layout that was found live, the card that it waits for, if it needs one.
+        self._awaited: dict[object, Card | None] = {}
+
+    def is_dead(self, seen: PartialPosition, moves: Sequence[Move]) -> bool:
+        """Never true of a game in which anything can be gained, wherever the hidden cards lie."""
+        if not moves:
+            return True
+        # There are cards still to see, or the first move, as they are listed, gains at once.
+        if seen.stock and not seen.redeals_used:
+            return False
+        first = moves[0]
+        if first.kind == "foundation" or first.card in seen.reserve[-1:] + seen.waste[-1:]:
+            return False
+        layout = seen.foundations, seen.columns, len(seen.reserve)
+        if (card := self._awaited.get(layout, _NO_CARD)) is None:
+            return False
+        if card in (within_reach := self._within_reach(seen)):
+            return False
+        reachable = set(within_reach)
+        for wanted in self._ever_wanted(seen):
+            if wanted is None or wanted in reachable:
+                self._awaited[layout] = wanted
+                return False
+        return True
+
+    def is_wanted(self, card: Card, seen: PartialPosition) -> bool:
+        """False only if the card could go nowhere from the top of the waste."""
+        for column in seen.columns:
+            if not column or card in self._children[column[-1]]:
+                return True
+        return card >> 2 == (self._base + seen.foundations[card & 3]) % 13
+
+    def _within_reach(self, seen: PartialPosition) -> Sequence[Card | None]:
+        """The cards of the stock and the waste that draws and redeals might make playable."""
+        rules, draw = self._rules, self._rules.draw
+        talon, turned = seen.waste + seen.stock[::-1], len(seen.waste)
+        may_redeal = seen.redeals_used != rules.redeals
+        if may_redeal and rules.redeal_order == "shuffled":
+            return talon + seen.stock_any_order
+        cards = talon[-1:] + seen.stock_any_order
+        for start in (turned, 0) if may_redeal else (turned,):
+            cards += talon[(start or draw) - 1 :: draw]
+            if rules.open_stock:
+                cards += talon[start::draw]
+        return cards
+
+    def _ever_wanted(self, seen: PartialPosition) -> Iterator[Card | None]:
+        """The cards that could leave the waste in some layout that moves can lead to.
+
+        None says that such moves gain by themselves.
+        """
+        yield from self._wanted(seen.foundations, seen.columns)
+        top = tuple(card for card in seen.reserve[-1:] if card is not None)
+        start = Position(
+            base=seen.base,
+            foundations=seen.foundations,
+            columns=seen.columns,
+            reserve=top,
+            stock=(),
+        )
+        layouts, known = [start], {(seen.foundations, frozenset(seen.columns))}
+        for layout in layouts:
+            for move in Game(layout, self._rules).legal_moves():
+                (game := Game(layout, self._rules)).play(move)
+                after = game.position()
+                if after.score > start.score or after.reserve != top or len(known) > _MAX_LAYOUTS:
+                    yield None
+                if (key := (after.foundations, frozenset(after.columns))) not in known:
+                    known.add(key)
+                    layouts.append(after)
+                    yield from self._wanted(after.foundations, after.columns)
+
+    def _wanted(self, foundations: tuple[int, ...], columns: tuple[Pile, ...]) -> Iterator[Card]:
+        for suit, up in enumerate(foundations):
+            yield DECK[(self._base + up) % 13 * 4 + suit]
+        for column in columns:
+            yield from self._children[column[-1]] if column else DECK
+
+
+@functools.cache
+def _children(base: int, rules: Rules) -> list[list[Card]]:
+    """For each card, those that may lie on it."""
+    return [
+        [card for card in DECK if why_cannot_build(card, parent, base, rules) is None]
+        for parent in DECK
+    ]

@@ -1,0 +1,324 @@
+"""From an engine's line to a person's moves, each checked by the referee."""
+
+from typing import NamedTuple
+
+from solver.errors import IllegalMoveError
+from solver.game.cards import DECK, Card
+from solver.game.moves import DRAW, REDEAL, Move
+from solver.game.position import Position
+from solver.game.referee import Game, replay, why_cannot_build
+from solver.game.rules import MAX_COLUMNS, Rules
+
+# Takes the pointless moves out of a line: loops, detours and idle passes.
+
+Layout = frozenset[tuple[Card, ...]]
+
+
+class _Step(NamedTuple):
+    """A move, with the card it lands on: that stays right when columns change their numbers."""
+
+    move: Move
+    parent: Card | None
+    is_shift: bool  # from one column to another
+
+
+def simplify(
+    position: Position,
+    rules: Rules,
+    moves: list[Move],
+    sources: dict[int, int],
+    may_idle: bool = False,
+) -> list[Move]:
+    """Moves that reach the same score, with nothing left in them that is merely undone.
+
+    `sources` gives, by a move's index, the column that it takes a card from. With `may_idle`, a
+    pass may have been let go by for no reason even with a draw of 1.
+    """
+    if _has_doubtful_shift(moves, sources):
+        moves = _without_idle_shifts(position, rules, moves)
+    if rules.redeal_order == "shuffled" and (rules.draw > 1 or may_idle):
+        moves = _without_idle_passes(position, rules, moves)
+    return moves
+
+
+def _has_doubtful_shift(moves: list[Move], sources: dict[int, int]) -> bool:
+    """Does a card move between columns twice, with no plain reason for the first move?"""
+    doubtful = set()
+    for index, source in sources.items():
+        move = moves[index]
+        if move.column is None:
+            continue
+        if move.card in doubtful:
+            return True
+        after = index + 1
+        while after < len(moves) and moves[after].card is None:
+            after += 1
+        if after == len(moves):
+            continue
+        if moves[after].column is None:
+            frees_a_place = sources.get(after) == source
+        else:
+            frees_a_place = moves[after].column == source and after not in sources
+        if not frees_a_place:
+            doubtful.add(move.card)
+    return False
+
+
+def _without_idle_shifts(position: Position, rules: Rules, moves: list[Move]) -> list[Move]:
+    steps = _without_loops(Game(position, rules), moves)
+    while shorter := _without_detours(Game(position, rules), steps):
+        steps = _without_loops(Game(position, rules), shorter)
+        moves = shorter
+    if len(steps) == len(moves):
+        return moves
+    game = Game(position, rules)
+    return [move for step in steps if (move := _take(game, step))]
+
+
+def _without_loops(game: Game, moves: list[Move]) -> list[_Step]:
+    """Cut out each stretch of moves between columns that ends in a layout it has had before."""
+    steps: list[_Step] = []
+    layouts: dict[Layout, int] = {}
+    for move in moves:
+        parent, is_shift = None, False
+        if move.column is not None:
+            target = game.columns[move.column - 1]
+            parent = target[-1] if target else None
+            is_shift = any(move.card in column for column in game.columns)
+        if is_shift and not layouts:
+            layouts[_layout(game)] = len(steps)
+        game.play(move)
+        steps.append(_Step(move, parent, is_shift))
+        if is_shift:
+            length = layouts.setdefault(_layout(game), len(steps))
+            del steps[length:]
+            while len(layouts) > 1 and next(reversed(layouts.values())) > length:
+                layouts.popitem()
+        elif layouts:
+            layouts.clear()
+    return steps
+
+
+def _without_detours(game: Game, steps: list[_Step]) -> list[Move] | None:
+    """Drop each move of a card that moves again before anything needs it. None if there is none."""
+    following: dict[int, int] = {}
+    latest: dict[Card | None, int] = {}
+    for index, step in enumerate(steps):
+        if step.is_shift:
+            if step.move.card in latest:
+                following[latest[step.move.card]] = index
+            latest[step.move.card] = index
+    if not following:
+        return None
+    moves = []
+    for index, step in enumerate(steps):
+        if index in following and _is_detour(game, steps[index : following[index] + 1]):
+            continue
+        if move := _take(game, step):
+            moves.append(move)
+    return moves if len(moves) < len(steps) else None
+
+
+def _is_detour(game: Game, steps: list[_Step]) -> bool:
+    """Do the steps end in the same layout without the first of them?"""
+    direct = game.copy()
+    try:
+        for step in steps[1:]:
+            _take(direct, step)
+        roundabout = game.copy()
+        for step in steps:
+            _take(roundabout, step)
+    except IllegalMoveError:
+        return False
+    return _layout(direct) == _layout(roundabout)
+
+
+def _take(game: Game, step: _Step) -> Move | None:
+    """Play the step, unless its card is already there. Returns the move as played."""
+    move, parent, is_shift = step
+    if move.column is not None:
+        for column in game.columns if is_shift else ():
+            if move.card in column:
+                depth = column.index(move.card)
+                if parent == (column[depth - 1] if depth else None):
+                    return None
+        tops = [column[-1] if column else None for column in game.columns]
+        if tops[move.column - 1] != parent:
+            if parent not in tops:
+                raise IllegalMoveError(str(move), "its place is taken")
+            move = move._replace(column=tops.index(parent) + 1)
+    game.play(move)
+    return move
+
+
+def _layout(game: Game) -> Layout:
+    return frozenset(map(tuple, game.columns))
+
+
+def _without_idle_passes(position: Position, rules: Rules, moves: list[Move]) -> list[Move]:
+    """Only a shuffle gives a reason to let a pass go by, and the next may happen to do as well."""
+    game, kept, is_tried = Game(position, rules), 0, False
+    while kept < len(moves):
+        # Whole idle passes in a row are alike, so only the first of them need be tried.
+        if not is_tried and (kept == 0 or moves[kept - 1].kind == "redeal"):
+            shorter = _after_idle_passes(game, moves[kept:])
+            if shorter is not None:
+                moves = moves[:kept] + shorter
+                continue
+            is_tried = kept > 0
+        is_tried &= moves[kept].card is None
+        game.play(moves[kept])
+        kept += 1
+    return moves
+
+
+def _after_idle_passes(game: Game, moves: list[Move]) -> list[Move] | None:
+    """The moves without their first passes, if those play no card and the rest is legal still."""
+    for index, move in enumerate(moves):
+        if move.card is not None:
+            break
+        if move.kind == "redeal" and _is_legal(game.copy(), moves[index + 1 :]):
+            return moves[index + 1 :]
+    return None
+
+
+def _is_legal(game: Game, moves: list[Move]) -> bool:
+    try:
+        for move in moves:
+            game.play(move)
+    except IllegalMoveError:
+        return False
+    return True
+
+
+# Makes the moves that an engine's line leaves to be worked out, each checked by the referee.
+
+_RAISES = [Move("foundation", card) for card in DECK]
+_PLACINGS = [[Move("column", card, index + 1) for index in range(MAX_COLUMNS)] for card in DECK]
+# Only a fault comes near this: each shuffle shows a card with a chance of at least 1 in 51.
+_MAX_PASSES = 10_000
+
+
+class NoPlaceError(Exception):
+    """The line counts on a parent or a space that real columns do not offer."""
+
+
+class LineBuilder:
+    """Columns go by their index. A stock card waits until `redeals_due` redeals have been made.
+
+    Nothing but the referee changes `game`, and each of `moves` is one that it has just accepted.
+    """
+
+    def __init__(self, position: Position, rules: Rules) -> None:
+        self.position, self.rules = position, rules
+        self.game = Game(position, rules)
+        self.columns = self.game.columns
+        self.redeals_due = 0
+        self.moves: list[Move] = []
+        self._stock_cards = {*position.stock, *position.waste}
+        self._sources: dict[int, int] = {}  # by a move's index, the column it leaves, from 1
+
+    def finish(self, *, tidied: bool, may_idle: bool = False) -> tuple[list[Move], Position]:
+        """The moves, and where the referee says that they lead."""
+        if tidied:
+            moves = simplify(self.position, self.rules, self.moves, self._sources, may_idle)
+            if moves is not self.moves:
+                return moves, replay(self.position, self.rules, moves)
+        return self.moves, self.game.position()
+
+    def joins_are_final(self) -> bool:
+        """False once a space takes any run, so that a join can be undone."""
+        spaces = self.rules.spaces
+        return spaces == "waste" or (spaces == "any" and bool(self.game.reserve))
+
+    def raise_card(self, card: Card) -> None:
+        if card not in self._stock_cards and (number := self._column_of(card)):
+            column = self.columns[number - 1]
+            if column[-1] != card:
+                self.join(column[column.index(card) + 1])
+                number = self._column_of(card)
+            self._sources[len(self.moves)] = number
+        self._move(_RAISES[card], card)
+
+    def join(self, card: Card) -> None:
+        """Onto a parent or, where that can be undone, failing that to a space."""
+        if not self._try_to_join(card):
+            if self.joins_are_final():
+                raise NoPlaceError
+            self.fill_space(card)
+
+    def fill_space(self, card: Card) -> None:
+        """Where joins can be undone, a head makes way if need be."""
+        if all(self.columns) and (
+            self.joins_are_final() or not any(self._try_to_join(run[0]) for run in self.columns)
+        ):
+            raise NoPlaceError
+        self.place(card, self.columns.index([]))
+
+    def fits(self, card: Card, parent: Card) -> bool:
+        is_next = ((card >> 2) + 1) % 13 == parent >> 2
+        return is_next and not why_cannot_build(card, parent, self.game.base, self.rules)
+
+    def parent_for(self, card: Card) -> int | None:
+        """Another column whose top card can take this one."""
+        rank = ((card >> 2) + 1) % 13
+        for index, column in enumerate(self.columns):
+            # The referee is slow to say why a card does not fit, so most are passed over first.
+            may_fit = column and column[-1] >> 2 == rank and card not in column
+            if may_fit and self.fits(card, column[-1]):
+                return index
+        return None
+
+    def place(self, card: Card, target: int) -> None:
+        if card not in self._stock_cards and (number := self._column_of(card)):
+            self._sources[len(self.moves)] = number
+        self._move(_PLACINGS[card][target], card)
+
+    def _column_of(self, card: Card) -> int:
+        """From 1, or 0 if it is in none."""
+        for number, column in enumerate(self.columns, 1):
+            if card in column:
+                return number
+        return 0
+
+    def _move(self, move: Move, card: Card) -> None:
+        """Make the move, after any draws that it needs."""
+        game = self.game
+        if card in self._stock_cards:
+            self._stock_cards.remove(card)
+            if game.redeals_used < self.redeals_due or not game.waste or game.waste[-1] != card:
+                self._turn_up(card)
+        game.play(move)
+        self.moves.append(move)
+
+    def _try_to_join(self, card: Card) -> bool:
+        target = self.parent_for(card)
+        if target is None and (target := self._split_ring(card)) is None:
+            return False
+        self.place(card, target)
+        return True
+
+    def _split_ring(self, card: Card) -> int | None:
+        """A run that ends in its own parent holds every kind, so its end fits another column."""
+        for column in self.columns:
+            if card in column and self.fits(card, column[-1]):
+                for other in column[column.index(card) + 1 :]:
+                    if (target := self.parent_for(other)) is not None:
+                        self.place(other, target)
+                        return target
+        return None
+
+    def _turn_up(self, card: Card) -> None:
+        game, moves, rules = self.game, self.moves, self.rules
+        for _ in range(_MAX_PASSES):
+            stock = game.stock
+            is_due = game.redeals_used >= self.redeals_due and card in stock
+            cards = len(stock) - (stock.index(card) + rules.open_stock if is_due else 0)
+            if draws := -(-cards // rules.draw):
+                game.draw(draws)
+                moves += [DRAW] * draws
+            if is_due and (rules.draw == 1 or game.waste[-1] == card):
+                return
+            if not stock:
+                game.play(REDEAL)
+                moves.append(REDEAL)

@@ -1,0 +1,248 @@
+"""The true chance and the best move, once few arrangements of the hidden cards are left."""
+
+import functools
+import math
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from solver.game.cards import Card
+from solver.game.moves import DRAW, REDEAL, Move
+from solver.game.observation import playable_cards
+from solver.game.position import PartialPosition, cards_up
+from solver.game.rules import Rules
+from solver.hidden.encoding import card_move, encode_move
+from solver.hidden.expectimax import (
+    FINISHED,
+    PAUSED,
+    TWINS_FAILED,
+    advance,
+    new_scratch,
+    new_table,
+    search,
+)
+from solver.hidden.expectimax_moves import (
+    ALL_CARDS,
+    HIDDEN,
+    IN_HAND,
+    MOVE_BITS,
+    NO_CARD,
+    NO_STEP,
+    NOWHERE,
+    RULES,
+    STATE,
+    TURN,
+    UNLIMITED,
+    Records,
+)
+from solver.limits import DEFAULT_MEMORY, clock, clock_stopped
+
+SHORTCUTS = ("forced_fill", "safe_moves", "lazy_hand", "twins", "traps")
+# What the hint, the game and the review each give to a proof, so that they agree.
+EXACT_NODES = 3_200_000
+# Enough to see that a game is over or decided, however much of it is hidden.
+NODES_WITH_MANY_HIDDEN = 20_000
+MAX_ARRANGEMENTS = math.factorial(8)
+MAX_BYTES_PER_ENTRY = 200
+NODES_PER_SLICE = 100_000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Ending:
+    """`best` is None if the game is won or cannot be. `then` is as in Advice."""
+
+    chance: float
+    best: Move | None
+    then: tuple[Move, ...]
+    nodes: int
+
+
+def exact_ending(
+    seen: PartialPosition, rules: Rules, max_nodes: float = EXACT_NODES
+) -> Ending | None:
+    """None if that is out of reach. Taking `best` again and again makes progress."""
+    return Expectimax(rules, nodes_worth_trying(seen, rules, max_nodes)).ending(seen)
+
+
+def nodes_worth_trying(seen: PartialPosition, rules: Rules, most: float) -> float:
+    return most if has_few_arrangements(seen, rules) else min(most, NODES_WITH_MANY_HIDDEN)
+
+
+def is_stock_known(seen: PartialPosition, rules: Rules) -> bool:
+    """True if no draw can bring a surprise that matters."""
+    is_shuffled = rules.redeal_order == "shuffled" and seen.redeals_used != rules.redeals
+    return rules.stock_at_will or not (is_shuffled or None in seen.stock)
+
+
+def has_few_arrangements(seen: PartialPosition, rules: Rules) -> bool:
+    """Whether a search is worth trying, by the orders that the hidden cards could come in."""
+    hidden = seen.reserve.count(None)
+    orders = math.perm(len(seen.unseen), hidden)
+    if not rules.stock_at_will:
+        hand = seen.stock + seen.waste
+        orders *= math.factorial(hand.count(None))
+        if rules.redeal_order == "shuffled" and seen.redeals_used != rules.redeals:
+            # A game that is going well is won before most of the hand is shuffled again.
+            orders *= math.factorial(len(hand) // 2)
+    return orders <= MAX_ARRANGEMENTS
+
+
+class Expectimax:
+    """Searches under one rule set that share a table and a budget. A node is one state reached.
+
+    Each answers None unless it was completed.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        max_nodes: float,
+        deadline: float = math.inf,
+        progress: Callable[[int], None] | None = None,
+        memory: int = DEFAULT_MEMORY,
+        without: Collection[str] = (),
+    ) -> None:
+        self.rules = rules
+        self.max_nodes = max_nodes
+        self.nodes = 0
+        self._capacity = int(min(max_nodes, memory // MAX_BYTES_PER_ENTRY, 2**30))
+        self.deadline = deadline
+        self._progress = progress
+        self._start_afresh(without)
+        load_kernels()
+
+    def chance(self, seen: PartialPosition, move: Move | None = None) -> float | None:
+        """The chance under best play, after the move if one is given and before its surprise."""
+        state = _encode_state(seen, self.rules)
+        step = encode_move(move, seen.base) if move else NO_STEP
+        advance(state, self._work.rules, step)
+        state["placed"] = NO_CARD
+        self._settle(state, NO_STEP)
+        return self._search(state, 0.0)
+
+    def ending(self, seen: PartialPosition) -> Ending | None:
+        """None too if a card in view has not been named, since the best move may depend on it."""
+        state = _encode_state(seen, self.rules)
+        steps, where = self._settle(state, NO_STEP)
+        if where not in (NOWHERE, IN_HAND) and not steps:
+            return None
+        if (chance := self._search(state, 0.0)) is None:
+            return None
+        while chance and not where and state["up"][0] != ALL_CARDS:
+            step = int(self._work.frames["best_step"][0])
+            forced, where = self._settle(state, step)
+            steps += [step, *forced]
+            # The table has these answers, as a rule. If not, the plan is just shorter.
+            if where or self._search(state, chance * (1 - 1e-6)) is None:
+                break
+        moves = [step % (1 << MOVE_BITS) for step in steps] if chance else []
+        then = [card_move(move, seen.base) for move in moves if move != TURN]
+        best: Move | None = DRAW if seen.stock else REDEAL
+        if not moves:
+            best = best if chance and where == IN_HAND else None
+        elif moves[0] != TURN and not _must_draw_for(then[0], seen, self.rules):
+            best = then.pop(0)
+        return Ending(chance=chance, best=best, then=tuple(then), nodes=self.nodes)
+
+    def _start_afresh(self, without: Collection[str]) -> None:
+        self._without = without
+        rules = _encode_rules(self.rules, without)
+        self._work = new_scratch(rules, new_table(self._capacity, rules[0]))
+
+    def _settle(self, state: Records, step: int) -> tuple[list[int], int]:
+        """Take the step and those that it forces. Returns the latter, and what is then in view."""
+        steps: list[int] = []
+        while True:
+            step, where = advance(state, self._work.rules, step)
+            if step == NO_STEP:
+                return steps, where
+            steps.append(int(step))
+
+    def _search(self, state: Records, bar: float) -> float | None:
+        """The chance, which must not be below the bar."""
+        if state["up"][0] == ALL_CARDS:
+            return 1.0
+        counts = self._work.counts[0]
+        self._work.states[0], counts.depth = state[0], -1
+        outcome = PAUSED
+        while outcome == PAUSED:
+            if self.nodes >= self.max_nodes or clock() >= self.deadline:
+                return None
+            counts.nodes = 0
+            nodes = math.ceil(min(self.max_nodes - self.nodes, NODES_PER_SLICE))
+            outcome = search(self._work, bar, nodes)
+            self.nodes += int(counts.nodes)
+            if self._progress:
+                self._progress(self.nodes)
+        if outcome == TWINS_FAILED:
+            self._start_afresh((*self._without, "twins"))
+            return self._search(state, bar)
+        return round(float(self._work.frames["best"][0]), 12) if outcome == FINISHED else None
+
+
+@functools.cache
+def load_kernels() -> None:
+    rules = np.zeros(1, RULES)
+    work = new_scratch(rules, new_table(0, rules[0]))
+    with clock_stopped():
+        advance(work.states, rules, NO_STEP)
+        search(work, 0.0, 0)
+
+
+def _must_draw_for(move: Move, seen: PartialPosition, rules: Rules) -> bool:
+    in_play = [*playable_cards(seen, rules), *seen.reserve, *cards_up(seen)]
+    return not any(move.card in cards for cards in (in_play, *seen.columns))
+
+
+def _encode_rules(rules: Rules, without: Collection[str]) -> Records:
+    holds = {
+        "forced_fill": rules.spaces != "free",
+        "safe_moves": True,
+        "lazy_hand": rules.stock_at_will,
+        "twins": (rules.build, rules.runs, rules.from_foundations) == ("alternate", "any", False),
+        "traps": not rules.from_foundations and (rules.spaces == "waste" or rules.runs == "whole"),
+    }
+    record = np.zeros(1, RULES)
+    for shortcut in SHORTCUTS:
+        record[shortcut] = holds[shortcut] and shortcut not in without
+    for option in ("draw", "last_on_base", "open_stock", "from_foundations", "columns"):
+        record[option] = getattr(rules, option)
+    for option in ("build", "runs", "spaces"):
+        record[option] = rules.code(option)
+    record["shuffled"], record["at_will"] = rules.redeal_order == "shuffled", rules.stock_at_will
+    return record
+
+
+def _encode_state(seen: PartialPosition, rules: Rules) -> Records:
+    def numbers(cards: Iterable[Card | None]) -> list[int]:
+        return [HIDDEN if card is None else (card - 4 * seen.base) % 52 for card in cards]
+
+    def as_set(cards: Iterable[Card | None]) -> int:
+        return sum(1 << card for card in numbers(cards) if card != HIDDEN)
+
+    records = np.zeros(1, STATE)
+    state, hand = records[0], seen.waste + seen.stock[::-1]
+    state.up, state.in_hand = as_set(cards_up(seen)), as_set(hand)
+    state.unseen = as_set(seen.unseen)
+    state.reserve_size = len(seen.reserve)
+    state.reserve[: len(seen.reserve)] = numbers(seen.reserve)
+    if not rules.stock_at_will:
+        state.loose = as_set(seen.stock_any_order)
+        state.hand_size, state.turned = len(hand), len(seen.waste)
+        state.hand[: len(hand)] = numbers(hand)
+    elif None in seen.reserve:
+        state.in_hand |= as_set(seen.stock_any_order)
+        state.hand_size = hand.count(None) - len(seen.stock_any_order)
+    else:
+        state.in_hand, state.unseen = as_set(hand + seen.stock_any_order + seen.unseen), 0
+    state.redeals = UNLIMITED if rules.redeals == "unlimited" else rules.redeals - seen.redeals_used
+    state.follow_up = NO_STEP
+    state.placed = state.goal = state.tops[:] = NO_CARD
+    for number, column in enumerate(seen.columns):
+        if cards := numbers(column):
+            state.tableau |= as_set(column)
+            state.heads |= 1 << cards[0]
+            state.tops[number] = cards[-1]
+            state.parents[cards], state.column_of[cards] = [NO_CARD, *cards[:-1]], number
+    return records

@@ -1,1 +1,0 @@
-"""Positions from a player's games, with the solver's verdict on each legal move."""

@@ -1,0 +1,181 @@
+"""The expert: it plans with a network, and plays an ending exactly where it can."""
+
+import functools
+from collections import deque
+
+import numpy as np
+
+from solver.game.deals import deal
+from solver.game.moves import DRAW, REDEAL, Move
+from solver.game.observation import observe, playable_cards
+from solver.game.position import PartialPosition
+from solver.game.rules import Rules
+from solver.hidden.encoding import (
+    ENOUGH,
+    SCALES,
+    card_move,
+    encode_move,
+    encode_rules,
+    encode_state,
+)
+from solver.hidden.endings import Expectimax, has_few_arrangements, is_stock_known, load_kernels
+from solver.hidden.network_files import Network, network_for
+from solver.hidden.plan_search import expand, new_tree, search
+from solver.hidden.rollouts import (
+    CAPACITY,
+    Rollouts,
+    known_stock_schedule,
+    successive_halving,
+    take_lone_step,
+)
+from solver.hidden.state import STATE, Records
+from solver.hidden.steps import TURN
+
+# Planning: a search proposes plans, and games on guessed layouts choose between them.
+
+MAX_CAPACITY = 300_000
+# Two for each card, and a look through the whole stock.
+MAX_FORCED_STEPS = 4 * 52
+
+
+class Planner:
+    """A node is one position judged by the network, in the search or in a rollout."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        seed: int,
+        effort: int,
+        network: Network,
+        rollouts: Rollouts | None = None,
+    ) -> None:
+        self.rules = rules
+        self.effort = effort
+        self._searched = 0
+        # Unlike Generator's, this stream is the same in every release of numpy.
+        self._random = np.random.RandomState([seed >> 32, seed & 0xFFFFFFFF])
+        self.network = network
+        self._encoded = encode_rules(rules, network.goal)
+        self._tree = new_tree(min(max(effort, CAPACITY), MAX_CAPACITY))
+        self._rollouts = rollouts or Rollouts(rules, network)
+        self._steps: deque[int] = deque()
+        # Where the present plan leads.
+        self.destination = np.empty(0, STATE)
+
+    @property
+    def nodes(self) -> int:
+        return self._searched + self._rollouts.nodes
+
+    def choose(self, seen: PartialPosition) -> Move | None:
+        """The next move, or None to stop. It must be played before the next call."""
+        if not self._steps:
+            self._steps.extend(self._plan(seen))
+        if not self._steps:
+            return None
+        turn = DRAW if seen.stock else REDEAL
+        if self._steps[0] == TURN:
+            self._steps.popleft()
+            return turn
+        move = card_move(self._steps[0], seen.base)
+        in_hand = move.card in seen.stock + seen.waste + seen.stock_any_order
+        if in_hand and move.card not in playable_cards(seen, self.rules):
+            return turn
+        self._steps.popleft()
+        return move
+
+    def intentions(self, base: int) -> list[Move]:
+        """The card moves still to come in the present plan."""
+        return [card_move(step, base) for step in self._steps if step != TURN]
+
+    def follow_favourite(self, state: Records) -> list[int]:
+        """Move the state to the end of the plan that the network likes best. Returns its steps."""
+        return self._follow(state, self._search(state)[0])
+
+    def _plan(self, seen: PartialPosition) -> list[int]:
+        """The steps up to the next card that comes into view. Each plan makes progress."""
+        nodes, state = self._tree.nodes, encode_state(seen, self.rules)
+        end, size = self._search(state)
+        is_won = int(nodes["up"][end]).bit_count() == 52
+        if not is_won and (steps := self._better_plan(seen)):
+            return steps
+        if size > 2 and nodes["exposed"][end]:
+            seed = int(self._random.randint(2**62, dtype=np.int64))
+            end = successive_halving(nodes[:size], self._rollouts, self.effort, seed)
+        self.destination = state
+        return self._follow(state, end)
+
+    def _search(self, state: Records) -> tuple[int, int]:
+        self._tree.nodes[0] = state[0]
+        enough = max(self.effort // 8, ENOUGH)
+        margin = known_stock_schedule(self.rules).margin * SCALES[self.network.goal]
+        end, size = search(self._tree, self._encoded, self.network.weights, enough, margin)
+        self._searched += size
+        return end, size
+
+    def _follow(self, state: Records, end: int) -> list[int]:
+        nodes, choices = self._tree.nodes, []
+        while end:
+            choices.append(nodes["step"][end])
+            end = nodes["parent"][end]
+        room = np.empty(2 * len(choices) + MAX_FORCED_STEPS, np.int16)
+        count = expand(state, self._encoded, np.array(choices[::-1], np.int16), room)
+        return [int(step) for step in room[:count]]
+
+    def _better_plan(self, seen: PartialPosition) -> list[int]:
+        """Steps that are known to be best, where the search has found no win."""
+        return []
+
+
+# The expert: a planner that plays an ending exactly, where that is within its effort.
+
+# A node of expectimax takes a third as long as one of the network.
+EXACT_NODES_PER_NODE = 3
+# Unless the stock is at will, a search with more hidden cards than this seldom ends in time.
+MAX_HIDDEN = 5
+
+
+class Expert(Planner):
+    def __init__(
+        self, rules: Rules, seed: int, effort: int, network: Network | None = None
+    ) -> None:
+        super().__init__(rules, seed, effort, network or network_for(rules))
+        self._expectimax: Expectimax | None = None
+        self._is_lost = False
+
+    @property
+    def nodes(self) -> int:
+        exact = self._expectimax.nodes if self._expectimax else 0
+        return super().nodes + exact // EXACT_NODES_PER_NODE
+
+    def _better_plan(self, seen: PartialPosition) -> list[int]:
+        if self._is_lost or not _is_in_reach(seen, self.rules):
+            return []
+        most = EXACT_NODES_PER_NODE * self.effort
+        # One table serves the whole game, so that an ending is searched about once.
+        search = self._expectimax = self._expectimax or Expectimax(self.rules, 4 * most)
+        search.max_nodes = search.nodes + most
+        if not (ending := search.ending(seen)):
+            return []
+        self._is_lost = not ending.chance
+        if not ending.best or (self.network.goal == "score" and ending.chance < 1):
+            return []
+        moves = [move for move in (ending.best, *ending.then) if move.card is not None]
+        return [encode_move(move, seen.base) for move in moves] or [TURN]
+
+
+def _is_in_reach(seen: PartialPosition, rules: Rules) -> bool:
+    hidden = seen.reserve.count(None)
+    if len(seen.unseen) > hidden or not is_stock_known(seen, rules):
+        return False
+    return has_few_arrangements(seen, rules) if rules.stock_at_will else hidden <= MAX_HIDDEN
+
+
+@functools.cache
+def warm_up(rules: Rules) -> None:
+    """Call each kernel of the planner and of the endings once, and read the weights."""
+    seen, network = observe(deal(0, rules), rules), network_for(rules)
+    Planner(rules, 0, 1, network).choose(seen)
+    state = encode_state(seen, rules)
+    take_lone_step(state, encode_rules(rules), TURN)
+    Rollouts(rules, network).play_round(state, chance_steps=1, seed=0, first=0, layouts=1)
+    load_kernels()

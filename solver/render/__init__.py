@@ -1,0 +1,1 @@
+"""Games and answers for people: as words, as text for a terminal, and as a page."""

@@ -1,0 +1,309 @@
+"""The SAT engine on a task: the queries worth asking, and the moves that a model stands for."""
+
+import functools
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solver.errors import IllegalMoveError
+from solver.game.cards import DECK, Card
+from solver.game.deals import deal
+from solver.game.lines import LineBuilder, NoPlaceError
+from solver.game.position import Position
+from solver.game.rules import DEFAULT_RULES, Rules
+from solver.limits import MAX_NODES, Meter
+from solver.sat.cdcl import BYTES_PER_WORD, PAUSED, REFUTED, SATISFIED, SatSolver, words_needed
+from solver.sat.encoding import encode
+from solver.sat.formula import (
+    BY_PASS,
+    FORMULA,
+    HOPPING,
+    MAX_WORDS,
+    NAMED,
+    NEVER,
+    START,
+    WIN,
+    Events,
+    Goal,
+    events_of,
+    number_of,
+)
+from solver.sat.literals import MAX_VARIABLES
+from solver.sat.trail import SAT_STATE
+from solver.task import PAUSE, Lost, Outcome, PartialLine, Reached, SearchTask, Unknown
+
+# From an order of events to a person's moves.
+
+
+class Model(NamedTuple):
+    """The events, earliest first, and what it says of cards where parents are named."""
+
+    order: list[int]
+    lies_on: Callable[[int, int], bool]
+    hops: Callable[[int], bool]
+
+
+def decode(
+    position: Position, rules: Rules, events: Events, model: Model
+) -> tuple[LineBuilder, bool]:
+    """The game as played, and False if it stops short: real columns may not follow a relaxation."""
+    order = model.order
+    time = {START: -1, NEVER: len(order)} | {event: place for place, event in enumerate(order)}
+    follower = _Follower(position, rules, model, events.column_model)
+    redeals = []
+    # In kept order the first pass that shows a card is as good as any later one.
+    if events.stock_model == BY_PASS and rules.redeal_order == "shuffled":
+        redeals = [time[event] for event in events.redeal[1 : events.passes]]
+    steps = []
+    for card in DECK:
+        number = number_of(card, position)
+        times = time[events.enter[number]], time[events.join[number]], time[events.up[number]]
+        steps += [(now, card, times) for now in times if 0 <= now <= time[events.end]]
+        if events.column_model == HOPPING and model.hops(number):
+            steps.append((time[events.hop[number]], card, times))
+            follower.yet_to_hop.add(card)
+
+    try:
+        follower.fill_from_reserve()
+        for now, card, (enters, joins, goes_up) in sorted(steps):
+            follower.is_early = now <= time[events.joins_end]
+            follower.redeals_due = position.redeals_used + sum(redeal < now for redeal in redeals)
+            if now == max(enters, goes_up):
+                follower.raise_card(card)
+            elif now == enters:
+                follower.enter(card, as_head=now < joins)
+            elif now not in (joins, goes_up):
+                follower.hop(card)
+            elif enters < now < goes_up and follower.is_early:
+                follower.join(card)
+            follower.fill_from_reserve()
+    except (IllegalMoveError, NoPlaceError):
+        return follower, False
+    return follower, True
+
+
+class _Follower(LineBuilder):
+    def __init__(self, position: Position, rules: Rules, model: Model, column_model: int) -> None:
+        super().__init__(position, rules)
+        self.model, self.column_model = model, column_model
+        self.yet_to_hop: set[Card] = set()
+        self.is_early = True  # the model has joins final still
+        # An app fills a space at once. Such a card waits there until the order has it enter.
+        self.waiting: set[Card] = set()
+
+    def joins_are_final(self) -> bool:
+        return self.is_early
+
+    def fill_from_reserve(self) -> None:
+        while self.game.reserve and self.rules.spaces != "free" and not all(self.columns):
+            self.waiting.add(self.game.reserve[-1])
+            self.fill_space(self.game.reserve[-1])
+
+    def enter(self, card: Card, as_head: bool) -> None:
+        if card in self.waiting and as_head:
+            self.waiting.remove(card)
+        elif self.is_early and as_head:
+            self.fill_space(card)
+        else:
+            self.join(card)
+
+    def join(self, card: Card) -> None:
+        super().join(card)
+        self.waiting.discard(card)
+
+    def hop(self, card: Card) -> None:
+        self.yet_to_hop.remove(card)
+        column = next(column for column in self.columns if card in column)
+        if not self.is_named(card, column[column.index(card) - 1]):
+            self.join(card)
+
+    def parent_for(self, card: Card) -> int | None:
+        tops = {
+            index: column[-1]
+            for index, column in enumerate(self.columns)
+            if column and card not in column and column[-1] not in self.waiting
+        }
+        targets = [index for index, top in tops.items() if self.fits(card, top)]
+        if self.column_model == HOPPING:
+            # Before its last hop a card lies on another parent than the named one.
+            rests = card not in self.yet_to_hop
+            targets.sort(key=lambda index: self.is_named(card, tops[index]) != rests)
+        return targets[0] if targets else None
+
+    def fits(self, card: Card, parent: Card) -> bool:
+        if self.column_model == NAMED:
+            return self.is_named(card, parent)
+        return super().fits(card, parent)
+
+    def is_named(self, card: Card, parent: Card) -> bool:
+        return self.model.lies_on(number_of(card, self.position), number_of(parent, self.position))
+
+
+# Asks the kernel whether a goal can be reached, in slices against a budget.
+
+# So many of the kernel's steps take about as long as a node of the search.
+WORK_PER_NODE = 50
+_FIXED_BYTES = SAT_STATE.itemsize + FORMULA.itemsize
+MIN_BYTES, MAX_BYTES = _FIXED_BYTES + 10**7, _FIXED_BYTES + 8 * 10**7
+
+_this_thread = threading.local()
+
+
+class SatQuery:
+    """One formula. `on_learning`, if set, is given each clause that is learnt.
+
+    With `simplify`, a line that it finds is fit to be shown.
+    """
+
+    def __init__(
+        self, position: Position, rules: Rules, goal: Goal, meter: Meter, memory: int
+    ) -> None:
+        self.position, self.rules, self.goal, self.meter = position, rules, goal, meter
+        self.memory = min(memory, MAX_BYTES)
+        self.on_learning: Callable[[list[int]], object] | None = None
+        self.simplify = False
+        self.nodes = 0
+        self.events: Any = None
+        self._formulas: Any = None
+        self._solver: SatSolver
+
+    def close(self) -> None:
+        """Fresh memory costs more than an easy formula, so the next question takes this over."""
+        if self._formulas is not None:
+            _this_thread.spare = self.memory, self._formulas, self._solver
+
+    @property
+    def formula(self) -> Any:
+        return self._formulas[0]
+
+    def advance(self, until_nodes: int = MAX_NODES, slice_nodes: int = 50_000) -> Outcome:
+        """Go on until there is an answer, or `nodes` has reached that number."""
+        while self.nodes < until_nodes:
+            if not (allowed := self.meter.nodes_left()):
+                return Unknown(self.meter.limit_reached)
+            if self.events is None and (obstacle := self._load()):
+                return obstacle
+            limit = min(self.nodes + min(allowed, slice_nodes), until_nodes)
+            status = self._solver.run(limit * WORK_PER_NODE, self.on_learning)
+            before, self.nodes = self.nodes, self._solver.work // WORK_PER_NODE
+            self.meter.spend(min(self.nodes - before, allowed), slice_nodes)
+            if status == REFUTED:
+                return Lost("refuted")
+            if status != PAUSED:
+                return self._read_model() if status == SATISFIED else Unknown()
+        return PAUSE
+
+    def _load(self) -> Unknown | None:
+        if self.memory < MIN_BYTES:
+            return Unknown("memory")
+        try:
+            memory, *buffers = vars(_this_thread).pop("spare", (0,))
+            if memory != self.memory:
+                buffers = [np.empty(1, FORMULA), SatSolver(_words_in(self.memory))]
+        except MemoryError:
+            return Unknown("memory")
+        self._formulas, self._solver = buffers
+        events = events_of(self.position, self.rules, self.goal)
+        size, count, chained, derived, variables = encode(self._formulas, events)
+        if not _fits(size, variables, self.memory):
+            return Unknown("memory" if _fits(size, variables, MAX_BYTES) else "formula_size")
+        self._solver.load(self._formulas["words"][0, :size], count, chained, derived, variables)
+        self.events = events[0]
+        return None
+
+    def _read_model(self) -> Reached | PartialLine:
+        def lies_on(card: int, parent: int) -> bool:
+            return self._solver.is_true(self.formula.lies_on[card, parent])
+
+        def hops(card: int) -> bool:
+            return self._solver.is_true(self.formula.hops[card])
+
+        model = Model(self._solver.event_order(), lies_on, hops)
+        builder, is_whole = decode(self.position, self.rules, self.events, model)
+        if not is_whole:
+            return PartialLine(builder.moves, is_cut=True)
+        moves, reached = builder.finish(tidied=self.simplify, may_idle=True)
+        if not self.goal.is_met(self.position, reached):
+            raise AssertionError("the referee does not confirm the SAT engine's line")
+        return Reached(moves, reached.score, "sat")
+
+
+def goals_of_a_win(position: Position) -> list[Goal]:
+    """A win empties the reserve. Most lost deals fail on that alone, a far smaller question."""
+    return [Goal(leave_reserve=len(position.reserve))] * bool(position.reserve) + [WIN]
+
+
+def formula_of(position: Position, rules: Rules, goal: Goal) -> Any:
+    """A `Formula` with no solver, or None if it is too large."""
+    formulas = np.empty(1, FORMULA)
+    size, *_, variables = encode(formulas, events_of(position, rules, goal))
+    return formulas[0] if _fits(size, variables, MAX_BYTES) else None
+
+
+def _fits(size: int, variables: int, memory: int) -> bool:
+    is_whole = size < MAX_WORDS and variables <= MAX_VARIABLES - 128
+    return is_whole and words_needed(size, variables) <= _words_in(memory)
+
+
+def _words_in(memory: int) -> int:
+    return (memory - _FIXED_BYTES) // BYTES_PER_WORD
+
+
+@functools.cache
+def load_kernels() -> None:
+    """Run every kernel once, so that a worker finds it in the cache."""
+    formulas, solver = np.empty(1, FORMULA), SatSolver(10**6)
+    size, *numbers = encode(formulas, events_of(deal(0), DEFAULT_RULES, Goal(leave_reserve=1)))
+    solver.load(formulas["words"][0, :size], *numbers)
+    solver.run(1)
+    solver.reduce()
+
+
+# The SAT engine on a quest: the questions worth asking, one after another.
+
+
+class SatEngine:
+    def __init__(self, task: SearchTask, memory: int) -> None:
+        self.task, self.memory = task, memory
+        self._question: SatQuery | None = None
+        self._answered: set[tuple[Rules, Goal]] = set()
+
+    def close(self) -> None:
+        if self._question:
+            self._question.close()
+
+    def run_slice(self, searched: int) -> Outcome:
+        """Catch up with a search that has used so many nodes."""
+        task, turns = self.task, self.task.turns
+        reserve_nodes, game_nodes = turns.reserve_nodes(searched), turns.game_nodes(searched)
+        while (reserve_nodes or game_nodes) and (question := self._next_question()):
+            due = reserve_nodes if question.goal.leave_reserve else game_nodes
+            outcome = question.advance(due, task.tuning.slice_nodes)
+            if isinstance(outcome, Reached | PartialLine | Lost):
+                self._answered.add((question.rules, question.goal))
+            match outcome:
+                case Lost() if question.rules != task.rules:
+                    continue
+                case Reached(moves) if question.goal.leave_reserve:
+                    return PartialLine(moves, is_cut=False)
+            return outcome
+        return PAUSE
+
+    def _next_question(self) -> SatQuery | None:
+        """The first that is worth asking and has not been answered."""
+        task, rules = self.task, self.task.rules
+        goals = goals_of_a_win(task.position) if task.to_win else [Goal(score=task.score + 1)]
+        wanted = [(rules, goal) for goal in goals[-1 if task.reserve_can_empty else 0 :]]
+        if rules.runs == "whole-or-top" and not rules.from_foundations:
+            # The formula for whole columns is exact, and what it reaches these rules reach too.
+            wanted.append((replace(rules, runs="whole"), goals[-1]))
+        if not (wanted := [asked for asked in wanted if asked not in self._answered]):
+            return None
+        if not self._question or (self._question.rules, self._question.goal) != wanted[0]:
+            self.close()
+            self._question = SatQuery(task.position, *wanted[0], task.meter, self.memory)
+            self._question.simplify = task.tuning.simplify
+        return self._question

@@ -1,0 +1,1 @@
+"""The search engine: depth first on a bit-packed state, with a transposition table."""

@@ -1,0 +1,141 @@
+"""The relaxation: all but the first few stock cards are in the *hand*, to be played at will.
+
+A card at will is never placed. It bridges a gap for as long as some card needs it to, and goes
+up only with the next card of its suit. Whatever a real line reaches this game reaches too, in
+far fewer positions, so a loss here is a real loss. It is for alternate colours, and it keeps
+stock cards out of the hand only where redeals keep their order.
+"""
+
+from solver.jit import inline, kernel, popcount, trailing_zeros
+from solver.search.bitboard import Cards, next_up, suit_of
+from solver.search.board import (
+    NEVER,
+    after_taking,
+    children,
+    columns_needed,
+    first_stock_position,
+    priority,
+)
+from solver.search.pruning import safe_cards
+from solver.search.state import (
+    JOIN,
+    UP,
+    Setup,
+    State,
+    Words,
+    add_move,
+    at_pass,
+    card_of,
+    cards_up,
+    encode,
+    pass_of,
+    place_of,
+    reserve_top,
+    returnable,
+    spaces_are_open,
+    stock_position_of,
+    waste_of,
+)
+
+
+@inline
+def hand_beyond(setup: Setup, prefix: int) -> Cards:
+    """The stock cards other than the first `prefix` of them."""
+    if prefix == 0:
+        return setup.stock | setup.hand
+    return setup.stock & ~int(setup.drawn_before[0, trailing_zeros(setup.order[0, prefix])])
+
+
+@inline
+def relax(setup: Setup, state: State, hand: Cards) -> State:
+    """The same position, with these cards at will even if they have been placed."""
+    kept = popcount(state.undealt & setup.stock & ~hand)
+    stock_position = (
+        at_pass(pass_of(state.stock_position), min(waste_of(state.stock_position), kept))
+        if kept
+        else 0
+    )
+    lifted = state.tableau & hand
+    return State(state.tableau ^ lifted, state.heads, state.undealt | lifted, stock_position, 0, 0)
+
+
+@inline
+def up_with_hand(state: State, hand: Cards) -> Cards:
+    """The cards that are up, and those at will that could follow at once."""
+    up = cards_up(state)
+    while next_up(up) & hand:
+        up |= next_up(up) & hand
+    return up
+
+
+@inline
+def play_relaxed(setup: Setup, state: State, hand: Cards, move: int) -> State:
+    card = 1 << card_of(move)
+    tableau, undealt = state.tableau | card, state.undealt & ~card
+    if place_of(move) == UP:
+        tableau ^= card
+        undealt &= ~(hand & suit_of(card_of(move)) & (card - 1))
+    stock_position = state.stock_position
+    if card & state.undealt & setup.stock:
+        stock_position = after_taking(setup, stock_position_of(move))
+    return State(tableau, state.heads & ~card, undealt, stock_position, 0, 0)
+
+
+@inline
+def settle_relaxed(setup: Setup, state: State, hand: Cards) -> State:
+    """Fill spaces from the reserve and raise safe cards. Once spaces are open, forget heads."""
+    while True:
+        tableau, heads, undealt, stock_position, _, _ = state
+        top = reserve_top(setup, state)
+        if spaces_are_open(setup, state):
+            heads = 0
+        elif popcount(heads) < setup.columns:
+            state = State(tableau | top, heads | top, undealt ^ top, stock_position, 0, 0)
+            continue
+        safe = safe_cards(setup, cards_up(state)) & (tableau | top | hand)
+        state = State(tableau & ~safe, heads & ~safe, undealt & ~safe, stock_position, 0, 0)
+        if not safe:
+            return state
+
+
+@inline
+def bridging(setup: Setup, state: State, hand: Cards) -> Cards:
+    """A card that may come back from its foundation bridges a gap as one at will does."""
+    return state.undealt & hand | returnable(setup, state)
+
+
+@kernel
+def list_relaxed_moves(setup: Setup, state: State, hand: Cards, moves: Words, start: int) -> int:
+    """Like `list_moves`. A move is legal if the columns can hold the cards that it leaves."""
+    top, left = reserve_top(setup, state), state.undealt & setup.stock & ~hand
+    spare = setup.columns if spaces_are_open(setup, state) else 0
+    raises = next_up(up_with_hand(state, hand)) & (top | left | state.tableau)
+    joins = top | left | state.heads
+    if not spare:
+        joins &= children(setup, state.tableau | bridging(setup, state, hand))
+
+    end = start
+    cards = raises | joins
+    while cards:
+        card = trailing_zeros(cards)
+        bit = 1 << card
+        cards ^= bit
+        stock_position = (
+            first_stock_position(setup, left, card, state.stock_position) if bit & left else 0
+        )
+        for place in (UP, JOIN):
+            if stock_position != NEVER and bit & (raises if place == UP else joins):
+                move = encode(card, place, stock_position)
+                after = play_relaxed(setup, state, hand, move)
+                if (
+                    columns_needed(setup, after.tableau, after.heads, bridging(setup, after, hand))
+                    <= spare
+                ):
+                    end = add_move(
+                        moves,
+                        start,
+                        end,
+                        priority(setup, state, bit, stock_position, place == UP),
+                        move,
+                    )
+    return end

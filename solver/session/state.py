@@ -1,0 +1,360 @@
+"""One moment of a game: what the player knows, and whether the game goes on."""
+
+import functools
+from collections import deque
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from solver.errors import IllegalMoveError, InputError
+from solver.game.cards import Card, PartialPile
+from solver.game.moves import DRAW, REDEAL, Move
+from solver.game.observation import check_seen, filled_in, observe
+from solver.game.position import PartialPosition, Position
+from solver.game.referee import Game
+from solver.game.rules import Rules
+from solver.game.validation import check_position
+from solver.wording import counted, listed
+
+# Why a line of a game changed nothing, as a fixed word that a program can act on.
+
+ErrorCode = Literal[
+    "bad_line",
+    "illegal_move",
+    "ambiguous_move",
+    "unnamed_card",
+    "clash",
+    "nothing_to_do",
+    "hidden_cards",
+    "not_certain",
+    "no_deal",
+    "file",
+]
+
+
+class RefusalError(InputError):
+    def __init__(self, code: ErrorCode, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class ClashError(RefusalError):
+    """The card cannot lie where it was just named."""
+
+    def __init__(self, card: Card, reason: str, advice: str = "") -> None:
+        super().__init__("clash", f"that cannot be: {reason}. {advice}".rstrip())
+        self.card = card
+        self.reason = reason
+
+
+def code_of(error: InputError, command: str) -> ErrorCode:
+    if isinstance(error, RefusalError):
+        return error.code
+    if isinstance(error, IllegalMoveError):
+        return "illegal_move"
+    return "file" if command in ("save", "load", "stats") else "bad_line"
+
+
+# One moment of a game: what the player knows, and which cards have yet to be named.
+
+# Every moment is held for `undo`, so this bounds the memory, and the time to open a saved game.
+MAX_MOVES = 1_000_000
+PileName = Literal["reserve", "waste", "stock"]
+PILES: tuple[PileName, ...] = ("reserve", "waste", "stock")
+
+
+class Place(NamedTuple):
+    pile: PileName
+    depth: int  # 0 for the top card
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class GameState:
+    """`truth` has every card of a game that we dealt. In a game that is followed it is None.
+
+    `unnamed` are the places that have just come into view there, in the order turned. `in_hand`
+    are the cards known to lie somewhere among the unknown places of the stock and the waste.
+    `covers_cards` is set once a card has gone unnamed after a redeal, and so may never be named.
+    """
+
+    rules: Rules
+    seen: PartialPosition
+    truth: Position | None = None
+    unnamed: tuple[Place, ...] = ()
+    in_hand: frozenset[Card] = frozenset()
+    covers_cards: bool = False
+    moves_made: int = 0
+    last_move: Move | None = None
+    before: "GameState | None" = field(default=None, repr=False)
+
+    @staticmethod
+    def laid_out(position: Position | PartialPosition, rules: Rules) -> "GameState":
+        if not isinstance(position, PartialPosition):
+            check_position(position, rules)
+            seen = observe(position, rules)
+            in_hand = frozenset(seen.stock_any_order)
+            return GameState(rules=rules, seen=seen, truth=position, in_hand=in_hand)
+        check_seen(position, rules)
+        fanned = range(len(position.reserve) if rules.open_reserve else 0)
+        unnamed = _unknown_in_view(position, rules, [Place("reserve", at) for at in fanned])
+        in_hand = frozenset(position.stock_any_order)
+        return GameState(rules=rules, seen=position, unnamed=unnamed, in_hand=in_hand)
+
+    @property
+    def score(self) -> int:
+        return sum(self.seen.foundations)
+
+    @cached_property
+    def unknown(self) -> frozenset[Card]:
+        return frozenset(self.seen.unseen + self.seen.stock_any_order)
+
+    @cached_property
+    def guess(self) -> Position:
+        """A position that fits what is known, for questions that no hidden card bears on."""
+        return filled_in(self.seen)
+
+    @cached_property
+    def legal(self) -> list[Move]:
+        return [] if self.unnamed else self.game().legal_moves()
+
+    def game(self) -> Game:
+        return Game(self.guess, self.rules)
+
+    @property
+    def turn(self) -> Move:
+        return DRAW if self.seen.stock else REDEAL
+
+    def trail(self, since: int = 0) -> list[tuple["GameState", Move]]:
+        """Each move after the first `since`, with the table that it was made on."""
+        trail, table = [], self
+        while table.last_move and table.before and table.moves_made > since:
+            trail.append((table.before, table.last_move))
+            table = table.before
+        return trail[::-1]
+
+    def moves(self) -> list[Move]:
+        return [move for _, move in self.trail()]
+
+    def moments(self) -> list["GameState"]:
+        """The table before each move, with its cards named, and then this one."""
+        return [*(table for table, _ in self.trail()), self]
+
+    def after(self, move: Move) -> "GameState":
+        """Raises InputError for a move that cannot be made, and gives no hidden card away."""
+        self.check_all_named()
+        if self.moves_made == MAX_MOVES:
+            raise InputError(f"a game may have at most {MAX_MOVES:,} moves.")
+        if move.card in self.unknown:
+            raise IllegalMoveError(str(move), f"{move.card} is not in view")
+        if move.order is not None and None in self.seen.waste:
+            raise IllegalMoveError("redeal", "the waste has unnamed cards, so give no order")
+        game = Game(self.truth or self.guess, self.rules)
+        game.play(move)
+        if self.truth:
+            seen = observe(game, self.rules)
+            in_hand = frozenset(seen.stock_any_order)
+            table = replace(self, seen=seen, truth=game.position(), in_hand=in_hand)
+        else:
+            table = self._followed(game, move)
+        return replace(table, moves_made=self.moves_made + 1, last_move=move, before=self)
+
+    def named(self, cards: Sequence[Card | None]) -> "GameState":
+        """With the cards that came into view. None passes over one that lies covered."""
+        if not self.unnamed:
+            raise RefusalError("nothing_to_do", "no card is waiting to be named.")
+        if len(cards) != len(self.unnamed):
+            wanted = counted(len(self.unnamed), "card")
+            raise InputError(f"name {wanted}, not {len(cards)}: {self.question()}.")
+        table = self
+        for place, card in zip(self.unnamed, cards, strict=True):
+            if card is not None:
+                table = table._with_card(place, card)
+            elif place.depth == 0:
+                raise InputError(f"the {place.pile}'s top card lies face up, so it needs a name.")
+        covers_cards = self.covers_cards or (None in cards and self.seen.redeals_used > 0)
+        return replace(table, unnamed=(), covers_cards=covers_cards)
+
+    def check_all_named(self) -> None:
+        if self.unnamed:
+            raise RefusalError("unnamed_card", f"first name {self.question()}, with `saw`.")
+
+    def question(self) -> str:
+        """The unnamed places in words."""
+        parts = []
+        for pile in dict.fromkeys(place.pile for place in self.unnamed):
+            depths = [place.depth for place in self.unnamed if place.pile == pile]
+            if depths == [0]:
+                parts.append(f"the {pile}'s top card")
+            elif pile == "reserve":
+                parts.append(f"the reserve's {counted(len(depths), 'unknown card')}, top first")
+            else:
+                many = f"the {len(depths)} new cards in the waste, first turned first"
+                parts.append(many if depths[1:] else "the unknown card just turned")
+        return listed(parts, "and then")
+
+    def why_cannot_name(self, pile: PileName, card: Card) -> str | None:
+        """Why the card cannot be at an unknown place of the pile, or None if it can."""
+        seen = self.seen
+        if card not in self.unknown:
+            return f"{card} is already {self._whereabouts(card)}"
+        if card in self.in_hand:
+            return f"{card} was seen in the stock" if pile == "reserve" else None
+        if pile != "reserve" and (seen.stock + seen.waste).count(None) == len(self.in_hand):
+            return f"{card} was not among the cards redealt, so it must be in the reserve"
+        return None
+
+    def naming_of(self, card: Card) -> str | None:
+        """When and where the card was first named, and last if that was another time."""
+        namings, was_known = [], False
+        for table in self.moments():
+            if card not in table.unknown and not was_known:
+                move = table.last_move and table.last_move._replace(order=None)
+                when = f"after move {table.moves_made} ({move})" if move else "at the start"
+                namings.append(f"named {when}, {table._whereabouts(card)}")
+            was_known = card not in table.unknown
+        if not namings:
+            return None
+        return f"first {namings[0]}" + f", and last {namings[-1]}" * (len(namings) > 1)
+
+    def _whereabouts(self, card: Card) -> str:
+        places = {f"in the {name}": getattr(self.seen, name) for name in PILES}
+        places |= {f"in column {n}": column for n, column in enumerate(self.seen.columns, 1)}
+        return next((name for name, cards in places.items() if card in cards), "on its foundation")
+
+    def _with_card(self, place: Place, card: Card) -> "GameState":
+        if reason := self.why_cannot_name(place.pile, card):
+            raise ClashError(card, reason)
+        pile = list(getattr(self.seen, place.pile))
+        pile[-1 - place.depth] = card
+        seen = replace(self.seen, **{place.pile: tuple(pile)})  # type: ignore[arg-type]
+        return self._knowing(seen, self.unknown - {card}, self.in_hand - {card})
+
+    def _followed(self, game: Game, move: Move) -> "GameState":
+        """The move has been made with stand-ins for the unknown cards, which now turn back."""
+        unknown, in_hand = self.unknown, self.in_hand
+        if move == REDEAL and self.rules.redeal_order == "shuffled":
+            shuffled = {card for card in self.seen.waste if card is not None}
+            unknown, in_hand = unknown | shuffled, in_hand | shuffled
+
+        def masked(pile: list[Card]) -> PartialPile:
+            return tuple(None if card in unknown else card for card in pile)
+
+        seen = replace(
+            self.seen,
+            foundations=tuple(game.foundations),
+            columns=tuple(map(tuple, game.columns)),
+            reserve=masked(game.reserve),
+            stock=masked(game.stock),
+            waste=masked(game.waste),
+            redeals_used=game.redeals_used,
+        )
+        turned = range(len(seen.waste) - len(self.seen.waste))
+        unnamed = _unknown_in_view(seen, self.rules, [Place("waste", at) for at in turned[::-1]])
+        return replace(self._knowing(seen, unknown, in_hand), unnamed=unnamed)
+
+    def _knowing(
+        self, seen: PartialPosition, unknown: frozenset[Card], in_hand: frozenset[Card]
+    ) -> "GameState":
+        # While the waste has unknown places, a card in hand need not be in the stock.
+        in_stock = frozenset() if None in seen.waste else in_hand
+        seen = replace(
+            seen, stock_any_order=tuple(sorted(in_stock)), unseen=tuple(sorted(unknown - in_stock))
+        )
+        return replace(self, seen=seen, in_hand=in_hand)
+
+
+def card_text(cards: Sequence[Card | None]) -> str:
+    return " ".join("??" if card is None else str(card) for card in cards)
+
+
+def _unknown_in_view(seen: PartialPosition, rules: Rules, also: list[Place]) -> tuple[Place, ...]:
+    """The unknown ones among `also` and the top cards that lie face up."""
+    tops = [Place(pile, 0) for pile in PILES if pile != "stock" or rules.open_stock]
+    return tuple(
+        place
+        for place in dict.fromkeys(also + tops)
+        if getattr(seen, place.pile)[::-1][place.depth : place.depth + 1] == (None,)
+    )
+
+
+# Whether a game is won, over or still in play, as far as its player can tell.
+
+Status = Literal["playing", "won", "over"]
+# Every reply waits for this search. A game with more idle builds than this counts as in play.
+_MAX_LAYOUTS = 1500
+
+
+@functools.lru_cache(maxsize=4)
+def status(table: GameState) -> Status:
+    if table.score == 52:
+        return "won"
+    return "playing" if table.unnamed or _may_gain(table) else "over"
+
+
+def _may_gain(table: GameState) -> bool:
+    """False only if no line raises the score or uncovers an unknown card, however those lie."""
+    start, loose = _loosened(table)
+    # The last unknown card of the reserve is no secret.
+    secret = set(start.reserve + start.waste) & table.unknown
+    if len(table.seen.unseen) == 1 and None in table.seen.reserve:
+        secret -= set(start.reserve)
+    waiting = deque([(start, loose)])
+    reached: set[Hashable] = set()
+    while waiting and len(reached) < _MAX_LAYOUTS:
+        position, loose = waiting.popleft()
+        for move, after in _card_moves(position, loose, table.rules):
+            if after.score > start.score or secret & {*after.reserve[-1:], *after.waste[-1:]}:
+                return True
+            left = loose - {move.card}
+            used = 0 if table.rules.redeals == "unlimited" else after.redeals_used
+            layout = replace(after, columns=tuple(sorted(after.columns)), redeals_used=used), left
+            if layout not in reached:
+                reached.add(layout)
+                waiting.append(layout)
+    return bool(waiting)
+
+
+def _loosened(table: GameState) -> tuple[Position, frozenset[Card]]:
+    """The position without the cards whose turn is unknown, and every card that may be one."""
+    seen, rules, guess = table.seen, table.rules, table.guess
+    can_redeal = seen.redeals_used != rules.redeals
+    hand = seen.stock + seen.waste if can_redeal else seen.stock
+    will_shuffle = can_redeal and rules.redeal_order == "shuffled"
+    if not (None in hand or will_shuffle or rules.stock_at_will):
+        return guess, frozenset()
+    loose = {card for card in hand if card is not None}
+    if None in hand:
+        is_all_seen = (seen.stock + seen.waste).count(None) == len(table.in_hand)
+        loose |= table.in_hand if is_all_seen else table.unknown
+    return replace(guess, stock=(), waste=() if can_redeal else guess.waste), frozenset(loose)
+
+
+def _card_moves(
+    position: Position, loose: frozenset[Card], rules: Rules
+) -> Iterator[tuple[Move, Position]]:
+    """Each move of a card, at once or after any number of draws, and where it leads."""
+    game = Game(position, rules)
+
+    def made(moves: list[Move]) -> Iterator[tuple[Move, Position]]:
+        for move in moves:
+            if move.card is not None and not game.why_illegal(move):
+                (after := game.copy()).play(move)
+                yield move, after.position()
+
+    def anywhere(card: Card) -> list[Move]:
+        builds = [Move("column", card, number) for number in range(1, rules.columns + 1)]
+        return [Move("foundation", card), *builds]
+
+    yield from made(game.legal_moves())
+    for card in loose:
+        game.waste.append(card)
+        yield from made(anywhere(card))
+        game.waste.pop()
+    # Every pass after the next is like the next.
+    while game.stock or (
+        game.redeals_used == position.redeals_used and not game.why_illegal(REDEAL)
+    ):
+        game.play(DRAW if game.stock else REDEAL)
+        for card in game.waste[-1:] + (game.stock[-1:] if rules.open_stock else []):
+            yield from made(anywhere(card))

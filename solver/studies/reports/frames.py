@@ -1,0 +1,208 @@
+"""A study's rows as a DataFrame or as CSV, and back again."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, BinaryIO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from solver.errors import InputError
+from solver.formats.rule_files import rules_from
+from solver.game.deals import DEFAULT_DEALER, parse_seed, seed_name
+from solver.game.rules import DEFAULT_RULES, LAYOUT, OPTIONS
+from solver.studies.chunks import may_be_stale, row_columns, to_arrow
+from solver.studies.features import FEATURES, features_of
+from solver.studies.reports.summary import Summary, summarise
+from solver.studies.rows import ENGINES, LOST, NONE, VERDICTS, Block, missing_rows, seed_type
+from solver.studies.settings import LATER_FIELDS, Setting, distinct_names, told_apart
+from solver.studies.store import Snapshot
+
+# A study's rows for people: a row for each seed and setting, as a DataFrame or as CSV.
+
+_ROWS_AT_ONCE = 2**15
+# The columns around a setting's own. A program may read them by place, so new ones go last.
+_FIRST = ["seed", "setting", "verdict", "nodes", "seconds", "score", "optimal"]
+_ORIGIN = ["inferred_from", "ran_out", "counted"]
+_SETTING = ["dealer", "task", "player", "player_seed", "effort"]
+_LAST = ["engine", "confirmed", "in_doubt", "cross_checked", *LATER_FIELDS]
+_MAY_BE_EMPTY = ["score", "optimal", "nodes", "player_seed", "effort", "confirmed"]
+_NULLABLE = {pa.int8(): pd.Int8Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+
+
+class _Redeals(pd.Categorical):
+    """Numbers and "unlimited" in one column. Arrow has no such type, so it gets them as text."""
+
+    def __arrow_array__(self, type: Any = None) -> pa.Array:
+        return pa.array(pd.Categorical(self).rename_categories(str), type)
+
+    @classmethod
+    def _concat_same_type(cls, to_concat: Any, axis: int = 0) -> "_Redeals":
+        return cls(pd.api.types.union_categoricals(list(to_concat)))
+
+
+def to_frame(stored: Snapshot) -> pd.DataFrame:
+    table = pa.concat_tables(_tables(stored))
+    frame: pd.DataFrame = table.to_pandas()
+    for name in _MAY_BE_EMPTY:
+        frame[name] = table[name].to_pandas(types_mapper=_NULLABLE.get)
+    if pa.types.is_decimal(table["seed"].type):
+        frame["seed"] = frame["seed"].map(int).astype(object)
+    if not any(setting.player for setting in stored.manifest.settings):
+        frame["verdict"] = frame["verdict"].cat.remove_categories("stuck")
+    # Redeals read as in Rules, a number or "unlimited", and sort from the fewest.
+    by_passes = sorted(stored.manifest.settings, key=lambda setting: setting.passes)
+    redeals = {str(setting.rules.redeals): setting.rules.redeals for setting in by_passes}
+    ordered = frame["redeals"].cat.set_categories(list(redeals), ordered=True)
+    frame["redeals"] = _Redeals(ordered.cat.rename_categories(list(redeals.values())))
+    return frame
+
+
+def write_csv(stored: Snapshot, file: BinaryIO) -> None:
+    from pyarrow import csv
+
+    # A Setting admits only plain words, so no text needs quotes or reads as a formula.
+    options = csv.WriteOptions(include_header=False, quoting_style="none")
+    for number, table in enumerate(_tables(stored)):
+        if number == 0:
+            file.write(",".join(table.column_names).encode() + b"\n")
+        text = pa.BufferOutputStream()
+        csv.write_csv(table, text, options)
+        file.write(text.getvalue())
+
+
+def is_our_csv(file: BinaryIO) -> bool:
+    """Whether it has only the columns that some release wrote, and nothing added below them."""
+    names = file.readline(10_000).decode(errors="replace").rstrip("\r\n").split(",")
+    known = {*_FIRST, *_ORIGIN, *DEFAULT_RULES.to_dict(), *_SETTING, *_LAST}
+    if names[:5] != _FIRST[:5] or not known.issuperset(names):
+        return False
+    return all(line.count(b",") == len(names) - 1 for line in file)
+
+
+def _tables(stored: Snapshot) -> Iterator[pa.Table]:
+    """The rows by seed and then by setting. The first table is empty, so that there is one."""
+    settings, dtype = stored.manifest.settings, stored.manifest.seed_type()
+    names, described = distinct_names(settings), _described(settings)
+    # Seeds are text wherever one of them is a PySolFC game such as ms100000.
+    by_name = any(seeds.ranges[0].start < 0 for seeds in stored.manifest.seeds_by_dealer().values())
+
+    def table(seeds: np.ndarray, rows: np.ndarray, counted: np.ndarray) -> pa.Table:
+        columns = row_columns(rows, names) | {"seed": to_arrow(seeds.astype(dtype))}
+        columns["counted"] = pa.array(counted)
+        if by_name:
+            columns["seed"] = pa.array(map(str, map(seed_name, seeds.tolist())), pa.string())
+        columns |= {name: pa.array(rows[name] == 1) for name in ("in_doubt", "cross_checked")}
+        columns |= {name: values.take(rows["setting"]) for name, values in described.items()}
+        own = [name for name in described if name not in _LAST]
+        return pa.table(columns).select([*_FIRST, *_ORIGIN, *own, *_LAST])
+
+    yield table(np.empty(0, dtype), missing_rows(0), np.empty(0, bool))
+    for block in stored.blocks():
+        columns, places = np.nonzero(block.rows["verdict"].T != NONE)
+        for start in range(0, len(places), _ROWS_AT_ONCE):
+            cells = places[start : start + _ROWS_AT_ONCE], columns[start : start + _ROWS_AT_ONCE]
+            yield table(block.seeds[cells[1]], block.rows[cells], block.counted[cells])
+
+
+def _described(settings: Sequence[Setting]) -> dict[str, pa.Array]:
+    """The columns that describe a setting, with an entry for each."""
+    columns = {}
+    for name in (*settings[0].rules.to_dict(), *_SETTING, *LATER_FIELDS):
+        values = [s.rules.to_dict().get(name, getattr(s, name, None)) for s in settings]
+        if name in ("redeals", "player", *LATER_FIELDS) or isinstance(values[0], str):
+            texts = [None if value is None else str(value) for value in values]
+            columns[name] = pa.array(texts, pa.string()).dictionary_encode()
+        else:
+            columns[name] = pa.array(values, None if type(values[0]) is bool else pa.int64())
+    return columns
+
+
+# A study's rows as a user hands them back: the DataFrame, any part of it, or its CSV.
+
+_NUMBERS = ["score", "optimal", "nodes", "seconds", "confirmed", "cross_checked", "in_doubt"]
+
+
+def summarise_frame(frame: pd.DataFrame, baseline: str | None = None) -> Summary:
+    # Rows from 0.1.0 lack the options that came later.
+    _require(frame, ["seed", "setting", *DEFAULT_RULES.to_stored(), "verdict"])
+    if frame.empty:
+        raise InputError("there are no rows to report on.")
+    frame = frame.assign(seed=_seed_numbers(frame["seed"])).reset_index(drop=True)
+    identity = frame.columns.intersection(["setting", "dealer", "task", *LATER_FIELDS]).tolist()
+    settings: dict[Setting, int] = {}
+    places = np.zeros(len(frame), int)
+    for _, part in frame.groupby(identity, observed=True, sort=False, dropna=False):
+        setting = _setting(part.head(1).to_dict("records")[0])
+        if setting.task != "verdict" and ("score" not in part or part["score"].isna().any()):
+            raise InputError(f"every row for {setting.name} needs a score.")
+        places[part.index] = settings.setdefault(setting, len(settings))
+    if (twice := frame[["seed"]].assign(place=places).duplicated()).any():
+        row = frame[twice].iloc[0]
+        raise InputError(f"seed {row['seed']} has two rows for {row['setting']}.")
+    seeds, columns = np.unique(frame["seed"], return_inverse=True)
+    rows, cells = missing_rows(len(settings), len(seeds)), (places, columns)
+    known = range(len(VERDICTS)) if pd.api.types.is_integer_dtype(frame["verdict"]) else VERDICTS
+    rows["verdict"][cells] = verdicts = pd.Index(known).get_indexer(pd.Index(frame["verdict"]))
+    if (verdicts == NONE).any():
+        raise InputError(f"unknown verdict {frame['verdict'][verdicts == NONE].iloc[0]!r}.")
+    for name in frame.columns.intersection(_NUMBERS):
+        rows[name][cells] = frame[name].astype("Float64").fillna(NONE)
+    if "engine" in frame:
+        rows["engine"][cells] = pd.Index(ENGINES).get_indexer(pd.Index(frame["engine"].astype(str)))
+    if "inferred_from" in frame:
+        rows["inferred_from"][cells] = np.where(frame["inferred_from"].isna(), NONE, 0)
+    # Only the rows of 0.1.0 have neither column.
+    early = frame.reindex(columns=["from_foundations", "in_doubt"]).isna().all(axis=1)
+    at_risk = np.array([*map(may_be_stale, settings)])[places] & early & (verdicts == LOST)
+    rows["in_doubt"][places[at_risk], columns[at_risk]] = 1
+    counted = np.zeros(rows.shape, bool)
+    counted[cells] = frame.get("counted", True)
+    asked = dict(zip(told_apart(list(settings)), np.bincount(places).tolist(), strict=True))
+    return summarise(asked, [Block(seeds, rows, counted, counted, counted)], baseline)
+
+
+def with_features(frame: pd.DataFrame) -> pd.DataFrame:
+    identity = ["dealer", *LAYOUT]
+    _require(frame, ["seed", *identity])
+    seeds = _seed_numbers(frame["seed"])
+    columns = {name: np.zeros(len(frame), np.int64) for name in FEATURES}
+    for places in frame.groupby(identity, observed=True).indices.values():
+        layout: dict[Any, Any] = frame[identity].iloc[places[:1]].to_dict("records")[0]
+        dealer = layout.pop("dealer")
+        distinct, back = np.unique(seeds[places], return_inverse=True)
+        for name, values in features_of(distinct.tolist(), rules_from(layout), dealer).items():
+            columns[name][places] = values[back]
+    return frame.assign(**columns)
+
+
+def _require(frame: pd.DataFrame, names: Iterable[str]) -> None:
+    for name in names:
+        if name not in frame:
+            raise InputError(f"the rows have no column {name!r}.")
+        if frame[name].isna().any():
+            raise InputError(f"a row has no value for {name!r}.")
+
+
+def _seed_numbers(seeds: "pd.Series[Any]") -> np.ndarray:
+    """Seeds as they are stored. Text may hold PySolFC's games, such as ms100000."""
+    if pd.api.types.is_numeric_dtype(seeds):
+        numbers = [int(seed) for seed in seeds.tolist()]
+    else:
+        numbers = [parse_seed(str(seed), "pysol") if str(seed) != "0" else 0 for seed in seeds]
+    return np.array(numbers, seed_type(max(numbers, default=0)))
+
+
+def _setting(row: dict[Any, Any]) -> Setting:
+    given = {name: value for name, value in row.items() if not pd.isna(value)}
+    options = {name: given.get(name, row.default) for name, row in OPTIONS.items()}
+    seed, effort = (int(given[k]) if k in given else None for k in ("player_seed", "effort"))
+    rules = rules_from({"preset": str(row["setting"]).split()[0], **options})
+    dealer, task = given.get("dealer", DEFAULT_DEALER), given.get("task", "verdict")
+    words = {name: _word(given[name]) for name in ("player", *LATER_FIELDS) if name in given}
+    return Setting(rules, dealer, task, player_seed=seed, effort=effort, **words)
+
+
+def _word(value: Any) -> str:
+    """A reader of CSV takes a hash that happens to be all digits for a number."""
+    return value if isinstance(value, str) else f"{value:012.0f}"

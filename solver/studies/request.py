@@ -1,0 +1,154 @@
+"""What one run of a study is asked to do, and who plays in it."""
+
+import os
+import pickle
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import solver
+from solver.errors import InputError
+from solver.game.deals import Seeds
+from solver.game.rules import Rules
+from solver.hidden.network_files import Network, NetworkSource, read_network
+from solver.limits import Limits
+from solver.players.custom import CustomPlayer
+from solver.players.playing import FOR_THE_EXPERT, PlayerSource, PlayerSpec, find_player
+from solver.result import ENGINE_CHOICES, EngineChoice
+from solver.studies.manifest import Run
+from solver.studies.settings import Setting, Task
+from solver.workers import check_address, check_workers
+
+DEFAULT_NODES = 10**7
+SHIPPED = "shipped"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What to solve, and where. Workers load the `payload` once, and keep it by the `ticket`."""
+
+    seeds: Seeds
+    settings: Sequence[Setting]
+    budget: Limits
+    engine: EngineChoice = "auto"
+    cross_check: bool = False
+    infer: bool = True
+    workers: int | None = None
+    scheduler: str | None = None
+    payload: Mapping[str, bytes] = field(default_factory=dict)
+    ticket: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def __post_init__(self) -> None:
+        if not self.settings:
+            raise InputError("a study needs at least one rule set.")
+        if self.engine not in ENGINE_CHOICES:
+            raise InputError(f"engine must be auto, search or sat, not {self.engine!r}.")
+        check_workers(self.workers)
+        if self.scheduler is not None:
+            check_address(self.scheduler)
+            if self.workers is not None:
+                raise InputError("a scheduler brings its own workers; leave out their number.")
+
+    @staticmethod
+    def of(
+        seeds: Seeds,
+        rule_sets: Sequence[Rules],
+        dealer: str,
+        players: Sequence[PlayerSpec] = (),
+        best_score: bool = False,
+        max_nodes: float | None = None,
+        timeout: float | None = None,
+        memory: float | None = None,
+        **options: Any,
+    ) -> "Request":
+        """Under each rule set, the players and then the solver, whose rate is their ceiling."""
+        networks = [spec.network for spec in players if isinstance(spec.network, Network)]
+        for network in networks:
+            if network.rules and rule_sets and network.rules not in rule_sets:
+                raise InputError(
+                    f"the network {network.file or network.name} was learned for "
+                    f"{network.rules.name}, and the study has no such rules."
+                )
+        task: Task = "best-score" if best_score else "verdict"
+        settings: list[Setting] = []
+        for rules in rule_sets:
+            settings += (Setting.of(spec, rules, dealer) for spec in _suited(players, rules))
+            settings.append(Setting(rules, dealer, task))
+        own = [spec.player for spec in players if isinstance(spec.player, CustomPlayer)]
+        return Request(
+            seeds=seeds,
+            settings=list(dict.fromkeys(settings)),
+            budget=Limits.of(max_nodes, timeout, memory, DEFAULT_NODES),
+            # What workers cannot find for themselves goes under its name in a setting.
+            payload={part.name: pickle.dumps(part) for part in own + networks},
+            **options,
+        )
+
+    @property
+    def run(self) -> Run:
+        return Run(solver.__version__, self.budget, self.engine, bool(self.cross_check))
+
+
+def player_specs(
+    players: PlayerSource | Iterable[PlayerSource] | None = (),
+    player_seed: int = 0,
+    effort: int | Iterable[int] | None = None,
+    goal: str | None = None,
+    network: NetworkSource | Iterable[NetworkSource] = None,
+) -> list[PlayerSpec]:
+    """Each player, and the expert with each network at each effort. Files are read here, once."""
+    found = _named_apart([players] if callable(players) else _several(players or None))
+    efforts, sources = _several(effort), _several(network)
+    if not found and (player_seed or efforts):
+        raise InputError("a player seed or an effort needs a player.")
+    if "expert" not in found and (goal is not None or sources):
+        raise InputError(FOR_THE_EXPERT)
+    experts = [
+        PlayerSpec.of("expert", player_seed, one_effort, goal, one_network)
+        for one_network in map(_network, sources or [None])
+        for one_effort in efforts or [None]
+    ]
+    specs = []
+    for player in found:
+        specs += experts if player == "expert" else [PlayerSpec.of(player, player_seed)]
+    return specs
+
+
+def _suited(players: Sequence[PlayerSpec], rules: Rules) -> list[PlayerSpec]:
+    """The expert plays with the networks that suit the rules, or else with the shipped one."""
+
+    def suits(spec: PlayerSpec) -> bool:
+        return not isinstance(spec.network, Network) or spec.network.rules in (None, rules)
+
+    if any(suits(spec) for spec in players if spec.player == "expert"):
+        return [*filter(suits, players)]
+    return [replace(spec, network=None) for spec in players]
+
+
+def _named_apart(given: list[Any]) -> list[str | CustomPlayer]:
+    """Each player once. A second with the same name, as of two lambdas, becomes NAME-2."""
+    named: dict[str, str | CustomPlayer] = {}
+    for player in (find_player(one) for n, one in enumerate(given) if one not in given[:n]):
+        name, number = str(player), 1
+        while isinstance(player, CustomPlayer) and name in named:
+            number += 1
+            name = f"{player}-{number}"
+        named[name] = replace(player, name=name) if isinstance(player, CustomPlayer) else player
+    return [*named.values()]
+
+
+def _several(given: Any) -> list[Any]:
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _network(source: object) -> Network | None:
+    if isinstance(source, Network):
+        return source
+    if source is None or source == SHIPPED:
+        return None
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"a network is a file or the word {SHIPPED}, not {source!r}.")
+    return read_network(source)

@@ -1,1 +1,0 @@
-"""Solving a study's seeds, on this machine or a cluster."""

@@ -1,0 +1,161 @@
+"""What the two engines share: their schedule and tuning, the task, and what they can answer."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from solver.game.moves import Move
+from solver.game.position import Position
+from solver.game.rules import Rules
+from solver.limits import MAX_NODES, Limit, Meter
+from solver.result import Engine
+
+# How the methods share the nodes, by kind of rules. scripts/fit_turns.py fits a row.
+
+
+class Schedule(NamedTuple):
+    """Each helper starts from so many nodes of the exact search, and gets a share for each."""
+
+    explore_from: int
+    explore_share: int
+    explore_most: int  # nodes at that share
+    reserve_from: int  # the SAT engine, on whether the reserve can be emptied
+    reserve_share: int
+    game_from: int  # the SAT engine, on the whole game
+    game_share: int
+    network: str = "general"  # of the best-first search
+
+    def rounds(self) -> Iterator[int]:
+        """The exact search's nodes at the end of each of its turns."""
+        searched = min(self.explore_from, self.reserve_from, self.game_from + 1)
+        while True:
+            yield searched
+            searched += searched // 4 + 1
+
+    def explorer_nodes(self, searched: int) -> int:
+        """A hard loss must not pay much for the best-first search, so in the end it falls back."""
+        # Square roots are rounded alike on every machine, which other powers are not.
+        root = math.sqrt(searched)
+        keen = min(self.explore_share * searched, self.explore_most)
+        return max(keen, int(3.5 * root * math.sqrt(root))) * (searched >= self.explore_from)
+
+    def reserve_nodes(self, searched: int) -> int:
+        return self.reserve_share * searched * (searched >= self.reserve_from)
+
+    def game_nodes(self, searched: int) -> int:
+        return self.game_share * max(searched - self.game_from, 0)
+
+
+SCHEDULES = {
+    "few-passes": Schedule(1000, 1, 10_000, 7000, 20, 7000, 40, "few-passes"),
+    "whole-columns": Schedule(40_000, 0, 0, 15_000, 10, 40_000, 40),
+    "any-suit": Schedule(1000, 8, MAX_NODES, 10_000, 8, 20_000, 40, "any-suit"),
+    "others": Schedule(1000, 0, 0, 10_000, 2, 60_000, 10),
+}
+
+
+def kind_of_rules(rules: Rules) -> str:
+    """Their row of `SCHEDULES`."""
+    if rules.build == "any":
+        return "any-suit"
+    if rules.build == "suit" or rules.from_foundations:
+        return "others"
+    if rules.runs == "whole" and rules.draw > 1:
+        return "whole-columns"
+    has_few_passes = rules.draw == 1 and rules.redeals != "unlimited"
+    return "few-passes" if rules.runs == "any" and has_few_passes else "others"
+
+
+# Private settings, for tests and the benchmark. None changes a verdict.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tuning:
+    """Counts are in nodes."""
+
+    switches: int = -1  # the search's shortcuts, as bits: all of them
+    slice_nodes: int = 50_000
+    first_slots: int = 2048
+    max_slots: int = 2**31
+    first_frames: int = 256
+    relax_after: int = 100
+    relax_growth: int = 3
+    prefix_step: int = 6
+    relax_from_redeals: int = 7  # with a draw above 1
+    restart_after: int = 300
+    turns: Schedule | None = None  # in place of those for the rules
+    follow_nodes: int = 5000
+    simplify: bool = True  # take the pointless moves out of a line
+    plain_first: bool = True  # where cards may come back, look first for a win without that
+
+
+DEFAULT_TUNING = Tuning()
+
+
+# What the engines are asked, while they take turns on it.
+
+
+@dataclass(slots=True)
+class SearchTask:
+    """A win or, without `to_win`, one card more than `score`, the best that has been found."""
+
+    position: Position
+    rules: Rules
+    meter: Meter
+    tuning: Tuning
+    to_win: bool
+    keep_best: bool  # report each higher score on the way
+    score: int
+    reserve_can_empty: bool = False
+
+    @property
+    def turns(self) -> Schedule:
+        return self.tuning.turns or SCHEDULES[kind_of_rules(self.rules)]
+
+
+# What an engine can answer. A loss is always stated, and whatever is not stated is unknown.
+
+
+@dataclass(frozen=True, slots=True)
+class Reached:
+    """The referee has replayed these moves to this score. A win is a score of 52."""
+
+    moves: list[Move]
+    score: int
+    by: Engine
+
+
+@dataclass(frozen=True, slots=True)
+class Lost:
+    """The goal is out of reach: the search has run out of positions, or a formula is refuted."""
+
+    ground: Literal["exhausted", "refuted"]
+
+    @property
+    def by(self) -> Engine:
+        return "search" if self.ground == "exhausted" else "sat"
+
+
+@dataclass(frozen=True, slots=True)
+class PartialLine:
+    """Legal moves past a hard part. If `is_cut`, they follow a model only until it went astray."""
+
+    moves: list[Move]
+    is_cut: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Paused:
+    """The turn is over, and another may bring an answer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    """This engine can go no further. With no `limit`, a larger budget would not help it."""
+
+    limit: Limit | None = None
+
+
+Outcome = Reached | Lost | PartialLine | Paused | Unknown
+PAUSE = Paused()

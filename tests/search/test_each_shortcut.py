@@ -1,0 +1,86 @@
+"""Each shortcut against its own absence, in the games that `aimed` makes for it."""
+
+import numpy as np
+import pytest
+
+from solver import Rules, read_position
+from solver.limits import Limits, Meter
+from solver.search.depth_first import REAL
+from solver.search.engine import DepthFirst
+from solver.search.state import pack
+from solver.search.switches import (
+    ALL_SHORTCUTS,
+    BEST_FIRST,
+    REACHABILITY,
+    RELAXATION,
+    RESTARTS,
+    SWITCHES,
+)
+from solver.search.transposition_table import UNFINISHED, stored_level, stored_reach
+from solver.task import Lost, SearchTask, Tuning
+from tests.checks import EAGER, solve_with
+from tests.games import small_game
+from tests.samples import DEALS
+from tests.search.aimed import BRISK, tally
+
+WHIZZ = Rules.preset("whizz", columns=2, open_stock=False)
+
+
+@pytest.mark.parametrize("shortcut", SWITCHES)
+def test_a_shortcut_keeps_every_loss_in_which_it_fires(shortcut):
+    counts, differing = tally(shortcut, range(5000), wanted=200, nodes=1500)
+    assert not differing
+    assert counts["same"] == 200
+
+
+def test_the_names_of_twins_stay_open_once_both_are_placed():
+    # About one loss in a thousand shows this fault.
+    rules = WHIZZ.with_options(redeals="unlimited")
+    position = read_position(DEALS / "twins-both-placed.txt", rules)
+    with_it, without = (
+        solve_with(position, rules, BRISK, switches=on)[0].verdict
+        for on in (ALL_SHORTCUTS, ALL_SHORTCUTS & ~SWITCHES["hand-twins"])
+    )
+    assert with_it == without != "unknown"
+
+
+@pytest.mark.parametrize(
+    ("number", "rules"),
+    [
+        (1, WHIZZ),
+        (2, WHIZZ.with_options(draw=3, redeals=3, spaces="any")),
+        (3, Rules.preset("classic", last_on_base=True, columns=2)),
+    ],
+)
+def test_a_card_is_not_safe_just_because_its_children_could_go_up(number, rules):
+    game = read_position(DEALS / f"not-yet-safe-{number}.txt", rules), rules
+    switches = ALL_SHORTCUTS, ALL_SHORTCUTS & ~SWITCHES["safe-moves"]
+    with_it, without = (
+        solve_with(*game, EAGER, switches=on, best_score=True)[0] for on in switches
+    )
+    assert with_it.optimal
+    assert with_it.score == without.score
+
+
+def test_an_exhausted_search_leaves_nothing_unfinished():
+    # A refuted position rightly leaves its successors unfinished, so nothing refutes here.
+    switches = ALL_SHORTCUTS & ~(REACHABILITY | RELAXATION | BEST_FIRST)
+    tuning = Tuning(switches=switches, restart_after=2, first_slots=256)
+    restarted = 0
+    for seed in range(1500):
+        position, rules = small_game(
+            seed, (18, 32), draw=1, redeals="unlimited", runs="whole-or-top", columns=2
+        )
+        meter = Meter(Limits.of(1000, None, None))
+        packed = pack(position, rules, switches)
+        task = SearchTask(position, rules, meter, tuning, True, False, position.score)
+        search = DepthFirst(task, packed, meter.memory)
+        if isinstance(search.run_slice(1000), Lost) and packed.fired & RESTARTS:
+            restarted += 1
+            table = search.space.table
+            real = [
+                slot for slot in np.flatnonzero(table[:, 0]) if stored_level(table, slot) == REAL
+            ]
+            assert real
+            assert UNFINISHED not in [stored_reach(table, slot) for slot in real], seed
+    assert restarted > 150
