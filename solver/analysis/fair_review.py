@@ -86,14 +86,14 @@ class Slips:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FairReview:
-    """`batch` has every move. `unjudged` are those in doubt when the budget ran out."""
+    """`course` has every move. `unjudged` are those in doubt when the budget ran out."""
 
     start_chance: float
     start_margin: float
     end_chance: float
     luck: float
     decisions: tuple[Decision, ...]
-    batch: tuple[Moment, ...]
+    course: tuple[Moment, ...]
     nodes: int
     seconds: float
     unjudged: tuple[int, ...] = ()
@@ -108,7 +108,7 @@ class FairReview:
     @property
     def lucky_turns(self) -> tuple[Moment, ...]:
         """The few largest turns of luck, good or bad, in the order of play."""
-        turns = [moment for moment in self.batch if abs(moment.luck) >= LUCKY]
+        turns = [moment for moment in self.course if abs(moment.luck) >= LUCKY]
         largest = sorted(turns, key=lambda moment: -abs(moment.luck))[:MAX_LUCKY_TURNS]
         return tuple(moment for moment in turns if moment in largest)
 
@@ -196,7 +196,7 @@ def _review(
     network = network_for(rules, "win", network)
     found = Assessment(seen, rules, moves, shown, budget, int(player_seed), network, progress)
     found.assess(choices)
-    batch = [
+    course = [
         Moment(
             move=numbers[at],
             played=move,
@@ -219,7 +219,7 @@ def _review(
             best=best,
             # A move with no alternative has a cost only where a chance would pass 0 or 1.
             cost=sum(found.costs[at if decisions else 0 : following]),
-            mistake=batch[at].mistake,
+            mistake=course[at].mistake,
             exact=at >= found.exact_from,
             then=tuple(then),
             margin=0.0 if at >= found.exact_from else found.cost_margins.get(at),
@@ -228,9 +228,9 @@ def _review(
         start_chance=found.chances[0],
         start_margin=found.chance_margins[0],
         end_chance=found.chances[-1],
-        luck=sum((moment.luck for moment in batch), 0.0),
+        luck=sum((moment.luck for moment in course), 0.0),
         decisions=tuple(decisions.values()),
-        batch=tuple(batch),
+        course=tuple(course),
         nodes=found.evaluator.nodes,
         seconds=clock() - found.evaluator.started,
         unjudged=tuple(sorted(numbers[at] for at in found.unjudged)),

@@ -81,7 +81,7 @@ def summary_lines(review: FairReview) -> list[str]:
     """Decisions are charged only with what is proved. The rest of the costs is told apart."""
     cost = sum(decision.cost for decision in review.decisions if decision.best != decision.played)
     luck = f"{'added' if review.luck >= 0 else 'took'} {_points(review.luck)}"
-    end = _within(review.batch[-1].margin if review.batch else review.start_margin)
+    end = _within(review.course[-1].margin if review.course else review.start_margin)
     lines = [
         f"The chance was {percent(review.start_chance)}{_within(review.start_margin)} at the start "
         f"and {percent(review.end_chance)}{end} at the end: decisions cost {_points(cost)}, "

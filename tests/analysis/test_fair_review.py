@@ -35,7 +35,7 @@ def reviewed(rules, seed, player="greedy", max_nodes=QUICK):
 
 def check_sums(review):
     chance = review.start_chance
-    for moment in review.batch:
+    for moment in review.course:
         assert moment.chance == pytest.approx(chance - moment.cost + moment.luck, abs=1e-9)
         assert 0 <= moment.chance <= 1
         assert moment.shown or moment.luck == pytest.approx(0, abs=1e-9)
@@ -56,7 +56,7 @@ def test_costs_and_luck_add_up_to_the_result(rules, seed):
     start, moves, review = reviewed(rules, seed)
     check_sums(review)
     assert review.end_chance == replay(start, rules, moves).is_won
-    assert tuple(moment.played for moment in review.batch) == moves
+    assert tuple(moment.played for moment in review.course) == moves
     assert from_dict(FairReview, to_dict(review)) == review
 
 
@@ -106,7 +106,9 @@ def test_a_player_who_only_draws_is_told_of_slips_and_not_of_bad_luck():
     (slips,) = review.slips
     assert len(slips.moves) > 20
     assert slips.cost > 0.3 > -review.luck
-    assert slips.cost == pytest.approx(sum(review.batch[n - 1].cost for n in slips.moves), abs=0.01)
+    assert slips.cost == pytest.approx(
+        sum(review.course[n - 1].cost for n in slips.moves), abs=0.01
+    )
     assert {"JH", "QD"} <= set(map(str, slips.not_put_up))
     assert slips.not_built
     assert not set(slips.not_built) & set(slips.not_put_up)
@@ -187,7 +189,7 @@ def test_a_card_shuffled_among_unnamed_ones_is_no_surprise_when_it_comes_again()
         seen.append(session.table.seen)
     review = review_seen(seen, rules, session.table.moves(), max_nodes=1)
     check_sums(review)
-    shown = [card for moment in review.batch for card in moment.shown]
+    shown = [card for moment in review.course for card in moment.shown]
     assert 12 < len(shown) == len(set(shown))
 
 
@@ -198,7 +200,7 @@ def test_a_move_keeps_its_place_in_a_file_that_leaves_out_fills():
         written += [] if is_forced_fill(game, move) else [move]
         game.play(move)
     review = review_no_peek(start, WHIZZ, written, max_nodes=1)
-    assert len(written) < len(moves) == len(review.batch)
+    assert len(written) < len(moves) == len(review.course)
     assert all(written[decision.move - 1] == decision.played for decision in review.decisions)
 
 

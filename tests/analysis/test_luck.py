@@ -22,7 +22,7 @@ from tests.odds import AT_WILL
 
 
 def luck_of(start, move):
-    return review_no_peek(start, WHIZZ, [move], max_nodes=500).batch[0].luck
+    return review_no_peek(start, WHIZZ, [move], max_nodes=500).course[0].luck
 
 
 def test_luck_sums_to_zero_over_every_card_that_the_reserve_could_show():
@@ -81,7 +81,7 @@ def test_a_players_luck_averages_zero(player, rules, games, max_nodes):
         review = review_no_peek(start, rules, moves, max_nodes=max_nodes)
         check_sums(review)
         luck.append(100 * review.luck)
-        costs.append(100 * sum(moment.cost for moment in review.batch))
+        costs.append(100 * sum(moment.cost for moment in review.course))
     for name, points in {"luck": luck, "costs": costs}.items():
         spread = f"{margin(points):.1f}, standard deviation {stdev(points):.0f}"
         print(f"{player}: {name} {mean(points):+.1f} +/- {spread}")

@@ -38,10 +38,10 @@ def positions(start, rules, moves):
 @pytest.mark.parametrize("rules", [WHIZZ, CLASSIC, WIDE], ids=["whizz", "classic", "wide"])
 def test_each_step_shows_the_referees_position(rules, peek):
     game = greedy_game(2, rules)
-    page, batch = game_page(*game, peek=peek), positions(*game)
+    page, course = game_page(*game, peek=peek), positions(*game)
     assert stops(page)[-1] == len(game[2])
     for frame, stop in zip(frames(page), stops(page), strict=True):
-        parts, position = frame["parts"], batch[stop]
+        parts, position = frame["parts"], course[stop]
         view = position if peek else observe(position, rules)
         assert tuple(pile(parts[str(n + 1)]) for n in range(rules.columns)) == view.columns
         assert pile(parts["reserve"]) == view.reserve
@@ -108,8 +108,8 @@ def test_a_draw_that_an_app_makes_by_itself_is_told_apart():
 
 def test_a_fill_that_the_file_left_out_is_shown_and_can_be_marked():
     start, rules, moves = greedy_game(2, WHIZZ)
-    batch = positions(start, rules, moves)
-    at = next(n for n, now in enumerate(batch) if () in now.columns)
+    course = positions(start, rules, moves)
+    at = next(n for n, now in enumerate(course) if () in now.columns)
     fill = moves[at]
     marks = [Mark("lucky", at, "The fill.", played=fill)]
     page = game_page(start, rules, moves[:at] + moves[at + 1 :], marks=marks)

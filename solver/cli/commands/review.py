@@ -211,7 +211,7 @@ def _review_no_peek(
         game = {"seed": so_far.seed, "dealer": so_far.dealer, "rules": rules.to_dict()}
         show_json(game | to_dict(found) | {"uses_hidden_cards": False} | doubts_record(so_far))
     else:
-        views = seen or seen_along(so_far.deal, rules, [moment.played for moment in found.batch])
+        views = seen or seen_along(so_far.deal, rules, [moment.played for moment in found.course])
         show_blocks(
             heading(so_far),
             [line for sentence in review_lines(found) for line in paragraph(sentence)],
@@ -219,7 +219,7 @@ def _review_no_peek(
             paragraph(_method(found)),
         )
     if page:
-        chances = [found.start_chance, *(moment.chance for moment in found.batch)]
+        chances = [found.start_chance, *(moment.chance for moment in found.course)]
         notes = [summary_lines(found)]
         page.write(so_far, moves, notes, seen, marks=_marks(found), peek=False, chances=chances)
     return ANSWERED
@@ -230,7 +230,7 @@ def _before_the_worst(
 ) -> list[str]:
     if not found.mistakes:
         return []
-    mistakes = [pair for pair in zip(found.batch, views, strict=False) if pair[0].mistake]
+    mistakes = [pair for pair in zip(found.course, views, strict=False) if pair[0].mistake]
     worst, seen = max(mistakes, key=lambda pair: pair[0].cost)
     return [f"Before move {worst.move}:", *seen_layout(seen, so_far.rules)]
 
@@ -262,7 +262,7 @@ def _slip_marks(found: FairReview) -> Iterator[Mark]:
     told = {move for slips in found.slips for move in slips.moves}
     each = {d.move: d for d in found.decisions if d.move in told and d.best != d.played}
     for is_drawing, _review_no_peek in groupby(
-        found.batch, lambda moment: moment.played.card is None
+        found.course, lambda moment: moment.played.card is None
     ):
         moves = tuple(
             moment.move for moment in _review_no_peek if is_drawing and moment.move in each
