@@ -23,7 +23,7 @@ def picture() -> str:
     """The expert's game, at the first hint of a card move once the columns have grown."""
     session = Session(seeded_game(SEED, DEFAULT_RULES, DEFAULT_DEALER))
     while move := (found := session.suggest()).hint:
-        if move.column and sum(map(len, session.table.seen.columns)) >= CARDS_IN_COLUMNS:
+        if move.column and sum(map(len, session.state.seen.columns)) >= CARDS_IN_COLUMNS:
             break
         session.history.play([move])
     assert move is not None
@@ -35,7 +35,7 @@ def picture() -> str:
         force_terminal=True,
         color_system="256",
     )
-    said, keys = commentary.suggested(session.table, found), commentary.keys(session.table)
+    said, keys = commentary.suggested(session.state, found), commentary.keys(session.state)
     console.print(frame(console, session.history, [said], keys, [move.card]), " >", sep="\n")
     svg = console.export_svg(title="canfield-solve game", theme=MONOKAI, unique_id="game")
     # A picture in a README may fetch nothing, so it takes the reader's own font.

@@ -21,13 +21,13 @@ from solver.session.state import GameState
 GUESSES = 8
 
 
-class Intention(NamedTuple):
+class Plan(NamedTuple):
     """An ending that is searched exactly has its `chance`, and needs no expert.
 
     `guessed` has the card moves still to come in a plan that rests on a guess at unnamed cards.
     """
 
-    table: GameState
+    state: GameState
     move: Move | None
     then: tuple[Move, ...]
     chance: float | None = None
@@ -42,11 +42,11 @@ class Prover:
         self.budget = budget
         self._kept: Expectimax | None = None
 
-    def ending(self, table: GameState) -> Ending | None:
-        if _has_covered_cards(table):
+    def ending(self, state: GameState) -> Ending | None:
+        if _has_covered_cards(state):
             return None
         load_kernels()
-        seen, rules, budget = _position_to_plan(table), table.rules, self.budget
+        seen, rules, budget = _position_to_plan(state), state.rules, self.budget
         most = budget.max_nodes / 2 if budget.max_nodes else EXACT_NODES
         nodes, deadline = nodes_worth_trying(seen, rules, most), clock() + (budget.timeout or inf)
         search, self._kept = self._kept, None
@@ -59,89 +59,89 @@ class Prover:
         return ending
 
 
-def advise(table: GameState, last: Intention | None, network: Network, prover: Prover) -> Intention:
+def advise(state: GameState, last: Plan | None, network: Network, prover: Prover) -> Plan:
     """It is given what the player knows, and nothing else."""
-    if last and last.table is table:
+    if last and last.state is state:
         return last
     # Only a whole plan is sure to make progress, so one that is being followed goes on.
-    if last and (table.before, table.last_move) != (last.table, last.move):
+    if last and (state.before, state.last_move) != (last.state, last.move):
         last = None
-    if _has_covered_cards(table):
-        is_midway = last and last.guessed and last.table.unknown == table.unknown
-        return _follow(table, last.guessed if last and is_midway else _vote(table, network))
+    if _has_covered_cards(state):
+        is_midway = last and last.guessed and last.state.unknown == state.unknown
+        return _follow(state, last.guessed if last and is_midway else _vote(state, network))
     expert, chance = (last.expert, last.chance) if last else (None, None)
-    is_drawing = last and last.then and _has_only_drawn(last.table, table)
-    if last and is_drawing and not expert and table.rules.stock_at_will:
-        if last.then[0] in table.legal:
-            return Intention(table, last.then[0], last.then[1:], chance)
-        return Intention(table, table.turn, last.then, chance)
+    is_drawing = last and last.then and _has_only_drawn(last.state, state)
+    if last and is_drawing and not expert and state.rules.stock_at_will:
+        if last.then[0] in state.legal:
+            return Plan(state, last.then[0], last.then[1:], chance)
+        return Plan(state, state.turn, last.then, chance)
     # A search that has just failed would fail again after a free draw.
     if not (is_drawing and expert and chance is None) and chance != 0:
-        ending = prover.ending(table)
+        ending = prover.ending(state)
         if ending and ending.best and (network.goal == "win" or ending.chance == 1):
-            return Intention(table, ending.best, ending.then, ending.chance)
+            return Plan(state, ending.best, ending.then, ending.chance)
         chance = ending.chance if ending else None
-    expert = expert or Planner(table.rules, 0, DEFAULT_EFFORT, network)
-    move = expert.choose(_position_to_plan(table))
-    return Intention(table, move, tuple(expert.intentions(table.seen.base)), chance, expert)
+    expert = expert or Planner(state.rules, 0, DEFAULT_EFFORT, network)
+    move = expert.choose(_position_to_plan(state))
+    return Plan(state, move, tuple(expert.intentions(state.seen.base)), chance, expert)
 
 
-def _has_only_drawn(before: GameState, table: GameState) -> bool:
+def _has_only_drawn(before: GameState, state: GameState) -> bool:
     """True after a draw or a redeal that cost no pass and showed nothing new."""
-    old, new = (set(each.seen.unseen) - each.in_hand for each in (before, table))
-    is_free = table.rules.redeals == "unlimited" and table.last_move in (DRAW, REDEAL)
+    old, new = (set(each.seen.unseen) - each.in_hand for each in (before, state))
+    is_free = state.rules.redeals == "unlimited" and state.last_move in (DRAW, REDEAL)
     return is_free and old == new
 
 
-def _position_to_plan(table: GameState) -> PartialPosition:
-    if not table.rules.stock_at_will:
-        return table.seen
+def _position_to_plan(state: GameState) -> PartialPosition:
+    if not state.rules.stock_at_will:
+        return state.seen
     # Any card in hand can be had, so it does not matter that it may lie in the waste.
-    unseen = tuple(sorted(table.unknown - table.in_hand))
-    return replace(table.seen, stock_any_order=tuple(sorted(table.in_hand)), unseen=unseen)
+    unseen = tuple(sorted(state.unknown - state.in_hand))
+    return replace(state.seen, stock_any_order=tuple(sorted(state.in_hand)), unseen=unseen)
 
 
-def _has_covered_cards(table: GameState) -> bool:
+def _has_covered_cards(state: GameState) -> bool:
     """True where the expert would draw for ever to see cards that the player does not name."""
-    rules, hand = table.rules, table.seen.stock + table.seen.waste
+    rules, hand = state.rules, state.seen.stock + state.seen.waste
     is_endless = rules.redeals == "unlimited" and not rules.stock_at_will
-    return is_endless and table.covers_cards and None in hand
+    return is_endless and state.covers_cards and None in hand
 
 
-def _vote(table: GameState, network: Network) -> tuple[Move, ...]:
+def _vote(state: GameState, network: Network) -> tuple[Move, ...]:
     """The card moves of a plan that starts as those for most guesses at the hand do."""
-    seen, rules, random = table.seen, table.rules, Random(0)
+    seen, rules, random = state.seen, state.rules, Random(0)
     loses_no_card_by_drawing = not seen.stock or len(seen.waste) % rules.draw == 0
-    if loses_no_card_by_drawing and _draws_can_show_more(table):
+    if loses_no_card_by_drawing and _draws_can_show_more(state):
         return ()
     plans = []
     for _ in range(GUESSES):
         expert = Planner(rules, 0, 2 * DEFAULT_EFFORT // GUESSES, network)
-        if move := expert.choose(_with_a_guessed_hand(table, random)):
+        if move := expert.choose(_with_a_guessed_hand(state, random)):
             plans.append((move,) * (move.card is not None) + (*expert.intentions(seen.base),))
-    starts = [None if plan[0].card in table.unknown else plan[0] for plan in plans]
+    starts = [None if plan[0].card in state.unknown else plan[0] for plan in plans]
     return plans[starts.index(mode(starts))] if plans else ()
 
 
-def _follow(table: GameState, plan: tuple[Move, ...]) -> Intention:
+def _follow(state: GameState, plan: tuple[Move, ...]) -> Plan:
     """Only the moves before the first guessed card are told. Drawing for it shows what is there."""
     if not plan:
-        return Intention(table, table.turn if _draws_can_show_more(table) else None, ())
-    move, rest = (plan[0], plan[1:]) if plan[0] in table.legal else (table.turn, plan)
-    then = takewhile(lambda later: later.card not in table.unknown, rest)
-    return Intention(table, move, tuple(then), guessed=rest)
+        return Plan(state, state.turn if _draws_can_show_more(state) else None, ())
+    move, rest = (plan[0], plan[1:]) if plan[0] in state.legal else (state.turn, plan)
+    then = takewhile(lambda later: later.card not in state.unknown, rest)
+    return Plan(state, move, tuple(then), guessed=rest)
 
 
-def _draws_can_show_more(table: GameState) -> bool:
-    stock, draw = table.seen.stock[::-1], table.rules.draw
-    hand = table.seen.waste + stock
+def _draws_can_show_more(state: GameState) -> bool:
+    stock, draw = state.seen.stock[::-1], state.rules.draw
+    hand = state.seen.waste + stock
     return None in stock[draw - 1 :: draw] + hand[draw - 1 :: draw] + hand[-1:]
 
 
-def _with_a_guessed_hand(table: GameState, random: Random) -> PartialPosition:
-    seen, anywhere = table.seen, sorted(table.unknown - table.in_hand)
+def _with_a_guessed_hand(state: GameState, random: Random) -> PartialPosition:
+    seen, anywhere = state.seen, sorted(state.unknown - state.in_hand)
     in_reserve = random.sample(anywhere, seen.reserve.count(None))
-    cards = sorted(table.unknown - set(in_reserve))
+    cards = sorted(state.unknown - set(in_reserve))
     random.shuffle(cards)
 
     def filled(pile: PartialPile) -> PartialPile:

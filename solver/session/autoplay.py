@@ -15,26 +15,26 @@ FINISH_NODES = 3_000_000
 _MAX_UNKNOWN = 26
 
 
-def free_moves(table: GameState) -> list[Move]:
+def free_moves(state: GameState) -> list[Move]:
     """Fills from the reserve and safe raises, until none is left or a card needs its name."""
     # Whoever has just brought a card back does not want it up again.
-    placed = table.last_move.card if table.last_move else None
-    brought_back = placed if table.before and table.score < table.before.score else None
+    placed = state.last_move.card if state.last_move else None
+    brought_back = placed if state.before and state.score < state.before.score else None
     moves = []
-    while table.moves_made < MAX_MOVES and (move := _free_move(table, brought_back)):
+    while state.moves_made < MAX_MOVES and (move := _free_move(state, brought_back)):
         moves.append(move)
-        table = table.after(move)
+        state = state.after(move)
     return moves
 
 
-def _free_move(table: GameState, but: Card | None) -> Move | None:
-    game = table.game()
+def _free_move(state: GameState, but: Card | None) -> Move | None:
+    game = state.game()
     safe = _safe_cards(game) - {but}
-    if table.rules.draw > 1:
+    if state.rules.draw > 1:
         # Taking a card from the waste changes which others come to its top.
         safe -= set(game.waste)
-    raises = (move for move in table.legal if move.kind == "foundation" and move.card in safe)
-    fills = (move for move in table.legal if is_forced_fill(game, move))
+    raises = (move for move in state.legal if move.kind == "foundation" and move.card in safe)
+    fills = (move for move in state.legal if is_forced_fill(game, move))
     return next(raises, None) or next(fills, None)
 
 
@@ -58,46 +58,46 @@ def _safe_cards(game: Game) -> set[Card]:
     return safe
 
 
-def certain_win(table: GameState, budget: Limits) -> list[Move]:
+def certain_win(state: GameState, budget: Limits) -> list[Move]:
     """The moves to a win that no hidden card or shuffle could prevent. Each uses only the seen."""
     from solver.hidden.endings import Expectimax, has_few_arrangements
     from solver.solving import solve
 
-    table.check_all_named()
-    if table.score == 52:
+    state.check_all_named()
+    if state.score == 52:
         raise RefusalError("nothing_to_do", "the game is already won.")
-    if len(table.unknown) > _MAX_UNKNOWN and not has_few_arrangements(table.seen, table.rules):
+    if len(state.unknown) > _MAX_UNKNOWN and not has_few_arrangements(state.seen, state.rules):
         raise RefusalError("not_certain", "too many cards are hidden, so nothing was played.")
     deadline = clock() + (budget.timeout or float("inf"))
-    search = Expectimax(table.rules, budget.max_nodes or FINISH_NODES, deadline)
+    search = Expectimax(state.rules, budget.max_nodes or FINISH_NODES, deadline)
     moves: list[Move] = []
-    while table.score < 52:
-        if table.unnamed:
+    while state.score < 52:
+        if state.unnamed:
             why = "this game cannot be lost, but its cards must be named as they come"
             raise RefusalError("hidden_cards", f"{why}; take the hints.")
-        ending = search.ending(table.seen)
-        if ending is None and not (table.unknown or shuffles_matter(table.guess, table.rules)):
+        ending = search.ending(state.seen)
+        if ending is None and not (state.unknown or shuffles_matter(state.guess, state.rules)):
             # With nothing left to chance, the solver reaches further.
-            result = solve(table.guess, table.rules, **asdict(budget))
+            result = solve(state.guess, state.rules, **asdict(budget))
             if result.verdict == "won":
                 return [*moves, *result.moves]
         if ending is None or ending.best is None or ending.chance < 1:
             why = "could not be shown to be" if ending is None else "is not"
             raise RefusalError("not_certain", f"a win {why} certain, so nothing was played.")
         moves.append(ending.best)
-        table = table.after(ending.best)
+        state = state.after(ending.best)
     return moves
 
 
-def cannot_be_lost(table: GameState) -> bool:
+def cannot_be_lost(state: GameState) -> bool:
     """True if `finish` would win, or would once a followed game's cards were named."""
     try:
-        certain_win(table, Limits.of(FINISH_NODES, None, None))
+        certain_win(state, Limits.of(FINISH_NODES, None, None))
     except RefusalError as refusal:
         return refusal.code == "hidden_cards"
     return True
 
 
-def finishing_helps(table: GameState) -> bool:
+def finishing_helps(state: GameState) -> bool:
     """While the reserve lasts, the way to a certain win may be far from plain."""
-    return bool(table.seen.reserve)
+    return bool(state.seen.reserve)

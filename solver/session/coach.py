@@ -19,7 +19,7 @@ from solver.result import Verdict
 from solver.session.state import GameState, RefusalError, status
 
 if TYPE_CHECKING:
-    from solver.session.adviser import Intention, Prover
+    from solver.session.adviser import Plan, Prover
 
 CHANCE_NODES = 400_000
 
@@ -79,7 +79,7 @@ class Coach:
         self.network = network_for(rules, goal, network)
         self._oracle: Oracle | None = None
         self._chase: ScoreChase | None = None
-        self._plan: Intention | None = None
+        self._plan: Plan | None = None
         self._reviewed: tuple[GameState, FairReview] | None = None
 
     @cached_property
@@ -88,18 +88,18 @@ class Coach:
 
         return Prover(self.budget)
 
-    def advice(self, table: GameState) -> Suggestion:
+    def advice(self, state: GameState) -> Suggestion:
         from solver.session.adviser import advise
 
-        table.check_all_named()
-        if status(table) != "playing":
+        state.check_all_named()
+        if status(state) != "playing":
             return Suggestion(hint=None)
-        self._plan = plan = advise(table, self._plan, self.network, self._prover)
+        self._plan = plan = advise(state, self._plan, self.network, self._prover)
         if plan.move is None:
             return Suggestion(hint=None, chance=plan.chance)
         # The plan is worded on stand-ins, and the reserve takes its own from the end.
-        unseen = sorted(table.seen.unseen, key=lambda card: card not in table.in_hand)
-        seen = replace(table.seen, unseen=tuple(unseen))
+        unseen = sorted(state.seen.unseen, key=lambda card: card not in state.in_hand)
+        seen = replace(state.seen, unseen=tuple(unseen))
         return Suggestion(
             hint=plan.move,
             then=plan.then,
@@ -110,62 +110,62 @@ class Coach:
             goal=self.network.goal,
         )
 
-    def exact_hint(self, table: GameState) -> Suggestion:
+    def exact_hint(self, state: GameState) -> Suggestion:
         """A move towards the win or the best score. If the budget hides both, the expert's."""
-        position = _truth(table, "an exact hint")
-        oracle, known = self._judge(position, share=0.5)
+        position = _truth(state, "an exact hint")
+        oracle, known = self._evaluate(position, share=0.5)
         if known.verdict == "unknown":
-            return self.advice(table)
+            return self.advice(state)
         move = best_move(oracle, position) if position.score < oracle.goal else None
         return Suggestion(hint=move, plan=str(move or ""), **asdict(known))
 
-    def forecast(self, table: GameState) -> Forecast:
+    def forecast(self, state: GameState) -> Forecast:
         from solver.players.advice import hint_no_peek
 
-        if table.score == 52:
+        if state.score == 52:
             return Forecast(verdict="won")
-        if table.truth:
-            return Forecast(**asdict(self._judge(table.truth, share=1)[1]))
-        table.check_all_named()
-        if status(table) == "over":
-            return Forecast(verdict="lost", best_score=table.score, optimal=True)
-        if ending := self._prover.ending(table):
+        if state.truth:
+            return Forecast(**asdict(self._evaluate(state.truth, share=1)[1]))
+        state.check_all_named()
+        if status(state) == "over":
+            return Forecast(verdict="lost", best_score=state.score, optimal=True)
+        if ending := self._prover.ending(state):
             return Forecast(chance=ending.chance, low=ending.chance, high=ending.chance)
         nodes, timeout = self.budget.max_nodes or CHANCE_NODES, self.budget.timeout
         advice = hint_no_peek(
-            table.seen, self.rules, max_nodes=nodes, timeout=timeout, network=self.network
+            state.seen, self.rules, max_nodes=nodes, timeout=timeout, network=self.network
         )
         best = next(iter(advice.moves.values()))
         return Forecast(chance=best.chance, low=best.low, high=best.high)
 
-    def solution(self, table: GameState) -> Solution:
+    def solution(self, state: GameState) -> Solution:
         from solver.solving import solve
 
-        position, limits = _truth(table, "a solution"), asdict(self.budget)
+        position, limits = _truth(state, "a solution"), asdict(self.budget)
         result = solve(position, self.rules, best_score=True, **limits)
         moves = shorten(position, self.rules, result.moves, **limits | {"max_nodes": None})
         return Solution(solution=moves, verdict=result.verdict, best_score=result.score or 0)
 
-    def review(self, start: GameState, table: GameState) -> Review:
+    def review(self, start: GameState, state: GameState) -> Review:
         position = _truth(start, "that review")
-        return review(position, self.rules, table.moves(), **asdict(self.budget))
+        return review(position, self.rules, state.moves(), **asdict(self.budget))
 
     def fair_review(
-        self, table: GameState, timeout: float | None, progress: Progress | None
+        self, state: GameState, timeout: float | None, progress: Progress | None
     ) -> FairReview:
-        if not (self._reviewed and self._reviewed[0] is table):
-            moments = table.moments()
+        if not (self._reviewed and self._reviewed[0] is state):
+            moments = state.moments()
             moments[0].check_all_named()
             found = review_seen(
                 [moment.seen for moment in moments],
                 self.rules,
-                table.moves(),
+                state.moves(),
                 max_nodes=self.budget.max_nodes,
                 timeout=timeout,
                 progress=progress,
                 network=self.network if self.network.goal == "win" else None,
             )
-            self._reviewed = table, found
+            self._reviewed = state, found
         return self._reviewed[1]
 
     def was_winnable(self, start: GameState) -> bool:
@@ -174,7 +174,7 @@ class Coach:
         self._oracle.restart_clock()
         return self._oracle.verdict(_truth(start, "that")) == "won"
 
-    def _judge(self, position: Position, share: float) -> tuple[Oracle, Prospect]:
+    def _evaluate(self, position: Position, share: float) -> tuple[Oracle, Prospect]:
         """The verdict, with the oracle that leads to the win or else to the best score."""
         self._oracle = self._oracle or Oracle(self.rules, self.budget, None)
         self._oracle.restart_clock()
@@ -188,8 +188,8 @@ class Coach:
         return oracle, replace(known, best_score=oracle.goal, optimal=self._chase.optimal)
 
 
-def _truth(table: GameState, wanted: str) -> Position:
-    if table.truth is None:
+def _truth(state: GameState, wanted: str) -> Position:
+    if state.truth is None:
         why = f"{wanted} needs every card, and this game has hidden ones; try `hint`."
         raise RefusalError("hidden_cards", why)
-    return table.truth
+    return state.truth

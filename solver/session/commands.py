@@ -88,46 +88,46 @@ _SHORT_MOVE = re.compile(
 )
 
 
-def typed_moves(table: GameState, line: str) -> list[Move]:
+def typed_moves(state: GameState, line: str) -> list[Move]:
     """One move in short, or any number as a moves file has them."""
     if (text := " ".join(plain(line).upper().split())) in ("", "D"):
-        return [table.turn]
+        return [state.turn]
     if match := _SHORT_MOVE.fullmatch(text):
-        table.check_all_named()
-        cards = _cards_meant(table, match["source"])
+        state.check_all_named()
+        cards = _cards_meant(state, match["source"])
         if not match["target"]:
-            return [_sensible_move(table, cards)]
+            return [_sensible_move(state, cards)]
         column = None if match["target"] == "F" else int(match["target"])
         moves = [Move("column" if column else "foundation", card, column) for card in cards]
         likeliest = moves[0] if column else moves[-1]
-        return [next((move for move in moves if move in table.legal), likeliest)]
+        return [next((move for move in moves if move in state.legal), likeliest)]
     if not is_json(text) and re.match(r"DRAW|REDEAL|.*[-→]", text) and (moves := moves_in(line)):
         return moves
-    table.check_all_named()
+    state.check_all_named()
     advice = suggestion(line.split()[0], [*COMMANDS, "draw", "redeal"])
     raise InputError(f"{quoted(line)} is not a move or a command.{advice or ' Try `help`.'}")
 
 
-def cards_up(table: GameState) -> list[Move]:
+def cards_up(state: GameState) -> list[Move]:
     """Send cards up while any can go, lowest first, stopping at a card that must be named."""
-    table.check_all_named()
+    state.check_all_named()
     moves = []
-    while raises := [move for move in table.legal if move.kind == "foundation"]:
-        moves.append(min(raises, key=lambda move: ((move.card or 0) - 4 * table.seen.base) % 52))
-        table = table.after(moves[-1])
+    while raises := [move for move in state.legal if move.kind == "foundation"]:
+        moves.append(min(raises, key=lambda move: ((move.card or 0) - 4 * state.seen.base) % 52))
+        state = state.after(moves[-1])
     if not moves:
         raise RefusalError("nothing_to_do", "no card can go up.")
     return moves
 
 
-def _cards_meant(table: GameState, source: str) -> list[Card]:
+def _cards_meant(state: GameState, source: str) -> list[Card]:
     """A card, a pile's top card, or a column's cards from the bottom up."""
-    seen = table.seen
+    seen = state.seen
     if (card := find_card(source)) is not None:
         return [card]
     if source in _PILES:
         name, cards = f"the {_PILES[source]}", getattr(seen, _PILES[source])[-1:]
-        if cards and source == "S" and not table.rules.open_stock:
+        if cards and source == "S" and not state.rules.open_stock:
             raise RefusalError("illegal_move", "the stock lies face down; draw from it.")
     elif int(source) <= len(seen.columns):
         name, cards = f"column {source}", seen.columns[int(source) - 1]
@@ -140,17 +140,17 @@ def _cards_meant(table: GameState, source: str) -> list[Card]:
     return list(cards)
 
 
-def _sensible_move(table: GameState, cards: list[Card]) -> Move:
+def _sensible_move(state: GameState, cards: list[Card]) -> Move:
     """Up if it can go; else onto a card; else into a space. Two cards to lie on need a choice."""
-    game = table.game()
-    moves = [move for move in table.legal if move.card in cards]
+    game = state.game()
+    moves = [move for move in state.legal if move.card in cards]
     fills = [move for move in moves if is_forced_fill(game, move)]
     raises = [move for move in moves if move.column is None]
     builds = [move for move in moves if move.column and game.columns[move.column - 1]]
     heads = {column[0] for column in game.columns if column}
     spaces = [move for move in moves if move not in raises + builds and move.card not in heads]
     # The app that is being followed has filled its space, whatever else the card could do.
-    if obvious := (raises + fills if table.truth else fills + raises):
+    if obvious := (raises + fills if state.truth else fills + raises):
         return obvious[0]
     if builds := [move for move in builds if move.card == builds[0].card]:
         if builds[1:]:
@@ -160,7 +160,7 @@ def _sensible_move(table: GameState, cards: list[Card]) -> Move:
     if spaces:
         return spaces[0]
     card = cards[-1]
-    if card in table.unknown:
+    if card in state.unknown:
         reason = f"{card} is not in view"
     elif game.source(card) is None:
         reason = str(game.why_illegal(Move("foundation", card)))

@@ -19,11 +19,11 @@ from solver.wording import counted, listed
 # A game from its start: each line that changed it, and where that led.
 
 
-class PlayedLine(NamedTuple):
+class Step(NamedTuple):
     """What one `undo` takes back. Each part is moves, or `saw` and its cards."""
 
     parts: tuple[str, ...]
-    table: GameState
+    state: GameState
 
     @property
     def line(self) -> str:
@@ -44,14 +44,14 @@ class History:
     difficulty: str | None = None
     hints: int = 0
     undos: int = 0
-    steps: list[PlayedLine] = field(default_factory=list)
-    undone: list[PlayedLine] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    undone: list[Step] = field(default_factory=list)
     files: dict[Path, bytes] = field(default_factory=dict)
-    opening: PlayedLine | None = None
+    opening: Step | None = None
 
     @property
-    def table(self) -> GameState:
-        return self.steps[-1].table if self.steps else self.start
+    def state(self) -> GameState:
+        return self.steps[-1].state if self.steps else self.start
 
     @property
     def has_begun(self) -> bool:
@@ -63,19 +63,19 @@ class History:
         `joined` makes it part of the last step.
         """
         parts = [" ".join(map(str, moves))] if moves else []
-        table = reduce(GameState.after, moves, self.table)
+        state = reduce(GameState.after, moves, self.state)
         if names or not moves:
             cards = [None if word == "??" else parse_card(word) for word in words(names)]
             parts.append(f"saw {card_text(cards)}")
             try:
-                table = table.named(cards)
+                state = state.named(cards)
             except ClashError as clash:
-                raise ClashError(clash.card, clash.reason, _way_out(table, clash)) from None
+                raise ClashError(clash.card, clash.reason, _way_out(state, clash)) from None
         if joined:
             *earlier, last = self.steps.pop().parts
             are_moves = bool(moves) and not last.startswith("saw ")
             parts[:1] = [*earlier, *([f"{last} {parts[0]}"] if are_moves else [last, parts[0]])]
-        self.steps.append(PlayedLine(tuple(parts), table))
+        self.steps.append(Step(tuple(parts), state))
         self.undone.clear()
 
     def replay(self, parts: list[str]) -> None:
@@ -96,16 +96,16 @@ class History:
         return _carry(self.undone, self.steps, count, "redo")
 
 
-def _way_out(table: GameState, clash: ClashError) -> str:
+def _way_out(state: GameState, clash: ClashError) -> str:
     card = clash.card
-    if story := table.naming_of(card):
+    if story := state.naming_of(card):
         return f"It was {story}. If that was another card, `fix {card} CARD` mends it."
-    if card in table.unknown and "redealt" in clash.reason:
+    if card in state.unknown and "redealt" in clash.reason:
         return f"If you named it as another card, `fix CARD {card}` mends that."
     return ""
 
 
-def _carry(source: list[PlayedLine], target: list[PlayedLine], count: int, verb: str) -> list[str]:
+def _carry(source: list[Step], target: list[Step], count: int, verb: str) -> list[str]:
     if not source:
         raise RefusalError("nothing_to_do", f"there is nothing to {verb}.")
     if count > len(source):
@@ -138,12 +138,12 @@ def fix(history: History, text: str) -> Names:
     firsts = sorted({first for found in namings.values() for first in found if first <= latest})
     while True:
         try:
-            mended = _mended(history, names, firsts.pop())
+            corrected = _corrected(history, names, firsts.pop())
         except RefusalError:
             if not firsts:
                 raise
         else:
-            history.start, history.steps, history.undone = mended.start, mended.steps, []
+            history.start, history.steps, history.undone = corrected.start, corrected.steps, []
             return names
 
 
@@ -157,25 +157,25 @@ def _namings(history: History, card: Card) -> list[int]:
     ]
 
 
-def _mended(history: History, names: Names, first: int) -> History:
+def _corrected(history: History, names: Names, first: int) -> History:
     def renamed(match: re.Match[str]) -> str:
         return str(names.get(parse_card(match[0]), match[0]))
 
-    start = _mended_start(history.start, names) if first < 0 else history.start
-    mended = History(start=start, steps=history.steps[: max(first, 0)])
-    for step in history.steps[len(mended.steps) :]:
-        later = len(history.steps) - len(mended.steps)
+    start = _corrected_start(history.start, names) if first < 0 else history.start
+    corrected = History(start=start, steps=history.steps[: max(first, 0)])
+    for step in history.steps[len(corrected.steps) :]:
+        later = len(history.steps) - len(corrected.steps)
         try:
-            mended.replay([_CARD.sub(renamed, part) for part in step.parts])
+            corrected.replay([_CARD.sub(renamed, part) for part in step.parts])
         except ClashError as clash:
-            raise _named_twice(history.table, names, clash) from None
+            raise _named_twice(history.state, names, clash) from None
         except InputError as error:
-            why = f"then move {mended.table.moves_made + 1} could not be made: {error}"
+            why = f"then move {corrected.state.moves_made + 1} could not be made: {error}"
             raise RefusalError("clash", f"{why} `undo {later}` goes back to before it.") from None
-    return mended
+    return corrected
 
 
-def _mended_start(start: GameState, names: Names) -> GameState:
+def _corrected_start(start: GameState, names: Names) -> GameState:
     def renamed(pile: PartialPile) -> Any:
         return tuple(card if card is None else names.get(card, card) for card in pile)
 
@@ -194,15 +194,15 @@ def _mended_start(start: GameState, names: Names) -> GameState:
     unseen = tuple(card for card in DECK if card not in placed)
     seen = replace(seen, columns=columns, stock_any_order=tuple(sorted(loose)), unseen=unseen)
     try:
-        return GameState.laid_out(replace(seen, **piles), start.rules)
+        return GameState.initial(replace(seen, **piles), start.rules)
     except InputError as error:
         raise RefusalError("clash", f"that cannot be: {error}") from None
 
 
-def _named_twice(table: GameState, names: Names, clash: ClashError) -> ClashError:
+def _named_twice(state: GameState, names: Names, clash: ClashError) -> ClashError:
     card = clash.card
     old = next((old for old, new in names.items() if new == card), None)
-    if old is None or not (story := table.naming_of(card)):
+    if old is None or not (story := state.naming_of(card)):
         return ClashError(card, clash.reason)
     swap = f"If the two changed places, `fix {old} {card} {card} {old}`."
     return ClashError(card, f"{card} was {story}", swap)

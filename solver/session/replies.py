@@ -19,7 +19,7 @@ class Outcome(NamedTuple):
     """`command` is `move`, a name in COMMANDS, or empty for nothing.
 
     `answer` has the moves made unasked, the lines taken back, the files written, or the coach's
-    answer. `played` and `undone` have each move, in the order of play, with the table before it.
+    answer. `played` and `undone` have each move, in the order of play, with the state before it.
     """
 
     command: str = ""
@@ -35,24 +35,24 @@ class Outcome(NamedTuple):
 
 
 def reply(history: History, outcome: Outcome) -> dict[str, Any]:
-    table = history.table
-    deal = to_dict(table.seen)
+    state = history.state
+    deal = to_dict(state.seen)
     deal.pop("shuffle seed", None)
     record = {
         "deal": deal,
         "stock_any_order": deal.pop(ANY_ORDER, []),
-        "legal": as_json(table.legal),
-        "score": table.score,
-        "unnamed": len(table.unnamed),
+        "legal": as_json(state.legal),
+        "score": state.score,
+        "unnamed": len(state.unnamed),
         "error": outcome.error,
         "error_code": outcome.code,
-        "status": status(table),
+        "status": status(state),
     }
     if outcome.played:
         record["played"] = [str(move) for _, move in outcome.played]
-        record["moved"] = [_journey(*made) for made in outcome.played]
+        record["moved"] = [_piles_moved(*made) for made in outcome.played]
     if outcome.undone:
-        record["undone"] = [_journey(*made) for made in reversed(outcome.undone)]
+        record["undone"] = [_piles_moved(*made) for made in reversed(outcome.undone)]
     match outcome.command, outcome.answer:
         case "hint" | "peek", None:
             record["hint"] = None
@@ -72,11 +72,11 @@ def reply(history: History, outcome: Outcome) -> dict[str, Any]:
             record["orders"] = {name: command.meaning for name, command in COMMANDS.items()}
         case "" | "new" | "load" | "rules", _ if not outcome.error:
             record |= {name: getattr(history, name) for name in ("seed", "difficulty")}
-            record["rules"] = table.rules.to_dict()
+            record["rules"] = state.rules.to_dict()
     return record
 
 
-def _journey(before: GameState, move: Move) -> dict[str, Any]:
+def _piles_moved(before: GameState, move: Move) -> dict[str, Any]:
     """The piles that a move takes cards from and to, and how many."""
     seen = before.seen
     if move == DRAW:

@@ -96,7 +96,7 @@ def _upgraded(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _record(history: History) -> dict[str, Any]:
-    start, now = history.start, history.table
+    start, now = history.start, history.state
     deal = to_dict(now.truth or now.seen)
     deal.pop(ANY_ORDER, None)
     return {
@@ -130,7 +130,7 @@ def _history(record: dict[str, Any]) -> History:
     seed = part("seed", int | str | None)
     difficulty = part("difficulty", str | None)
     history = History(
-        start=GameState.laid_out(start, rules),
+        start=GameState.initial(start, rules),
         seed=None if seed is None else seed_name(check_seed(seed, str(dealer))),
         dealer=str(dealer),
         difficulty=str(difficulty) if difficulty and difficulty.isalpha() else None,

@@ -65,7 +65,7 @@ class Session:
         # Entered around whatever may take a while, so that a screen can say so.
         self.thinking: Callable[[], AbstractContextManager[Progress | None]] = nullcontext
         if not isinstance(position, History):
-            position = History(start=GameState.laid_out(position, rules))
+            position = History(start=GameState.initial(position, rules))
         self.begin(position)
 
     @staticmethod
@@ -78,8 +78,8 @@ class Session:
         return saves.save(self.history, file)
 
     @property
-    def table(self) -> GameState:
-        return self.history.table
+    def state(self) -> GameState:
+        return self.history.state
 
     def send(self, line: str) -> dict[str, Any]:
         """Carry out one line, and give the reply. A bad line changes nothing and sets `error`."""
@@ -90,7 +90,7 @@ class Session:
         return reply(self.history, outcome or Outcome())
 
     def execute(self, line: str) -> Outcome:
-        name, names, history, before = "", "", self.history, self.table
+        name, names, history, before = "", "", self.history, self.state
         try:
             if len(line := clean_text(line, "the line").strip()) > MAX_LINE:
                 raise InputError(f"a line may have at most {MAX_LINE:,} characters.")
@@ -102,56 +102,56 @@ class Session:
             if name in ("move", "up", "yes", "finish", "saw"):
                 moves = self._moves_meant(name, argument)
                 history.play(moves, argument if name == "saw" else names)
-                answer: object = self._play_unasked()
+                answer: object = self._autoplay()
             else:
                 answer = self._carry_out(name, argument)
         except InputError as error:
             return Outcome(name, error=str(error), code=code_of(error, name))
         if history is not self.history:
             return Outcome(name)
-        after = self.table
+        after = self.state
         return Outcome(name, answer, after.trail(before.moves_made), before.trail(after.moves_made))
 
     def suggest(self, exact: bool = False) -> Suggestion:
         with self.thinking():
-            if exact or (self.peek and self.table.truth):
-                found = self.coach.exact_hint(self.table)
+            if exact or (self.peek and self.state.truth):
+                found = self.coach.exact_hint(self.state)
             else:
-                found = self.coach.advice(self.table)
-        self._suggested = self.table, found
+                found = self.coach.advice(self.state)
+        self._suggested = self.state, found
         return found
 
     def begin(self, history: History) -> None:
         self.coach = Coach(history.start.rules, self.budget, *self._expert)
         self.history = history
-        if not history.steps and self._play_unasked():
+        if not history.steps and self._autoplay():
             history.opening = history.steps[0]
 
-    def _play_unasked(self) -> list[Move]:
+    def _autoplay(self) -> list[Move]:
         history = self.history
-        wanted = self.table.truth is not None if self.autoplay is None else self.autoplay
-        if moves := free_moves(self.table) if wanted else []:
+        wanted = self.state.truth is not None if self.autoplay is None else self.autoplay
+        if moves := free_moves(self.state) if wanted else []:
             history.play(moves, joined=bool(history.steps))
         return moves
 
     def _moves_meant(self, name: str, argument: str) -> list[Move]:
-        table = self.table
+        state = self.state
         match name:
             case "move":
-                return typed_moves(table, argument)
+                return typed_moves(state, argument)
             case "up":
-                return cards_up(table)
+                return cards_up(state)
             case "yes":
                 return [self._suggested_move()]
             case "finish":
                 with self.thinking():
-                    moves = certain_win(table, self.budget)
-                self.history.hints += finishing_helps(table)
+                    moves = certain_win(state, self.budget)
+                self.history.hints += finishing_helps(state)
                 return moves
         return []
 
     def _carry_out(self, name: str, argument: str) -> object:
-        history, table = self.history, self.table
+        history, state = self.history, self.state
         match name:
             case "fix":
                 return fix(history, argument)
@@ -160,7 +160,7 @@ class Session:
                     raise InputError(f"`autoplay` takes on or off, not {quoted(argument)}.")
                 self.autoplay = _SWITCH.get(argument.lower(), True)
             case "stats":
-                return stats(table.rules)
+                return stats(state.rules)
             case "undo":
                 return history.undo(_count(argument))
             case "redo":
@@ -172,23 +172,23 @@ class Session:
                 history.hints += 1
                 return found
             case "win":
-                history.hints += table.truth is not None and status(table) == "playing"
+                history.hints += state.truth is not None and status(state) == "playing"
                 with self.thinking():
-                    return self.coach.forecast(table)
+                    return self.coach.forecast(state)
             case "solution":
-                history.hints += table.truth is not None
+                history.hints += state.truth is not None
                 with self.thinking():
-                    return self.coach.solution(table)
+                    return self.coach.solution(state)
             case "review":
                 if argument.lower() not in ("", "peek", "--peek"):
                     raise InputError(f"only `peek` may follow `review`, not {quoted(argument)}.")
                 found_out = self._review() if argument else self.fair_review()
-                history.hints += status(table) == "playing"
+                history.hints += status(state) == "playing"
                 return found_out
             case "rewind":
                 reviewed = self._review()
                 # Even a refusal tells whether the game can be won.
-                history.hints += status(table) == "playing"
+                history.hints += status(state) == "playing"
                 return self._rewind(reviewed)
             case "new":
                 self.begin(self._new_game(argument))
@@ -201,11 +201,11 @@ class Session:
 
     def fair_review(self) -> FairReview:
         with self.thinking() as progress:
-            return self.coach.fair_review(self.table, self._review_timeout, progress)
+            return self.coach.fair_review(self.state, self._review_timeout, progress)
 
     def _review(self) -> Review:
         with self.thinking():
-            return self.coach.review(self.history.start, self.table)
+            return self.coach.review(self.history.start, self.state)
 
     def _rewind(self, found: Review) -> list[str]:
         if found.end_verdict == "won":
@@ -215,11 +215,11 @@ class Session:
         if found.fatal_move is None:
             why = "the search could not tell in time which move lost the game."
             raise RefusalError("not_certain", why)
-        made = [step.table.moves_made for step in self.history.steps]
+        made = [step.state.moves_made for step in self.history.steps]
         return self.history.undo(sum(count >= found.fatal_move for count in made))
 
     def _suggested_move(self) -> Move:
-        if self._suggested and self._suggested[0] is self.table:
+        if self._suggested and self._suggested[0] is self.state:
             found = self._suggested[1]
         else:
             found = self.suggest()
@@ -229,10 +229,10 @@ class Session:
         return found.hint
 
     def _new_game(self, argument: str) -> History:
-        rules, dealer = self.table.rules, self.history.dealer
+        rules, dealer = self.state.rules, self.history.dealer
         if is_json(argument):
             position = position_from(parse_json(argument), rules)
-            return History(start=GameState.laid_out(position, rules), dealer=dealer)
+            return History(start=GameState.initial(position, rules), dealer=dealer)
         grade, _, number = " ".join(argument.lower().split()).partition(" ")
         if grade not in DIFFICULTIES and any(map(str.isdigit, argument)):
             return seeded_game(parse_seed(argument, dealer), rules, dealer)

@@ -32,7 +32,7 @@ _SEEDS_PER_NUMBER = MAX_MISSES + 7
 
 
 def seeded_game(seed: int | str, rules: Rules, dealer: str) -> History:
-    start = GameState.laid_out(deal(seed, rules, dealer=dealer), rules)
+    start = GameState.initial(deal(seed, rules, dealer=dealer), rules)
     return History(start=start, seed=seed_name(check_seed(seed, dealer)), dealer=dealer)
 
 

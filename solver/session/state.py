@@ -89,7 +89,7 @@ class GameState:
     before: "GameState | None" = field(default=None, repr=False)
 
     @staticmethod
-    def laid_out(position: Position | PartialPosition, rules: Rules) -> "GameState":
+    def initial(position: Position | PartialPosition, rules: Rules) -> "GameState":
         if not isinstance(position, PartialPosition):
             check_position(position, rules)
             seen = observe(position, rules)
@@ -126,19 +126,19 @@ class GameState:
         return DRAW if self.seen.stock else REDEAL
 
     def trail(self, since: int = 0) -> list[tuple["GameState", Move]]:
-        """Each move after the first `since`, with the table that it was made on."""
-        trail, table = [], self
-        while table.last_move and table.before and table.moves_made > since:
-            trail.append((table.before, table.last_move))
-            table = table.before
+        """Each move after the first `since`, with the state that it was made on."""
+        trail, state = [], self
+        while state.last_move and state.before and state.moves_made > since:
+            trail.append((state.before, state.last_move))
+            state = state.before
         return trail[::-1]
 
     def moves(self) -> list[Move]:
         return [move for _, move in self.trail()]
 
     def moments(self) -> list["GameState"]:
-        """The table before each move, with its cards named, and then this one."""
-        return [*(table for table, _ in self.trail()), self]
+        """The state before each move, with its cards named, and then this one."""
+        return [*(state for state, _ in self.trail()), self]
 
     def after(self, move: Move) -> "GameState":
         """Raises InputError for a move that cannot be made, and gives no hidden card away."""
@@ -154,10 +154,10 @@ class GameState:
         if self.truth:
             seen = observe(game, self.rules)
             in_hand = frozenset(seen.stock_any_order)
-            table = replace(self, seen=seen, truth=game.position(), in_hand=in_hand)
+            state = replace(self, seen=seen, truth=game.position(), in_hand=in_hand)
         else:
-            table = self._followed(game, move)
-        return replace(table, moves_made=self.moves_made + 1, last_move=move, before=self)
+            state = self._followed(game, move)
+        return replace(state, moves_made=self.moves_made + 1, last_move=move, before=self)
 
     def named(self, cards: Sequence[Card | None]) -> "GameState":
         """With the cards that came into view. None passes over one that lies covered."""
@@ -166,14 +166,14 @@ class GameState:
         if len(cards) != len(self.unnamed):
             wanted = counted(len(self.unnamed), "card")
             raise InputError(f"name {wanted}, not {len(cards)}: {self.question()}.")
-        table = self
+        state = self
         for place, card in zip(self.unnamed, cards, strict=True):
             if card is not None:
-                table = table._with_card(place, card)
+                state = state._with_card(place, card)
             elif place.depth == 0:
                 raise InputError(f"the {place.pile}'s top card lies face up, so it needs a name.")
         covers_cards = self.covers_cards or (None in cards and self.seen.redeals_used > 0)
-        return replace(table, unnamed=(), covers_cards=covers_cards)
+        return replace(state, unnamed=(), covers_cards=covers_cards)
 
     def check_all_named(self) -> None:
         if self.unnamed:
@@ -207,12 +207,12 @@ class GameState:
     def naming_of(self, card: Card) -> str | None:
         """When and where the card was first named, and last if that was another time."""
         namings, was_known = [], False
-        for table in self.moments():
-            if card not in table.unknown and not was_known:
-                move = table.last_move and table.last_move._replace(order=None)
-                when = f"after move {table.moves_made} ({move})" if move else "at the start"
-                namings.append(f"named {when}, {table._whereabouts(card)}")
-            was_known = card not in table.unknown
+        for state in self.moments():
+            if card not in state.unknown and not was_known:
+                move = state.last_move and state.last_move._replace(order=None)
+                when = f"after move {state.moves_made} ({move})" if move else "at the start"
+                namings.append(f"named {when}, {state._whereabouts(card)}")
+            was_known = card not in state.unknown
         if not namings:
             return None
         return f"first {namings[0]}" + f", and last {namings[-1]}" * (len(namings) > 1)
@@ -282,32 +282,32 @@ def _unknown_in_view(seen: PartialPosition, rules: Rules, also: list[Place]) -> 
 
 Status = Literal["playing", "won", "over"]
 # Every reply waits for this search. A game with more idle builds than this counts as in play.
-_MAX_LAYOUTS = 1500
+_MAX_POSITIONS = 1500
 
 
 @functools.lru_cache(maxsize=4)
-def status(table: GameState) -> Status:
-    if table.score == 52:
+def status(state: GameState) -> Status:
+    if state.score == 52:
         return "won"
-    return "playing" if table.unnamed or _may_gain(table) else "over"
+    return "playing" if state.unnamed or _may_gain(state) else "over"
 
 
-def _may_gain(table: GameState) -> bool:
+def _may_gain(state: GameState) -> bool:
     """False only if no line raises the score or uncovers an unknown card, however those lie."""
-    start, loose = _loosened(table)
+    start, loose = _loosened(state)
     # The last unknown card of the reserve is no secret.
-    secret = set(start.reserve + start.waste) & table.unknown
-    if len(table.seen.unseen) == 1 and None in table.seen.reserve:
+    secret = set(start.reserve + start.waste) & state.unknown
+    if len(state.seen.unseen) == 1 and None in state.seen.reserve:
         secret -= set(start.reserve)
     waiting = deque([(start, loose)])
     reached: set[Hashable] = set()
-    while waiting and len(reached) < _MAX_LAYOUTS:
+    while waiting and len(reached) < _MAX_POSITIONS:
         position, loose = waiting.popleft()
-        for move, after in _card_moves(position, loose, table.rules):
+        for move, after in _card_moves(position, loose, state.rules):
             if after.score > start.score or secret & {*after.reserve[-1:], *after.waste[-1:]}:
                 return True
             left = loose - {move.card}
-            used = 0 if table.rules.redeals == "unlimited" else after.redeals_used
+            used = 0 if state.rules.redeals == "unlimited" else after.redeals_used
             layout = replace(after, columns=tuple(sorted(after.columns)), redeals_used=used), left
             if layout not in reached:
                 reached.add(layout)
@@ -315,9 +315,9 @@ def _may_gain(table: GameState) -> bool:
     return bool(waiting)
 
 
-def _loosened(table: GameState) -> tuple[Position, frozenset[Card]]:
+def _loosened(state: GameState) -> tuple[Position, frozenset[Card]]:
     """The position without the cards whose turn is unknown, and every card that may be one."""
-    seen, rules, guess = table.seen, table.rules, table.guess
+    seen, rules, guess = state.seen, state.rules, state.guess
     can_redeal = seen.redeals_used != rules.redeals
     hand = seen.stock + seen.waste if can_redeal else seen.stock
     will_shuffle = can_redeal and rules.redeal_order == "shuffled"
@@ -325,8 +325,8 @@ def _loosened(table: GameState) -> tuple[Position, frozenset[Card]]:
         return guess, frozenset()
     loose = {card for card in hand if card is not None}
     if None in hand:
-        is_all_seen = (seen.stock + seen.waste).count(None) == len(table.in_hand)
-        loose |= table.in_hand if is_all_seen else table.unknown
+        is_all_seen = (seen.stock + seen.waste).count(None) == len(state.in_hand)
+        loose |= state.in_hand if is_all_seen else state.unknown
     return replace(guess, stock=(), waste=() if can_redeal else guess.waste), frozenset(loose)
 
 

@@ -73,20 +73,20 @@ class Scorer:
 
     def note(self) -> None:
         history = self._history
-        if self._noted or history.has_begun or history.hints or status(history.table) == "won":
-            self._write(history.table.score, ended=status(history.table) != "playing")
+        if self._noted or history.has_begun or history.hints or status(history.state) == "won":
+            self._write(history.state.score, ended=status(history.state) != "playing")
 
     def note_leaving(self) -> None:
         """A game under way that `finish` would win is won."""
-        table = self._history.table
-        if status(table) == "playing" and cannot_be_lost(table):
-            if finishing_helps(table):
-                self._write(table.score, ended=False, certain=True)
+        state = self._history.state
+        if status(state) == "playing" and cannot_be_lost(state):
+            if finishing_helps(state):
+                self._write(state.score, ended=False, certain=True)
             else:
                 self._write(52, ended=True)
 
     def _moves(self) -> int:
-        return self._history.table.moves_made if self._history.has_begun else 0
+        return self._history.state.moves_made if self._history.has_begun else 0
 
     def _write(self, score: int, ended: bool, certain: bool = False) -> None:
         history, moves = self._history, self._moves()

@@ -180,14 +180,14 @@ def test_a_card_shuffled_among_unnamed_ones_is_no_surprise_when_it_comes_again()
     rules = AT_WILL.with_options(draw=3)
     app = App(deal(4, rules), rules, covers=True)
     session = Session(app.seen(), rules)
-    seen = [session.table.seen]
+    seen = [session.state.seen]
     for _ in range(40):
-        app.game.play(turn := session.table.turn)
+        app.game.play(turn := session.state.turn)
         session.send(str(turn))
-        if cards := app.shown(session.table):
+        if cards := app.shown(session.state):
             session.send(f"saw {cards}")
-        seen.append(session.table.seen)
-    review = review_seen(seen, rules, session.table.moves(), max_nodes=1)
+        seen.append(session.state.seen)
+    review = review_seen(seen, rules, session.state.moves(), max_nodes=1)
     check_sums(review)
     shown = [card for moment in review.course for card in moment.shown]
     assert 12 < len(shown) == len(set(shown))
@@ -225,7 +225,7 @@ def test_under_one_game_in_ten_played_by_our_hints_is_blamed():
         session = Session(deal(seed, rules), rules)
         while hint := session.send("hint")["hint"]:
             assert session.send(hint)["error"] is None
-        review = review_no_peek(deal(seed, rules), rules, session.table.moves())
+        review = review_no_peek(deal(seed, rules), rules, session.state.moves())
         check_sums(review)
         assert review.end_chance in (0, 1)
         print(seed, f"{review.seconds:.1f} s", *review_lines(review))

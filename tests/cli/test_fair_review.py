@@ -86,7 +86,7 @@ def test_a_saved_game_is_reviewed_alike_whether_it_was_dealt_or_followed(tmp_pat
         app.game.draw()
         for session in sessions.values():
             session.send("draw")
-        sessions["followed"].send(f"saw {app.shown(sessions['followed'].table)}")
+        sessions["followed"].send(f"saw {app.shown(sessions['followed'].state)}")
     for name, session in sessions.items():
         assert session.send(f"save {tmp_path / name}")["error"] is None
     dealt, followed = (run(f"review {QUICK} --json", tmp_path / name).json for name in sessions)

@@ -25,11 +25,11 @@ class App:
             self.game.play(move)
         return self.seen()
 
-    def shown(self, table):
-        """The cards that the table asks for."""
+    def shown(self, state):
+        """The cards that the state asks for."""
         return " ".join(
             "??" if depth and self.covers else str(getattr(self.game, pile)[-1 - depth])
-            for pile, depth in table.unnamed
+            for pile, depth in state.unnamed
         )
 
 
@@ -38,9 +38,9 @@ def follow_advice(session, app):
     lines = []
     while hint := session.send("hint")["hint"]:
         assert session.send(hint)["error"] is None
-        app.game.play(session.table.last_move)
+        app.game.play(session.state.last_move)
         lines.append(hint)
-        if cards := app.shown(session.table):
+        if cards := app.shown(session.state):
             assert session.send(f"saw {cards}")["error"] is None
             lines.append(f"saw {cards}")
         assert len(lines) < 3000

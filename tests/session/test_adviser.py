@@ -64,14 +64,14 @@ def test_with_covered_cards_left_unnamed_the_advice_plans_across_redeals():
     session = Session(app.seen(), CLASSIC, max_nodes=20_000)
     for _ in range(150):
         reply = session.send("hint")
-        if session.table.covers_cards and "redeal" in reply["plan"] and reply["then"]:
+        if session.state.covers_cards and "redeal" in reply["plan"] and reply["then"]:
             break
         session.send(reply["hint"])
-        app.game.play(session.table.last_move)
-        if cards := app.shown(session.table):
+        app.game.play(session.state.last_move)
+        if cards := app.shown(session.state):
             session.send(f"saw {cards}")
-    assert None in session.table.seen.stock + session.table.seen.waste
+    assert None in session.state.seen.stock + session.state.seen.waste
     assert "redeal" in reply["plan"]
-    assert not {parse_move(move).card for move in reply["then"]} & session.table.unknown
+    assert not {parse_move(move).card for move in reply["then"]} & session.state.unknown
     follow_advice(session, app)
-    assert session.table.score == 52
+    assert session.state.score == 52

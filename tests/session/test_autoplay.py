@@ -27,11 +27,11 @@ def test_no_move_made_unasked_lowers_the_best_score(games):
     for _ in range(games):
         rules = random_rules(rng, columns=2, from_foundations=rng.random() < 0.3)
         rules = rules.with_options(open_stock=rules.draw == 1 and rng.random() < 0.5)
-        table = start = GameState.laid_out(random_position(rng, rules, 9), rules)
+        state = start = GameState.initial(random_position(rng, rules, 9), rules)
         for move in free_moves(start):
-            table = table.after(move)
-        if table is not start:
-            found = naive.with_best_scores([(start.truth, rules), (table.truth, rules)], 300)
+            state = state.after(move)
+        if state is not start:
+            found = naive.with_best_scores([(start.truth, rules), (state.truth, rules)], 300)
             scores = [best for *_, best in found]
             assert len(set(scores)) <= 1
             tried += len(scores) == 2
@@ -64,7 +64,7 @@ def test_one_undo_takes_back_a_move_with_what_followed_unasked():
 
 def test_safe_cards_go_up_at_the_deal_and_stay_down_once_taken_back():
     session = Session(deal(1, CLASSIC), CLASSIC, autoplay=True)
-    assert session.table.score > 1
+    assert session.state.score > 1
     assert not session.history.has_begun
     assert session.send("undo")["score"] == 1
 

@@ -1,4 +1,4 @@
-"""Following a real game with less typing, and mending a card that was named wrongly."""
+"""Following a real game with less typing, and correcting a card that was named wrongly."""
 
 import json
 
@@ -51,7 +51,7 @@ def test_one_line_is_one_undo_even_after_saving(tmp_path):
     assert record["history"] == ["draw; saw 9H", "draw", "saw 8H", "draw; saw 7H"]
     session = Session.load(file)
     assert [session.send("undo")["unnamed"] for _ in range(4)] == [0, 1, 0, 0]
-    assert session.table is session.history.start
+    assert session.state is session.history.start
 
 
 def test_a_clash_says_where_the_card_was_first_named():
@@ -71,7 +71,7 @@ def test_a_fix_keeps_the_fifty_lines_that_followed():
     assert len(lines) > 50
     assert session.send(f"fix {stray} {right[1][2:]}")["error"] is None
     assert story(session) == story(followed(*right))
-    assert session.table.seen == App(deal(42), WHIZZ).after("draw x33")
+    assert session.state.seen == App(deal(42), WHIZZ).after("draw x33")
 
 
 def test_a_fix_works_while_the_clashing_card_waits_for_its_name():

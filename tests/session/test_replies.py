@@ -93,10 +93,10 @@ def test_each_move_played_or_undone_names_its_piles():
     for _ in range(25):
         rules = random_rules(rng, columns=3, from_foundations=True)
         session = Session(random_position(rng, rules, 20), rules)
-        game, journeys = Game(session.table.truth, rules), []
-        while session.table.legal and len(journeys) < 12:
+        game, journeys = Game(session.state.truth, rules), []
+        while session.state.legal and len(journeys) < 12:
             expected = sizes(game)
-            game.play(move := rng.choice(session.table.legal))
+            game.play(move := rng.choice(session.state.legal))
             (journey,) = session.send(str(move))["moved"]
             expected[journey["source"]] -= journey["count"]
             expected[journey["target"]] += journey["count"]

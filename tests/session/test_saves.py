@@ -29,8 +29,8 @@ def test_a_saved_game_comes_back_with_its_history(tmp_path, lines):
     deals = [session.send(line)["deal"] for line in ["#", *lines]]
     assert session.send(f'save "{file}"')["error"] is None
     resumed = Session.load(file)
-    assert resumed.table.rules.name == "whizz redeals=3"
-    assert resumed.table.truth == session.table.truth == read_position(file, rules)
+    assert resumed.state.rules.name == "whizz redeals=3"
+    assert resumed.state.truth == session.state.truth == read_position(file, rules)
     assert [resumed.send("undo")["deal"] for _ in lines] == deals[-2::-1]
 
 
@@ -153,8 +153,8 @@ def test_games_saved_to_one_file_at_the_same_moment_all_survive(tmp_path):
     games = [played(seed, "draw") for seed in range(8)]
     with ThreadPoolExecutor(len(games)) as pool:
         list(pool.map(lambda game: game.save(tmp_path / "a.json"), games))
-    found = {Session.load(file).table.truth for file in tmp_path.glob("*.json")}
-    assert found == {game.table.truth for game in games}
+    found = {Session.load(file).state.truth for file in tmp_path.glob("*.json")}
+    assert found == {game.state.truth for game in games}
 
 
 def test_a_save_gives_up_on_a_folder_that_stays_locked(tmp_path, monkeypatch):
@@ -170,11 +170,11 @@ def test_a_game_under_any_rules_loads_as_it_was_saved(tmp_path):
         app = App(random_position(rng, rules, 24), rules)
         session = Session(app.seen() if number % 2 else app.game.position(), rules)
         for _ in range(12):
-            if session.table.legal:
-                app.game.play(move := rng.choice(session.table.legal))
+            if session.state.legal:
+                app.game.play(move := rng.choice(session.state.legal))
                 session.send(str(move))
-            if session.table.unnamed:
-                session.send(f"saw {app.shown(session.table)}")
+            if session.state.unnamed:
+                session.send(f"saw {app.shown(session.state)}")
         session.save(file := tmp_path / f"{number}.json")
         assert Session.load(file).send("cards") == session.send("cards")
 
@@ -216,7 +216,7 @@ def test_a_game_that_0_2_0_saved_opens_whole(opened, tmp_path):
     }
     undone = [session.send("undo")["error"] for _ in opened["history"]]
     assert not any(undone)
-    assert session.table is session.history.start
+    assert session.state is session.history.start
 
 
 def test_only_so_many_games_are_kept_and_no_other_file_is_forgotten(tmp_path, monkeypatch):

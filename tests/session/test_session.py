@@ -151,7 +151,7 @@ def test_a_lost_game_is_reviewed_rewound_and_then_won():
     assert take_hints(session) == 35
     session.send("rewind")
     assert session.send("cards")["history"] == ["3C-4"]
-    assert replay(session.table.truth, WHIZZ, session.send("solution")["solution"]).is_won
+    assert replay(session.state.truth, WHIZZ, session.send("solution")["solution"]).is_won
     assert take_hints(session) == 52
 
 
@@ -180,7 +180,7 @@ def test_advice_in_a_followed_game_ends_and_keeps_step_with_the_real_one(rules):
     app = App(deal(1, rules), rules)
     session = Session(app.seen(), rules, max_nodes=200_000)
     assert "redeal" in follow_advice(session, app)
-    assert session.table.seen == app.seen()
+    assert session.state.seen == app.seen()
 
 
 @pytest.mark.parametrize("redeals", [2, "unlimited"])
@@ -190,8 +190,8 @@ def test_advice_plays_and_ends_when_only_the_top_card_of_a_draw_shows(redeals, o
     app = App(deal(2, rules), rules, covers=True)
     session = Session(app.seen(), rules)
     assert "redeal" in follow_advice(session, app)
-    assert session.table.seen.columns == app.seen().columns
-    assert session.table.score > 1
+    assert session.state.seen.columns == app.seen().columns
+    assert session.state.score > 1
 
 
 @pytest.mark.parametrize("games", [12, pytest.param(300, marks=pytest.mark.slow)])

@@ -25,8 +25,8 @@ def test_the_questions_about_a_fresh_deal_lead_to_what_a_player_sees(preset):
     up = [card for suit in range(4) for card in position.foundation(suit)]
     heads = card_names(column[0] for column in position.columns)
     answers = ["", heads] if up[1:] else ["", card_names(up), heads]
-    app, table = App(position, rules), GameState.laid_out(interview(rules, answers), rules)
-    named = table.named([getattr(app.game, pile)[-1 - depth] for pile, depth in table.unnamed])
+    app, state = App(position, rules), GameState.initial(interview(rules, answers), rules)
+    named = state.named([getattr(app.game, pile)[-1 - depth] for pile, depth in state.unnamed])
     assert named.seen == app.seen()
 
 

@@ -24,7 +24,7 @@ Stock: {stock}
 
 
 def late(rules, stock="?? ?? ??"):
-    return GameState.laid_out(parse_partial_position(LATE.format(stock=stock), rules), rules)
+    return GameState.initial(parse_partial_position(LATE.format(stock=stock), rules), rules)
 
 
 def test_a_followed_game_knows_just_what_a_perfect_memory_does():
@@ -32,18 +32,18 @@ def test_a_followed_game_knows_just_what_a_perfect_memory_does():
     for _ in range(60):
         rules = random_rules(rng)
         app = App(random_position(rng, rules, 24), rules)
-        table = GameState.laid_out(app.seen(), rules)
+        state = GameState.initial(app.seen(), rules)
         for _ in range(50):
-            assert table.seen == app.seen()
-            assert table.legal == legal_moves(app.game.position(), rules)
-            if not table.legal:
+            assert state.seen == app.seen()
+            assert state.legal == legal_moves(app.game.position(), rules)
+            if not state.legal:
                 break
-            move = rng.choice(table.legal + table.legal[-1:] * 3)
+            move = rng.choice(state.legal + state.legal[-1:] * 3)
             shuffles += move == REDEAL and rules.redeal_order == "shuffled"
-            table = table.after(move)
+            state = state.after(move)
             app.game.play(move)
-            if table.unnamed:
-                table = table.named(parse_cards(app.shown(table)))
+            if state.unnamed:
+                state = state.named(parse_cards(app.shown(state)))
     assert shuffles > 20
 
 
@@ -51,14 +51,14 @@ def test_a_refusal_does_not_tell_where_a_hidden_card_lies():
     position = deal(42)
     for card in position.reserve[0], position.stock[0]:
         with pytest.raises(InputError, match=f"^{card}-F: {card} is not in view.$"):
-            GameState.laid_out(position, WHIZZ).after(*parse_moves(f"{card}-F"))
+            GameState.initial(position, WHIZZ).after(*parse_moves(f"{card}-F"))
 
 
 def test_no_move_is_made_before_the_new_cards_are_named():
-    table = late(THREES).after(DRAW)
-    assert (len(table.unnamed), table.legal) == (3, [])
+    state = late(THREES).after(DRAW)
+    assert (len(state.unnamed), state.legal) == (3, [])
     with pytest.raises(InputError, match="first name the 3 new cards in the waste"):
-        table.after(REDEAL)
+        state.after(REDEAL)
 
 
 @pytest.mark.parametrize(
@@ -77,30 +77,30 @@ def test_a_card_that_cannot_be_there_is_refused(cards, cause):
 
 
 def test_the_cards_of_a_shuffled_stock_are_remembered():
-    table = late(THREES).after(DRAW).named(parse_cards("QC QH QS")).after(REDEAL)
-    assert table.seen.stock == (None,) * 3
-    assert table.seen.stock_any_order == parse_cards("QC QH QS")
+    state = late(THREES).after(DRAW).named(parse_cards("QC QH QS")).after(REDEAL)
+    assert state.seen.stock == (None,) * 3
+    assert state.seen.stock_any_order == parse_cards("QC QH QS")
     with pytest.raises(InputError, match="JD was not among the cards redealt"):
-        table.after(DRAW).named(parse_cards("QH JD QC"))
+        state.after(DRAW).named(parse_cards("QH JD QC"))
     with pytest.raises(InputError, match="QC was seen in the stock"):
-        table.after(*parse_moves("QD-1")).named(parse_cards("QC"))
+        state.after(*parse_moves("QD-1")).named(parse_cards("QC"))
 
 
 def test_a_covered_card_may_stay_unnamed_until_it_is_on_top():
     drawn = late(THREES).after(DRAW)
     with pytest.raises(InputError, match="needs a name"):
         drawn.named([*parse_cards("QH QS"), None])
-    table = drawn.named([None, None, *parse_cards("QC")]).after(*parse_moves("QC-F"))
-    assert table.question() == "the waste's top card"
-    again = table.named(parse_cards("QH")).after(REDEAL).after(DRAW)
+    state = drawn.named([None, None, *parse_cards("QC")]).after(*parse_moves("QC-F"))
+    assert state.question() == "the waste's top card"
+    again = state.named(parse_cards("QH")).after(REDEAL).after(DRAW)
     assert again.in_hand == set(parse_cards("QH"))
     assert again.named([None, *parse_cards("JD")]).why_cannot_name("waste", parse_cards("QS")[0])
 
 
 def test_the_order_of_a_real_shuffle_leaves_nothing_to_name():
-    table = late(THREES).after(DRAW).named(parse_cards("QC QH QS"))
-    table = table.after(*parse_moves("redeal(QS QC QH)")).after(DRAW)
-    assert (table.unnamed, table.seen.waste) == ((), parse_cards("QS QC QH"))
+    state = late(THREES).after(DRAW).named(parse_cards("QC QH QS"))
+    state = state.after(*parse_moves("redeal(QS QC QH)")).after(DRAW)
+    assert (state.unnamed, state.seen.waste) == ((), parse_cards("QS QC QH"))
 
 
 def test_an_open_stock_asks_for_its_top_card_from_the_start():

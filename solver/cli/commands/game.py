@@ -88,13 +88,13 @@ def named_game(
 
 def _chosen_game(choice: GameChoice, follow: bool) -> History:
     if partial := choice.seen():
-        return History(start=GameState.laid_out(*partial), dealer=choice.dealer)
+        return History(start=GameState.initial(*partial), dealer=choice.dealer)
     so_far = choice.one()
     if follow:
         # Whoever wrote out every card knows them all, but not the shuffles to come.
         known = replace(PartialPosition(**asdict(so_far.position)), shuffle_seed=0)
-        return History(start=GameState.laid_out(known, so_far.rules), dealer=choice.dealer)
-    start = GameState.laid_out(so_far.deal, so_far.rules)
+        return History(start=GameState.initial(known, so_far.rules), dealer=choice.dealer)
+    start = GameState.initial(so_far.deal, so_far.rules)
     history = History(start=start, seed=so_far.seed, dealer=choice.dealer)
     for move in so_far.played:
         history.play([move])

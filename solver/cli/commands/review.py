@@ -130,7 +130,7 @@ def _game(choice: GameChoice) -> tuple[GameSoFar, list[Move], list[PartialPositi
             solver.replay(so_far.deal, so_far.rules, moves)
         return so_far, moves, None
     history = saves.load(given["moves_file"])
-    start, table = history.start, history.table
+    start, table = history.start, history.state
     if choice.rules != start.rules or any(given[k] for k in ("seed", "deal_file", "shuffle_seed")):
         raise InputError("a saved game has its own deal and rules; give only its file.")
     moves, seen = table.moves(), [table.seen]

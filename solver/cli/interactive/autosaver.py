@@ -8,7 +8,7 @@ from pathlib import Path
 from solver.cli.terminal import PROGRAM, compiling_notice
 from solver.errors import InputError
 from solver.session import saves
-from solver.session.history import History, PlayedLine
+from solver.session.history import History, Step
 from solver.session.stats import Scorer
 
 # A save writes the whole game, so a longer one waits until it has changed by a hundredth.
@@ -36,7 +36,7 @@ class Autosaver:
         self.failure: str | None = None
         self.loss: str | None = None
         self._game: History | None = None
-        self._saved: list[PlayedLine] = []
+        self._saved: list[Step] = []
         self._path: Path | None = None
         self._scorer: Scorer | None = None
 

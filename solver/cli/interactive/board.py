@@ -36,16 +36,16 @@ _Block = list[Text]
 
 
 def header(history: History, width: int = WIDTH) -> Text:
-    table = history.table
-    rules, passes = table.rules, table.seen.redeals_used + 1
-    game = "Your deal" if table.truth else "Your game"
+    state = history.state
+    rules, passes = state.rules, state.seen.redeals_used + 1
+    game = "Your deal" if state.truth else "Your game"
     if history.seed is not None:
         game = f"{'Game' if history.dealer == 'pysol' else 'Seed'} {history.seed}"
     left = Text.assemble((f" {game}", "bold"), f", {history.difficulty}" * bool(history.difficulty))
     left.append(f", {rules.name}")
     limit = "" if rules.redeals == "unlimited" else f" of {rules.redeals + 1}"
-    counts = f"   Moves {table.moves_made}   Pass {passes}{limit} "
-    right = Text.assemble((f" Score {table.score}", "bold"), counts)
+    counts = f"   Moves {state.moves_made}   Pass {passes}{limit} "
+    right = Text.assemble((f" Score {state.score}", "bold"), counts)
     if width < 60:
         left.truncate(width, overflow="ellipsis")
         return Text("\n").join([left, right])
@@ -54,7 +54,7 @@ def header(history: History, width: int = WIDTH) -> Text:
 
 
 def board(
-    table: GameState,
+    state: GameState,
     console: Console,
     marked: Collection[Card | None],
     height: int | None = None,
@@ -64,10 +64,10 @@ def board(
 
     Where the columns do not fit beside the other piles, they go below them, without borders.
     """
-    pitch = min(_CARD_WIDTH + 3, (width - 1 - _PILES_WIDTH) // table.rules.columns)
-    painter = _Painter(table, console, marked, has_borders=pitch >= _CARD_WIDTH)
-    title = Text(f"Foundations, from {RANK_NAMES[table.seen.base]}")
-    hand = _side_by_side(painter.hand(), [8, 8, _PILES_WIDTH - 16])
+    pitch = min(_CARD_WIDTH + 3, (width - 1 - _PILES_WIDTH) // state.rules.columns)
+    painter = _Painter(state, console, marked, has_borders=pitch >= _CARD_WIDTH)
+    title = Text(f"Foundations, from {RANK_NAMES[state.seen.base]}")
+    hand = _side_by_side(painter.piles(), [8, 8, _PILES_WIDTH - 16])
     if painter.has_borders:
         foundations = _side_by_side(painter.foundations(), [_CARD_WIDTH + 1] * 4)
         piles = [title, *foundations, Text(), *hand, *painter.under_reserve(7)]
@@ -75,7 +75,7 @@ def board(
         lines = _side_by_side([piles, *columns], [_PILES_WIDTH, *[pitch] * len(columns)])
     else:
         lines = _side_by_side([[title], *painter.foundations()], [20, *[_FACE_WIDTH + 1] * 4])
-        lines += _side_by_side(painter.hand(), [12, 10, 17]) + painter.under_reserve(9)
+        lines += _side_by_side(painter.piles(), [12, 10, 17]) + painter.under_reserve(9)
         most = height and max(height - len(lines) - 1, 3)
         columns = painter.columns(most, (height or 0) - len(lines))
         pitch = min(_CARD_WIDTH + 2, width // len(columns))
@@ -104,9 +104,9 @@ def _tagged(lines: _Block, **meta: str) -> _Block:
 
 class _Painter:
     def __init__(
-        self, table: GameState, console: Console, marked: Collection[Card | None], has_borders: bool
+        self, state: GameState, console: Console, marked: Collection[Card | None], has_borders: bool
     ) -> None:
-        self.table = table
+        self.state = state
         self.marked = marked
         self.has_borders = has_borders
         self.width = _CARD_WIDTH if has_borders else _FACE_WIDTH
@@ -117,26 +117,26 @@ class _Painter:
             self.suits, self.border, self.back = SUIT_LETTERS, box.ASCII, "#"
 
     def foundations(self) -> list[_Block]:
-        tops = [self.table.guess.foundation(suit)[-1:] for suit in range(4)]
+        tops = [self.state.guess.foundation(suit)[-1:] for suit in range(4)]
         return [_tagged(self._pile(top, self.suits[n]), pile="F") for n, top in enumerate(tops)]
 
     def columns(self, most: int | None, height: int) -> list[_Block]:
         """Each reaches down to `height`, so that a card can be dropped anywhere below it."""
         blocks = []
-        for number, column in enumerate(self.table.seen.columns, 1):
+        for number, column in enumerate(self.state.seen.columns, 1):
             lines = [Text(f"{number:^{self.width}}"), *self._pile(column, most=most)]
             lines += [Text(" " * self.width) for _ in range(height - len(lines))]
             blocks.append(_tagged(lines, pile=str(number)))
         return blocks
 
-    def hand(self) -> list[_Block]:
+    def piles(self) -> list[_Block]:
         """The reserve, the stock and the waste, each with its count."""
-        seen = self.table.seen
+        seen = self.state.seen
         stock = self._pile(seen.stock[-1:])
-        if seen.stock and not self.table.rules.open_stock:
+        if seen.stock and not self.state.rules.open_stock:
             stock = self._boxed([Text(self.back * _FACE_WIDTH)], _BACK)
         if not any(
-            move.card in seen.stock[-1:] for move in self.table.legal if move.kind != "draw"
+            move.card in seen.stock[-1:] for move in self.state.legal if move.kind != "draw"
         ):
             _tagged(stock, click="")
         fanned = [self._pile((card,)) for card in seen.waste[-_WASTE_SHOWN:]] or [self._pile(())]
@@ -158,7 +158,7 @@ class _Painter:
 
     def under_reserve(self, a_line: int) -> _Block:
         """The rest of the reserve, top first, if any of it is known."""
-        cards = self.table.seen.reserve[:-1]
+        cards = self.state.seen.reserve[:-1]
         if all(card is None for card in cards):
             return []
         words = [Text("Then"), *(self._face(card)[:3] for card in reversed(cards))]
@@ -177,7 +177,7 @@ class _Painter:
             lines, [shown[0], *shown, shown[-1]] if self.has_borders else shown, strict=True
         ):
             # While a card waits for its name, a click must not give it one.
-            if card is not None and not self.table.unnamed:
+            if card is not None and not self.state.unnamed:
                 line.apply_meta({"card": str(card)})
         return lines
 
@@ -213,12 +213,12 @@ def frame(
     marked: Collection[Card | None] = (),
 ) -> RenderableType:
     """All that stands above the prompt. Its height holds still, so that the prompt does too."""
-    width, table = min(console.width, WIDTH), history.table
+    width, state = min(console.width, WIDTH), history.state
     lines = [line for text in said for line in Text.from_ansi(text).wrap(console, width - 2)]
     for line in lines:
         line.apply_meta({"said": True})
         for word in re.finditer(r"\w+-\w", line.plain):
-            if word[0] in map(str, table.legal):
+            if word[0] in map(str, state.legal):
                 line.apply_meta({"click": word[0]}, *word.span())
     lines += [Text()] * (_MESSAGE_ROWS - len(lines)) + _key_lines(keys, width - 2)
     below = Padding(Group(*lines), (0, 1))
@@ -228,7 +228,7 @@ def frame(
     above = header(history, width)
     room = console.height - PROMPT_ROWS - len(lines) - len(above.split())
     height = max(MIN_HEIGHT, min(FULL_HEIGHT, room))
-    return Group(above, board(table, console, marked, height, width), below)
+    return Group(above, board(state, console, marked, height, width), below)
 
 
 def _key_lines(keys: Keys, width: int) -> list[Text]:

@@ -38,25 +38,25 @@ _MAX_RECALLED = 60
 
 def answer(session: Session, outcome: Outcome) -> list[str]:
     """Paragraphs that answer one line."""
-    history, table = session.history, session.table
+    history, state = session.history, session.state
     if outcome.error:
         return [complaint(outcome.error)]
     match outcome.command, outcome.answer:
         case _, Suggestion() as found:
-            return [suggested(table, found)]
+            return [suggested(state, found)]
         case _, Forecast() as found:
             return [_forecast(session, found)]
         case _, Solution() as found:
-            listing = move_lines(table.truth or table.guess, table.rules, found.solution)
+            listing = move_lines(state.truth or state.guess, state.rules, found.solution)
             return [solved(found), *listing]
         case _, Review() as found:
             return ["This review sees every card, as no player could.", *_review(history, found)]
         case _, FairReview() as found:
-            return _fair_review(table, found)
+            return _fair_review(state, found)
         case _, Stats() as found:
             kinds = {"Unaided": found.unaided, "With help": found.helped}
             rows = [f"{kind}: {_tally(tally)}." for kind, tally in kinds.items()]
-            return [f"Your games under {table.rules.name}.", *rows]
+            return [f"Your games under {state.rules.name}.", *rows]
         case "fix", dict(names):
             changes = listed([f"{old} is now {new}" for old, new in names.items()])
             return [f"{changes}, and every move is kept."]
@@ -64,7 +64,7 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
             return [f"Autoplay is {'on' if session.autoplay else 'off'}."]
         case command, list(unasked) if command in _MOVING:
             asked = outcome.played[: len(outcome.played) - len(unasked)]
-            said = f"{_made(asked, outcome.played, table)} {_unasked(unasked)}".strip()
+            said = f"{_made(asked, outcome.played, state)} {_autoplayed(unasked)}".strip()
             return [said] if said else []
         case "undo" | "redo" | "restart" | "rewind", list(lines):
             steps = str(lines[0]) if len(lines) == 1 else counted(len(lines), "step")
@@ -76,7 +76,7 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
                 f"Saved to {file}." + f" The game that was there is now in {aside}." * bool(aside)
             ]
         case "rules", _:
-            return [rules_in_words(table.rules)]
+            return [rules_in_words(state.rules)]
         case "new" | "load", _:
             return [welcome(history)]
     return []
@@ -87,7 +87,7 @@ def shuffle_caveat(history: History, answer: object) -> list[str]:
     is_exact = isinstance(answer, Review | Solution) or (
         isinstance(answer, Prospect) and answer.uses_hidden_cards
     )
-    judged = (history.start if isinstance(answer, Review) else history.table).truth
+    judged = (history.start if isinstance(answer, Review) else history.state).truth
     if (
         is_exact
         and history.seed is None
@@ -105,40 +105,40 @@ def complaint(error: str) -> str:
 
 def welcome(history: History) -> str:
     if history.has_begun:
-        return f"Going on after {counted(history.table.moves_made, 'move')}."
-    if not history.table.truth:
+        return f"Going on after {counted(history.state.moves_made, 'move')}."
+    if not history.state.truth:
         return "Make each move in your own game, and type it here."
     promise = "This deal can be won. " if history.difficulty else ""
-    opening = _unasked(history.table.moves())
+    opening = _autoplayed(history.state.moves())
     return f"{promise}Get all 52 cards up, in suit. Type a card to play it. {opening}".strip()
 
 
 def prospects(session: Session, outcome: Outcome) -> tuple[list[str], Suggestion | None]:
     """What the player should know before the next line, and any move that it suggests."""
-    table = session.table
-    if table.unnamed and table.question() in (outcome.error or ""):
+    state = session.state
+    if state.unnamed and state.question() in (outcome.error or ""):
         return [], None
-    if table.unnamed:
-        skip = " ?? skips a covered one." if any(p.depth for p in table.unnamed) else ""
-        return [click.style(f"Name {table.question()}.", bold=True) + skip], None
+    if state.unnamed:
+        skip = " ?? skips a covered one." if any(p.depth for p in state.unnamed) else ""
+        return [click.style(f"Name {state.question()}.", bold=True) + skip], None
     if isinstance(outcome.answer, Suggestion):
         return [], outcome.answer
-    if table.score == 52:
+    if state.score == 52:
         return [_victory(session.history)], None
-    if status(table) == "over":
-        end = f"{in_colour('Game over', 'lost')}, with {counted(table.score, 'card')} up."
+    if status(state) == "over":
+        end = f"{in_colour('Game over', 'lost')}, with {counted(state.score, 'card')} up."
         return [f"{end} No move gains anything more; {_key('new')} starts another game."], None
-    if not table.truth:
+    if not state.truth:
         found = session.suggest()
-        return [suggested(table, found)], found
-    return (_nudge(table) if outcome.played else []), None
+        return [suggested(state, found)], found
+    return (_nudge(state) if outcome.played else []), None
 
 
 def last_words(session: Session) -> list[str]:
     """The review of a game that has just ended."""
-    table = session.table
-    said = _fair_review(table, session.fair_review())
-    if table.truth and table.score == 52:
+    state = session.state
+    said = _fair_review(state, session.fair_review())
+    if state.truth and state.score == 52:
         with session.thinking():
             found = session.coach.solution(session.history.start)
         if found.verdict == "won":
@@ -148,14 +148,14 @@ def last_words(session: Session) -> list[str]:
     return said
 
 
-def keys(table: GameState) -> Keys:
+def keys(state: GameState) -> Keys:
     """The few commands that matter most just now."""
-    pairs = [("Enter", str(table.turn))] if table.turn in table.legal else []
-    if table.unnamed:
+    pairs = [("Enter", str(state.turn))] if state.turn in state.legal else []
+    if state.unnamed:
         pairs = [("7h", "names a card")]
-    elif status(table) != "playing":
+    elif status(state) != "playing":
         pairs = [("new", "another deal"), ("stats", "your record")]
-    elif table.truth:
+    elif state.truth:
         pairs += [("5s", "play a card"), ("h", "hint"), ("win", "can I?")]
     else:
         pairs += [("y", "as suggested"), ("5s", "any move"), ("win", "chance")]
@@ -166,36 +166,36 @@ def page(session: Session, outcome: Outcome) -> list[tuple[str, str]]:
     """Rows that need the whole screen, if the command gives any."""
     if outcome.error or outcome.command not in ("help", "cards"):
         return []
-    table = session.table
+    state = session.state
     if outcome.command == "help":
-        left_out = ("help", *(("saw", "fix") if table.truth else _NEED_EVERY_CARD))
-        rows = [*_MOVES_HELP, _MOUSE_HELP if table.truth else _FOLLOWING_HELP] + [
+        left_out = ("help", *(("saw", "fix") if state.truth else _NEED_EVERY_CARD))
+        rows = [*_MOVES_HELP, _MOUSE_HELP if state.truth else _FOLLOWING_HELP] + [
             (", ".join([f"{name} {command.argument}".strip(), *command.also[:1]]), command.meaning)
             for name, command in COMMANDS.items()
             if name not in left_out
         ]
     else:
-        rows = _memory(table)
+        rows = _memory(state)
     return [(_key(label), text) for label, text in rows]
 
 
-def suggested(table: GameState, found: Suggestion) -> str:
-    lost = f"No win is left, {_best_score(table, found)}. " if found.verdict == "lost" else ""
+def suggested(state: GameState, found: Suggestion) -> str:
+    lost = f"No win is left, {_best_score(state, found)}. " if found.verdict == "lost" else ""
     if found.hint is None:
-        if status(table) == "over":
+        if status(state) == "over":
             return "The game is over: no move gains anything more."
         return lost.strip() or "No move was found that gets another card up."
-    label = "Hint" if table.truth else "Suggested"
+    label = "Hint" if state.truth else "Suggested"
     parts = [f"{lost}{label}: {click.style(found.plan, bold=True)}."]
     if found.reason:
         parts.append(found.reason)
     elif found.hint.card is not None:
-        parts.append(f"{_described(table, found.hint)}.")
+        parts.append(f"{_described(state, found.hint)}.")
     if found.chance is not None:
         parts.append(f"The exact chance is {percent(found.chance)}.")
     if found.verdict == "won":
         parts.append("It keeps the win.")
-    if table.truth:
+    if state.truth:
         parts.append(f"{_key('y')} plays {'it' if found.plan == str(found.hint) else 'the first'}.")
     return " ".join(parts)
 
@@ -211,40 +211,40 @@ def solved(found: Solution) -> str:
 def _made(
     asked: Sequence[tuple[GameState, Move]],
     played: Sequence[tuple[GameState, Move]],
-    table: GameState,
+    state: GameState,
 ) -> str:
-    """The moves `asked` for are the first of those `played`, which led to the table."""
+    """The moves `asked` for are the first of those `played`, which led to the state."""
     moves = [move for _, move in asked]
     if set(moves) == {DRAW}:
         times = f" {len(moves)} times" if moves[1:] else ""
-        top = table.seen.waste[-1] if len(asked) == len(played) else None
+        top = state.seen.waste[-1] if len(asked) == len(played) else None
         return f"Drew{times}." if top is None else f"Drew{times}: {top} is on the waste."
     if len(moves) != 1:
         return f"Played {listed(moves, most=8)}." if moves else ""
     if moves[0].kind == "redeal":
-        return "Shuffled and redealt." if table.rules.redeal_order == "shuffled" else "Redealt."
+        return "Shuffled and redealt." if state.rules.redeal_order == "shuffled" else "Redealt."
     return f"{_described(*asked[0])}."
 
 
-def _unasked(moves: Sequence[Move]) -> str:
+def _autoplayed(moves: Sequence[Move]) -> str:
     return f"Autoplay: {listed(moves, most=8)}." if moves else ""
 
 
-def coming(table: GameState, moves: list[Move]) -> str:
+def coming(state: GameState, moves: list[Move]) -> str:
     """One move, or a run of draws."""
-    return f"Draw {len(moves)} times" if moves[1:] else _described(table, moves[0])
+    return f"Draw {len(moves)} times" if moves[1:] else _described(state, moves[0])
 
 
 def _key(command: str) -> str:
     return click.style(command, bold=True, fg="cyan")
 
 
-def _described(table: GameState, move: Move) -> str:
-    return "Draw" if move == DRAW else in_words(table.game(), move)
+def _described(state: GameState, move: Move) -> str:
+    return "Draw" if move == DRAW else in_words(state.game(), move)
 
 
-def _best_score(table: GameState, found: Prospect) -> str:
-    if found.best_score == table.score:
+def _best_score(state: GameState, found: Prospect) -> str:
+    if found.best_score == state.score:
         return "and no more cards can go up" if found.optimal else "and no better score was found"
     return (
         f"but a score of {'' if found.optimal else 'at least '}{found.best_score} is within reach"
@@ -273,9 +273,9 @@ def _forecast(session: Session, found: Forecast) -> str:
         return "The search could not tell in time; --timeout gives it longer."
     if not found.uses_hidden_cards:
         return f"{in_colour('No', 'lost')}. No move can gain anything more."
-    table = session.table
-    text = f"{in_colour('No', 'lost')}, {_best_score(table, found)}"
-    text += "." if found.best_score == table.score else f": {_key('peek')} leads there."
+    state = session.state
+    text = f"{in_colour('No', 'lost')}, {_best_score(state, found)}"
+    text += "." if found.best_score == state.score else f": {_key('peek')} leads there."
     with session.thinking():
         if not session.coach.was_winnable(session.history.start):
             return text
@@ -285,15 +285,15 @@ def _forecast(session: Session, found: Forecast) -> str:
     )
 
 
-def _fair_review(table: GameState, found: FairReview) -> list[str]:
+def _fair_review(state: GameState, found: FairReview) -> list[str]:
     first, *rest = review_lines(found)
-    other = [f"{_key('review peek')} judges it with every card seen."] if table.truth else []
+    other = [f"{_key('review peek')} judges it with every card seen."] if state.truth else []
     return [f"By what you could see, {first[0].lower()}{first[1:]}", *rest, *other]
 
 
 def _review(history: History, found: Review) -> list[str]:
     if found.fatal_move and found.before:
-        fatal = history.table.moves()[found.fatal_move - 1]
+        fatal = history.state.moves()[found.fatal_move - 1]
         game = Game(found.before, history.start.rules)
         text = f"Move {found.fatal_move}, {fatal._replace(order=None)}, lost the game"
         if found.better:
@@ -310,16 +310,16 @@ def _review(history: History, found: Review) -> list[str]:
 
 
 def _victory(history: History) -> str:
-    table = history.table
-    redeals = table.seen.redeals_used - history.start.seen.redeals_used
-    costs = [counted(table.moves_made, "move"), counted(redeals, "redeal")]
-    if table.truth:
+    state = history.state
+    redeals = state.seen.redeals_used - history.start.seen.redeals_used
+    costs = [counted(state.moves_made, "move"), counted(redeals, "redeal")]
+    if state.truth:
         costs += [counted(history.hints, "hint"), counted(history.undos, "undo")]
     return f"{in_colour('You won!', 'won')} All 52 cards are up, after {listed(costs)}."
 
 
-def _nudge(table: GameState) -> list[str]:
-    seen = table.seen
+def _nudge(state: GameState) -> list[str]:
+    seen = state.seen
     if seen.reserve and () in seen.columns:
         return [f"There is a space: {_key('r')} plays {seen.reserve[-1]} from the reserve."]
     if not (seen.reserve or seen.stock or seen.waste):
@@ -327,11 +327,11 @@ def _nudge(table: GameState) -> list[str]:
     return []
 
 
-def _memory(table: GameState) -> list[tuple[str, str]]:
+def _memory(state: GameState) -> list[tuple[str, str]]:
     def names(cards: PartialPile) -> str:
         return card_text(cards) or "(none)"
 
-    seen, moves = table.seen, table.moves()
+    seen, moves = state.seen, state.moves()
     rows = [(f"Column {number}", names(cards)) for number, cards in enumerate(seen.columns, 1)]
     piles = {"Reserve": seen.reserve, "Stock": seen.stock, "Waste": seen.waste}
     rows += [(f"{name}, top first", names(cards[::-1])) for name, cards in piles.items()]

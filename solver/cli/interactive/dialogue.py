@@ -47,7 +47,7 @@ class Interview:
             try:
                 asked = [next(questions), *[questions.send(answer) for answer in answers]]
             except StopIteration as end:
-                self.history = History(start=GameState.laid_out(end.value, rules))
+                self.history = History(start=GameState.initial(end.value, rules))
                 return self.history
             except InputError as error:
                 fault = [complaint(str(error))]
@@ -102,8 +102,8 @@ def converse(session: Session, interview: Interview, autosaver: Autosaver) -> No
         autosaver.keep(session.history)
         if page := commentary.page(session, outcome):
             screen.show_table(page)
-            line = screen.is_live and screen.ask("Enter goes back ", _choices(session.table))
-            outcome = _obey(session, interview, line) if line else Outcome()
+            line = screen.is_live and screen.ask("Enter goes back ", _choices(session.state))
+            outcome = _execute(session, interview, line) if line else Outcome()
             continue
         if screen.is_live and isinstance(outcome.answer, Solution) and outcome.answer.solution:
             _watch(session, screen, outcome.answer)
@@ -112,38 +112,38 @@ def converse(session: Session, interview: Interview, autosaver: Autosaver) -> No
         said = commentary.answer(session, outcome)
         said += commentary.shuffle_caveat(session.history, outcome.answer)
         prospects, suggestion = commentary.prospects(session, outcome)
-        said, table = said + prospects, session.table
+        said, state = said + prospects, session.state
         is_another = outcome.command in ("new", "load") and not outcome.error
-        if status(table) != "playing" and (was == "playing" or is_another) and table.moves_made:
+        if status(state) != "playing" and (was == "playing" or is_another) and state.moves_made:
             if screen.is_live:
                 screen.show(session.history, [*said, "Reviewing the game..."], [])
             said += commentary.last_words(session)
-        was = status(table)
-        marked: list[Card | None] = [None] if table.unnamed else []
+        was = status(state)
+        marked: list[Card | None] = [None] if state.unnamed else []
         if suggestion and suggestion.hint and suggestion.hint.card is not None:
             marked.append(suggestion.hint.card)
-        screen.show(session.history, said, commentary.keys(table), marked)
-        line = screen.ask("saw " if table.unnamed else "", _choices(table))
-        outcome = _obey(session, interview, line)
+        screen.show(session.history, said, commentary.keys(state), marked)
+        line = screen.ask("saw " if state.unnamed else "", _choices(state))
+        outcome = _execute(session, interview, line)
 
 
-def _obey(session: Session, interview: Interview, line: str) -> Outcome:
+def _execute(session: Session, interview: Interview, line: str) -> Outcome:
     """In a game that is followed, `new` and an `undo` past the start lead to the questions."""
     history, command = session.history, split_command(line)
-    mending = command == ("undo", "") and history is interview.history and not history.steps
-    if not (mending or (command == ("new", "") and not history.start.truth)):
+    is_correcting = command == ("undo", "") and history is interview.history and not history.steps
+    if not (is_correcting or (command == ("new", "") and not history.start.truth)):
         return session.execute(line)
-    session.begin(interview.ask(history.start.rules, last_only=mending))
+    session.begin(interview.ask(history.start.rules, last_only=is_correcting))
     return Outcome("new")
 
 
-def _choices(table: GameState) -> list[str]:
+def _choices(state: GameState) -> list[str]:
     """What Tab offers."""
-    if table.unnamed:
-        piles = {place.pile for place in table.unnamed}
-        fits = [c for c in DECK if any(not table.why_cannot_name(pile, c) for pile in piles)]
+    if state.unnamed:
+        piles = {place.pile for place in state.unnamed}
+        fits = [c for c in DECK if any(not state.why_cannot_name(pile, c) for pile in piles)]
         return [*map(str, fits), "undo", "fix"]
-    return [*map(str, table.legal), *COMMANDS]
+    return [*map(str, state.legal), *COMMANDS]
 
 
 def _watch(session: Session, screen: Screen, found: Solution) -> None:
@@ -156,7 +156,7 @@ def _watch(session: Session, screen: Screen, found: Solution) -> None:
         said = [commentary.solved(found), "That is the end of it."]
         marked = []
         if done < len(steps):
-            said[1] = f"Next: {commentary.coming(copy.table, steps[done])}."
+            said[1] = f"Next: {commentary.coming(copy.state, steps[done])}."
             marked = [move.card for move in steps[done] if move.card is not None]
         screen.show(copy, said, _WATCH_KEYS, marked)
         word = "go" if running and done < len(steps) else screen.ask("watching ").strip().lower()

@@ -39,7 +39,7 @@ class Screen:
         keys: Keys,
         marked: Collection[Card | None] = (),
     ) -> None:
-        cards = board(history.table, self.console, marked)
+        cards = board(history.state, self.console, marked)
         self._show(lambda: Group(header(history), cards, _paragraphs(said)))
 
     def show_lines(self, lines: Sequence[str]) -> None:

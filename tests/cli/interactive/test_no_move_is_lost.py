@@ -68,7 +68,7 @@ class Games(RuleBasedStateMachine):
             self.owed.add(story(session.history))
 
     def some_move(self, which, choice):
-        legal = self.games[which % len(self.games)][0].table.legal
+        legal = self.games[which % len(self.games)][0].state.legal
         return str(legal[choice % len(legal)])
 
     @initialize(seed=SEEDS, name=st.none() | NAMES)

@@ -160,7 +160,7 @@ def test_games_that_end_at_the_same_moment_are_all_counted():
     games = [seeded_game(seed, WHIZZ, "solvitaire") for seed in range(8)]
     scorers = list(map(Scorer, games))
     for game in games:
-        game.play([game.table.turn])
+        game.play([game.state.turn])
     with ThreadPoolExecutor(len(games)) as pool:
         list(pool.map(Scorer.note, scorers))
     assert stats(WHIZZ).unaided.games == 8

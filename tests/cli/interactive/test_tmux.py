@@ -78,12 +78,12 @@ def play_by_mouse(tmux, shown, seed):
             source = target = spot(shown, rf"\b{move.card}")
             if twin.send(str(move.card)).get("played", [""])[0] != str(move):
                 target = spot(shown, rf"(?<= ){move.column}(?= {{4}}|$)")
-            if twin.table.moves_made > int(re.search(r"Moves (\d+)", shown)[1]):
+            if twin.state.moves_made > int(re.search(r"Moves (\d+)", shown)[1]):
                 twin.send("undo")
         twin.send(str(move))
         kinds.add(source == target)
         tmux.drag(source, target)
-        shown = tmux.wait(f"Moves {twin.table.moves_made} |You won")
+        shown = tmux.wait(f"Moves {twin.state.moves_made} |You won")
     return shown, kinds
 
 
@@ -101,13 +101,13 @@ def test_a_game_is_won_at_40_columns(tmux):
     shown = tmux.start(40, "--seed 42 --no-autoplay --max-nodes 300000")
     twin = Session(deal(42))
     for number, move in enumerate(solve(deal(42)).moves, 1):
-        seen = twin.table.seen
+        seen = twin.state.seen
         for pile in *seen.columns, seen.reserve, seen.stock, seen.waste:
             assert all(str(card) in shown for card in pile[-1:])
         twin.send(str(move))
         tmux.type(move)
         shown = tmux.wait(f"Moves {number} |By what you could see")
-    assert twin.table.score == 52
+    assert twin.state.score == 52
     assert "You won!" in shown
     tmux.type("q")
     tmux.wait("Saved to", ready=False)
