@@ -2,18 +2,20 @@
 
 \b
 python scripts/measure_chances.py fit whizz-2 strict --seeds 1-1000
-python scripts/measure_chances.py bands --seeds 30001-30200
-python scripts/measure_chances.py low --seeds 40001-40100
+python scripts/measure_chances.py bands --seeds 30001-30300
+python scripts/measure_chances.py low --seeds 40001-40300
 
 A chance is that of the expert's move, worked out as a hint's is but on fewer layouts. Positions
 that a short search settles are left out, since the hint is exact there.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
+from statistics import fmean
 from typing import NamedTuple
 
 import click
@@ -171,6 +173,8 @@ def low(
                     f"{rules.name}, seed {seed}: stated {found.chance:.1%} "
                     f"({found.low:.1%} to {found.high:.1%}), won {won} of {layouts}"
                 )
+    if len(rows) < 2:
+        raise click.ClickException("too few positions have so low a chance; give more seeds.")
     chances, shares, outside = np.array(rows).T
     margin = 1.96 * (shares - chances).std(ddof=1) / np.sqrt(len(rows))
     click.echo(
@@ -244,8 +248,8 @@ def guessed(seen: PartialPosition, random: Random) -> Position:
 
 
 def show_bands(name: str, outcomes: Sequence[Outcome]) -> None:
-    for stage in ("start", "mid-game", "both"):
-        chosen = [one for one in outcomes if stage in (one.stage, "both")]
+    for stage in ("start", "mid-game"):
+        chosen = [one for one in outcomes if one.stage == stage]
         cells = [
             band_text([one for one in chosen if one.band == band]) for band in range(len(BANDS))
         ]
@@ -253,18 +257,22 @@ def show_bands(name: str, outcomes: Sequence[Outcome]) -> None:
 
 
 def band_text(outcomes: Sequence[Outcome]) -> str:
-    """The margin is what luck alone would give at 95%, if the stated chances were true."""
+    """The margin is what luck alone would give at 95%, if the stated chances were true.
+
+    Rule sets share a seed's luck, so for several it comes from the spread between seeds.
+    """
     if not outcomes:
         return ""
-    error = np.mean([one.won - one.stated for one in outcomes])
-    # The positions of one deal share its luck, wholly at worst.
-    spreads: dict[tuple[str, int], float] = {}
-    for one in outcomes:
-        key = one.rules, one.seed
-        spreads[key] = spreads.get(key, 0) + np.sqrt(one.stated * (1 - one.stated))
-    margin = 1.96 * np.linalg.norm([*spreads.values()]) / len(outcomes)
+    error = fmean(one.won - one.stated for one in outcomes)
+    variance = sum(one.stated * (1 - one.stated) for one in outcomes)
+    if len({one.rules for one in outcomes}) > 1:
+        by_seed: defaultdict[int, float] = defaultdict(float)
+        for one in outcomes:
+            by_seed[one.seed] += one.won - one.stated - error
+        variance = sum(total**2 for total in by_seed.values())
+    margin = 1.96 * variance**0.5 / len(outcomes)
     mark = " !" * bool(abs(error) > margin + TOLERANCE)
-    return f"{100 * error:+.0f} ± {100 * margin:.0f} ({len(outcomes)}){mark}"
+    return f"{100 * error:+z.0f} ± {100 * margin:.0f} ({len(outcomes)}){mark}"
 
 
 if __name__ == "__main__":

@@ -117,7 +117,7 @@ class Estimator:
             return np.empty((0, 0))
         starts, rounds = np.concatenate(self._starts), []
         if self.is_all_known:
-            return self._play_the_one_layout(starts, is_spent)
+            return self._play_the_one_layout(starts)
         for first in range(0, layouts, LAYOUTS_PER_ROUND):
             rounds.append(
                 self._rollouts.play_round(starts, TO_THE_END, self._seed, first, LAYOUTS_PER_ROUND)
@@ -135,7 +135,9 @@ class Estimator:
         elif self.is_all_known and not len(losses):
             chance = low = high = 1.0
         else:
-            shares = [1 - len(losses) / games, *wilson(games - len(losses), games)]
+            won = games - len(losses)
+            # The expert's own loss on the only layout is no sample.
+            shares = [0, 0, 0] if self.is_all_known else [won / games, *wilson(won, games)]
             chance, low, high = lifted(shares, self.network.lift * share_to_play(self.seen))
             low, high = interval(chance, low, high, self.network.doubt)
             chance, low, high = (float(min(figure, most)) for figure in (chance, low, high))
@@ -143,11 +145,11 @@ class Estimator:
         score = loss + chance * (52 - loss)
         return Chance(chance=chance, low=low, high=high, mean_score=score, exact=exact is not None)
 
-    def _play_the_one_layout(self, starts: Records, is_spent: Callable[[], bool]) -> Values:
+    def _play_the_one_layout(self, starts: Records) -> Values:
         """No lift could mend one game, so the expert itself tries those that the network loses."""
         values = self._rollouts.play_round(starts, TO_THE_END, self._seed, 0, 1)
         for row, move in enumerate(self.plans):
-            if values[row, 0] == 1 or (row and is_spent()):
+            if values[row, 0] == 1:
                 continue
             game = Game(filled_in(self.seen), self.rules)
             if move != self._chosen:

@@ -33,8 +33,8 @@ def test_the_chances_script_puts_each_position_in_one_band(tmp_path):
     played, kept = (CliRunner().invoke(measure_chances.main, line).output for _ in range(2))
     assert played == kept
     _, rules, stage, positions, *bands = played.splitlines()[-2].split("|")
-    assert (rules.strip(), stage.strip()) == ("all", "both")
-    assert 8 <= int(positions) == sum(map(int, re.findall(r"\((\d+)\)", "".join(bands))))
+    assert (rules.strip(), stage.strip()) == ("all", "mid-game")
+    assert 4 <= int(positions) == sum(map(int, re.findall(r"\((\d+)\)", "".join(bands))))
 
 
 def test_the_chances_script_marks_a_band_that_is_off():
@@ -43,6 +43,15 @@ def test_the_chances_script_marks_a_band_that_is_off():
         return measure_chances.band_text(games)
 
     assert (band(232), band(240)) == ("+8 ± 5 (400)", "+10 ± 5 (400) !")
+
+
+def test_rule_sets_that_share_their_luck_do_not_narrow_a_bands_margin():
+    games = [
+        measure_chances.Outcome(rules, seed, "", 2, 0.5, seed < 200)
+        for rules in ("strict", "pysol", "classic")
+        for seed in range(400)
+    ]
+    assert measure_chances.band_text(games) == "+0 ± 5 (1200)"
 
 
 def test_the_chances_script_plays_out_low_positions():

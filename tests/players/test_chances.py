@@ -50,6 +50,14 @@ def test_with_every_card_known_a_win_that_only_the_expert_finds_is_certain():
     assert (advice.exact, advice.chance) == (False, 1)
 
 
+def test_with_every_card_known_a_game_that_the_expert_loses_is_all_but_lost():
+    positions = (replay(deal(seed, SUPERIOR), SUPERIOR, "draw x12 redeal") for seed in range(30))
+    known = next(one for one in positions if play(one, SUPERIOR).verdict != "won")
+    advice = hint_no_peek(known, SUPERIOR, max_nodes=1)
+    assert (advice.exact, advice.chance) == (False, 0)
+    assert 0 < advice.moves[advice.best or DRAW].high < 0.1
+
+
 def test_an_interval_is_wider_for_rules_with_no_network_of_their_own():
     def width(rules):
         low, high = interval(0.5, 0.49, 0.51, network_for(rules).doubt)
