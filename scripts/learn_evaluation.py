@@ -19,20 +19,12 @@ from scipy.special import softmax
 
 from solver.game.deals import deal
 from solver.game.rules import Rules
-from solver.search.best_first import (
-    BYTES_PER_NODE,
-    HIDDEN,
-    SCALE_BITS,
-    WEIGHTS_FOLDER,
-    Frontier,
-    shipped_weights,
-    stage_of,
-)
+from solver.search.best_first import HIDDEN, SCALE_BITS, stage_of
 from solver.search.board import NEVER
-from solver.search.depth_first import FOUND
+from solver.search.engine import BYTES_PER_NODE, WEIGHTS_FOLDER, Frontier, shipped_weights
 from solver.search.features import FEATURES, Numbers, describe
 from solver.search.reachability import finish_of
-from solver.search.state import pack, state_of
+from solver.search.state import FOUND, pack, state_of
 from solver.search.switches import ALL_SHORTCUTS
 
 FIRST_SEED = 2 * 10**9

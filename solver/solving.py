@@ -1,4 +1,9 @@
-"""The public `solve`, and the portfolio in which the two engines take turns."""
+"""The public `solve`, and the portfolio in which the two engines take turns.
+
+The search goes first: it answers an easy deal sooner than a formula can be built, and its hard
+deals are no harder than others for the SAT engine. Turns are counted in nodes, so every machine
+takes the same.
+"""
 
 import functools
 from collections.abc import Callable, Iterable
@@ -33,16 +38,11 @@ from solver.task import (
     Unknown,
 )
 
-# The two engines on one position: the search first, then both in turn.
-#
-# The search answers an easy deal sooner than a formula can be built, and its hard deals are no
-# harder than others for the SAT engine. Turns are counted in nodes, so every machine takes the
-# same.
-
 # Takes its turn, given how many nodes the exact search has had.
 Method = Callable[[int], Outcome]
 Answer = Reached | Lost | Unknown
-_FOLLOW_DIVISOR = 8
+# A search that finishes the SAT engine's line gets this share of the nodes so far, or so many.
+_FOLLOW_DIVISOR, _FOLLOW_NODES = 8, 5000
 _sat_can_play = functools.lru_cache(maxsize=1024)(SAT_SCOPE.holds_for)
 
 
@@ -64,7 +64,10 @@ class Portfolio:
             self.position, rules, self.meter, self.tuning, to_win, keep_best, self.best.score
         )
         try:
-            return self._by_sat(task) if self.engine == "sat" else self._in_turns(task)
+            if self.engine != "sat":
+                return self._in_turns(task)
+            with closing(SatEngine(task, self.meter.memory)) as sat:
+                return self._play_turn(task, sat.run_slice, MAX_NODES) or Unknown()
         except NoPlaceError:
             if not self.tuning.switches & TWINS:
                 raise
@@ -73,13 +76,6 @@ class Portfolio:
             return self.pursue(rules, to_win=to_win, keep_best=keep_best)
         except MemoryError:
             return Unknown("memory")
-
-    def _by_sat(self, task: SearchTask) -> Answer:
-        sat = SatEngine(task, self.meter.memory)
-        try:
-            return self._play_turn(task, sat.run_slice, MAX_NODES) or Unknown()
-        finally:
-            sat.close()
 
     def _in_turns(self, task: SearchTask) -> Answer:
         sat_memory = min(MAX_BYTES, 2 * self.meter.memory // 3)
@@ -93,7 +89,7 @@ class Portfolio:
         if sat_memory:
             methods.append(sat.run_slice)
         try:
-            for searched in task.turns.rounds():
+            for searched in task.schedule.rounds():
                 for method in methods.copy():
                     answer = self._play_turn(task, method, searched)
                     # The exact search goes on without a helper that can go no further.
@@ -122,14 +118,14 @@ class Portfolio:
                     return Unknown()
         return self.best
 
-    def _follow(self, task: SearchTask, lead: PartialLine) -> None:
+    def _follow(self, task: SearchTask, line: PartialLine) -> None:
         """The SAT engine's line has got past a hard part, so a short search may well finish it."""
-        if not (lead.moves and task.to_win and self.engine == "auto"):
+        if not (line.moves and task.to_win and self.engine == "auto"):
             return
-        share = max(self.meter.nodes // _FOLLOW_DIVISOR, self.tuning.follow_nodes)
-        for quarters in (4, 3, 2) if lead.is_cut else (4,):
+        share = max(self.meter.nodes // _FOLLOW_DIVISOR, _FOLLOW_NODES)
+        for quarters in (4, 3, 2) if line.is_cut else (4,):
             if self.best.score < 52 and (nodes := min(self.meter.nodes_left(), share)):
-                moves = lead.moves[: len(lead.moves) * quarters // 4]
+                moves = line.moves[: len(line.moves) * quarters // 4]
                 meter = Meter(Limits.of(nodes, None, self.meter.budget.memory))
                 reached = replay(self.position, task.rules, moves)
                 rest = Portfolio(reached, meter, self.tuning, "search")
@@ -137,9 +133,6 @@ class Portfolio:
                 self.meter.spend(meter.nodes, self.tuning.slice_nodes)
                 if rest.best.score == 52:
                     self.best = Reached(moves + rest.best.moves, 52, "sat")
-
-
-# The public `solve`: checks, budgets, and what is asked of the engines.
 
 
 def solve(
@@ -213,8 +206,8 @@ def can_reach(
     goal = Goal(up=tuple(up), leave_reserve=leave_reserve)
     # A line that brings no card back will do, and only such a line can be read from a model.
     for tried in dict.fromkeys([replace(rules, from_foundations=False), rules]):
-        with closing(SatQuery(position, tried, goal, meter, meter.memory)) as question:
-            outcome = question.advance()
+        with closing(SatQuery(position, tried, goal, meter, meter.memory)) as query:
+            outcome = query.advance()
         if isinstance(outcome, Reached):
             return True
     return False if isinstance(outcome, Lost) else None
@@ -275,7 +268,7 @@ def _load_search() -> None:
         max_slots=256,
         switches=RESTARTS | BEST_FIRST,
         restart_after=50,
-        turns=SCHEDULES["others"]._replace(explore_from=300),
+        schedule=SCHEDULES["others"]._replace(best_first_from=300),
     )
     meter = Meter(Limits.of(400, None, None))
     solve_tuned(deal(42), Rules.preset("classic"), meter, True, tuning, "search")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from solver.game.moves import Move
 from solver.game.position import Position
@@ -11,15 +11,16 @@ from solver.game.rules import Rules
 from solver.limits import MAX_NODES, Limit, Meter
 from solver.result import Engine
 
-# How the methods share the nodes, by kind of rules. scripts/fit_turns.py fits a row.
-
 
 class Schedule(NamedTuple):
-    """Each helper starts from so many nodes of the exact search, and gets a share for each."""
+    """How the methods share the nodes. scripts/fit_schedule.py fits one.
 
-    explore_from: int
-    explore_share: int
-    explore_most: int  # nodes at that share
+    Each helper starts from so many nodes of the exact search, and gets a share for each.
+    """
+
+    best_first_from: int
+    best_first_share: int
+    best_first_max: int  # nodes at that share
     reserve_from: int  # the SAT engine, on whether the reserve can be emptied
     reserve_share: int
     game_from: int  # the SAT engine, on the whole game
@@ -28,17 +29,17 @@ class Schedule(NamedTuple):
 
     def rounds(self) -> Iterator[int]:
         """The exact search's nodes at the end of each of its turns."""
-        searched = min(self.explore_from, self.reserve_from, self.game_from + 1)
+        searched = min(self.best_first_from, self.reserve_from, self.game_from + 1)
         while True:
             yield searched
             searched += searched // 4 + 1
 
-    def explorer_nodes(self, searched: int) -> int:
+    def best_first_nodes(self, searched: int) -> int:
         """A hard loss must not pay much for the best-first search, so in the end it falls back."""
         # Square roots are rounded alike on every machine, which other powers are not.
         root = math.sqrt(searched)
-        keen = min(self.explore_share * searched, self.explore_most)
-        return max(keen, int(3.5 * root * math.sqrt(root))) * (searched >= self.explore_from)
+        keen = min(self.best_first_share * searched, self.best_first_max)
+        return max(keen, int(3.5 * root * math.sqrt(root))) * (searched >= self.best_first_from)
 
     def reserve_nodes(self, searched: int) -> int:
         return self.reserve_share * searched * (searched >= self.reserve_from)
@@ -67,12 +68,9 @@ def kind_of_rules(rules: Rules) -> str:
     return "few-passes" if rules.runs == "any" and has_few_passes else "others"
 
 
-# Private settings, for tests and the benchmark. None changes a verdict.
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Tuning:
-    """Counts are in nodes."""
+    """Private settings, mostly for tests. None changes a verdict. Counts are in nodes."""
 
     switches: int = -1  # the search's shortcuts, as bits: all of them
     slice_nodes: int = 50_000
@@ -84,8 +82,7 @@ class Tuning:
     prefix_step: int = 6
     relax_from_redeals: int = 7  # with a draw above 1
     restart_after: int = 300
-    turns: Schedule | None = None  # in place of those for the rules
-    follow_nodes: int = 5000
+    schedule: Schedule | None = None  # in place of that for the rules
     simplify: bool = True  # take the pointless moves out of a line
     plain_first: bool = True  # where cards may come back, look first for a win without that
 
@@ -93,12 +90,9 @@ class Tuning:
 DEFAULT_TUNING = Tuning()
 
 
-# What the engines are asked, while they take turns on it.
-
-
 @dataclass(slots=True)
 class SearchTask:
-    """A win or, without `to_win`, one card more than `score`, the best that has been found."""
+    """What the engines look for: a win or, without `to_win`, one card more than `score`."""
 
     position: Position
     rules: Rules
@@ -106,12 +100,12 @@ class SearchTask:
     tuning: Tuning
     to_win: bool
     keep_best: bool  # report each higher score on the way
-    score: int
+    score: int  # the best that has been found
     reserve_can_empty: bool = False
 
     @property
-    def turns(self) -> Schedule:
-        return self.tuning.turns or SCHEDULES[kind_of_rules(self.rules)]
+    def schedule(self) -> Schedule:
+        return self.tuning.schedule or SCHEDULES[kind_of_rules(self.rules)]
 
 
 # What an engine can answer. A loss is always stated, and whatever is not stated is unknown.
@@ -130,11 +124,7 @@ class Reached:
 class Lost:
     """The goal is out of reach: the search has run out of positions, or a formula is refuted."""
 
-    ground: Literal["exhausted", "refuted"]
-
-    @property
-    def by(self) -> Engine:
-        return "search" if self.ground == "exhausted" else "sat"
+    by: Engine
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,7 @@ EAGER = Tuning(
     prefix_step=1,
     relax_from_redeals=0,
     restart_after=2,
-    turns=Schedule(1, 0, 0, 3, 300, 2, 300),
+    schedule=Schedule(1, 0, 0, 3, 300, 2, 300),
     plain_first=False,
 )
 CRAMPED = replace(EAGER, max_slots=128, slice_nodes=1)

@@ -19,20 +19,22 @@ from solver.sat.literals import (
     negated,
     variable_of,
 )
-from solver.sat.propagation import SCRATCH_SIZE, attach, propagate, propagate_adjacency
-from solver.sat.trail import (
+from solver.sat.propagation import (
     DECISION,
     HEADER,
     MARKS,
     NO_CONFLICT,
     NO_ROOM,
     SAT_STATE,
+    SCRATCH_SIZE,
     SatState,
     assign,
-    built_in,
+    attach,
     is_false,
     is_true,
     literal_in,
+    propagate,
+    propagate_adjacency,
     size_of,
     wide,
 )
@@ -42,6 +44,8 @@ PAUSED, SATISFIED, REFUTED, CROWDED = range(4)
 RESTART_UNIT = 50  # conflicts
 FIRST_LIMIT, LIMIT_STEP = 2000, 300  # on the number of learnt clauses
 RANKS, IDLE_PENALTY = 64, 4
+# A word of the clauses and a watch. With as many of one as of the other, neither overflows.
+BYTES_PER_WORD = 12
 
 
 @inline
@@ -100,7 +104,7 @@ def run(solvers: Any, clauses: Indexes, watches: Int64s) -> int:
             solver.level += 1
             solver.level_start[solver.level] = solver.trail_size
             solver.level_taken[solver.level] = solver.taken_size
-            assign(solver, literal, built_in(DECISION, 0, 0, 0))
+            assign(solver, literal, DECISION)
             if solver.work >= solver.work_limit:
                 return PAUSED
     return CROWDED
@@ -202,7 +206,7 @@ def load(
             solver.marks[word, kind] = 0
     for variable in range(variables):
         solver.activity[variable] = solver.heap_place[variable] = solver.level_mark[variable] = 0
-    assign(solver, TRUE, built_in(DECISION, 0, 0, 0))
+    assign(solver, TRUE, DECISION)
     clause, size = SCRATCH_SIZE, 0
     for word in words:
         if word >= 0:
@@ -219,7 +223,7 @@ def load(
         elif is_false(solver, first):
             return REFUTED
         elif not is_true(solver, first):
-            assign(solver, first, built_in(DECISION, 0, 0, 0))
+            assign(solver, first, DECISION)
         size = 0
     for variable in range(variables - 1, 0, -1):
         if 0 <= variable - first_plain_variable(events) < derived:
@@ -233,40 +237,31 @@ def load(
     return PAUSED
 
 
-# The kernel with the memory that it owns.
-
-# A word of the clauses and a watch. With as many of one as of the other, neither overflows.
-BYTES_PER_WORD = 12
-_index = (SAT_STATE.names or ()).index
-_WORK, _WORK_LIMIT, _CLAUSES_END = map(_index, ("work", "work_limit", "clauses_end"))
-
-
 def words_needed(formula_words: int, variables: int) -> int:
     """The least that a solver must have for a formula, which leaves room to learn."""
     return 2 * formula_words + 8 * variables
 
 
 class SatSolver:
-    """It can be loaded again and again."""
+    """The CDCL solver with the memory that it owns. It can be loaded again and again."""
 
     def __init__(self, words: int) -> None:
         self._status = PAUSED
-        self._kernels = np.empty(1, SAT_STATE)
-        self._kernel = self._kernels.view(np.int64)
-        self._arrays = self._kernels, np.empty(words, np.uint32), np.empty(words, np.int64)
+        self._state = np.empty(1, SAT_STATE)
+        self._arrays = self._state, np.empty(words, np.uint32), np.empty(words, np.int64)
 
     @property
     def work(self) -> int:
-        return int(self._kernel.item(_WORK))
+        return int(self._state["work"].item())
 
     def load(self, words: Int32s, events: int, chained: int, derived: int, variables: int) -> None:
         self._status = load(*self._arrays, words, events, chained, derived, variables)
 
     def run(self, work_limit: int, on_learning: Callable[[list[int]], object] | None = None) -> int:
         """Go on until SATISFIED or REFUTED, or until `work` has reached the limit: PAUSED."""
-        self._kernel[_WORK_LIMIT] = work_limit
+        self._state["work_limit"] = work_limit
         while self._status == PAUSED:
-            start = self._kernel.item(_CLAUSES_END)
+            start = self._state["clauses_end"].item()
             status = run(*self._arrays)
             if on_learning:
                 for clause in self._clauses_from(start):
@@ -281,18 +276,18 @@ class SatSolver:
         reduce(*self._arrays)
 
     def is_true(self, literal: int) -> bool:
-        return bool(self._kernels["true"][0, literal >> 6] >> (literal & 63) & 1)
+        return bool(self._state["true"][0, literal >> 6] >> (literal & 63) & 1)
 
     def event_order(self) -> list[int]:
         """The events of a model, earliest first. Any order that keeps the known ones will do."""
-        events = int(self._kernels["events"][0])
-        words = self._kernels["true"][0, later_word(0, 0) + 1 : later_word(events, 0) : 2]
+        events = int(self._state["events"][0])
+        words = self._state["true"][0, later_word(0, 0) + 1 : later_word(events, 0) : 2]
         bits = np.unpackbits(words.reshape(events, EVENT_WORDS).copy().view(np.uint8), axis=1)
         order: list[int] = np.argsort(bits.sum(axis=1), kind="stable").tolist()
         return order
 
     def _clauses_from(self, start: int) -> Iterator[list[int]]:
-        words = self._arrays[1][start : self._kernel.item(_CLAUSES_END)].tolist()
+        words = self._arrays[1][start : self._state["clauses_end"].item()].tolist()
         place = 0
         while place < len(words):
             first, place = place + HEADER, place + HEADER + words[place]

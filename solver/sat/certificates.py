@@ -1,4 +1,7 @@
-"""Certificates of a loss: their files, making one, and checking one."""
+"""Certificates of a loss: a formula and a proof. docs/sat.md says what is left to trust.
+
+The command line imports this file at once, so the engine is imported only where it is used.
+"""
 
 import json
 import os
@@ -21,15 +24,16 @@ from solver.formats.text import errors_in, parse_json
 from solver.game.position import Position
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
-from solver.limits import Limit, Limits
-
-# A certificate's two files, and the heading that says what they are about.
+from solver.limits import Limit, Limits, Meter
 
 FORMULA_NAME, PROOF_NAME = "formula.cnf", "proof.drat"
 # Version 1 begins with these words too, and has no more of a heading.
 _FIRST_WORDS = "c canfield-solve: "
 _VERSION = "2"
 _GOALS = {"win": "gets all 52 cards up", "reserve": "empties the reserve, as a win must"}
+IS_WON = "This can be won, and the moves are the proof."
+_SHORTFALLS = {"memory": "The memory ran out.", "formula_size": "The formula is too large."}
+_CLAUSE = re.compile(r"(-?[1-9][0-9]{0,8}\s+)*0")
 
 
 class Claim(NamedTuple):
@@ -128,14 +132,6 @@ def _is_ours(formula: Path) -> bool:
         return file.read(len(_FIRST_WORDS)) == _FIRST_WORDS
 
 
-# A loss as a formula and a proof. docs/sat.md says what they show, and what is left to trust.
-
-__all__ = ["FORMULA_NAME", "IS_WON", "PROOF_NAME", "Certificate", "certify", "no_certificate"]
-
-IS_WON = "This can be won, and the moves are the proof."
-_SHORTFALLS = {"memory": "The memory ran out.", "formula_size": "The formula is too large."}
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Certificate:
     """`text` says in a sentence what the files prove or, unless `written`, why there are none."""
@@ -184,7 +180,6 @@ def no_certificate(position: Position, rules: Rules, folder: Path, reason: str) 
 
 
 def _refute(position: Position, rules: Rules, budget: Limits, folder: Path) -> Certificate:
-    from solver.limits import Meter
     from solver.sat import dimacs
     from solver.sat.engine import SatQuery, goals_of_a_win
     from solver.task import Lost, PartialLine, Reached, Unknown
@@ -192,20 +187,18 @@ def _refute(position: Position, rules: Rules, budget: Limits, folder: Path) -> C
     meter = Meter(budget)
     for goal in goals_of_a_win(position):
         with (
-            closing(SatQuery(position, rules, goal, meter, meter.memory)) as question,
+            closing(SatQuery(position, rules, goal, meter, meter.memory)) as query,
             (folder / PROOF_NAME).open("w") as proof,
         ):
-            question.on_learning = lambda clause: proof.write(
-                clause_line(map(dimacs.signed, clause))
-            )
-            if not isinstance(outcome := question.advance(), Lost):
+            query.on_learning = lambda clause: proof.write(clause_line(map(dimacs.signed, clause)))
+            if not isinstance(outcome := query.advance(), Lost):
                 continue
             proof.write(clause_line([]))
             claim = Claim(position, rules, "reserve" if goal.leave_reserve else "win")
             with (folder / FORMULA_NAME).open("w") as formula:
-                formula.writelines(heading(claim, dimacs.legend(position, question.events)))
-                formula.write(dimacs.problem_line(question.formula))
-                for title, clauses in dimacs.sections(question.formula):
+                formula.writelines(heading(claim, dimacs.legend(position, query.events)))
+                formula.write(dimacs.problem_line(query.formula))
+                for title, clauses in dimacs.sections(query.formula):
                     formula.write(f"c {title}\n")
                     formula.writelines(map(clause_line, clauses))
         return Certificate(written=True, text=claim.text)
@@ -224,11 +217,6 @@ def _refute(position: Position, rules: Rules, budget: Limits, folder: Path) -> C
     return Certificate(written=False, text=text, ran_out=limit)
 
 
-# Checks a certificate. Glucose, through PySAT, does the unit propagation, and not our kernel.
-
-_CLAUSE = re.compile(r"(-?[1-9][0-9]{0,8}\s+)*0")
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Verification:
     """The game that a certificate names. `text` says what is proved or, if nothing, why not."""
@@ -245,6 +233,7 @@ class _FlawError(Exception):
 
 def verify_certificate(folder: str | os.PathLike[str]) -> Verification:
     """Is the formula that of the position and rules it names, and does the proof refute it?"""
+    # Glucose does the unit propagation, so that our CDCL solver need not be trusted.
     from pysat.solvers import Glucose4
 
     folder = Path(folder)

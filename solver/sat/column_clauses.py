@@ -1,30 +1,15 @@
-"""Clauses for the columns."""
+"""Clauses for the columns. While joins are final: few enough heads, and parents for the rest."""
 
 from solver.game.rules import ALTERNATE, SUIT
 from solver.jit import kernel, popcount, trailing_zeros
 from solver.sat.formula import (
-    BACK_FITS,
-    BACK_FROM_TOP,
-    COUNTS,
-    ENTRY_ROOM,
-    HAS_PARENT,
-    HEAD_COUNT,
-    HOP_TARGET,
-    HOP_TIME,
-    HOP_UNCOVERED,
     IF,
     IFF,
-    JOIN_FITS,
     NO_CARD,
     ONLY_IF,
-    PARENT_FIRST,
-    PARENT_STAYS,
-    RAISE_FITS,
-    RAISE_ROOM,
-    SCHEDULES,
-    SPACE_RULE,
     START,
     Events,
+    Family,
     Formula,
     add,
     add_gathered,
@@ -33,11 +18,12 @@ from solver.sat.formula import (
     before,
     either,
     gather,
+    is_played,
     new_literal,
 )
 from solver.sat.literals import FALSE, TRUE, negated
 
-# Clauses for the columns while joins are final: few enough heads, and parents for the rest.
+NO_KIND = 52
 
 
 @kernel
@@ -60,8 +46,8 @@ def neighbours(events: Events, card: int, step: int) -> int:
 @kernel
 def is_checked(formula: Formula, events: Events, time: int) -> int:
     """The literal for "this event is played, and while joins are final"."""
-    is_played = negated(before(formula, events.end, time))
-    return all_of(formula, is_played, negated(before(formula, events.joins_end, time)), TRUE, IF)
+    is_early = negated(before(formula, events.joins_end, time))
+    return all_of(formula, is_played(formula, events, time), is_early, TRUE, IF)
 
 
 @kernel
@@ -70,13 +56,11 @@ def limit_heads(formula: Formula, events: Events, card: int) -> None:
     time = events.enter[card]
     visits, heads = before(formula, time, events.up[card]), before(formula, time, events.join[card])
     if time < events.stock_size:
-        formula.family = SPACE_RULE
+        formula.family = Family.SPACE_RULE
         is_late = before(formula, events.end, time)
-        add(
-            formula,
-            (negated(visits), negated(heads), is_late, before(formula, events.spaces_open, time)),
-        )
-    formula.family = HEAD_COUNT
+        may_take = before(formula, events.spaces_open, time)
+        add(formula, (negated(visits), negated(heads), is_late, may_take))
+    formula.family = Family.HEAD_COUNT
     takes_space = all_of(formula, visits, heads, is_checked(formula, events, time), IF)
     if takes_space == FALSE:
         return
@@ -90,7 +74,7 @@ def limit_heads(formula: Formula, events: Events, card: int) -> None:
             if time >= events.stock_size or FALSE in (entered, stays, is_apart):
                 gather(formula, all_of(formula, entered, is_apart, stays, IF))
                 continue
-            # A stock card seldom takes a space, and only then need the kernel count heads.
+            # A stock card seldom takes a space, and only then need the solver count heads.
             is_head = new_literal(formula)
             reasons = negated(entered), negated(is_apart), negated(stays), negated(takes_space)
             add(formula, (*reasons, is_head))
@@ -117,16 +101,11 @@ def count_parents(
                 joined = negated(before(formula, time, events.join[card]))
                 if is_early and 0 <= events.enter[card] < events.stock_size:
                     joined = TRUE
-                lies[card] = either(
-                    formula, all_of(formula, entered, joined, stays, IF), formula.is_back[card], IF
-                )
+                has_joined = all_of(formula, entered, joined, stays, IF)
+                lies[card] = either(formula, has_joined, formula.is_back[card], IF)
             else:
-                present[card] = either(
-                    formula,
-                    all_of(formula, entered, stays, TRUE, ONLY_IF),
-                    formula.is_back[card],
-                    ONLY_IF,
-                )
+                is_there = all_of(formula, entered, stays, TRUE, ONLY_IF)
+                present[card] = either(formula, is_there, formula.is_back[card], ONLY_IF)
     lying = cards
     while lying:
         # So many parents are there if one is, in each set that leaves out one fewer.
@@ -150,7 +129,7 @@ def bring_back(formula: Formula, events: Events, time: int, checked: int, lowest
 
     Nothing ties them to the cards that are back at another event, which makes this a relaxation.
     """
-    family, formula.family = formula.family, BACK_FROM_TOP
+    family, formula.family = formula.family, Family.BACK_FROM_TOP
     for card in range(51, -1, -1):
         has_been_up = before(formula, events.up[card], time)
         is_back = FALSE if card < max(lowest, 4) or has_been_up == FALSE else new_literal(formula)
@@ -160,7 +139,7 @@ def bring_back(formula: Formula, events: Events, time: int, checked: int, lowest
         if card < 48:
             next_is_down = before(formula, time, events.up[card + 4])
             add(formula, (negated(is_back), next_is_down, formula.is_back[card + 4]))
-    formula.family = BACK_FITS
+    formula.family = Family.BACK_FITS
     for card in range(52):
         if formula.is_back[card] != FALSE:
             count_parents(formula, events, time, checked, kind_of(events, card), 1 << card, 0)
@@ -179,10 +158,10 @@ def check_kind(formula: Formula, events: Events, time: int, cards: int, among: i
 @kernel
 def counted_parents(formula: Formula, events: Events, card: int) -> None:
     """Runs move freely between the cards of a kind, so only numbers matter."""
-    formula.family = JOIN_FITS
+    formula.family = Family.JOIN_FITS
     for time in (events.enter[card], events.join[card]):
         check_kind(formula, events, time, kind_of(events, card), 1 << card)
-    formula.family = RAISE_FITS
+    formula.family = Family.RAISE_FITS
     check_kind(formula, events, events.up[card], neighbours(events, card, -1), 0)
 
 
@@ -212,17 +191,17 @@ def name_parent(formula: Formula, events: Events, card: int) -> None:
         if choices >> parent & 1 and up[parent] != START:
             lies_on[parent] = new_literal(formula)
             if dealt != parent:
-                formula.family = PARENT_FIRST
+                formula.family = Family.PARENT_FIRST
                 gather(formula, negated(lies_on[parent]))
                 gather_rests_after(formula, events, card, events.enter[parent])
                 add_gathered(formula)
-        formula.family = PARENT_STAYS
+        formula.family = Family.PARENT_STAYS
         gather(formula, negated(lies_on[parent]))
         for limit in (up[card], events.end):
             gather(formula, before(formula, limit, up[parent]))
         add_gathered(formula)
     if has_choice:
-        formula.family = HAS_PARENT
+        formula.family = Family.HAS_PARENT
         for parent in range(52):
             gather(formula, lies_on[parent])
         for time in (events.enter[card], events.join[card]):
@@ -233,7 +212,7 @@ def name_parent(formula: Formula, events: Events, card: int) -> None:
 
 @kernel
 def take_turns(formula: Formula, events: Events, parent: int) -> None:
-    formula.family = SCHEDULES
+    formula.family = Family.TAKE_TURNS
     lies_on = formula.lies_on
     for card in range(52):
         for other in range(card):
@@ -249,13 +228,13 @@ def take_turns(formula: Formula, events: Events, parent: int) -> None:
 def last_hop(formula: Formula, events: Events, card: int) -> None:
     """A card hops while it lies uncovered, to a parent that no card of its kind needs."""
     time, hops, lies_on = events.hop[card], formula.hops[card], formula.lies_on
-    formula.family = HOP_TIME
+    formula.family = Family.HOP_TIME
     for earlier in (events.enter[card], events.join[card]):
         add(formula, (negated(hops), before(formula, earlier, time)))
     for later in (events.up[card], events.end):
         add(formula, (negated(hops), before(formula, time, later)))
 
-    formula.family = HOP_UNCOVERED
+    formula.family = Family.HOP_UNCOVERED
     children = neighbours(events, card, -1)
     if children:
         count_parents(formula, events, time, hops, children, 0, 1 << card)
@@ -267,7 +246,7 @@ def last_hop(formula: Formula, events: Events, card: int) -> None:
             gather_rests_after(formula, events, child, time)
             add_gathered(formula)
 
-    formula.family = HOP_TARGET
+    formula.family = Family.HOP_TARGET
     for parent in range(52):
         lands = all_of(formula, hops, lies_on[card, parent], TRUE, IF)
         if lands != FALSE:
@@ -291,22 +270,19 @@ def named_parents(formula: Formula, events: Events) -> None:
 #
 # The columns that they need are, summed over kinds, the cards beyond the number of their parents.
 
-NO_KIND = 52
-
 
 @kernel
 def count_kinds(formula: Formula, events: Events, time: int) -> None:
     """Fill `at_least` for the moment before the event. A kind goes by its first card."""
-    formula.family = COUNTS
+    formula.family = Family.COUNTS
     at_least = formula.at_least
     for card in range(NO_KIND + 1):
         for number in range(6):
             at_least[card, number] = FALSE if number else TRUE
     for card in range(52):
         entered = before(formula, events.enter[card], time)
-        present = all_of(
-            formula, entered, negated(before(formula, events.up[card], time)), TRUE, IFF
-        )
+        stays = negated(before(formula, events.up[card], time))
+        present = all_of(formula, entered, stays, TRUE, IFF)
         counts = at_least[trailing_zeros(kind_of(events, card))]
         for number in range(4, 0, -1):
             one_more = all_of(formula, counts[number - 1], present, TRUE, IFF)
@@ -319,15 +295,11 @@ def room_for(formula: Formula, events: Events, card: int, goes_up: bool) -> None
     time = events.up[card] if goes_up else events.enter[card]
     if time == START:
         return
-    formula.family = RAISE_ROOM if goes_up else ENTRY_ROOM
-    is_played = all_of(
-        formula,
-        before(formula, events.enter[card], events.up[card]),
-        before(formula, events.joins_end, time),
-        negated(before(formula, events.end, time)),
-        IF,
-    )
-    if is_played == FALSE:
+    formula.family = Family.RAISE_ROOM if goes_up else Family.ENTRY_ROOM
+    visits = before(formula, events.enter[card], events.up[card])
+    is_late = before(formula, events.joins_end, time)
+    checked = all_of(formula, visits, is_late, is_played(formula, events, time), IF)
+    if checked == FALSE:
         return
     family = formula.family
     count_kinds(formula, events, time)
@@ -337,15 +309,8 @@ def room_for(formula: Formula, events: Events, card: int, goes_up: bool) -> None
     upper = min(trailing_zeros(kind if goes_up else neighbours(events, card, 1)), NO_KIND)
     needs_space = new_literal(formula)
     for number in range(5):
-        add(
-            formula,
-            (
-                negated(is_played),
-                negated(at_least[lower, number]),
-                at_least[upper, number + 1],
-                needs_space,
-            ),
-        )
+        fewer, more = negated(at_least[lower, number]), at_least[upper, number + 1]
+        add(formula, (negated(checked), fewer, more, needs_space))
     for lower in range(52):
         if trailing_zeros(kind_of(events, lower)) == lower:
             upper = min(trailing_zeros(neighbours(events, lower, 1)), NO_KIND)
@@ -354,12 +319,6 @@ def room_for(formula: Formula, events: Events, card: int, goes_up: bool) -> None
                     is_head = new_literal(formula)
                     gather(formula, is_head)
                     for parents in range(5 - excess):
-                        add(
-                            formula,
-                            (
-                                negated(at_least[lower, parents + excess]),
-                                at_least[upper, parents + 1],
-                                is_head,
-                            ),
-                        )
+                        fewer = negated(at_least[lower, parents + excess])
+                        add(formula, (fewer, at_least[upper, parents + 1], is_head))
     at_most(formula, events.columns - 1, negated(needs_space))

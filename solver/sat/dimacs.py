@@ -1,4 +1,4 @@
-"""A formula as other solvers read it, with the kernel's built-in clauses spelt out."""
+"""A formula as other solvers read it, with the CDCL solver's built-in clauses spelt out."""
 
 from collections.abc import Iterator
 from itertools import combinations, permutations
@@ -6,7 +6,7 @@ from typing import Any
 
 from solver.game.cards import DECK
 from solver.game.position import Position
-from solver.sat.formula import FAMILIES, Events, number_of
+from solver.sat.formula import Events, Family, number_of
 from solver.sat.literals import (
     MAX_EVENTS,
     adjacency_literal,
@@ -14,25 +14,13 @@ from solver.sat.literals import (
     order_literal,
     variable_of,
 )
-from solver.structs import Int32s
 
 Clause = list[int]
 
 
 def signed(literal: int) -> int:
-    """The kernel's literal in DIMACS form."""
+    """One of our literals in DIMACS form."""
     return -variable_of(literal) if literal & 64 else variable_of(literal)
-
-
-def stored_clauses(words: Int32s) -> Iterator[tuple[int, Clause]]:
-    """Each clause with its family, in the kernel's literals."""
-    clause: Clause = []
-    for word in words.tolist():
-        if word >= 0:
-            clause.append(word)
-        else:
-            yield ~word, clause
-            clause = []
 
 
 def transitivity(events: int) -> Iterator[Clause]:
@@ -61,12 +49,10 @@ def sections(formula: Any) -> Iterator[tuple[str, Iterator[Clause]]]:
         for index in (words[ends] == ~family).nonzero()[0].tolist():
             yield [*map(signed, words[ends[index - 1] + 1 if index else 0 : ends[index]].tolist())]
 
-    for family, title in enumerate(FAMILIES):
-        yield title, of_family(family)
-    yield (
-        "nothing is taken between a card and the one just before it",
-        adjacency(formula["chained"]),
-    )
+    for family in Family:
+        yield family.title, of_family(family)
+    chained = formula["chained"]
+    yield "nothing is taken between a card and the one just before it", adjacency(chained)
     yield "the order of events is transitive", transitivity(formula["events"])
 
 

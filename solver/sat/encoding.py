@@ -1,4 +1,4 @@
-"""From a position to its formula."""
+"""From a position's events to its formula: the stock, the orders that are known, and the goal."""
 
 from typing import Any
 
@@ -7,21 +7,13 @@ from solver.sat.column_clauses import counted_parents, limit_heads, named_parent
 from solver.sat.formula import (
     BY_PASS,
     COUNTED,
-    DRAWN,
     ENDLESS,
-    GOAL,
     IF,
-    LEAVES_FIRST,
     NAMED,
-    ON_TOP,
     ONLY_IF,
-    PASS_COUNT,
-    REMAINDER,
-    RESERVE_ORDER,
-    SHOWN,
     START,
-    SUIT_ORDER,
     Events,
+    Family,
     Formula,
     add,
     add_gathered,
@@ -30,6 +22,7 @@ from solver.sat.formula import (
     before,
     fix_order,
     gather,
+    is_played,
     new_literal,
 )
 from solver.sat.literals import (
@@ -73,7 +66,7 @@ def one_pass(formula: Formula, events: Events, number: int) -> None:
     """When a card is taken in this pass, all later cards that have been drawn are gone."""
     size, draw, order = events.stock_size, events.draw, events.order[number]
     begins, ends = events.redeal[number], events.redeal[number + 1]
-    formula.family = PASS_COUNT
+    formula.family = Family.PASS_COUNT
     fix_order(formula, begins, ends)
 
     # A draw that turns the card at this place turns the next one too.
@@ -93,22 +86,20 @@ def one_pass(formula: Formula, events: Events, number: int) -> None:
 
     for place in range(size):
         time = events.enter[order[place]]
-        formula.family = ON_TOP
-        is_played = negated(before(formula, events.end, time))
-        in_pass = all_of(
-            formula, before(formula, begins, time), before(formula, time, ends), is_played, IF
-        )
+        formula.family = Family.ON_TOP
+        has_begun, goes_on = before(formula, begins, time), before(formula, time, ends)
+        in_pass = all_of(formula, has_begun, goes_on, is_played(formula, events, time), IF)
         drawn = TRUE
         for later in range(place + 1, size):
             taken = events.enter[order[later]]
             is_gone, previous = before(formula, taken, time), drawn
-            formula.family = DRAWN
+            formula.family = Family.DRAWN
             drawn = new_literal(formula)
             add(formula, (negated(previous), negated(draws_on[later - 1]), drawn))
             is_earlier = negated(before(formula, begins, taken))
             add(formula, (negated(in_pass), is_earlier, negated(is_gone), drawn))
             add(formula, (negated(drawn), previous))
-            formula.family = ON_TOP
+            formula.family = Family.ON_TOP
             add(formula, (negated(in_pass), negated(drawn), is_gone))
 
 
@@ -116,7 +107,7 @@ def one_pass(formula: Formula, events: Events, number: int) -> None:
 def count_remainders(formula: Formula, events: Events) -> None:
     """How many cards remain before each card when it is taken, modulo the draw."""
     size, draw, remainders = events.stock_size, events.draw, formula.sums
-    formula.family = REMAINDER
+    formula.family = Family.REMAINDER
     for card in range(size):
         start_count(formula, card, draw)
         for earlier in range(card):
@@ -135,7 +126,7 @@ def endless_passes(formula: Formula, events: Events) -> None:
     """
     size, draw, waste = events.stock_size, events.draw, events.waste_size
     remainders = formula.sums
-    formula.family = SHOWN
+    formula.family = Family.SHOWN
     for card in range(size):
         ends_draw = remainders[card, draw - 1]
         gather(formula, before(formula, events.end, card))
@@ -170,24 +161,23 @@ def endless_passes(formula: Formula, events: Events) -> None:
 def known_orders(formula: Formula, events: Events) -> None:
     for card in range(4, 52):
         if events.up[card - 4] != START:
-            formula.family = SUIT_ORDER
+            formula.family = Family.SUIT_ORDER
             fix_order(formula, events.up[card - 4], events.up[card])
-            formula.family = LEAVES_FIRST
+            formula.family = Family.LEAVES_FIRST
             fix_order(formula, events.enter[card - 4], events.up[card])
-    formula.family = RESERVE_ORDER
+    formula.family = Family.RESERVE_ORDER
     for depth in range(1, events.reserve_size):
-        fix_order(
-            formula, events.enter[events.reserve[depth - 1]], events.enter[events.reserve[depth]]
-        )
+        above, below = events.reserve[depth - 1], events.reserve[depth]
+        fix_order(formula, events.enter[above], events.enter[below])
 
 
 @kernel
 def reach_goal(formula: Formula, events: Events) -> None:
-    formula.family = GOAL
-    add(formula, (negated(before(formula, events.end, events.reserve_goal)),))
+    formula.family = Family.GOAL
+    add(formula, (is_played(formula, events, events.reserve_goal),))
     for card in range(52):
-        has_left = negated(before(formula, events.end, events.enter[card]))
-        is_raised = negated(before(formula, events.end, events.up[card]))
+        has_left = is_played(formula, events, events.enter[card])
+        is_raised = is_played(formula, events, events.up[card])
         if events.must_be_up >> card & 1:
             add(formula, (has_left,))
             add(formula, (is_raised,))
@@ -198,7 +188,7 @@ def reach_goal(formula: Formula, events: Events) -> None:
 
 @entry_point
 def encode(formulas: Any, all_events: Any) -> tuple[int, int, int, int, int]:
-    """Gives the size of the formula, and the numbers that the kernel's `load` takes."""
+    """Gives the size of the formula, and the numbers that `SatSolver.load` takes."""
     formula: Formula = formulas[0]
     events: Events = all_events[0]
     formula.events, formula.variables = events.count, first_plain_variable(events.count)

@@ -4,7 +4,7 @@ import functools
 import threading
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -32,67 +32,60 @@ from solver.sat.formula import (
     number_of,
 )
 from solver.sat.literals import MAX_VARIABLES
-from solver.sat.trail import SAT_STATE
+from solver.sat.propagation import SAT_STATE
 from solver.task import PAUSE, Lost, Outcome, PartialLine, Reached, SearchTask, Unknown
 
-# From an order of events to a person's moves.
+# So many of the CDCL solver's steps take about as long as a node of the search.
+WORK_PER_NODE = 50
+_FIXED_BYTES = SAT_STATE.itemsize + FORMULA.itemsize
+MIN_BYTES, MAX_BYTES = _FIXED_BYTES + 10**7, _FIXED_BYTES + 8 * 10**7
+
+_this_thread = threading.local()
 
 
-class Model(NamedTuple):
-    """The events, earliest first, and what it says of cards where parents are named."""
+class _Decoder(LineBuilder):
+    """From a model, which is an order of events, to a person's moves."""
 
-    order: list[int]
-    lies_on: Callable[[int, int], bool]
-    hops: Callable[[int], bool]
-
-
-def decode(
-    position: Position, rules: Rules, events: Events, model: Model
-) -> tuple[LineBuilder, bool]:
-    """The game as played, and False if it stops short: real columns may not follow a relaxation."""
-    order = model.order
-    time = {START: -1, NEVER: len(order)} | {event: place for place, event in enumerate(order)}
-    follower = _Follower(position, rules, model, events.column_model)
-    redeals = []
-    # In kept order the first pass that shows a card is as good as any later one.
-    if events.stock_model == BY_PASS and rules.redeal_order == "shuffled":
-        redeals = [time[event] for event in events.redeal[1 : events.passes]]
-    steps = []
-    for card in DECK:
-        number = number_of(card, position)
-        times = time[events.enter[number]], time[events.join[number]], time[events.up[number]]
-        steps += [(now, card, times) for now in times if 0 <= now <= time[events.end]]
-        if events.column_model == HOPPING and model.hops(number):
-            steps.append((time[events.hop[number]], card, times))
-            follower.yet_to_hop.add(card)
-
-    try:
-        follower.fill_from_reserve()
-        for now, card, (enters, joins, goes_up) in sorted(steps):
-            follower.is_early = now <= time[events.joins_end]
-            follower.redeals_due = position.redeals_used + sum(redeal < now for redeal in redeals)
-            if now == max(enters, goes_up):
-                follower.raise_card(card)
-            elif now == enters:
-                follower.enter(card, as_head=now < joins)
-            elif now not in (joins, goes_up):
-                follower.hop(card)
-            elif enters < now < goes_up and follower.is_early:
-                follower.join(card)
-            follower.fill_from_reserve()
-    except (IllegalMoveError, NoPlaceError):
-        return follower, False
-    return follower, True
-
-
-class _Follower(LineBuilder):
-    def __init__(self, position: Position, rules: Rules, model: Model, column_model: int) -> None:
-        super().__init__(position, rules)
-        self.model, self.column_model = model, column_model
+    def __init__(self, query: "SatQuery", model: SatSolver) -> None:
+        super().__init__(query.position, query.rules)
+        self.events: Events = query.events
+        self.formula, self.model = query.formula, model
+        self.column_model = self.events.column_model
         self.yet_to_hop: set[Card] = set()
         self.is_early = True  # the model has joins final still
         # An app fills a space at once. Such a card waits there until the order has it enter.
         self.waiting: set[Card] = set()
+
+    def play_model(self) -> None:
+        """Raises IllegalMoveError or NoPlaceError where real columns cannot follow a relaxation."""
+        position, events, order = self.position, self.events, self.model.event_order()
+        time = {START: -1, NEVER: len(order)} | {event: place for place, event in enumerate(order)}
+        redeals = []
+        # In kept order the first pass that shows a card is as good as any later one.
+        if events.stock_model == BY_PASS and self.rules.redeal_order == "shuffled":
+            redeals = [time[event] for event in events.redeal[1 : events.passes]]
+        steps = []
+        for card in DECK:
+            number = number_of(card, position)
+            times = time[events.enter[number]], time[events.join[number]], time[events.up[number]]
+            steps += [(now, card, times) for now in times if 0 <= now <= time[events.end]]
+            if self.column_model == HOPPING and self.model.is_true(self.formula.hops[number]):
+                steps.append((time[events.hop[number]], card, times))
+                self.yet_to_hop.add(card)
+
+        self.fill_from_reserve()
+        for now, card, (enters, joins, goes_up) in sorted(steps):
+            self.is_early = now <= time[events.joins_end]
+            self.redeals_due = position.redeals_used + sum(redeal < now for redeal in redeals)
+            if now == max(enters, goes_up):
+                self.raise_card(card)
+            elif now == enters:
+                self.enter(card, as_head=now < joins)
+            elif now not in (joins, goes_up):
+                self.hop(card)
+            elif enters < now < goes_up and self.is_early:
+                self.join(card)
+            self.fill_from_reserve()
 
     def joins_are_final(self) -> bool:
         return self.is_early
@@ -139,17 +132,8 @@ class _Follower(LineBuilder):
         return super().fits(card, parent)
 
     def is_named(self, card: Card, parent: Card) -> bool:
-        return self.model.lies_on(number_of(card, self.position), number_of(parent, self.position))
-
-
-# Asks the kernel whether a goal can be reached, in slices against a budget.
-
-# So many of the kernel's steps take about as long as a node of the search.
-WORK_PER_NODE = 50
-_FIXED_BYTES = SAT_STATE.itemsize + FORMULA.itemsize
-MIN_BYTES, MAX_BYTES = _FIXED_BYTES + 10**7, _FIXED_BYTES + 8 * 10**7
-
-_this_thread = threading.local()
+        pair = number_of(card, self.position), number_of(parent, self.position)
+        return self.model.is_true(self.formula.lies_on[pair])
 
 
 class SatQuery:
@@ -171,7 +155,7 @@ class SatQuery:
         self._solver: SatSolver
 
     def close(self) -> None:
-        """Fresh memory costs more than an easy formula, so the next question takes this over."""
+        """Fresh memory costs more than an easy formula, so the next query takes this over."""
         if self._formulas is not None:
             _this_thread.spare = self.memory, self._formulas, self._solver
 
@@ -191,7 +175,7 @@ class SatQuery:
             before, self.nodes = self.nodes, self._solver.work // WORK_PER_NODE
             self.meter.spend(min(self.nodes - before, allowed), slice_nodes)
             if status == REFUTED:
-                return Lost("refuted")
+                return Lost("sat")
             if status != PAUSED:
                 return self._read_model() if status == SATISFIED else Unknown()
         return PAUSE
@@ -215,24 +199,19 @@ class SatQuery:
         return None
 
     def _read_model(self) -> Reached | PartialLine:
-        def lies_on(card: int, parent: int) -> bool:
-            return self._solver.is_true(self.formula.lies_on[card, parent])
-
-        def hops(card: int) -> bool:
-            return self._solver.is_true(self.formula.hops[card])
-
-        model = Model(self._solver.event_order(), lies_on, hops)
-        builder, is_whole = decode(self.position, self.rules, self.events, model)
-        if not is_whole:
-            return PartialLine(builder.moves, is_cut=True)
-        moves, reached = builder.finish(tidied=self.simplify, may_idle=True)
+        decoder = _Decoder(self, self._solver)
+        try:
+            decoder.play_model()
+        except (IllegalMoveError, NoPlaceError):
+            return PartialLine(decoder.moves, is_cut=True)
+        moves, reached = decoder.finish(tidied=self.simplify, may_idle=True)
         if not self.goal.is_met(self.position, reached):
             raise AssertionError("the referee does not confirm the SAT engine's line")
         return Reached(moves, reached.score, "sat")
 
 
 def goals_of_a_win(position: Position) -> list[Goal]:
-    """A win empties the reserve. Most lost deals fail on that alone, a far smaller question."""
+    """A win empties the reserve. Most lost deals fail on that alone, a far smaller formula."""
     return [Goal(leave_reserve=len(position.reserve))] * bool(position.reserve) + [WIN]
 
 
@@ -262,37 +241,36 @@ def load_kernels() -> None:
     solver.reduce()
 
 
-# The SAT engine on a quest: the questions worth asking, one after another.
-
-
 class SatEngine:
+    """The queries that are worth asking about a task, one after another."""
+
     def __init__(self, task: SearchTask, memory: int) -> None:
         self.task, self.memory = task, memory
-        self._question: SatQuery | None = None
+        self._query: SatQuery | None = None
         self._answered: set[tuple[Rules, Goal]] = set()
 
     def close(self) -> None:
-        if self._question:
-            self._question.close()
+        if self._query:
+            self._query.close()
 
     def run_slice(self, searched: int) -> Outcome:
         """Catch up with a search that has used so many nodes."""
-        task, turns = self.task, self.task.turns
-        reserve_nodes, game_nodes = turns.reserve_nodes(searched), turns.game_nodes(searched)
-        while (reserve_nodes or game_nodes) and (question := self._next_question()):
-            due = reserve_nodes if question.goal.leave_reserve else game_nodes
-            outcome = question.advance(due, task.tuning.slice_nodes)
+        task, schedule = self.task, self.task.schedule
+        reserve_nodes, game_nodes = schedule.reserve_nodes(searched), schedule.game_nodes(searched)
+        while (reserve_nodes or game_nodes) and (query := self._next_query()):
+            due = reserve_nodes if query.goal.leave_reserve else game_nodes
+            outcome = query.advance(due, task.tuning.slice_nodes)
             if isinstance(outcome, Reached | PartialLine | Lost):
-                self._answered.add((question.rules, question.goal))
+                self._answered.add((query.rules, query.goal))
             match outcome:
-                case Lost() if question.rules != task.rules:
+                case Lost() if query.rules != task.rules:
                     continue
-                case Reached(moves) if question.goal.leave_reserve:
+                case Reached(moves) if query.goal.leave_reserve:
                     return PartialLine(moves, is_cut=False)
             return outcome
         return PAUSE
 
-    def _next_question(self) -> SatQuery | None:
+    def _next_query(self) -> SatQuery | None:
         """The first that is worth asking and has not been answered."""
         task, rules = self.task, self.task.rules
         goals = goals_of_a_win(task.position) if task.to_win else [Goal(score=task.score + 1)]
@@ -302,8 +280,8 @@ class SatEngine:
             wanted.append((replace(rules, runs="whole"), goals[-1]))
         if not (wanted := [asked for asked in wanted if asked not in self._answered]):
             return None
-        if not self._question or (self._question.rules, self._question.goal) != wanted[0]:
+        if not self._query or (self._query.rules, self._query.goal) != wanted[0]:
             self.close()
-            self._question = SatQuery(task.position, *wanted[0], task.meter, self.memory)
-            self._question.simplify = task.tuning.simplify
-        return self._question
+            self._query = SatQuery(task.position, *wanted[0], task.meter, self.memory)
+            self._query.simplify = task.tuning.simplify
+        return self._query

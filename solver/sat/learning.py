@@ -10,7 +10,7 @@ from solver.sat.literals import (
     ordered_events,
     variable_of,
 )
-from solver.sat.trail import (
+from solver.sat.propagation import (
     AFTER_BOTH,
     BETWEEN,
     DECISION,
@@ -18,7 +18,6 @@ from solver.sat.trail import (
     PATH,
     REVERSED,
     SatState,
-    built_in,
     entry_of,
     is_false,
     is_true,
@@ -30,10 +29,13 @@ from solver.sat.trail import (
 )
 from solver.structs import Indexes
 
-# Which variable to decide next: the most active in recent conflicts, as in Chaff and MiniSat.
-
 GROWTH = 1.1  # of a conflict's weight against the one before
 TAKEN = 2**31  # as a place in the heap, whose places count from 1
+# Marks on true literals. One that is SETTLED holds with no decision, and keeps that mark.
+SETTLED, SEEN, IMPLIED, NOT_IMPLIED = range(MARKS)
+
+
+# The next variable to decide is the most active in recent conflicts, as in Chaff and MiniSat.
 
 
 @inline
@@ -141,9 +143,6 @@ def backtrack(solver: SatState, level: int) -> None:
 
 # From a conflict to a clause: the first unique implication point, then recursive minimisation.
 
-# Marks on true literals. One that is SETTLED holds with no decision, and keeps that mark.
-SETTLED, SEEN, IMPLIED, NOT_IMPLIED = range(MARKS)
-
 
 @inline
 def has_mark(solver: SatState, literal: int, kind: int) -> bool:
@@ -155,6 +154,11 @@ def mark(solver: SatState, literal: int, kind: int) -> None:
     solver.marks[literal >> 6, kind] |= 1 << (literal & 63)
     solver.marked[solver.marked_size] = literal >> 6
     solver.marked_size += 1
+
+
+@inline
+def seen_in(solver: SatState, entry: int) -> int:
+    return int(solver.entry_bits[entry] & solver.marks[solver.entry_word[entry], SEEN])
 
 
 @inline
@@ -192,17 +196,15 @@ def push_causes(solver: SatState, clauses: Indexes, literal: int, reason: int) -
     else:
         push(solver, adjacency_literal(first, second))
         if third != first:
-            push(
-                solver,
-                order_literal(first, third) if kind == AFTER_BOTH else order_literal(third, second),
-            )
+            one, two = (first, third) if kind == AFTER_BOTH else (third, second)
+            push(solver, order_literal(one, two))
 
 
 @kernel
 def is_implied(solver: SatState, clauses: Indexes, literal: int) -> bool:
     """Do the other literals that were seen force this one? `~literal` waits for its causes."""
     reason = solver.entry_reason[entry_of(solver, literal)]
-    if reason == built_in(DECISION, 0, 0, 0):
+    if reason == DECISION:
         return False
     push_causes(solver, clauses, literal, reason)
     while solver.stack_size:
@@ -219,7 +221,7 @@ def is_implied(solver: SatState, clauses: Indexes, literal: int) -> bool:
             mark(solver, cause, SETTLED)
         elif (
             has_mark(solver, cause, NOT_IMPLIED)
-            or reason == built_in(DECISION, 0, 0, 0)
+            or reason == DECISION
             or solver.level_mark[level] != solver.conflicts
         ):
             for index in range(solver.stack_size):
@@ -258,12 +260,10 @@ def analyse(solver: SatState, clauses: Indexes, conflict: int) -> tuple[int, int
                 size += 1
                 glue += solver.level_mark[level] != solver.conflicts
                 solver.level_mark[level] = solver.conflicts
-        while (
-            not solver.entry_bits[entry] & solver.marks[solver.entry_word[entry], SEEN] & ~resolved
-        ):
+        while not seen_in(solver, entry) & ~resolved:
             entry, resolved = entry - 1, 0
         word = wide(solver.entry_word[entry])
-        bit = trailing_zeros(solver.entry_bits[entry] & solver.marks[word, SEEN] & ~resolved)
+        bit = trailing_zeros(seen_in(solver, entry) & ~resolved)
         literal, reason = word << 6 | bit, wide(solver.entry_reason[entry])
         resolved |= 1 << bit
         unresolved -= 1

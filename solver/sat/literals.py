@@ -1,4 +1,4 @@
-"""How the encoding and the kernel number their literals: by their place in an array of bits.
+"""How the encoding and the CDCL solver number their literals: by their place in an array of bits.
 
 Words come in pairs, 64 literals and then their negations.
 

@@ -5,43 +5,33 @@ in turn. So an early choice is reconsidered as often as a late one, as in the ty
 exploration of Xie, Müller, Holte and Imai (2014).
 """
 
-import functools
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from solver.jit import entry_point, inline, leading_zeros, popcount
 from solver.search.board import NEVER, open_cards
-from solver.search.depth_first import (
-    EXHAUSTED,
-    FOUND,
-    OUT_OF_MEMORY,
-    PAUSED,
-    REAL,
-    TABLE_FULL,
-    empty_table,
-    grown,
-    score_at,
-    with_forced_moves,
-)
 from solver.search.features import FEATURES, Numbers, describe
 from solver.search.move_generation import advance, list_moves
 from solver.search.reachability import finish_of
 from solver.search.state import (
-    NO_MOVE,
-    Packed,
+    EXHAUSTED,
+    FOUND,
+    PAUSED,
+    TABLE_FULL,
+    Progress,
     Setup,
     State,
     StoredState,
     Words,
     cards_up,
+    count_node,
     state_of,
     store_state,
 )
 from solver.search.switches import BEST_FIRST
-from solver.search.transposition_table import VISITED, probe_and_store, rehash, slot_of
-from solver.structs import fill, struct_type
+from solver.search.transposition_table import REAL, VISITED, probe_and_store, slot_of
+from solver.structs import struct_type
 
 STAGES = 2 * 52 + 1
 COSTS = 512
@@ -52,15 +42,10 @@ NOVELTY_COST = 6
 NOISE = 16
 
 
-class Exploration:
-    goal: int
-    incumbent: int
-    node_limit: int
-    stored: int  # the position itself, and one for each node
+class Search(Progress):
     queued: int
     stage: int
     parent: int  # the node whose moves are being tried
-    moves_end: int
     noise_seed: int
 
 
@@ -70,8 +55,8 @@ class Node(StoredState):
     behind: int  # the next node in its queue, or 0
 
 
-EXPLORATION: "np.dtype[Any]" = struct_type(Exploration)
-NODE: "np.dtype[Any]" = struct_type(Node)
+SEARCH = struct_type(Search)
+NODE = struct_type(Node)
 
 
 @inline
@@ -111,20 +96,20 @@ def novelty_penalty(setup: Setup, similar: Numbers, state: State) -> int:
 
 
 @inline
-def enqueue(exploration: Exploration, queues: Numbers, nodes: Any, stage: int, cost: int) -> None:
-    """A stage has a list for each cost, and in its last place a cost that none is below."""
+def enqueue(search: Search, queues: Numbers, nodes: Any, stage: int, cost: int) -> None:
+    """Add the latest node. A stage has a list for each cost, then a cost that none is below."""
     cost = min(max(cost + COSTS // 2, 0), COSTS - 1)
-    nodes[exploration.stored].behind = queues[stage, cost]
-    queues[stage, cost] = exploration.stored
+    nodes[search.nodes].behind = queues[stage, cost]
+    queues[stage, cost] = search.nodes
     queues[stage, COSTS] = min(queues[stage, COSTS], cost)
-    exploration.queued += 1
+    search.queued += 1
 
 
 @inline
-def dequeue(exploration: Exploration, queues: Numbers, nodes: Any) -> int:
+def dequeue(search: Search, queues: Numbers, nodes: Any) -> int:
     """The best node of this stage, or of the next that has any."""
     while True:
-        queue = queues[exploration.stage]
+        queue = queues[search.stage]
         cost = queue[COSTS]
         while cost < COSTS and not queue[cost]:
             cost += 1
@@ -132,15 +117,15 @@ def dequeue(exploration: Exploration, queues: Numbers, nodes: Any) -> int:
         if cost < COSTS:
             best = int(queue[cost])
             queue[cost] = nodes[best].behind
-            exploration.queued -= 1
+            search.queued -= 1
             return best
-        exploration.stage = (exploration.stage + 1) % STAGES
+        search.stage = (search.stage + 1) % STAGES
 
 
 @entry_point
-def explore(
+def run(
     setups: Any,
-    explorations: Any,
+    searches: Any,
     nodes: Any,
     moves: Words,
     table: Words,
@@ -151,117 +136,38 @@ def explore(
 ) -> int:
     """Go on from where the last call stopped. Node 0 holds the position, with one move."""
     setup: Setup = setups[0]
-    exploration: Exploration = explorations[0]
+    search: Search = searches[0]
     setup.order_seed = 0
     while True:
-        if not exploration.moves_end:
-            if not exploration.queued:
+        if not search.moves_end:
+            if not search.queued:
                 return EXHAUSTED
-            exploration.parent = dequeue(exploration, queues, nodes)
-            state = state_of(nodes[exploration.parent])
-            exploration.moves_end = list_moves(setup, state, moves, 0)
-            exploration.stage = (exploration.stage + 1) % STAGES
+            search.parent = dequeue(search, queues, nodes)
+            state = state_of(nodes[search.parent])
+            search.moves_end = list_moves(setup, state, moves, 0)
+            search.stage = (search.stage + 1) % STAGES
             continue
-        if exploration.stored == len(nodes):
+        if search.nodes + 1 == len(nodes):
             return TABLE_FULL
-        if exploration.stored > exploration.node_limit:
+        if search.nodes >= search.node_limit:
             return PAUSED
-        exploration.moves_end -= 1
-        move = moves[exploration.moves_end]
-        state = advance(setup, state_of(nodes[exploration.parent]), move)
+        search.moves_end -= 1
+        move = moves[search.moves_end]
+        state = advance(setup, state_of(nodes[search.parent]), move)
         key = key_of(setup, state)
         if probe_and_store(setup, table, key, REAL, state.undealt & setup.stock, 52, 0) == VISITED:
             continue
-        node: Node = nodes[exploration.stored]
+        is_better = count_node(setup, search, state)
+        node: Node = nodes[search.nodes]
         store_state(node, state)
-        node.parent, node.move = exploration.parent, move
-        finish = finish_of(setup, state, exploration.goal)
+        node.parent, node.move = search.parent, move
+        finish = finish_of(setup, state, search.goal)
         if finish != NEVER:
             describe(setup, state, finish, features)
             cost = evaluate(weights, features) + novelty_penalty(setup, similar, state)
-            if exploration.noise_seed:
-                cost += slot_of(state.undealt, state.tableau, exploration.noise_seed, NOISE)
-            enqueue(exploration, queues, nodes, stage_of(state), cost)
-        exploration.stored += 1
-        if popcount(cards_up(state)) > exploration.incumbent:
+            if search.noise_seed:
+                cost += slot_of(state.undealt, state.tableau, search.noise_seed, NOISE)
+            enqueue(search, queues, nodes, stage_of(state), cost)
+        if is_better:
             setup.fired |= BEST_FIRST
             return FOUND
-
-
-# A best-first search with the memory that it owns. Its interface is that of a `Workspace`.
-
-WEIGHTS_FOLDER = Path(__file__).with_name("weights")
-_index = (EXPLORATION.names or ()).index
-GOAL, INCUMBENT, NODE_LIMIT = map(_index, ("goal", "incumbent", "node_limit"))
-STORED, MOVES_END, NOISE_SEED = map(_index, ("stored", "moves_end", "noise_seed"))
-# With its slots in the table, and while old and new arrays both exist.
-BYTES_PER_NODE = 200
-_FIRST_NODES = 2048
-_NOVELTY_SLOTS = 2**14
-
-
-@functools.cache
-def shipped_weights(network: str) -> Numbers:
-    return np.load(WEIGHTS_FOLDER / f"{network}.npy").astype(np.int32)  # type: ignore[no-any-return]
-
-
-class Frontier:
-    def __init__(self, packed: Packed, memory: int, weights: Numbers, number: int = 0) -> None:
-        """Each `number` but 0 adds a noise of its own to the network's costs."""
-        self.packed = packed
-        self.nodes = 0
-        self.weights = weights
-        self.max_nodes = max(memory // BYTES_PER_NODE, 2)
-        self.store = np.empty(min(_FIRST_NODES, self.max_nodes), NODE)
-        fill(self.store, **packed.state._asdict(), parent=0, move=NO_MOVE, behind=0)
-        self.table = empty_table(packed, 2 * len(self.store))
-        self.moves = np.empty(packed.max_moves, np.int64)
-        self.moves[0] = NO_MOVE
-        self.queues = np.zeros((STAGES, COSTS + 1), np.int32)
-        self.queues[:, COSTS] = COSTS
-        self.similar = np.zeros(_NOVELTY_SLOTS, np.int32)
-        self.features = np.empty(FEATURES, np.int32)
-        self.explorations = np.zeros(1, EXPLORATION)
-        self.fields = fields = self.explorations.view(np.int64)
-        fields[STORED], fields[MOVES_END], fields[NOISE_SEED] = 1, 1, number
-
-    def advance(self, nodes: int, goal: int, incumbent: int) -> int:
-        """Search at most that many more nodes. Returns the kernel's status, or OUT_OF_MEMORY."""
-        fields = self.fields
-        fields[GOAL], fields[INCUMBENT], fields[NODE_LIMIT] = goal, incumbent, self.nodes + nodes
-        while True:
-            status = explore(
-                self.packed.setups, self.explorations, self.store, self.moves, self.table,
-                self.queues, self.similar, self.weights, self.features,
-            )  # fmt: skip
-            self.nodes = fields.item(STORED) - 1
-            if status != TABLE_FULL:
-                return status
-            if len(self.store) == self.max_nodes:
-                return OUT_OF_MEMORY
-            self._grow()
-
-    @property
-    def has_emptied_reserve(self) -> bool:
-        in_reserve = self.store["undealt"][1 : self.nodes + 1] & self.packed.setups["reserve_cards"]
-        return not in_reserve.all()
-
-    def path(self) -> list[int]:
-        """The nodes that lead to the latest."""
-        parents, path = self.store["parent"], [self.nodes]
-        while parent := parents.item(path[-1]):
-            path.append(parent)
-        return path[::-1]
-
-    def line(self) -> list[int]:
-        return with_forced_moves(self.packed, self.store["move"][self.path()])
-
-    def score(self) -> int:
-        return score_at(self.store, self.nodes)
-
-    def _grow(self) -> None:
-        size = grown(len(self.store), self.max_nodes)
-        store, table = np.empty(size, NODE), empty_table(self.packed, 2 * size)
-        store.view(np.int64)[: self.store.nbytes // 8] = self.store.view(np.int64)
-        rehash(self.table, table)
-        self.store, self.table = store, table

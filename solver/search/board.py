@@ -1,7 +1,7 @@
-"""What a state allows: where cards may lie, when a stock card shows, and what to try first."""
+"""What a state allows: where cards may lie, which are uncovered, and when a stock card shows."""
 
 from solver.game.rules import ALTERNATE, SUIT
-from solver.jit import inline, popcount, wrapping_product, wrapping_sum
+from solver.jit import inline, popcount
 from solver.search.bitboard import (
     ALL,
     BASE_CARDS,
@@ -15,7 +15,7 @@ from solver.search.bitboard import (
 from solver.search.state import Setup, State, at_pass, pass_of, waste_of
 from solver.search.switches import STOCK_DOMINANCE
 
-# Which cards may lie on which, and which cards are uncovered.
+NEVER = 1 << 13  # later than any stock position
 
 
 @inline
@@ -134,8 +134,6 @@ def lies_under(state: State, card: int, top: int) -> bool:
 
 # When a stock card can be reached. A *stock position* is pass * 64 + size of the waste.
 
-NEVER = 1 << 13  # later than any stock position
-
 
 @inline
 def place_in_pass(setup: Setup, left: Cards, card: int, number: int) -> int:
@@ -187,42 +185,3 @@ def dominates(setup: Setup, left: Cards, stock_position: int, other: int) -> boo
     if number > other_number or (number < other_number and setup.shuffled):
         return False
     return sizes_in_reach(setup, waste_of(stock_position), total) >> waste & 1 != 0
-
-
-# The order in which moves are tried. It decides how soon a win is found, and nothing else.
-
-RESERVE_PRIORITY, HEAD_PRIORITY, RAISE_PRIORITY, STOCK_PRIORITY, LAST_PRIORITY = 0, 2, 4, 8, 1 << 15
-# In every order but the usual one, one card in eight waits for about a pass.
-NOISY, DELAY = 32, 120
-
-
-@inline
-def noise_of(setup: Setup, card: Cards) -> int:
-    """A number below 256 for each card and each order of moves."""
-    mixed = wrapping_sum(card, wrapping_product(setup.order_seed, 0x1E3779B97F4A7C15))
-    mixed = wrapping_product(mixed, 0x2545F4914F6CDD1D)
-    mixed = wrapping_product(mixed ^ mixed >> 29, 0x2545F4914F6CDD1D)
-    return (mixed >> 40) & 255 if setup.order_seed else 255
-
-
-@inline
-def priority(setup: Setup, state: State, card: Cards, stock_position: int, goes_up: bool) -> int:
-    """When to try a move: the lower, the sooner."""
-    noise = noise_of(setup, card)
-    if card & state.undealt & setup.stock:
-        if setup.endless:
-            return (
-                STOCK_PRIORITY
-                + (noise if setup.order_seed else stock_position)
-                + (0 if goes_up else 128)
-            )
-        usual = STOCK_PRIORITY + 2 * stock_position
-    elif card & state.undealt & setup.reserve_cards:
-        usual = RESERVE_PRIORITY
-    elif card & state.heads:
-        usual = HEAD_PRIORITY
-    elif goes_up:
-        usual = RAISE_PRIORITY
-    else:
-        return LAST_PRIORITY + noise
-    return usual + (not goes_up) + (DELAY if noise < NOISY else 0)

@@ -6,13 +6,11 @@ whether the position below is worth searching, and above that a line of a weaker
 
 from typing import Any
 
-import numpy as np
-
 from solver.jit import entry_point, inline, kernel, popcount
 from solver.search.bitboard import Cards
 from solver.search.board import NEVER
-from solver.search.move_generation import add_forced_moves, advance, list_moves, play
-from solver.search.reachability import is_out_of_reach
+from solver.search.move_generation import advance, list_moves, play
+from solver.search.reachability import finish_of
 from solver.search.relaxation import (
     hand_beyond,
     list_relaxed_moves,
@@ -22,13 +20,18 @@ from solver.search.relaxation import (
     up_with_hand,
 )
 from solver.search.state import (
+    EXHAUSTED,
+    FOUND,
     NO_MOVE,
-    Packed,
+    PAUSED,
+    STACK_FULL,
+    TABLE_FULL,
+    Progress,
     Setup,
     State,
     StoredState,
     Words,
-    cards_up,
+    count_node,
     pass_of,
     state_of,
     stock_position_of,
@@ -38,35 +41,25 @@ from solver.search.switches import RELAXATION, RESTARTS
 from solver.search.transposition_table import (
     ADDED,
     REACHES_GOAL,
+    REAL,
     UNFINISHED,
     VISITED,
     prefetch_slot,
     probe_and_store,
-    rehash,
 )
-from solver.structs import fill, struct_type
-from solver.task import Tuning
+from solver.structs import struct_type
 
-PAUSED, FOUND, EXHAUSTED, TABLE_FULL, STACK_FULL = range(5)
-# Level n, from 1, is the relaxation that keeps (n - 1) * prefix_step stock cards.
-REAL = 15
-CACHED_SLOTS = 1 << 16
+CACHED_SLOTS = 1 << 16  # a larger table's slots are fetched ahead
 
 
-class Search:
-    goal: int  # positions that cannot get this many cards up are cut
-    incumbent: int  # the search returns FOUND at each score above this
-    nodes: int
-    node_limit: int
+class Search(Progress):
     max_moves: int  # that one position can have
     entries: int
     max_entries: int
     depth: int
-    moves_end: int
     level: int  # of the relaxation that real positions are tried in; 0 for none
     prefix_step: int
     order_seed: int
-    has_emptied_reserve: int
 
 
 class Frame(StoredState):
@@ -81,8 +74,8 @@ class Frame(StoredState):
     child_was_cut: int
 
 
-SEARCH: "np.dtype[Any]" = struct_type(Search)
-FRAME: "np.dtype[Any]" = struct_type(Frame)
+SEARCH = struct_type(Search)
+FRAME = struct_type(Frame)
 
 
 @kernel
@@ -133,7 +126,7 @@ def comes_too_late(setup: Setup, search: Search, frame: Frame, move: int) -> boo
     if is_suspect and frame.in_time < stock_position < frame.too_late:
         tableau, heads, undealt, _, link_twin, link_chain = state_of(frame)
         waiting = State(tableau, heads, undealt, stock_position, link_twin, link_chain)
-        if is_out_of_reach(setup, waiting, search.goal):
+        if finish_of(setup, waiting, search.goal) == NEVER:
             frame.too_late = stock_position
         else:
             frame.in_time = stock_position
@@ -149,10 +142,8 @@ def enter_real(
     state = advance(setup, state, move)
     if visit(setup, search, table, state, REAL, 0, 0) == VISITED:
         return False
-    search.nodes += 1
-    search.has_emptied_reserve |= not state.undealt & setup.reserve_cards
-    is_better = popcount(cards_up(state)) > search.incumbent
-    if is_better or not is_out_of_reach(setup, state, search.goal):
+    is_better = count_node(setup, search, state)
+    if is_better or finish_of(setup, state, search.goal) != NEVER:
         push(search, frames, state, REAL, 0, move)
     else:
         frames[search.depth].child_was_cut = True
@@ -229,7 +220,7 @@ def run(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> 
 
 
 @entry_point
-def restore_line(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> None:
+def restore_line(setups: Any, searches: Any, frames: Any, table: Words) -> None:
     """Enter the real line in a table that has been cleared, so that it cannot go in circles."""
     search: Search = searches[0]
     search.entries = 0
@@ -250,134 +241,3 @@ def restart(setups: Any, searches: Any, frames: Any, moves: Words, table: Words)
         visit(setup, search, table, state_of(frame), frame.level, frame.hand, UNFINISHED)
         search.depth -= 1
     moves[0], search.moves_end = NO_MOVE, 1
-
-
-# A search with the stack and the table that it owns, which grow within a memory limit.
-
-OUT_OF_MEMORY = -1
-# Plain indexes into the `Search` struct are ten times quicker than its field names.
-_index = (SEARCH.names or ()).index
-GOAL, INCUMBENT, NODES, NODE_LIMIT = map(_index, ("goal", "incumbent", "nodes", "node_limit"))
-DEPTH, MOVES_END, MAX_MOVES = map(_index, ("depth", "moves_end", "max_moves"))
-LEVEL, STEP, MAX_ENTRIES = map(_index, ("level", "prefix_step", "max_entries"))
-# Ctrl-C waits for a kernel to return, so a large table is moved in pieces.
-_ROWS_AT_ONCE = 1 << 20
-
-
-class Workspace:
-    def __init__(self, packed: Packed, memory: int, max_slots: int, tuning: Tuning) -> None:
-        self.packed = packed
-        self.memory = memory
-        self.max_slots = min(max_slots, tuning.max_slots)
-        self.nodes = 0
-        self.has_forgotten = False
-        self.table = empty_table(packed, tuning.first_slots)
-        self.frames = np.empty(tuning.first_frames, FRAME)
-        fill(
-            self.frames, **packed.state._asdict(), level=REAL, hand=0, move=NO_MOVE, moves_start=0,
-            listed=True, tried_level=REAL, in_time=0, too_late=0, child_was_cut=False,
-        )  # fmt: skip
-        self.moves = np.empty(packed.max_moves + 8 * tuning.first_frames, np.int64)
-        self.moves[0] = NO_MOVE
-        self.searches = np.zeros(1, SEARCH)
-        self.fields = fields = self.searches.view(np.int64)
-        fields[MOVES_END], fields[STEP] = 1, tuning.prefix_step
-        fields[MAX_MOVES], fields[MAX_ENTRIES] = packed.max_moves, _capacity(len(self.table))
-
-    def relax(self, level: int) -> None:
-        """From now on, try each real position in this relaxation first."""
-        self.fields[LEVEL] = level
-
-    def advance(self, nodes: int, goal: int, incumbent: int) -> int:
-        """Search at most that many more nodes. Returns the kernel's status, or OUT_OF_MEMORY."""
-        fields = self.fields
-        fields[GOAL], fields[INCUMBENT], fields[NODE_LIMIT] = goal, incumbent, self.nodes + nodes
-        while True:
-            status = run(*self._arrays())
-            self.nodes = fields.item(NODES)
-            if status == TABLE_FULL:
-                has_room = self._grow_table() or self._forget()
-            elif status == STACK_FULL:
-                has_room = self._grow_stack()
-            else:
-                return status
-            if not has_room:
-                return OUT_OF_MEMORY
-
-    @property
-    def has_emptied_reserve(self) -> bool:
-        return bool(self.searches["has_emptied_reserve"][0])
-
-    def restart(self) -> None:
-        restart(*self._arrays())
-
-    def line(self) -> list[int]:
-        """The engine's moves to the position on top of the stack."""
-        choices = np.array(self.frames["move"][1 : self.fields.item(DEPTH) + 1])
-        return with_forced_moves(self.packed, choices)
-
-    def score(self) -> int:
-        """The number of cards up in the position on top of the stack."""
-        return score_at(self.frames, self.fields.item(DEPTH))
-
-    def _arrays(self) -> tuple[Any, Any, Any, Any, Any]:
-        return self.packed.setups, self.searches, self.frames, self.moves, self.table
-
-    def _spare_bytes(self) -> int:
-        return self.memory - self.table.nbytes - self.frames.nbytes - self.moves.nbytes
-
-    def _grow_stack(self) -> bool:
-        if 2 * (self.frames.nbytes + self.moves.nbytes) > self._spare_bytes():
-            return False
-        self.frames = np.resize(self.frames, 2 * len(self.frames))
-        self.moves = np.resize(self.moves, 2 * len(self.moves))
-        return True
-
-    def _grow_table(self) -> bool:
-        old = self.table
-        # Both tables exist while entries move, and a little is kept back for the stack.
-        spare = self._spare_bytes() - self.memory // 16
-        slots = min(grown(len(old), spare // old.strides[0]), self.max_slots)
-        if slots <= len(old):
-            return False
-        self.table = empty_table(self.packed, slots)
-        for start in range(0, len(old), _ROWS_AT_ONCE):
-            rehash(old[start : start + _ROWS_AT_ONCE], self.table)
-        self.fields[MAX_ENTRIES] = _capacity(slots)
-        return True
-
-    def _forget(self) -> bool:
-        """Empty a table that cannot grow, but for the current line. That only repeats work."""
-        if 2 * self.fields[DEPTH] + 1 >= self.fields[MAX_ENTRIES]:
-            return False
-        for start in range(0, len(self.table), _ROWS_AT_ONCE):
-            self.table[start : start + _ROWS_AT_ONCE] = 0
-        restore_line(*self._arrays())
-        self.has_forgotten = True
-        return True
-
-
-def empty_table(packed: Packed, slots: int) -> Words:
-    return np.zeros((slots, 4 if packed.real_columns else 2), np.int64)
-
-
-def grown(size: int, most: int) -> int:
-    """Fourfold, or straight to the most if there would be no room to do that again."""
-    return 4 * size if 16 * size <= most else most
-
-
-def score_at(stored_states: Any, index: int) -> int:
-    tableau, _, undealt, *_ = stored_states.item(index)
-    return 52 - int(tableau | undealt).bit_count()
-
-
-def with_forced_moves(packed: Packed, choices: Words) -> list[int]:
-    # Each card can be forced into a space, and then up.
-    line = np.empty(len(choices) + 2 * 52, np.int64)
-    length = add_forced_moves(packed.setups, np.array(packed.state), choices, line)
-    moves: list[int] = line[:length].tolist()
-    return moves
-
-
-def _capacity(slots: int) -> int:
-    return slots * 2 // 3

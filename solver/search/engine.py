@@ -1,40 +1,142 @@
-"""The search engine on a task: the exact search and its best-first helper, run in slices."""
+"""The Python around the two searches: their memory, their slices, and their lines as moves.
 
-from collections.abc import Iterable
+No kernel imports this file, so a change here compiles nothing.
+"""
+
+import functools
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from solver.game.lines import LineBuilder
 from solver.game.position import Position
 from solver.game.rules import Rules
 from solver.limits import MAX_NODES
-from solver.search.best_first import Frontier, shipped_weights
-from solver.search.depth_first import EXHAUSTED, FOUND, OUT_OF_MEMORY, PAUSED, REAL, Workspace
+from solver.search import best_first, depth_first
+from solver.search.features import FEATURES, Numbers
+from solver.search.move_generation import add_forced_moves
 from solver.search.state import (
     CARDS,
+    EXHAUSTED,
+    FOUND,
     JOIN,
+    NO_MOVE,
+    PAUSED,
     SPACE,
+    STACK_FULL,
+    TABLE_FULL,
     UP,
     Packed,
+    Words,
     card_of,
     pass_of,
     place_of,
     stock_position_of,
 )
 from solver.search.switches import BEST_FIRST, RELAXATION, RESTARTS
+from solver.search.transposition_table import REAL, rehash
+from solver.structs import fill
 from solver.task import PAUSE, Lost, Outcome, Reached, SearchTask, Tuning, Unknown
 
-# From the search's moves to a person's: draws, redeals and moves between twins are put back.
+WEIGHTS_FOLDER = Path(__file__).with_name("weights")
+OUT_OF_MEMORY = -1  # beside the statuses of the kernels
+# Of a frontier, with its slots in the table, and while old and new arrays both exist.
+BYTES_PER_NODE = 200
+# Ctrl-C waits for a kernel to return, so a large table is moved in pieces.
+_ROWS_AT_ONCE = 1 << 20
+# Each run between restarts is longer than the first by this share of all the nodes so far.
+_RESTART_DIVISOR = 20
+_BEST_FIRST_MEMORY_DIVISOR = 8
+# A frontier that fills its memory makes way for a fresh one, with other noise.
+_MAX_FRONTIERS = 60
+_FIRST_NODES, _NOVELTY_SLOTS = 2048, 2**14
 
 
-def expand(position: Position, rules: Rules, line: Iterable[int], by_pass: bool) -> LineBuilder:
-    """Play the line. With `by_pass`, a stock card waits for the pass its move names.
+class Workspace(ABC):
+    """A search's kernel with the arrays that it owns, which grow within a memory limit."""
+
+    is_exact = False  # only then is running out of positions a loss
+
+    def __init__(self, packed: Packed, record: "np.dtype[Any]", slots: int, moves: int) -> None:
+        self.packed, self.nodes = packed, 0
+        self.table = np.zeros((slots, 4 if packed.real_columns else 2), np.int64)
+        self.search, self.moves = np.zeros(1, record), np.empty(moves, np.int64)
+        self.moves[0], self.search["moves_end"] = NO_MOVE, 1
+
+    @abstractmethod
+    def choices(self) -> Words:
+        """The moves to the latest position, but for the forced ones."""
+
+    @abstractmethod
+    def _run(self) -> int: ...
+
+    @abstractmethod
+    def _make_room(self, status: int) -> bool: ...
+
+    def advance(self, nodes: int, goal: int, incumbent: int) -> int:
+        """Search at most that many more nodes. Returns the kernel's status, or OUT_OF_MEMORY."""
+        search = self.search
+        search["goal"], search["incumbent"] = goal, incumbent
+        search["node_limit"] = self.nodes + nodes
+        while (status := self._run()) in (TABLE_FULL, STACK_FULL):
+            if not self._make_room(status):
+                status = OUT_OF_MEMORY
+                break
+        self.nodes = search["nodes"].item()
+        return status
+
+    def run_until(self, task: SearchTask, until_nodes: int) -> Outcome:
+        """Search in slices, whose size changes no result, to an answer or so many nodes in all."""
+        meter, choices, score = task.meter, None, task.score
+        slice_nodes = max(task.tuning.slice_nodes // self.packed.passes_open**2, 1)
+        while score < 52:
+            before, allowed = self.nodes, meter.nodes_left()
+            status = self.advance(
+                min(allowed, slice_nodes, until_nodes - before),
+                goal=52 if task.to_win else score + 1,
+                incumbent=score if task.keep_best else 51,
+            )
+            meter.spend(self.nodes - before, slice_nodes)
+            if status == FOUND:
+                choices, score = self.choices(), self.search["score"].item()
+            elif status != PAUSED or self.nodes >= until_nodes or not allowed:
+                break
+        # Only the last line is worth expanding. The next call gives the status that followed it.
+        if choices is not None:
+            moves, end = expand(task, self.packed, choices).finish(tidied=task.tuning.simplify)
+            if end.score != score:
+                raise AssertionError("the referee does not confirm the search's line")
+            return Reached(moves, score, "search")
+        if status == EXHAUSTED and self.is_exact:
+            return Lost("search")
+        if status == PAUSED:
+            return PAUSE if self.nodes >= until_nodes else Unknown(meter.limit_reached)
+        return Unknown("memory" if status == OUT_OF_MEMORY else None)
+
+    @property
+    def has_emptied_reserve(self) -> bool:
+        return bool(self.search["has_emptied_reserve"].item())
+
+    def _resize_table(self, slots: int) -> None:
+        old, self.table = self.table, np.zeros((slots, self.table.shape[1]), np.int64)
+        for start in range(0, len(old), _ROWS_AT_ONCE):
+            rehash(old[start : start + _ROWS_AT_ONCE], self.table)
+
+
+def expand(task: SearchTask, packed: Packed, choices: Words) -> LineBuilder:
+    """Play a line as a person would: with forced moves, draws, redeals and moves between twins.
 
     Raises NoPlaceError if the only column must move onto itself, which only real columns rule out.
     """
-    builder, cards = LineBuilder(position, rules), CARDS[position.base]
-    for move in line:
+    line = np.empty(len(choices) + 2 * 52, np.int64)  # each card can be forced to a space, then up
+    length = add_forced_moves(packed.setups, np.array(packed.state), choices, line)
+    builder, cards = LineBuilder(task.position, task.rules), CARDS[task.position.base]
+    for move in line[:length].tolist():
         card, place = cards[card_of(move)], place_of(move)
-        if by_pass:
-            builder.redeals_due = position.redeals_used + pass_of(stock_position_of(move))
+        if not packed.endless:  # a stock card waits for the pass that its move names
+            builder.redeals_due = task.position.redeals_used + pass_of(stock_position_of(move))
         if place == UP:
             builder.raise_card(card)
         elif place == SPACE:
@@ -46,85 +148,101 @@ def expand(position: Position, rules: Rules, line: Iterable[int], by_pass: bool)
     return builder
 
 
-# Runs either search in slices against a budget. The size of a slice changes no result.
+def _grown(size: int, max_size: int) -> int:
+    """Fourfold, or straight to the limit if there would be no room to do that again."""
+    return 4 * size if 16 * size <= max_size else max_size
 
 
-def run_slices(space: Workspace | Frontier, task: SearchTask, until_nodes: int) -> Outcome:
-    """Search until there is an answer, or the space has so many nodes."""
-    meter, line, score = task.meter, None, task.score
-    slice_nodes = max(task.tuning.slice_nodes // space.packed.passes_open**2, 1)
-    while score < 52:
-        before, allowed = space.nodes, meter.nodes_left()
-        status = space.advance(
-            min(allowed, slice_nodes, until_nodes - before),
-            goal=52 if task.to_win else score + 1,
-            incumbent=score if task.keep_best else 51,
-        )
-        meter.spend(space.nodes - before, slice_nodes)
-        if status == FOUND:
-            line, score = space.line(), space.score()
-        elif status != PAUSED or space.nodes >= until_nodes or not allowed:
-            break
-    # Only the last line is worth unfolding. The next call gives the status that followed it.
-    if line is not None:
-        builder = expand(task.position, task.rules, line, not space.packed.endless)
-        moves, end = builder.finish(tidied=task.tuning.simplify)
-        if end.score != score:
-            raise AssertionError("the referee does not confirm the search's line")
-        return Reached(moves, score, "search")
-    # The best-first search may find a line, and never proves a loss.
-    if status == EXHAUSTED and isinstance(space, Workspace):
-        return Lost("exhausted")
-    if status == PAUSED:
-        return PAUSE if space.nodes >= until_nodes else Unknown(meter.limit_reached)
-    return Unknown("memory" if status == OUT_OF_MEMORY else None)
+class DepthFirst(Workspace):
+    """The exact search, with relaxations and restarts at set node counts.
 
+    It leaves `spare_memory` to the best-first search, and none where that would not pay.
+    """
 
-# The exact search on a quest: depth first, with relaxations and restarts at set node counts.
-
-# Each run between restarts is longer than the first by this share of all the nodes so far.
-_RESTART_DIVISOR = 20
-_BEST_FIRST_MEMORY_DIVISOR = 8
-
-
-class DepthFirst:
-    """It leaves `spare_memory` to the best-first search, and none where that would not pay."""
+    is_exact = True
 
     def __init__(self, task: SearchTask, packed: Packed, memory: int) -> None:
         position, rules, tuning = task.position, task.rules, task.tuning
-        self.task = task
+        moves = packed.max_moves + 8 * tuning.first_frames
+        super().__init__(packed, depth_first.SEARCH, tuning.first_slots, moves)
+        self.search["max_moves"], self.search["prefix_step"] = packed.max_moves, tuning.prefix_step
+        self.search["max_entries"] = _capacity(tuning.first_slots)
+        self.frames = np.empty(tuning.first_frames, depth_first.FRAME)
+        fill(
+            self.frames, **packed.state._asdict(), level=REAL, hand=0, move=NO_MOVE, moves_start=0,
+            listed=True, tried_level=REAL, in_time=0, too_late=0, child_was_cut=False,
+        )  # fmt: skip
         is_hurried = _is_hurried(position, rules, tuning)
         self.top_level = 0 if is_hurried else _top_level(position, rules, packed, tuning)
         # Where relaxations keep part of the stock, they do the best-first search's work better.
         wants_help = not is_hurried and (self.top_level < 2 or packed.real_columns)
         has_help = wants_help and packed.switches & BEST_FIRST
         self.spare_memory = memory // _BEST_FIRST_MEMORY_DIVISOR if has_help else 0
+        self.task, self.memory = task, memory - self.spare_memory
         # A table of this size cannot fill before the nodes run out.
-        max_slots = 3 * (task.meter.budget.max_nodes or MAX_NODES) + 64
-        self.space = Workspace(packed, memory - self.spare_memory, max_slots, tuning)
+        self.max_slots = min(3 * (task.meter.budget.max_nodes or MAX_NODES) + 64, tuning.max_slots)
         self.level, self.next_level = 0, tuning.relax_after if self.top_level else MAX_NODES
         self.next_restart = tuning.restart_after if packed.switches & RESTARTS else MAX_NODES
 
     def run_slice(self, searched: int) -> Outcome:
         """Go on until so many nodes have been searched in all."""
-        space, tuning = self.space, self.task.tuning
+        tuning = self.task.tuning
         while True:
             stop = min(self.next_level, self.next_restart, searched)
-            if (outcome := run_slices(space, self.task, stop)) is not PAUSE:
+            if (outcome := self.run_until(self.task, stop)) is not PAUSE:
                 return outcome
-            while space.nodes >= self.next_level:
-                self.level += 1
-                space.relax(self.level)
+            while self.nodes >= self.next_level:
+                self.search["level"] = self.level = self.level + 1
                 self.next_level *= tuning.relax_growth if self.level < self.top_level else MAX_NODES
-            # Once the table has been emptied, a restart could lose the same work for ever.
-            if space.has_forgotten:
-                self.next_restart = MAX_NODES
-            elif space.nodes >= self.next_restart:
-                space.restart()
-                self.next_restart += tuning.restart_after + space.nodes // _RESTART_DIVISOR
-            if space.nodes >= searched:
-                self.task.reserve_can_empty |= space.has_emptied_reserve
+            if self.nodes >= self.next_restart:
+                depth_first.restart(*self._arrays())
+                self.next_restart += tuning.restart_after + self.nodes // _RESTART_DIVISOR
+            if self.nodes >= searched:
+                self.task.reserve_can_empty |= self.has_emptied_reserve
                 return PAUSE
+
+    def choices(self) -> Words:
+        return np.array(self.frames["move"][1 : self.search["depth"].item() + 1])
+
+    def _arrays(self) -> tuple[Any, Any, Any, Words, Words]:
+        return self.packed.setups, self.search, self.frames, self.moves, self.table
+
+    def _run(self) -> int:
+        return depth_first.run(*self._arrays())
+
+    def _make_room(self, status: int) -> bool:
+        stack_bytes = self.frames.nbytes + self.moves.nbytes
+        spare = self.memory - self.table.nbytes - stack_bytes
+        if status == TABLE_FULL:
+            # Both tables exist while entries move, and a little is kept back for the stack.
+            return self._grow_table(spare - self.memory // 16) or self._forget()
+        if 2 * stack_bytes > spare:
+            return False
+        self.frames = np.resize(self.frames, 2 * len(self.frames))
+        self.moves = np.resize(self.moves, 2 * len(self.moves))
+        return True
+
+    def _grow_table(self, spare: int) -> bool:
+        slots = min(_grown(len(self.table), spare // self.table.strides[0]), self.max_slots)
+        if slots <= len(self.table):
+            return False
+        self._resize_table(slots)
+        self.search["max_entries"] = _capacity(slots)
+        return True
+
+    def _forget(self) -> bool:
+        """Empty a table that cannot grow, but for the current line. That only repeats work."""
+        if 2 * self.search["depth"].item() + 1 >= _capacity(len(self.table)):
+            return False
+        for start in range(0, len(self.table), _ROWS_AT_ONCE):
+            self.table[start : start + _ROWS_AT_ONCE] = 0
+        depth_first.restore_line(self.packed.setups, self.search, self.frames, self.table)
+        self.next_restart = MAX_NODES  # or a restart could lose the same work for ever
+        return True
+
+
+def _capacity(slots: int) -> int:
+    return slots * 2 // 3
 
 
 def _is_hurried(position: Position, rules: Rules, tuning: Tuning) -> bool:
@@ -146,13 +264,49 @@ def _top_level(position: Position, rules: Rules, packed: Packed, tuning: Tuning)
     return int(packed.at_will or rules.draw > 1)
 
 
-# The best-first search on a quest.
+class Frontier(Workspace):
+    """One best-first search. Each `number` but 0 adds a noise of its own to the network's costs."""
 
-# A frontier that fills its memory makes way for a fresh one, with other noise.
-_MAX_FRONTIERS = 60
+    def __init__(self, packed: Packed, memory: int, weights: Numbers, number: int = 0) -> None:
+        self.weights, self.max_nodes = weights, max(memory // BYTES_PER_NODE, 2)
+        self.store = np.empty(min(_FIRST_NODES, self.max_nodes), best_first.NODE)
+        fill(self.store, **packed.state._asdict(), parent=0, move=NO_MOVE, behind=0)
+        super().__init__(packed, best_first.SEARCH, 2 * len(self.store), packed.max_moves)
+        self.search["noise_seed"] = number
+        self.queues = np.zeros((best_first.STAGES, best_first.COSTS + 1), np.int32)
+        self.queues[:, -1] = best_first.COSTS
+        self.similar = np.zeros(_NOVELTY_SLOTS, np.int32)
+        self.features = np.empty(FEATURES, np.int32)
+
+    def path(self) -> list[int]:
+        """The nodes that lead to the latest."""
+        parents, path = self.store["parent"], [self.nodes]
+        while parent := parents.item(path[-1]):
+            path.append(parent)
+        return path[::-1]
+
+    def choices(self) -> Words:
+        return np.asarray(self.store["move"][self.path()])
+
+    def _run(self) -> int:
+        return best_first.run(
+            self.packed.setups, self.search, self.store, self.moves, self.table,
+            self.queues, self.similar, self.weights, self.features,
+        )  # fmt: skip
+
+    def _make_room(self, status: int) -> bool:
+        if len(self.store) == self.max_nodes:
+            return False
+        store = np.empty(_grown(len(self.store), self.max_nodes), best_first.NODE)
+        store.view(np.int64)[: self.store.nbytes // 8] = self.store.view(np.int64)
+        self._resize_table(2 * len(store))
+        self.store = store
+        return True
 
 
 class BestFirst:
+    """The exact search's helper: one frontier after another, each until it fills its memory."""
+
     def __init__(self, task: SearchTask, packed: Packed, memory: int) -> None:
         self.task, self.packed, self.memory = task, packed, memory
         self.frontier: Frontier | None = None
@@ -161,22 +315,26 @@ class BestFirst:
 
     def run_slice(self, searched: int) -> Outcome:
         """Catch up with an exact search that has used so many nodes."""
-        nodes = self.task.turns.explorer_nodes(searched)
+        nodes = self.task.schedule.best_first_nodes(searched)
         return self.advance(nodes) if nodes else PAUSE
 
     def advance(self, nodes: int) -> Outcome:
-        """Go on until so many nodes have been explored in all."""
-        weights = shipped_weights(self.task.turns.network)
+        """Go on until so many nodes have been searched in all."""
+        weights = shipped_weights(self.task.schedule.network)
         while self.filled < _MAX_FRONTIERS:
-            self.frontier = self.frontier or Frontier(
-                self.packed, self.memory, weights, self.filled
-            )
-            outcome = run_slices(self.frontier, self.task, nodes - self.earlier_nodes)
-            if outcome is PAUSE and not self.task.reserve_can_empty:
-                self.task.reserve_can_empty = self.frontier.has_emptied_reserve
+            if not self.frontier:
+                self.frontier = Frontier(self.packed, self.memory, weights, self.filled)
+            outcome = self.frontier.run_until(self.task, nodes - self.earlier_nodes)
+            if outcome is PAUSE:
+                self.task.reserve_can_empty |= self.frontier.has_emptied_reserve
             if outcome != Unknown("memory"):
                 return outcome
             self.earlier_nodes += self.frontier.nodes
             self.frontier = None
             self.filled += 1
         return Unknown()
+
+
+@functools.cache
+def shipped_weights(network: str) -> Numbers:
+    return np.asarray(np.load(WEIGHTS_FOLDER / f"{network}.npy"), np.int32)

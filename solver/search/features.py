@@ -85,11 +85,8 @@ def total_height(cards: Cards) -> int:
 @inline
 def stock_view(setup: Setup, state: State) -> StockView:
     left = cards = state.undealt & setup.stock
-    number, waste, total = (
-        pass_of(state.stock_position),
-        waste_of(state.stock_position),
-        popcount(left),
-    )
+    number, waste = pass_of(state.stock_position), waste_of(state.stock_position)
+    total = popcount(left)
     following = min(number + 1, setup.last_pass)
     this_pass = sizes_in_reach(setup, waste, total)
     next_pass = sizes_in_reach(setup, 0, total) if number < setup.last_pass else 0

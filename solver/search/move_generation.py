@@ -1,9 +1,17 @@
-"""Making a move, and generating the next ones."""
+"""Making a move with those that it forces, and listing the next ones in the order to try them."""
 
 from typing import Any
 
 from solver.game.rules import ANY_RUN, WASTE_SPACES, WHOLE_OR_TOP
-from solver.jit import entry_point, inline, kernel, popcount, trailing_zeros
+from solver.jit import (
+    entry_point,
+    inline,
+    kernel,
+    popcount,
+    trailing_zeros,
+    wrapping_product,
+    wrapping_sum,
+)
 from solver.search.bitboard import LOW_TWINS, Cards, kinds, next_up, other_chain, twins
 from solver.search.board import (
     NEVER,
@@ -14,7 +22,6 @@ from solver.search.board import (
     one_below,
     open_cards,
     parents,
-    priority,
 )
 from solver.search.pruning import (
     bridges,
@@ -33,7 +40,6 @@ from solver.search.state import (
     Setup,
     State,
     Words,
-    add_move,
     at_pass,
     card_of,
     cards_up,
@@ -47,7 +53,10 @@ from solver.search.state import (
 )
 from solver.search.switches import CANONICAL_FORM, FORCED_FILL, SAFE_MOVES, SAFE_STOCK
 
-# Making a move, and the moves that then follow without a choice.
+MOVE_BITS = 25  # in a list of moves, the priority lies above these
+RESERVE_PRIORITY, HEAD_PRIORITY, RAISE_PRIORITY, STOCK_PRIORITY, LAST_PRIORITY = 0, 2, 4, 8, 1 << 15
+# In every order but the usual one, one card in eight waits for about a pass.
+NOISY, DELAY = 32, 120
 
 
 @inline
@@ -169,7 +178,51 @@ def add_forced_moves(setups: Any, start: Words, choices: Words, line: Words) -> 
     return length
 
 
-# The moves to choose from in a position, in the order to try them.
+# The order in which moves are tried. It decides how soon a win is found, and nothing else.
+
+
+@inline
+def noise_of(setup: Setup, card: Cards) -> int:
+    """A number below 256 for each card and each order of moves."""
+    mixed = wrapping_sum(card, wrapping_product(setup.order_seed, 0x1E3779B97F4A7C15))
+    mixed = wrapping_product(mixed, 0x2545F4914F6CDD1D)
+    mixed = wrapping_product(mixed ^ mixed >> 29, 0x2545F4914F6CDD1D)
+    return (mixed >> 40) & 255 if setup.order_seed else 255
+
+
+@inline
+def priority(setup: Setup, state: State, card: Cards, stock_position: int, goes_up: bool) -> int:
+    """When to try a move: the lower, the sooner."""
+    noise = noise_of(setup, card)
+    if card & state.undealt & setup.stock:
+        if setup.endless:
+            delay = noise if setup.order_seed else stock_position
+            return STOCK_PRIORITY + delay + (0 if goes_up else 128)
+        usual = STOCK_PRIORITY + 2 * stock_position
+    elif card & state.undealt & setup.reserve_cards:
+        usual = RESERVE_PRIORITY
+    elif card & state.heads:
+        usual = HEAD_PRIORITY
+    elif goes_up:
+        usual = RAISE_PRIORITY
+    else:
+        return LAST_PRIORITY + noise
+    return usual + (not goes_up) + (DELAY if noise < NOISY else 0)
+
+
+@inline
+def add_move(moves: Words, start: int, end: int, priority: int, move: int) -> int:
+    """Insert into `moves[start:end]`, which keeps the most urgent last. Returns the new end."""
+    entry = priority << MOVE_BITS | move
+    place = end
+    while place > start and moves[place - 1] < entry:
+        moves[place] = moves[place - 1]
+        place -= 1
+    moves[place] = entry
+    return end + 1
+
+
+# The moves to choose from in a position.
 
 
 @inline
@@ -215,9 +268,8 @@ def list_moves(setup: Setup, state: State, moves: Words, start: int) -> int:
     left = state.undealt & setup.stock
     safe_stock_position = NEVER
     if setup.draw == 1 and raises & left:
-        safe_stock_position, _ = first_safe_stock_card(
-            setup, state, safe_cards(setup, cards_up(state))
-        )
+        safe = safe_cards(setup, cards_up(state))
+        safe_stock_position, _ = first_safe_stock_card(setup, state, safe)
 
     end = start
     cards = raises | joins | fills
@@ -252,7 +304,6 @@ def list_moves(setup: Setup, state: State, moves: Words, start: int) -> int:
                 break
             if pass_of(stock_position) == setup.last_pass:
                 break
-            stock_position = first_stock_position(
-                setup, left, card, at_pass(pass_of(stock_position) + 1, 0)
-            )
+            next_pass = at_pass(pass_of(stock_position) + 1, 0)
+            stock_position = first_stock_position(setup, left, card, next_pass)
     return end

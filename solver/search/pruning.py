@@ -59,8 +59,7 @@ def first_safe_stock_card(setup: Setup, state: State, safe: Cards) -> tuple[int,
 #
 # This holds under every rule set and for every goal, since such a card loses nothing by waiting.
 # Playing one and using it is a macro move. With a hand there is no waste, so a state's stock
-# position holds the macro move's *pending follow-up* instead: 0, or one more than the card just
-# played.
+# position holds the *pending follow-up* instead: 0, or one more than the card just played.
 
 
 @inline

@@ -94,18 +94,12 @@ def earliest_finish(setup: Setup, state: State, goal: int) -> int:
     # Either of two unnamed twins may be in either place, so neither is held to one.
     unnamed = unnamed_twins(setup, state)
     tableau, heads, undealt, stock_position, link_twin, link_chain = state
-    state = State(
-        tableau & ~unnamed, heads, undealt | unnamed, stock_position, link_twin, link_chain
-    )
+    held = tableau & ~unnamed
+    state = State(held, heads, undealt | unnamed, stock_position, link_twin, link_chain)
     left, size = state.undealt & ~setup.reserve_cards, popcount(setup.stock | setup.hand)
     reserve_size = popcount(undealt & setup.reserve_cards)
-    reachable = Reachable(
-        cards_up(state), tableau | unnamed, state.tableau & ~heads, reserve_size, 0
-    )
-    number, waste = (
-        pass_of(state.stock_position),
-        0 if setup.hand else waste_of(state.stock_position),
-    )
+    reachable = Reachable(cards_up(state), tableau | unnamed, held & ~heads, reserve_size, 0)
+    number, waste = pass_of(stock_position), 0 if setup.hand else waste_of(stock_position)
     order = setup.order[number if setup.shuffled else 0]
     drawn = 0
     while waste:
@@ -133,16 +127,14 @@ def earliest_finish(setup: Setup, state: State, goal: int) -> int:
             card = int(order[drawn]) if order[drawn] & (waiting | reachable.wanted) else card
             is_shown = ends >> drawn & 1 != 0
             drawn += 1
-        raised = card & next_up(reachable.up)
-        placed = reachable.placed | (card ^ raised)
-        reachable = Reachable(
-            reachable.up | raised, placed, reachable.lying, reachable.reserve_size, 0
-        )
+        up, placed, lying, reserve_size, _ = reachable
+        raised = card & next_up(up)
+        reachable = Reachable(up | raised, placed | (card ^ raised), lying, reserve_size, 0)
 
 
 @inline
 def finish_of(setup: Setup, state: State, goal: int) -> int:
-    """`earliest_finish` where that is worth its cost, and else 0."""
+    """`earliest_finish` where that is worth its cost, and else 0. NEVER cuts the position."""
     if not setup.switches & REACHABILITY:
         return 0
     # With time to spare, a deadlock is about all that it finds.
@@ -151,9 +143,3 @@ def finish_of(setup: Setup, state: State, goal: int) -> int:
     finish = earliest_finish(setup, state, goal)
     setup.fired |= REACHABILITY * (finish == NEVER)
     return finish
-
-
-@inline
-def is_out_of_reach(setup: Setup, state: State, goal: int) -> bool:
-    """True if relaxed reachability shows that no line gets `goal` cards up."""
-    return finish_of(setup, state, goal) == NEVER

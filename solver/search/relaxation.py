@@ -8,14 +8,8 @@ stock cards out of the hand only where redeals keep their order.
 
 from solver.jit import inline, kernel, popcount, trailing_zeros
 from solver.search.bitboard import Cards, next_up, suit_of
-from solver.search.board import (
-    NEVER,
-    after_taking,
-    children,
-    columns_needed,
-    first_stock_position,
-    priority,
-)
+from solver.search.board import NEVER, after_taking, children, columns_needed, first_stock_position
+from solver.search.move_generation import add_move, priority
 from solver.search.pruning import safe_cards
 from solver.search.state import (
     JOIN,
@@ -23,7 +17,6 @@ from solver.search.state import (
     Setup,
     State,
     Words,
-    add_move,
     at_pass,
     card_of,
     cards_up,
@@ -50,11 +43,8 @@ def hand_beyond(setup: Setup, prefix: int) -> Cards:
 def relax(setup: Setup, state: State, hand: Cards) -> State:
     """The same position, with these cards at will even if they have been placed."""
     kept = popcount(state.undealt & setup.stock & ~hand)
-    stock_position = (
-        at_pass(pass_of(state.stock_position), min(waste_of(state.stock_position), kept))
-        if kept
-        else 0
-    )
+    number, waste = pass_of(state.stock_position), waste_of(state.stock_position)
+    stock_position = at_pass(number, min(waste, kept)) if kept else 0
     lifted = state.tableau & hand
     return State(state.tableau ^ lifted, state.heads, state.undealt | lifted, stock_position, 0, 0)
 
@@ -120,22 +110,13 @@ def list_relaxed_moves(setup: Setup, state: State, hand: Cards, moves: Words, st
         card = trailing_zeros(cards)
         bit = 1 << card
         cards ^= bit
-        stock_position = (
-            first_stock_position(setup, left, card, state.stock_position) if bit & left else 0
-        )
+        shown = first_stock_position(setup, left, card, state.stock_position) if bit & left else 0
         for place in (UP, JOIN):
-            if stock_position != NEVER and bit & (raises if place == UP else joins):
-                move = encode(card, place, stock_position)
+            if shown != NEVER and bit & (raises if place == UP else joins):
+                move = encode(card, place, shown)
                 after = play_relaxed(setup, state, hand, move)
-                if (
-                    columns_needed(setup, after.tableau, after.heads, bridging(setup, after, hand))
-                    <= spare
-                ):
-                    end = add_move(
-                        moves,
-                        start,
-                        end,
-                        priority(setup, state, bit, stock_position, place == UP),
-                        move,
-                    )
+                bridges = bridging(setup, after, hand)
+                if columns_needed(setup, after.tableau, after.heads, bridges) <= spare:
+                    turn = priority(setup, state, bit, shown, place == UP)
+                    end = add_move(moves, start, end, turn, move)
     return end

@@ -1,4 +1,4 @@
-"""The bit-packed state, and how a position is packed into it."""
+"""The bit-packed state: what changes in a game (`State`), what does not (`Setup`), and moves."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -17,9 +17,16 @@ from solver.search.bitboard import ALL, BASE_CARDS, LOW_TWINS, Cards
 from solver.search.switches import AMPLE_REDEALS, HAND_TWINS, TWINS, proved_switches
 from solver.structs import Int64s, RuleCodes, fill, struct_type
 
-# What changes during a game (`State`), what does not (`Setup`), and a move between states.
-
 Words = NDArray[np.int64]
+
+# A move is card | place << 6 | stock position << 12, where a place below 52 is the card to lie on.
+UP = 52
+SPACE = 53
+JOIN = 54  # onto either card of the kind above
+NO_MOVE = -1
+
+# Why a search's kernel has returned.
+PAUSED, FOUND, EXHAUSTED, TABLE_FULL, STACK_FULL = range(5)
 
 
 class State(NamedTuple):
@@ -65,14 +72,19 @@ class Setup(RuleCodes):
     drawn_before: Annotated[Int64s, (MAX_REDEALS + 1, 52)]  # by pass and card
 
 
-SETUP: "np.dtype[Any]" = struct_type(Setup)
+class Progress:
+    """The start of either search's record: what it is asked, and how far it has come."""
 
-# A move is card | place << 6 | stock position << 12, where a place below 52 is the card to lie on.
-UP = 52
-SPACE = 53
-JOIN = 54  # onto either card of the kind above
-NO_MOVE = -1
-MOVE_BITS = 25
+    goal: int  # positions that cannot get this many cards up are cut
+    incumbent: int  # the search returns FOUND at each score above this
+    node_limit: int
+    nodes: int
+    score: int  # of the latest real position
+    has_emptied_reserve: int
+    moves_end: int
+
+
+SETUP = struct_type(Setup)
 
 
 @inline
@@ -97,7 +109,7 @@ def stock_position_of(move: int) -> int:
 
 @inline
 def at_pass(number: int, waste: int) -> int:
-    """The point in that pass at which the waste has that size."""
+    """The stock position in that pass at which the waste has that size."""
     return number << 6 | waste
 
 
@@ -109,18 +121,6 @@ def pass_of(stock_position: int) -> int:
 @inline
 def waste_of(stock_position: int) -> int:
     return stock_position & 63
-
-
-@inline
-def add_move(moves: Words, start: int, end: int, priority: int, move: int) -> int:
-    """Insert into `moves[start:end]`, which keeps the most urgent last. Returns the new end."""
-    entry = priority << MOVE_BITS | move
-    place = end
-    while place > start and moves[place - 1] < entry:
-        moves[place] = moves[place - 1]
-        place -= 1
-    moves[place] = entry
-    return end + 1
 
 
 @inline
@@ -136,6 +136,15 @@ def store_state(at: StoredState, state: State) -> None:
 @inline
 def cards_up(state: State) -> Cards:
     return ALL & ~(state.tableau | state.undealt)
+
+
+@inline
+def count_node(setup: Setup, progress: Progress, state: State) -> bool:
+    """Note a new position of the real game. True if it beats the incumbent."""
+    progress.nodes += 1
+    progress.has_emptied_reserve |= not state.undealt & setup.reserve_cards
+    progress.score = popcount(cards_up(state))
+    return progress.score > progress.incumbent
 
 
 @inline
@@ -155,11 +164,7 @@ def spaces_are_open(setup: Setup, state: State) -> bool:
     return setup.spaces == FREE_SPACES or not state.undealt & setup.reserve_cards
 
 
-# From a plain position and its rules to the engine's `Setup` and `State`.
-
-_DRAW_STEPS = {
-    draw: sum(1 << size for size in range(0, 52, draw)) for draw in range(1, MAX_DRAW + 1)
-}
+# Packing a plain position and its rules.
 
 
 def _number(card: Card, base: int) -> int:
@@ -172,6 +177,7 @@ NUMBERS = [[_number(card, base) for card in DECK] for base in range(13)]
 CARDS = [sorted(DECK, key=numbers.__getitem__) for numbers in NUMBERS]
 _BITS = [[1 << number for number in numbers] for numbers in NUMBERS]
 _NUMBER_TABLES = [bytes(numbers).ljust(256) for numbers in NUMBERS]
+_DRAW_STEPS = {n: sum(1 << size for size in range(0, 52, n)) for n in range(1, MAX_DRAW + 1)}
 
 
 class Packed(NamedTuple):
@@ -214,22 +220,16 @@ def pack(position: Position, rules: Rules, switches: int) -> Packed:
     reserve = list(map(bit, position.reserve))
     stock = sum(map(bit, cards))
 
-    last_pass, endless, fired = 1, True, 0
-    reorders = rules.redeal_order == "shuffled"
+    real_columns, fired = not switches & TWINS, switches & TWINS
     if switches & AMPLE_REDEALS and are_redeals_ample(position, rules):
         fired |= AMPLE_REDEALS
         rules = replace(rules, redeals="unlimited")
+    last_pass, endless, at_will = 1, True, rules.stock_at_will
     if rules.redeals != "unlimited":
         last_pass, endless = rules.redeals - position.redeals_used, False
-    at_will = rules.stock_at_will
-    reorders = reorders and not at_will
-    real_columns = not switches & TWINS
-    fired |= 0 if real_columns else TWINS
-
+    reorders = rules.redeal_order == "shuffled" and not at_will
     hand = stock if at_will else 0
-    hand_twins = (
-        (hand & hand >> 1 & LOW_TWINS) * 3 if switches & HAND_TWINS and not real_columns else 0
-    )
+    pairs = (hand & hand >> 1 & LOW_TWINS) * 3
 
     setups = np.empty(1, SETUP)
     fill(
@@ -245,7 +245,7 @@ def pack(position: Position, rules: Rules, switches: int) -> Packed:
         order_seed=0,
         hand=hand,
         stock=stock - hand,
-        hand_twins=hand_twins,
+        hand_twins=pairs if switches & HAND_TWINS and not real_columns else 0,
         reserve_cards=sum(reserve),
     )
     setups["reserve"][0, : len(reserve) + 1] = [0, *reserve]

@@ -10,12 +10,14 @@ relaxed position that is known to reach a goal it is that goal. A restart sets i
 below every goal, so that the position is entered again.
 """
 
-from solver.jit import accessor, entry_point, inline, prefetch, wrapping_product, wrapping_sum
+from solver.jit import entry_point, inline, prefetch, wrapping_product, wrapping_sum
 from solver.search.bitboard import ALL, Cards
 from solver.search.board import dominates
 from solver.search.state import Setup, State, Words, at_pass, pass_of, waste_of
 from solver.search.switches import STOCK_DOMINANCE
 
+# Level n, from 1, is the relaxation that keeps (n - 1) * prefix_step stock cards.
+REAL = 15
 ADDED, REPLACED, VISITED, REACHES_GOAL = range(4)
 UNFINISHED = 1  # as a goal reached: below any goal, so the table cannot answer for the position
 PASS_BITS = 127 << 52
@@ -38,21 +40,6 @@ def prefetch_slot(table: Words, key: State, level: int) -> None:
 
 
 @inline
-def stored_stock_position(table: Words, slot: int) -> int:
-    return at_pass(table[slot, 0] >> 52 & 127, table[slot, 1] >> 52 & 63)
-
-
-@accessor
-def stored_reach(table: Words, slot: int) -> int:
-    return int(table[slot, 1] >> 58 & 63)
-
-
-@accessor
-def stored_level(table: Words, slot: int) -> int:
-    return int(table[slot, 0] >> 59)
-
-
-@inline
 def probe_and_store(
     setup: Setup, table: Words, key: State, level: int, left: Cards, goal: int, reaches: int
 ) -> int:
@@ -70,25 +57,23 @@ def probe_and_store(
         if same and width > 2:
             same = table[slot, 2] == key.link_twin and table[slot, 3] == key.link_chain
         if same:
-            stock_position = stored_stock_position(table, slot)
-            reached = stored_reach(table, slot)
-            if stock_position == key.stock_position and reached == UNFINISHED:
+            stored = at_pass(table[slot, 0] >> 52 & 127, table[slot, 1] >> 52 & 63)
+            reached = table[slot, 1] >> 58 & 63
+            if stored == key.stock_position and reached == UNFINISHED:
                 # No other entry may answer for it: its successors may be unfinished too.
                 is_answered, outdone = False, slot
                 break
-            if not (reached or reaches) and dominates(
-                setup, left, stock_position, key.stock_position
-            ):
-                if stock_position == key.stock_position:
+            if not (reached or reaches) and dominates(setup, left, stored, key.stock_position):
+                if stored == key.stock_position:
                     return VISITED
                 is_answered = True
-            if not reaches and dominates(setup, left, key.stock_position, stock_position):
+            if not reaches and dominates(setup, left, key.stock_position, stored):
                 if reached >= goal:
                     return REACHES_GOAL
                 if not reached:
                     outdone = slot
             # One entry for each stock position, so that marking it leaves no stale copy.
-            if stock_position == key.stock_position:
+            if stored == key.stock_position:
                 outdone = slot
                 break
         slot = slot + 1 if slot + 1 < slots else 0
@@ -97,9 +82,8 @@ def probe_and_store(
         return VISITED
     slot = slot if outdone < 0 else outdone
     table[slot, 0] = first | pass_of(key.stock_position) << 52
-    table[slot, 1] = (
-        second | waste_of(key.stock_position) << 52 | wrapping_product(reaches, 1 << 58)
-    )
+    second |= wrapping_product(reaches, 1 << 58)
+    table[slot, 1] = second | waste_of(key.stock_position) << 52
     if width > 2:
         table[slot, 2] = key.link_twin
         table[slot, 3] = key.link_chain

@@ -1,4 +1,4 @@
-"""Formulas as lists of clauses, for the kernel and for CaDiCaL."""
+"""Formulas as lists of clauses, for our CDCL solver and for CaDiCaL."""
 
 import functools
 from typing import NamedTuple
@@ -24,10 +24,20 @@ class Formula(NamedTuple):
         return [*stored, *dimacs.adjacency(self.chained), *dimacs.transitivity(self.events)]
 
 
+def stored_clauses(words):
+    clause = []
+    for word in words.tolist():
+        if word >= 0:
+            clause.append(word)
+        else:
+            yield ~word, clause
+            clause = []
+
+
 def formula_of(position, rules, goal):
     formulas = np.empty(1, FORMULA)
     size, *numbers = encode(formulas, events_of(position, rules, goal))
-    return Formula(list(dimacs.stored_clauses(formulas["words"][0, :size])), *numbers)
+    return Formula(list(stored_clauses(formulas["words"][0, :size])), *numbers)
 
 
 @functools.cache
@@ -35,7 +45,7 @@ def shared_solver():
     return SatSolver(10**6)
 
 
-def kernel_satisfies(formula, solver=None, on_learning=None):
+def cdcl_satisfies(formula, solver=None, on_learning=None):
     solver = solver or shared_solver()
     words = [word for family, clause in formula.clauses for word in (*clause, ~family)]
     solver.load(np.array(words, np.int32), *formula[1:])

@@ -1,4 +1,4 @@
-"""The kernel against CaDiCaL, which is given the built-in clauses spelt out."""
+"""Our CDCL solver against CaDiCaL, which is given the built-in clauses spelt out."""
 
 import random
 from collections import Counter
@@ -17,13 +17,7 @@ from solver.sat.literals import (
     order_literal,
 )
 from tests.games import cramped_game
-from tests.sat.formulas import (
-    Formula,
-    cadical_satisfies,
-    formula_of,
-    kernel_satisfies,
-    shared_solver,
-)
+from tests.sat.formulas import Formula, cadical_satisfies, cdcl_satisfies, formula_of, shared_solver
 
 
 def random_formula(seed, events, chained, plain, count):
@@ -48,7 +42,7 @@ def test_random_formulas_have_cadicals_answers(events, chained, plain, count, fo
     answers = Counter()
     for seed in range(formulas):
         formula = random_formula(seed, events, chained, plain, count)
-        answer = kernel_satisfies(formula)
+        answer = cdcl_satisfies(formula)
         assert answer == cadical_satisfies(formula), seed
         assert not answer or all(any(map(shared_solver().is_true, c)) for _, c in formula.clauses)
         answers[answer] += 1
@@ -59,7 +53,7 @@ def test_the_formulas_of_positions_have_cadicals_answers():
     answers = Counter()
     for seed in range(60):
         formula = formula_of(*cramped_game(seed, (10, 18), from_foundations=seed % 6 == 0), WIN)
-        answer = kernel_satisfies(formula)
+        answer = cdcl_satisfies(formula)
         assert answer == cadical_satisfies(formula), seed
         answers[answer] += 1
     assert min(answers[True], answers[False]) >= 10
@@ -72,7 +66,7 @@ def test_little_room_and_dirty_memory_change_no_answer():
         for array in solver._arrays:
             array.view(np.uint8)[:] = 0xA5
         learnt = []
-        assert kernel_satisfies(formula, solver, learnt.append) == cadical_satisfies(formula)
+        assert cdcl_satisfies(formula, solver, learnt.append) == cadical_satisfies(formula)
         if len(learnt) > 3000:
             return
     pytest.fail("no formula was hard enough for learnt clauses to be forgotten")

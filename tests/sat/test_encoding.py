@@ -6,12 +6,12 @@ from collections import Counter
 import pytest
 
 from solver import Rules, deal, solve
-from solver.sat.formula import FAMILIES, Goal
+from solver.sat.formula import Family, Goal
 from solver.sat.literals import negated
 from solver.task import DEFAULT_TUNING
 from tests.checks import compare_hops, judge_sat, solve_with
 from tests.games import cramped_game, hopping_game, small_game
-from tests.sat.formulas import formula_of, kernel_satisfies
+from tests.sat.formulas import cdcl_satisfies, formula_of
 from tests.stored_games import stored_games
 
 AIMS = [
@@ -44,7 +44,7 @@ def test_the_search_agrees_on_larger_positions():
 
 
 @pytest.mark.parametrize(("columns", "draw"), [(5, 1), (6, 5), (7, 7), (8, 11), (4, 34)])
-def test_the_search_agrees_on_wide_layouts_and_large_draws(columns, draw):
+def test_the_search_agrees_on_many_columns_and_large_draws(columns, draw):
     verdicts = Counter()
     for seed in range(20):
         options = {"columns": columns, "draw": draw, "runs": "any", "build": "alternate"}
@@ -69,7 +69,7 @@ def test_no_score_that_needs_a_hop_is_refuted():
 
 
 @functools.cache
-def questions(seed, about_hops):
+def queries(seed, about_hops):
     """A position's best score and one more, each with the formula's answer, where that is right."""
     if about_hops:
         position, rules, by_runs = hopping_game(seed)
@@ -80,8 +80,8 @@ def questions(seed, about_hops):
     best = solve(position, rules, best_score=True, engine="search", max_nodes=5000)
     scores = {best.score, min(best.score + 1, 52), 52} if best.optimal else ()
     formulas = [(formula_of(position, rules, Goal(score=n)), n <= best.score) for n in scores]
-    assert all(kernel_satisfies(formula) for formula, truth in formulas if truth)
-    return [(formula, truth) for formula, truth in formulas if kernel_satisfies(formula) == truth]
+    assert all(cdcl_satisfies(formula) for formula, truth in formulas if truth)
+    return [(formula, truth) for formula, truth in formulas if cdcl_satisfies(formula) == truth]
 
 
 def dropped(clauses, family):
@@ -96,16 +96,16 @@ def flipped(clauses, family):
 
 
 @pytest.mark.parametrize("damage", [dropped, flipped])
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", Family, ids=lambda family: family.name)
 def test_a_fault_in_any_family_gives_a_wrong_answer(family, damage):
-    about_hops = "hops" in family
+    about_hops = "hops" in family.title
     # Few games turn on a hop, so those families get more to choose from.
     for seed in range(3000 if about_hops else 600):
-        for formula, truth in questions(seed, about_hops):
-            clauses = damage(formula.clauses, FAMILIES.index(family))
+        for formula, truth in queries(seed, about_hops):
+            clauses = damage(formula.clauses, family.value)
             if (
                 clauses != formula.clauses
-                and kernel_satisfies(formula._replace(clauses=clauses)) != truth
+                and cdcl_satisfies(formula._replace(clauses=clauses)) != truth
             ):
                 return
     pytest.fail("no position needs these clauses as they are")

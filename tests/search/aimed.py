@@ -45,7 +45,7 @@ BRISK = replace(
     first_frames=64,
     restart_after=100,
     relax_growth=2,
-    turns=Schedule(300, 0, 0, 300, 1, 300, 1),
+    schedule=Schedule(300, 0, 0, 300, 1, 300, 1),
 )
 
 
@@ -68,7 +68,7 @@ def compare(shortcut, seed, nodes):
     options = {"best_score": seed % 2 == 0 or shortcut == "best-first", "nodes": nodes}
     tuning = EAGER if seed % 16 < 2 else BRISK
     if shortcut in ("restarts", "best-first"):
-        tuning = replace(tuning, restart_after=5, turns=Schedule(5, 0, 0, 5, 1, 5, 1))
+        tuning = replace(tuning, restart_after=5, schedule=Schedule(5, 0, 0, 5, 1, 5, 1))
     switches = ALL_SHORTCUTS & ~(HIDERS.get(shortcut, 0) if seed % 8 else 0)
     result, fired = solve_with(position, rules, tuning, switches=switches, **options)
     if result.ran_out or result.verdict == "won":

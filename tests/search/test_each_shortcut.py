@@ -1,11 +1,9 @@
 """Each shortcut against its own absence, in the games that `aimed` makes for it."""
 
-import numpy as np
 import pytest
 
 from solver import Rules, read_position
 from solver.limits import Limits, Meter
-from solver.search.depth_first import REAL
 from solver.search.engine import DepthFirst
 from solver.search.state import pack
 from solver.search.switches import (
@@ -16,7 +14,7 @@ from solver.search.switches import (
     RESTARTS,
     SWITCHES,
 )
-from solver.search.transposition_table import UNFINISHED, stored_level, stored_reach
+from solver.search.transposition_table import REAL, UNFINISHED
 from solver.task import Lost, SearchTask, Tuning
 from tests.checks import EAGER, solve_with
 from tests.games import small_game
@@ -77,10 +75,7 @@ def test_an_exhausted_search_leaves_nothing_unfinished():
         search = DepthFirst(task, packed, meter.memory)
         if isinstance(search.run_slice(1000), Lost) and packed.fired & RESTARTS:
             restarted += 1
-            table = search.space.table
-            real = [
-                slot for slot in np.flatnonzero(table[:, 0]) if stored_level(table, slot) == REAL
-            ]
-            assert real
-            assert UNFINISHED not in [stored_reach(table, slot) for slot in real], seed
+            levels, reaches = search.table[:, 0] >> 59, search.table[:, 1] >> 58 & 63
+            assert REAL in levels
+            assert UNFINISHED not in reaches[levels == REAL], seed
     assert restarted > 150

@@ -6,17 +6,15 @@ from solver import Rules, deal, solve
 from solver.sat.cdcl import SatSolver
 from solver.sat.engine import SatEngine, SatQuery
 from solver.search import depth_first
-from solver.search import engine as slices
-from solver.search.best_first import Frontier
-from solver.search.depth_first import Workspace
-from solver.search.engine import DepthFirst
+from solver.search.engine import DepthFirst, Frontier, Workspace
+from solver.search.state import EXHAUSTED
 from solver.solving import can_reach, prepare
 from tests.checks import EAGER, solve_with
 
 WHIZZ, CLASSIC = Rules.preset("whizz"), Rules.preset("classic")
 LAYERS = [
     ("search", DepthFirst, "run_slice"),
-    ("search", slices, "run_slices"),
+    ("search", Workspace, "run_until"),
     ("search", Workspace, "advance"),
     ("search", depth_first, "run"),
     ("sat", SatEngine, "run_slice"),
@@ -48,5 +46,5 @@ def test_the_search_goes_on_without_a_helper_that_returns_early(monkeypatch):
 
 
 def test_the_best_first_search_never_proves_a_loss(monkeypatch):
-    monkeypatch.setattr(Frontier, "advance", lambda *_, **__: depth_first.EXHAUSTED)
+    monkeypatch.setattr(Frontier, "advance", lambda *_, **__: EXHAUSTED)
     assert solve_with(deal(42), WHIZZ, EAGER)[0].verdict == "won"

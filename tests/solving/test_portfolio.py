@@ -75,7 +75,7 @@ def test_a_check_that_runs_out_confirms_nothing():
 
 
 def test_a_false_loss_is_contradicted(monkeypatch):
-    monkeypatch.setattr(DepthFirst, "run_slice", lambda *_: Lost("exhausted"))
+    monkeypatch.setattr(DepthFirst, "run_slice", lambda *_: Lost("search"))
     result = solve(deal(42), WHIZZ, cross_check=True)
     assert (result.verdict, result.engine, result.confirmed) == ("won", "sat", False)
     assert replay(deal(42), WHIZZ, result.moves).is_won

@@ -1,4 +1,4 @@
-"""The table of turns, and the scripts that fit it, learn its networks and time the result."""
+"""The schedules, and the scripts that fit them, learn their networks and time the result."""
 
 import sys
 from itertools import islice
@@ -9,28 +9,28 @@ from click.testing import CliRunner
 
 from solver import Rules, deal, replay
 from solver.game.rules import PRESETS
-from solver.search.best_first import shipped_weights
+from solver.search.engine import shipped_weights
 from solver.task import SCHEDULES, Tuning, kind_of_rules
 from tests.checks import solve_with
 
 
 def test_every_row_serves_a_preset_and_has_its_network():
     assert {kind_of_rules(rules) for rules in PRESETS.values()} == set(SCHEDULES)
-    assert len({shipped_weights(turns.network).shape for turns in SCHEDULES.values()}) == 1
+    assert len({shipped_weights(schedule.network).shape for schedule in SCHEDULES.values()}) == 1
 
 
 @pytest.mark.parametrize("kind", SCHEDULES)
 def test_no_method_is_starved(kind):
-    turns = SCHEDULES[kind]
-    for nodes in (turns.explorer_nodes, turns.reserve_nodes, turns.game_nodes):
-        shares = [*map(nodes, islice(turns.rounds(), 40))]
+    schedule = SCHEDULES[kind]
+    for nodes in (schedule.best_first_nodes, schedule.reserve_nodes, schedule.game_nodes):
+        shares = [*map(nodes, islice(schedule.rounds(), 40))]
         assert shares == sorted(shares)
         assert shares[-1] > shares[-2] > 0
 
 
-def test_neither_the_turns_nor_tidying_change_a_verdict():
+def test_neither_the_schedule_nor_simplifying_changes_a_verdict():
     rules = Rules.preset("whizz")
-    tunings = [Tuning(turns=turns, simplify=False) for turns in SCHEDULES.values()]
+    tunings = [Tuning(schedule=schedule, simplify=False) for schedule in SCHEDULES.values()]
     for seed in range(12):
         results = [solve_with(deal(seed), rules, tuning, engine="auto")[0] for tuning in tunings]
         assert {result.verdict for result in results} in ({"won"}, {"lost"})
@@ -39,10 +39,10 @@ def test_neither_the_turns_nor_tidying_change_a_verdict():
 
 
 @pytest.mark.slow
-def test_fitted_turns_cost_no_more_than_todays():
-    import fit_turns
+def test_a_fitted_schedule_costs_no_more_than_todays():
+    import fit_schedule
 
-    done = CliRunner().invoke(fit_turns.main, ["whizz", "--deals", "40", "--most", "10000"])
+    done = CliRunner().invoke(fit_schedule.main, ["whizz", "--deals", "40", "--max-nodes", "10000"])
     today, fitted = (float(line.split(" ms")[0].split()[-1]) for line in done.output.splitlines())
     assert 0 < fitted <= today
 

@@ -29,7 +29,7 @@ def wins(position, rules, moves):
         return False
 
 
-def assert_tidy(position, rules, moves):
+def assert_nothing_pointless(position, rules, moves):
     game, seen, shifts = Game(position, rules), {position}, []
     for index, move in enumerate(moves):
         if rules.spaces != "free" and game.reserve and not all(game.columns):
@@ -63,7 +63,7 @@ def test_wins_of_whole_deals_have_no_pointless_moves(rules):
     won = [(position, result) for position, result in results if result.verdict == "won"]
     assert len(won) >= 5
     for position, result in won:
-        assert_tidy(position, rules, list(result.moves))
+        assert_nothing_pointless(position, rules, list(result.moves))
 
 
 def test_wins_of_small_positions_have_no_pointless_moves():
@@ -71,7 +71,7 @@ def test_wins_of_small_positions_have_no_pointless_moves():
         position, rules = small_game(seed, sizes=(10, 22))
         result, _ = solve_with(position, rules, EAGER, nodes=5000)
         if result.verdict == "won":
-            assert_tidy(position, rules, list(result.moves))
+            assert_nothing_pointless(position, rules, list(result.moves))
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
-"""Fit a row of solver/task.py: time each method alone, then choose the cheapest turns.
+"""Fit a `Schedule` of solver/task.py: time each method alone, then choose the cheapest shares.
 
-    python scripts/fit_turns.py whizz --deals 3000
+    python scripts/fit_schedule.py whizz --deals 3000
 
-Times only price a method's nodes, so the row is in nodes. Seeds start at 10^9.
+Times only price a method's nodes, so the schedule is in nodes. Seeds start at 10^9.
 """
 
 import itertools
@@ -37,15 +37,15 @@ from solver.task import (
 )
 
 FIRST_SEED = 10**9
-SEARCH, EXPLORER, RESERVE, GAME = range(4)
+SEARCH, BEST_FIRST, RESERVE, GAME = range(4)
 # A helper is never started on a deal that the search decides this soon.
-EASY = {EXPLORER: 100, RESERVE: 1000, GAME: 3000}
+EASY = {BEST_FIRST: 100, RESERVE: 1000, GAME: 3000}
 STARTS = (100, 200, 500, 1000, 2000, 3000, 5000, 7000, 10_000, 15_000, 20_000, 40_000, 60_000)
 SHARES = (1, 2, 3, 5, 10, 20, 40)
 CHOICES = {
-    "explore_from": STARTS,
-    "explore_share": (0, *SHARES),
-    "explore_most": (0, *STARTS),
+    "best_first_from": STARTS,
+    "best_first_share": (0, *SHARES),
+    "best_first_max": (0, *STARTS),
     "reserve_from": STARTS[3:],
     "reserve_share": SHARES,
     "game_from": STARTS[5:],
@@ -62,7 +62,7 @@ class Trial(NamedTuple):
     seconds: float = 0
 
 
-def try_alone(rules: Rules, seed: int, most: int) -> list[Trial]:
+def try_alone(rules: Rules, seed: int, max_nodes: int) -> list[Trial]:
     position, tuning = deal(seed, rules), Tuning(simplify=False)
     meter = Meter(Limits.of(MAX_NODES, None, None))
     task = SearchTask(position, rules, meter, tuning, True, False, position.score)
@@ -79,21 +79,21 @@ def try_alone(rules: Rules, seed: int, most: int) -> list[Trial]:
 
     packed = pack(position, rules, tuning.switches)
     search = DepthFirst(task, packed, meter.memory)
-    is_won = isinstance(run(SEARCH, lambda: search.run_slice(most)), Reached)
+    is_won = isinstance(run(SEARCH, lambda: search.run_slice(max_nodes)), Reached)
     for method, goal in zip((RESERVE, GAME), goals_of_a_win(position), strict=True):
         if trials[SEARCH].nodes > EASY[method]:
-            with closing(SatQuery(position, rules, goal, meter, meter.memory)) as question:
-                outcome = run(method, lambda: question.advance(100 * most))
+            with closing(SatQuery(position, rules, goal, meter, meter.memory)) as query:
+                outcome = run(method, lambda: query.advance(100 * max_nodes))
             is_won |= method == GAME and isinstance(outcome, Reached)
     # The portfolio does not ask about a reserve that the search has emptied.
     early = DepthFirst(task, packed, meter.memory)
-    early.run_slice(min(int(min(trials[SEARCH].nodes, most)), 5000))
-    if early.space.has_emptied_reserve:
+    early.run_slice(min(int(min(trials[SEARCH].nodes, max_nodes)), 5000))
+    if early.has_emptied_reserve:
         trials[RESERVE] = trials[RESERVE]._replace(nodes=0)
     if not search.spare_memory:
-        trials[EXPLORER] = Trial(0)
-    elif is_won and trials[SEARCH].nodes > EASY[EXPLORER]:
-        run(EXPLORER, lambda: BestFirst(task, packed, search.spare_memory).advance(most))
+        trials[BEST_FIRST] = Trial(0)
+    elif is_won and trials[SEARCH].nodes > EASY[BEST_FIRST]:
+        run(BEST_FIRST, lambda: BestFirst(task, packed, search.spare_memory).advance(max_nodes))
     return trials
 
 
@@ -107,11 +107,13 @@ def prices(trials: NDArray[np.float64]) -> NDArray[np.float64]:
     return fitted
 
 
-def mean_seconds(turns: Schedule, trials: NDArray[np.float64], price: NDArray[np.float64]) -> float:
+def mean_seconds(
+    schedule: Schedule, trials: NDArray[np.float64], price: NDArray[np.float64]
+) -> float:
     needs, decides = trials[..., 0], trials[..., 1] > 0
     used, is_open = np.zeros_like(needs), np.ones(len(needs), bool)
-    helpers = (turns.explorer_nodes, turns.reserve_nodes, turns.game_nodes)
-    for searched in itertools.takewhile(lambda nodes: nodes < 10**6, turns.rounds()):
+    helpers = (schedule.best_first_nodes, schedule.reserve_nodes, schedule.game_nodes)
+    for searched in itertools.takewhile(lambda nodes: nodes < 10**6, schedule.rounds()):
         for method, due in enumerate([searched, *(nodes(searched) for nodes in helpers)]):
             runs = is_open & ((method != GAME) | (used[:, RESERVE] == needs[:, RESERVE]))
             used[runs, method] = np.minimum(needs[runs, method], due)
@@ -119,7 +121,7 @@ def mean_seconds(turns: Schedule, trials: NDArray[np.float64], price: NDArray[np
     return float(((used > 0) * price[:, 0] + used * price[:, 1]).sum(axis=1).mean())
 
 
-def fit(turns: Schedule, cost: Callable[[Schedule], float]) -> Schedule:
+def fit(schedule: Schedule, cost: Callable[[Schedule], float]) -> Schedule:
     """Change two fields at a time, for as long as that gains half a percent."""
     changes: list[dict[str, Any]] = [
         {one: first, two: second}
@@ -127,33 +129,35 @@ def fit(turns: Schedule, cost: Callable[[Schedule], float]) -> Schedule:
         for first, second in itertools.product(CHOICES[one], CHOICES[two])
     ]
     while True:
-        best = min((turns._replace(**change) for change in changes), key=cost)
-        if cost(best) > 0.995 * cost(turns):
-            return turns
-        turns = best
+        best = min((schedule._replace(**change) for change in changes), key=cost)
+        if cost(best) > 0.995 * cost(schedule):
+            return schedule
+        schedule = best
 
 
 @click.command(help=__doc__)
 @click.argument("setting")
 @click.option("--deals", default=3000, show_default=True)
-@click.option("--most", default=100_000, show_default=True, help="Nodes for either search alone.")
-def main(setting: str, deals: int, most: int) -> None:
+@click.option("--max-nodes", default=100_000, show_default=True, help="For each search alone.")
+def main(setting: str, deals: int, max_nodes: int) -> None:
     rules = named_setting(setting)
     prepare(sat=True)
     seeds = tqdm(range(FIRST_SEED, FIRST_SEED + deals), disable=None)
     tried = []
     for seed in seeds:
         with suppress(NoPlaceError):  # the rare line that the portfolio would search for again
-            tried.append(try_alone(rules, seed, most))
+            tried.append(try_alone(rules, seed, max_nodes))
     trials = np.array([each for each in tried if any(trial.decides for trial in each)])
     price, today = prices(trials), SCHEDULES[kind_of_rules(rules)]
     hard = trials[trials[:, SEARCH, 0] > STARTS[0]]
 
-    def cost(turns: Schedule) -> float:
-        return mean_seconds(turns, hard, price) * len(hard) / deals
+    def cost(schedule: Schedule) -> float:
+        return mean_seconds(schedule, hard, price) * len(hard) / deals
 
-    for name, turns in (("today", today), (kind_of_rules(rules), fit(today, cost))):
-        click.echo(f"{name}: {tuple(turns)}, {1000 * cost(turns):.2f} ms a deal, easy ones aside")
+    for name, schedule in (("today", today), (kind_of_rules(rules), fit(today, cost))):
+        click.echo(
+            f"{name}: {tuple(schedule)}, {1000 * cost(schedule):.2f} ms a deal, easy ones aside"
+        )
 
 
 if __name__ == "__main__":
