@@ -15,7 +15,7 @@ import tempfile
 import textwrap
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_loader
@@ -69,9 +69,6 @@ class CustomPlayer:
         files = _Files.of_file(place) if is_file else _Files.of_module(place)
         return _loaded(_plain(re.split(r"[/\\]", text)[-1]), place, attribute, files)
 
-    def importing(self) -> AbstractContextManager[None]:
-        return self.files.importing() if self.files else nullcontext()
-
     def hash(self) -> str:
         """Of the files that loading it ran, or else of its own definition, if Python has that."""
         texts = [*self.files.loaded.values()] if self.files else []
@@ -86,7 +83,7 @@ class CustomPlayer:
     def __reduce__(self) -> tuple[Any, ...]:
         if self.files:
             return _loaded, (self.name, self.files.module, self.attribute, self.files)
-        with _blamed_on(f"{self.name} can go to workers only as FILE.py:NAME, since pickling it"):
+        with blamed_on(f"{self.name} can go to workers only as FILE.py:NAME, since pickling it"):
             return _unpickled, (self.name, _by_value(self.code))
 
 
@@ -235,36 +232,32 @@ def seeded(source: object) -> Iterator[None]:
         np.random.set_state(before[1])
 
 
-def described(error: BaseException) -> str:
-    """Such as `raised KeyError: 3 (mine.py, line 12)`."""
-    place = own_line(traceback.extract_tb(error.__traceback__))
-    if isinstance(error, SystemExit):
-        return f"called exit({'' if error.code is None else repr(error.code)}){place}"
-    message = textwrap.shorten(str(error), 200, placeholder="...").rstrip(".")
-    return f"raised {type(error).__name__}{': ' * bool(message)}{message}{place}"
-
-
-def own_line(stack: traceback.StackSummary) -> str:
-    """The last line of the user's own that was running, if any was."""
-    for frame in reversed(stack):
-        if not (frame.filename.startswith("<frozen") or _is_library_file(frame.filename)):
-            return f" ({Path(frame.filename).name}, line {frame.lineno})"
-    return ""
-
-
 @contextmanager
-def _blamed_on(culprit: str) -> Iterator[None]:
+def blamed_on(culprit: str) -> Iterator[None]:
+    """Turn an exception into a line such as `CULPRIT raised KeyError: 3 (mine.py, line 12).`"""
     try:
         yield
     except KeyboardInterrupt:
         raise
     except BaseException as error:
-        raise PlayerError(f"{culprit} {described(error)}.") from error
+        message = textwrap.shorten(str(error), 200, placeholder="...").rstrip(".")
+        deed = f"raised {type(error).__name__}{': ' * bool(message)}{message}"
+        if isinstance(error, SystemExit):
+            deed = f"called exit({'' if error.code is None else repr(error.code)})"
+        raise PlayerError(f"{culprit} {deed}{own_line(error)}.") from error
+
+
+def own_line(error: BaseException | None) -> str:
+    """The last line of the user's own that was running, if any was."""
+    for frame in reversed(traceback.extract_tb(getattr(error, "__traceback__", None))):
+        if not (frame.filename.startswith("<frozen") or _is_library_file(frame.filename)):
+            return f" ({Path(frame.filename).name}, line {frame.lineno})"
+    return ""
 
 
 def _loaded(name: str, place: str, attribute: str, files: _Files | None) -> CustomPlayer:
     # Weights that a file draws at random as it loads are then the same on every worker.
-    with _blamed_on(f"loading {place}"), seeded(0):
+    with blamed_on(f"loading {place}"), seeded(0):
         module = files.run() if files else importlib.import_module(place)
     if not hasattr(module, attribute):
         raise InputError(f"{place} has no {attribute}.{suggestion(attribute, dir(module))}")
@@ -274,7 +267,7 @@ def _loaded(name: str, place: str, attribute: str, files: _Files | None) -> Cust
 
 
 def _unpickled(name: str, data: bytes) -> CustomPlayer:
-    with _blamed_on(f"loading {name} on a worker"):
+    with blamed_on(f"loading {name} on a worker"):
         return CustomPlayer(name, pickle.loads(data))
 
 
@@ -287,7 +280,8 @@ def _by_value(code: PlayerCode) -> bytes:
         def reducer_override(self, value: Any) -> Any:
             # Python pickles a cached function by its name, which a worker could not look up.
             if type(value) is type(functools.cache(int)) and not _is_library(value.__module__):
-                return _cached, (value.__wrapped__, value.cache_parameters())
+                plain, options = value.__wrapped__, value.cache_parameters()
+                return lambda function: functools.lru_cache(**options)(function), (plain,)
             # Before Python 3.12 it holds a lock.
             if type(value) is functools.cached_property:
                 return functools.cached_property, (value.func,), {"attrname": value.attrname}
@@ -306,10 +300,6 @@ def _by_value(code: PlayerCode) -> bytes:
             undo.callback(cloudpickle.unregister_pickle_by_value, module)
         Pickler(file := io.BytesIO()).dump(code)
     return file.getvalue()
-
-
-def _cached(function: Any, parameters: dict[str, Any]) -> Any:
-    return functools.lru_cache(**parameters)(function)
 
 
 def _definition(code: Any) -> Any:

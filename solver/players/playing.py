@@ -2,7 +2,6 @@
 
 import math
 import numbers
-import time
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
@@ -13,6 +12,7 @@ from solver.game.position import PartialPosition, Position
 from solver.game.referee import Game, replay
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
+from solver.limits import clock
 from solver.players.custom import CustomPlayer, PlayerCode
 from solver.players.greedy import Greedy
 from solver.players.guard import play_out
@@ -117,14 +117,14 @@ class PlayerSpec:
 
     def play(self, position: Position, rules: Rules) -> PlayResult:
         if isinstance(self.player, CustomPlayer):
-            started = time.perf_counter()
-            moves, asked = play_out(self.player, position, rules, self.seed)
+            started = clock()
+            moves, asked = play_out(self.player, Game(position, rules), self.seed)
             return _result(replay(position, rules, moves), moves, asked, started)
         if self.player == "greedy":
             return play_with(Greedy(rules), position, rules)
         from solver.players.expert import Expert
 
-        network = self.prepared(rules).network_for(rules)
+        network = self.network_for(rules)
         game = play_with(Expert(rules, self.seed, self.effort, network), position, rules)
         return replace(game, network=network.name, goal=network.goal)
 
@@ -154,7 +154,7 @@ def play(
 
 def play_with(chooser: Player, position: Position, rules: Rules) -> PlayResult:
     """The referee makes every move, and shows the player only what may be seen."""
-    started = time.perf_counter()
+    started = clock()
     referee = Game(position, rules)
     moves: list[Move] = []
     while len(moves) < MAX_MOVES and sum(referee.foundations) < 52:
@@ -172,7 +172,7 @@ def _result(end: Game | Position, moves: list[Move], nodes: int, started: float)
         moves=tuple(moves),
         score=score,
         nodes=nodes,
-        seconds=time.perf_counter() - started,
+        seconds=clock() - started,
     )
 
 
