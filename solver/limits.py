@@ -11,12 +11,12 @@ from typing import Literal
 
 from solver.errors import InputError
 
-# How much one deal may cost.
-
 DEFAULT_TIMEOUT = 60.0
 DEFAULT_MEMORY = 2 * 10**9
 MIN_MEMORY = 10**6
 MAX_NODES = 10**18
+# What the interpreter and the compiler take before any search begins.
+_PROCESS_BYTES = 300 * 10**6
 
 # The last is no budget, but the most that the SAT engine's formula can ever hold.
 Limit = Literal["max_nodes", "timeout", "memory", "formula_size"]
@@ -77,12 +77,6 @@ def clock_stopped() -> Iterator[None]:
         yield
     finally:
         _uncounted.seconds = time.perf_counter() - stopped_at
-
-
-# What both engines charge their work to.
-
-# What the interpreter and the compiler take before any search begins.
-_PROCESS_BYTES = 300 * 10**6
 
 
 class Meter:

@@ -29,9 +29,9 @@ from solver.game.rules import Rules
 from solver.hidden.endings import EXACT_NODES, Expectimax, nodes_worth_trying
 from solver.hidden.network_files import Network
 from solver.hidden.rollouts import Rollouts, Values
-from solver.hidden.state import Records
 from solver.limits import Limits, clock
 from solver.players.chances import interval, lifted, share_to_play
+from solver.structs import Records
 
 DEFAULT_NODES = 8_000_000
 # These stages may spend so much of the whole budget,

@@ -13,22 +13,23 @@ from solver.game.cards import Card
 from solver.game.moves import Move
 from solver.game.position import PartialPosition
 from solver.game.rules import Rules
-from solver.hidden.encoding import (
+from solver.hidden.board import encode_move
+from solver.hidden.network_files import Network
+from solver.hidden.plan_search import (
     CARD_VALUES,
     ENOUGH,
     MARGIN,
-    encode_move,
     encode_rules,
     encode_state,
+    new_tree,
+    search,
 )
-from solver.hidden.network_files import Network
-from solver.hidden.plan_search import new_tree, search
 from solver.hidden.rollouts import CAPACITY, TO_THE_END, Rollouts, Values, take_lone_step
-from solver.hidden.state import Records
 from solver.limits import clock
 from solver.players.chances import lifted, share_to_play
-from solver.players.expert import Planner, warm_up
+from solver.players.expert import Planner
 from solver.players.playing import DEFAULT_EFFORT
+from solver.structs import Records
 
 # Estimates of a chance, from a glance to many games played on, within one budget.
 
@@ -51,7 +52,6 @@ class Evaluator:
         timeout: float | None,
         progress: Callable[[int], None] | None,
     ) -> None:
-        warm_up(rules)
         self.rules = rules
         self.network = network
         self.seed = seed

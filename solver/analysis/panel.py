@@ -11,10 +11,10 @@ from solver.game.position import PartialPosition
 from solver.game.rules import Rules
 from solver.hidden.network_files import network_for
 from solver.hidden.rollouts import Rollouts, Values
-from solver.hidden.state import Records
 from solver.players.expert import Planner
 from solver.players.greedy import Greedy
 from solver.players.playing import Player
+from solver.structs import Records
 
 # For each casual player, the share of builds from the stock that it overlooks.
 LAPSES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)

@@ -216,9 +216,6 @@ class Rules:
         later = {name: row.default for name, row in OPTIONS.items() if row.is_later}
         return Rules.preset(preset, **{**later, **options})
 
-    def code(self, name: str) -> int:
-        return rule_codes(self)[name]
-
     @property
     def stock_at_will(self) -> bool:
         """True if enough draws and redeals bring up any stock card, whatever is played."""

@@ -1,44 +1,43 @@
 """The true chance and the best move, once few arrangements of the hidden cards are left."""
 
-import functools
 import math
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-import numpy as np
-
-from solver.game.cards import Card
 from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.observation import playable_cards
 from solver.game.position import PartialPosition, cards_up
 from solver.game.rules import Rules
-from solver.hidden.encoding import card_move, encode_move
-from solver.hidden.expectimax import (
-    FINISHED,
-    PAUSED,
-    TWINS_FAILED,
-    advance,
-    new_scratch,
-    new_table,
-    search,
-)
-from solver.hidden.expectimax_moves import (
+from solver.game.scopes import STANDARD_RULES
+from solver.hidden.board import (
     ALL_CARDS,
-    HIDDEN,
-    IN_HAND,
-    MOVE_BITS,
     NO_CARD,
     NO_STEP,
-    NOWHERE,
-    RULES,
-    STATE,
     TURN,
-    UNLIMITED,
-    Records,
+    card_move,
+    card_number,
+    card_set,
+    encode_board,
+    encode_move,
+    encode_setup,
 )
-from solver.limits import DEFAULT_MEMORY, clock, clock_stopped
+from solver.hidden.expectimax import FINISHED, PAUSED, TWINS_FAILED, advance, new_workspace, search
+from solver.hidden.expectimax_moves import IN_HAND, MOVE_BITS, NOWHERE, Node, Switches
+from solver.limits import DEFAULT_MEMORY, clock
+from solver.structs import Records
 
-SHORTCUTS = ("forced_fill", "safe_moves", "lazy_hand", "twins", "traps")
+EXPECTIMAX_SCOPE = STANDARD_RULES
+_ENDLESS = STANDARD_RULES.but(redeals=["unlimited"])
+_ONE_WAY = STANDARD_RULES.but(from_foundations=[False])
+# A shortcut is on within any of its scopes. Its argument stands beside it in expectimax_moves.py.
+SHORTCUTS = {
+    "forced_fill": [STANDARD_RULES.but(spaces=["waste", "any"])],
+    "safe_moves": [STANDARD_RULES],
+    "lazy_hand": [_ENDLESS.but(draw=[1]), _ENDLESS.but(redeal_order=["shuffled"])],
+    "twins": [_ONE_WAY.but(build=["alternate"], runs=["any"])],
+    "traps": [_ONE_WAY.but(spaces=["waste"]), _ONE_WAY.but(runs=["whole"])],
+}
+
 # What the hint, the game and the review each give to a proof, so that they agree.
 EXACT_NODES = 3_200_000
 # Enough to see that a game is over or decided, however much of it is hidden.
@@ -103,18 +102,18 @@ class Expectimax:
         memory: int = DEFAULT_MEMORY,
         without: Collection[str] = (),
     ) -> None:
+        EXPECTIMAX_SCOPE.check(rules, "expectimax")
         self.rules = rules
         self.max_nodes = max_nodes
         self.nodes = 0
         self._capacity = int(min(max_nodes, memory // MAX_BYTES_PER_ENTRY, 2**30))
         self.deadline = deadline
         self._progress = progress
-        self._start_afresh(without)
-        load_kernels()
+        self._start_afresh(proved_shortcuts(rules).difference(without))
 
     def chance(self, seen: PartialPosition, move: Move | None = None) -> float | None:
         """The chance under best play, after the move if one is given and before its surprise."""
-        state = _encode_state(seen, self.rules)
+        state = _encode_node(seen, self.rules)
         step = encode_move(move, seen.base) if move else NO_STEP
         advance(state, self._work.rules, step)
         state["placed"] = NO_CARD
@@ -123,7 +122,7 @@ class Expectimax:
 
     def ending(self, seen: PartialPosition) -> Ending | None:
         """None too if a card in view has not been named, since the best move may depend on it."""
-        state = _encode_state(seen, self.rules)
+        state = _encode_node(seen, self.rules)
         steps, where = self._settle(state, NO_STEP)
         if where not in (NOWHERE, IN_HAND) and not steps:
             return None
@@ -145,10 +144,10 @@ class Expectimax:
             best = then.pop(0)
         return Ending(chance=chance, best=best, then=tuple(then), nodes=self.nodes)
 
-    def _start_afresh(self, without: Collection[str]) -> None:
-        self._without = without
-        rules = _encode_rules(self.rules, without)
-        self._work = new_scratch(rules, new_table(self._capacity, rules[0]))
+    def _start_afresh(self, shortcuts: frozenset[str]) -> None:
+        self._shortcuts = shortcuts
+        switches = dict.fromkeys(shortcuts, True) | {"hand_is_set": self.rules.stock_at_will}
+        self._work = new_workspace(encode_setup(self.rules, Switches, **switches), self._capacity)
 
     def _settle(self, state: Records, step: int) -> tuple[list[int], int]:
         """Take the step and those that it forces. Returns the latter, and what is then in view."""
@@ -176,18 +175,15 @@ class Expectimax:
             if self._progress:
                 self._progress(self.nodes)
         if outcome == TWINS_FAILED:
-            self._start_afresh((*self._without, "twins"))
+            self._start_afresh(self._shortcuts - {"twins"})
             return self._search(state, bar)
         return round(float(self._work.frames["best"][0]), 12) if outcome == FINISHED else None
 
 
-@functools.cache
-def load_kernels() -> None:
-    rules = np.zeros(1, RULES)
-    work = new_scratch(rules, new_table(0, rules[0]))
-    with clock_stopped():
-        advance(work.states, rules, NO_STEP)
-        search(work, 0.0, 0)
+def proved_shortcuts(rules: Rules) -> frozenset[str]:
+    return frozenset(
+        name for name, scopes in SHORTCUTS.items() if any(each.holds_for(rules) for each in scopes)
+    )
 
 
 def _must_draw_for(move: Move, seen: PartialPosition, rules: Rules) -> bool:
@@ -195,54 +191,17 @@ def _must_draw_for(move: Move, seen: PartialPosition, rules: Rules) -> bool:
     return not any(move.card in cards for cards in (in_play, *seen.columns))
 
 
-def _encode_rules(rules: Rules, without: Collection[str]) -> Records:
-    holds = {
-        "forced_fill": rules.spaces != "free",
-        "safe_moves": True,
-        "lazy_hand": rules.stock_at_will,
-        "twins": (rules.build, rules.runs, rules.from_foundations) == ("alternate", "any", False),
-        "traps": not rules.from_foundations and (rules.spaces == "waste" or rules.runs == "whole"),
-    }
-    record = np.zeros(1, RULES)
-    for shortcut in SHORTCUTS:
-        record[shortcut] = holds[shortcut] and shortcut not in without
-    for option in ("draw", "last_on_base", "open_stock", "from_foundations", "columns"):
-        record[option] = getattr(rules, option)
-    for option in ("build", "runs", "spaces"):
-        record[option] = rules.code(option)
-    record["shuffled"], record["at_will"] = rules.redeal_order == "shuffled", rules.stock_at_will
-    return record
-
-
-def _encode_state(seen: PartialPosition, rules: Rules) -> Records:
-    def numbers(cards: Iterable[Card | None]) -> list[int]:
-        return [HIDDEN if card is None else (card - 4 * seen.base) % 52 for card in cards]
-
-    def as_set(cards: Iterable[Card | None]) -> int:
-        return sum(1 << card for card in numbers(cards) if card != HIDDEN)
-
-    records = np.zeros(1, STATE)
-    state, hand = records[0], seen.waste + seen.stock[::-1]
-    state.up, state.in_hand = as_set(cards_up(seen)), as_set(hand)
-    state.unseen = as_set(seen.unseen)
-    state.reserve_size = len(seen.reserve)
-    state.reserve[: len(seen.reserve)] = numbers(seen.reserve)
-    if not rules.stock_at_will:
-        state.loose = as_set(seen.stock_any_order)
-        state.hand_size, state.turned = len(hand), len(seen.waste)
-        state.hand[: len(hand)] = numbers(hand)
-    elif None in seen.reserve:
-        state.in_hand |= as_set(seen.stock_any_order)
-        state.hand_size = hand.count(None) - len(seen.stock_any_order)
-    else:
-        state.in_hand, state.unseen = as_set(hand + seen.stock_any_order + seen.unseen), 0
-    state.redeals = UNLIMITED if rules.redeals == "unlimited" else rules.redeals - seen.redeals_used
-    state.follow_up = NO_STEP
-    state.placed = state.goal = state.tops[:] = NO_CARD
-    for number, column in enumerate(seen.columns):
-        if cards := numbers(column):
-            state.tableau |= as_set(column)
-            state.heads |= 1 << cards[0]
-            state.tops[number] = cards[-1]
-            state.parents[cards], state.column_of[cards] = [NO_CARD, *cards[:-1]], number
-    return records
+def _encode_node(seen: PartialPosition, rules: Rules) -> Records:
+    nodes = encode_board(seen, rules, Node)
+    node = nodes[0]
+    if rules.stock_at_will:
+        node.in_hand |= node.loose
+        node.hand_size = node.hidden_in_hand - len(seen.stock_any_order)
+        node.loose = node.turned = 0
+        if None not in seen.reserve:
+            node.in_hand |= node.unseen
+            node.hand_size = node.unseen = 0
+    node.tableau = card_set(card_number(card, seen.base) for pile in seen.columns for card in pile)
+    node.head_cards = card_set(node.heads.tolist())
+    node.follow_up, node.placed, node.goal = NO_STEP, NO_CARD, NO_CARD
+    return nodes

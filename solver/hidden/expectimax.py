@@ -9,22 +9,16 @@ moves reach, breadth first, and opens a new frame only where there is no way bac
 rests on an unfinished one, and the best move is on a shortest way to progress.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from solver.hidden.board import HIDDEN, NO_STEP, UNLIMITED, bit, is_won, lowest
 from solver.hidden.expectimax_moves import (
-    ALL_CARDS,
-    HIDDEN,
     MAX_STEPS,
-    NO_STEP,
-    STATE,
     STEP_BITS,
-    UNLIMITED,
-    Record,
-    Records,
-    bit,
+    Node,
+    Switches,
     forced_step,
     in_view,
     insert,
@@ -32,128 +26,80 @@ from solver.hidden.expectimax_moves import (
     likelihood,
     list_steps,
     reveal,
-    struct,
     take_step,
 )
-from solver.jit import entry_point, inline, kernel, trailing_zeros, wrapping_product
+from solver.jit import entry_point, inline, kernel, wrapping_product
+from solver.structs import Floats, Int8s, Int32s, Int64s, Records, zeroed
 
-# What is known of each state. A key holds the whole state, so no two can be confused.
-
-Words = NDArray[np.int64]
-
-# The chance is at `most` so much, or just that if `exact`. `visit` is the last frame to queue it.
-ENTRY = struct("exact visit", ("most", np.float64))
-CARDS_PER_WORD = 10
-RESERVE_WORDS, HAND_WORDS = 3, 6
-
-
-class Table(NamedTuple):
-    """Entries count from 1, in order of arrival. `slots` finds one by its key's hash."""
-
-    slots: NDArray[np.int32]
-    keys: Words
-    entries: Records
-
-
-def new_table(capacity: int, rules: Record) -> Table:
-    """Memory is touched only as entries arrive, but for 8 to 16 bytes each in `slots`."""
-    words = 4 + RESERVE_WORDS + (0 if rules.twins else 2) + (0 if rules.at_will else 1 + HAND_WORDS)
-    return Table(
-        slots=np.zeros(2 << capacity.bit_length(), np.int32),
-        keys=np.zeros((capacity + 2, words), np.int64),
-        entries=np.zeros(capacity + 2, ENTRY),
-    )
-
-
-@kernel
-def find(table: Table, state: Record, rules: Record, new: int) -> int:
-    """The state's entry, which is `new` if it had none."""
-    key = table.keys[new]
-    _write_key(state, rules, key)
-    slot = 0
-    for word in range(len(key)):
-        slot = wrapping_product(slot ^ key[word], 0x2545F4914F6CDD1D)
-        slot ^= slot >> 32
-    while True:
-        slot = slot + 1 & len(table.slots) - 1
-        entry = int(table.slots[slot])
-        if not entry:
-            table.slots[slot] = new
-            table.entries[new].most = 1.0
-            return new
-        word = 0
-        while word < len(key) and table.keys[entry, word] == key[word]:
-            word += 1
-        if word == len(key):
-            return entry
-
-
-@inline
-def _write_key(state: Record, rules: Record, key: Words) -> None:
-    """Under `twins` it leaves out which twin carries which run; see `list_steps`."""
-    key[0] = state.up | state.to_draw << 52
-    key[1] = state.tableau | state.hand_size << 52
-    key[2] = state.heads | state.turned << 52
-    key[3] = state.unseen | state.redeals << 52
-    _pack(state.reserve, state.reserve_size, key, 4, RESERVE_WORDS)
-    word = 4 + RESERVE_WORDS
-    if not rules.twins:
-        # A parent's rank goes without saying, and its suit takes two bits.
-        key[word] = key[word + 1] = 0
-        cards = state.tableau & ~state.heads
-        while cards:
-            card = trailing_zeros(cards)
-            cards &= cards - 1
-            key[word] |= bit(card) if state.parents[card] & 1 else 0
-            key[word + 1] |= bit(card) if state.parents[card] & 2 else 0
-        word += 2
-    if not rules.at_will:
-        key[word] = state.loose
-        _pack(state.hand, state.hand_size, key, word + 1, HAND_WORDS)
-
-
-@kernel
-def _pack(pile: NDArray[np.int8], size: int, key: Words, first: int, words: int) -> None:
-    for word in range(words):
-        packed = 0
-        for place in range(word * CARDS_PER_WORD, min(size, (word + 1) * CARDS_PER_WORD)):
-            packed = packed << 6 | int(pile[place]) - HIDDEN + 1
-        key[first + word] = packed
-
+PAUSED, FINISHED, OUT_OF_ROOM, TWINS_FAILED = range(4)
 
 # Chances that are closer than this differ only by rounding.
 ROUNDING = 1e-11
 MAX_DEPTH = 4000
 MAX_STATES = 200_000
-
-PAUSED, FINISHED, OUT_OF_ROOM, TWINS_FAILED = range(4)
-
-FRAME = struct(
-    # Its states are those from `start` up to `end`, and the steps listed are those of `current`.
-    # At a chance node, `where` is the place in view and the steps are cards.
-    "start current end where count tried visit best_step exact",
-    ("bar", np.float64),
-    ("best", np.float64),  # of the exact answers
-    ("bound", np.float64),  # the highest of the others, or a chance node's total at most
-    ("most", np.float64),  # what was known beforehand
-    ("weight", np.float64),  # the likelihood of the card being tried
-    ("steps", np.int64, MAX_STEPS),
-)
-# `blame` adds up the chance that each card has cost. The worst are tried first.
-COUNTS = struct("depth nodes entries visits", ("blame", np.float64, 52))
+CARDS_PER_WORD = 10
+RESERVE_WORDS, HAND_WORDS = 3, 6
 
 
-class Scratch(NamedTuple):
+class Entry:
+    most: float  # the chance is no higher,
+    exact: int  # or is just that
+    visit: int  # the last frame to queue the state
+
+
+class Frame:
+    """At a chance node, `where` is the place in view and the steps are cards."""
+
+    start: int  # its states are those from here up to `end`
+    end: int
+    current: int  # the state whose steps are listed
+    where: int
+    count: int
+    tried: int
+    visit: int
+    best_step: int
+    exact: int
+    bar: float
+    best: float  # of the exact answers
+    bound: float  # the highest of the others, or a chance node's total at most
+    most: float  # what was known beforehand
+    weight: float  # the likelihood of the card being tried
+    steps: Annotated[Int64s, MAX_STEPS]
+
+
+class Counts:
+    depth: int
+    nodes: int
+    entries: int
+    visits: int
+    blame: Annotated[Floats, 52]  # the chance that each card has cost; the worst are tried first
+
+
+class Workspace(NamedTuple):
+    """The last three are the table. A key holds the whole state, so no two can be confused."""
+
     rules: Records
     counts: Records
     frames: Records
-    states: NDArray[np.void]
-    table: Table
+    states: Records
+    entries: Records  # from 1, in order of arrival
+    keys: Int64s
+    slots: Int32s  # an entry, by its key's hash
 
 
-def new_scratch(rules: Records, table: Table) -> Scratch:
-    frames, states = np.zeros(MAX_DEPTH, FRAME), np.zeros(MAX_STATES, STATE)
-    return Scratch(rules, np.zeros(1, COUNTS), frames, states, table)
+def new_workspace(rules: Records, capacity: int) -> Workspace:
+    """Memory is touched only as entries arrive, but for 8 to 16 bytes each in `slots`."""
+    words = 4 + RESERVE_WORDS + (0 if rules[0].twins else 2)
+    words += 0 if rules[0].hand_is_set else 1 + HAND_WORDS
+    return Workspace(
+        rules=rules,
+        counts=zeroed(Counts),
+        frames=zeroed(Frame, MAX_DEPTH),
+        states=zeroed(Node, MAX_STATES),
+        entries=zeroed(Entry, capacity + 2),
+        keys=np.zeros((capacity + 2, words), np.int64),
+        slots=np.zeros(2 << capacity.bit_length(), np.int32),
+    )
 
 
 @entry_point
@@ -165,23 +111,17 @@ def advance(state: Records, rules: Records, step: int) -> tuple[int, int]:
 
 
 @entry_point
-def search(work: Scratch, bar: float, last_node: int) -> int:
+def search(work: Workspace, bar: float, last_node: int) -> int:
     """Search the first state, which has no forced step, until the count reaches `last_node`.
 
     A depth of -1 starts afresh. Once FINISHED, the first frame has `best` and `best_step`.
     """
     rules, counts, frames, states = work.rules[0], work.counts[0], work.frames, work.states
-    entries = work.table.entries
+    entries = work.entries
     if counts.depth < 0:
         states[0].entry = 0
-        opening = 0
-    else:
-        opening = -1
+        _open(work, 0, bar)
     while True:
-        if opening >= 0:
-            counts.depth += 1
-            _open(frames[counts.depth], opening, states[opening], rules, counts, entries, bar)
-            opening = -1
         frame = frames[counts.depth]
         if frame.count < 0:
             return TWINS_FAILED
@@ -194,7 +134,7 @@ def search(work: Scratch, bar: float, last_node: int) -> int:
             if not counts.depth:
                 return FINISHED
             counts.depth -= 1
-            _hear(frames[counts.depth], states, counts, frame.best, frame.exact)
+            _back_up(frames[counts.depth], states, counts, frame.best, frame.exact)
             continue
         if counts.nodes >= last_node:
             return PAUSED
@@ -206,12 +146,12 @@ def search(work: Scratch, bar: float, last_node: int) -> int:
         states[frame.end] = states[frame.current]
         child = states[frame.end]
         bar = _descend(frame, child, rules)
-        if child.up == ALL_CARDS or is_trapped(child, rules):
-            _hear(frame, states, counts, 1.0 if child.up == ALL_CARDS else 0.0, 1)
+        if is_won(child) or is_trapped(child, rules):
+            _back_up(frame, states, counts, 1.0 if is_won(child) else 0.0, 1)
             continue
         child.entry = 0
         if child.placed < 0:
-            child.entry = find(work.table, child, rules, counts.entries + 1)
+            child.entry = _find(work, child, rules, counts.entries + 1)
             counts.entries = max(counts.entries, child.entry)
         entry = entries[child.entry]
         is_level = not frame.where and _is_level(states[frame.current], child, rules)
@@ -220,24 +160,20 @@ def search(work: Scratch, bar: float, last_node: int) -> int:
         # The first frame walks on through a level state whose chance is known, to find its move.
         is_known = entry.exact and (counts.depth or not is_level)
         if child.entry and (is_known or entry.most <= bar + ROUNDING):
-            _hear(frame, states, counts, entry.most, entry.exact)
+            _back_up(frame, states, counts, entry.most, entry.exact)
         elif is_level:
             entry.visit = frame.visit
             frame.end += 1
         else:
-            opening = frame.end
+            _open(work, frame.end, bar)
 
 
-@kernel
-def _open(
-    frame: Record,
-    start: int,
-    state: Record,
-    rules: Record,
-    counts: Record,
-    entries: Records,
-    bar: float,
-) -> None:
+@inline
+def _open(work: Workspace, start: int, bar: float) -> None:
+    """Push a frame for the state with that number."""
+    state, rules, counts, entries = work.states[start], work.rules[0], work.counts[0], work.entries
+    counts.depth += 1
+    frame = work.frames[counts.depth]
     counts.visits += 1
     frame.visit = entries[state.entry].visit = counts.visits
     frame.start = frame.current = start
@@ -254,14 +190,14 @@ def _open(
         return
     cards = state.unseen | state.loose
     while cards:
-        card = trailing_zeros(cards)
+        card = lowest(cards)
         cards &= cards - 1
         if likelihood(state, frame.where, card):
             frame.count = insert(frame.steps, frame.count, -int(counts.blame[card] * 16), card)
 
 
 @inline
-def _descend(frame: Record, child: Record, rules: Record) -> float:
+def _descend(frame: Frame, child: Node, rules: Switches) -> float:
     """Turn a copy of the current state into its next child, and return that child's bar."""
     step = frame.steps[frame.tried] & (1 << STEP_BITS) - 1
     frame.tried += 1
@@ -275,12 +211,12 @@ def _descend(frame: Record, child: Record, rules: Record) -> float:
         take_step(child, rules, step)
         step = forced_step(child, rules)
     if frame.where:
-        return float(1 - (frame.bound - frame.bar) / frame.weight)
-    return float(max(frame.bar, frame.best))
+        return 1 - (frame.bound - frame.bar) / frame.weight
+    return max(frame.bar, frame.best)
 
 
 @inline
-def _is_level(state: Record, child: Record, rules: Record) -> bool:
+def _is_level(state: Node, child: Node, rules: Switches) -> bool:
     """False only if nothing leads back from the child to the state."""
     return bool(
         state.placed < 0
@@ -293,7 +229,7 @@ def _is_level(state: Record, child: Record, rules: Record) -> bool:
 
 
 @kernel
-def _hear(frame: Record, states: Records, counts: Record, chance: float, exact: int) -> None:
+def _back_up(frame: Frame, states: Records, counts: Counts, chance: float, exact: int) -> None:
     """Take in the answer about the last child, and drop the others if they cannot matter."""
     if frame.where:
         frame.bound -= frame.weight * (1 - chance)
@@ -310,7 +246,7 @@ def _hear(frame: Record, states: Records, counts: Record, chance: float, exact: 
 
 
 @kernel
-def _close(frame: Record, states: Records, entries: Records) -> None:
+def _close(frame: Frame, states: Records, entries: Records) -> None:
     """Leave the answer in `best` and `exact`. It bounds every state that the frame took in."""
     bound = min(frame.bound, frame.most)
     frame.exact = int(bound <= frame.best + ROUNDING)
@@ -321,3 +257,59 @@ def _close(frame: Record, states: Records, entries: Records) -> None:
         if not entry.exact:
             entry.most = frame.best if number == frame.start else min(entry.most, frame.best)
             entry.exact = frame.exact if number == frame.start else 0
+
+
+@inline
+def _find(work: Workspace, state: Node, rules: Switches, new: int) -> int:
+    """The state's entry, which is `new` if it had none."""
+    key = work.keys[new]
+    _write_key(state, rules, key)
+    slot = 0
+    for word in range(len(key)):
+        slot = wrapping_product(slot ^ key[word], 0x2545F4914F6CDD1D)
+        slot ^= slot >> 32
+    while True:
+        slot = slot + 1 & len(work.slots) - 1
+        entry = int(work.slots[slot])
+        if not entry:
+            work.slots[slot] = new
+            work.entries[new].most = 1.0
+            return new
+        word = 0
+        while word < len(key) and work.keys[entry, word] == key[word]:
+            word += 1
+        if word == len(key):
+            return entry
+
+
+@inline
+def _write_key(state: Node, rules: Switches, key: Int64s) -> None:
+    """Under `twins` it leaves out which twin carries which run; see `list_steps`."""
+    key[0] = state.up | state.to_draw << 52
+    key[1] = state.tableau | state.hand_size << 52
+    key[2] = state.head_cards | state.turned << 52
+    key[3] = state.unseen | state.redeals << 52
+    _pack(state.reserve, state.reserve_size, key, 4, RESERVE_WORDS)
+    word = 4 + RESERVE_WORDS
+    if not rules.twins:
+        # A parent's rank goes without saying, and its suit takes two bits.
+        key[word] = key[word + 1] = 0
+        cards = state.tableau & ~state.head_cards
+        while cards:
+            card = lowest(cards)
+            cards &= cards - 1
+            key[word] |= bit(card) if state.parents[card] & 1 else 0
+            key[word + 1] |= bit(card) if state.parents[card] & 2 else 0
+        word += 2
+    if not rules.hand_is_set:
+        key[word] = state.loose
+        _pack(state.hand, state.hand_size, key, word + 1, HAND_WORDS)
+
+
+@kernel
+def _pack(pile: Int8s, size: int, key: Int64s, first: int, words: int) -> None:
+    for word in range(words):
+        packed = 0
+        for place in range(word * CARDS_PER_WORD, min(size, (word + 1) * CARDS_PER_WORD)):
+            packed = packed << 6 | int(pile[place]) - HIDDEN + 1
+        key[first + word] = packed

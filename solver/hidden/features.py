@@ -1,28 +1,36 @@
-"""What the network is told about a state."""
+"""What the network is told about a state: a list of features, each a row of its weights.
+
+They say where each card is, and how soon it could be built or go up. No feature names a suit, and
+few name a rank, so what is learned of one card holds for its like.
+"""
 
 import itertools
 import math
+from typing import Annotated
 
 import numpy as np
 
-from solver.game.rules import ANY_SUIT, SUIT
-from solver.hidden.network_files import BRIDGES, CLIMBS, GROUPS, PAIRS, PARENT_PAIRS, PLACES, STAGES
-from solver.hidden.state import (
+from solver.game.rules import SUIT
+from solver.hidden.board import (
+    ALL_CARDS,
     CLUBS,
     EXPOSED,
     UNLIMITED,
     Cards,
-    Record,
+    Setup,
+    State,
     bit,
     children,
     lowest,
     next_up,
+    parents,
+    reserve_top,
     uncovered,
 )
+from solver.hidden.network_files import BRIDGES, CLIMBS, GROUPS, PAIRS, PARENT_PAIRS, PLACES, STAGES
 from solver.hidden.steps import reachable
 from solver.jit import inline, kernel, mark, popcount
-
-# What each card can look forward to: where it is, and how soon it could be built or go up.
+from solver.structs import Int8s, Int16s, Int64s
 
 # Where a card is.
 (
@@ -45,33 +53,90 @@ from solver.jit import inline, kernel, mark, popcount
 _BRIDGE = np.array([[0, 5, 6, 7, 7] + [8] * 48, [0, 1, 2, 3, 3] + [4] * 48])
 NO_BRIDGE = 9
 
-# A stage is a class of rounds in `find_stages`: first without the buried cards, then with them.
+# A stage is a class of rounds in `_mark_stages`: first without the buried cards, then with them.
 _STAGE = np.array([[0, 1, 2, 3, 3] + [4] * 99, [5, 5, 5] + [6] * 101])
 NEVER = 7
 
-PROSPECTS = [
-    ("tableau", np.int64),
-    ("served", np.int64, 8),  # the cards that each column has a bridge for
-    ("served_once", np.int64),
-    ("served_twice", np.int64),
-    ("wanted_soon", np.int64),  # before a hidden reserve card is needed
-    ("places", np.int8, 64),
-    ("bridges", np.int8, 64),
-    ("shown", np.int8, 64),  # the stage at which a hand card can be had
-    ("wanted", np.int8, 64),  # at which a card has somewhere to go
-    ("due", np.int8, 64),  # at which its foundation would take it
-    ("depths", np.int8, 64),  # a card's place in the hand
-]
+# A place, as far as it matters to a card that wants to lie there.
+_AS_PARENT = np.array([0, 1, 2, 1, 2, 3, 3, 4, 5, 5, 6, 6])
+# How much a card holds back the higher cards of its suit.
+_OBSTACLE = np.array([0, 0, 1, 0, 1, 0, 2, 0, 0, 0, 1, 1])
+_DISTANCE = np.array([0, 0, 1, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3])
+_DEPTH = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 6] + [7] * 38)
+
+# The first row of each group.
+(
+    _CARD,
+    _CARD_STAGES,
+    _CARD_IN_SUIT,
+    _RESERVE_TOP,
+    _HAND_CARD,
+    _HAND_STAGES,
+    _TWINS,
+    _TWINS_AND_PARENTS,
+    _COLUMN,
+    _COLUMN_STAGES,
+    _UNSEEN_WANTED,
+    _HAND_WANTED,
+    _COLOUR,
+    _TIME_LEFT,
+    _RESERVE_SIZE,
+    _STOCK_SIZE,
+    _HAND_SIZE,
+    _SCORE,
+    _TABLEAU_RULES,
+    _STOCK_RULES,
+    _,
+) = itertools.accumulate(map(math.prod, GROUPS.values()), initial=0)
+MAX_ROWS = 344
+
+
+class Findings:
+    count: int
+    phase: int
+    rows: Annotated[Int16s, MAX_ROWS]
+    # The rest is worked out on the way.
+    tableau: Cards
+    served: Annotated[Int64s, 8]  # the cards that each column has a bridge for
+    served_once: Cards
+    served_twice: Cards
+    wanted_soon: Cards  # before a hidden reserve card is needed
+    places: Annotated[Int8s, 64]
+    bridges: Annotated[Int8s, 64]
+    shown: Annotated[Int8s, 64]  # the stage at which a hand card can be had
+    wanted: Annotated[Int8s, 64]  # at which a card has somewhere to go
+    due: Annotated[Int8s, 64]  # at which its foundation would take it
+    depths: Annotated[Int8s, 64]  # a card's place in the hand
+
+
+@kernel
+def describe(state: State, rules: Setup, found: Findings) -> None:
+    """Fill in the features that hold of the state, and its phase of the game."""
+    tops = uncovered(state, rules)
+    at_hand = _mark_places(state, rules, found)
+    _mark_bridges(state, rules, found, tops, at_hand)
+    _mark_stages(state, rules, found, tops, at_hand)
+    fitting = children(tops, rules)
+    count = _list_cards(state, found)
+    if rules.draw > 1 or state.redeals != UNLIMITED:
+        count = _list_hand(state, rules, found, count, fitting)
+    if _order_matters(state, rules):
+        count = _list_hand_stages(state, rules, found, count)
+    count = _list_twins(state, rules, found, count)
+    count = _list_columns(state, rules, found, count)
+    count = _list_openings(state, found, count, fitting | next_up(state), at_hand)
+    found.count = _list_sizes(state, rules, found, count)
+    found.phase = _passes(state) * 5 + min((state.reserve_size + 2) // 3, 4)
 
 
 @inline
-def order_matters(state: Record, rules: Record) -> bool:
+def _order_matters(state: State, rules: Setup) -> bool:
     """False where a shuffle is to come, or any hand card can be had at will."""
     return not (state.redeals and (rules.shuffled or (state.redeals, rules.draw) == (UNLIMITED, 1)))
 
 
 @inline
-def find_places(state: Record, rules: Record, found: Record) -> Cards:
+def _mark_places(state: State, rules: Setup, found: Findings) -> Cards:
     """Returns the cards that draws may bring up in this pass, or in any if they are unlimited."""
     places, tableau = found.places, 0
     mark(places, -1, IS_UP)
@@ -119,7 +184,7 @@ def find_places(state: Record, rules: Record, found: Record) -> Cards:
 
 
 @inline
-def find_bridges(state: Record, rules: Record, found: Record, tops: Cards, at_hand: Cards) -> None:
+def _mark_bridges(state: State, rules: Setup, found: Findings, tops: Cards, at_hand: Cards) -> None:
     mark(found.bridges, -1, NO_BRIDGE)
     marked = state.up
     for easy in (1, 0):
@@ -136,7 +201,7 @@ def find_bridges(state: Record, rules: Record, found: Record, tops: Cards, at_ha
     once = twice = 0
     for column in range(rules.columns):
         served = 0
-        level = bit(state.tops[column]) if state.tops[column] >= 0 else 0
+        level = bit(state.tops[column])
         while level:
             level = children(level, rules) & ~(served | state.up)
             served |= level
@@ -148,17 +213,7 @@ def find_bridges(state: Record, rules: Record, found: Record, tops: Cards, at_ha
 
 
 @inline
-def _parents(cards: Cards, rules: Record) -> Cards:
-    higher = cards << 4 | cards >> 48
-    if rules.build == SUIT:
-        return higher
-    black = (higher | higher >> 2) & CLUBS
-    red = (higher >> 1 | higher >> 3) & CLUBS
-    return (black | red) * 15 if rules.build == ANY_SUIT else black * 10 | red * 5
-
-
-@inline
-def find_stages(state: Record, rules: Record, found: Record, tops: Cards, at_hand: Cards) -> None:
+def _mark_stages(state: State, rules: Setup, found: Findings, tops: Cards, at_hand: Cards) -> None:
     """Play in rounds an easier game, in which no card is ever covered and no parent used up.
 
     This is the relaxed planning graph of Hoffmann and Nebel. A card that leaves the hand shows the
@@ -167,14 +222,12 @@ def find_stages(state: Record, rules: Record, found: Record, tops: Cards, at_han
     mark(found.shown, -1, NEVER)
     mark(found.wanted, -1, NEVER)
     mark(found.due, -1, NEVER)
-    ordered = order_matters(state, rules)
+    ordered = _order_matters(state, rules)
     had = at_hand if ordered else at_hand | state.in_hand
-    buried = CLUBS * 15 & ~(state.up | found.tableau | state.in_hand | had)
+    buried = ALL_CARDS & ~(state.up | found.tableau | state.in_hand | had)
     mark(found.shown, had, 0)
-    if state.reserve_size and state.reserve[state.reserve_size - 1] >= 0:
-        had |= bit(state.reserve[state.reserve_size - 1])
-    in_view = gone = 0
-    every_draw = 0
+    had |= bit(reserve_top(state))
+    in_view = gone = every_draw = 0
     if ordered and state.redeals:
         for place in range(rules.draw - 1, state.hand_size, rules.draw):
             every_draw |= 1 << place
@@ -183,7 +236,7 @@ def find_stages(state: Record, rules: Record, found: Record, tops: Cards, at_han
         rounds = 0
         while True:
             stage = _STAGE[with_buried, rounds]
-            rising, fitting = (up << 4 | 15) & ~up & CLUBS * 15, children(free, rules)
+            rising, fitting = (up << 4 | 15) & ~up & ALL_CARDS, children(free, rules)
             mark(found.due, rising & ~due, stage)
             mark(found.wanted, (rising | fitting) & ~(wanted | state.up), stage)
             due |= rising
@@ -193,7 +246,7 @@ def find_stages(state: Record, rules: Record, found: Record, tops: Cards, at_han
                 break
             leaving = (raised | built) & state.in_hand & ~free
             up |= raised
-            free |= built | _parents(raised & found.tableau, rules) & found.tableau
+            free |= built | parents(raised & found.tableau, rules) & found.tableau
             rounds += 1
             if leaving and ordered and state.in_hand & ~had:
                 while leaving:
@@ -213,7 +266,7 @@ def find_stages(state: Record, rules: Record, found: Record, tops: Cards, at_han
 
 
 @inline
-def _shown_without(gone: int, every_draw: int, state: Record, rules: Record) -> int:
+def _shown_without(gone: int, every_draw: int, state: State, rules: Setup) -> int:
     """The places in the hand that can come to the top once some or all of these have gone."""
     places = gone >> 1 | every_draw
     for shift in range(1, rules.draw):
@@ -222,101 +275,37 @@ def _shown_without(gone: int, every_draw: int, state: Record, rules: Record) -> 
     return int(places & (1 << state.hand_size) - 1)
 
 
-# A state as a list of facts, each the number of a row in the network's weights.
-#
-# No fact names a suit, and few name a rank, so what is learned of one card holds for its like.
-
-# A place, as far as it matters to a card that wants to lie there.
-_AS_PARENT = np.array([0, 1, 2, 1, 2, 3, 3, 4, 5, 5, 6, 6])
-# How much a card holds back the higher cards of its suit.
-_OBSTACLE = np.array([0, 0, 1, 0, 1, 0, 2, 0, 0, 0, 1, 1])
-_DISTANCE = np.array([0, 0, 1, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3])
-_DEPTH = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 6] + [7] * 38)
-
-(
-    _CARD,
-    _CARD_STAGES,
-    _CARD_IN_SUIT,
-    _RESERVE_TOP,
-    _HAND_CARD,
-    _HAND_STAGES,
-    _TWINS,
-    _TWINS_AND_PARENTS,
-    _COLUMN,
-    _COLUMN_STAGES,
-    _UNSEEN_WANTED,
-    _HAND_WANTED,
-    _COLOUR,
-    _TIME_LEFT,
-    _RESERVE_SIZE,
-    _STOCK_SIZE,
-    _HAND_SIZE,
-    _SCORE,
-    _TABLEAU_RULES,
-    _STOCK_RULES,
-    _,
-) = itertools.accumulate(map(math.prod, GROUPS.values()), initial=0)
-MAX_FACTS = 344
-
-DESCRIPTION = [
-    ("count", np.int64),
-    ("phase", np.int64),
-    ("facts", np.int16, MAX_FACTS),
-    *PROSPECTS,
-]
-
-
-@kernel
-def describe(state: Record, rules: Record, description: Record) -> None:
-    """Fill in the facts that hold of the state, and its phase of the game."""
-    tops = uncovered(state, rules)
-    at_hand = find_places(state, rules, description)
-    find_bridges(state, rules, description, tops, at_hand)
-    find_stages(state, rules, description, tops, at_hand)
-    fitting = children(tops, rules)
-    count = _list_cards(state, description)
-    if rules.draw > 1 or state.redeals != UNLIMITED:
-        count = _list_hand(state, rules, description, count, fitting)
-    if order_matters(state, rules):
-        count = _list_hand_stages(state, rules, description, count)
-    count = _list_twins(state, rules, description, count)
-    count = _list_columns(state, rules, description, count)
-    count = _list_openings(state, description, count, fitting | next_up(state), at_hand)
-    description.count = _list_sizes(state, rules, description, count)
-    description.phase = _passes(state) * 5 + min((state.reserve_size + 2) // 3, 4)
-
-
 @inline
-def _passes(state: Record) -> int:
+def _passes(state: State) -> int:
     """The redeals to come: 0, 1, more, or no end of them."""
     return 3 if state.redeals == UNLIMITED else int(min(state.redeals, 2))
 
 
 @inline
-def _list_cards(state: Record, description: Record) -> int:
+def _list_cards(state: State, found: Findings) -> int:
     """For each card: where it is, and how far from a column and from its foundation.
 
     A climb is the cards that must go up before it does: none, or a distance and an obstacle.
     """
-    facts, count = description.facts, 0
+    rows, count = found.rows, 0
     first_row = _CARD + (state.redeals == 0) * PLACES * BRIDGES * CLIMBS
-    once, twice = description.served_once, description.served_twice
+    once, twice = found.served_once, found.served_twice
     rising = next_up(state)
     while rising:
         card = lowest(rising)
         rising &= rising - 1
         distance = obstacle = climb = before = 0
         while card < 52:
-            place = description.places[card]
-            prospects = description.bridges[card] * CLIMBS + climb
-            stages = (place * STAGES + description.wanted[card]) * STAGES + description.due[card]
-            facts[count] = first_row + place * BRIDGES * CLIMBS + prospects
-            facts[count + 1] = _CARD_STAGES + stages * 3 + (once >> card & 1) + (twice >> card & 1)
-            facts[count + 2] = _CARD_IN_SUIT + (place * PLACES + before) * 8 + min(distance, 7)
+            place = found.places[card]
+            prospects = found.bridges[card] * CLIMBS + climb
+            stages = (place * STAGES + found.wanted[card]) * STAGES + found.due[card]
+            rows[count] = first_row + place * BRIDGES * CLIMBS + prospects
+            rows[count + 1] = _CARD_STAGES + stages * 3 + (once >> card & 1) + (twice >> card & 1)
+            rows[count + 2] = _CARD_IN_SUIT + (place * PLACES + before) * 8 + min(distance, 7)
             count += 3
             if place == RESERVE_TOP:
                 time_left = _passes(state) * 5 + min((state.hand_size - state.turned) // 6, 4)
-                facts[count] = _RESERVE_TOP + time_left * BRIDGES * CLIMBS + prospects
+                rows[count] = _RESERVE_TOP + time_left * BRIDGES * CLIMBS + prospects
                 count += 1
             distance += 1
             obstacle = max(obstacle, _OBSTACLE[place])
@@ -327,9 +316,7 @@ def _list_cards(state: Record, description: Record) -> int:
 
 
 @inline
-def _list_hand(
-    state: Record, rules: Record, description: Record, count: int, fitting: Cards
-) -> int:
+def _list_hand(state: State, rules: Setup, found: Findings, count: int, fitting: Cards) -> int:
     """For each known hand card: how deep it lies, and how soon it and the card on it can go."""
     rising = next_up(state)
     playable = rising | fitting
@@ -347,8 +334,8 @@ def _list_hand(
             continue
         ease = (playable >> card & 1) + (soon >> card & 1)
         depth = min(place >> 2, 7) if cycling else _DEPTH[abs(state.turned - place)]
-        row = ((description.places[card] - PASSING) * 8 + depth) * 9 + ease * 3 + cover
-        description.facts[count] = first_row + row * 2 + (held_down >> card & 1)
+        row = ((found.places[card] - PASSING) * 8 + depth) * 9 + ease * 3 + cover
+        found.rows[count] = first_row + row * 2 + (held_down >> card & 1)
         count += 1
         cover = ease
         held_down = _lower_in_suit(card) | held_down * (not cycling)
@@ -361,7 +348,7 @@ def _lower_in_suit(card: int) -> Cards:
 
 
 @inline
-def _list_hand_stages(state: Record, rules: Record, description: Record, count: int) -> int:
+def _list_hand_stages(state: State, rules: Setup, found: Findings, count: int) -> int:
     """A card harms by lying over a lower one of its suit, and more so if over a parent too."""
     beneath = in_draw = 0
     for place in range(state.hand_size):
@@ -369,13 +356,12 @@ def _list_hand_stages(state: Record, rules: Record, description: Record, count: 
         if card >= 0:
             if rules.draw > 1 and in_draw == 0 and state.redeals:
                 beneath = 0
-            harm = (beneath & _lower_in_suit(card) != 0) * (
-                1 + (children(beneath, rules) >> card & 1)
-            )
+            over_lower = beneath & _lower_in_suit(card) != 0
+            harm = over_lower * (1 + (children(beneath, rules) >> card & 1))
             zone = (place >= state.turned) * 2 + (2 * place >= state.hand_size)
-            stages = description.shown[card] * STAGES + description.wanted[card]
+            stages = found.shown[card] * STAGES + found.wanted[card]
             row = (stages * 3 + min(rules.draw - 1 - in_draw, 2)) * 3 + harm
-            description.facts[count] = _HAND_STAGES + row * 4 + zone
+            found.rows[count] = _HAND_STAGES + row * 4 + zone
             count += 1
             beneath |= bit(card)
         in_draw = (in_draw + 1) * (in_draw + 1 < rules.draw)
@@ -389,9 +375,9 @@ def _pair(one: int, other: int) -> int:
 
 
 @inline
-def _list_twins(state: Record, rules: Record, description: Record, count: int) -> int:
+def _list_twins(state: State, rules: Setup, found: Findings, count: int) -> int:
     """For the two cards of a rank and colour: where they are, and where their parents are."""
-    places = description.places
+    places = found.places
     first_row = _TWINS + (state.redeals == 0) * PAIRS * 13
     flip = 0 if rules.build == SUIT else 1
     for height in range(13):
@@ -403,66 +389,64 @@ def _list_twins(state: Record, rules: Record, description: Record, count: int) -
                 if height < 12 or rules.last_on_base:
                     parent = (card + 4 if height < 12 else colour) ^ flip
                     parents = _pair(_AS_PARENT[places[parent]], _AS_PARENT[places[parent + 2]])
-                description.facts[count] = first_row + twins * 13 + height
-                description.facts[count + 1] = _TWINS_AND_PARENTS + twins * PARENT_PAIRS + parents
+                found.rows[count] = first_row + twins * 13 + height
+                found.rows[count + 1] = _TWINS_AND_PARENTS + twins * PARENT_PAIRS + parents
                 count += 2
     return count
 
 
 @inline
-def _list_columns(state: Record, rules: Record, description: Record, count: int) -> int:
+def _list_columns(state: State, rules: Setup, found: Findings, count: int) -> int:
     for column in range(rules.columns):
         head, top = state.heads[column], state.tops[column]
         span = 13 if head == top else top >> 2
-        description.facts[count] = _COLUMN + (head >> 2 if head >= 0 else 13) * 14 + span
+        found.rows[count] = _COLUMN + (head >> 2 if head >= 0 else 13) * 14 + span
         count += 1
         if head >= 0:
-            served = description.served[column] & state.unseen
-            use = min(popcount(served), 4) * 4 + min(
-                popcount(served & ~description.served_twice), 3
-            )
-            row = (use * STAGES + description.wanted[head]) * STAGES + description.due[top]
-            description.facts[count] = _COLUMN_STAGES + row
+            served = found.served[column] & state.unseen
+            use = min(popcount(served), 4) * 4 + min(popcount(served & ~found.served_twice), 3)
+            row = (use * STAGES + found.wanted[head]) * STAGES + found.due[top]
+            found.rows[count] = _COLUMN_STAGES + row
             count += 1
     return count
 
 
 @inline
 def _list_openings(
-    state: Record, description: Record, count: int, playable: Cards, at_hand: Cards
+    state: State, found: Findings, count: int, playable: Cards, at_hand: Cards
 ) -> int:
     """How likely the next unseen card is to have a place, and what can be played meanwhile."""
-    facts = description.facts
+    rows = found.rows
     unseen = min(popcount(state.unseen), 13) * 14
-    facts[count] = _UNSEEN_WANTED + unseen + min(popcount(state.unseen & playable), 13)
-    soon = min(popcount(state.unseen & description.wanted_soon), 13)
-    facts[count + 1] = _UNSEEN_WANTED + 14 * 14 + unseen + soon
+    rows[count] = _UNSEEN_WANTED + unseen + min(popcount(state.unseen & playable), 13)
+    soon = min(popcount(state.unseen & found.wanted_soon), 13)
+    rows[count + 1] = _UNSEEN_WANTED + 14 * 14 + unseen + soon
     cards, first = playable & at_hand & state.in_hand, 32
     choices = min(popcount(cards), 5)
     while cards:
-        first = min(first, description.depths[lowest(cards)])
+        first = min(first, found.depths[lowest(cards)])
         cards &= cards - 1
-    facts[count + 2] = _HAND_WANTED + choices * 9 + (first >> 2)
+    rows[count + 2] = _HAND_WANTED + choices * 9 + (first >> 2)
     return count + 3
 
 
 @inline
-def _list_sizes(state: Record, rules: Record, description: Record, count: int) -> int:
-    facts, passes = description.facts, _passes(state)
+def _list_sizes(state: State, rules: Setup, found: Findings, count: int) -> int:
+    rows, passes = found.rows, _passes(state)
     reserve, stock = state.reserve_size, state.hand_size - state.turned
     for colour in range(2):
         one, other = popcount(state.up & CLUBS << colour), popcount(state.up & CLUBS << colour + 2)
-        facts[count + colour] = _COLOUR + max(one, other) * 14 + min(one, other)
+        rows[count + colour] = _COLOUR + max(one, other) * 14 + min(one, other)
     time_left = min(state.redeals, 4) * 9 + min(stock >> 2, 8)
-    facts[count + 2] = _TIME_LEFT + time_left * 14 + min(reserve, 13)
-    turning_up = reserve > 0 and state.reserve[reserve - 1] == EXPOSED
-    facts[count + 3] = _RESERVE_SIZE + (passes * 27 + reserve) * 2 + turning_up
-    facts[count + 4] = _STOCK_SIZE + passes * 52 + stock
-    facts[count + 5] = _HAND_SIZE + passes * 52 + state.hand_size
-    facts[count + 6] = _SCORE + popcount(state.up)
-    facts[count + 7] = _TABLEAU_RULES + rules.build * 9 + rules.runs * 3 + rules.spaces
+    rows[count + 2] = _TIME_LEFT + time_left * 14 + min(reserve, 13)
+    turning_up = reserve_top(state) == EXPOSED
+    rows[count + 3] = _RESERVE_SIZE + (passes * 27 + reserve) * 2 + turning_up
+    rows[count + 4] = _STOCK_SIZE + passes * 52 + stock
+    rows[count + 5] = _HAND_SIZE + passes * 52 + state.hand_size
+    rows[count + 6] = _SCORE + popcount(state.up)
+    rows[count + 7] = _TABLEAU_RULES + rules.build * 9 + rules.runs * 3 + rules.spaces
     draw = min(rules.draw, 3) - 1
-    facts[count + 8] = (
+    rows[count + 8] = (
         _STOCK_RULES + draw * 8 + rules.shuffled * 4 + rules.open_stock * 2 + rules.last_on_base
     )
     return count + 9

@@ -1,4 +1,7 @@
-"""Networks as data: their shape, their files, and which one suits a rule set."""
+"""Networks as data: their shape, their files, and which one suits a rule set.
+
+Reading one needs no compiler.
+"""
 
 import functools
 import hashlib
@@ -21,13 +24,11 @@ if TYPE_CHECKING:
 
 Weights: TypeAlias = "NDArray[np.int16]"
 
-# The shape of a network. Reading one needs no more, and so no compiler.
-
 PLACES, BRIDGES, CLIMBS, STAGES = 12, 10, 13, 8
 PAIRS = PLACES * (PLACES + 1) // 2
 PARENT_PAIRS = 28
 
-# Each group of facts is a table with these dimensions.
+# Each group of features is a table with these dimensions.
 GROUPS = {
     "card": (2, PLACES, BRIDGES, CLIMBS),  # last pass, place, bridge, climb
     "card stages": (PLACES, STAGES, STAGES, 3),  # place, wanted, due, columns that serve it
@@ -50,18 +51,15 @@ GROUPS = {
     "tableau rules": (3, 3, 3),
     "stock rules": (3, 2, 2, 2),
 }
-FACTS = sum(map(math.prod, GROUPS.values()))
+FEATURES = sum(map(math.prod, GROUPS.values()))
 PHASES = (4, 5)  # passes, reserve size
 WIDTH = 32
 
-# A row for each fact, then one for each phase's output, then one that holds the phases' biases.
-BIASES = FACTS + math.prod(PHASES)
+# A row for each feature, then one for each phase's output, then one that holds the phases' biases.
+BIASES = FEATURES + math.prod(PHASES)
 SHAPE = (BIASES + 1, WIDTH)
-# The weights are integers. These stand for 1 in a fact's row, and in the others.
-FACT_UNIT, OUTPUT_UNIT = 512, 4096
-
-
-# Networks: their files, the ones that ship with the package, and which suits a rule set.
+# The weights are integers. These stand for 1 in a feature's row, and in the others.
+FEATURE_UNIT, OUTPUT_UNIT = 512, 4096
 
 Goal = Literal["win", "score"]
 GOALS: tuple[Goal, ...] = get_args(Goal)

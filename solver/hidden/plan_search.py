@@ -4,59 +4,101 @@ Until then nothing is left to chance. The state where a plan ends is a chance no
 network says what its value is.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from solver.game.rules import ANY_RUN
-from solver.hidden.network import ENTRY, SCRATCH, SLOTS, recall
+from solver.game.position import PartialPosition
+from solver.game.rules import ANY_RUN, Rules
+from solver.game.scopes import STANDARD_RULES
+from solver.hidden.board import (
+    NO_STEP,
+    UNLIMITED,
+    Setup,
+    State,
+    card_number,
+    encode_board,
+    encode_setup,
+    head_cards,
+    is_won,
+    mix,
+    progress,
+    uncovered,
+)
+from solver.hidden.network import MEMO_SLOTS, MemoEntry, Scratch, recall
 from solver.hidden.network_files import Weights
-from solver.hidden.state import LAYOUT, STATE, UNLIMITED, Record, Records, bit, mix, uncovered
 from solver.hidden.steps import (
     MAX_STEPS,
-    NO_STEP,
-    Steps,
     can_learn_by_turning,
     forced_step,
-    is_won,
     list_steps,
-    progress,
     settle,
     take_step,
 )
 from solver.jit import entry_point, inline, kernel, popcount
+from solver.structs import Int16s, Int64s, Records, struct_type, zeroed
 
+# What the planner's steps can play.
+PLANNER_SCOPE = STANDARD_RULES
+# The value of each card up in a loss, where a win is 1.
+CARD_VALUES = {"win": 0.0005, "score": 1 / 52}
+# Log-odds of a score differ less than those of a win, so margins and windows shrink alike.
+SCALES = {"win": 1.0, "score": 0.25}
 # Log-odds added for each card of progress.
+# Most moves can wait one more draw at almost no cost, so noise in the values would put them off.
+PULL = 0.03
 # With nothing left to learn, values alone would not lead the search towards the end of the game.
 PULL_TO_THE_END = 0.3
+# The limits of a search inside a rollout.
+ENOUGH, MARGIN = 100, 1.0
 
 
 class Tree(NamedTuple):
-    """Room for one search at a time, always by the same network under the same rules.
-
-    `visited` keeps the number of searches so far in its last word.
-    """
+    """Room for one search at a time, always by the same network under the same rules."""
 
     nodes: Records
-    queue: NDArray[np.int64]
-    visited: NDArray[np.int64]
-    steps: Steps
+    queue: Int64s
+    visited: Int64s  # its last word is the number of searches so far
+    steps: Int16s
     scratch: Records
-    layout: Records
     memo: Records
 
 
 def new_tree(capacity: int) -> Tree:
     return Tree(
-        nodes=np.empty(capacity, STATE),
+        nodes=np.empty(capacity, struct_type(State)),
         queue=np.empty(capacity, np.int64),
         visited=np.zeros((4 << capacity.bit_length()) + 1, np.int64),
         steps=np.empty(MAX_STEPS, np.int16),
-        scratch=np.zeros(1, SCRATCH),
-        layout=np.zeros(1, LAYOUT),
-        memo=np.zeros(SLOTS, ENTRY),
+        scratch=zeroed(Scratch),
+        memo=zeroed(MemoEntry, MEMO_SLOTS),
     )
+
+
+def encode_rules(rules: Rules, goal: str = "win") -> Records:
+    PLANNER_SCOPE.check(rules, "the planner")
+    pull, margin = PULL * SCALES[goal], MARGIN * SCALES[goal]
+    return encode_setup(rules, Setup, card_value=CARD_VALUES[goal], pull=pull, margin=margin)
+
+
+def encode_state(seen: PartialPosition, rules: Rules) -> Records:
+    """The reserve's top card must be known.
+
+    Positions that free draws turn into each other get one state, and so one plan.
+    """
+    hand = seen.waste + seen.stock[::-1]
+    if rules.stock_at_will:
+        known = [card for card in hand + seen.stock_any_order if card is not None]
+        known.sort(key=lambda card: card_number(card, seen.base))
+        stock = (None,) * (len(hand) - len(known))
+        seen = replace(seen, waste=tuple(known), stock=stock, stock_any_order=())
+    elif rules.redeals == "unlimited" and len(seen.waste) % rules.draw == 0 and None not in hand:
+        seen = replace(seen, waste=hand, stock=())
+    if len(seen.unseen) == 1 and None in seen.reserve:
+        reserve = tuple(seen.unseen[0] if card is None else card for card in seen.reserve)
+        seen = replace(seen, reserve=reserve, unseen=())
+    return encode_board(seen, rules, State)
 
 
 @entry_point
@@ -111,14 +153,14 @@ def search(
 
 
 @inline
-def _pull(root: Record, rules: Record) -> float:
+def _pull(root: State, rules: Setup) -> float:
     if can_learn_by_turning(root, rules):
-        return float(rules.pull)
+        return rules.pull
     return 0.0 if root.unseen else PULL_TO_THE_END
 
 
 @inline
-def _assess(state: Record, rules: Record, weights: Weights, tree: Tree, pull: float) -> None:
+def _assess(state: State, rules: Setup, weights: Weights, tree: Tree, pull: float) -> None:
     state.logit = recall(state, rules, weights, tree.scratch[0], tree.memo)
     state.priority = state.logit + pull * (progress(state) - 4 * state.reserve_size)
 
@@ -141,18 +183,14 @@ def _best_without_chance(nodes: Records, size: int) -> int:
 
 
 @inline
-def _is_new(state: Record, rules: Record, visited: NDArray[np.int64]) -> bool:
+def _is_new(state: State, rules: Setup, visited: Int64s) -> bool:
     """Enter the state. A clash of hashes can only waste a node or overlook a plan."""
-    heads = 0
-    for column in range(rules.columns):
-        if state.heads[column] >= 0:
-            heads |= bit(state.heads[column])
     turned = state.turned + 0
     if state.redeals == UNLIMITED and (turned % rules.draw == 0 or turned == state.hand_size):
         turned = 0
     key = mix(state.up ^ state.reserve_size << 52)
     key = mix(key ^ state.in_hand ^ turned << 52)
-    key = mix(key ^ heads ^ state.redeals << 52)
+    key = mix(key ^ head_cards(state, rules) ^ state.redeals << 52)
     if rules.runs != ANY_RUN:
         key = mix(key ^ uncovered(state, rules))
     slot = key & len(visited) - 2
@@ -164,7 +202,7 @@ def _is_new(state: Record, rules: Record, visited: NDArray[np.int64]) -> bool:
 
 
 @inline
-def _push(heap: NDArray[np.int64], size: int, priority: float, node: int) -> None:
+def _push(heap: Int64s, size: int, priority: float, node: int) -> None:
     entry = int(priority * 65536) << 32 | node
     while size and heap[size - 1 >> 1] < entry:
         heap[size] = heap[size - 1 >> 1]
@@ -173,7 +211,7 @@ def _push(heap: NDArray[np.int64], size: int, priority: float, node: int) -> Non
 
 
 @inline
-def _pop(heap: NDArray[np.int64], size: int) -> int:
+def _pop(heap: Int64s, size: int) -> int:
     first, entry = heap[0], heap[size - 1]
     place, child = 0, 1
     while child < size - 1:
@@ -187,7 +225,7 @@ def _pop(heap: NDArray[np.int64], size: int) -> int:
 
 
 @entry_point
-def expand(start: Records, all_rules: Records, choices: Steps, steps: Steps) -> int:
+def expand(start: Records, all_rules: Records, choices: Int16s, steps: Int16s) -> int:
     """Play the choices on `start`, and list them in `steps` with the forced steps between."""
     count = _list_forced(start[0], all_rules[0], steps, 0)
     for choice in choices:
@@ -198,7 +236,7 @@ def expand(start: Records, all_rules: Records, choices: Steps, steps: Steps) -> 
 
 
 @kernel
-def _list_forced(state: Record, rules: Record, steps: Steps, count: int) -> int:
+def _list_forced(state: State, rules: Setup, steps: Int16s, count: int) -> int:
     step = forced_step(state, rules)
     while step != NO_STEP:
         steps[count] = step

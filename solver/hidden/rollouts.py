@@ -1,80 +1,202 @@
-"""Rollouts, and the successive halving that chooses by them."""
+"""Games played on from a state by the network alone, and choosing between plans by them.
 
-from typing import NamedTuple
+Each rollout has a determinization, which the manual calls a layout: a guess at the hidden cards
+that is as likely as the truth. The player sees a card of it only when that comes into view.
+"""
+
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from solver.game.rules import Rules
-from solver.hidden.encoding import CARD_VALUES, SCALES, encode_rules
+from solver.hidden.board import (
+    EXPOSED,
+    HIDDEN,
+    NO_CARD,
+    TURN,
+    Cards,
+    Setup,
+    State,
+    bit,
+    is_won,
+    lowest,
+    mix,
+    progress,
+    reserve_top,
+)
 from solver.hidden.network import final_value, value_at
 from solver.hidden.network_files import Network, Weights
-from solver.hidden.plan_search import Tree, new_tree, search
-from solver.hidden.state import EXPOSED, NO_CARD, Record, Records, guess_layout, reveal
-from solver.hidden.steps import (
-    TURN,
-    can_learn_by_turning,
-    is_surveying,
-    is_won,
-    progress,
-    take_step,
+from solver.hidden.plan_search import (
+    CARD_VALUES,
+    ENOUGH,
+    SCALES,
+    Tree,
+    encode_rules,
+    new_tree,
+    search,
 )
-from solver.jit import entry_point, inline, kernel
+from solver.hidden.steps import can_learn_by_turning, is_surveying, take_step
+from solver.jit import entry_point, inline, kernel, popcount
+from solver.structs import Int8s, Records, zeroed
 
-# Games played on from a state, on guessed layouts, by a player that does not see them.
+Values = NDArray[np.float64]
+
+# The most nodes for one search inside a rollout.
+CAPACITY = 800
+TO_THE_END = 10**6
+LAYOUTS_PER_ROUND = 8
+
+
+class Determinization:
+    """The reserve takes unseen cards from the front of `order`, and the hand from the back.
+
+    So the same cards go to the same places however the game is played.
+    """
+
+    salt: int  # fixes the shuffles
+    cards: int
+    order: Annotated[Int8s, 52]
+
+
+class Playout(NamedTuple):
+    """All that the kernels need to play a game, which goes on from the tree's first node."""
+
+    tree: Tree
+    rules: Records
+    weights: Weights
+    guess: Records
+
+
+def new_playout(rules: Rules, goal: str, weights: Weights, capacity: int = CAPACITY) -> Playout:
+    return Playout(new_tree(capacity), encode_rules(rules, goal), weights, zeroed(Determinization))
 
 
 @kernel
-def plan_on(tree: Tree, rules: Records, weights: Weights) -> tuple[int, int, bool]:
-    """Look at what the first node has turned up in the tree's layout, and search from there.
+def determinize(guess: Determinization, unseen: Cards, seed: int, number: int) -> None:
+    """Make the one with that number in a seed's series.
+
+    The next reserve card matters most, so the series tries each once before any a second time.
+    """
+    guess.salt = mix(mix(seed) ^ number + 1)
+    guess.cards = 0
+    while unseen:
+        guess.order[guess.cards] = lowest(unseen)
+        guess.cards += 1
+        unseen &= unseen - 1
+    if guess.cards:
+        _shuffle(guess, 0, mix(seed ^ 1))
+        _swap(guess, 0, number % guess.cards)
+        _shuffle(guess, 1, guess.salt)
+
+
+@inline
+def _shuffle(guess: Determinization, start: int, salt: int) -> None:
+    for place in range(start, guess.cards - 1):
+        _swap(guess, place, place + mix(salt ^ place + 1) % (guess.cards - place))
+
+
+@inline
+def _swap(guess: Determinization, one: int, other: int) -> None:
+    guess.order[one], guess.order[other] = guess.order[other], guess.order[one]
+
+
+@kernel
+def _reveal(state: State, guess: Determinization) -> None:
+    """Give each card that has come into view the face that it has in the guess."""
+    state.exposed = 0
+    if reserve_top(state) == EXPOSED:
+        state.reserve[state.reserve_size - 1] = _take_unseen(state, guess, 0, 1)
+    if state.hidden_in_hand:
+        for place in range(min(state.turned + 1, state.hand_size)):
+            if state.hand[place] <= EXPOSED:
+                if state.hand[place] == EXPOSED and _is_loose(state, guess, place):
+                    card = _take_loose(state, guess)
+                else:
+                    card = _take_unseen(state, guess, guess.cards - 1, -1)
+                state.hand[place] = card
+                state.in_hand |= bit(card)
+                state.hidden_in_hand -= 1
+    if popcount(state.unseen) == 1 and state.reserve_size and state.reserve[0] == HIDDEN:
+        state.reserve[0] = _take_unseen(state, guess, 0, 1)
+
+
+@inline
+def _take_unseen(state: State, guess: Determinization, place: int, direction: int) -> int:
+    while not state.unseen & bit(guess.order[place]):
+        place += direction
+    state.unseen ^= bit(guess.order[place])
+    return int(guess.order[place])
+
+
+@inline
+def _is_loose(state: State, guess: Determinization, place: int) -> bool:
+    """Whether a stock place holds a loose card, where unseen cards may share the stock."""
+    loose = popcount(state.loose)
+    if loose == 0 or loose == state.hidden_in_hand:
+        return loose > 0
+    places = 0
+    for later in range(place, state.hand_size):
+        places += state.hand[later] < 0
+    return mix(guess.salt ^ (state.redeals + 1 << 16 | places << 8)) % places < loose
+
+
+@inline
+def _take_loose(state: State, guess: Determinization) -> int:
+    first, least = 0, -1
+    cards = state.loose
+    while cards:
+        key = mix(guess.salt ^ (state.redeals + 1 << 16 | lowest(cards)))
+        if least < 0 or key < least:
+            first, least = lowest(cards), key
+        cards &= cards - 1
+    state.loose ^= bit(first)
+    return first
+
+
+@kernel
+def plan_on(game: Playout) -> tuple[int, int, bool]:
+    """Look at what the first node has turned up, and search from there.
 
     Returns where the plan ends, the number of nodes, and whether the game goes on after it.
     """
-    nodes, state = tree.nodes, tree.nodes[0]
-    reveal(state, tree.layout[0])
+    nodes, state, rules = game.tree.nodes, game.tree.nodes[0], game.rules[0]
+    _reveal(state, game.guess[0])
     while is_surveying(state):
-        take_step(state, rules[0], TURN)
-        reveal(state, tree.layout[0])
+        take_step(state, rules, TURN)
+        _reveal(state, game.guess[0])
     before = progress(state)
-    end, size = search(tree, rules, weights, rules[0].enough, rules[0].margin)
+    end, size = search(game.tree, game.rules, game.weights, ENOUGH, rules.margin)
     cut_short = size == len(nodes) and progress(nodes[end]) > before
     return end, size, not is_won(nodes[end]) and (nodes[end].exposed != 0 or cut_short)
 
 
 @inline
-def ends_a_chance_step(state: Record, rules: Record) -> bool:
-    """Games are compared after as many beats, so that they have had the same luck.
+def ends_a_chance_step(state: State, rules: Setup) -> bool:
+    """Games are compared after as many chance steps, so that they have had the same luck.
 
-    A beat ends with each card turned from the stock or, once that is known, from the reserve.
+    One ends with each card turned from the stock or, once that is known, from the reserve.
     """
-    from_reserve = state.reserve_size and state.reserve[state.reserve_size - 1] == EXPOSED
-    return not (from_reserve and can_learn_by_turning(state, rules))
+    return not (reserve_top(state) == EXPOSED and can_learn_by_turning(state, rules))
 
 
 @kernel
-def play_chance_step(tree: Tree, rules: Records, weights: Weights) -> tuple[float, int, bool]:
+def play_chance_step(game: Playout) -> tuple[float, int, bool]:
     """Move the first node on. Returns its value, the nodes used, and whether the game goes on."""
-    state, used = tree.nodes[0], 0
+    nodes, rules, used = game.tree.nodes, game.rules[0], 0
     while True:
-        end, size, goes_on = plan_on(tree, rules, weights)
+        end, size, goes_on = plan_on(game)
         used += size
-        tree.nodes[0] = tree.nodes[end]
+        nodes[0] = nodes[end]
         if not goes_on:
-            return final_value(state, rules[0]), used, False
-        if ends_a_chance_step(state, rules[0]):
-            return value_at(state.logit), used, True
+            return final_value(nodes[0], rules), used, False
+        if ends_a_chance_step(nodes[0], rules):
+            return value_at(nodes[0].logit), used, True
 
 
 @entry_point
 def roll_out(
-    start: Records,
-    tree: Tree,
-    rules: Records,
-    weights: Weights,
-    chance_steps: int,
-    seed: int,
-    first: int,
-    values: NDArray[np.float64],
+    game: Playout, start: Records, chance_steps: int, seed: int, first: int, values: Values
 ) -> int:
     """Fill a row of `values` for each start, on the layouts from `first`. Returns the nodes used.
 
@@ -83,10 +205,10 @@ def roll_out(
     used = 0
     for row in range(len(start)):
         for number in range(values.shape[1]):
-            tree.nodes[0] = start[row]
-            guess_layout(tree.layout[0], start[row].unseen, seed, first + number)
-            for _ in range(chance_steps + (not ends_a_chance_step(start[row], rules[0]))):
-                values[row, number], size, goes_on = play_chance_step(tree, rules, weights)
+            game.tree.nodes[0] = start[row]
+            determinize(game.guess[0], start[row].unseen, seed, first + number)
+            for _ in range(chance_steps + (not ends_a_chance_step(start[row], game.rules[0]))):
+                values[row, number], size, goes_on = play_chance_step(game)
                 used += size
                 if not goes_on:
                     break
@@ -100,21 +222,14 @@ def take_lone_step(state: Records, rules: Records, step: int) -> None:
     state[0].must_raise = NO_CARD
 
 
-# Choosing between chance nodes by successive halving (Karnin, Koren and Somekh).
+class Schedule(NamedTuple):
+    """The settings of successive halving (Karnin, Koren and Somekh).
 
-Values = NDArray[np.float64]
-
-# The most nodes for one search inside a rollout.
-CAPACITY = 800
-TO_THE_END = 10**6
-LAYOUTS_PER_ROUND = 8
-
-
-class HalvingPlan(NamedTuple):
-    """How the halving goes. A round plays every candidate on one more block of layouts."""
+    A round plays every candidate on one more block of layouts.
+    """
 
     window: float  # how far behind the favourite a candidate may start, in log-odds
-    nodes_a_candidate: int  # sets how many may start
+    nodes_per_candidate: int  # sets how many may start
     chance_steps: tuple[int, ...]  # how far each round looks; the last number holds from then on
     trust: float  # the network's value counts as so many layouts
     surprise: float = 0  # what one layout not yet tried might give a candidate that looks no better
@@ -122,14 +237,14 @@ class HalvingPlan(NamedTuple):
     margin: float = 2.5  # that of the search for candidates
 
 
-HIDDEN_STOCK = HalvingPlan(
-    window=0.6, nodes_a_candidate=10_000, chance_steps=(6, 6, 12), trust=3, surprise=0.25
+HIDDEN_STOCK = Schedule(
+    window=0.6, nodes_per_candidate=10_000, chance_steps=(6, 6, 12), trust=3, surprise=0.25
 )
 # Where only the reserve is hidden there are few chance nodes, each with many rivals.
-KNOWN_STOCK = HalvingPlan(window=1.0, nodes_a_candidate=1000, chance_steps=(1, 2, 3, 4), trust=2)
+KNOWN_STOCK = Schedule(window=1.0, nodes_per_candidate=1000, chance_steps=(1, 2, 3, 4), trust=2)
 # With any card to be had, rivals are more still, and most are as good as each other.
 STOCK_AT_WILL = KNOWN_STOCK._replace(
-    window=0.7, nodes_a_candidate=2000, negligible=0.005, margin=1.7
+    window=0.7, nodes_per_candidate=2000, negligible=0.005, margin=1.7
 )
 # Wins are rare, and hang on an order of draws that the network judges poorly.
 FEW_KNOWN_PASSES = KNOWN_STOCK._replace(
@@ -137,7 +252,7 @@ FEW_KNOWN_PASSES = KNOWN_STOCK._replace(
 )
 
 
-def known_stock_schedule(rules: Rules) -> HalvingPlan:
+def known_stock_schedule(rules: Rules) -> Schedule:
     if rules.stock_at_will:
         return STOCK_AT_WILL
     is_few = rules.redeal_order == "kept" and rules.draw > 1 and rules.redeals != "unlimited"
@@ -150,14 +265,14 @@ class Rollouts:
     def __init__(self, rules: Rules, network: Network, capacity: int = CAPACITY) -> None:
         self.nodes = 0
         self.rules, self.network = rules, network
-        self._setting = new_tree(capacity), encode_rules(rules, network.goal), network.weights
+        self._game = new_playout(rules, network.goal, network.weights, capacity)
 
     def play_round(
         self, states: Records, chance_steps: int, seed: int, first: int, layouts: int
     ) -> Values:
         """What each state comes to on each of the layouts numbered from `first`."""
         values = np.empty((len(states), layouts))
-        self.nodes += roll_out(states, *self._setting, chance_steps, seed, first, values)
+        self.nodes += roll_out(self._game, states, chance_steps, seed, first, values)
         return values
 
     def scores(self, values: Values) -> Values:
@@ -175,7 +290,7 @@ def successive_halving(tree: Records, rollouts: Rollouts, effort: int, seed: int
     else:
         # One layout for each card that the reserve could show next.
         schedule, block = known_stock_schedule(rollouts.rules), int(favourite["unseen"]).bit_count()
-    candidates = candidates[: 2 + effort // schedule.nodes_a_candidate]
+    candidates = candidates[: 2 + effort // schedule.nodes_per_candidate]
     lags = favourite["priority"] - tree["priority"]
     candidates = candidates[lags[candidates] <= schedule.window * scale]
     # Where a game is all but decided, the same log-odds are worth less.
@@ -185,12 +300,10 @@ def successive_halving(tree: Records, rollouts: Rollouts, effort: int, seed: int
     while len(candidates) > 1 and rollouts.nodes < last_node:
         played = values.shape[1]
         chance_steps = schedule.chance_steps[min(played // block, len(schedule.chance_steps) - 1)]
-        values = np.hstack(
-            [values, rollouts.play_round(tree[candidates], chance_steps, seed, played, block)]
-        )
-        standings = (values.sum(axis=1) - schedule.trust * slope * lags[candidates]) / (
-            played + block + schedule.trust
-        )
+        latest = rollouts.play_round(tree[candidates], chance_steps, seed, played, block)
+        values = np.hstack([values, latest])
+        totals = values.sum(axis=1) - schedule.trust * slope * lags[candidates]
+        standings = totals / (played + block + schedule.trust)
         order = np.argsort(-standings, kind="stable")[: max(2, (len(candidates) + 1) // 2)]
         hopes = standings[order] - standings[order[0]] + 2 * errors_of_leads(values[order])
         hopes += 4 * slope * scale * schedule.surprise / (played + block)

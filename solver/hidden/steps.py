@@ -1,51 +1,51 @@
-"""Steps: the moves of the game, with the draws that lead to a known card folded into its move.
+"""The planner's steps: moves, with the draws that lead to a known card folded into its move.
 
-A step is `card * 16 + target`, where the target is a column from 0 or UP. TURN is one draw, or a
-redeal if the stock is empty, and is offered only where it can lead to something new.
+TURN is offered only where it can lead to something new.
 """
 
-import numpy as np
-from numpy.typing import NDArray
-
 from solver.game.rules import ALTERNATE, ANY_RUN, FREE_SPACES, SUIT, WASTE_SPACES, WHOLE
-from solver.hidden.state import (
-    CLUBS,
+from solver.hidden.board import (
     EXPOSED,
     EXPOSED_IN_WASTE,
     HIDDEN,
     NO_CARD,
+    NO_STEP,
+    TURN,
     UNLIMITED,
+    UP,
     Cards,
-    Record,
+    Setup,
+    State,
     bit,
     children,
+    first_space,
+    head_cards,
     lowest,
+    move_card,
     next_up,
+    redeal,
+    reserve_top,
+    stock_top,
     uncovered,
+    waste_top,
 )
-from solver.jit import inline, kernel, popcount
+from solver.jit import inline, kernel
+from solver.structs import Int16s
 
-Steps = NDArray[np.int16]
-
-UP = 8
-TURN = 52 * 16
-NO_STEP = -1
 MAX_STEPS = 52 * 6
 
 
 @kernel
-def reachable(state: Record, rules: Record) -> tuple[Cards, Cards]:
+def reachable(state: State, rules: Setup) -> tuple[Cards, Cards]:
     """The hand cards that draws alone bring up, with no surprise, in this pass and in the next."""
-    this_pass = _shown_from(state, rules, state.turned)
-    if state.turned and state.hand[state.turned - 1] >= 0:
-        this_pass |= bit(state.hand[state.turned - 1])
+    this_pass = _shown_from(state, rules, state.turned) | bit(waste_top(state))
     if rules.shuffled or not state.redeals or state.hidden_in_hand:
         return this_pass, 0
     return this_pass, _shown_from(state, rules, 0)
 
 
 @inline
-def _shown_from(state: Record, rules: Record, start: int) -> Cards:
+def _shown_from(state: State, rules: Setup, start: int) -> Cards:
     end = state.hand_size + 0
     if state.hidden_in_hand:
         end = start
@@ -60,13 +60,13 @@ def _shown_from(state: Record, rules: Record, start: int) -> Cards:
 
 
 @inline
-def is_surveying(state: Record) -> bool:
+def is_surveying(state: State) -> bool:
     """With unlimited redeals it costs nothing to look through the stock before playing."""
-    return bool(state.redeals == UNLIMITED and state.hidden_in_hand > 0)
+    return state.redeals == UNLIMITED and state.hidden_in_hand > 0
 
 
 @inline
-def can_learn_by_turning(state: Record, rules: Record) -> bool:
+def can_learn_by_turning(state: State, rules: Setup) -> bool:
     if state.redeals:
         return bool(state.hidden_in_hand or (rules.shuffled and state.hand_size))
     for place in range(state.turned, state.hand_size):  # noqa: SIM110 (numba has no any)
@@ -76,15 +76,13 @@ def can_learn_by_turning(state: Record, rules: Record) -> bool:
 
 
 @kernel
-def list_steps(state: Record, rules: Record, steps: Steps) -> int:
+def list_steps(state: State, rules: Setup, steps: Int16s) -> int:
     """Fill `steps` with the choices worth a look, and return their number."""
     count = 0
-    space = _first_space(state, rules)
+    space = first_space(state, rules)
     rising = next_up(state)
     this_pass, next_pass = reachable(state, rules)
-    singles = this_pass | next_pass
-    if state.reserve_size:
-        singles |= bit(state.reserve[state.reserve_size - 1])
+    singles = this_pass | next_pass | bit(reserve_top(state))
     tops = uncovered(state, rules)
     fitting = children(tops, rules)
     cards = (singles | tops) & rising
@@ -122,14 +120,11 @@ def list_steps(state: Record, rules: Record, steps: Steps) -> int:
 
 @kernel
 def _list_returns(
-    state: Record, rules: Record, fitting: Cards, singles: Cards, steps: Steps, count: int
+    state: State, rules: Setup, fitting: Cards, singles: Cards, steps: Int16s, count: int
 ) -> int:
     """A card comes back from its foundation only if some other could then lie on it."""
     returning = state.up & ~(state.up >> 4) & ~15
-    movers = singles | returning | uncovered(state, rules)
-    for column in range(rules.columns):
-        if state.heads[column] >= 0:
-            movers |= bit(state.heads[column])
+    movers = singles | returning | uncovered(state, rules) | head_cards(state, rules)
     cards = returning & fitting
     while cards:
         if children(bit(lowest(cards)), rules) & movers:
@@ -140,11 +135,10 @@ def _list_returns(
 
 @kernel
 def _list_placings(
-    state: Record, rules: Record, card: int, source: int, space: int, steps: Steps, count: int
+    state: State, rules: Setup, card: int, source: int, space: int, steps: Int16s, count: int
 ) -> int:
     for column in range(rules.columns):
-        top = state.tops[column]
-        if top >= 0 and column != source and children(bit(top), rules) & bit(card):
+        if column != source and children(bit(state.tops[column]), rules) & bit(card):
             steps[count] = card * 16 + column
             count += 1
             if rules.runs == ANY_RUN:  # it can be shifted to the other parent later
@@ -155,37 +149,24 @@ def _list_placings(
     return count
 
 
-@inline
-def _first_space(state: Record, rules: Record) -> int:
-    for column in range(rules.columns):
-        if state.tops[column] < 0:
-            return column
-    return NO_CARD
-
-
 @kernel
-def forced_step(state: Record, rules: Record) -> int:
+def forced_step(state: State, rules: Setup) -> int:
     """A step that needs no thought, or NO_STEP."""
     if state.exposed or state.came_back:
         return NO_STEP
     if state.must_raise >= 0:
-        return int(state.must_raise * 16 + UP)
+        return state.must_raise * 16 + UP
     if is_surveying(state):
         return TURN
-    free = uncovered(state, rules)
-    if state.reserve_size:
-        top = state.reserve[state.reserve_size - 1]
-        space = _first_space(state, rules)
-        if space >= 0 and rules.spaces != FREE_SPACES:
-            return int(top * 16 + space)
-        free |= bit(top)
+    space = first_space(state, rules)
+    if state.reserve_size and space >= 0 and rules.spaces != FREE_SPACES:
+        return reserve_top(state) * 16 + space
+    free = uncovered(state, rules) | bit(reserve_top(state))
     # With a larger draw, taking a card changes which others come up.
     if rules.draw == 1:
         if state.redeals == UNLIMITED:
             free |= state.in_hand
-        for place in range(state.turned - 1, state.turned + rules.open_stock):
-            if 0 <= place < state.hand_size and state.hand[place] >= 0:
-                free |= bit(state.hand[place])
+        free |= bit(waste_top(state)) | (bit(stock_top(state)) if rules.open_stock else 0)
     rising = free & next_up(state)
     while rising:
         if _is_needless(state, rules, lowest(rising)):
@@ -195,24 +176,21 @@ def forced_step(state: Record, rules: Record) -> int:
 
 
 @inline
-def _build_in_suit(state: Record, rules: Record, free: Cards) -> int:
+def _build_in_suit(state: State, rules: Setup, free: Cards) -> int:
     """A card in suit covers nothing: its parent takes no other, and goes up after it.
 
     That may fail while the suit's base card is still out, since the last rank can trap it.
     """
-    free &= ~uncovered(state, rules)
-    for column in range(rules.columns):
-        if state.heads[column] >= 0:
-            free |= bit(state.heads[column])
+    free = free & ~uncovered(state, rules) | head_cards(state, rules)
     for column in range(rules.columns):
         card = state.tops[column] - 4
-        if card >= 0 and free & bit(card) and state.up & bit(card & 3):
+        if free & bit(card) and state.up & bit(card & 3):
             return int(card * 16 + column)
     return NO_STEP
 
 
 @inline
-def _is_needless(state: Record, rules: Record, card: int) -> bool:
+def _is_needless(state: State, rules: Setup, card: int) -> bool:
     """True if every card that could lie on this one is up, or can go up without it."""
     waiting = children(bit(card), rules) & ~state.up
     if not waiting:
@@ -226,14 +204,14 @@ def _is_needless(state: Record, rules: Record, card: int) -> bool:
 
 
 @kernel
-def take_step(state: Record, rules: Record, step: int) -> None:
+def take_step(state: State, rules: Setup, step: int) -> None:
     state.must_raise = NO_CARD
     state.came_back = 0
     if step == TURN:
         _turn(state, rules)
     else:
-        _move_card(state, rules, step >> 4, step & 15)
-    if state.reserve_size and state.reserve[state.reserve_size - 1] == HIDDEN:
+        move_card(state, rules, step >> 4, step & 15)
+    if reserve_top(state) == HIDDEN:
         state.reserve[state.reserve_size - 1] = EXPOSED
         state.exposed = 1
     if state.hidden_in_hand:
@@ -244,7 +222,7 @@ def take_step(state: Record, rules: Record, step: int) -> None:
 
 
 @kernel
-def settle(state: Record, rules: Record) -> None:
+def settle(state: State, rules: Setup) -> None:
     """Take forced steps until there is a choice, or a card to look at."""
     step = forced_step(state, rules)
     while step != NO_STEP:
@@ -253,86 +231,18 @@ def settle(state: Record, rules: Record) -> None:
 
 
 @inline
-def _expose(state: Record, place: int, stand_in: int) -> None:
+def _expose(state: State, place: int, stand_in: int) -> None:
     if state.hand[place] == HIDDEN:
         state.hand[place] = stand_in
         state.exposed = 1
 
 
 @inline
-def _turn(state: Record, rules: Record) -> None:
+def _turn(state: State, rules: Setup) -> None:
     if state.turned < state.hand_size:
         end = min(state.turned + rules.draw, state.hand_size)
         for place in range(state.turned, end):
             _expose(state, place, EXPOSED)
         state.turned = end
-        return
-    state.turned = 0
-    if state.redeals != UNLIMITED:
-        state.redeals -= 1
-    if rules.shuffled:
-        state.loose = state.in_hand
-        state.in_hand = 0
-        state.hidden_in_hand = state.hand_size
-        for place in range(state.hand_size):
-            state.hand[place] = HIDDEN
-
-
-@inline
-def _move_card(state: Record, rules: Record, card: int, target: int) -> None:
-    top = card
-    if state.in_hand & bit(card):
-        _take_from_hand(state, rules, card)
-    elif state.reserve_size and state.reserve[state.reserve_size - 1] == card:
-        state.reserve_size -= 1
-    elif state.up & bit(card):
-        state.up ^= bit(card)
-        state.came_back = 1
     else:
-        head = card
-        while state.parents[head] >= 0:
-            head = state.parents[head]
-        source = 0
-        while state.heads[source] != head:
-            source += 1
-        top = state.tops[source]
-        state.tops[source] = state.parents[card]
-        if head == card:
-            state.heads[source] = NO_CARD
-        elif target != UP and state.tops[target] >= 0:
-            state.must_raise = state.parents[card]
-    if target == UP:
-        state.up |= bit(card)
-        return
-    state.parents[card] = state.tops[target]
-    if state.tops[target] < 0:
-        state.heads[target] = card
-    state.tops[target] = top
-
-
-@inline
-def _take_from_hand(state: Record, rules: Record, card: int) -> None:
-    place = 0
-    while state.hand[place] != card:
-        place += 1
-    if state.redeals != UNLIMITED:
-        draws = place + 1 - state.turned
-        if draws < 0 or (draws % rules.draw and place + 1 < state.hand_size):
-            state.redeals -= 1
-    state.in_hand ^= bit(card)
-    state.turned = place
-    state.hand_size -= 1
-    while place < state.hand_size:
-        state.hand[place] = state.hand[place + 1]
-        place += 1
-
-
-@inline
-def progress(state: Record) -> int:
-    """A count that each card going up or into a column raises, and only one coming back lowers."""
-    return int(popcount(state.up) - state.hand_size - state.reserve_size)
-
-
-@inline
-def is_won(state: Record) -> bool:
-    return bool(state.up == CLUBS * 15)
+        redeal(state, rules)

@@ -11,13 +11,12 @@ from solver.game.position import PartialPosition, Position
 from solver.game.referee import legal_moves
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
-from solver.hidden.encoding import SCALES
 from solver.hidden.endings import EXACT_NODES, Ending, Expectimax, nodes_worth_trying
 from solver.hidden.network_files import NetworkSource, network_for
+from solver.hidden.plan_search import SCALES
 from solver.hidden.rollouts import Values, errors_of_leads
 from solver.limits import Limits, clock
 from solver.players.chances import Chance, Estimator
-from solver.players.expert import warm_up
 from solver.players.playing import PlayerSpec
 from solver.players.reasons import plan_text, reason_for
 
@@ -83,7 +82,6 @@ def hint_no_peek(
     budget = Limits.of(max_nodes, timeout, memory)
     effort = PlayerSpec.of("expert", player_seed, effort).effort
     network = network_for(rules, goal, network)
-    warm_up(rules)
     started, seconds = clock(), timeout or math.inf
     is_default = max_nodes is None and timeout is None
     last_node = DEFAULT_NODES if is_default else budget.max_nodes or math.inf

@@ -12,15 +12,15 @@ from solver.game.observation import filled_in
 from solver.game.position import PartialPosition
 from solver.game.referee import Game
 from solver.game.rules import Rules
-from solver.hidden.encoding import CARD_VALUES, card_move, encode_move, encode_rules, encode_state
+from solver.hidden.board import TURN, card_move, encode_move
 from solver.hidden.endings import is_stock_known
 from solver.hidden.network_files import Network
+from solver.hidden.plan_search import CARD_VALUES, encode_rules, encode_state
 from solver.hidden.rollouts import TO_THE_END, Rollouts, Values, take_lone_step
-from solver.hidden.state import Records
-from solver.hidden.steps import TURN
 from solver.intervals import wilson
 from solver.players.expert import Expert, Planner
 from solver.players.playing import play_with
+from solver.structs import Records
 
 # From how often the network alone wins to how often the expert does.
 #

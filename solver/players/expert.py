@@ -10,36 +10,35 @@ from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.observation import observe, playable_cards
 from solver.game.position import PartialPosition
 from solver.game.rules import Rules
-from solver.hidden.encoding import (
+from solver.hidden.board import ALL_CARDS, TURN, State, card_move, encode_move
+from solver.hidden.endings import Expectimax, has_few_arrangements, is_stock_known
+from solver.hidden.network_files import Network, network_for
+from solver.hidden.plan_search import (
     ENOUGH,
     SCALES,
-    card_move,
-    encode_move,
     encode_rules,
     encode_state,
+    expand,
+    new_tree,
+    search,
 )
-from solver.hidden.endings import Expectimax, has_few_arrangements, is_stock_known, load_kernels
-from solver.hidden.network_files import Network, network_for
-from solver.hidden.plan_search import expand, new_tree, search
-from solver.hidden.rollouts import (
-    CAPACITY,
-    Rollouts,
-    known_stock_schedule,
-    successive_halving,
-    take_lone_step,
-)
-from solver.hidden.state import STATE, Records
-from solver.hidden.steps import TURN
-
-# Planning: a search proposes plans, and games on guessed layouts choose between them.
+from solver.hidden.rollouts import CAPACITY, Rollouts, known_stock_schedule, successive_halving
+from solver.structs import Records, zeroed
 
 MAX_CAPACITY = 300_000
 # Two for each card, and a look through the whole stock.
 MAX_FORCED_STEPS = 4 * 52
+# A node of expectimax takes a third as long as one of the network.
+EXACT_NODES_PER_NODE = 3
+# Unless the stock is at will, an exact search with more hidden cards seldom ends in time.
+MAX_HIDDEN = 5
 
 
 class Planner:
-    """A node is one position judged by the network, in the search or in a rollout."""
+    """A search proposes plans, and rollouts choose between them.
+
+    A node is one position judged by the network, in the search or in a rollout.
+    """
 
     def __init__(
         self,
@@ -60,7 +59,7 @@ class Planner:
         self._rollouts = rollouts or Rollouts(rules, network)
         self._steps: deque[int] = deque()
         # Where the present plan leads.
-        self.destination = np.empty(0, STATE)
+        self.destination = zeroed(State, 0)
 
     @property
     def nodes(self) -> int:
@@ -95,8 +94,7 @@ class Planner:
         """The steps up to the next card that comes into view. Each plan makes progress."""
         nodes, state = self._tree.nodes, encode_state(seen, self.rules)
         end, size = self._search(state)
-        is_won = int(nodes["up"][end]).bit_count() == 52
-        if not is_won and (steps := self._better_plan(seen)):
+        if nodes["up"][end] != ALL_CARDS and (steps := self._better_plan(seen)):
             return steps
         if size > 2 and nodes["exposed"][end]:
             seed = int(self._random.randint(2**62, dtype=np.int64))
@@ -126,15 +124,9 @@ class Planner:
         return []
 
 
-# The expert: a planner that plays an ending exactly, where that is within its effort.
-
-# A node of expectimax takes a third as long as one of the network.
-EXACT_NODES_PER_NODE = 3
-# Unless the stock is at will, a search with more hidden cards than this seldom ends in time.
-MAX_HIDDEN = 5
-
-
 class Expert(Planner):
+    """A planner that plays an ending exactly, where that is within its effort."""
+
     def __init__(
         self, rules: Rules, seed: int, effort: int, network: Network | None = None
     ) -> None:
@@ -172,10 +164,8 @@ def _is_in_reach(seen: PartialPosition, rules: Rules) -> bool:
 
 @functools.cache
 def warm_up(rules: Rules) -> None:
-    """Call each kernel of the planner and of the endings once, and read the weights."""
+    """Compile or load each kernel of the expert now, so that workers need not each do so."""
     seen, network = observe(deal(0, rules), rules), network_for(rules)
     Planner(rules, 0, 1, network).choose(seen)
-    state = encode_state(seen, rules)
-    take_lone_step(state, encode_rules(rules), TURN)
-    Rollouts(rules, network).play_round(state, chance_steps=1, seed=0, first=0, layouts=1)
-    load_kernels()
+    Rollouts(rules, network).play_round(encode_state(seen, rules), 1, seed=0, first=0, layouts=1)
+    Expectimax(rules, 1).chance(seen)

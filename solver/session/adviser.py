@@ -10,7 +10,7 @@ from typing import NamedTuple
 from solver.game.cards import PartialPile
 from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.position import PartialPosition
-from solver.hidden.endings import EXACT_NODES, Ending, Expectimax, load_kernels, nodes_worth_trying
+from solver.hidden.endings import EXACT_NODES, Ending, Expectimax, nodes_worth_trying
 from solver.hidden.network_files import Network
 from solver.limits import Limits, clock
 from solver.players.expert import Planner
@@ -45,7 +45,6 @@ class Prover:
     def ending(self, state: GameState) -> Ending | None:
         if _has_covered_cards(state):
             return None
-        load_kernels()
         seen, rules, budget = _position_to_plan(state), state.rules, self.budget
         most = budget.max_nodes / 2 if budget.max_nodes else EXACT_NODES
         nodes, deadline = nodes_worth_trying(seen, rules, most), clock() + (budget.timeout or inf)

@@ -48,10 +48,8 @@ def winnable_game(
 ) -> History:
     """A random deal, or the one for `number`. Even a budget of nodes alone gets a limit on time."""
     from solver import solving
-    from solver.players.expert import warm_up
 
     solving.prepare()
-    warm_up(rules)
     timeout = budget.timeout or DEFAULT_TIMEOUT
     deadline, none = clock() + timeout, f"no {difficulty or 'winnable'} deal was found"
 

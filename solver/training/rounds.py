@@ -1,4 +1,9 @@
-"""The weights while they are learned, and the rounds of self-play that move them."""
+"""The weights while they are learned, and the rounds of self-play that move them.
+
+While one round is being fitted, the other cores play the next. A round's games are fixed by its
+number and by the weights of the round before, so neither the number of cores nor a stop on the way
+changes what is learned.
+"""
 
 import functools
 import itertools
@@ -19,57 +24,68 @@ from solver.files import atomic_write
 from solver.game.deals import deal
 from solver.game.observation import observe
 from solver.game.rules import DEFAULT_RULES, Rules
-from solver.hidden.encoding import SCALES, encode_rules, encode_state
-from solver.hidden.network import SCRATCH
-from solver.hidden.network_files import (
-    BIASES,
-    FACT_UNIT,
-    FACTS,
-    GROUPS,
-    OUTPUT_UNIT,
-    PAIRS,
-    PARENT_PAIRS,
-    PHASES,
-    SHAPE,
-    WIDTH,
-    Goal,
-    Network,
-    Weights,
-    network_for,
-)
-from solver.hidden.plan_search import new_tree
-from solver.hidden.rollouts import CAPACITY
-from solver.hidden.state import Records
+from solver.hidden import network_files as net
+from solver.hidden.network import Scratch
+from solver.hidden.network_files import SHAPE, WIDTH, Goal, Network, Weights, network_for
+from solver.hidden.plan_search import SCALES, encode_state
+from solver.hidden.rollouts import new_playout
+from solver.structs import Float32s, Int64s, Records, zeroed
 from solver.training.self_play import (
-    RECIPE,
-    Floats,
+    Notes,
+    Recipe,
     Samples,
     adam_step,
     add_gradient,
-    new_notes,
     new_samples,
     self_play,
 )
 
-# The weights while they are being learned.
-
+# Far from the seeds that studies use.
+FIRST_SEED = 3 * 10**9
+GAMES_PER_DEAL, GAMES_PER_BATCH, BATCHES_PER_ROUND = 4, 20, 16
+GAMES_PER_ROUND = GAMES_PER_BATCH * BATCHES_PER_ROUND
+# The first learning rate, which falls to near 0. Fewer games than these get a lower one,
+# so as not to spoil the start, and so do more, which can then learn finer things.
+RATE, GAMES_FOR_FULL_RATE = 2e-3, 50_000
+REFINING = 0.3
+SECONDS_PER_SAVE = 5.0
 # States judged for one step.
-BATCH = 7000
+STEP_SIZE = 7000
 DECAY = 0.1
 WARMING_STEPS = 20
 # A parameter shared by n rows counts n ** -DAMPING in each.
 DAMPING = 0.35
-_UNITS = np.where(np.arange(SHAPE[0]) < FACTS, FACT_UNIT, OUTPUT_UNIT).astype(np.float32)[:, None]
+_IS_FEATURE = np.arange(SHAPE[0]) < net.FEATURES
+_UNITS = np.where(_IS_FEATURE, net.FEATURE_UNIT, net.OUTPUT_UNIT).astype(np.float32)[:, None]
+
+# With unlimited redeals a game has a dozen chance nodes, each found by a long search.
+KNOWN_STOCK = Recipe(trace=0.5, window=2.0, pair_trace=0.55, chance_steps=3, contrast=10.0)
+HIDDEN_STOCK = Recipe(
+    0.85, window=0.6, pair_trace=0.95, chance_steps=30, contrast=3.0, state_uses=0.4, pair_uses=1.0
+)
+
+
+class TrainConfig(NamedTuple):
+    """All that decides what is learned. The batches take the rule sets in turn."""
+
+    rule_sets: Sequence[Rules]
+    goal: Goal
+    start: Network
+    games: int
+    refines: bool = False  # the start is already good at these rules
+
+    @property
+    def identity(self) -> str:
+        rule_sets = [rules.to_stored() for rules in self.rule_sets]
+        return json.dumps([rule_sets, self.goal, self.start.name, self.games, self.refines])
 
 
 class Batch(NamedTuple):
-    """The lessons of some games under one rule set, and how often to fit each, on average."""
+    """The samples of some games under one rule set."""
 
     rules: Records
+    recipe: Recipe
     samples: Samples
-    state_uses: float
-    pair_uses: float
-    contrast: float  # the weight of a pair against that of a state
 
 
 class Learner:
@@ -79,33 +95,33 @@ class Learner:
         self._start = start / _UNITS
         self._sharing = _sharing()
         self._gathering = sparse.csr_array(self._sharing.T)
-        self._scratch = np.zeros(2, SCRATCH)
+        self._scratch = zeroed(Scratch, 2)
         self.moments = np.zeros((3, self._sharing.shape[1] * WIDTH), np.float32)
         self.steps = 0
 
     def weights(self) -> Weights:
-        weights: Floats = self._sharing @ self.moments[0].reshape(-1, WIDTH)
+        weights: Float32s = self._sharing @ self.moments[0].reshape(-1, WIDTH)
         weights += self._start
         weights *= _UNITS
         return np.rint(weights, out=weights).astype(np.int16)
 
     def fit(self, batches: Sequence[Batch], rate: float, random: np.random.RandomState) -> None:
-        def picks(count: int, uses: float) -> NDArray[np.int64]:
+        def picks(count: int, uses: float) -> Int64s:
             rounds = [random.permutation(count) for _ in range(math.ceil(uses))]
             return np.concatenate(rounds)[: int(count * uses)].astype(np.int64)
 
-        states = [picks(batch.samples.counts[0], batch.state_uses) for batch in batches]
-        pairs = [picks(batch.samples.counts[1], batch.pair_uses) for batch in batches]
-        steps = math.ceil(sum(map(len, states + pairs + pairs)) / BATCH)
+        states = [picks(batch.samples.counts[0], batch.recipe.state_uses) for batch in batches]
+        pairs = [picks(batch.samples.counts[1], batch.recipe.pair_uses) for batch in batches]
+        steps = math.ceil(sum(map(len, states + pairs + pairs)) / STEP_SIZE)
         for step in range(steps):
             weights, gradient = self.weights(), np.zeros(SHAPE, np.float32)
             for batch, *picked in zip(batches, states, pairs, strict=True):
                 singles, twins = (np.array_split(numbers, steps)[step] for numbers in picked)
-                setting = batch.contrast, batch.rules, weights, self._scratch
+                setting = batch.recipe.contrast, batch.rules, weights, self._scratch
                 add_gradient(batch.samples, singles, twins, *setting, gradient)
             self._step(gradient, rate)
 
-    def _step(self, by_row: Floats, rate: float) -> None:
+    def _step(self, by_row: Float32s, rate: float) -> None:
         gradient = self._gathering @ by_row
         self.steps += 1
         rate *= min(1, self.steps / WARMING_STEPS)
@@ -113,10 +129,11 @@ class Learner:
 
 
 def fresh_weights() -> Weights:
-    """Only the rules' facts and the outputs start at random: any more would stay on as noise."""
+    """Only the rules' features and the outputs start at random: any more would stay on as noise."""
     random, weights = np.random.RandomState(0), np.zeros(SHAPE)
-    weights[FACTS - math.prod(GROUPS["stock rules"]) : FACTS] = random.normal(0.05, 0.2, WIDTH)
-    weights[FACTS:BIASES] = np.resize([1, -1], WIDTH) * random.uniform(0.03, 0.15, WIDTH)
+    features, outputs = np.split(weights[: net.BIASES], [net.FEATURES])
+    features[-math.prod(net.GROUPS["stock rules"]) :] = random.normal(0.05, 0.2, WIDTH)
+    outputs[:] = np.resize([1, -1], WIDTH) * random.uniform(0.03, 0.15, WIDTH)
     fresh: Weights = np.rint(weights * _UNITS).astype(np.int16)
     return fresh
 
@@ -126,10 +143,10 @@ def _sharing() -> sparse.csr_array:
     """The matrix that makes each row of weights a sum of parameters.
 
     A row has one parameter of its own, and shares others with the rows that agree with it in one
-    or two dimensions, so that a rare fact starts from what is known of its common relatives.
+    or two dimensions, so that a rare feature starts from what is known of its common relatives.
     """
     blocks = []
-    for shape in [*GROUPS.values(), PHASES, (1,)]:
+    for shape in [*net.GROUPS.values(), net.PHASES, (1,)]:
         factors = []
         for bases in itertools.product(*map(_bases, shape)):
             kept = sum(basis.shape[1] > 1 for basis in bases)
@@ -147,73 +164,15 @@ def _sharing() -> sparse.csr_array:
 def _bases(size: int) -> list[NDArray[np.float64]]:
     """Ways to share along a dimension: not at all, wholly, or by either member of a pair."""
     bases = [np.eye(size), np.ones((size, 1))][:size]
-    if size in (PAIRS, PARENT_PAIRS):
+    if size in (net.PAIRS, net.PARENT_PAIRS):
         members = np.eye(math.isqrt(2 * size))
         high, low = np.tril_indices(len(members))
         bases.append(members[high] + members[low])
     return bases
 
 
-# Self-play in rounds. While one round is being fitted, the other cores play the next.
-#
-# A round's games are fixed by its number and by the weights of the round before, so neither the
-# number of cores nor a stop on the way changes what is learned.
-
-# Far from the seeds that studies use.
-FIRST_SEED = 3 * 10**9
-GAMES_PER_DEAL, GAMES_PER_BATCH, BATCHES_PER_ROUND = 4, 20, 16
-GAMES_PER_ROUND = GAMES_PER_BATCH * BATCHES_PER_ROUND
-# The first learning rate, which falls to near 0. Fewer games than these get a lower one,
-# so as not to spoil the start, and so do more, which can then learn finer things.
-RATE, GAMES_FOR_FULL_RATE = 2e-3, 50_000
-REFINING = 0.3
-SECONDS_PER_SAVE = 5.0
-
-
-class Recipe(NamedTuple):
-    """The first four are those of `self_play`, and the others those of a Course."""
-
-    trace: float
-    window: float
-    pair_trace: float
-    chance_steps: int
-    state_uses: float
-    pair_uses: float
-    contrast: float
-
-
-# With unlimited redeals a game has a dozen chance nodes, each found by a long search.
-KNOWN_STOCK = Recipe(
-    trace=0.5, window=2.0, pair_trace=0.55, chance_steps=3, state_uses=2, pair_uses=2, contrast=10.0
-)
-HIDDEN_STOCK = Recipe(
-    trace=0.85,
-    window=0.6,
-    pair_trace=0.95,
-    chance_steps=30,
-    state_uses=0.4,
-    pair_uses=1,
-    contrast=3.0,
-)
-
-
-class TrainConfig(NamedTuple):
-    """All that decides what is learned. The courses take the rule sets in turn."""
-
-    rule_sets: Sequence[Rules]
-    goal: Goal
-    start: Network
-    games: int
-    refines: bool = False  # the start is already good at these rules
-
-    @property
-    def identity(self) -> str:
-        rule_sets = [rules.to_stored() for rules in self.rule_sets]
-        return json.dumps([rule_sets, self.goal, self.start.name, self.games, self.refines])
-
-
 def learn(
-    config: TrainConfig, pool: Executor, saved: Path | None, progress: Callable[[int], None]
+    config: TrainConfig, pool: Executor, saved: Path | None, progress: Callable[[int], object]
 ) -> Weights:
     """`saved` is a file for the work so far. If it exists, learning goes on from there."""
     learner, first, playing = Learner(config.start.weights), 0, config.start.weights
@@ -241,22 +200,22 @@ def _start_round(
 ) -> list[Future[Batch]]:
     last = min((number + 1) * GAMES_PER_ROUND, config.games)
     firsts = range(number * GAMES_PER_ROUND, last, GAMES_PER_BATCH)
-    return [pool.submit(_play_course, config, first, weights) for first in firsts]
+    return [pool.submit(_play_batch, config, first, weights) for first in firsts]
 
 
-def _play_course(config: TrainConfig, first: int, weights: Weights) -> Batch:
+def _play_batch(config: TrainConfig, first: int, weights: Weights) -> Batch:
     rules = config.rule_sets[first // GAMES_PER_BATCH % len(config.rule_sets)]
     recipe = KNOWN_STOCK if rules.redeals == "unlimited" else HIDDEN_STOCK
     recipe = recipe._replace(window=recipe.window * SCALES[config.goal])
-    encoded, samples = encode_rules(rules, config.goal), new_samples(GAMES_PER_BATCH)
-    setting = new_tree(CAPACITY), encoded, weights, np.array([recipe[:4]], RECIPE), new_notes()
+    playout, notes = new_playout(rules, config.goal, weights), zeroed(Notes)
+    samples = new_samples(GAMES_PER_BATCH)
     # A network that goes on from another meets other deals than that one did.
     seed = FIRST_SEED + int(config.start.name[-7:], 16)
     for game in range(first, min(first + GAMES_PER_BATCH, config.games)):
         if game % GAMES_PER_DEAL == 0:
             start = encode_state(observe(deal(seed + game, rules), rules), rules)
-        self_play(start, seed + game, *setting, samples)
-    return Batch(encoded, samples, recipe.state_uses, recipe.pair_uses, recipe.contrast)
+        self_play(playout, start, seed + game, recipe, notes, samples)
+    return Batch(playout.rules, recipe, samples)
 
 
 def _save(path: Path, config: TrainConfig, learner: Learner, number: int, playing: Weights) -> None:
@@ -285,5 +244,5 @@ def _restore(path: Path, config: TrainConfig, learner: Learner) -> tuple[int, We
 def load_kernels() -> None:
     """Compile them here, since Ctrl-C cannot reach a thread that compiles."""
     start = network_for(DEFAULT_RULES)
-    batch = _play_course(TrainConfig([DEFAULT_RULES], "win", start, 1), 0, start.weights)
+    batch = _play_batch(TrainConfig([DEFAULT_RULES], "win", start, 1), 0, start.weights)
     Learner(start.weights).fit([batch], 0.0, np.random.RandomState(0))

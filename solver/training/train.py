@@ -1,11 +1,12 @@
 """`train`: learn a network, try it on fresh deals, and write it."""
 
-import itertools
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,6 @@ from solver.game.moves import Move
 from solver.game.observation import observe
 from solver.game.referee import Game
 from solver.game.rules import DEFAULT_RULES, Rules, check_rules
-from solver.hidden.encoding import encode_state
 from solver.hidden.network_files import (
     MAX_LIFT,
     SHIPPED,
@@ -33,6 +33,7 @@ from solver.hidden.network_files import (
     read_network,
     write_network,
 )
+from solver.hidden.plan_search import encode_state
 from solver.hidden.rollouts import TO_THE_END, Rollouts
 from solver.intervals import Paired, gap_interval, tango
 from solver.limits import clock
@@ -41,8 +42,11 @@ from solver.players.expert import warm_up
 from solver.players.playing import DEFAULT_EFFORT, play
 from solver.training.rounds import TrainConfig, learn, load_kernels
 
-# What a network is worth, on deals that it did not learn from.
-
+DEFAULT_GAMES = 100_000
+MAX_GAMES = 10**8
+# The trials take about a quarter as long as the learning.
+GAMES_PER_TRIAL_DEAL, FEWEST_DEALS, MAX_DEALS = 5, 200, 50_000
+GAMES_PER_EXPERT_GAME, MAX_EXPERT_GAMES = 1000, 2000
 # Far from the seeds of studies, and below those of self-play.
 FIRST_SEED = 2 * 10**9
 DEALS_PER_TASK = 250
@@ -74,10 +78,6 @@ def scores_alone(rules: Rules, network: Network, deals: int, pool: Executor) -> 
     return np.concatenate([*pool.map(scores, range(0, deals, DEALS_PER_TASK))]).astype(np.int64)
 
 
-def expert_samples(rules: Rules, network: Network, seed: int) -> list[Trial]:
-    return samples_of(rules, network, seed, play(deal(seed, rules), rules, network=network).moves)
-
-
 def samples_of(rules: Rules, network: Network, seed: int, moves: Iterable[Move]) -> list[Trial]:
     """The network alone plays on from a few points of the expert's game, as in a hint."""
     game, found, points = Game(deal(seed, rules), rules), [], [*SAMPLED_SHARES]
@@ -104,13 +104,6 @@ def fitted_lift(games: Iterable[list[Trial]], earlier: float) -> float:
 
     found = optimize.minimize_scalar(lambda lift: surplus(lift) ** 2, bounds=(-MAX_LIFT, MAX_LIFT))
     return round(float(found.x), 3)
-
-
-DEFAULT_GAMES = 100_000
-MAX_GAMES = 10**8
-# The trials take about a quarter as long as the learning.
-GAMES_PER_TRIAL_DEAL, FEWEST_DEALS, MAX_DEALS = 5, 200, 50_000
-GAMES_PER_EXPERT_GAME, MAX_EXPERT_GAMES = 1000, 2000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -199,18 +192,20 @@ def train(
 
 def learn_network(config: TrainConfig, pool: Executor, saved: Path, progress: bool) -> Network:
     """The weights by self-play, and then the lift from games of the expert with them."""
-    rule_sets: Sequence[Rules] = config.rule_sets
-    with _bar("Learning", config.games, progress) as advance:
-        weights = learn(config, pool, saved, advance)
+    rule_sets = config.rule_sets
+    bar = partial(tqdm, unit=" games", leave=False, disable=not progress)
+    with bar(desc="Learning", total=config.games) as shown:
+        weights = learn(config, pool, saved, lambda done: shown.update(done - shown.n))
     network = Network.of(weights, None if rule_sets[1:] else rule_sets[0], config.goal, 0.0)
+
+    def try_expert(rules: Rules, seed: int) -> list[Trial]:
+        game = play(deal(seed, rules), rules, network=network)
+        return samples_of(rules, network, seed, game.moves)
+
     games = min(config.games // GAMES_PER_EXPERT_GAME, MAX_EXPERT_GAMES)
-    trials = zip(itertools.cycle(rule_sets), range(FIRST_SEED, FIRST_SEED + games))
-    samples = []
-    with _bar("Trying", games, progress) as advance:
-        for game in pool.map(lambda trial: expert_samples(trial[0], network, trial[1]), trials):
-            samples.append(game)
-            advance(len(samples))
-    return replace(network, lift=fitted_lift(samples, config.start.lift))
+    trials = pool.map(try_expert, cycle(rule_sets), range(FIRST_SEED, FIRST_SEED + games))
+    lift = fitted_lift(bar(trials, desc="Trying", total=games), config.start.lift)
+    return replace(network, lift=lift)
 
 
 @contextmanager
@@ -221,16 +216,6 @@ def threads(count: int | None) -> Iterator[Executor]:
         yield pool
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def _bar(name: str, games: int, wanted: bool) -> Iterator[Callable[[int], None]]:
-    with tqdm(desc=name, total=games, unit=" games", leave=False, disable=not wanted) as bar:
-
-        def advance(done: int) -> None:
-            bar.update(done - bar.n)
-
-        yield advance
 
 
 def _check_count(name: str, value: object, most: int) -> None:

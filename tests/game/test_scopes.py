@@ -6,13 +6,17 @@ import pytest
 
 import solver
 from solver import InputError, Rules, deal, solve
+from solver.game.observation import observe
 from solver.game.rules import YES_NO, option
 from solver.game.scopes import STANDARD_RULES, allows_all_of
+from solver.hidden import endings
+from solver.hidden.endings import SHORTCUTS, Expectimax, proved_shortcuts
 from solver.limits import Limits, Meter
 from solver.render.text import rules_in_words
 from solver.search import switches
 from solver.solving import can_reach, solve_tuned
 from solver.task import DEFAULT_TUNING
+from tests.odds import AT_WILL, ODDS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +66,26 @@ def test_once_the_search_plays_a_new_option_every_shortcut_is_still_off(monkeypa
     (unproved, fired), (_, usually_fired) = search(ON), search(OFF)
     assert (unproved.verdict, fired) == ("unknown", 0)
     assert usually_fired
+
+
+def test_the_planner_and_expectimax_refuse_a_new_option():
+    with pytest.raises(InputError, match="the planner cannot play with jokers=yes"):
+        solver.play(deal(42), ON)
+    with pytest.raises(InputError, match="expectimax cannot play with jokers=yes"):
+        solver.hint_no_peek(deal(42), ON)
+
+
+def test_once_expectimax_plays_a_new_option_its_shortcuts_are_still_off(monkeypatch):
+    monkeypatch.setattr(endings, "EXPECTIMAX_SCOPE", STANDARD_RULES.but(jokers=YES_NO))
+    off, on = (MadeUp(**AT_WILL.to_dict(), jokers=jokers) for jokers in YES_NO)
+    assert (proved_shortcuts(off), proved_shortcuts(on)) == (set(SHORTCUTS), set())
+
+    def nodes(rules, without=()):
+        search = Expectimax(rules, 10**5, without=without)
+        search.chance(observe(ODDS[1]["position"], AT_WILL))
+        return search.nodes
+
+    assert nodes(off) < nodes(on) == nodes(off, without=SHORTCUTS)
 
 
 def test_a_new_value_of_an_old_option_is_outside_too():

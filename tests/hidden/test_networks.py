@@ -9,8 +9,8 @@ import pytest
 from solver import InputError, Rules, Session, deal, hint_no_peek, play, read_position
 from solver.game.observation import observe
 from solver.game.referee import Game
-from solver.hidden.encoding import encode_state
 from solver.hidden.network_files import FOLDER, SHIPPED, network_for, read_network, write_network
+from solver.hidden.plan_search import encode_state
 from solver.hidden.rollouts import TO_THE_END, Rollouts
 from solver.players.expert import Planner
 from solver.players.playing import play_with

@@ -1,4 +1,4 @@
-"""With NUMBA_DISABLE_JIT=1 the planner is plain Python, in which every index is checked."""
+"""With NUMBA_DISABLE_JIT=1 the expert is plain Python, in which every index is checked."""
 
 import os
 import subprocess
@@ -17,11 +17,7 @@ def games():
 
 
 def test_the_expert_plays_the_same_without_the_compiler():
-    # Warming up plans a whole deal, which takes long uncompiled.
-    code = (
-        "import solver.players.expert as expert; expert.warm_up = lambda rules: None;"
-        "from tests.hidden.test_uncompiled import games; print(games())"
-    )
+    code = "from tests.hidden.test_uncompiled import games; print(games())"
     done = subprocess.run(
         [sys.executable, "-W", "error::RuntimeWarning", "-c", code],
         cwd=Path(__file__).parents[2],
