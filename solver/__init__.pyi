@@ -19,10 +19,10 @@ from .analysis.why import why as why
 from .errors import IllegalMoveError as IllegalMoveError
 from .errors import InputError as InputError
 from .formats.deal_files import deal_doubts as deal_doubts
-from .formats.deal_files import format_position as format_position
 from .formats.deal_files import parse_partial_position as parse_partial_position
 from .formats.deal_files import parse_position as parse_position
 from .formats.deal_files import read_position as read_position
+from .formats.deal_text import format_position as format_position
 from .formats.move_files import parse_moves as parse_moves
 from .formats.move_files import read_moves as read_moves
 from .formats.move_files import replay as replay

@@ -14,10 +14,12 @@ from typing import BinaryIO
 
 from solver.errors import InputError
 
-# Writing a file so that it is either whole or absent, even after a crash.
-
 # The leading dot makes Parquet readers pass over a file that is still being written.
 DRAFTS = ".draft-*"
+STANDARD_OUTPUT = "-"
+_SEAL = b"canfield-solve checksum"
+# A seal goes before these bytes, near the end of each format.
+_ENDS = {"html": b"</html>", "svg": b"</svg>", "pdf": b"startxref", "png": b"\0\0\0\0IEND"}
 
 
 @contextmanager
@@ -82,17 +84,12 @@ def claim_name(path: Path) -> Path:
             return name
 
 
-# Files that a user asks for. One replaces only a file that we wrote and nobody has changed.
-
-STANDARD_OUTPUT = "-"
-_SEAL = b"canfield-solve checksum"
-# A seal goes before these bytes, near the end of each format.
-_ENDS = {"html": b"</html>", "svg": b"</svg>", "pdf": b"startxref", "png": b"\0\0\0\0IEND"}
-
-
 @dataclass(frozen=True)
 class OutputFile:
-    """A place that is checked at once, before any work, and again before it is written."""
+    """A file that a user asks for. It replaces only one that we wrote and nobody has changed.
+
+    The place is checked at once, before any work, and again before it is written.
+    """
 
     target: str | os.PathLike[str]
     kind: str

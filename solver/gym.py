@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.errors import InputError
-from solver.formats.deal_files import format_position
+from solver.formats.deal_text import format_position
 from solver.formats.rule_files import named_rules, read_rules
 from solver.game.cards import DECK
 from solver.game.dead_ends import DeadEnds

@@ -3,8 +3,6 @@
 import difflib
 from collections.abc import Iterable, Sequence
 
-# Small pieces of English that messages share.
-
 
 def counted(number: int, noun: str) -> str:
     """`1 card`, `2 cards`."""
@@ -24,14 +22,16 @@ def quoted(text: str) -> str:
     return repr(str(text) if len(text) <= 40 else text[:37] + "...")
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """A question to end a message with, if the word is close to a known one."""
+def closest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that this one is, or could be a misspelling of."""
     by_lower_case = {name.lower(): name for name in known}
     close = difflib.get_close_matches(word[:60].lower(), by_lower_case, n=1, cutoff=0.7)
-    return f" Did you mean {by_lower_case[close[0]]}?" if close else ""
+    return by_lower_case[close[0]] if close else None
 
 
-# Tables as lines of text.
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A question to end a message with, if the word is close to a known one."""
+    return f" Did you mean {meant}?" if (meant := closest(word, known)) else ""
 
 
 def table_lines(

@@ -13,7 +13,7 @@ from solver.analysis.short_wins import FewestRedeals, redeals_in
 from solver.analysis.shuffles import ShuffleOdds, orders_to_come, orders_used
 from solver.analysis.why import RuleChange, Why
 from solver.cli.terminal import PROGRAM
-from solver.formats.deal_files import deal_record
+from solver.formats.deal_json import deal_record
 from solver.formats.records import GameSoFar, as_json, fields_of, game_record
 from solver.game.deals import as_pysol_plays
 from solver.game.moves import Move

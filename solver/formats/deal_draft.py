@@ -1,13 +1,10 @@
 """What a deal file says, line by line, and the checks that turn it into a position."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from solver.errors import InputError
-from solver.formats.rule_files import rules_from
 from solver.formats.text import LineError
 from solver.game.cards import (
     DECK,
@@ -19,43 +16,12 @@ from solver.game.cards import (
     card_names,
     foundation_cards,
 )
+from solver.game.observation import filled_in
 from solver.game.position import PartialPosition, Position
 from solver.game.referee import why_cannot_build
 from solver.game.rules import Rules
-from solver.game.validation import PositionError, check_layout, missing_text
+from solver.game.validation import PositionError, check_piles, missing_text
 from solver.wording import counted
-
-# What the first line of a printed solve says of its game, as in `Seed 42. Rules: whizz draw=3`.
-
-_HEADING = re.compile(
-    r"(?:(?P<kind>Seed|PySolFC game) (?:(?:ms)?(?P<seed>[0-9]{1,30})|\w+)|Your deal)"
-    r"(?:, after .*)?\. Rules: (?P<rules>.+)"
-)
-# Up to 0.3.0, a shuffle seed other than the heading's was printed only here, below the verdict.
-_REMARK = re.compile(r"our\s+shuffle\s+\(shuffle\s+seed\s+([0-9]{1,20})\)")
-
-
-class Heading(NamedTuple):
-    rules_name: str
-    rules: Rules | None = None  # None if the name is not one that a solve prints
-    dealer: str | None = None
-    shuffle_seed: int = 0
-
-
-def read_heading(line: str, whole_text: str) -> Heading | None:
-    if not (match := _HEADING.fullmatch(line)) or not line.isprintable():
-        return None
-    name = match["rules"][:300]
-    try:
-        rules = rules_from(dict(word.partition("=")[::2] for word in f"preset={name}".split()))
-    except InputError:
-        return Heading(name)
-    remark = _REMARK.search(whole_text)
-    seed = int(remark[1] if remark else match["seed"] or 0) % 2**64
-    dealer = "pysol" if match["kind"] == "PySolFC game" else None
-    # As in the JSON, only rules that shuffle come with a shuffle seed.
-    return Heading(name, rules, dealer, seed if rules.redeal_order == "shuffled" else 0)
-
 
 # With more cards than this unaccounted for, they were not mistyped but left out.
 _MAX_SLIPS = 4
@@ -64,6 +30,14 @@ _FACE_DOWN = (
     ", so write ?? for each card that lies face down, as in `Reserve: 5S ??x12`, "
     "and ask `canfield-solve hint --no-peek`"
 )
+
+
+class Heading(NamedTuple):
+    """What the first line of a printed solve says, as in `Seed 42. Rules: whizz draw=3`."""
+
+    rules_name: str
+    rules: Rules | None = None  # None if the name is not one that a solve prints
+    dealer: str | None = None
 
 
 class Mention(NamedTuple):
@@ -87,7 +61,7 @@ class Draft:
     redeals_used: int = 0
     redeals_left: int | str | None = None
     shuffle_seed: int = 0
-    # What a printed layout says of its rules, and what a Talon was taken for without proof.
+    # What a printed solve says of its rules, and what a Talon was taken for without proof.
     heading: Heading | None = None
     redeals_allowed: int | str | None = None
     talon_guess: str | None = None
@@ -109,22 +83,9 @@ class Draft:
                 "`canfield-solve hint --no-peek` and `game` work without them.",
                 line,
             )
-        seen = self.partial_position(rules)
-        return Position(
-            base=seen.base,
-            foundations=seen.foundations,
-            columns=seen.columns,
-            reserve=_known(self.reserve),
-            stock=_known(self.stock),
-            waste=_known(self.waste),
-            redeals_used=seen.redeals_used,
-            shuffle_seed=seen.shuffle_seed,
-        )
+        return replace(filled_in(self.partial_position(rules)), shuffle_seed=self.shuffle_seed)
 
     def partial_position(self, rules: Rules) -> PartialPosition:
-        for card, line in chain(self.foundations, *self.columns):
-            if card is None:
-                raise LineError("columns and foundations lie face up, so none has ??.", line)
         tops = self._foundation_tops()
         base = self._likeliest_base(tops, rules) if self.base is None else self.base
         position = PartialPosition(
@@ -140,7 +101,7 @@ class Draft:
             unseen=self._unnamed_cards(tops, base),
         )
         try:
-            check_layout(position, rules)
+            check_piles(position, rules)
         except PositionError as error:
             cause = str(error)
             for number, column in enumerate(position.columns, 1):
@@ -151,14 +112,12 @@ class Draft:
 
     def adds_up(self) -> bool:
         """True if some base that the file allows accounts for every card, once."""
-        if any(card is None for card, _ in chain(self.foundations, *self.columns)):
-            return False
         try:
             tops = self._foundation_tops()
         except LineError:
             return False
         faults = self._faults(tops)
-        cards = [card for card, _ in self._in_play() if card is not None]
+        cards = _known(self._in_play())
         fewest = min(faults) if self.base is None else faults[self.base]
         return len(cards) == len(set(cards)) and not fewest
 
@@ -195,19 +154,21 @@ class Draft:
 
     def _foundation_tops(self) -> list[Card | None]:
         """The top card of each suit. A foundation may also be written out, from the bottom up."""
+        for card, line in chain(self.foundations, *self.columns):
+            if card is None:
+                raise LineError("columns and foundations lie face up, so none has ??.", line)
         if not self.foundations:
             raise LineError(
                 "no foundation is given, but every deal starts one.", self.lines.get("foundations")
             )
         tops: list[Card | None] = []
         for suit, name in enumerate(SUIT_NAMES):
-            pile = [(card, at) for card, at in self.foundations if card is not None]
-            pile = [(card, at) for card, at in pile if card.suit == suit]
+            pile = [(c, line) for c, line in self.foundations if c is not None and c.suit == suit]
             for (below, _), (card, line) in pairwise(pile):
                 if card.rank != (below.rank + 1) % 13 or len(pile) > 13:
                     raise LineError(f"{card} cannot follow {below} on the {name} foundation.", line)
-            if self.base is not None and (late := [m for m in pile[1:] if m[0].rank == self.base]):
-                raise LineError(f"{late[0][0]} is a base card, so none lies below it.", late[0][1])
+                if card.rank == self.base:
+                    raise LineError(f"{card} is a base card, so none lies below it.", line)
             tops.append(pile[-1][0] if pile else None)
         return tops
 
@@ -298,5 +259,5 @@ def _cards(pile: list[Mention]) -> PartialPile:
     return tuple(card for card, _ in pile)
 
 
-def _known(pile: list[Mention]) -> Pile:
+def _known(pile: Iterable[Mention]) -> Pile:
     return tuple(card for card, _ in pile if card is not None)

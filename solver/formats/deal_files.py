@@ -6,8 +6,8 @@ from itertools import product
 from typing import TypeVar
 
 from solver.formats.deal_draft import Draft
-from solver.formats.deal_json import deal_record, draft_from_json
-from solver.formats.deal_text import format_position, hashes_as_unknown, read_lines
+from solver.formats.deal_json import draft_from_json
+from solver.formats.deal_text import hashes_as_unknown, read_lines
 from solver.formats.text import (
     LineError,
     Source,
@@ -22,14 +22,49 @@ from solver.game.position import PartialPosition, Position, cards_up
 from solver.game.rules import DEFAULT_RULES, Rules, check_rules
 from solver.wording import counted, listed
 
-# Which deal a text means, where it can be read in more than one way.
-#
-# `##` is a face-down card or starts a comment, and a first line such as `2 redeals used` is part of
-# the deal or its title. The reading that makes a whole deal is taken. If another does too, the
-# draft names the doubt.
+_Built = TypeVar("_Built")
 
 
-def draft_from_text(text: str, rules: Rules) -> Draft:
+def read_position(file: Source, rules: Rules = DEFAULT_RULES) -> Position:
+    """The position in a deal file, given by its path or already open."""
+    name, text = read_source(file)
+    return _read(Draft.position, rules, text, name)
+
+
+def parse_position(text: str, rules: Rules = DEFAULT_RULES) -> Position:
+    """The position that the text of a deal file describes."""
+    return _read(Draft.position, rules, text)
+
+
+def parse_partial_position(text: str, rules: Rules = DEFAULT_RULES) -> PartialPosition:
+    """Like parse_position, where `??` and `Stock (any order):` may stand for unknown cards."""
+    return _read(Draft.partial_position, rules, text)
+
+
+def deal_doubts(text: str, rules: Rules = DEFAULT_RULES) -> list[str]:
+    """Where the text of a deal file is a position, but could as well be a slip."""
+    return _read(doubts_about, rules, text)
+
+
+def parse_draft(text: str, rules: Rules = DEFAULT_RULES) -> Draft:
+    return draft_from_json(parse_json(text)) if is_json(text) else _likeliest_reading(text, rules)
+
+
+def _read(
+    build: Callable[[Draft, Rules], _Built], rules: Rules, text: str, name: str = "the deal"
+) -> _Built:
+    check_rules(rules)
+    text = clean_text(text, name)
+    with errors_in(name):
+        return build(parse_draft(text, rules), rules)
+
+
+def _likeliest_reading(text: str, rules: Rules) -> Draft:
+    """The reading that makes a whole deal. If another does too, the draft names the doubt.
+
+    `##` is a face-down card or starts a comment, and a first line such as `2 redeals used` is part
+    of the deal or its title.
+    """
     face_down = "\n".join(map(hashes_as_unknown, text.split("\n")))
     drafts: list[Draft] = []
     errors = []
@@ -73,11 +108,8 @@ def _doubt(taken: Draft, other: Draft, rules: Rules) -> str | None:
     )
 
 
-# Where a valid deal file could as well be a slip, and so another game than was meant.
-
-
 def doubts_about(draft: Draft, rules: Rules, rules_are_chosen: bool = False) -> list[str]:
-    """A sentence or two for each doubt: how the file was read, and what would settle it.
+    """Where a valid file could as well be a slip: how it was read, and what would settle it.
 
     `rules_are_chosen` says that the rules differ from the heading's only where someone asked.
     """
@@ -129,47 +161,3 @@ def _about_base(draft: Draft, seen: PartialPosition, rules: Rules) -> str | None
             "dealt: write ?? for any that lie face down."
         )
     return doubt
-
-
-__all__ = [
-    "deal_doubts",
-    "deal_record",
-    "format_position",
-    "parse_draft",
-    "parse_partial_position",
-    "parse_position",
-    "read_position",
-]
-
-_NO_FILE = "the deal"
-_Built = TypeVar("_Built")
-
-
-def read_position(file: Source, rules: Rules = DEFAULT_RULES) -> Position:
-    """The position in a deal file, given by its path or already open."""
-    return _finish(Draft.position, rules, *read_source(file))
-
-
-def parse_position(text: str, rules: Rules = DEFAULT_RULES) -> Position:
-    """The position that the text of a deal file describes."""
-    return _finish(Draft.position, rules, _NO_FILE, clean_text(text, _NO_FILE))
-
-
-def parse_partial_position(text: str, rules: Rules = DEFAULT_RULES) -> PartialPosition:
-    """Like parse_position, where `??` and `Stock (any order):` may stand for unknown cards."""
-    return _finish(Draft.partial_position, rules, _NO_FILE, clean_text(text, _NO_FILE))
-
-
-def deal_doubts(text: str, rules: Rules = DEFAULT_RULES) -> list[str]:
-    """Where the text of a deal file is a position, but could as well be a slip."""
-    return _finish(doubts_about, rules, _NO_FILE, clean_text(text, _NO_FILE))
-
-
-def parse_draft(text: str, rules: Rules = DEFAULT_RULES) -> Draft:
-    return draft_from_json(parse_json(text)) if is_json(text) else draft_from_text(text, rules)
-
-
-def _finish(build: Callable[[Draft, Rules], _Built], rules: Rules, name: str, text: str) -> _Built:
-    check_rules(rules)
-    with errors_in(name):
-        return build(parse_draft(text, rules), rules)

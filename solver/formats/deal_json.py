@@ -6,23 +6,14 @@ from typing import Any
 
 from solver.formats.deal_draft import Draft, Mention
 from solver.formats.notation import parse_card, parse_rank
-from solver.formats.text import LineError, Word, on_line
+from solver.formats.text import LineError, Word
 from solver.game.cards import RANK_NAMES, Card
 from solver.game.position import PartialPosition, Position, cards_up
 from solver.game.rules import Rules
 from solver.wording import listed, quoted, suggestion
 
-_KEYS = (
-    "foundations",
-    "tableau piles",
-    "reserve",
-    "stock",
-    "waste",
-    "base",
-    "redeals used",
-    "redeals left",
-    "shuffle seed",
-)
+_PILES = ("foundations", "tableau piles", "reserve", "stock", "waste")
+_KEYS = (*_PILES, "base", "redeals used", "redeals left", "shuffle seed")
 _SPELLINGS = {"foundation": "foundations", "discard": "waste"}
 # Solvitaire also reads 1, 11, 12 and 13 as ranks.
 _NUMBERED_RANK = re.compile("^(1[123]?)(?=[CHSD]$)", re.IGNORECASE)
@@ -72,24 +63,17 @@ def draft_from_json(table: Any) -> Draft:
                 draft.lines["columns"] = key.line
                 for number, column in enumerate(draft.columns, 1):
                     draft.lines[f"column {number}"] = column[0].line if column else key.line
-            case "reserve":
-                draft.reserve = _pile(key, value)
-            case "stock":
-                draft.stock = _pile(key, value)
-            case "waste":
-                draft.waste = _pile(key, value)
+            case "reserve" | "stock" | "waste":
+                setattr(draft, name, _pile(key, value))
             case "redeals used":
                 draft.redeals_used = _whole_number(key, value)
             case "redeals left":
                 draft.redeals_left = value if value == "unlimited" else _whole_number(key, value)
             case "base":
-                with on_line(key.line):
-                    draft.base = parse_rank(str(value))
-            case "doubts":
-                pass
+                draft.base = Word(str(value), key.line).parsed(parse_rank)
             case "shuffle seed":
                 draft.shuffle_seed = _whole_number(key, value)
-            case _:
+            case _ if name != "doubts":
                 advice = suggestion(name, _KEYS) or f" The keys are {listed(_KEYS)}."
                 raise LineError(f"{quoted(key)} is not part of a deal.{advice}", key.line)
     if draft.base is None:
@@ -123,15 +107,12 @@ def _pile(key: Word, value: Any) -> list[Mention]:
         return []
     if not isinstance(value, list) or not all(isinstance(word, Word) for word in value):
         raise LineError(f'{quoted(key)} must list cards, like ["10D", "KS"].', key.line)
-    return [_mention(word) for word in value]
+    return [Mention(word.parsed(_card), word.line) for word in value]
 
 
-def _mention(word: Word) -> Mention:
-    if word == "??":
-        return Mention(None, word.line)
-    with on_line(word.line):
-        name = _NUMBERED_RANK.sub(lambda rank: RANK_NAMES[int(rank[1]) - 1], word)
-        return Mention(parse_card(name), word.line)
+def _card(word: str) -> Card | None:
+    name = _NUMBERED_RANK.sub(lambda rank: RANK_NAMES[int(rank[1]) - 1], word)
+    return None if word == "??" else parse_card(name)
 
 
 def _whole_number(key: Word, value: Any) -> int:

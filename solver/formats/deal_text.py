@@ -1,14 +1,18 @@
 """The text form of a deal file: a label and its cards on each line."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from solver.formats.deal_draft import Draft, Mention, read_heading
-from solver.formats.notation import find_card, parse_card, parse_rank, plain, words
-from solver.formats.text import LineError, Word, on_line
+from solver.errors import InputError
+from solver.formats.deal_draft import Draft, Heading, Mention
+from solver.formats.notation import COMMENT, find_card, parse_card, parse_rank, plain, words
+from solver.formats.rule_files import rules_from
+from solver.formats.text import LineError, Word
 from solver.game.cards import RANK_NAMES, PartialPile, card_names, foundation_cards
 from solver.game.position import PartialPosition, Position
-from solver.wording import listed, quoted, suggestion
+from solver.game.rules import OPTIONS
+from solver.wording import closest, listed, quoted, suggestion
 
 _ANY_ORDER = "stock (any order)"
 _VALUES = ("base", "redeals used", "redeals left", "shuffle seed")
@@ -27,14 +31,12 @@ _SPELLINGS = {label: label for label in _LABELS} | {
     "base rank": "base",
     "base card": "base",
 }
-# A line that 0.1.0 took for a title must stay one, so only these words rule a title out.
+# A line that 0.1.0 took for a title must stay one, so only the words that it knew rule a title out.
 _FIRST_VALUES = ("base", "redeals used", "shuffle seed")
 _FIRST_LABELS = ("foundations", "column", "reserve", "stock", "waste", *_FIRST_VALUES)
-_SETTINGS = (
-    *("rules", "preset", "seed", "draw", "redeals", "redeal order", "build", "runs", "spaces"),
-    *("last on base", "open stock", "open reserve", "columns", "reserve size", "base"),
-)
 _LATER_LABEL = re.compile("talon|discard|redeals[ _-]?(left|remaining)", re.IGNORECASE)
+_LATER_OPTIONS = [name.replace("_", " ") for name, row in OPTIONS.items() if row.is_later]
+_SETTINGS = {"rules", "preset", "seed", *(name.replace("_", " ") for name in OPTIONS)}
 _NAME = "|".join(sorted(_SPELLINGS, key=len, reverse=True)).replace(" ", "[ _-]?")
 _LABELLED = re.compile(
     rf"(?P<name>{_NAME})(?![a-z])(?P<rest>.*)|(?P<bare>[1-9]) ?[.:)](?![0-9]+\b)(?P<cards>.*)",
@@ -43,7 +45,13 @@ _LABELLED = re.compile(
 _PILE_NUMBER = re.compile(r" ?([0-9]{1,2})(?![0-9]| ?[chsd]\b)[.)]?", re.IGNORECASE)
 _REMARK = re.compile(r" ?\((any order|top(?: card)? first|[0-9]+(?: cards?)?)\)", re.IGNORECASE)
 _COLUMN_TOP_FIRST = re.compile(r"(col|tableau)[\w .]*\(top( card)? first\)", re.IGNORECASE)
-# What a printed layout has besides its cards.
+# What a printed solve has besides its cards.
+_HEADING = re.compile(
+    r"(?:(?P<kind>Seed|PySolFC game) (?:(?:ms)?(?P<seed>[0-9]{1,30})|\w+)|Your deal)"
+    r"(?:, after .*)?\. Rules: (?P<rules>.+)"
+)
+# Up to 0.3.0, a shuffle seed other than the heading's was printed only here, below the verdict.
+_OUR_SHUFFLE = re.compile(r"our\s+shuffle\s+\(shuffle\s+seed\s+([0-9]{1,20})\)")
 _AFTERWORD = re.compile(r" ?\((?:top(?: card)? first|base rank (\w+), \d+ cards? up)\)$", re.I)
 _TALLY = re.compile(
     r"(\d{1,9})(?: of (\d{1,3}))? redeals? used( \(no limit\))?\.?"
@@ -52,7 +60,6 @@ _TALLY = re.compile(
 )
 _HASHES = re.compile(r"(?<![^\s,;:])##(?=(?:[x\xd7][0-9]+)?(?![^\s,;.]))", re.IGNORECASE)
 _SEPARATOR = re.compile(r" ?(:|=|-(?= ))")
-_COMMENT = re.compile(r"#.*|//.*")
 _NUMBER_SIGN = re.compile(r"^(col(?:umn)?) ?#(?=[0-9] ?:)", re.IGNORECASE)
 _DECORATION = str.maketrans(dict.fromkeys('"*`[]|', " "))
 _SPLIT_CARD = re.compile(r"\b(10|[2-9ATJQK]) ([CHSD])\b", re.IGNORECASE)
@@ -106,7 +113,7 @@ def hashes_as_unknown(line: str) -> str:
     if not (first := _HASHES.search(line)):
         return line
     unknown = _HASHES.sub("??", line)
-    rest = _AFTERWORD.sub("", _COMMENT.sub("", plain(unknown[first.start() :])).rstrip())
+    rest = _AFTERWORD.sub("", COMMENT.sub("", plain(unknown[first.start() :])).rstrip())
     return unknown if all(map(_is_card, _words(rest))) else line
 
 
@@ -130,14 +137,10 @@ def read_lines(text: str, titles_first: bool) -> Draft:
         match entry.label:
             case "foundations":
                 draft.foundations += _mentions(entry)
-            case "reserve":
-                draft.reserve = _mentions(entry)[::-1]
-            case "stock":
-                draft.stock = _mentions(entry)[::-1]
+            case "reserve" | "stock" | "waste":
+                setattr(draft, entry.label, _mentions(entry)[::-1])
             case "stock (any order)":
                 draft.stock_any_order = _mentions(entry)
-            case "waste":
-                draft.waste = _mentions(entry)[::-1]
             case "base":
                 draft.base = _rank(entry)
             case "redeals used":
@@ -153,21 +156,25 @@ def read_lines(text: str, titles_first: bool) -> Draft:
     return draft
 
 
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line that says something, with its number and without comments or decoration."""
+    for number, raw in enumerate(text.split("\n"), 1):
+        if raw.strip():
+            line = " ".join(plain(raw).translate(_DECORATION).split()).lstrip("-•>,; ")
+            line = COMMENT.sub("", _NUMBER_SIGN.sub(r"\1 ", line)).rstrip(",; ")
+            if any(character.isalnum() or character == "?" for character in line):
+                yield number, line
+
+
 def _entries(text: str, draft: Draft, titles_first: bool) -> list[_Entry]:
-    """What a printed layout says of its rules goes straight into the draft."""
+    """What a printed solve says of its rules goes straight into the draft."""
     entries: list[_Entry] = []
     total = titles = 0
-    for number, raw in enumerate(text.split("\n"), 1):
-        if not raw or raw.isspace():
-            continue
-        line = " ".join(plain(raw).translate(_DECORATION).split()).lstrip("-•>,; ")
-        line = _COMMENT.sub("", _NUMBER_SIGN.sub(r"\1 ", line)).rstrip(",; ")
-        if not any(character.isalnum() or character == "?" for character in line):
-            continue
+    for number, line in _lines(text):
         if entries and line.startswith("Verdict: "):
             break
-        if not entries and not draft.heading and (heading := read_heading(line, text)):
-            draft.heading, draft.shuffle_seed = heading, heading.shuffle_seed
+        if not entries and not draft.heading:
+            _read_heading(line, text, draft)
         is_title = titles_first and not entries and _could_be_title(line, number)
         if not is_title and (tally := _TALLY.fullmatch(line)):
             limit = tally[2] or tally[5]
@@ -198,6 +205,22 @@ def _entries(text: str, draft: Draft, titles_first: bool) -> list[_Entry]:
         if (total := total + len(found) + 1) > _MAX_WORDS:
             raise LineError("far more cards than one deck has; give one deal only.", number)
     return entries
+
+
+def _read_heading(line: str, whole_text: str, draft: Draft) -> None:
+    if not (match := _HEADING.fullmatch(line)) or not line.isprintable():
+        return
+    name = match["rules"][:300]
+    try:
+        rules = rules_from(dict(word.partition("=")[::2] for word in f"preset={name}".split()))
+    except InputError:
+        draft.heading = Heading(name)
+        return
+    draft.heading = Heading(name, rules, "pysol" if match["kind"] == "PySolFC game" else None)
+    # As in the JSON, only rules that shuffle come with a shuffle seed.
+    if rules.redeal_order == "shuffled":
+        remark = _OUR_SHUFFLE.search(whole_text)
+        draft.shuffle_seed = int(remark[1] if remark else match["seed"] or 0) % 2**64
 
 
 def _labelled(line: str, line_number: int) -> tuple[_Entry, str] | None:
@@ -248,44 +271,8 @@ def _continues(entry: _Entry, line: str) -> bool:
     return all(len(word) <= 3 or _is_card(word) for word in _words(line)[:1])
 
 
-def _label_and_value(line: str) -> tuple[str, str]:
-    if separator := re.search("[:=]", line):
-        return line[: separator.start()].strip(), line[separator.end() :].strip()
-    found = line.split()
-    values = (at for at, word in enumerate(found) if at and (len(word) <= 2 or word[0].isdigit()))
-    split = next(values, len(found))
-    return " ".join(found[:split]), " ".join(found[split:])
-
-
-def _is_title(line: str) -> bool:
-    """False for any line that could have been meant as part of the deal."""
-    label, value = _label_and_value(line)
-    has_colon = re.search("[:=]", line) is not None
-    if any(map(_is_card, _words(line))) and (_is_data(line) or (has_colon and _is_data(value))):
-        return False
-    if not has_colon:
-        return not (len(_words(value)) == 1 and suggestion(label, _FIRST_VALUES))
-    return not (
-        re.sub("[_-]", " ", label.lower()) in _SETTINGS
-        or re.fullmatch("[0-9]", value)
-        or (_LABELLED.fullmatch(label) and not _LATER_LABEL.match(label))
-        or suggestion(label, _FIRST_VALUES if value else _FIRST_LABELS)
-    )
-
-
-def _could_be_title(line: str, number: int) -> bool:
-    return _is_title(line) and bool(_LATER_LABEL.match(line) or not _labelled(line, number))
-
-
-def _states_a_fact(title: str) -> bool:
-    """True for a title that may have been meant as a count of redeals, or as a rule."""
-    label, value = _label_and_value(title)
-    facts = ("redeals left", "redeals remaining", "from foundations")
-    return bool(_TALLY.fullmatch(title) or (value and suggestion(label, facts)))
-
-
 def _unknown_label(line: str) -> str:
-    label, _ = _label_and_value(line)
+    label, _, _ = _split(line)
     if all(map(_is_card, _words(line))):
         return "these cards have no label, such as Column: or Stock:, before them."
     if _COLUMN_TOP_FIRST.match(line):
@@ -326,17 +313,13 @@ def _mentions(entry: _Entry) -> list[Mention]:
         if unknown := _UNKNOWN.fullmatch(word):
             mentions += [Mention(None, word.line)] * int(unknown[1] or 1)
         else:
-            with on_line(word.line):
-                mentions.append(Mention(parse_card(word), word.line))
+            mentions.append(Mention(word.parsed(parse_card), word.line))
     return mentions
 
 
 def _rank(entry: _Entry) -> int:
-    text = " ".join(entry.words)
-    if (card := find_card(text)) is not None:
-        return card.rank
-    with on_line(entry.line):
-        return parse_rank(text)
+    text = Word(" ".join(entry.words), entry.line)
+    return text.parsed(parse_rank) if (card := find_card(text)) is None else card.rank
 
 
 def _whole_number(entry: _Entry) -> int:
@@ -346,3 +329,54 @@ def _whole_number(entry: _Entry) -> int:
     if not re.fullmatch("[0-9]{1,30}|[0-9]{1,3}( [0-9]{3}){1,9}", text):
         raise LineError(f"{entry.label} must be a whole number, not {quoted(text)}.", entry.line)
     return int(text.replace(" ", ""))
+
+
+# Titles. Any opening line is one, unless it could have been meant as part of the deal.
+
+
+def _is_title(line: str) -> bool:
+    return not (_lists_cards(line) or _gives_a_setting(line) or _has_misspelt_label(line))
+
+
+def _could_be_title(line: str, number: int) -> bool:
+    return _is_title(line) and bool(_LATER_LABEL.match(line) or not _labelled(line, number))
+
+
+def _lists_cards(line: str) -> bool:
+    """As in `Discrad: 5H 6H`, but not `Stuck on the 7H`."""
+    _, has_colon, value = _split(line)
+    return any(map(_is_card, _words(line))) and (_is_data(line) or (has_colon and _is_data(value)))
+
+
+def _gives_a_setting(line: str) -> bool:
+    """As in `Rules: classic`, `Passes: 2` or `Stock (bottom first):`."""
+    label, has_colon, value = _split(line)
+    name = re.sub("[_-]", " ", label.lower())
+    is_setting = name in _SETTINGS and name not in _LATER_OPTIONS
+    is_label = _LABELLED.fullmatch(label) and not _LATER_LABEL.match(label)
+    return has_colon and bool(is_setting or is_label or re.fullmatch("[0-9]", value))
+
+
+def _has_misspelt_label(line: str) -> bool:
+    """As in `Bsae: Q`, `Shufle seed 7` or `Wast:`, but not `Stuck: again`."""
+    label, has_colon, value = _split(line)
+    if not has_colon and len(_words(value)) != 1:
+        return False
+    return closest(label, _FIRST_VALUES if value else _FIRST_LABELS) is not None
+
+
+def _states_a_fact(title: str) -> bool:
+    """True for a title that may have been meant as a count of redeals, or as a rule."""
+    label, _, value = _split(title)
+    facts = ("redeals left", "redeals remaining", *_LATER_OPTIONS)
+    return bool(_TALLY.fullmatch(title) or (value and closest(label, facts)))
+
+
+def _split(line: str) -> tuple[str, bool, str]:
+    """What would be the line's label, whether a colon or `=` ends that, and its value."""
+    if colon := re.search("[:=]", line):
+        return line[: colon.start()].strip(), True, line[colon.end() :].strip()
+    found = line.split()
+    values = (at for at, word in enumerate(found) if at and (len(word) <= 2 or word[0].isdigit()))
+    first = next(values, len(found))
+    return " ".join(found[:first]), False, " ".join(found[first:])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from solver.errors import IllegalMoveError, InputError
-from solver.formats.notation import parse_move, plain
+from solver.formats.notation import COMMENT, parse_move, plain
 from solver.formats.text import (
     LineError,
     Source,
@@ -14,7 +14,6 @@ from solver.formats.text import (
     clean_text,
     errors_in,
     is_json,
-    on_line,
     parse_json,
     read_source,
 )
@@ -25,7 +24,6 @@ from solver.game.referee import Game
 from solver.game.rules import Rules
 from solver.game.validation import check_position
 
-_COMMENT = re.compile(r"#.*|//.*")
 # Numbers such as "12." or "3-7." in front of moves, as in a copied solution.
 _NUMBERING = r"[0-9]{1,6}(?:-[0-9]{1,6})?[.):](?![0-9]+\b)"
 _TOKEN = re.compile(
@@ -80,15 +78,14 @@ def moves_in(text: str) -> list[Move]:
     if is_json(text):
         value = parse_json(text)
         return moves_from_json(value.get("moves") if isinstance(value, dict) else value)
-    text = _COMMENT.sub("", plain(text)).replace('"', " ")
+    text = COMMENT.sub("", plain(text)).replace('"', " ")
     moves: list[Move] = []
     line, counted_to = 1, 0
     for match in _TOKEN.finditer(text):
         line += text.count("\n", counted_to, match.start())
         counted_to = match.start()
         if not match["numbering"] and (word := match["draw"] or match[0].rstrip(".")):
-            with on_line(line):
-                moves += [parse_move(word)] * int(match["times"] or 1)
+            moves += [Word(word, line).parsed(parse_move)] * int(match["times"] or 1)
         if len(moves) > _MAX_MOVES:
             raise LineError("far more moves than any game has.", line)
     return moves
@@ -97,11 +94,7 @@ def moves_in(text: str) -> list[Move]:
 def moves_from_json(value: Any) -> list[Move]:
     if not isinstance(value, list) or not all(isinstance(word, Word) for word in value):
         raise LineError('no moves in the JSON; it needs "moves": ["draw", "5S-F", ...].')
-    moves = []
-    for word in value:
-        with on_line(word.line):
-            moves.append(parse_move(word))
-    return moves
+    return [word.parsed(parse_move) for word in value]
 
 
 def replay(position: Position, rules: Rules, moves: str | Iterable[Move | str]) -> Position:

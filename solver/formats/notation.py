@@ -1,4 +1,4 @@
-"""Cards, moves and quantities, as people type them."""
+"""Cards, moves and quantities, however people type them. `str()` writes a card or a move."""
 
 import re
 import unicodedata
@@ -8,8 +8,7 @@ from solver.game.cards import DECK, RANK_NAMES, RANK_PLURALS, SUIT_LETTERS, Card
 from solver.game.moves import DRAW, REDEAL, Move
 from solver.wording import quoted
 
-# Cards and moves as text. `str()` writes them; this file reads them, however they are typed.
-
+COMMENT = re.compile(r"#.*|//.*")
 _RANKS = {name: rank for rank, name in enumerate(RANK_NAMES)} | {"T": 9}
 _CARDS = {
     name + letter: DECK[rank * 4 + suit]
@@ -31,6 +30,15 @@ _PLAIN = {
 }
 _CARD_MOVE = re.compile(r"(\w{2,3}) ?(?:->?|→) ?(F|[0-9]{1,4})")
 _REDEAL_ORDER = re.compile(r"REDEAL ?\(([^()]*)\)")
+_QUANTITY = re.compile(r"((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,2})?) ?([a-z]*)")
+_THOUSANDS = re.compile(r"(?<=[0-9])[,_](?=[0-9]{3}(?![0-9]))")
+_COUNT_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "b": 10**9}
+_TIME_UNITS = {"": 1, "s": 1, "ms": 0.001, "m": 60, "min": 60, "h": 3600}
+_SIZE_UNITS = {"": 1, "b": 1} | {
+    prefix + suffix: step**power
+    for power, prefix in enumerate("kmgt", 1)
+    for suffix, step in (("", 1000), ("b", 1000), ("ib", 1024))
+}
 
 
 def plain(text: str) -> str:
@@ -82,16 +90,6 @@ def parse_move(text: str) -> Move:
 
 
 # Counts, durations and sizes, as people write them.
-
-_QUANTITY = re.compile(r"((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,2})?) ?([a-z]*)")
-_THOUSANDS = re.compile(r"(?<=[0-9])[,_](?=[0-9]{3}(?![0-9]))")
-_COUNT_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "b": 10**9}
-_TIME_UNITS = {"": 1, "s": 1, "ms": 0.001, "m": 60, "min": 60, "h": 3600}
-_SIZE_UNITS = {"": 1, "b": 1} | {
-    prefix + suffix: step**power
-    for power, prefix in enumerate("kmgt", 1)
-    for suffix, step in (("", 1000), ("b", 1000), ("ib", 1024))
-}
 
 
 def parse_count(text: str) -> int:

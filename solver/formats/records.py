@@ -8,8 +8,7 @@ from types import UnionType
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from solver.errors import InputError
-from solver.formats.deal_files import deal_record
-from solver.formats.deal_json import draft_from_json, piles_record
+from solver.formats.deal_json import deal_record, draft_from_json, piles_record
 from solver.formats.notation import parse_card, parse_move
 from solver.formats.rule_files import rules_from
 from solver.formats.text import parse_json
@@ -20,7 +19,8 @@ from solver.game.position import PartialPosition, Position
 from solver.game.rules import DEFAULT_RULES, Rules, check_rules
 from solver.wording import quoted
 
-# A game to work on, and the JSON that says which game an answer belongs to.
+ANY_ORDER = "stock any order"
+_Kind = TypeVar("_Kind")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -55,12 +55,6 @@ def game_record(so_far: GameSoFar) -> dict[str, Any]:
 
 def doubts_record(so_far: GameSoFar) -> dict[str, Any]:
     return {"doubts": list(so_far.doubts)} if so_far.doubts else {}
-
-
-# Positions and answers to and from dicts that `json` can write, spelt as in the commands' JSON.
-
-ANY_ORDER = "stock any order"
-_Kind = TypeVar("_Kind")
 
 
 def to_dict(value: object) -> dict[str, Any]:

@@ -4,10 +4,10 @@ import codecs
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from solver.errors import InputError
 from solver.wording import quoted
@@ -17,6 +17,7 @@ MAX_FILE_SIZE = 10**6
 _MAX_BETWEEN_STRINGS = 20_000
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
+_Parsed = TypeVar("_Parsed")
 
 _LINE_END = re.compile("\r{1,2}\n|[\r\x85\u2028\u2029]")
 _COLOUR_OR_FENCE = re.compile(r"\x1b\[[0-9;]*m|^```\w*$", re.MULTILINE)
@@ -42,6 +43,13 @@ class Word(str):
         word.line = line
         return word
 
+    def parsed(self, parse: Callable[[str], _Parsed]) -> _Parsed:
+        """What `parse` makes of it. An error gets the line."""
+        try:
+            return parse(self)
+        except InputError as error:
+            raise LineError(str(error), self.line) from None
+
 
 class LineError(InputError):
     """A fault in a file. `errors_in` adds the file's name."""
@@ -59,14 +67,6 @@ def errors_in(name: str) -> Iterator[None]:
     except InputError as error:
         line = error.line if isinstance(error, LineError) else None
         raise InputError(f"{name}, line {line}: {error}" if line else f"{name}: {error}") from None
-
-
-@contextmanager
-def on_line(line: int | None) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise LineError(str(error), line) from None
 
 
 def read_source(source: Source) -> tuple[str, str]:

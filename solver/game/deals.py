@@ -1,4 +1,4 @@
-"""Seeds, and the deals that they stand for."""
+"""Seeds, sets of seeds, and their deals. A seed means the same deal in every release."""
 
 import bisect
 import operator
@@ -17,23 +17,94 @@ from solver.game.referee import Game
 from solver.game.rules import DEFAULT_RULES, PRESETS, Rules, check_rules
 from solver.wording import quoted
 
-# PySolFC's shuffles, and the moves that it makes by itself.
-
 GAME_NUMBERS = range(1, 10**20)
 # Games below this number, and all whose number starts with ms, are Microsoft FreeCell's shuffles.
 FIRST_LARGE_NUMBER = 32_000
 MS_NUMBERS = range(1, 2**33)
 # ms32000 is not game 32000, so from there on a seed stands for it: its number less this.
+# Studies store such seeds, so it never changes.
 _MS_SHIFT = 10**10
 MS_SEEDS = range(FIRST_LARGE_NUMBER - _MS_SHIFT, MS_NUMBERS.stop - _MS_SHIFT)
 
+MAX_SEED = 2**32 - 1
+DEFAULT_DEALER = "solvitaire"
+SEEDS = {"solvitaire": range(MAX_SEED + 1), "pysol": GAME_NUMBERS}
+DEALERS = tuple(SEEDS)
+
 _BY_RANK = [DECK[rank * 4 + SUIT_LETTERS.index(suit)] for rank in range(13) for suit in "CDHS"]
 _BY_SUIT = [DECK[rank * 4 + SUIT_LETTERS.index(suit)] for suit in "CSHD" for rank in range(13)]
+_NUMBER = re.compile(r"[0-9]{1,40}")
+_DASH = re.compile(r"\s*[-\u2013]\s*")
+_MS_NUMBER = re.compile(r"#?ms([0-9]{1,40})", re.IGNORECASE)
+_ONE_STARTED = [tuple(int(other == suit) for other in range(4)) for suit in range(4)]
+_SWAPS = [(last, 2**32 // (last + 1)) for last in range(51, 0, -1)]
+_this_thread = threading.local()
+_start, _stop = operator.attrgetter("start"), operator.attrgetter("stop")
 
 
-def ms_seed(number: int) -> int:
-    """The seed of game `ms<number>`. Studies store it, so it never changes."""
-    return number if number < FIRST_LARGE_NUMBER else number - _MS_SHIFT
+def deal(
+    seed: int | str, rules: Rules = DEFAULT_RULES, *, dealer: str = DEFAULT_DEALER
+) -> Position:
+    """The deal with that seed, laid out for the rules.
+
+    `dealer="pysol"` deals as PySolFC does, and also takes its game numbers such as "ms100000".
+    """
+    seed = check_seed(seed, dealer)
+    check_rules(rules)
+    deck = _pysol_deck(seed) if dealer == "pysol" else _solvitaire_deck(seed)
+    foundations: tuple[int, ...]
+    if rules.base != "dealt":
+        base, foundations = RANK_NAMES.index(rules.base), (1, 1, 1, 1)
+        deck = [card for card in deck if card.rank != base]
+    else:
+        first = deck.pop(0)
+        base, foundations = first.rank, _ONE_STARTED[first.suit]
+    columns, reserve_size = rules.columns, rules.reserve_size
+    if dealer == "pysol":
+        reserve, heads = deck[:reserve_size], deck[reserve_size : reserve_size + columns]
+    else:
+        reserve, heads = deck[columns : columns + reserve_size][::-1], deck[:columns]
+    return Position(
+        base=base,
+        foundations=foundations,
+        columns=tuple(zip(reversed(heads))),
+        reserve=tuple(reserve),
+        stock=tuple(deck[: reserve_size + columns - 1 : -1]),
+        shuffle_seed=game_number(seed) % 2**64,
+    )
+
+
+def default_rules(dealer: str) -> Rules:
+    return PRESETS["pysol"] if dealer == "pysol" else DEFAULT_RULES
+
+
+def check_seed(seed: Any, dealer: str = DEFAULT_DEALER) -> int:
+    """The seed as a plain int, if the dealer has a deal for it."""
+    if dealer not in DEALERS:
+        raise InputError(f"unknown dealer {dealer!r}; the dealers are {' and '.join(DEALERS)}.")
+    seeds = SEEDS[dealer]
+    if isinstance(seed, str) and (ms := _MS_NUMBER.fullmatch(seed.strip())):
+        if dealer != "pysol":
+            raise InputError(f"{ms[0]} is a PySolFC game number; add --dealer pysol.")
+        if (number := int(ms[1])) not in MS_NUMBERS:
+            raise InputError(f"PySolFC's ms games are ms1 to ms{MS_NUMBERS[-1]}, not {ms[0]}.")
+        return number if number < FIRST_LARGE_NUMBER else number - _MS_SHIFT
+    if hasattr(seed, "__index__") and not isinstance(seed, bool):
+        seed = operator.index(seed)
+        if seed in seeds or (dealer == "pysol" and seed in MS_SEEDS):
+            return int(seed)
+    kind = "PySolFC game number" if dealer == "pysol" else "seed"
+    shown = quoted(seed) if isinstance(seed, str) else repr(seed)
+    raise InputError(
+        f"a {kind} must be a whole number from {seeds.start} to {seeds.stop - 1}, not {shown}."
+    )
+
+
+def parse_seed(text: str, dealer: str = DEFAULT_DEALER) -> int:
+    """One seed, as typed."""
+    # PySolFC shows a game number as #12345.
+    digits = text.strip().removeprefix("#" if dealer == "pysol" else "")
+    return check_seed(int(digits) if _NUMBER.fullmatch(digits) else text, dealer)
 
 
 def game_number(seed: int) -> int:
@@ -41,7 +112,32 @@ def game_number(seed: int) -> int:
     return seed + _MS_SHIFT if seed < 0 else seed
 
 
-def shuffled_talon(seed: int) -> list[Card]:
+def seed_name(seed: int) -> int | str:
+    """What people call a seed: itself, or text such as `ms100000`. check_seed reads either."""
+    return f"ms{game_number(seed)}" if seed < 0 else seed
+
+
+def _solvitaire_deck(seed: int) -> list[Card]:
+    try:
+        reseed, next_words = _this_thread.twister
+    except AttributeError:
+        from numpy.random import MT19937, RandomState
+
+        # Only RandomState seeds MT19937 as C++ does. Building one costs more than ten deals.
+        bits = MT19937()
+        reseed, next_words = _this_thread.twister = RandomState(bits).seed, bits.random_raw
+    reseed(seed)
+    # One word a swap is enough for all but a few seeds in ten million.
+    words = chain(next_words(len(_SWAPS)).tolist(), iter(next_words, None))
+    deck = list(DECK)
+    for (last, divisor), word in zip(_SWAPS, words, strict=False):
+        while (other := word // divisor) > last:
+            word = next(words)
+        deck[last], deck[other] = deck[other], deck[last]
+    return deck
+
+
+def _pysol_deck(seed: int) -> list[Card]:
     """The deck of that game, in the order it is dealt."""
     number, sizes = game_number(seed), range(52, 1, -1)
     if seed < FIRST_LARGE_NUMBER:
@@ -95,111 +191,8 @@ def is_forced_fill(game: Game, move: Move) -> bool:
     )
 
 
-# From a seed to a deal. A seed means the same deal in every release.
-
-MAX_SEED = 2**32 - 1
-DEFAULT_DEALER = "solvitaire"
-SEEDS = {"solvitaire": range(MAX_SEED + 1), "pysol": GAME_NUMBERS}
-DEALERS = tuple(SEEDS)
-
-_MS_NUMBER = re.compile(r"#?ms([0-9]{1,40})", re.IGNORECASE)
-_ONE_STARTED = [tuple(int(other == suit) for other in range(4)) for suit in range(4)]
-_SWAPS = [(last, 2**32 // (last + 1)) for last in range(51, 0, -1)]
-_this_thread = threading.local()
-
-
-def deal(
-    seed: int | str, rules: Rules = DEFAULT_RULES, *, dealer: str = DEFAULT_DEALER
-) -> Position:
-    """The deal with that seed, laid out for the rules.
-
-    `dealer="pysol"` deals as PySolFC does, and also takes its game numbers such as "ms100000".
-    """
-    seed = check_seed(seed, dealer)
-    check_rules(rules)
-    deck = shuffled_talon(seed) if dealer == "pysol" else _shuffled_deck(seed)
-    foundations: tuple[int, ...]
-    if rules.base != "dealt":
-        base, foundations = RANK_NAMES.index(rules.base), (1, 1, 1, 1)
-        deck = [card for card in deck if card.rank != base]
-    else:
-        first = deck.pop(0)
-        base, foundations = first.rank, _ONE_STARTED[first.suit]
-    columns, reserve_size = rules.columns, rules.reserve_size
-    if dealer == "pysol":
-        reserve, heads = deck[:reserve_size], deck[reserve_size : reserve_size + columns]
-    else:
-        reserve, heads = deck[columns : columns + reserve_size][::-1], deck[:columns]
-    return Position(
-        base=base,
-        foundations=foundations,
-        columns=tuple(zip(reversed(heads))),
-        reserve=tuple(reserve),
-        stock=tuple(deck[: reserve_size + columns - 1 : -1]),
-        shuffle_seed=game_number(seed) % 2**64,
-    )
-
-
-def default_rules(dealer: str) -> Rules:
-    return PRESETS["pysol"] if dealer == "pysol" else DEFAULT_RULES
-
-
-def check_seed(seed: Any, dealer: str = DEFAULT_DEALER) -> int:
-    """The seed as a plain int, if the dealer has a deal for it."""
-    if dealer not in DEALERS:
-        raise InputError(f"unknown dealer {dealer!r}; the dealers are {' and '.join(DEALERS)}.")
-    seeds = SEEDS[dealer]
-    if isinstance(seed, str) and (ms := _MS_NUMBER.fullmatch(seed.strip())):
-        if dealer != "pysol":
-            raise InputError(f"{ms[0]} is a PySolFC game number; add --dealer pysol.")
-        if int(ms[1]) not in MS_NUMBERS:
-            raise InputError(f"PySolFC's ms games are ms1 to ms{MS_NUMBERS[-1]}, not {ms[0]}.")
-        return ms_seed(int(ms[1]))
-    if hasattr(seed, "__index__") and not isinstance(seed, bool):
-        seed = operator.index(seed)
-        if seed in seeds or (dealer == "pysol" and seed in MS_SEEDS):
-            return int(seed)
-    kind = "PySolFC game number" if dealer == "pysol" else "seed"
-    shown = quoted(seed) if isinstance(seed, str) else repr(seed)
-    raise InputError(
-        f"a {kind} must be a whole number from {seeds.start} to {seeds.stop - 1}, not {shown}."
-    )
-
-
-def seed_name(seed: int) -> int | str:
-    """What people call a seed: itself, or text such as `ms100000`. check_seed reads either."""
-    return f"ms{game_number(seed)}" if seed < 0 else seed
-
-
-def _shuffled_deck(seed: int) -> list[Card]:
-    """Solvitaire's shuffle."""
-    try:
-        reseed, next_words = _this_thread.twister
-    except AttributeError:
-        from numpy.random import MT19937, RandomState
-
-        # Only RandomState seeds MT19937 as C++ does. Building one costs more than ten deals.
-        bits = MT19937()
-        reseed, next_words = _this_thread.twister = RandomState(bits).seed, bits.random_raw
-    reseed(seed)
-    # One word a swap is enough for all but a few seeds in ten million.
-    words = chain(next_words(len(_SWAPS)).tolist(), iter(next_words, None))
-    deck = list(DECK)
-    for (last, divisor), word in zip(_SWAPS, words, strict=False):
-        while (other := word // divisor) > last:
-            word = next(words)
-        deck[last], deck[other] = deck[other], deck[last]
-    return deck
-
-
-# Sets of seeds, kept as ranges so that a billion cost no more than ten.
-
-_NUMBER = re.compile(r"[0-9]{1,40}")
-_DASH = re.compile(r"\s*[-\u2013]\s*")
-
-
 class Seeds:
-    """Distinct seeds. `ranges` and iteration ascend; overlaps count once.
+    """Distinct seeds, in ascending ranges, so that a billion cost no more than ten.
 
     Takes text such as `7,42,100-200`, one seed, a range or any iterable of seeds.
     """
@@ -251,24 +244,13 @@ class Seeds:
         done: list[range] = []
         for span in self._given:
             start = span.start
-            first = bisect.bisect_right(done, start, key=operator.attrgetter("stop"))
+            first = bisect.bisect_right(done, start, key=_stop)
             last = bisect.bisect_left(done, span.stop, key=_start)
             for earlier in done[first:last]:
                 yield from range(start, earlier.start)
                 start = earlier.stop
             yield from range(start, span.stop)
             done[first:last] = _merged(sorted([span, *done[first:last]], key=_start))
-
-
-def parse_seed(text: str, dealer: str = DEFAULT_DEALER) -> int:
-    """One seed, as typed."""
-    # PySolFC shows a game number as #12345.
-    digits = text.strip().removeprefix("#" if dealer == "pysol" else "")
-    return check_seed(int(digits) if _NUMBER.fullmatch(digits) else text, dealer)
-
-
-def _start(span: range) -> int:
-    return span.start
 
 
 def _spans(seeds: Any, dealer: str) -> Iterable[range]:

@@ -1,6 +1,7 @@
-"""Cards and positions as HTML, for a page and for a notebook alike."""
+"""Cards and positions as HTML, for a page and for a notebook alike. shapes.svg has the shapes."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from importlib.resources import files
 from typing import Protocol
 
@@ -16,8 +17,6 @@ from solver.game.cards import (
 )
 from solver.game.rules import Rules
 from solver.wording import counted
-
-# The cards as pictures and as text. shapes.svg has the shapes that the pictures use.
 
 _SUIT_SIGNS = "♣♥♠♦"
 # Without this a phone draws the signs as emoji.
@@ -35,6 +34,25 @@ _PIPS = {
     9: ((53, 76, 99, 122), (87,)),
     10: ((53, 76, 99, 122), (64, 110)),
 }
+# How much shows of a covered card, face up and face down, in card widths, as in board.css.
+_FACE_STEP, _BACK_STEP = 0.37, 0.1
+_MAX_FANNED = 3
+
+# What each part of the board holds. The page's script only swaps those contents.
+Scene = dict[str, PartialPile | str]
+
+
+@dataclass(frozen=True)
+class Drawable(Protocol):
+    """A `Position` or a `PartialPosition`. They draw themselves, so this file cannot name them."""
+
+    base: int
+    foundations: tuple[int, ...]
+    columns: tuple[Pile, ...]
+    reserve: PartialPile
+    stock: PartialPile
+    waste: PartialPile
+    redeals_used: int
 
 
 def card_picture(card: Card | None) -> str:
@@ -60,7 +78,7 @@ def card_chip(card: Card | None) -> str:
     return f'<b class="chip {_colour(card)}">{name}</b>'
 
 
-def outline(card: Card) -> str:
+def _outline(card: Card) -> str:
     """What an empty foundation shows of the card that starts it."""
     rank = f'<text x="50" y="56">{RANK_NAMES[card.rank]}</text>'
     return f'<svg viewBox="0 0 100 140" aria-hidden="true">{rank}{_suit(card, 50, 92, 2)}</svg>'
@@ -85,36 +103,6 @@ def _suit(card: Card, x: int, y: int, size: float) -> str:
 
 def _colour(card: Card) -> str:
     return "red" if card & 1 else "black"
-
-
-# A position on the table, for a page and for a notebook alike.
-#
-# A scene says what each part of the board holds. The page's script only swaps those contents.
-
-Scene = dict[str, PartialPile | str]
-
-# How much shows of a covered card, face up and face down, in card widths, as in board.css.
-_FACE_STEP, _BACK_STEP = 0.37, 0.1
-_MAX_FANNED = 3
-
-
-class Drawable(Protocol):
-    """A `Position` or a `PartialPosition`. They draw themselves, so this file cannot name them."""
-
-    @property
-    def base(self) -> int: ...
-    @property
-    def foundations(self) -> tuple[int, ...]: ...
-    @property
-    def columns(self) -> tuple[Pile, ...]: ...
-    @property
-    def reserve(self) -> PartialPile: ...
-    @property
-    def stock(self) -> PartialPile: ...
-    @property
-    def waste(self) -> PartialPile: ...
-    @property
-    def redeals_used(self) -> int: ...
 
 
 def asset(name: str) -> str:
@@ -181,7 +169,7 @@ def board(start: Drawable, scenes: list[Scene]) -> str:
 
     score = f"Foundations {part('up', 'text')} of 52"
     foundations = (
-        place(name, "heap", "" if suit else score, outline(DECK[start.base * 4 + suit]))
+        place(name, "heap", "" if suit else score, _outline(DECK[start.base * 4 + suit]))
         for suit, name in enumerate(SUIT_NAMES)
     )
     columns = (place(number, "fan", number) for number in numbers)

@@ -23,8 +23,8 @@ def observe(position: Position | Game, rules: Rules) -> PartialPosition:
         base=position.base,
         foundations=tuple(position.foundations),
         columns=tuple(map(tuple, position.columns)),
-        reserve=_masked(reserve, len(hidden_reserve)),
-        stock=_masked(stock, len(hidden_stock)),
+        reserve=(None,) * len(hidden_reserve) + reserve[len(hidden_reserve) :],
+        stock=(None,) * len(hidden_stock) + stock[len(hidden_stock) :],
         waste=tuple(position.waste),
         redeals_used=position.redeals_used,
         stock_any_order=tuple(sorted(hidden_stock)) if been_through else (),
@@ -64,7 +64,3 @@ def playable_cards(seen: PartialPosition, rules: Rules) -> list[Card]:
     """The waste's top card and an open stock's."""
     tops = seen.waste[-1:] + (seen.stock[-1:] if rules.open_stock else ())
     return [card for card in tops if card is not None]
-
-
-def _masked(pile: PartialPile, hidden: int) -> PartialPile:
-    return (None,) * hidden + pile[hidden:]

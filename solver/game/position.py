@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from solver.game.cards import Card, PartialPile, Pile, foundation_cards
 
-# A position: where every card lies.
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Position:
@@ -46,9 +44,6 @@ class Position:
         from solver.game.drawing import position_html
 
         return position_html(self)
-
-
-# A position as a player sees it, with some cards unknown.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -10,10 +10,8 @@ from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.position import Position
 from solver.game.rules import DEFAULT_RULES, Rules
 
-# The order of the stock after a shuffled redeal.
-
 _MASK = 2**64 - 1
-_BLOCK = 24
+_BLOCK = 24  # redeals whose keys are made together
 
 
 def mix(state: Any) -> Any:
@@ -101,10 +99,10 @@ class Game:
         if move.kind == "draw":
             return None if self.stock else "the stock is empty"
         if move.kind == "redeal":
-            return self._objection_to_redeal(move)
+            return self._why_cannot_redeal(move)
         if move.card is None:
             return "the move names no card"
-        return self._objection_to_card_move(move, move.card, self.source(move.card))
+        return self._why_cannot_move(move, move.card, self.source(move.card))
 
     def play(self, move: Move) -> None:
         """Make the move, or raise IllegalMoveError and change nothing."""
@@ -118,7 +116,7 @@ class Game:
             self._redeal(order)
             return
         source = self.source(card)
-        if (reason := self._objection_to_card_move(move, card, source)) or source is None:
+        if (reason := self._why_cannot_move(move, card, source)) or source is None:
             raise IllegalMoveError(str(move), str(reason))
         if kind == "foundation" or column is None:
             source.pop()
@@ -153,7 +151,7 @@ class Game:
             if card in column:
                 return column
         may_return = self.rules.from_foundations and self.is_up(card)
-        return [card] if may_return and not self._objection_to_return(card) else None
+        return [card] if may_return and not self._why_cannot_return(card) else None
 
     def is_up(self, card: Card) -> bool:
         return ((card >> 2) - self.base) % 13 < self.foundations[card & 3]
@@ -161,7 +159,7 @@ class Game:
     def _foundation_top(self, suit: int) -> Card:
         return DECK[(self.base + self.foundations[suit] - 1) % 13 * 4 + suit]
 
-    def _objection_to_return(self, card: Card) -> str | None:
+    def _why_cannot_return(self, card: Card) -> str | None:
         if not self.rules.from_foundations:
             return f"{card} is already on its foundation"
         if card.rank == self.base:
@@ -179,7 +177,7 @@ class Game:
         self.stock = [*reversed(order)]
         self.waste = []
 
-    def _objection_to_redeal(self, move: Move) -> str | None:
+    def _why_cannot_redeal(self, move: Move) -> str | None:
         limit = self.rules.redeals
         if self.stock:
             return "the stock is not empty yet"
@@ -199,9 +197,7 @@ class Game:
             return "these rules keep the order of the stock at a redeal"
         return None
 
-    def _objection_to_card_move(
-        self, move: Move, card: Card, source: list[Card] | None
-    ) -> str | None:
+    def _why_cannot_move(self, move: Move, card: Card, source: list[Card] | None) -> str | None:
         if source is None:
             return self._why_out_of_reach(move, card)
         if move.kind == "foundation":
@@ -239,7 +235,7 @@ class Game:
             return f"{card} is buried in the waste"
         if card in self.stock:
             return f"{card} is still in the stock"
-        reason = self._objection_to_return(card) if move.kind == "column" else None
+        reason = self._why_cannot_return(card) if move.kind == "column" else None
         return reason or f"{card} is already on its foundation"
 
 

@@ -1,4 +1,4 @@
-"""Rule sets: the table of options, and the presets.
+"""Rule sets and the presets. `Rules` is the table of options: each of its fields is one row.
 
 Validation, the command line, rules files, display, stored keys, `--why` and the kernels' record
 all come from the table. docs/engine.md says how to add a row.
@@ -12,9 +12,11 @@ from typing import Any, Literal, NamedTuple
 from solver.errors import InputError
 from solver.game.cards import RANK_NAMES, RANK_PLURALS
 
-# A rule option. The table of options is the class `Rules`: each of its fields is one row.
-
 YES_NO = (False, True)
+MAX_DRAW = 34
+MAX_REDEALS = 100
+MAX_COLUMNS = 8
+MAX_RESERVE = 26
 
 
 class Option(NamedTuple):
@@ -72,12 +74,6 @@ def option_text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return str(value)
-
-
-MAX_DRAW = 34
-MAX_REDEALS = 100
-MAX_COLUMNS = 8
-MAX_RESERVE = 26
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

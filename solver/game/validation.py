@@ -32,12 +32,12 @@ def check_position(position: Position, rules: Rules) -> None:
     try:
         _check_foundations(position)
         _check_cards(position)
-        check_layout(position, rules)
+        check_piles(position, rules)
     except TypeError:
         raise PositionError("a position's piles must be tuples of cards.") from None
 
 
-def check_layout(position: Position | PartialPosition, rules: Rules) -> None:
+def check_piles(position: Position | PartialPosition, rules: Rules) -> None:
     """Check everything but that each card is there once."""
     if len(position.columns) != rules.columns:
         found = counted(len(position.columns), "column")
@@ -45,10 +45,9 @@ def check_layout(position: Position | PartialPosition, rules: Rules) -> None:
             f"the position has {found}, but these rules have {rules.columns}.", "columns"
         )
     for number, column in enumerate(position.columns, 1):
-        if len(column) > 1:
-            for parent, card in pairwise(column):
-                if reason := why_cannot_build(card, parent, position.base, rules):
-                    raise PositionError(f"in column {number}, {reason}.", f"column {number}")
+        for parent, card in pairwise(column):
+            if reason := why_cannot_build(card, parent, position.base, rules):
+                raise PositionError(f"in column {number}, {reason}.", f"column {number}")
     if rules.base != "dealt" and (
         RANK_NAMES[position.base] != rules.base or 0 in position.foundations
     ):
@@ -63,9 +62,9 @@ def check_layout(position: Position | PartialPosition, rules: Rules) -> None:
             f"but these rules deal it {rules.reserve_size}.",
             "reserve",
         )
-    if (in_hand := len(position.stock) + len(position.waste)) > stock_size(rules):
+    if (talon := len(position.stock) + len(position.waste)) > stock_size(rules):
         raise PositionError(
-            f"the stock and waste have {in_hand} cards, but these rules deal {stock_size(rules)}.",
+            f"the stock and waste have {talon} cards, but these rules deal {stock_size(rules)}.",
             "stock",
         )
     _check_count("redeals used", position.redeals_used, MAX_REDEALS_USED)

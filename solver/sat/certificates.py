@@ -18,7 +18,8 @@ from typing import Any, Literal, NamedTuple
 
 from solver import __version__
 from solver.errors import InputError
-from solver.formats.deal_files import deal_record, parse_position
+from solver.formats.deal_files import parse_position
+from solver.formats.deal_json import deal_record
 from solver.formats.rule_files import rules_from
 from solver.formats.text import errors_in, parse_json
 from solver.game.position import Position

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from solver import solving
 from solver.analysis.searches import Oracle
-from solver.formats.deal_files import format_position
+from solver.formats.deal_text import format_position
 from solver.formats.rule_files import named_rules
 from solver.game.deals import DEFAULT_DEALER, Seeds, deal, default_rules, seed_name
 from solver.game.moves import Move

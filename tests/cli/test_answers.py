@@ -21,7 +21,7 @@ from solver import (
 from solver.analysis import grading
 from solver.analysis import why as reasons
 from solver.cli.answer import why_in_words
-from solver.formats.deal_files import deal_record
+from solver.formats.deal_json import deal_record
 from tests.samples import DEALS, SEED_42, run
 
 CLASSIC = Rules.preset("classic")

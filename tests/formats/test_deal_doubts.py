@@ -4,7 +4,8 @@ import re
 import pytest
 
 from solver import InputError, Rules, deal, format_position, parse_position
-from solver.formats.deal_files import deal_doubts, deal_record, parse_partial_position
+from solver.formats.deal_files import deal_doubts, parse_partial_position
+from solver.formats.deal_json import deal_record
 from tests.samples import DEALS, SEED_42, run
 
 CLASSIC = Rules.preset("classic")

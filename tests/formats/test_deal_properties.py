@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from solver import InputError, deal, format_position, parse_position, read_position
-from solver.formats.deal_files import deal_record, parse_partial_position
+from solver.formats.deal_files import parse_partial_position
+from solver.formats.deal_json import deal_record
 from solver.game.referee import Game
 from solver.game.rules import DEFAULT_RULES, PRESETS
 from solver.game.validation import check_position

@@ -6,7 +6,7 @@ import solver
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.options import json_option
 from solver.cli.terminal import show, show_json
-from solver.formats.deal_files import deal_record
+from solver.formats.deal_json import deal_record
 from solver.formats.records import doubts_record
 
 

@@ -18,7 +18,7 @@ from solver.cli.terminal import (
     show_json,
 )
 from solver.errors import IllegalMoveError, InputError
-from solver.formats.deal_files import deal_record
+from solver.formats.deal_json import deal_record
 from solver.formats.records import game_record
 from solver.render.text import in_colour, layout, paragraph
 from solver.sat.certificates import verify_certificate
