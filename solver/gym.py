@@ -32,22 +32,14 @@ except ImportError:
     ) from None
 
 
-# What is seen as a vector, and moves as numbers.
-#
-# A card's slot is `4 * height + suit`, where the height counts from the base rank. So slots 0 to 3
-# start the foundations in every deal, and nothing has to be learnt once for each base.
-#
-# An observation is planes of 52 slots and then four counts, all from 0 to 1:
-#
-#     up | unseen | any order | reserve | stock | waste | column 1 | ... | top | depth | counts
-#
-# The actions are:
-#
-#     draw | redeal | 52 slots to their foundation | 52 slots to column 1 | ...
-
 Observation = NDArray[np.float32]
 # The only type of mask that Gymnasium's spaces sample with.
 Mask = NDArray[np.int8]
+Info = dict[str, Any]
+Policy = Callable[..., Any]
+
+# An agent may shun every useful move for ever, so an episode is cut short after this many steps.
+MAX_STEPS = 2000
 
 # An unknown card gets a slot beyond the planes.
 _SLOTS = [{None: 52} | {card: (card - 4 * base) % 52 for card in DECK} for base in range(13)]
@@ -61,7 +53,19 @@ _EVERY_SLOT, _ZEROS = bytes(range(52)), bytes(52)
 
 
 class Encoding:
-    """Between the game and an agent's numbers, under one rule set."""
+    """Between the game and an agent's numbers, under one rule set.
+
+    A card's slot is `4 * height + suit`, where the height counts from the base rank. So slots 0 to
+    3 start the foundations in every deal, and nothing has to be learnt once for each base.
+
+    An observation is planes of 52 slots and then four counts, all from 0 to 1:
+
+        up | unseen | any order | reserve | stock | waste | column 1 | ... | top | depth | counts
+
+    The actions are:
+
+        draw | redeal | 52 slots to their foundation | 52 slots to column 1 | ...
+    """
 
     def __init__(self, rules: Rules) -> None:
         check_rules(rules)
@@ -124,16 +128,10 @@ def _by_slot(slots: bytes, values: Iterable[bytes]) -> bytes:
     return bytes.maketrans(_EVERY_SLOT + slots, _ZEROS + b"".join(values))[:52]
 
 
-# The referee behind Gymnasium's interface. An agent is shown only what `observe` lets through.
-
-# An agent may shun every useful move for ever, so an episode is cut short after this many steps.
-MAX_STEPS = 2000
-
-Info = dict[str, Any]
-
-
 class CanfieldEnv(gymnasium.Env[Observation, SupportsIndex]):
-    """`rules` is a rule set, a preset's name or a rules file.
+    """The referee behind Gymnasium's interface. An agent is shown only what `observe` lets through.
+
+    `rules` is a rule set, a preset's name or a rules file.
 
     With `goal="win"` the winning move earns 1. With `goal="score"` each card that goes up earns 1,
     and each that comes back costs 1. An illegal action changes nothing. An episode is terminated
@@ -182,8 +180,8 @@ class CanfieldEnv(gymnasium.Env[Observation, SupportsIndex]):
         else:
             position = deal(seed, self.rules)
         self._game = Game(position, self.rules)
-        self._prospects = DeadEnds(position.base, self.rules)
-        # By layout, where no card of the stock or the waste can be played.
+        self._dead_ends = DeadEnds(position.base, self.rules)
+        # Kept for the turns on which no card of the stock or the waste can be played.
         self._card_moves: dict[object, list[Move]] = {}
         return self._look(illegal=False)
 
@@ -195,7 +193,7 @@ class CanfieldEnv(gymnasium.Env[Observation, SupportsIndex]):
             game.play(move)
         observation, info = self._look(illegal=not is_legal)
         reward = info["score"] - before if self.goal == "score" else is_legal and info["is_success"]
-        terminated = self._prospects.is_dead(self.seen, self.moves)
+        terminated = self._dead_ends.is_dead(self.seen, self.moves)
         return observation, float(reward), terminated, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -224,22 +222,18 @@ class CanfieldEnv(gymnasium.Env[Observation, SupportsIndex]):
         return self.encoding.observation(seen), info
 
     def _legal_moves(self) -> list[Move]:
-        """Listing them is the largest cost of a step, and most steps meet a layout again."""
+        """Listing them is the largest cost of a step, and most steps only turn the stock."""
         game, seen = self._game, self.seen
         for card in playable_cards(seen, self.rules):
-            if self._prospects.is_wanted(card, seen):
+            if self._dead_ends.is_wanted(card, seen):
                 return game.legal_moves()
-        layout = seen.foundations, seen.columns, len(seen.reserve)
-        if (moves := self._card_moves.get(layout)) is None:
+        key = seen.foundations, seen.columns, len(seen.reserve)
+        if (moves := self._card_moves.get(key)) is None:
             moves = [move for move in game.legal_moves() if move.card is not None]
-            self._card_moves[layout] = moves
+            self._card_moves[key] = moves
         turn = DRAW if seen.stock else REDEAL
         return [*moves] if game.why_illegal(turn) else [*moves, turn]
 
-
-# An agent's policy as a player, for `play`, `study` and `label`.
-
-Policy = Callable[..., Any]
 
 _encoding = functools.cache(Encoding)
 

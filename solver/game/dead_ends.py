@@ -11,11 +11,11 @@ from collections.abc import Iterator, Sequence
 from solver.game.cards import DECK, Card, Pile
 from solver.game.moves import Move
 from solver.game.position import PartialPosition, Position
-from solver.game.referee import Game, why_cannot_build
+from solver.game.referee import legal_moves, replay, why_cannot_build
 from solver.game.rules import Rules
 
 # With more ways than this to arrange the columns, a game is taken to be live.
-_MAX_LAYOUTS = 200
+_MAX_WAYS = 200
 _NO_CARD = -1
 
 
@@ -24,7 +24,7 @@ class DeadEnds:
 
     def __init__(self, base: int, rules: Rules) -> None:
         self._base, self._rules, self._children = base, rules, _children(base, rules)
-        # For each layout that was found live, the card that it waits for, if it needs one.
+        # For each arrangement that was found live, the card that it waits for, if it needs one.
         self._awaited: dict[object, Card | None] = {}
 
     def is_dead(self, seen: PartialPosition, moves: Sequence[Move]) -> bool:
@@ -37,15 +37,15 @@ class DeadEnds:
         first = moves[0]
         if first.kind == "foundation" or first.card in seen.reserve[-1:] + seen.waste[-1:]:
             return False
-        layout = seen.foundations, seen.columns, len(seen.reserve)
-        if (card := self._awaited.get(layout, _NO_CARD)) is None:
+        key = seen.foundations, seen.columns, len(seen.reserve)
+        if (card := self._awaited.get(key, _NO_CARD)) is None:
             return False
         if card in (within_reach := self._within_reach(seen)):
             return False
         reachable = set(within_reach)
         for wanted in self._ever_wanted(seen):
             if wanted is None or wanted in reachable:
-                self._awaited[layout] = wanted
+                self._awaited[key] = wanted
                 return False
         return True
 
@@ -71,7 +71,7 @@ class DeadEnds:
         return cards
 
     def _ever_wanted(self, seen: PartialPosition) -> Iterator[Card | None]:
-        """The cards that could leave the waste in some layout that moves can lead to.
+        """The cards that could leave the waste in some arrangement that moves can lead to.
 
         None says that such moves gain by themselves.
         """
@@ -84,16 +84,15 @@ class DeadEnds:
             reserve=top,
             stock=(),
         )
-        layouts, known = [start], {(seen.foundations, frozenset(seen.columns))}
-        for layout in layouts:
-            for move in Game(layout, self._rules).legal_moves():
-                (game := Game(layout, self._rules)).play(move)
-                after = game.position()
-                if after.score > start.score or after.reserve != top or len(known) > _MAX_LAYOUTS:
+        queue, known = [start], {(seen.foundations, frozenset(seen.columns))}
+        for position in queue:
+            for move in legal_moves(position, self._rules):
+                after = replay(position, self._rules, [move])
+                if after.score > start.score or after.reserve != top or len(known) > _MAX_WAYS:
                     yield None
                 if (key := (after.foundations, frozenset(after.columns))) not in known:
                     known.add(key)
-                    layouts.append(after)
+                    queue.append(after)
                     yield from self._wanted(after.foundations, after.columns)
 
     def _wanted(self, foundations: tuple[int, ...], columns: tuple[Pile, ...]) -> Iterator[Card]:
@@ -106,7 +105,4 @@ class DeadEnds:
 @functools.cache
 def _children(base: int, rules: Rules) -> list[list[Card]]:
     """For each card, those that may lie on it."""
-    return [
-        [card for card in DECK if why_cannot_build(card, parent, base, rules) is None]
-        for parent in DECK
-    ]
+    return [[card for card in DECK if not why_cannot_build(card, on, base, rules)] for on in DECK]

@@ -1,7 +1,6 @@
 """Cards and positions as HTML, for a page and for a notebook alike. shapes.svg has the shapes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from importlib.resources import files
 from typing import Protocol
 
@@ -42,17 +41,23 @@ _MAX_FANNED = 3
 Scene = dict[str, PartialPile | str]
 
 
-@dataclass(frozen=True)
 class Drawable(Protocol):
     """A `Position` or a `PartialPosition`. They draw themselves, so this file cannot name them."""
 
-    base: int
-    foundations: tuple[int, ...]
-    columns: tuple[Pile, ...]
-    reserve: PartialPile
-    stock: PartialPile
-    waste: PartialPile
-    redeals_used: int
+    @property
+    def base(self) -> int: ...
+    @property
+    def foundations(self) -> tuple[int, ...]: ...
+    @property
+    def columns(self) -> tuple[Pile, ...]: ...
+    @property
+    def reserve(self) -> PartialPile: ...
+    @property
+    def stock(self) -> PartialPile: ...
+    @property
+    def waste(self) -> PartialPile: ...
+    @property
+    def redeals_used(self) -> int: ...
 
 
 def card_picture(card: Card | None) -> str:
