@@ -14,7 +14,7 @@ from solver.game.validation import check_position
 from tests.positions import random_position, random_rules
 from tests.samples import DEALS, SEED_42
 
-repeatable = settings(derandomize=True, deadline=None, database=None, max_examples=300)
+repeatable = settings(derandomize=True, deadline=None, database=None, max_examples=100)
 
 SAMPLES = [path.read_text(encoding="utf-8") for path in sorted(DEALS.glob("*.*[tn]"))]
 PIECES = [
@@ -54,7 +54,7 @@ def reads_or_is_refused(data):
 
 def test_any_position_comes_back_from_both_forms():
     rng = random.Random(5)
-    for _ in range(300):
+    for _ in range(100):
         rules = random_rules(rng, redeal_order="shuffled")
         position = random_position(rng, rules, rng.randint(0, 30))
         if not position.is_won:

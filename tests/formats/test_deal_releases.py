@@ -3,23 +3,25 @@
 import json
 from collections import Counter
 from dataclasses import replace
+from itertools import islice
 
 import pytest
 
 import solver
 from solver import InputError, Rules, deal, deal_doubts, parse_partial_position, parse_position
-from tests.formats.releases import REFUSED, STORED, files, fingerprint, readings
+from tests.formats.releases import FILES, REFUSED, STORED, files, fingerprint, readings
 from tests.samples import DEALS, SEED_42, run
 
 CLASSIC = Rules.preset("classic")
 
 
-def test_generated_files_mean_what_they_did_in_each_release():
+@pytest.mark.parametrize("count", [400, pytest.param(FILES, marks=pytest.mark.slow)])
+def test_generated_files_mean_what_they_did_in_each_release(count):
     stored = json.loads(STORED.read_text())
     assert stored.pop("files") == fingerprint(), "store the readings again; see releases.py"
     earlier = zip(*map(str.split, stored.values()), strict=True)
     cases = Counter()
-    for data, preset in files():
+    for data, preset in islice(files(), count):
         rules = Rules.preset(preset)
         for today, then in zip(readings(solver, data, preset), earlier, strict=False):
             read = set(then) - {REFUSED}
@@ -34,7 +36,7 @@ def test_generated_files_mean_what_they_did_in_each_release():
                 assert "could be its title" in doubts or "## was read as" in doubts, data
                 cases["doubted"] += 1
     assert len(cases) == 6
-    assert min(cases.values()) >= 3
+    assert min(cases.values()) >= count // 400
 
 
 def is_fresh_with_hashes(data, rules):

@@ -252,7 +252,7 @@ def test_several_draws_at_once_are_refused_if_the_stock_would_be_empty_before_th
     assert game.position() == replay(deal(1), CLASSIC, [DRAW] * 12)
 
 
-def test_the_legal_moves_are_all_those_without_an_objection():
+def test_the_legal_moves_are_all_those_that_are_not_illegal():
     rng = random.Random(1)
     for _ in range(300):
         rules = random_rules(rng, from_foundations=rng.random() < 0.3)
