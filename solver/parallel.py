@@ -23,6 +23,7 @@ Numbered = tuple[int, Job]
 
 SLICE_SECONDS = 0.25
 MAX_CRASHES = 5
+SAME_RELEASE = "install the same release everywhere."
 # While results wait for an earlier job, no more than this many are gathered.
 MAX_WAITING = 10_000
 # Larger work, such as a user's player with its weights, goes only to a worker that lacks it.
@@ -59,7 +60,7 @@ class JobLoop(Generic[Job, Output]):
         self._ticket, self._payload = uuid.uuid4().hex, pickle.dumps(work)
         self._new_jobs, self._left = enumerate(jobs), count
         self._handed_back: deque[Numbered[Job]] = deque()
-        # Jobs that were lost with a worker. Each runs alone, to find one that kills them all.
+        # Jobs that were lost with a worker. Each gets a batch to itself.
         self._suspects: deque[Numbered[Job]] = deque()
         self._crashes: Counter[int] = Counter()
         self._running: dict[Future[_Finished | None], list[Numbered[Job]]] = {}
@@ -83,6 +84,9 @@ class JobLoop(Generic[Job, Output]):
     def _slices(self) -> Iterator[list[tuple[Numbered[Job], Output]]]:
         while self._left:
             workers = self._workers.count()
+            # A crash may take down every running job, so the last try of one is made alone.
+            if MAX_CRASHES - 1 in self._crashes.values():
+                workers = min(workers, 1)
             while len(self._running) < workers and (batch := self._next_batch(workers)):
                 self._submit(batch, with_payload=len(self._payload) < _SMALL_BYTES)
             if not self._running:
@@ -106,25 +110,20 @@ class JobLoop(Generic[Job, Output]):
         try:
             future = self._workers.executor.submit(_run_batch, *work, jobs, SLICE_SECONDS)
         except self._workers.crashes as crash:
-            self._recover([(batch, crash)])
-        else:
-            self._running[future] = batch
+            (future := Future()).set_exception(crash)
+        self._running[future] = batch
 
     def _take_in(self, done: set[Future[_Finished | None]]) -> list[tuple[Numbered[Job], Output]]:
-        outputs, crashed, refused = list[tuple[Numbered[Job], Output]](), [], []
+        outputs: list[tuple[Numbered[Job], Output]] = []
         for future in done:
             batch = self._running.pop(future)
             if isinstance(crash := future.exception(), self._workers.crashes):
-                crashed.append((batch, crash))
+                self._recover(batch, crash)
             elif (finished := future.result()) is None:
-                refused.append(batch)
+                self._submit(batch, with_payload=True)
             else:
                 self._accept(batch, finished)
                 outputs += zip(batch, finished.outputs, strict=False)
-        if crashed:
-            self._recover(crashed)
-        for batch in refused:
-            self._submit(batch, with_payload=True)
         return outputs
 
     def _accept(self, batch: list[Numbered[Job]], finished: _Finished) -> None:
@@ -134,18 +133,16 @@ class JobLoop(Generic[Job, Output]):
         most = min(2 * self._batch_size, self._max_batch)
         self._batch_size = max(1, self._batch_size // 2, min(fit, most))
         self._left -= reached
+        del self._crashes[batch[0][0]]
         self._failure = self._failure or finished.failure
 
-    def _recover(self, crashed: list[tuple[list[Numbered[Job]], BaseException]]) -> None:
-        for batch, crash in crashed:
-            self._suspects.extend(batch)
-            number, job = batch[0]
-            self._crashes[number] += len(batch) == 1
-            if self._crashes[number] >= MAX_CRASHES:
-                self._failure = InputError(
-                    f"a worker died {MAX_CRASHES} times on {self._name(job)}, "
-                    f"{self._workers.cause(crash)}."
-                )
+    def _recover(self, batch: list[Numbered[Job]], crash: BaseException) -> None:
+        self._suspects.extend(batch)
+        number, job = batch[0]
+        self._crashes[number] += len(batch) == 1
+        if self._crashes[number] == MAX_CRASHES:
+            cause = self._workers.cause(crash)
+            raise InputError(f"a worker died {MAX_CRASHES} times on {self._name(job)}, {cause}.")
         self._workers.recover()
 
 
@@ -157,10 +154,8 @@ def _run_batch(
     None asks for the batch again, with the payload.
     """
     if version != solver.__version__:
-        raise InputError(
-            f"a worker has canfield-solve {solver.__version__}, but this run has {version}; "
-            "install the same release everywhere."
-        )
+        here = f"canfield-solve {solver.__version__}"
+        raise InputError(f"a worker has {here}, but this run has {version}; {SAME_RELEASE}")
     if (work := _work.get(ticket)) is None:
         if payload is None:
             return None

@@ -14,7 +14,7 @@ from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from contextlib import ExitStack, chdir, contextmanager, suppress
 from multiprocessing import connection
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import loky
 import psutil
@@ -36,32 +36,19 @@ _WORKER_ENVIRONMENT = {
     # Searches keep to their own budget, and compiling a kernel is no leak.
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
 }
-_starting = threading.Lock()
 CONNECT_SECONDS = 10.0
 _RECOUNT_SECONDS = 1.0
 _ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):(?P<port>[0-9]{1,5})")
 
-
-class Workers(Protocol):
-    """An executor, with what the Executor interface leaves out."""
-
-    executor: Executor
-    # What a future raises when its worker has died.
-    crashes: tuple[type[BaseException], ...]
-
-    def count(self) -> int:
-        """How many batches can run at once just now."""
-
-    def recover(self) -> None:
-        """Make `executor` fit to use again after a crash."""
-
-    def cause(self, crash: BaseException) -> str:
-        """What is known of how a worker died, to end a sentence with."""
+_starting = threading.Lock()
+# The workers of the last study, by their number, and by the folder and path that they began with.
+_idle: dict[tuple[object, ...], "LocalWorkers"] = {}
 
 
 class LocalWorkers:
-    """A pool of processes. Functions reach them by value, so they need not be importable."""
+    """A pool of processes, with what the Executor interface leaves out."""
 
+    # What a future raises when its worker has died.
     crashes: tuple[type[BaseException], ...] = (BrokenExecutor,)
 
     def __init__(self, count: int) -> None:
@@ -69,13 +56,34 @@ class LocalWorkers:
         # Nothing is written to this pipe. It closes when this process ends, however that is.
         self._lifeline = multiprocessing.Pipe(duplex=False)
         self.expiry: threading.Timer | None = None
-        self.recover()
+        self._start()
 
     def count(self) -> int:
+        """How many batches can run at once just now."""
         return self._count
 
     def recover(self) -> None:
-        with _starting:
+        """One crash fails every running batch, but the pool must be replaced only once."""
+        try:
+            self.executor.submit(int)
+        except BrokenExecutor:
+            self._start()
+
+    def cause(self, crash: BaseException) -> str:
+        """What is known of how a worker died, to end a sentence with."""
+        self.executor.shutdown()
+        codes = {process.exitcode for process in self._processes} - {None}
+        # Once one worker has died, loky kills the rest with SIGKILL.
+        if own := codes - {-_SIGKILL}:
+            names: dict[int | None, str] = {-number: number.name for number in signal.Signals}
+            said = sorted(names.get(code, f"exit status {code}") for code in own)
+            return f"ending with {' and '.join(said)}"
+        if codes:
+            return "killed by SIGKILL. If memory ran out, lower --memory or --workers"
+        return "for no reason that is known"
+
+    def _start(self) -> None:
+        with _starting, ExitStack() as undo:
             # The first locks start the resource trackers of multiprocessing and of loky.
             with _current_folder_unsearched():
                 multiprocessing.get_context("spawn").Lock()
@@ -85,25 +93,14 @@ class LocalWorkers:
                     initargs=(self._lifeline[0],),
                     env=_WORKER_ENVIRONMENT,
                 )
+            if sys.platform != "win32":
+                # Workers inherit the mask, so Ctrl-C cannot catch one before it ignores it.
+                mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+                undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
             others = set(multiprocessing.active_children())
-            with _ctrl_c_held(), suppress(BrokenExecutor):
+            with suppress(BrokenExecutor):
                 self.executor.submit(int)  # the first job starts the workers
             self._processes = set(multiprocessing.active_children()) - others
-
-    def cause(self, crash: BaseException) -> str:
-        self.executor.shutdown()
-        codes = {process.exitcode for process in self._processes} - {None}
-        # Once one worker has died, loky kills the rest with SIGKILL.
-        if said := sorted(_ending(code or 0) for code in codes - {-_SIGKILL}):
-            return f"ending with {' and '.join(said)}"
-        if codes:
-            return "killed by SIGKILL. If memory ran out, lower --memory or --workers"
-        return "for no reason that is known"
-
-
-def _ending(code: int) -> str:
-    names = {-number: number.name for number in signal.Signals}
-    return names.get(code, f"exit status {code}")
 
 
 @contextmanager
@@ -117,20 +114,6 @@ def _current_folder_unsearched() -> Iterator[None]:
             os.environ["PYTHONSAFEPATH"] = "1"
             undo.callback(os.environ.pop, "PYTHONSAFEPATH")
         yield
-
-
-@contextmanager
-def _ctrl_c_held() -> Iterator[None]:
-    """Workers inherit the mask, so Ctrl-C cannot catch one before it has learned to ignore it."""
-    with ExitStack() as undo:
-        if sys.platform != "win32":
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-            undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
-        yield
-
-
-# The workers of the last study, by their number, and by the folder and path that they began with.
-_idle: dict[tuple[object, ...], LocalWorkers] = {}
 
 
 @contextmanager
@@ -218,7 +201,7 @@ def _become_worker(lifeline: Any) -> None:
 
 
 class ClusterWorkers:
-    """The workers of a dask scheduler. They may come and go during a run."""
+    """The same for a dask scheduler, whose workers may come and go during a run."""
 
     def __init__(self, client: Any, tell: Callable[[str], None]) -> None:
         from distributed import KilledWorker
@@ -247,19 +230,13 @@ class ClusterWorkers:
         return "for a reason that the cluster's logs may give"
 
 
+Workers = LocalWorkers | ClusterWorkers
+
+
 def check_address(address: str) -> None:
     match = _ADDRESS.fullmatch(str(address))
     if not match or not 0 < int(match["port"]) < 2**16:
         raise InputError(f"{quoted(str(address))} is not a scheduler; write tcp://HOST:PORT.")
-
-
-@contextmanager
-def _silenced(logger: logging.Logger) -> Iterator[None]:
-    logger.addFilter(nothing := lambda record: False)
-    try:
-        yield
-    finally:
-        logger.removeFilter(nothing)
 
 
 @contextmanager
@@ -271,14 +248,17 @@ def cluster_workers(address: str, tell: Callable[[str], None]) -> Iterator[Clust
             "a scheduler needs dask; install this package's dask extra, or `distributed`."
         ) from None
     connect: Any = distributed.Client
-    # dask logs a traceback for faults that a run survives, or reports in a line of its own.
-    with _silenced(logging.getLogger("distributed.client")):
+    with ExitStack() as undo:
+        # dask logs a traceback for faults that a run survives, or reports in a line of its own.
+        (logger := logging.getLogger("distributed.client")).addFilter(nothing := lambda _: False)
+        undo.callback(logger.removeFilter, nothing)
         try:
             client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, TypeError) as error:
             # dask raises TypeError for a tls:// address when it has no certificates.
             why = "" if isinstance(error, OSError) else " without dask's TLS settings"
             raise InputError(f"no dask scheduler answers at {address}{why}.") from None
+        undo.callback(client.close, timeout=CONNECT_SECONDS)
         try:
             yield ClusterWorkers(client, tell)
         except Exception as error:
@@ -290,5 +270,3 @@ def cluster_workers(address: str, tell: Callable[[str], None]) -> Iterator[Clust
                     "scheduler and its workers run."
                 ) from None
             raise
-        finally:
-            client.close(timeout=CONNECT_SECONDS)

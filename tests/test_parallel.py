@@ -5,6 +5,7 @@ from collections import Counter
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from functools import partial
 from itertools import chain
+from threading import Event
 
 import pytest
 
@@ -80,6 +81,27 @@ def test_the_jobs_of_a_dead_worker_are_run_again_and_counted_once(loop, in_order
 def test_a_job_that_kills_every_worker_is_named(loop):
     with pytest.raises(InputError, match="a worker died 5 times on seed 321"):
         finished(loop(range(1000), 2, partial(fails_on, [321], BrokenExecutor)))
+
+
+def test_a_slow_job_is_not_blamed_for_the_crashes_of_another(loop):
+    slow_is_running, crash = Event(), Event()
+
+    def work(job):
+        # As in a real pool, the crash takes down the slow job too, which may be reported first.
+        if job == 0:
+            slow_is_running.set()
+            crashed = crash.wait(0.3)
+            slow_is_running.clear()
+            crash.clear()
+            if not crashed:
+                return
+        elif slow_is_running.wait(0.1):
+            crash.set()
+            time.sleep(0.01)
+        raise BrokenExecutor
+
+    with pytest.raises(InputError, match="on seed 1"):
+        finished(loop([0, 1], 2, work))
 
 
 def test_the_jobs_before_one_that_fails_are_kept(loop):

@@ -1,6 +1,7 @@
 """Workers as real processes: what they import, how they die, and forks of their parent."""
 
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -10,7 +11,9 @@ from concurrent.futures import BrokenExecutor
 import psutil
 import pytest
 
+from solver import label, parallel
 from solver.workers import local_workers
+from tests.samples import run
 from tests.studies.processes import INSTALLED, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="signals and forks")
@@ -63,6 +66,40 @@ def test_memory_is_named_only_when_a_worker_was_killed_as_for_lack_of_it(die, ca
         workers.executor.submit(die).result()
     assert workers.cause(crash.value).startswith(cause)
     assert ("memory" in workers.cause(crash.value)) == ("memory" in cause)
+
+
+def test_a_crash_that_is_reported_twice_replaces_the_pool_once():
+    with local_workers(1) as workers:
+        workers.executor.submit(os._exit, 3).exception()
+        workers.recover()
+        worker = workers.executor.submit(os.getpid).result()
+        workers.recover()
+        assert workers.executor.submit(os.getpid).result() == worker
+
+
+def solved(workers):
+    done = run(f"--seeds 1-6 --rules classic --engine search --memory 50MB --workers {workers}")
+    assert done.status == 0
+    return [line.split()[:3] for line in done.out.splitlines()]
+
+
+def labelled(workers):
+    return label("1-4", "casino", player="greedy", memory=50e6, workers=workers).to_json()
+
+
+@pytest.mark.parametrize("answers", [solved, labelled])
+def test_a_worker_that_is_killed_costs_no_answer(answers, monkeypatch):
+    killed, wait = [], parallel.wait
+
+    def kill_one_and_wait(*given):
+        if not killed:
+            killed.append(next(p for p in multiprocessing.active_children() if "Loky" in p.name))
+            os.kill(killed[0].pid, signal.SIGKILL)
+        return wait(*given)
+
+    monkeypatch.setattr(parallel, "wait", kill_one_and_wait)
+    assert answers(workers=2) == answers(workers=1)
+    assert killed[0].exitcode == -signal.SIGKILL
 
 
 def test_idle_workers_serve_the_next_study_and_then_leave(monkeypatch):
