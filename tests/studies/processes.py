@@ -1,5 +1,6 @@
 """Real runs of `canfield-solve study` in processes of their own."""
 
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -22,6 +23,15 @@ main()
 """
 STUDY = ["--seeds", "1-240", "--redeals", "2,unlimited", "--max-nodes", "500"]
 STUDY += ["--memory", "50MB", "--engine", "search", "--json"]
+
+
+def enter_shared_folder(tmp_path_factory, monkeypatch):
+    """The same folder for every test, emptied. Idle workers serve only a study in their folder."""
+    (folder := tmp_path_factory.getbasetemp() / "shared").mkdir(exist_ok=True)
+    for path in folder.iterdir():
+        (shutil.rmtree if path.is_dir() else Path.unlink)(path)
+    monkeypatch.chdir(folder)
+    return folder
 
 
 @contextmanager

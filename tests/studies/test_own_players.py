@@ -16,7 +16,7 @@ from solver import InputError, deal, load_study, play, study, study_report
 from solver.workers import _dismiss_idle_workers
 from tests.players.own_files import MADE_BY_0_3
 from tests.samples import run
-from tests.studies.processes import chunks
+from tests.studies.processes import chunks, enter_shared_folder
 from tests.studies.synthetic import contents
 
 ROOT = Path(__file__).parents[2]
@@ -40,8 +40,8 @@ def slowly(*given):
 
 
 @pytest.fixture(autouse=True)
-def beside_a_players_file(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def beside_a_players_file(tmp_path_factory, monkeypatch):
+    enter_shared_folder(tmp_path_factory, monkeypatch)
     Path("mine.py").write_text(MINE)
     Path("kinds.py").write_text("KINDS = 'foundation', 'draw'")
 
@@ -186,7 +186,7 @@ def test_what_a_player_prints_in_a_worker_stays_out_of_the_results(capfd):
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32" or not shutil.which("uv"), reason="signals and uv")
-def test_from_a_wheel_a_player_is_stopped_resumed_and_reported_beside_the_expert(tmp_path):
+def test_from_a_wheel_a_player_is_stopped_resumed_and_reported_beside_the_expert():
     outside = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     options = {"env": outside, "text": True, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
@@ -199,7 +199,7 @@ def test_from_a_wheel_a_player_is_stopped_resumed_and_reported_beside_the_expert
     finish("uv", "venv", "--python", sys.executable, "env")
     finish("uv", "pip", "install", "--python", "env", *Path("dist").glob("*.whl"))
     home = finish("env/bin/python", "-c", "import solver; print(solver.__file__)").stdout
-    assert Path(home).is_relative_to(tmp_path)
+    assert Path(home).is_relative_to(Path.cwd())
     Path("mine.py").write_text(MINE + SLOWLY)
     command = ["env/bin/canfield-solve", "study", "--seeds", "1-100", "--workers", "2", "--json"]
     command += ["--player", "mine.py:slowly,expert", "--effort", "200", "--out", "runs"]

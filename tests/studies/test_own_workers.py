@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -9,11 +10,12 @@ from pathlib import Path
 import pytest
 
 from solver import InputError, Rules, deal, load_study, play, study
+from solver.players import guard
 from solver.players.playing import find_player
 from solver.workers import _dismiss_idle_workers
 from tests.players.own_files import COMPILED, MODEL, PICKLED_MODEL, UNPICKLES
 from tests.samples import run
-from tests.studies.processes import INSTALLED
+from tests.studies.processes import enter_shared_folder
 from tests.studies.synthetic import contents
 from tests.test_manual import BLOCK, page
 
@@ -34,12 +36,12 @@ def cluster():
 
 
 @pytest.fixture(params=["here", pytest.param("dask", marks=pytest.mark.slow)])
-def where(request, tmp_path, monkeypatch):
+def where(request, tmp_path_factory, monkeypatch):
     """The keywords that send a study there."""
     found = {"workers": 1}
     if request.param == "dask":
         found = {"scheduler": request.getfixturevalue("cluster").scheduler_address}
-    monkeypatch.chdir(tmp_path)
+    enter_shared_folder(tmp_path_factory, monkeypatch)
     return found
 
 
@@ -109,16 +111,16 @@ def mine(seen, moves, rules):
     liked = [move for move in moves if move.kind in RANKS]
     return max(liked, key=lambda move: RANKS[move.kind], default=None)
 
-print(len(solver.study(player=mine, out="runs", **json.loads(sys.argv[1]))))
+if __name__ == "__main__":
+    print(len(solver.study("1-2", player=mine, out="runs", **json.loads(sys.argv[1]))))
 """
 
 
 def test_an_unchanged_player_with_a_dict_built_from_a_set_resumes_in_a_new_process(where):
     Path("script.py").write_text(FROM_A_SET)
-    for n in (1, 2):
-        command = [sys.executable, "script.py", json.dumps(SMALL | where | {"seeds": f"1-{n}"})]
-        printed = subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": f"{n}"})
-        assert int(printed) == 2 * n
+    study(1, player=runpy.run_path("script.py")["mine"], out="runs", **SMALL, **where)
+    command = [sys.executable, "script.py", json.dumps(SMALL | where)]
+    assert int(subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": "1"})) == 4
 
 
 def test_a_function_in_numbas_cache_is_studied_twice(where):
@@ -149,14 +151,17 @@ def mine(seen, moves, rules):
 def test_a_random_player_makes_the_same_rows_on_any_workers_and_others_by_its_seed(where):
     Path("mine.py").write_text(RANDOM)
     two = where if "scheduler" in where else {"workers": 2, "memory": 50e6}
-    rows = [study("1-30", player="mine.py:mine", out="runs", **SMALL, **on) for on in (two, where)]
-    assert games(rows[0]) == games(rows[1]) == alone("mine.py:mine", range(1, 31))
+    on_two = study("1-30", player="mine.py:mine", **SMALL, **two)
+    # In two steps, so that the stored games are replayed too.
+    for seeds in ("1-10", "1-30"):
+        rows = study(seeds, player="mine.py:mine", out="runs", **SMALL, **where)
+    assert games(on_two) == games(rows) == alone("mine.py:mine", range(1, 31))
     seeded = study("1-30", player="mine.py:mine", player_seed=1, out="runs", **SMALL, **where)
     seeded = seeded[seeded.setting == "whizz player=mine.py:mine player-seed=1"]
-    assert games(seeded) == alone("mine.py:mine", range(1, 31), player_seed=1) != games(rows[0])
+    assert games(seeded) == alone("mine.py:mine", range(1, 31), player_seed=1) != games(rows)
 
 
-# The file shortens the ticks of the worker that loads it, so that 60 of them pass in a moment.
+# The file shortens the ticks of each process that loads it, so that 60 of them pass in a moment.
 WAITS = """
 import queue, time
 from solver.players import guard
@@ -169,15 +174,15 @@ def mine(seen, moves, rules):
 
 
 @pytest.mark.parametrize("wait", ["time.sleep(10**6)", "queue.Queue().get()"])
-def test_a_player_that_waits_for_ever_gets_the_documented_error(where, wait, request):
+def test_a_player_that_waits_for_ever_is_stopped(where, wait, request, monkeypatch):
+    monkeypatch.setattr(guard, "_TICK_SECONDS", guard._TICK_SECONDS)
     Path("mine.py").write_text(WAITS.format(wait=wait))
-    command = [INSTALLED, *flags(where), "--seeds", "1", "--player", "mine.py:mine"]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    done = run("", *flags(where), "--seeds=1", "--player=mine.py:mine")
     if "scheduler" in where:
         with request.getfixturevalue("cluster").get_client() as client:
             client.restart()
-    assert done.returncode == 2
-    assert "move 1: mine.py:mine gave no move in 60 seconds" in done.stderr.splitlines()[-1]
+    assert done.status == 2
+    assert "move 1: mine.py:mine gave no move in 60 seconds" in done.err.splitlines()[-1]
 
 
 def test_the_manuals_player_is_stuck_under_unlimited_redeals_and_the_study_goes_on(where):

@@ -36,7 +36,7 @@ def unbroken(tmp_path_factory):
 
 
 def finish(folder):
-    assert run_command(["study", *STUDY, "--out", str(folder)]) == 0
+    assert run_command(["study", *STUDY, "--workers", "1", "--out", str(folder)]) == 0
     return stored_rows(folder)
 
 
