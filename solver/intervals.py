@@ -73,8 +73,7 @@ def mean_interval(values: ArrayLike, at_least: ArrayLike, at_most: ArrayLike) ->
 
     `at_least` counts each deal at the least it may be worth, and `at_most` at the most.
     """
-    points = np.asarray(values, dtype=float)
-    return Interval(_mean_low(points, at_least), 0.0 - _mean_low(-points, at_most))
+    return _student(values, at_least, at_most, added=None)
 
 
 def gap_interval(
@@ -85,23 +84,27 @@ def gap_interval(
     Student's interval misses such a mean far too often. So each end is Student's after adding
     part of a deal at the extreme on that side, as Agresti and Coull add deals for a rate.
     """
+    return _student(values, at_least, at_most, added)
 
-    def low(points: np.ndarray, histogram: ArrayLike) -> float:
-        counts, least = np.asarray(histogram), float(points.min())
-        if counts.sum() < 2:
+
+def _student(
+    values: ArrayLike, at_least: ArrayLike, at_most: ArrayLike, added: float | None
+) -> Interval:
+    def low(points: np.ndarray, counts: np.ndarray) -> float:
+        deals, least = int(counts.sum()), float(points.min())
+        if deals < 2:
             return least
-        mean, margin = _student(points, counts + added * (points == least))
+        counts = counts + (added or 0) * (points == least)
+        mean, freedom = float(np.average(points, weights=counts)), counts.sum() - 1
+        error = math.sqrt(np.average((points - mean) ** 2, weights=counts) / freedom)
+        margin = float(special.stdtrit(freedom, _QUANTILE)) * error
+        if added is None:
+            # A small sample may show no spread at all, so allow for deals that it missed.
+            margin = max(margin, wilson(0, deals).high * (mean - least))
         return max(least, mean - margin)
 
     points = np.asarray(values, dtype=float)
-    return Interval(low(points, at_least), 0.0 - low(-points, at_most))
-
-
-def _student(values: np.ndarray, counts: np.ndarray) -> tuple[float, float]:
-    """A histogram's mean, and its margin."""
-    mean, freedom = float(np.average(values, weights=counts)), counts.sum() - 1
-    error = math.sqrt(np.average((values - mean) ** 2, weights=counts) / freedom)
-    return mean, float(special.stdtrit(freedom, _QUANTILE)) * error
+    return Interval(low(points, np.asarray(at_least)), 0.0 - low(-points, np.asarray(at_most)))
 
 
 def _tango_low(counts: Paired) -> float:
@@ -121,14 +124,3 @@ def _tango_low(counts: Paired) -> float:
 
     # The estimate itself is a second root when no deal varies, so stop just short of it.
     return float(optimize.brentq(excess, -1, (gains - losses - 0.01) / deals, xtol=1e-14))
-
-
-def _mean_low(values: np.ndarray, histogram: ArrayLike) -> float:
-    counts = np.asarray(histogram)
-    deals, least = int(counts.sum()), float(values.min())
-    if deals < 2:
-        return least
-    mean, margin = _student(values, counts)
-    # A small sample may show no spread at all, so allow for a share of deals that it missed.
-    unseen = wilson(0, deals).high * (mean - least)
-    return max(least, mean - max(margin, unseen))

@@ -44,7 +44,7 @@ def section(findings: Findings) -> str:
     rows = []
     for entry in entries(findings):
         assert entry.score
-        setting, tally, profit = entry.setting, entry.tally, entry.score.casino_return()
+        setting, tally, profit = entry.setting, entry.tally, entry.profit
         rows.append(
             [
                 f"`{setting.who}`" if setting.player else "the solver",

@@ -8,9 +8,8 @@ from publishing.plan import BY_REDEALS, CHANGES, MAIN_PRESETS, PLAYERS
 from solver.game.rules import PRESETS, Rules
 from solver.intervals import Interval, wilson
 from solver.studies.reports.prose import pair_finding, points, points_span
-from solver.studies.reports.summary import PairSummary, SettingSummary
+from solver.studies.reports.summary import SAT_COUNTS, PairSummary, SettingSummary
 from solver.studies.reports.tables import score_table
-from solver.studies.reports.tallies import SAT_COUNTS
 
 # The per cent winnable, and its 95% margin. The first two are Blake and Gent's (JAIR 85, 2026;
 # arXiv 1906.12314). The third is Jan Wolter's, with the margin of his million deals.
@@ -23,7 +22,7 @@ _LATER = ["network", "goal", "player_hash", *SAT_COUNTS, "studies"]
 def blocks(findings: Findings) -> dict[str, str]:
     """Each generated part, by the name that marks its place in a page."""
     gains = (findings.redeals_gain(name, who) for name in MAIN_PRESETS for who in (None, *PLAYERS))
-    scores = score_table(findings.groups["scores"].settings)
+    header, *scores = score_table(findings.groups["scores"].settings).texts()
     return {
         "headline": headline.sentences(findings),
         "largest-study": largest_study(findings),
@@ -35,7 +34,7 @@ def blocks(findings: Findings) -> dict[str, str]:
         "presets": presets(findings),
         "changes": changes(findings),
         "last-on-base": last_on_base(findings),
-        "scores": markdown.table(scores.header, scores.rows),
+        "scores": markdown.table(header, scores),
     }
 
 

@@ -109,7 +109,7 @@ def rule_list_options(callback: Callback) -> Callback:
 
     @functools.wraps(callback)
     def with_settings(**given: Any) -> Any:
-        from solver.studies.manifest import MAX_SETTINGS
+        from solver.studies.settings import MAX_SETTINGS
 
         # click fills in its parameters in the order they were typed.
         typed = {name: given.pop(name) for name in list(given) if name in _RULE_FLAGS}

@@ -1,6 +1,5 @@
 """Studies from Python: what the `study` and `report` commands do."""
 
-import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -13,24 +12,26 @@ from solver.game.rules import Rules
 from solver.hidden.network_files import NetworkSource
 from solver.players.playing import PlayerSource
 from solver.result import EngineChoice
-from solver.studies.features import features_of
-from solver.studies.reports.frames import summarise_frame, to_frame, with_features
-from solver.studies.reports.outputs import Outputs
+from solver.studies.reports.documents import report_record
+from solver.studies.reports.frames import features_of, summarise_frame, to_frame, with_features
+from solver.studies.reports.outputs import Outputs, Target
 from solver.studies.reports.summary import Summary, summarise_stored
-from solver.studies.reports.tables import every_table, report_record
-from solver.studies.request import Request, player_specs
+from solver.studies.reports.tables import every_table
+from solver.studies.request import Request, player_specs, several
 from solver.studies.run import run_study
-from solver.studies.store import Snapshot, folder_or_scratch
+from solver.studies.store import Folder, Snapshot, folder_or_scratch
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+Source = Folder | pd.DataFrame
 
 
 def study(
     seeds: str | int | Iterable[int],
     rules: Rules | str | Iterable[Rules | str] | None = None,
     *,
-    out: str | os.PathLike[str] | None = None,
+    out: Folder | None = None,
     dealer: str = DEFAULT_DEALER,
     max_nodes: float | None = None,
     timeout: float | None = None,
@@ -54,12 +55,9 @@ def study(
     that folder, the same call resumes, and the result is all that the folder holds. A deal gets
     10M nodes unless `max_nodes` or `timeout` is given. docs/studies.md has the rest.
     """
-    if rules is None:
-        rules = default_rules(dealer)
-    given = rules if isinstance(rules, Iterable) and not isinstance(rules, str) else [rules]
     request = Request.of(
         Seeds(seeds, dealer),
-        [*map(_rule_set, given)],
+        [*map(_rule_set, several(default_rules(dealer) if rules is None else rules))],
         dealer,
         player_specs(player, player_seed, effort, goal, network),
         best_score,
@@ -77,15 +75,15 @@ def study(
         return load_study(folder)
 
 
-def load_study(*folders: str | os.PathLike[str]) -> pd.DataFrame:
+def load_study(*folders: Folder) -> pd.DataFrame:
     """The rows of a stored study, finished or not, or of several as one. A seed counts once."""
     return to_frame(Snapshot.of(folders))
 
 
 def study_report(
-    *sources: str | os.PathLike[str] | pd.DataFrame,
-    html: str | os.PathLike[str] | None = None,
-    figures: str | os.PathLike[str] | None = None,
+    *sources: Source,
+    html: Target = None,
+    figures: Target = None,
     figure_format: str = "png",
     baseline: str | None = None,
 ) -> dict[str, Any]:
@@ -94,22 +92,18 @@ def study_report(
     `html` is a file for the page, and `figures` a folder for the figures, as "png", "svg" or
     "pdf". `baseline` names the setting that the others are compared with.
     """
-    outputs = Outputs(html=html, figures=figures, figure_format=figure_format)
+    outputs = Outputs(None, html, figures, figure_format)
     summary = _summary(sources, baseline)
     outputs.draw(summary)
     return report_record(summary)
 
 
-def study_tables(
-    *sources: str | os.PathLike[str] | pd.DataFrame, baseline: str | None = None
-) -> dict[str, pd.DataFrame]:
+def study_tables(*sources: Source, baseline: str | None = None) -> dict[str, pd.DataFrame]:
     """Each table of `study_report`'s page, by name, with numbers as numbers."""
     return {table.name: table.frame() for table in every_table(_summary(sources, baseline))}
 
 
-def study_figures(
-    *sources: str | os.PathLike[str] | pd.DataFrame, baseline: str | None = None
-) -> dict[str, "Figure"]:
+def study_figures(*sources: Source, baseline: str | None = None) -> dict[str, "Figure"]:
     """Each figure of `study_report`'s page, by name, to restyle and save."""
     from solver.studies.reports.plots import plots
 
@@ -136,14 +130,11 @@ def deal_features(
     asked = Seeds(seeds, dealer)
     found = features_of(asked, _rule_set(rules or default_rules(dealer)), dealer)
     names = [seed_name(seed) for seed in asked]
-    return pd.DataFrame(
-        {"seed": [*map(str, names)] if isinstance(names[0], str) else names} | found
-    )
+    column = [*map(str, names)] if isinstance(names[0], str) else names
+    return pd.DataFrame({"seed": column, **found})
 
 
-def _summary(
-    sources: tuple[str | os.PathLike[str] | pd.DataFrame, ...], baseline: str | None
-) -> Summary:
+def _summary(sources: tuple[Source, ...], baseline: str | None) -> Summary:
     frames = [source for source in sources if isinstance(source, pd.DataFrame)]
     folders = [source for source in sources if not isinstance(source, pd.DataFrame)]
     if frames:

@@ -19,54 +19,13 @@ from solver.errors import InputError
 from solver.files import atomic_write
 from solver.limits import Limits
 from solver.result import ENGINE_CHOICES
-from solver.studies.manifest import Run
-from solver.studies.rows import LABELS, LIMITS, LOST, NONE, ROW, UNKNOWN, WON, is_final
+from solver.studies.rows import LABELS, LIMITS, LOST, NONE, ROW, Run, is_final
 from solver.studies.settings import Setting
-
-# Columns between numpy and Arrow, with NONE for null.
-
-_LONG_NUMBER = pa.decimal128(20, 0)
-
-
-def to_arrow(values: np.ndarray) -> pa.Array:
-    return pa.array(values, _LONG_NUMBER if values.dtype == object else None, mask=values == NONE)
-
-
-def to_labels(codes: np.ndarray, labels: Sequence[str]) -> pa.Array:
-    """A column of text, in which each code is a place in `labels`."""
-    indices = to_arrow(codes.astype(np.int32))
-    return pa.DictionaryArray.from_arrays(indices, pa.array(labels, pa.string()))
-
-
-def row_columns(rows: np.ndarray, settings: Sequence[str]) -> dict[str, pa.Array]:
-    """The fields of rows that are stored. `settings` has the text for each setting."""
-    return {
-        **{name: to_labels(rows[name], settings) for name in ("setting", "inferred_from")},
-        **{name: to_labels(rows[name], labels) for name, labels in LABELS.items()},
-        **{name: to_arrow(rows[name]) for name in ("score", "nodes", "seconds")},
-        **{name: to_arrow(rows[name]).cast(pa.bool_()) for name in ("optimal", "confirmed")},
-    }
-
-
-def from_arrow(column: pa.Array, dtype: Any) -> np.ndarray:
-    if column.type == _LONG_NUMBER:
-        return np.array([int(seed) for seed in column.to_pylist()], dtype=object)
-    return np.asarray(column.cast(pa.from_numpy_dtype(dtype)).fill_null(NONE))
-
-
-def from_labels(column: pa.Array, code: Callable[[str], int]) -> np.ndarray:
-    """The code of each text in a dictionary column."""
-    # NONE indexes the last entry.
-    codes = np.array([*map(code, column.dictionary.to_pylist()), NONE])
-    looked_up: np.ndarray = codes[from_arrow(column.indices, np.int32)]
-    return looked_up
-
-
-# Chunks: the Parquet files that hold a study's rows. The manual describes the columns.
 
 FOLDER_NAME = "rows"
 GROUP_ROWS = 2**16
 _CHECKSUM_MARK = "-crc"
+_LONG_NUMBER = pa.decimal128(20, 0)
 _TEXT_COLUMNS = ["setting", "verdict", "ran_out", "inferred_from", "solver_version"]
 _NEW_IN_FORMAT_2 = {
     **dict.fromkeys(["engine", "engine_choice"], pa.dictionary(pa.int32(), pa.string())),
@@ -133,13 +92,10 @@ def _checksum(data: bytes) -> str:
 
 def list_chunks(study: Path) -> list[Path]:
     """The study's chunks, oldest first."""
-    try:
-        # Not glob, which would find nothing in a folder that cannot be listed.
-        return sorted(
-            path for path in (study / FOLDER_NAME).iterdir() if path.match("[!.]*.parquet")
-        )
-    except FileNotFoundError:
-        return []
+    folder = study / FOLDER_NAME
+    # Not glob, which would find nothing in a folder that cannot be listed.
+    paths = folder.iterdir() if folder.exists() else ()
+    return sorted(path for path in paths if path.match("[!.]*.parquet"))
 
 
 def list_groups(study: Path) -> Iterator[Group]:
@@ -194,7 +150,13 @@ def _stored(
     for name, kind in _NEW_IN_FORMAT_2.items():
         if name not in batch.column_names:
             batch = batch.append_column(name, pa.nulls(batch.num_rows, kind))
-    rows = _rows(batch, places)
+    rows = np.zeros(batch.num_rows, ROW)
+    for name in ("setting", "inferred_from"):
+        rows[name] = from_labels(batch[name], lambda text: places.get(_setting(text), NONE))
+    for name, labels in LABELS.items():
+        rows[name] = from_labels(batch[name], labels.index)
+    for name in ("score", "optimal", "nodes", "seconds", "confirmed"):
+        rows[name] = from_arrow(batch[name], ROW[name])
     choices = from_labels(batch["engine_choice"], ENGINE_CHOICES.index)
     format_1 = choices == NONE
     as_much = np.ones(batch.num_rows, bool)
@@ -208,17 +170,6 @@ def _stored(
     own_loss = (rows["verdict"] == LOST) & (rows["inferred_from"] == NONE)
     rows["cross_checked"] = (rows["confirmed"] != NONE) | (tried & own_loss)
     return Stored(seeds, rows, searched, checked, format_1)
-
-
-def _rows(batch: pa.RecordBatch, places: Mapping[Setting, int]) -> np.ndarray:
-    rows = np.zeros(batch.num_rows, ROW)
-    for name in ("setting", "inferred_from"):
-        rows[name] = from_labels(batch[name], lambda text: places.get(_setting(text), NONE))
-    for name, labels in LABELS.items():
-        rows[name] = from_labels(batch[name], labels.index)
-    for name in ("score", "optimal", "nodes", "seconds", "confirmed"):
-        rows[name] = from_arrow(batch[name], ROW[name])
-    return rows
 
 
 @functools.lru_cache(maxsize=4096)
@@ -236,34 +187,37 @@ def _had_as_much(batch: pa.RecordBatch, ran_out: np.ndarray, budget: Limits) -> 
     return enough
 
 
-# Stale rows: the losses of release 0.1.0, whose search could miss a win. Its wins were replayed.
-#
-# A stale row is shown as stored, with `in_doubt` set, until a run solves its deal again.
-
-WARNING = (
-    "Some losses are stale, with any best scores of theirs: {}. They come from canfield-solve "
-    "0.1.0, which could miss a win under such rules, and count here as stored. Run the study's "
-    "command again, with the same --out, and it solves them again."
-)
+# Columns between numpy and Arrow, with NONE for null.
 
 
-def may_be_stale(setting: Setting) -> bool:
-    """The fault needed every stock card at will, which a larger draw in kept order never gives."""
-    return setting.rules.draw == 1 or setting.rules.redeal_order != "kept"
+def to_arrow(values: np.ndarray) -> pa.Array:
+    return pa.array(values, _LONG_NUMBER if values.dtype == object else None, mask=values == NONE)
 
 
-def weigh_stale(
-    stored: Stored, cells: np.ndarray, settings: Sequence[Setting], solving: bool
-) -> np.ndarray:
-    """Mark the stale rows, and say which rows to keep. `cells` is each row's seed and setting."""
-    rows, early = stored.rows, stored.in_format_1
-    at_risk = np.array([may_be_stale(setting) for setting in settings])[rows["setting"]]
-    stale = early & at_risk & (rows["verdict"] == LOST)
-    rows["in_doubt"] = stale
-    if solving:
-        # To a run the deal is undecided and untried, so it is solved and nothing rests on it.
-        rows["verdict"][stale] = UNKNOWN
-        stored.searched[early & np.isin(cells, cells[stale])] = False
-    # It gives way to a win, and to whatever a later release found.
-    kept: np.ndarray = ~stale | ~np.isin(cells, cells[~early | (rows["verdict"] == WON)])
-    return kept
+def to_labels(codes: np.ndarray, labels: Sequence[str]) -> pa.Array:
+    """A column of text, in which each code is a place in `labels`."""
+    indices = to_arrow(codes.astype(np.int32))
+    return pa.DictionaryArray.from_arrays(indices, pa.array(labels, pa.string()))
+
+
+def row_columns(rows: np.ndarray, settings: Sequence[str]) -> dict[str, pa.Array]:
+    """The fields of rows that are stored. `settings` has the text for each setting."""
+    return {
+        **{name: to_labels(rows[name], settings) for name in ("setting", "inferred_from")},
+        **{name: to_labels(rows[name], labels) for name, labels in LABELS.items()},
+        **{name: to_arrow(rows[name]) for name in ("score", "nodes", "seconds")},
+        **{name: to_arrow(rows[name]).cast(pa.bool_()) for name in ("optimal", "confirmed")},
+    }
+
+
+def from_arrow(column: pa.Array, dtype: Any) -> np.ndarray:
+    if column.type == _LONG_NUMBER:
+        return np.array([int(seed) for seed in column.to_pylist()], dtype=object)
+    return np.asarray(column.cast(pa.from_numpy_dtype(dtype)).fill_null(NONE))
+
+
+def from_labels(column: pa.Array, code: Callable[[str], int]) -> np.ndarray:
+    """The code of each text in a dictionary column."""
+    # NONE indexes the last entry.
+    codes = np.array([*map(code, column.dictionary.to_pylist()), NONE])
+    return np.take(codes, from_arrow(column.indices, np.int32))

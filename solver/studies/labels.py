@@ -1,20 +1,28 @@
-"""Labels: the solver's verdict on each legal move of a player's games."""
+"""Labels: the solver's verdict on each legal move of a player's games, and their Parquet file."""
 
+import json
 import os
-from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import closing, nullcontext
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
-from tqdm import tqdm
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from solver import solving
 from solver.analysis.searches import Oracle
+from solver.errors import InputError
+from solver.files import atomic_write, locked
 from solver.formats.deal_text import format_position
 from solver.formats.rule_files import named_rules
-from solver.game.deals import DEFAULT_DEALER, Seeds, deal, default_rules, seed_name
+from solver.game.deals import DEFAULT_DEALER, Seeds, check_seed, deal, default_rules, seed_name
 from solver.game.moves import Move
 from solver.game.observation import observe
 from solver.game.position import Position
@@ -23,67 +31,32 @@ from solver.game.rules import Rules, check_rules
 from solver.hidden.network_files import NetworkSource
 from solver.limits import Limits
 from solver.parallel import JobLoop
-from solver.players.custom import CustomPlayer, changed_error, spread
+from solver.players.custom import CustomPlayer, changed_error, is_of_0_3, spread
 from solver.players.guard import MAX_IDLE_MOVES, on_seed
 from solver.players.playing import PlayerSource, PlayerSpec, PlayResult
 from solver.result import Verdict
-from solver.studies.label_files import Label, Labels
+from solver.studies.run import Tell, progress_bar
 from solver.wording import counted
 from solver.workers import check_workers, local_workers, workers_to_use
 
-# The verdicts along one game.
+# A game takes hundreds of searches, so each gets less than a study's deal does.
+DEFAULT_NODES = 10**6
+FORMAT = 1
+METADATA_KEY = b"canfield-solve labels"
+CHECKSUM_KEY = b"canfield-solve checksum"
+SAVE_SECONDS = 10
 
 Options = dict[Move, Position]
 
 
-def label_game(start: Position, rules: Rules, moves: Sequence[Move], budget: Limits) -> list[Label]:
-    """A label for each position of the game that has a legal move."""
-    oracle = Oracle(rules, budget, None)
-    steps: list[tuple[Position, Options, Move | None]] = []
-    position = start
-    for played in (*moves, None):
-        options = {move: replay(position, rules, [move]) for move in legal_moves(position, rules)}
-        _judge(oracle, position, options)
-        steps.append((position, options, played))
-        if played:
-            position = replay(position, rules, [played])
-
-    def known(position: Position) -> Verdict:
-        return "won" if position.is_won else oracle.known.get(oracle.key(position), "unknown")
-
-    # A later position is easier, and may decide one that the budget left open.
-    for position, options, _ in reversed(steps):
-        found = {*map(known, options.values())}
-        if known(position) == "unknown" and ("won" in found or "unknown" not in found):
-            oracle.settle([position], "won" if "won" in found else "lost")
-    return [
-        Label(
-            step=step,
-            seen=format_position(observe(position, rules)),
-            position=format_position(position),
-            verdict=known(position),
-            moves=[*map(str, options)],
-            verdicts=[*map(known, options.values())],
-            played=str(played) if played else None,
-        )
-        for step, (position, options, played) in enumerate(steps)
-        if options
-    ]
-
-
-def _judge(oracle: Oracle, position: Position, options: Options) -> None:
-    """The timeout is for one position, and each of its searches gets a fair share."""
-    oracle.restart_clock()
-    if oracle.verdict(position) == "lost":
-        oracle.settle(options.values(), "lost")
-    for done, after in enumerate(options.values()):
-        oracle.verdict(after, share=1 / (len(options) - done))
-
-
-# What the `label` command does.
-
-# A game takes hundreds of searches, so each gets less than a study's deal does.
-DEFAULT_NODES = 10**6
+class Label(NamedTuple):
+    step: int
+    seen: str
+    position: str
+    verdict: Verdict
+    moves: list[str]
+    verdicts: list[Verdict]
+    played: str | None
 
 
 class Played(NamedTuple):
@@ -146,12 +119,14 @@ class Labeller:
         out: str | os.PathLike[str] | None,
         workers: int | None,
         progress: bool,
-        tell: Callable[[str], None] = lambda message: None,
+        tell: Tell = lambda message: None,
     ) -> None:
         """Label each seed's game, unless the file has it. `tell` gets any messages."""
         check_workers(workers)
-        labels = self.labels
-        with nullcontext() if out is None else labels.kept_in(out):
+        labels, work = self.labels, partial(_labelled, self._rules, self._budget)
+        with ExitStack() as stack:
+            if out is not None:
+                stack.enter_context(labels.kept_in(out))
             if isinstance(self._spec.player, CustomPlayer):
                 self._replay_stored_games(out)
             done = sum(seed in seeds for seed in labels.games)
@@ -159,35 +134,24 @@ class Labeller:
                 return
             if done:
                 tell(f"Resuming: {counted(done, 'game')} done, {left:,} to go.")
-            count = workers_to_use(workers, left, self._budget.memory, tell)
             # Playing costs far less than labelling, so it is done here and no player has to travel.
             games = (self._play(seed) for seed in seeds if seed not in labels.games)
-            look: dict[str, Any] = {"unit": " games", "smoothing": 0, "dynamic_ncols": True}
-            with (
-                tqdm(
-                    total=seeds.count, initial=done, leave=False, disable=not progress, **look
-                ) as bar,
-                closing(self._labelled(games, left, count)) as labelled,
-            ):
-                for game, found in labelled:
-                    labels.add(game.seed, game.result, found)
-                    bar.update()
-
-    def _labelled(
-        self, games: Iterable[Played], count: int, workers: int
-    ) -> Generator[tuple[Played, list[Label]], None, None]:
-        work = partial(_labels, self._rules, self._budget)
-        if workers == 1:
-            yield from ((game, work(game)) for game in games)
-            return
-        with local_workers(workers) as pool:
-            loop = JobLoop(pool, work, games, count, lambda game: f"seed {seed_name(game.seed)}", 1)
-            yield from chain.from_iterable(loop)
+            labelled: Iterable[tuple[Played, list[Label]]] = ((game, work(game)) for game in games)
+            if (count := workers_to_use(workers, left, self._budget.memory, tell)) > 1:
+                pool = stack.enter_context(local_workers(count))
+                loop = JobLoop(pool, work, games, left, lambda g: f"seed {seed_name(g.seed)}", 1)
+                labelled = chain.from_iterable(loop)
+            bar = progress_bar(total=seeds.count, initial=done, unit=" games", disable=not progress)
+            stack.enter_context(bar)
+            for game, found in labelled:
+                labels.add(game.seed, game.result, found)
+                bar.update()
 
     def _replay_stored_games(self, out: object) -> None:
         """Raise InputError unless the user's player still plays a spread of them as stored."""
         for seed in spread(sorted(self.labels.games)):
-            game, stored = self._play(seed).result, self.labels.moves(seed)
+            game = self._play(seed).result
+            stored = self.labels.games[seed]["played"].drop_null().to_pylist()
             # 0.3.0 stored a fruitless loop, which is now left out of a game.
             if game.nodes > len(game.moves) + 1 and len(stored) > MAX_IDLE_MOVES:
                 stored = stored[: len(game.moves)]
@@ -201,5 +165,176 @@ class Labeller:
             return Played(seed, start, self._spec.play(start, self._rules))
 
 
-def _labels(rules: Rules, budget: Limits, game: Played) -> list[Label]:
+def _labelled(rules: Rules, budget: Limits, game: Played) -> list[Label]:
     return label_game(game.start, rules, game.result.moves, budget)
+
+
+def label_game(start: Position, rules: Rules, moves: Sequence[Move], budget: Limits) -> list[Label]:
+    """A label for each position of the game that has a legal move."""
+    oracle = Oracle(rules, budget, None)
+    steps: list[tuple[Position, Options, Move | None]] = []
+    position = start
+    for played in (*moves, None):
+        options = {move: replay(position, rules, [move]) for move in legal_moves(position, rules)}
+        _judge(oracle, position, options)
+        steps.append((position, options, played))
+        if played:
+            position = replay(position, rules, [played])
+
+    def known(position: Position) -> Verdict:
+        return "won" if position.is_won else oracle.known.get(oracle.key(position), "unknown")
+
+    # A later position is easier, and may decide one that the budget left open.
+    for position, options, _ in reversed(steps):
+        found = {*map(known, options.values())}
+        if known(position) == "unknown" and ("won" in found or "unknown" not in found):
+            oracle.settle([position], "won" if "won" in found else "lost")
+    return [
+        Label(
+            step=step,
+            seen=format_position(observe(position, rules)),
+            position=format_position(position),
+            verdict=known(position),
+            moves=[*map(str, options)],
+            verdicts=[*map(known, options.values())],
+            played=str(played) if played else None,
+        )
+        for step, (position, options, played) in enumerate(steps)
+        if options
+    ]
+
+
+def _judge(oracle: Oracle, position: Position, options: Options) -> None:
+    """The timeout is for one position, and each of its searches gets a fair share."""
+    oracle.restart_clock()
+    if oracle.verdict(position) == "lost":
+        oracle.settle(options.values(), "lost")
+    for done, after in enumerate(options.values()):
+        oracle.verdict(after, share=1 / (len(options) - done))
+
+
+class Labels:
+    """Whole games, and their file. `recipe` is all else that the labels depend on."""
+
+    def __init__(self, rules: Rules, recipe: dict[str, Any]) -> None:
+        self._rules = rules
+        self._recipe = {"format": FORMAT, "rules": rules.to_stored(), **recipe}
+        # PySolFC has games such as ms100000, and numbers too large for an int64.
+        self._seeds_are_text = recipe["dealer"] == "pysol"
+        text, texts = pa.string(), pa.list_(pa.field("element", pa.string()))
+        columns = {
+            "seed": text if self._seeds_are_text else pa.int64(),
+            "step": pa.int32(),
+            **dict.fromkeys(["seen", "position", "verdict"], text),
+            **dict.fromkeys(["moves", "verdicts"], texts),
+            **dict.fromkeys(["played", "outcome"], text),
+            "final_score": pa.int32(),
+            **dict.fromkeys(["rules", "player"], text),
+        }
+        self._schema = pa.schema(columns, {METADATA_KEY: json.dumps(self._recipe)})
+        self.games: dict[int, pa.Table] = {}
+        self._path: Path | None = None
+        self._saved = 0
+        self._save_at = time.monotonic() + SAVE_SECONDS
+
+    def add(self, seed: int, game: PlayResult, labels: Sequence[Label]) -> None:
+        shared = {
+            "seed": str(seed_name(seed)) if self._seeds_are_text else seed,
+            "outcome": game.verdict,
+            "final_score": game.score,
+            "rules": self._rules.name,
+            "player": self._recipe["player"],
+        }
+        rows = [label._asdict() | shared for label in labels]
+        self.games[seed] = pa.Table.from_pylist(rows, self._schema)
+        if (started := time.monotonic()) >= self._save_at:
+            self._save()
+            # Each save writes the whole file, so a large one is saved less often.
+            self._save_at = started + max(SAVE_SECONDS, 20 * (time.monotonic() - started))
+
+    def table(self) -> pa.Table:
+        """By seed, and then by step."""
+        games = [self.games[seed] for seed in sorted(self.games)]
+        return pa.concat_tables([self._schema.empty_table(), *games])
+
+    def counts(self) -> dict[str, int]:
+        table = self.table()
+        verdicts = pc.list_flatten(table["verdicts"])
+        found = {row["values"]: row["counts"] for row in pc.value_counts(verdicts).to_pylist()}
+        sizes = {"games": len(self.games), "positions": len(table), "moves": len(verdicts)}
+        return sizes | {verdict: found.get(verdict, 0) for verdict in ("won", "lost", "unknown")}
+
+    @contextmanager
+    def kept_in(self, out: str | os.PathLike[str]) -> Iterator[None]:
+        """Begin with the file's games, and leave all finished ones in it, however this ends."""
+        if os.fspath(out) in ("", "-"):
+            raise InputError("labels need a file with a name, such as labels.parquet.")
+        path = Path(os.path.realpath(out))
+        if path.exists() and not path.is_file():
+            raise InputError(f"cannot write {out}: it is not a plain file.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        refusal = f"{out} is in use by another run; wait for it, or give this one its own file."
+        with locked(path.with_name(f".{path.name}.lock"), refusal):
+            if path.exists() and path.stat().st_size:
+                self._load(path, os.fspath(out))
+            self._path, self._saved = path, len(self.games)
+            try:
+                yield
+                self._save()
+            finally:
+                # Again, in case it was that save which was interrupted.
+                self._save()
+
+    def _save(self) -> None:
+        if self._path and len(self.games) > self._saved:
+            table = self.table()
+            metadata = self._schema.metadata | {CHECKSUM_KEY: _checksum(table)}
+            table = table.replace_schema_metadata(metadata)
+            with atomic_write(self._path) as file:
+                pq.write_table(table, file, compression="zstd", write_page_checksum=True)
+            self._saved = len(self.games)
+
+    def _load(self, path: Path, name: str) -> None:
+        taken = f"cannot write {name}: it is there already"
+        foreign = InputError(f"{taken}, and `label` did not make it.")
+        damaged = InputError(f"{name} is damaged. Move it away, or give these labels another file.")
+        with path.open("rb") as file:
+            fault = foreign
+            try:
+                stored = pq.ParquetFile(file, page_checksum_verification=True)
+                metadata = stored.schema_arrow.metadata
+                recipe = dict(json.loads(metadata[METADATA_KEY]))
+                fault = damaged
+                table = stored.read()
+            except (pa.ArrowException, OSError, KeyError, TypeError, ValueError):
+                raise fault from None
+        if is_of_0_3(recipe.get("player_hash")):
+            # The replay decides. Once games are added, the file has today's hash and seed.
+            recipe |= {part: self._recipe.get(part) for part in ("player_hash", "player_seed")}
+        for part, wanted in self._recipe.items():
+            if recipe.get(part) != wanted:
+                raise InputError(
+                    f"{name} holds labels that differ in {part.replace('_', ' ')}; "
+                    "give these a file of their own."
+                )
+        if table.schema != self._schema:
+            raise foreign
+        if CHECKSUM_KEY in metadata and metadata[CHECKSUM_KEY] != _checksum(table):
+            raise damaged
+        start = 0
+        for seed, rows in groupby(table["seed"].to_pylist()):
+            number = check_seed(int(seed) if str(seed).isdigit() else seed, recipe["dealer"])
+            if number in self.games:
+                raise foreign
+            self.games[number] = table.slice(start, length := len([*rows]))
+            start += length
+
+
+def _checksum(table: pa.Table) -> bytes:
+    """Of every value as text. Parquet's own checksums leave out its headers and its footer."""
+    crc = 0
+    for column in table.columns:
+        texts = pc.binary_join(column, " ") if pa.types.is_list(column.type) else column
+        for chunk in texts.cast(pa.string()).cast(pa.binary()).fill_null(b"-").chunks:
+            crc = zlib.crc32(b"".join(text + b"\0" for text in chunk.to_pylist()), crc)
+    return b"%08x" % crc

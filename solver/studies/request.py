@@ -16,7 +16,7 @@ from solver.limits import Limits
 from solver.players.custom import CustomPlayer
 from solver.players.playing import FOR_THE_EXPERT, PlayerSource, PlayerSpec, find_player
 from solver.result import ENGINE_CHOICES, EngineChoice
-from solver.studies.manifest import Run
+from solver.studies.rows import Run
 from solver.studies.settings import Setting, Task
 from solver.workers import check_address, check_workers
 
@@ -98,8 +98,8 @@ def player_specs(
     network: NetworkSource | Iterable[NetworkSource] = None,
 ) -> list[PlayerSpec]:
     """Each player, and the expert with each network at each effort. Files are read here, once."""
-    found = _named_apart([players] if callable(players) else _several(players or None))
-    efforts, sources = _several(effort), _several(network)
+    found = _named_apart([players] if callable(players) else several(players or None))
+    efforts, sources = several(effort), several(network)
     if not found and (player_seed or efforts):
         raise InputError("a player seed or an effort needs a player.")
     if "expert" not in found and (goal is not None or sources):
@@ -138,10 +138,11 @@ def _named_apart(given: list[Any]) -> list[str | CustomPlayer]:
     return [*named.values()]
 
 
-def _several(given: Any) -> list[Any]:
-    if given is None:
-        return []
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+def several(given: Any) -> list[Any]:
+    """For a keyword that takes None, one value or many."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(given)
+    return [] if given is None else [given]
 
 
 def _network(source: object) -> Network | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -12,28 +12,84 @@ from tqdm import tqdm
 from solver.game.deals import seed_name
 from solver.game.rules import PRESETS
 from solver.parallel import JobLoop
-from solver.players.custom import (
-    HOW_TO_REPEAT,
-    PlayerError,
-    changed_error,
-    is_of_0_3,
-    short_hash,
-    spread,
-)
+from solver.players import custom
 from solver.players.guard import MAX_IDLE_MOVES, OverdueError
 from solver.studies.request import Request
-from solver.studies.rows import LOST, NONE, ROW, UNKNOWN, WON, Block, is_final
+from solver.studies.rows import LOST, NONE, ROW, UNKNOWN, WON, Block, SeedIndex, is_final
 from solver.studies.settings import Setting
-from solver.studies.store import SeedIndex, Snapshot, Writer, manifest_or_new, opened
+from solver.studies.store import Snapshot, Writer, manifest_or_new, opened
 from solver.studies.work import TO_SOLVE, Job, Plan, Status, prepare
 from solver.wording import counted
 from solver.workers import Workers, cluster_workers, local_workers, workers_to_use
 
-# Which seeds of a request still need work, given the rows that are stored.
+_RATES_IN_THE_BAR = 5
+# A batch's rows then cross a pipe in one write, which a killed worker cannot leave half done.
+_MAX_BATCH_ROWS = 450
+
+Tell = Callable[[str], None]
+# For each setting and seed: the score, and how often the player was asked.
+Outcomes = dict[tuple[Setting, int], tuple[int, int]]
+progress_bar = partial(tqdm, smoothing=0, miniters=0, leave=False, dynamic_ncols=True)
+
+
+def run_study(
+    folder: Path, request: Request, *, progress: bool = False, tell: Tell = lambda message: None
+) -> None:
+    """Store in the folder every row of the request that it lacks. `tell` gets any messages."""
+    with ExitStack() as stack:
+        workers, total = None, request.seeds.count
+        if any(setting.player_hash for setting in request.settings):
+            manifest_or_new(folder)  # which may refuse the folder
+            workers = stack.enter_context(_workers(request, total, tell))
+            request = _PlayerCheck(request, folder, workers, tell).with_whole_hashes()
+        stored = stack.enter_context(opened(folder, request.settings, request.seeds))
+        pending = Pending(stored, request)
+        if not (left := total - pending.done):
+            return
+        if pending.done:
+            tell(f"Resuming: {counted(pending.done, 'seed')} done, {left:,} to go.")
+        settings = stored.manifest.settings
+        writer = Writer(folder, stored.manifest, request.run)
+        shown = [settings.index(setting) for setting in request.settings[-_RATES_IN_THE_BAR:]]
+        workers = workers or stack.enter_context(_workers(request, left, tell))
+        bar = progress_bar(total=total, initial=pending.done, unit=" seeds", disable=not progress)
+        stack.enter_context(bar)
+        stack.callback(writer.flush)
+        for seeds, rows, finished in _rows(workers, settings, request, pending.jobs(), left):
+            writer.add(seeds, rows)
+            writer.flush_if_due()
+            if progress:
+                rates = (f"{rate:.1%}" for rate in pending.rates_with(rows)[shown])
+                bar.set_postfix_str(f"won {' '.join(rates)}", refresh=False)
+                bar.update(finished)
+
+
+def compile_for(request: Request) -> None:
+    """Compile here and once, so that each worker need only load the kernels."""
+    for setting in request.settings:
+        prepare(setting, sat=request.engine != "search" or request.cross_check)
+
+
+def _workers(request: Request, jobs: int, tell: Tell) -> AbstractContextManager[Workers]:
+    if request.scheduler is not None:
+        return cluster_workers(request.scheduler, tell)
+    compile_for(request)
+    return local_workers(workers_to_use(request.workers, jobs, request.budget.memory, tell))
+
+
+def _rows(
+    workers: Workers, settings: list[Setting], request: Request, jobs: Iterable[Job], count: int
+) -> Iterator[tuple[list[int], np.ndarray, int]]:
+    """At least once a slice: any new rows, the seed of each, and how many jobs they came from."""
+    work, max_batch = Plan(settings, request).rows, _MAX_BATCH_ROWS // len(settings)
+    loop = JobLoop(workers, work, jobs, count, lambda job: f"seed {seed_name(job[0])}", max_batch)
+    for finished in loop:
+        seeds = [job[0] for job, rows in finished for _ in range(len(rows) // ROW.itemsize)]
+        yield seeds, np.frombuffer(b"".join(rows for _, rows in finished), ROW), len(finished)
 
 
 class Pending:
-    """`done` counts the seeds that need no work, and `rows` and `won` each setting's so far."""
+    """Which seeds of a request still need work, given the stored rows. `done` counts the rest."""
 
     def __init__(self, stored: Snapshot, request: Request) -> None:
         self._request, self._seed_index = request, SeedIndex(request.seeds)
@@ -41,12 +97,18 @@ class Pending:
         asked = set(request.settings)
         self._asked = np.array([setting in asked for setting in stored.manifest.settings])
         self.done = 0
-        self.rows, self.won = np.zeros((2, len(self._asked)), int)
+        self._rows, self._won = np.zeros((2, len(self._asked)), int)
         for block in self._stored.blocks(request.run):
             statuses = self._statuses(block)[:, self._seed_index.places(block.seeds) != NONE]
             self.done += int((~np.isin(statuses, TO_SOLVE)).all(axis=0).sum())
-            self.rows += (statuses < Status.LOSS_TO_CHECK).sum(axis=1)
-            self.won += (statuses == WON).sum(axis=1)
+            self._rows += (statuses < Status.LOSS_TO_CHECK).sum(axis=1)
+            self._won += (statuses == WON).sum(axis=1)
+
+    def rates_with(self, rows: np.ndarray) -> np.ndarray:
+        """Each setting's win rate so far, once these new rows are counted too."""
+        np.add.at(self._rows, rows["setting"], 1)
+        np.add.at(self._won, rows["setting"], rows["verdict"] == WON)
+        return np.asarray(self._won / np.maximum(self._rows, 1))
 
     def jobs(self) -> Iterator[Job]:
         """Each seed that needs work, in ascending order, with its statuses."""
@@ -56,13 +118,11 @@ class Pending:
             statuses = self._statuses(block).T
             wanted = np.isin(statuses, TO_SOLVE).any(axis=1)
             done = set(block.seeds[~wanted].tolist())
-            begun = dict(
-                zip(block.seeds[wanted].tolist(), map(bytes, statuses[wanted]), strict=True)
-            )
+            begun = dict(zip(block.seeds[wanted].tolist(), statuses[wanted], strict=True))
             start, reached = reached, self._seed_index.below(int(block.seeds[-1]) + 1)
             for _, seed in zip(range(start, reached), seeds, strict=False):
                 if seed not in done:
-                    yield seed, begun.get(seed, fresh)
+                    yield seed, bytes(begun.get(seed, fresh))
         yield from ((seed, fresh) for seed in seeds)
 
     def _statuses(self, block: Block) -> np.ndarray:
@@ -79,168 +139,81 @@ class Pending:
         return np.where(self._asked[:, None] & ~enough, Status.WANTED, statuses).astype(np.uint8)
 
 
-# A user's player is known by how it plays. These games run on the study's workers.
+@dataclass
+class _PlayerCheck:
+    """A user's player is known by how it plays. These games run on workers, and are not kept."""
 
-# For each setting and seed: the score, and how often the player was asked.
-Outcomes = dict[tuple[Setting, int], tuple[int, int]]
-Play = Callable[[Iterable[tuple[Setting, int]]], Outcomes]
+    request: Request
+    folder: Path
+    workers: Workers
+    tell: Tell
 
+    def with_whole_hashes(self) -> Request:
+        """The request knows just the hash of each player's source."""
+        settings, hashes = [], {}
+        for setting in self.request.settings:
+            if setting.player_hash:
+                if setting.player not in hashes:
+                    hashes[setting.player] = self._stored_hash(setting) or self._new_hash(setting)
+                # A player whose unseeded games can be replayed has no use for a seed.
+                seed = None if custom.is_of_0_3(hashes[setting.player]) else setting.player_seed
+                setting = replace(setting, player_hash=hashes[setting.player], player_seed=seed)
+            settings.append(setting)
+        return replace(self.request, settings=settings)
 
-def whole_hash(setting: Setting, folder: Path, play: Play, tell: Callable[[str], None]) -> str:
-    """The hash for the rows of a player, whose setting has just that of its source."""
-    if not (stored := _stored_games(folder, setting.player)):
-        return f"{setting.player_hash}{_trial_hash(setting, play, tell)}"
-    found = str(next(iter(stored))[0].player_hash)
-    if not (is_of_0_3(found) or found.startswith(str(setting.player_hash))):
-        raise changed_error(setting.player, folder)
-    for (played, seed), (score, nodes) in (replayed := play(stored)).items():
-        old_score, old_nodes = stored[played, seed]
-        # 0.3.0 let a fruitless loop run on, in which cards may have gone up and down.
-        if is_of_0_3(found) and MAX_IDLE_MOVES <= nodes < old_nodes:
-            score, nodes = old_score if played.rules.from_foundations else score, old_nodes
-        if (score, nodes) != (old_score, old_nodes):
-            raise changed_error(setting.player, folder, seed_name(seed), play(stored) == replayed)
-    return found
+    def _stored_hash(self, setting: Setting) -> str | None:
+        """That of its stored games, if it has any. It must play a spread of them the same again."""
+        if not (stored := self._stored_games(setting.player)):
+            return None
+        found = str(next(iter(stored))[0].player_hash)
+        refusal = partial(custom.changed_error, setting.player, self.folder)
+        if not (custom.is_of_0_3(found) or found.startswith(str(setting.player_hash))):
+            raise refusal()
+        for (played, seed), (score, nodes) in (replayed := self._play(stored)).items():
+            old_score, old_nodes = stored[played, seed]
+            # 0.3.0 let a fruitless loop run on, in which cards may have gone up and down.
+            if custom.is_of_0_3(found) and MAX_IDLE_MOVES <= nodes < old_nodes:
+                score, nodes = old_score if played.rules.from_foundations else score, old_nodes
+            if (score, nodes) != (old_score, old_nodes):
+                raise refusal(seed_name(seed), self._play(stored) == replayed)
+        return found
 
+    def _stored_games(self, player: str | None) -> Outcomes:
+        settings, games = manifest_or_new(self.folder).settings, []
+        is_its = np.array([setting.player == player for setting in settings])
+        for block in Snapshot.of([self.folder]).blocks() if is_its.any() else ():
+            cells = np.argwhere(is_its[:, None] & (block.rows["verdict"] != NONE))
+            for place, at in custom.spread(cells):
+                outcome = block.rows[["score", "nodes"]][place, at].item()
+                games.append(((settings[place], int(block.seeds[at])), outcome))
+        return dict(custom.spread(games))
 
-def _stored_games(folder: Path, player: str | None) -> Outcomes:
-    settings, games = manifest_or_new(folder).settings, []
-    is_its = np.array([setting.player == player for setting in settings])
-    for block in Snapshot.of([folder]).blocks() if is_its.any() else ():
-        for place, at in spread(np.argwhere(is_its[:, None] & (block.rows["verdict"] != NONE))):
-            outcome = block.rows[["score", "nodes"]][place, at].item()
-            games.append(((settings[place], int(block.seeds[at])), outcome))
-    return dict(spread(games))
-
-
-def _trial_hash(setting: Setting, play: Play, tell: Callable[[str], None]) -> str:
-    """Of the same few games in every study, so that a report on several pools no two players."""
-    for rules in dict.fromkeys([PRESETS["whizz"], setting.rules]):
-        trial = replace(setting, rules=rules, dealer="solvitaire", player_seed=None)
-        games = [(trial, seed) for seed in range(1, 9)]
-        try:
-            if (outcomes := play(games)) == play(games):
-                return short_hash([outcomes[game] for game in games])
-        except OverdueError:
-            raise
-        except PlayerError:
-            # It may know only the study's own rules. If it fails under those, the study says so.
-            continue
-        tell(f"{setting.player} does not repeat its games, so it cannot resume. {HOW_TO_REPEAT}")
-        break
-    return short_hash([])
-
-
-_RATES_IN_THE_BAR = 5
-# A batch's rows then cross a pipe in one write, which a killed worker cannot leave half done.
-_MAX_BATCH_ROWS = 450
-
-
-def run_study(
-    folder: Path,
-    request: Request,
-    *,
-    progress: bool = False,
-    tell: Callable[[str], None] = lambda message: None,
-) -> None:
-    """Store in the folder every row of the request that it lacks. `tell` gets any messages."""
-    with ExitStack() as stack:
-        workers = None
-        if any(setting.player_hash for setting in request.settings):
-            manifest_or_new(folder)  # which may refuse the folder
-            workers = stack.enter_context(_workers(request, request.seeds.count, tell))
-            request = _with_whole_hashes(request, folder, workers, tell)
-        stored = stack.enter_context(opened(folder, request.settings, request.seeds))
-        pending = Pending(stored, request)
-        if not (left := request.seeds.count - pending.done):
-            return
-        if pending.done:
-            tell(f"Resuming: {counted(pending.done, 'seed')} done, {left:,} to go.")
-        settings = stored.manifest.settings
-        writer = Writer(folder, stored.manifest, request.run)
-        shown = [settings.index(setting) for setting in request.settings[-_RATES_IN_THE_BAR:]]
-        workers = workers or stack.enter_context(_workers(request, left, tell))
-        with tqdm(
-            total=request.seeds.count,
-            initial=pending.done,
-            unit=" seeds",
-            smoothing=0,
-            miniters=0,
-            leave=False,
-            dynamic_ncols=True,
-            disable=not progress,
-        ) as bar:
+    def _new_hash(self, setting: Setting) -> str:
+        """With the same few games in every study, so that a report pools no two players."""
+        for rules in dict.fromkeys([PRESETS["whizz"], setting.rules]):
+            trial = replace(setting, rules=rules, dealer="solvitaire", player_seed=None)
+            games = [(trial, seed) for seed in range(1, 9)]
             try:
-                for seeds, rows, finished in _rows(
-                    workers, settings, request, pending.jobs(), left
-                ):
-                    writer.add(seeds, rows)
-                    writer.flush_if_due()
-                    if progress:
-                        bar.set_postfix_str(_running_rates(pending, rows, shown), refresh=False)
-                        bar.update(finished)
-            finally:
-                writer.flush()
+                if (outcomes := self._play(games)) == self._play(games):
+                    return f"{setting.player_hash}{custom.short_hash([*map(outcomes.get, games)])}"
+            except OverdueError:
+                raise
+            except custom.PlayerError:
+                # It may know only the study's rules. If it fails under those, the study says so.
+                continue
+            fault = f"{setting.player} does not repeat its games, so it cannot resume."
+            self.tell(f"{fault} {custom.HOW_TO_REPEAT}")
+            break
+        return f"{setting.player_hash}{custom.short_hash([])}"
 
-
-def compile_for(request: Request) -> None:
-    """Compile here and once, so that each worker need only load the kernels."""
-    for setting in request.settings:
-        prepare(setting, sat=request.engine != "search" or request.cross_check)
-
-
-def _workers(
-    request: Request, jobs: int, tell: Callable[[str], None]
-) -> AbstractContextManager[Workers]:
-    if request.scheduler is not None:
-        return cluster_workers(request.scheduler, tell)
-    compile_for(request)
-    return local_workers(workers_to_use(request.workers, jobs, request.budget.memory, tell))
-
-
-def _rows(
-    workers: Workers, settings: list[Setting], request: Request, jobs: Iterable[Job], count: int
-) -> Iterator[tuple[list[int], np.ndarray, int]]:
-    """At least once a slice: any new rows, the seed of each, and how many jobs they came from."""
-    work, max_batch = Plan.of(settings, request).rows, _MAX_BATCH_ROWS // len(settings)
-    loop = JobLoop(workers, work, jobs, count, lambda job: f"seed {seed_name(job[0])}", max_batch)
-    for finished in loop:
-        seeds = [job[0] for job, rows in finished for _ in range(len(rows) // ROW.itemsize)]
-        yield seeds, np.frombuffer(b"".join(rows for _, rows in finished), ROW), len(finished)
-
-
-def _with_whole_hashes(
-    request: Request, folder: Path, workers: Workers, tell: Callable[[str], None]
-) -> Request:
-    settings, hashes = [], {}
-    for setting in request.settings:
-        if setting.player_hash:
-            if setting.player not in hashes:
-                play = partial(_played, request, workers)
-                hashes[setting.player] = whole_hash(setting, folder, play, tell)
-            # A player whose unseeded games can be replayed has no use for a seed.
-            seed = None if is_of_0_3(hashes[setting.player]) else setting.player_seed
-            setting = replace(setting, player_hash=hashes[setting.player], player_seed=seed)
-        settings.append(setting)
-    return replace(request, settings=settings)
-
-
-def _played(request: Request, workers: Workers, games: Iterable[tuple[Setting, int]]) -> Outcomes:
-    """Games that are not stored."""
-    settings = list(dict.fromkeys(setting for setting, _ in games))
-    jobs = [
-        (seed, bytes(Status.WANTED if one == setting else Status.UNWANTED for one in settings))
-        for setting, seed in games
-    ]
-    return {
-        (settings[row["setting"]], seed): (int(row["score"]), int(row["nodes"]))
-        for seeds, rows, _ in _rows(workers, settings, request, jobs, len(jobs))
-        for seed, row in zip(seeds, rows, strict=True)
-    }
-
-
-def _running_rates(pending: Pending, rows: np.ndarray, shown: list[int]) -> str:
-    np.add.at(pending.rows, rows["setting"], 1)
-    np.add.at(pending.won, rows["setting"], rows["verdict"] == WON)
-    rates = pending.won[shown] / np.maximum(pending.rows[shown], 1)
-    return "won " + " ".join(f"{rate:.1%}" for rate in rates)
+    def _play(self, games: Iterable[tuple[Setting, int]]) -> Outcomes:
+        settings = list(dict.fromkeys(setting for setting, _ in games))
+        jobs = [
+            (seed, bytes(Status.WANTED if one == setting else Status.UNWANTED for one in settings))
+            for setting, seed in games
+        ]
+        return {
+            (settings[row["setting"]], seed): (int(row["score"]), int(row["nodes"]))
+            for seeds, rows, _ in _rows(self.workers, settings, self.request, jobs, len(jobs))
+            for seed, row in zip(seeds, rows, strict=True)
+        }

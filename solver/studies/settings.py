@@ -14,6 +14,7 @@ from solver.game.scopes import allows_all_of
 from solver.players.playing import DEFAULT_EFFORT, PlayerSpec
 
 Task = Literal["verdict", "best-score", "play"]
+MAX_SETTINGS = 1000
 # Format 3 added these.
 LATER_FIELDS = ("network", "goal", "player_hash")
 _PLAYER_FIELDS = ("player", "player_seed", "effort", *LATER_FIELDS)
@@ -74,20 +75,11 @@ class Setting:
     def from_dict(record: Mapping[str, Any]) -> "Setting":
         """The inverse of `to_stored`. A `preset` in the record only gives the rules their name."""
         player: dict[str, Any] = {name: record.get(name) for name in _PLAYER_FIELDS}
-        return Setting(
-            Rules.from_stored(record.get("preset", "whizz"), record["rules"]),
-            record["dealer"],
-            record["task"],
-            **player,
-        )
+        rules = Rules.from_stored(record.get("preset", "whizz"), record["rules"])
+        return Setting(rules, record["dealer"], record["task"], **player)
 
     def to_json(self) -> str:
         return json.dumps(self.to_stored(), separators=(",", ":"))
-
-    @property
-    def layout(self) -> tuple[Any, ...]:
-        """Equal for two settings when a seed is the same deal under both."""
-        return (self.dealer, *(getattr(self.rules, option) for option in LAYOUT))
 
     @property
     def passes(self) -> float:
@@ -100,33 +92,35 @@ class Setting:
         return replace(self, rules=self.rules.with_options(redeals=0), network=None)
 
     @property
+    def may_be_stale(self) -> bool:
+        """Whether release 0.1.0 could miss a win. Its fault needed every stock card at will."""
+        return self.rules.draw == 1 or self.rules.redeal_order != "kept"
+
+    @property
     def is_expert_of_0_2(self) -> bool:
         return self.player == "expert" and self.network is None
 
     @property
-    def player_name(self) -> str:
-        """Such as `expert` or `expert player-seed=1`."""
+    def who(self) -> str:
+        """Such as `solver`, `expert` or `expert player-seed=1`."""
         usual_effort = _EFFORT_OF_0_2 if self.is_expert_of_0_2 else DEFAULT_EFFORT
         extras = {
             "goal": self.goal != "win" and self.goal,
             "player-seed": self.player_seed,
             "effort": self.effort != usual_effort and self.effort,
         }
-        words = [self.player, self.mark, *(f"{k}={v}" for k, v in extras.items() if v)]
+        words = [self.player or "solver", self.mark, *(f"{k}={v}" for k, v in extras.items() if v)]
         return " ".join(filter(None, words))
 
     @property
-    def who(self) -> str:
-        return self.player_name if self.player else "solver"
-
-    @property
     def name(self) -> str:
-        return self.rules.name + (f" player={self.player_name}" if self.player else "")
+        return self.rules.name + (f" player={self.who}" if self.player else "")
 
     def wins_imply(self, other: "Setting") -> bool:
         """True if every deal that is won under this setting can be won under the other."""
-        is_comparable = other.task != "play" and self.layout == other.layout
-        return is_comparable and allows_all_of(other.rules, self.rules)
+        same_layout = all(getattr(self.rules, o) == getattr(other.rules, o) for o in LAYOUT)
+        same_deals = same_layout and self.dealer == other.dealer
+        return same_deals and other.task != "play" and allows_all_of(other.rules, self.rules)
 
 
 def told_apart(settings: Sequence[Setting]) -> list[Setting]:
@@ -180,24 +174,26 @@ def labels(settings: Sequence[Setting]) -> list[str]:
     """
     varied: dict[str, set[str]] = {}
     for setting in settings:
-        varied.setdefault(setting.rules.preset_name, set()).update(_changed(setting.rules))
+        varied.setdefault(setting.rules.preset_name, set()).update(changed_options(setting.rules))
     labelled = []
     for setting, name in zip(settings, distinct_names(settings), strict=True):
         rules = setting.rules
-        unsaid = varied[rules.preset_name] - _changed(rules)
+        unsaid = varied[rules.preset_name] - changed_options(rules)
         words = [
             f"{spelt(option)}={option_text(value)}"
             for option, value in rules.to_dict().items()
-            if option.replace("_", "-") in unsaid
+            if option in unsaid
         ]
         labelled.append(f"{name} ({' '.join(words)})" if 0 < len(words) <= 2 else name)
     return labelled
 
 
-def without_redeals(name: str) -> str:
-    """What the names of a family of settings have in common."""
-    return " ".join(word for word in name.split() if not word.startswith("redeals="))
+def without(name: str, *options: str) -> str:
+    """A setting's name, less its words on these options."""
+    starts = tuple(f"{spelt(option)}=" for option in options)
+    return " ".join(word for word in name.split() if not word.startswith(starts))
 
 
-def _changed(rules: Rules) -> set[str]:
-    return {word.partition("=")[0] for word in rules.name.split()[1:]}
+def changed_options(rules: Rules) -> set[str]:
+    """Those that differ from the preset's."""
+    return {word.partition("=")[0].replace("-", "_") for word in rules.name.split()[1:]}

@@ -1,58 +1,207 @@
-"""A study's folder: reading it a block at a time, and adding rows under a lock."""
+"""A study's folder: its study.json, reading its rows, and adding rows under a lock."""
 
 import heapq
+import json
 import os
 import tempfile
 import time
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from solver.errors import InputError
-from solver.files import DRAFTS, locked
+from solver.files import DRAFTS, atomic_write, locked
 from solver.game.deals import Seeds, seed_name
+from solver.limits import Limits
 from solver.players.custom import changed_error
+from solver.result import ENGINE_CHOICES
 from solver.studies import chunks
-from solver.studies.chunks import Group, Stored, read_group, weigh_stale
-from solver.studies.manifest import FILE_NAME, Manifest, Run
-from solver.studies.rows import LOST, NONE, UNKNOWN, WON, Block, is_final, missing_rows, seed_type
-from solver.studies.settings import Setting
+from solver.studies.rows import (
+    LOST,
+    NONE,
+    UNKNOWN,
+    WON,
+    Block,
+    Run,
+    SeedIndex,
+    best_first,
+    missing_rows,
+    seed_type,
+)
+from solver.studies.settings import MAX_SETTINGS, Setting, told_apart
 
-# Reading stored rows a block of seeds at a time, so that memory does not grow with a study.
-
+FILE_NAME = "study.json"
+LOCK_NAME = ".lock"
+FORMAT = "canfield-solve study"
+FORMAT_VERSION = 3
+# Rows are read so many at a time, so that memory does not grow with a study.
 BLOCK_ROWS = 2**18
+# The most finished work that a crash can cost.
+FLUSH_SECONDS = 2.0
+_LEFT_BY_A_DESKTOP = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+Folder = str | os.PathLike[str]
 
 
-class SeedIndex:
-    """Seeds by their places in a set, from 0, with no list of the set."""
+@dataclass
+class Manifest:
+    """What study.json says. `requests` has the settings in order, each with its sets of seeds."""
 
-    def __init__(self, seeds: Seeds) -> None:
-        self.count = seeds.count
-        self.first, self.last = seeds.ranges[0][0], seeds.ranges[-1][-1]
-        ends = [(span.start, span.stop) for span in seeds.ranges]
-        self._starts, self._stops = np.array(ends, seed_type(self.last)).T.copy()
-        sizes = self._stops - self._starts
-        self._before = np.cumsum(sizes) - sizes
+    requests: dict[Setting, list[Seeds]] = field(default_factory=dict)
+    runs: list[Run] = field(default_factory=list)
 
-    def places(self, seeds: np.ndarray) -> np.ndarray:
-        """The place of each seed, or NONE for one that is not in the set."""
-        span = np.searchsorted(self._starts, seeds, "right") - 1
-        inside = (span >= 0) & (seeds < self._stops[span])
-        return np.where(inside, self._before[span] + seeds - self._starts[span], NONE)
+    @property
+    def settings(self) -> list[Setting]:
+        return list(self.requests)
 
-    def below(self, seed: int) -> int:
-        """How many seeds of the set are less than this one."""
-        if seed <= self.first or seed > self.last:
-            return self.count * (seed > self.last)
-        span = np.searchsorted(self._starts, seed, "right") - 1
-        return int(self._before[span] + min(seed, self._stops[span]) - self._starts[span])
+    def deals(self) -> dict[Setting, int]:
+        """How many seeds have been asked for under each setting, as a report names it."""
+        return {s: _union(self.requests[s], s.dealer).count for s in told_apart(self.settings)}
 
-    def at(self, place: int) -> int:
-        span = np.searchsorted(self._before, place, "right") - 1
-        return int(self._starts[span] + (place - self._before[span]))
+    def seeds_by_dealer(self) -> dict[str, Seeds]:
+        parts: dict[str, list[Seeds]] = {}
+        for setting, requests in self.requests.items():
+            parts.setdefault(setting.dealer, []).extend(requests)
+        return {dealer: _union(parts[dealer], dealer) for dealer in parts}
+
+    def seed_type(self) -> type:
+        return seed_type(max(seeds.ranges[-1][-1] for seeds in self.seeds_by_dealer().values()))
+
+    def ask(self, settings: Sequence[Setting], seeds: Seeds) -> None:
+        """Add a request. Its settings take the order it gives; the others keep their places."""
+        for setting in settings:
+            self._add(setting, [seeds])
+        if (count := len(self.requests)) > MAX_SETTINGS:
+            raise InputError(f"a study holds at most {MAX_SETTINGS} settings, not {count}.")
+        given, asked = iter(settings), set(settings)
+        order = [next(given) if setting in asked else setting for setting in self.requests]
+        self.requests = {setting: self.requests[setting] for setting in order}
+
+    def absorb(self, other: "Manifest") -> None:
+        for setting, requests in other.requests.items():
+            self._add(setting, requests)
+        self.runs = list(dict.fromkeys(self.runs + other.runs))
+
+    def _add(self, setting: Setting, requests: Iterable[Seeds]) -> None:
+        self.requests[setting] = list(dict.fromkeys([*self.requests.get(setting, ()), *requests]))
+
+    def write(self, folder: Path) -> None:
+        settings = [
+            {"preset": s.rules.preset_name, **s.to_stored(), "seeds": [*map(str, seeds)]}
+            for s, seeds in self.requests.items()
+        ]
+        record = {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "settings": settings,
+            "runs": [run.to_dict() for run in self.runs],
+        }
+        record["checksum"] = _checksum(record)
+        with atomic_write(folder / FILE_NAME) as file:
+            file.write(json.dumps(record, indent=2).encode() + b"\n")
+
+    @staticmethod
+    def read(folder: Path) -> "Manifest":
+        path = folder / FILE_NAME
+        if not path.is_file():
+            why = f"it has no {FILE_NAME}" if folder.is_dir() else "there is no such folder"
+            raise InputError(f"{folder} is not a study: {why}.")
+        try:
+            record = json.loads(path.read_bytes())
+        except (ValueError, RecursionError):
+            raise InputError(f"{folder} is not a study: its {FILE_NAME} is not JSON.") from None
+        if not isinstance(record, dict) or record.get("format") != FORMAT:
+            raise InputError(f"{folder} is not a study: another program wrote its {FILE_NAME}.")
+        try:
+            if (version := record["format_version"]) <= FORMAT_VERSION:
+                if "checksum" in record and record["checksum"] != _checksum(record):
+                    raise InputError("it does not match its checksum.")
+                return _parsed(record["settings"], record["runs"])
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            why = f"{error} is missing." if isinstance(error, KeyError) else str(error)
+            raise InputError(f"{path} is damaged: {why}") from None
+        raise InputError(
+            f"{folder} is a study in a newer format (version {version}; this release reads "
+            f"{FORMAT_VERSION}). Upgrade canfield-solve to use it."
+        )
+
+
+def _checksum(record: dict[str, Any]) -> str:
+    """Of what the file says, however an editor has laid it out."""
+    said = json.dumps([record["settings"], record["runs"]], sort_keys=True)
+    return f"{zlib.crc32(said.encode()):08x}"
+
+
+def _union(parts: Iterable[Seeds], dealer: str) -> Seeds:
+    return Seeds(",".join(map(str, set(parts))), dealer)
+
+
+def _parsed(settings: list[dict[str, Any]], runs: list[dict[str, Any]]) -> Manifest:
+    manifest = Manifest()
+    for entry in settings:
+        setting = Setting.from_dict(entry)
+        if not isinstance(entry["seeds"], list) or not entry["seeds"]:
+            raise InputError(f"{setting.name} has no list of seeds.")
+        manifest.requests[setting] = [Seeds(text, setting.dealer) for text in entry["seeds"]]
+    if not manifest.requests:
+        raise InputError("it has no settings.")
+    for entry in runs:
+        budget = Limits.of(entry["max_nodes"], entry["timeout"], entry["memory"])
+        if (engine := entry.get("engine", "search")) not in ENGINE_CHOICES:
+            raise InputError("a run has an unknown engine.")
+        checked = bool(entry.get("cross_check"))
+        manifest.runs.append(Run(str(entry["solver_version"]), budget, engine, checked))
+    return manifest
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The rows that some studies held at one moment, even if a run is adding to them."""
+
+    manifest: Manifest
+    groups: list[chunks.Group]
+
+    @staticmethod
+    def of(folders: Iterable[Folder]) -> "Snapshot":
+        merged, groups = Manifest(), list[chunks.Group]()
+        for folder in {Path(name).resolve(): Path(name) for name in folders}.values():
+            merged.absorb(Manifest.read(folder))
+            groups += chunks.list_groups(folder)
+        if not merged.requests:
+            raise InputError("no study is named; give the folder of one.")
+        return Snapshot(merged, groups)
+
+    def around(self, first: int, last: int) -> "Snapshot":
+        """Every row of the seeds from `first` to `last`, and only some of the others."""
+        return replace(self, groups=[g for g in self.groups if g.first <= last and g.last >= first])
+
+    def blocks(self, run: Run | None = None) -> Iterator[Block]:
+        """The best row for each seed and setting, by ascending seed. `run` is about to start."""
+        manifest, settings = self.manifest, self.manifest.settings
+        places = {setting: place for place, setting in enumerate(settings)}
+        prefixes = [list(map(_Prefix, requests)) for requests in manifest.requests.values()]
+        asked = [SeedIndex(seeds) for seeds in manifest.seeds_by_dealer().values()]
+        width = max(BLOCK_ROWS // len(settings), 1)
+        # Each group waits at the least seed that it has not yet given.
+        waiting = sorted((group.first, age) for age, group in enumerate(self.groups))
+        while waiting:
+            span, due = _span(waiting[0][0], width, asked), []
+            while waiting and waiting[0][0] < span.stop:
+                due.append(heapq.heappop(waiting)[1])
+            parts: list[chunks.Stored] = []
+            for age in sorted(due):
+                read, later = chunks.read_group(self.groups[age], span, places, run)
+                parts += read
+                if later is not None:
+                    heapq.heappush(waiting, (later, age))
+            stored = chunks.Stored(*map(np.concatenate, zip(*parts, strict=True)))
+            if len(stored.seeds):
+                yield _block(stored, settings, prefixes, solving=run is not None)
 
 
 class _Prefix(SeedIndex):
@@ -74,33 +223,6 @@ class _Prefix(SeedIndex):
         return unbroken
 
 
-def read_blocks(
-    manifest: Manifest, groups: Sequence[Group], run: Run | None = None
-) -> Iterator[Block]:
-    """The best row for each seed and setting, in ascending order of seed."""
-    settings = manifest.settings
-    places = {setting: place for place, setting in enumerate(settings)}
-    prefixes = [list(map(_Prefix, requests)) for requests in manifest.requests.values()]
-    asked = [SeedIndex(seeds) for seeds in manifest.seeds_by_dealer().values()]
-    width = max(BLOCK_ROWS // len(settings), 1)
-    # Each group waits at the least seed that it has not yet given.
-    waiting = sorted((group.first, age) for age, group in enumerate(groups))
-    while waiting:
-        span = _span(waiting[0][0], width, asked)
-        due = []
-        while waiting and waiting[0][0] < span.stop:
-            due.append(heapq.heappop(waiting)[1])
-        parts: list[Stored] = []
-        for age in sorted(due):
-            read, later = read_group(groups[age], span, places, run)
-            parts += read
-            if later is not None:
-                heapq.heappush(waiting, (later, age))
-        stored = Stored(*map(np.concatenate, zip(*parts, strict=True)))
-        if len(stored.seeds):
-            yield _block(stored, settings, prefixes, solving=run is not None)
-
-
 def _span(start: int, width: int, asked: list[SeedIndex]) -> range:
     """The numbers from `start` that take in `width` of the seeds asked for, however sparse."""
     ends = [(seed_index, seed_index.below(start) + width) for seed_index in asked]
@@ -110,15 +232,15 @@ def _span(start: int, width: int, asked: list[SeedIndex]) -> range:
 
 
 def _block(
-    stored: Stored, settings: list[Setting], prefixes: list[list[_Prefix]], solving: bool
+    stored: chunks.Stored, settings: list[Setting], prefixes: list[list[_Prefix]], solving: bool
 ) -> Block:
     seeds, columns = np.unique(stored.seeds, return_inverse=True)
     shape = (len(settings), len(seeds))
     cells = np.ravel_multi_index((stored.rows["setting"], columns), shape)
-    kept = weigh_stale(stored, cells, settings, solving)
-    stored, cells = Stored(*(part[kept] for part in stored)), cells[kept]
+    kept = _weigh_stale(stored, cells, settings, solving)
+    stored, cells = chunks.Stored(*(part[kept] for part in stored)), cells[kept]
     rows, (searched, checked, counted) = missing_rows(*shape), np.zeros((3, *shape), bool)
-    best = _best_first(stored.rows)
+    best = best_first(stored.rows)
     filled, firsts = np.unique(cells[best], return_index=True)
     rows.ravel()[filled] = stored.rows[best[firsts]]
     searched.ravel()[cells[stored.searched]] = True
@@ -142,57 +264,22 @@ def _block(
     return Block(seeds, rows, counted, searched, checked)
 
 
-def _best_first(rows: np.ndarray) -> np.ndarray:
-    """An order that puts the most telling row of any seed and setting first, else the oldest."""
-    final = is_final(rows)
-    # A player's game is never bettered: taking the better of two would raise its rate.
-    order: np.ndarray = np.lexsort(
-        (
-            rows["inferred_from"] != NONE,
-            np.where(final, 0, -rows["nodes"]),
-            np.where(final, 0, -rows["score"]),
-            ~final,
-            rows["verdict"] == UNKNOWN,
-            (rows["verdict"] != WON) | (rows["confirmed"] != 0),
-        )
-    )
-    return order
+def _weigh_stale(
+    stored: chunks.Stored, cells: np.ndarray, settings: Sequence[Setting], solving: bool
+) -> np.ndarray:
+    """Mark the stale rows, and say which rows to keep. `cells` is each row's seed and setting.
 
-
-# A study's folder: reading one or several as one, and adding rows to one under a lock.
-
-Folder = str | os.PathLike[str]
-
-LOCK_NAME = ".lock"
-# The most finished work that a crash can cost.
-FLUSH_SECONDS = 2.0
-_LEFT_BY_A_DESKTOP = (".DS_Store", "Thumbs.db", "desktop.ini")
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """The rows that some studies held at one moment, even if a run is adding to them."""
-
-    manifest: Manifest
-    groups: tuple[chunks.Group, ...]
-
-    @staticmethod
-    def of(folders: Iterable[Folder]) -> "Snapshot":
-        merged, groups = Manifest(), list[chunks.Group]()
-        for folder in {Path(name).resolve(): Path(name) for name in folders}.values():
-            merged.absorb(Manifest.read(folder))
-            groups += chunks.list_groups(folder)
-        if not merged.requests:
-            raise InputError("no study is named; give the folder of one.")
-        return Snapshot(merged, tuple(groups))
-
-    def around(self, first: int, last: int) -> "Snapshot":
-        """Every row of the seeds from `first` to `last`, and only some of the others."""
-        near = (group for group in self.groups if group.first <= last and group.last >= first)
-        return Snapshot(self.manifest, tuple(near))
-
-    def blocks(self, run: Run | None = None) -> Iterator[Block]:
-        return read_blocks(self.manifest, self.groups, run)
+    They are the losses of release 0.1.0, whose search could miss a win. Its wins were replayed.
+    """
+    rows, early = stored.rows, stored.in_format_1
+    at_risk = np.array([setting.may_be_stale for setting in settings])[rows["setting"]]
+    rows["in_doubt"] = stale = early & at_risk & (rows["verdict"] == LOST)
+    if solving:
+        # To a run the deal is undecided and untried, so it is solved and nothing rests on it.
+        rows["verdict"][stale] = UNKNOWN
+        stored.searched[early & np.isin(cells, cells[stale])] = False
+    # It gives way to a win, and to whatever a later release found.
+    return np.asarray(~stale | ~np.isin(cells, cells[~early | (rows["verdict"] == WON)]))
 
 
 class Writer:
@@ -256,7 +343,7 @@ def opened(folder: Path, settings: Sequence[Setting], seeds: Seeds) -> Iterator[
     refusal = f"{folder} is in use by another run; wait for it, or give this one its own folder."
     with locked(folder / LOCK_NAME, refusal):
         manifest = _manifest_for(folder, settings)
-        groups = tuple(chunks.list_groups(folder))
+        groups = list(chunks.list_groups(folder))
         for draft in (*folder.glob(DRAFTS), *(folder / chunks.FOLDER_NAME).glob(DRAFTS)):
             draft.unlink()
         before = list(manifest.requests.items())
@@ -275,7 +362,7 @@ def _manifest_for(folder: Path, settings: Sequence[Setting]) -> Manifest:
         for place, setting in enumerate(manifest.settings)
         if hashes.get(setting.player, setting.player_hash) != setting.player_hash
     }
-    for block in read_blocks(manifest, list(chunks.list_groups(folder))) if changed else ():
+    for block in Snapshot.of([folder]).blocks() if changed else ():
         for place, setting in changed.items():
             if (block.rows["verdict"][place] != NONE).any():
                 raise changed_error(setting.player, folder)
@@ -287,12 +374,10 @@ def _manifest_for(folder: Path, settings: Sequence[Setting]) -> Manifest:
 def manifest_or_new(folder: Path) -> Manifest:
     if (folder / FILE_NAME).exists():
         return Manifest.read(folder)
-    if folder.exists():
-        if not folder.is_dir():
-            raise InputError(f"{folder} is a file; a study needs a folder.")
-        for entry in folder.iterdir():
-            if not (entry.name in (LOCK_NAME, *_LEFT_BY_A_DESKTOP) or entry.match(DRAFTS)):
-                raise InputError(
-                    f"{folder} is not a study and is not empty; name a new or empty folder."
-                )
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file; a study needs a folder.")
+    for entry in folder.iterdir() if folder.exists() else ():
+        if not (entry.name in (LOCK_NAME, *_LEFT_BY_A_DESKTOP) or entry.match(DRAFTS)):
+            advice = "name a new or empty folder"
+            raise InputError(f"{folder} is not a study and is not empty; {advice}.")
     return Manifest()

@@ -5,7 +5,7 @@ import pickle
 import threading
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import IntEnum
 from typing import Any
 
@@ -15,17 +15,17 @@ from solver.errors import InputError
 from solver.game.deals import deal, seed_name
 from solver.game.position import Position
 from solver.game.referee import replay
+from solver.parallel import SAME_RELEASE
 from solver.players.guard import on_seed
 from solver.players.playing import DEFAULT_EFFORT, PlayerSpec
 from solver.result import Result
-from solver.studies.manifest import Run
 from solver.studies.request import Request
 from solver.studies.rows import ENGINES, LIMITS, LOST, NONE, ROW, STUCK, UNKNOWN, VERDICTS, WON, Row
 from solver.studies.settings import Setting, families
 from solver.task import Tuning
 
-# A study keeps no moves.
-_NOT_SIMPLIFIED = Tuning(simplify=False)
+# A study keeps no moves, so a win need not be simplified.
+_NO_MOVES = Tuning(simplify=False)
 # A user's player has the process's imports and random numbers to itself, even on dask's threads.
 _one_player = threading.Lock()
 
@@ -44,27 +44,19 @@ TO_SOLVE = (Status.LOSS_TO_CHECK, Status.WANTED)
 Job = tuple[int, bytes]
 
 
-@dataclass(frozen=True)
 class Plan:
-    """What is the same for every seed of a run.
+    """What is the same for every seed of a run. `settings` are all that the study has.
 
     Each chain holds the places of settings that share verdicts, fewest redeals first.
     """
 
-    settings: tuple[Setting, ...]
-    chains: tuple[tuple[int, ...], ...]
-    run: Run
-    ticket: str
-    payload: tuple[tuple[str, bytes], ...]
-
-    @staticmethod
-    def of(settings: Sequence[Setting], request: Request) -> "Plan":
-        chains: list[tuple[int, ...]] = []
+    def __init__(self, settings: Sequence[Setting], request: Request) -> None:
+        self.settings, self.run = settings, request.run
+        self.chains: list[list[int]] = []
         for places in families(settings):
             shares = request.infer and settings[places[0]].task != "play"
-            chains += [tuple(places)] if shares else [(place,) for place in places]
-        payload = tuple(request.payload.items())
-        return Plan(tuple(settings), tuple(chains), request.run, request.ticket, payload)
+            self.chains += [places] if shares else [[place] for place in places]
+        self._ticket, self._payload = request.ticket, tuple(request.payload.items())
 
     def rows(self, job: Job) -> bytes:
         """The seed's new rows, as the bytes of a `ROW` array."""
@@ -86,14 +78,15 @@ class Plan:
 
         setting, run = self.settings[place], self.run
         questions = setting.task == "best-score", run.engine, run.cross_check
-        return solve_checked(
-            position, setting.rules, run.budget, *questions, tuning=_NOT_SIMPLIFIED
-        )
+        return solve_checked(position, setting.rules, run.budget, *questions, tuning=_NO_MOVES)
+
+    @functools.cached_property
+    def _sent(self) -> dict[str, Any]:
+        with _one_player:
+            return _loaded(self._ticket, self._payload)
 
     def _played_row(self, place: int, position: Position) -> Row:
-        setting = self.settings[place]
-        with _one_player:
-            sent = _loaded(self.ticket, self.payload)
+        setting, sent = self.settings[place], self._sent
         network = sent.get(setting.network or "")
         spec = PlayerSpec(
             sent[setting.player or ""] if setting.player_hash else setting.player or "",
@@ -106,10 +99,7 @@ class Plan:
         with _one_player if setting.player_hash else nullcontext():
             game = spec.play(position, setting.rules)
         if game.network != setting.network:
-            raise InputError(
-                f"a worker lacks the network {setting.network}; "
-                "install the same release everywhere."
-            )
+            raise InputError(f"a worker lacks the network {setting.network}; {SAME_RELEASE}")
         return Row(place, VERDICTS.index(game.verdict), game.score, NONE, game.nodes, game.seconds)
 
 

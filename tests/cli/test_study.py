@@ -8,17 +8,17 @@ import sys
 
 import pytest
 
-from solver.cli import run
-from solver.cli.commands import study as study_command
+from solver.cli import run, terminal
 from solver.game.rules import OPTIONS
+from tests.studies.processes import enter_shared_folder
 from tests.studies.synthetic import FORMAT_1, contents
 
 SMALL = ["study", "--seeds", "1-20", "--max-nodes", "2k", "--workers", "1"]
 
 
 @pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def here(tmp_path_factory, monkeypatch):
+    return enter_shared_folder(tmp_path_factory, monkeypatch)
 
 
 def output(capsys, *arguments):
@@ -26,10 +26,10 @@ def output(capsys, *arguments):
     return capsys.readouterr().out
 
 
-def test_without_a_folder_a_study_prints_its_report_and_keeps_nothing(capsys, tmp_path):
+def test_without_a_folder_a_study_prints_its_report_and_keeps_nothing(capsys, here):
     text = output(capsys, *SMALL, "--rules", "classic", "--redeals", "2,unlimited")
     assert text.split("\n\n")[-1].startswith("Under classic, with every card known, unlimited")
-    assert not list(tmp_path.iterdir())
+    assert not list(here.iterdir())
 
 
 def test_the_settings_are_all_combinations_in_the_order_given(capsys):
@@ -68,14 +68,14 @@ def test_the_default_budget_is_in_nodes(capsys):
 def test_the_bar_shows_the_running_win_rate_on_a_terminal_only(capsys, monkeypatch):
     assert run(SMALL) == 0
     assert "seeds/s" not in capsys.readouterr().err
-    monkeypatch.setattr(study_command, "is_terminal", lambda stream: True)
+    monkeypatch.setattr(terminal, "is_terminal", lambda stream: True)
     assert run([*SMALL, "--seeds", "1-1000"]) == 0
     assert re.search(
         r"/1000 \[\d\d:\d\d<\d\d:\d\d, +[\d.]+ seeds/s, won \d+\.\d%", capsys.readouterr().err
     )
 
 
-def test_csv_has_a_row_for_each_seed_and_setting(capsys, tmp_path):
+def test_csv_has_a_row_for_each_seed_and_setting(capsys, here):
     text = output(capsys, *SMALL, "--redeals", "2,unlimited", "--out", "a", "--csv", "-")
     rows = list(csv.DictReader(io.StringIO(text)))
     assert {"seed", "setting", *OPTIONS, "verdict", "nodes", "seconds"} <= set(rows[0])
@@ -83,10 +83,10 @@ def test_csv_has_a_row_for_each_seed_and_setting(capsys, tmp_path):
         (str(seed), redeals) for seed in range(1, 21) for redeals in ("2", "unlimited")
     ]
     output(capsys, "report", "a", "--csv", "new/rows.csv")
-    assert (tmp_path / "new" / "rows.csv").read_text() == text
+    assert (here / "new" / "rows.csv").read_text() == text
 
 
-def test_figures_are_saved_a_file_each(capsys, tmp_path):
+def test_figures_are_saved_a_file_each(capsys, here):
     output(capsys, *SMALL, "--redeals", "1,2", "--figures", "f", "--figure-format", "svg")
     names = {
         "redeals.svg",
@@ -96,7 +96,7 @@ def test_figures_are_saved_a_file_each(capsys, tmp_path):
         "effort.svg",
         "hardest.svg",
     }
-    assert {path.name for path in (tmp_path / "f").iterdir()} == names
+    assert {path.name for path in (here / "f").iterdir()} == names
 
 
 @pytest.mark.parametrize(
@@ -132,14 +132,14 @@ def test_figures_are_saved_a_file_each(capsys, tmp_path):
         (["report", str(FORMAT_1), "--csv", "study.json"], "a study's own files"),
     ],
 )
-def test_bad_input_gets_one_line_and_changes_nothing(capsys, tmp_path, arguments, complaint):
-    (tmp_path / "notes.txt").write_text("mine")
-    before = contents(tmp_path)
+def test_bad_input_gets_one_line_and_changes_nothing(capsys, here, arguments, complaint):
+    (here / "notes.txt").write_text("mine")
+    before = contents(here)
     assert run(arguments) == 2
     printed, message = capsys.readouterr()
     assert (printed, message.count("\n")) == ("", 1)
     assert complaint in message
-    assert (contents(tmp_path), os.listdir()) == (before, ["notes.txt"])  # noqa: PTH208
+    assert (contents(here), os.listdir()) == (before, ["notes.txt"])  # noqa: PTH208
 
 
 @pytest.mark.parametrize(

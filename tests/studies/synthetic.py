@@ -12,9 +12,8 @@ from solver.game.rules import Rules
 from solver.limits import Limits
 from solver.studies import store
 from solver.studies.chunks import list_chunks
-from solver.studies.manifest import Run
 from solver.studies.reports.frames import summarise_frame
-from solver.studies.rows import NONE, ROW, VERDICTS, Row
+from solver.studies.rows import NONE, ROW, VERDICTS, Row, Run
 from solver.studies.settings import Setting
 
 # Made by release 0.1.0, and never to be made again: every later release must read it.

@@ -3,7 +3,6 @@
 import doctest
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -67,8 +66,8 @@ def test_a_win_carries_to_more_redeals_and_a_loss_to_fewer(single_solves):
 
 def test_an_inferred_win_is_replayed_under_its_own_rules():
     request = Request.of(Seeds(42), [REDEALS[3], REDEALS[0]], "solvitaire", max_nodes=10**5)
-    backwards = work.Plan.of(request.settings, request)
-    backwards = replace(backwards, chains=((0, 1),))
+    backwards = work.Plan(request.settings, request)
+    backwards.chains = [[0, 1]]
     with pytest.raises(IllegalMoveError, match="no redeal is left"):
         backwards.rows((42, bytes([WON, work.Status.WANTED])))
 

@@ -19,7 +19,7 @@ from solver import InputError, Rules, deal, label, legal_moves, play, solve
 from solver.game.observation import observe
 from solver.game.referee import replay
 from solver.limits import Limits
-from solver.studies import label_files as store
+from solver.studies import labels
 from solver.studies.labels import label_game
 from tests.players.own_files import MADE_BY_0_3
 from tests.positions import random_position, random_rules
@@ -177,7 +177,7 @@ def test_pysol_games_keep_their_names():
 
 def test_the_file_names_the_expert_that_played():
     label(1, "casino", out="x.parquet", effort=100, player_seed=3)
-    recipe = json.loads(pq.read_schema("x.parquet").metadata[store.METADATA_KEY])
+    recipe = json.loads(pq.read_schema("x.parquet").metadata[labels.METADATA_KEY])
     game = play(deal(1, rules := Rules.preset("casino")), rules, effort=100, player_seed=3)
     assert (recipe["player"], recipe["effort"], recipe["network"]) == ("expert", 100, game.network)
     assert list(pd.read_parquet("x.parquet").played.dropna()) == [*map(str, game.moves)]
@@ -203,7 +203,7 @@ def test_finished_games_outlast_ctrl_c_and_a_players_failure(tmp_path, trouble, 
 
 
 def test_games_are_saved_while_the_run_goes_on(monkeypatch):
-    monkeypatch.setattr(store, "SAVE_SECONDS", 0)
+    monkeypatch.setattr(labels, "SAVE_SECONDS", 0)
     saved = []
 
     def watcher(seen, moves, rules):

@@ -10,8 +10,8 @@ from solver.game.deals import deal
 from solver.game.rules import Rules
 from solver.solving import solve
 from solver.studies.chunks import list_chunks
-from solver.studies.manifest import Manifest
 from solver.studies.settings import Setting, distinct_names, labels
+from solver.studies.store import Manifest
 from tests.studies.synthetic import BEST, CLASSIC, FORMAT_1, GREEDY, TWO, UNLIMITED
 
 

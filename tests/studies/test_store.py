@@ -13,11 +13,9 @@ import pytest
 from solver.errors import InputError
 from solver.game.deals import Seeds
 from solver.studies import store
-from solver.studies import store as blocks
-from solver.studies.manifest import Manifest
 from solver.studies.rows import ENGINES, NONE, ROW, VERDICTS, Row
 from solver.studies.settings import Setting
-from solver.studies.store import Snapshot
+from solver.studies.store import Manifest, Snapshot
 from tests.studies.synthetic import (
     BEST,
     CLASSIC,
@@ -161,13 +159,13 @@ def test_the_size_of_a_block_changes_nothing(tmp_path, monkeypatch, block_rows):
         }
         store_rows(tmp_path, seeds, rows)
     whole = read(tmp_path), read(tmp_path, only_counted=True)
-    monkeypatch.setattr(blocks, "BLOCK_ROWS", block_rows)
+    monkeypatch.setattr(store, "BLOCK_ROWS", block_rows)
     assert (read(tmp_path), read(tmp_path, only_counted=True)) == whole
     assert 0 < len(whole[1]) < len(whole[0])
 
 
 def test_reading_ten_times_the_rows_takes_no_more_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(blocks, "BLOCK_ROWS", 4000)
+    monkeypatch.setattr(store, "BLOCK_ROWS", 4000)
     peaks = []
     for chunks in (2, 20):
         for start in range(0, chunks * 4000, 4000):

@@ -5,25 +5,8 @@ from typing import Any
 
 import click
 
-from solver.cli.options import (
-    COUNT,
-    RuleChoice,
-    budget_options,
-    dealer_option,
-    effort_options,
-    expert_options,
-    json_option,
-    rule_options,
-)
-from solver.cli.terminal import (
-    INTERRUPTED,
-    compiling_notice,
-    is_terminal,
-    printing_aside,
-    say,
-    show,
-    show_json,
-)
+from solver.cli import options, terminal
+from solver.cli.commands.study import workers_option
 from solver.errors import InputError
 from solver.game.deals import Seeds, default_rules
 from solver.limits import Limits
@@ -40,19 +23,19 @@ from solver.wording import counted
     default="expert",
     help="expert (the default), greedy, or your own as FILE.py:NAME or MODULE:NAME.",
 )
-@effort_options
-@expert_options
-@dealer_option
-@rule_options
-@budget_options(default="1M nodes a search")
-@click.option("--workers", type=COUNT, help="Processes (default: a core each, as memory allows).")
-@json_option
+@options.effort_options
+@options.expert_options
+@options.dealer_option
+@options.rule_options
+@options.budget_options(default="1M nodes a search")
+@workers_option
+@options.json_option
 def command(
     seeds: str | None,
     out: str | None,
     player_seed: int | None,
     dealer: str,
-    rule_choice: RuleChoice,
+    rule_choice: options.RuleChoice,
     max_nodes: int | None,
     timeout: float | None,
     memory: int | None,
@@ -76,22 +59,22 @@ def command(
     from solver.studies.labels import DEFAULT_NODES, Labeller
 
     budget = Limits.of(max_nodes, timeout, memory, DEFAULT_NODES)
-    with printing_aside():
+    with terminal.printing_aside():
         spec = PlayerSpec.of(player_seed=player_seed or 0, **who)
         # Ctrl-C while compiling cleans nothing up, so that comes before any game.
-        with compiling_notice():
+        with terminal.compiling_notice():
             labeller = Labeller(rules, dealer, budget, spec)
         try:
-            labeller.run(asked, out, workers, is_terminal(sys.stderr), say)
+            labeller.run(asked, out, workers, terminal.is_terminal(sys.stderr), terminal.say)
         except KeyboardInterrupt:
             kept = counted(len(labeller.labels.games), "game")
-            say(f"Interrupted, with {kept} in {out}. The same command resumes it.")
-            return INTERRUPTED
+            terminal.say(f"Interrupted, with {kept} in {out}. The same command resumes it.")
+            return terminal.INTERRUPTED
     counts = labeller.labels.counts()
     if as_json:
-        show_json({"out": out, "dealer": dealer, "rules": rules.to_dict(), **counts})
+        terminal.show_json({"out": out, "dealer": dealer, "rules": rules.to_dict(), **counts})
     else:
-        show(
+        terminal.show(
             f"{out} holds {counted(counts['positions'], 'position')} from "
             f"{counted(counts['games'], 'game')} under {rules.name}.\n"
             f"Verdicts on their {counted(counts['moves'], 'legal move')}: {counts['won']:,} won, "

@@ -37,11 +37,10 @@ def output_options(callback: Callback) -> Callback:
     """Passes `baseline`, `as_json` and `outputs`."""
 
     @functools.wraps(callback)
-    def with_outputs(**given: Any) -> Any:
-        texts = {name: given.pop(name) for name in ("csv", "html", "figures", "figure_format")}
-        if texts["figure_format"] and texts["figures"] is None:
+    def with_outputs(figures: str | None, figure_format: str | None, **given: Any) -> Any:
+        if figure_format and figures is None:
             raise InputError("--figure-format needs --figures DIR.")
-        outputs = Outputs(**{name: text for name, text in texts.items() if text is not None})
+        outputs = Outputs(given.pop("csv"), given.pop("html"), figures, figure_format or "png")
         if given["as_json"] and outputs.use_standard_output:
             raise InputError("--json prints JSON alone; give --csv or --html a file, not -.")
         return callback(outputs=outputs, **given)
@@ -52,8 +51,8 @@ def output_options(callback: Callback) -> Callback:
 def show_report(
     folders: Sequence[str | Path], baseline: str | None, outputs: Outputs, as_json: bool
 ) -> "Summary":
+    from solver.studies.reports.documents import report_record, report_text
     from solver.studies.reports.summary import summarise_stored
-    from solver.studies.reports.tables import report_record, report_text
     from solver.studies.store import Snapshot
 
     stored = Snapshot.of(folders)
@@ -61,8 +60,8 @@ def show_report(
     try:
         outputs.write_rows(stored)
         outputs.draw(summary)
-        if outputs.html not in (None, "-"):
-            say(f"The page is in {outputs.html}.")
+        if outputs.page and outputs.page.target != "-":
+            say(f"The page is in {outputs.page.target}.")
     finally:
         # A file that cannot be written must not cost the report of a study that is not stored.
         if as_json:
@@ -75,11 +74,9 @@ def show_report(
 @click.command()
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True)
 @output_options
-def command(
-    folders: tuple[str, ...], baseline: str | None, outputs: Outputs, as_json: bool
-) -> None:
+def command(folders: tuple[str, ...], **options: Any) -> None:
     """Report on a stored study, finished or not, or on several as one.
 
     A seed that is in several folders counts once. A FILE of - is standard output.
     """
-    show_report(folders, baseline, outputs, as_json)
+    show_report(folders, **options)

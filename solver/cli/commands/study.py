@@ -11,23 +11,8 @@ from typing import Any
 
 import click
 
+from solver.cli import options, terminal
 from solver.cli.commands.report import output_options, show_report
-from solver.cli.options import (
-    COUNT,
-    Parsed,
-    budget_options,
-    dealer_option,
-    goal_option,
-    rule_list_options,
-)
-from solver.cli.terminal import (
-    INTERRUPTED,
-    NOT_VERIFIED,
-    compiling_notice,
-    is_terminal,
-    printing_aside,
-    say,
-)
 from solver.errors import InputError
 from solver.formats.notation import parse_count
 from solver.game.deals import Seeds
@@ -35,14 +20,18 @@ from solver.game.rules import Rules
 from solver.result import ENGINE_CHOICES
 from solver.studies.reports.outputs import Outputs
 
+workers_option = click.option(
+    "--workers", type=options.COUNT, help="Processes (default: a core each, as memory allows)."
+)
+
 
 @click.command()
 @click.option(
     "--seeds", metavar="SEEDS", help="Numbers and ranges, such as 1-10000 or 7,42,100-200."
 )
-@dealer_option
-@rule_list_options
-@budget_options(default="10M nodes")
+@options.dealer_option
+@options.rule_list_options
+@options.budget_options(default="10M nodes")
 @click.option("--best-score", is_flag=True, help="Find the most cards that can go up in each deal.")
 @click.option(
     "--engine",
@@ -61,11 +50,11 @@ from solver.studies.reports.outputs import Outputs
 @click.option("--player-seed", type=int, metavar="N", help="Seeds the players' own random numbers.")
 @click.option(
     "--effort",
-    type=Parsed("n,...", lambda text: [*map(parse_count, text.split(","))]),
+    type=options.Parsed("n,...", lambda text: [*map(parse_count, text.split(","))]),
     multiple=True,
     help="How hard the expert thinks, as for `play`. It plays at each.",
 )
-@goal_option
+@options.goal_option
 @click.option(
     "--network",
     metavar="FILE,...",
@@ -74,7 +63,7 @@ from solver.studies.reports.outputs import Outputs
 )
 @click.option("--out", metavar="DIR", help="Store the study here. The same command resumes it.")
 @click.option("--no-infer", is_flag=True, help="Share no verdicts between numbers of redeals.")
-@click.option("--workers", type=COUNT, help="Processes (default: a core each, as memory allows).")
+@workers_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the dask cluster at tcp://HOST:PORT.")
 @click.option("--shuffle-seed", hidden=True)
 @output_options
@@ -109,7 +98,7 @@ def command(
     from solver.studies.run import compile_for, run_study
     from solver.studies.store import folder_or_scratch, manifest_or_new
 
-    with printing_aside():
+    with terminal.printing_aside():
         players = player_specs(
             _items(given.pop("player")),
             given.pop("player_seed") or 0,
@@ -126,21 +115,20 @@ def command(
     find_baseline(list(dict.fromkeys(unhashed)), baseline)
     if not request.scheduler:
         # Ctrl-C while compiling cleans nothing up, so that comes before any scratch folder.
-        with compiling_notice():
+        with terminal.compiling_notice():
             compile_for(request)
     with _terminated_cleanly(), folder_or_scratch(out) as folder:
         try:
-            run_study(folder, request, progress=is_terminal(sys.stderr), tell=say)
+            run_study(folder, request, progress=terminal.is_terminal(sys.stderr), tell=terminal.say)
         except KeyboardInterrupt:
-            if out is None:
-                say("Interrupted. With --out DIR, a study keeps its rows and can be resumed.")
-            else:
-                say(f"Interrupted. The same command resumes the study in {out}.")
-            return INTERRUPTED
+            advice = "With --out DIR, a study keeps its rows and can be resumed"
+            advice = f"The same command resumes the study in {out}" if out else advice
+            terminal.say(f"Interrupted. {advice}.")
+            return terminal.INTERRUPTED
         summary = show_report([folder], baseline, outputs, as_json)
     if request.cross_check and (messages := contradictions(summary)):
-        say("\n".join(messages))
-        return NOT_VERIFIED
+        terminal.say("\n".join(messages))
+        return terminal.NOT_VERIFIED
     return None
 
 

@@ -11,13 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from solver.intervals import wilson
-from solver.studies.features import FEATURES, features_of
+from solver.studies.reports.frames import FEATURES, features_of
 from solver.studies.reports.prose import points
 from solver.studies.reports.summary import Mean, SettingSummary, setting_labels
 from solver.studies.reports.tallies import STEPS, Checkpoint, HardDeal, RedealsNeeded
 from solver.studies.rows import UNKNOWN, WON
-
-# What the figures share: their size, colours, axes and legends.
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -25,6 +23,7 @@ VERDICT_COLOURS = {"won": "#009E73", "lost": "#D55E00", "unknown": "#888888"}
 _DASHES = ("-", "--", ":", "-.")
 MAX_LINES = len(COLOURS) * len(_DASHES)
 COUNT_TEXT = EngFormatter(sep="")
+MIN_DEALS_PER_POINT = 10
 _WIDTH = 7.0
 
 
@@ -34,11 +33,6 @@ class ReportFigure(Figure):
     def _repr_png_(self) -> bytes:
         self.savefig(file := io.BytesIO(), format="png")
         return file.getvalue()
-
-
-def one_panel(height: float) -> tuple[Figure, Axes]:
-    figure, (axes,) = panels(height)
-    return figure, axes
 
 
 def panels(height: float, *shape: int, **sharing: Any) -> tuple[Figure, list[Axes]]:
@@ -86,11 +80,11 @@ def percent_text(share: float, _place: float) -> str:
     return f"{np.format_float_positional(share * 100, 8, trim='-')}%"
 
 
-# What a figure can show of each setting: its win rate, or its return at the casino.
-
-
 class Measure(NamedTuple):
-    """`number` writes a value that rests on so many deals. `even` is the value to beat, if any."""
+    """What a figure shows of each setting: its win rate, or its return at the casino.
+
+    `number` writes a value that rests on so many deals. `even` is the value to beat, if any.
+    """
 
     title: str
     axis_label: str
@@ -111,11 +105,6 @@ class Measure(NamedTuple):
         return self.number(self.of(entry).value, entry.tally.deals) + self.unit
 
 
-def _casino_return(entry: SettingSummary) -> Mean:
-    assert entry.score
-    return entry.score.casino_return()
-
-
 WINS = Measure(
     title="Win rate",
     axis_label="deals won",
@@ -127,7 +116,7 @@ WINS = Measure(
 MONEY = Measure(
     title="Casino return",
     axis_label="profit a game",
-    of=_casino_return,
+    of=lambda entry: entry.profit,
     number=lambda value, _deals: f"{value:+z.2f}",
     unit="",
     label_ticks=lambda axis: axis.set_major_formatter(lambda x, _: f"{x:+g}" if x else "0"),
@@ -135,12 +124,9 @@ MONEY = Measure(
 )
 
 
-# Figures of each setting's estimate, and of how it settled.
-
-
 def by_setting(entries: Sequence[SettingSummary], measure: Measure = WINS) -> Figure:
     undecided = [entry.tally.unknown if measure is WINS else 0 for entry in entries]
-    figure, axes = one_panel(0.9 + 0.32 * len(entries))
+    figure, (axes,) = panels(0.9 + 0.32 * len(entries))
     places, values = range(len(entries)), measure.values(entries)
     errors = measure.errors(entries)
     axes.errorbar(values, places, xerr=errors, fmt="o", ms=4, capsize=4, c=COLOURS[0])
@@ -167,9 +153,9 @@ def by_setting(entries: Sequence[SettingSummary], measure: Measure = WINS) -> Fi
 
 
 def convergence(entries: Sequence[SettingSummary]) -> Figure:
-    figure, axes = one_panel(3.8)
+    figure, (axes,) = panels(3.8)
     # Many bands at full strength would bury the lines.
-    shade = min(0.15, 1 / len(entries))
+    shade, labels = min(0.15, 1 / len(entries)), setting_labels(entries)
     for number, entry in enumerate(entries):
         tally = entry.tally
         # The first few deals would set the scale and hide the rest.
@@ -177,19 +163,9 @@ def convergence(entries: Sequence[SettingSummary]) -> Figure:
         steps = [step for step in tally.checkpoints if start <= step.deals < tally.deals]
         steps.append(Checkpoint(tally.deals, tally.won, tally.unknown))
         deals = [step.deals for step in steps]
-        low, high = zip(
-            *(wilson(step.won, step.deals, step.unknown) for step in steps), strict=True
-        )
+        low, high = np.transpose([wilson(step.won, step.deals, step.unknown) for step in steps])
         shares, style = [step.won / step.deals for step in steps], line_style(number)
-        axes.plot(
-            deals,
-            shares,
-            marker="o",
-            ms=3,
-            markevery=[-1],
-            label=setting_labels(entries)[number],
-            **style,
-        )
+        axes.plot(deals, shares, marker="o", ms=3, markevery=[-1], label=labels[number], **style)
         axes.fill_between(deals, low, high, color=style["color"], alpha=shade, linewidth=0)
     axes.set(xscale="log", xlabel="deals", ylabel="deals won")
     log_axis(axes.xaxis, COUNT_TEXT)
@@ -197,28 +173,21 @@ def convergence(entries: Sequence[SettingSummary]) -> Figure:
     return with_legend(figure, axes)
 
 
-# Figures of what the searches cost.
-
-
 def effort(entries: Sequence[SettingSummary]) -> Figure:
-    figure, axes = one_panel(3.8)
-    for number, entry in enumerate(entries):
-        counts = entry.tally.effort
+    figure, (axes,) = panels(3.8)
+    for number, label in enumerate(setting_labels(entries)):
+        counts = entries[number].tally.effort
         at_least = counts[:0:-1].cumsum()[::-1] / counts.sum()
-        seen = at_least > 0
-        axes.plot(
-            STEPS[seen], at_least[seen], label=setting_labels(entries)[number], **line_style(number)
-        )
-    axes.set(
-        xscale="log", yscale="log", xlabel="nodes", ylabel="searches that took at least so many"
-    )
+        axes.plot(STEPS[at_least > 0], at_least[at_least > 0], label=label, **line_style(number))
+    axes.set(xscale="log", xlabel="nodes")
+    axes.set(yscale="log", ylabel="searches that took at least so many")
     log_axis(axes.xaxis, COUNT_TEXT)
     log_axis(axes.yaxis, percent_text)
     return with_legend(figure, axes)
 
 
 def hardest(deals: Sequence[tuple[HardDeal, str]], unfinished: int, named: bool) -> Figure:
-    figure, axes = one_panel(1.0 + 0.26 * len(deals))
+    figure, (axes,) = panels(1.0 + 0.26 * len(deals))
     for verdict, colour in VERDICT_COLOURS.items():
         if places := [place for place, (deal, _) in enumerate(deals) if deal.verdict == verdict]:
             nodes = [deals[place][0].nodes for place in places]
@@ -233,11 +202,6 @@ def hardest(deals: Sequence[tuple[HardDeal, str]], unfinished: int, named: bool)
     axes.locator_params("x", integer=True)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     return with_legend(figure, axes)
-
-
-# Figures of how deals differ: by the redeals that they need, by score and by feature.
-
-MIN_DEALS_PER_POINT = 10
 
 
 def fewest_redeals(needs: Sequence[RedealsNeeded]) -> Figure:

@@ -1,4 +1,4 @@
-"""A study's rows as a DataFrame or as CSV, and back again."""
+"""A study's rows as a DataFrame or as CSV, with the features of their deals, and back again."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, BinaryIO
@@ -9,16 +9,13 @@ import pyarrow as pa
 
 from solver.errors import InputError
 from solver.formats.rule_files import rules_from
-from solver.game.deals import DEFAULT_DEALER, parse_seed, seed_name
-from solver.game.rules import DEFAULT_RULES, LAYOUT, OPTIONS
-from solver.studies.chunks import may_be_stale, row_columns, to_arrow
-from solver.studies.features import FEATURES, features_of
+from solver.game.deals import DEFAULT_DEALER, deal, parse_seed, seed_name
+from solver.game.rules import DEFAULT_RULES, LAYOUT, OPTIONS, Rules
+from solver.studies.chunks import row_columns, to_arrow
 from solver.studies.reports.summary import Summary, summarise
 from solver.studies.rows import ENGINES, LOST, NONE, VERDICTS, Block, missing_rows, seed_type
 from solver.studies.settings import LATER_FIELDS, Setting, distinct_names, told_apart
 from solver.studies.store import Snapshot
-
-# A study's rows for people: a row for each seed and setting, as a DataFrame or as CSV.
 
 _ROWS_AT_ONCE = 2**15
 # The columns around a setting's own. A program may read them by place, so new ones go last.
@@ -27,7 +24,17 @@ _ORIGIN = ["inferred_from", "ran_out", "counted"]
 _SETTING = ["dealer", "task", "player", "player_seed", "effort"]
 _LAST = ["engine", "confirmed", "in_doubt", "cross_checked", *LATER_FIELDS]
 _MAY_BE_EMPTY = ["score", "optimal", "nodes", "player_seed", "effort", "confirmed"]
+_NUMBERS = ["score", "optimal", "nodes", "seconds", "confirmed", "cross_checked", "in_doubt"]
 _NULLABLE = {pa.int8(): pd.Int8Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+# Each feature, with its name on a figure.
+FEATURES = {
+    "base_cards_in_reserve": "base cards in the reserve",
+    "deepest_base_card": "depth of the deepest base card",
+    "low_cards_in_reserve": "low cards in the reserve",
+    "last_rank_in_reserve": "last-rank cards in the reserve",
+    "blocking_pairs": "blocking pairs in the reserve",
+    "base_cards_in_columns": "base cards in the columns",
+}
 
 
 class _Redeals(pd.Categorical):
@@ -118,12 +125,8 @@ def _described(settings: Sequence[Setting]) -> dict[str, pa.Array]:
     return columns
 
 
-# A study's rows as a user hands them back: the DataFrame, any part of it, or its CSV.
-
-_NUMBERS = ["score", "optimal", "nodes", "seconds", "confirmed", "cross_checked", "in_doubt"]
-
-
 def summarise_frame(frame: pd.DataFrame, baseline: str | None = None) -> Summary:
+    """For rows as a user hands them back: the DataFrame, any part of it, or its CSV."""
     # Rows from 0.1.0 lack the options that came later.
     _require(frame, ["seed", "setting", *DEFAULT_RULES.to_stored(), "verdict"])
     if frame.empty:
@@ -154,7 +157,7 @@ def summarise_frame(frame: pd.DataFrame, baseline: str | None = None) -> Summary
         rows["inferred_from"][cells] = np.where(frame["inferred_from"].isna(), NONE, 0)
     # Only the rows of 0.1.0 have neither column.
     early = frame.reindex(columns=["from_foundations", "in_doubt"]).isna().all(axis=1)
-    at_risk = np.array([*map(may_be_stale, settings)])[places] & early & (verdicts == LOST)
+    at_risk = np.array([s.may_be_stale for s in settings])[places] & early & (verdicts == LOST)
     rows["in_doubt"][places[at_risk], columns[at_risk]] = 1
     counted = np.zeros(rows.shape, bool)
     counted[cells] = frame.get("counted", True)
@@ -174,6 +177,30 @@ def with_features(frame: pd.DataFrame) -> pd.DataFrame:
         for name, values in features_of(distinct.tolist(), rules_from(layout), dealer).items():
             columns[name][places] = values[back]
     return frame.assign(**columns)
+
+
+def features_of(seeds: Iterable[int], rules: Rules, dealer: str) -> dict[str, np.ndarray]:
+    """Each feature's value for each seed. docs/study-reference.md defines them."""
+    size = rules.reserve_size
+    dealt = (deal(seed, rules, dealer=dealer) for seed in seeds)
+    listed = ((p.base, *p.reserve[::-1], *(column[0] for column in p.columns)) for p in dealt)
+    cards: np.ndarray = np.fromiter(listed, np.dtype((np.int8, 1 + size + rules.columns)))
+    # A card's height is its place on its foundation, from 0. The reserve is listed top first.
+    heights, suits = (cards[:, 1:] // 4 - cards[:, :1]) % 13, cards[:, 1:] % 4
+    reserve = heights[:, :size]
+    blocking = np.zeros(len(cards), np.int64)
+    for depth in range(size):
+        same_suit = suits[:, :depth] == suits[:, [depth]]
+        blocking += (same_suit & (reserve[:, :depth] > reserve[:, [depth]])).sum(axis=1)
+    values = (
+        (reserve == 0).sum(axis=1),
+        ((reserve == 0) * np.arange(1, size + 1)).max(axis=1, initial=0),
+        (reserve < 4).sum(axis=1),
+        (reserve == 12).sum(axis=1),
+        blocking,
+        (heights[:, size:] == 0).sum(axis=1),
+    )
+    return dict(zip(FEATURES, values, strict=True))
 
 
 def _require(frame: pd.DataFrame, names: Iterable[str]) -> None:

@@ -1,7 +1,6 @@
 """The files that a report can be saved as."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -22,81 +21,67 @@ PAGE_TITLE = "Canfield study"
 Target = str | os.PathLike[str] | None
 
 
-@dataclass(frozen=True, kw_only=True)
 class Outputs:
     """Where each goes, if anywhere. They are checked at once, not after hours of solving."""
 
-    csv: Target = None
-    html: Target = None
-    figures: Target = None
-    figure_format: str = FIGURE_FORMATS[0]
-
-    def __post_init__(self) -> None:
-        if self.figure_format not in FIGURE_FORMATS:
-            raise InputError(f"figures are png, svg or pdf, not {self.figure_format!r}.")
-        if self.figures == STANDARD_OUTPUT:
+    def __init__(
+        self,
+        csv: Target = None,
+        html: Target = None,
+        figures: Target = None,
+        figure_format: str = "png",
+    ) -> None:
+        if figure_format not in FIGURE_FORMATS:
+            raise InputError(f"figures are png, svg or pdf, not {figure_format!r}.")
+        if figures == STANDARD_OUTPUT:
             raise InputError("figures need a folder; they cannot go to standard output.")
-        taken = set()
-        for target in (self.csv, self.html, self.figures):
-            if target is not None:
-                if (place := os.path.realpath(target)) in taken:
-                    raise InputError(f"two outputs cannot both go to {target}.")
-                taken.add(place)
-        if self.csv is not None:
-            _rows_file(self.csv)
-        if self.html is not None:
-            _page_file(self.html)
-        if self.figures is not None:
-            check_place(self.figures, is_folder=True)
+        places = [os.path.realpath(file) if file else None for file in (csv, html, figures)]
+        for target in filter(None, (figures, html)):
+            if places.count(os.path.realpath(target)) > 1:
+                raise InputError(f"two outputs cannot both go to {target}.")
+        self._files, self._format = places[:2], figure_format
+        self.use_standard_output = STANDARD_OUTPUT in (csv, html)
+        self._rows = None if csv is None else OutputFile(csv, "a study's rows", _is_our_csv)
+        self.page = None if html is None else OutputFile(html, "a study's report", _is_our_page)
+        self._figures = {}
+        if figures is not None:
+            check_place(figures, is_folder=True)
             # Which of them are drawn is known only once the study has run.
             for name in FIGURE_NAMES:
-                _figure_file(self.figures, name, self.figure_format)
+                path = Path(figures, f"{name}.{figure_format}")
+                self._figures[name] = OutputFile(path, "a study's figure", self._is_our_figure)
 
     def check_apart_from(self, folder: str) -> None:
-        for target in (self.csv, self.html):
-            if target is not None and os.path.realpath(target) == os.path.realpath(folder):
-                raise InputError(f"the study and its report cannot both go to {folder}.")
-
-    @property
-    def use_standard_output(self) -> bool:
-        return STANDARD_OUTPUT in (self.csv, self.html)
+        if os.path.realpath(folder) in self._files:
+            raise InputError(f"the study and its report cannot both go to {folder}.")
 
     def write_rows(self, stored: "Snapshot") -> None:
-        if self.csv is not None:
+        if self._rows:
             from solver.studies.reports.frames import write_csv
 
-            with _rows_file(self.csv).open() as file:
+            with self._rows.open() as file:
                 write_csv(stored, file)
 
     def draw(self, summary: "Summary") -> None:
-        if self.html is None and self.figures is None:
-            return
-        from solver.studies.reports.page import report_page
-        from solver.studies.reports.plots import plots
+        if self.page or self._figures:
+            from solver.studies.reports.documents import report_page
+            from solver.studies.reports.plots import plots
 
-        drawn = list(plots(summary))
-        if self.html is not None:
-            _page_file(self.html).write(report_page(PAGE_TITLE, summary, drawn).encode(), "html")
-        if self.figures is not None:
-            for plot in drawn:
-                file = _figure_file(self.figures, plot.name, self.figure_format)
-                file.write(plot.image(self.figure_format), self.figure_format)
+            drawn = list(plots(summary))
+            if self.page:
+                self.page.write(report_page(PAGE_TITLE, summary, drawn).encode(), "html")
+            for plot in drawn if self._figures else ():
+                self._figures[plot.name].write(plot.image(self._format), self._format)
 
-
-def _rows_file(target: str | os.PathLike[str]) -> OutputFile:
-    def is_ours(file: BinaryIO) -> bool:
-        from solver.studies.reports.frames import is_our_csv
-
-        return is_our_csv(file)
-
-    return OutputFile(target, "a study's rows", is_ours)
+    def _is_our_figure(self, file: BinaryIO) -> bool:
+        return is_sealed(file.read(), self._format)
 
 
-def _page_file(target: str | os.PathLike[str]) -> OutputFile:
-    sign = f"<title>{PAGE_TITLE}</title>"
-    return OutputFile(target, "a study's report", lambda file: is_page(file, sign))
+def _is_our_csv(file: BinaryIO) -> bool:
+    from solver.studies.reports.frames import is_our_csv
+
+    return is_our_csv(file)
 
 
-def _figure_file(folder: str | os.PathLike[str], name: str, file_format: str) -> OutputFile:
-    path = Path(folder, f"{name}.{file_format}")
-    return OutputFile(path, "a study's figure", lambda file: is_sealed(file.read(), file_format))
+def _is_our_page(file: BinaryIO) -> bool:
+    return is_page(file, f"<title>{PAGE_TITLE}</title>")

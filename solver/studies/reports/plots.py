@@ -12,34 +12,141 @@ from matplotlib.axis import Axis
 from matplotlib.colors import CenteredNorm, Normalize
 from matplotlib.figure import Figure
 
-from solver.studies.reports.figures import (
-    MAX_LINES,
-    MIN_DEALS_PER_POINT,
-    MONEY,
-    WINS,
-    Measure,
-    by_setting,
-    convergence,
-    effort,
-    features,
-    fewest_redeals,
-    hardest,
-    line_style,
-    one_panel,
-    panels,
-    scores,
-    with_legend,
-)
+from solver.game.rules import spelt
+from solver.studies.reports import figures
+from solver.studies.reports.figures import MAX_LINES, MONEY, WINS, Measure, panels
 from solver.studies.reports.summary import SettingSummary, Summary
 from solver.studies.reports.tallies import HARDEST_KEPT
-from solver.studies.settings import Setting, families
-
-# Which numbers a study sweeps, and which of its settings lie on one curve or one grid.
+from solver.studies.settings import Setting, families, without
 
 EFFORT = "effort"
 NUMBERS = ("redeals", "reserve_size", "columns", "draw", EFFORT)
+_MAX_CURVES, _MAX_PANELS, _MAX_ROWS, _MAX_TICKS = 14, 8, 60, 18
+# With more values than these, a heat map's cells have no room for their text.
+_MAX_WITH_INTERVALS, _MAX_WITH_TEXT = 6, 12
+# With more of its rows inferred, a setting's searches are no fair sample of its deals.
+_MAX_INFERRED = 0.1
 
 Group = list[SettingSummary]
+_Part = TypeVar("_Part", SettingSummary, Group)
+
+
+class Plot(NamedTuple):
+    """`name` is the stem of the figure's file. A figure that `leads` opens the page."""
+
+    name: str
+    caption: str
+    figure: Figure
+    leads: bool = False
+
+    def image(self, file_format: str) -> bytes:
+        """The figure as "png", "svg" or "pdf". The same rows always give the same bytes."""
+        file = io.BytesIO()
+        metadata = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
+        # Journals ask for TrueType fonts, which is type 42.
+        with matplotlib.rc_context({"svg.hashsalt": self.name, "pdf.fonttype": 42}):
+            self.figure.savefig(file, format=file_format, dpi=200, metadata=metadata)
+        return file.getvalue()
+
+
+def plots(summary: Summary) -> Iterator[Plot]:
+    """Each figure for which the study has something to show."""
+    entries = [entry for entry in summary.ordered if entry.tally.deals]
+
+    def plot(
+        name: str, draw: Callable[[Group], Figure], of: Group, most: int, caption: str
+    ) -> Iterator[Plot]:
+        if kept := _nearest(summary, of, most):
+            yield _owning_up(Plot(name, caption, draw(kept)), len(kept), len(of))
+
+    caption = "The mean profit on a game at the casino, with 95% intervals."
+    by_money = partial(figures.by_setting, measure=MONEY)
+    for drawn in plot("money", by_money, summary.at_casino, _MAX_ROWS, caption):
+        yield drawn._replace(leads=True)
+    if summary.at_casino and all(entry.is_casino for entry in entries):
+        yield from _sweep_plots(summary, summary.at_casino, MONEY)
+    else:
+        yield from _sweep_plots(summary, entries, WINS)
+    if needed := summary.shown_redeals_needed[:_MAX_PANELS]:
+        caption = "The fewest redeals with which the solver wins each deal."
+        drawn = Plot("fewest-redeals", caption, figures.fewest_redeals(needed))
+        yield _owning_up(drawn, len(needed), len(summary.redeals_needed), "rule sets")
+    if len(families([e.setting for e in entries])) > 1 or len(entries) == 1 or summary.at_casino:
+        caption = "Win rate under each setting, with 95% intervals."
+        yield from plot("rates", figures.by_setting, entries, _MAX_ROWS, caption)
+    scored = [entry for entry in entries if entry.score]
+    yield from plot("scores", figures.scores, scored, _MAX_PANELS, "How many cards go up.")
+    if len(summary.sample) >= 2 * figures.MIN_DEALS_PER_POINT:
+        caption = (
+            "Win rate by features of the deal, with 95% intervals. Depth counts from the top of "
+            "the reserve, and is 0 if it has no base card. Low cards are the first four ranks "
+            "from the base. A blocking pair is a card over a lower one of its suit. Rare values "
+            "are left out."
+        )
+        yield Plot("features", caption, figures.features(summary.baseline, summary.sample))
+    if any(entry.tally.deals > 1 for entry in entries):
+        caption = "The estimate and its 95% interval as deals are added, in order of seed."
+        yield from plot("convergence", figures.convergence, entries, MAX_LINES, caption)
+    yield from _cost_plots(summary, [entry for entry in entries if entry.tally.effort[2:].any()])
+
+
+def _sweep_plots(summary: Summary, entries: Group, measure: Measure) -> Iterator[Plot]:
+    def plot(name: str, draw: Callable[..., Figure], of: "Sweep", most: int) -> Plot:
+        kept = of._replace(groups=_nearest(summary, of.groups, most))
+        numbers = " and ".join(of.numbers).replace("_", " ")
+        caption = f"{measure.title} against {numbers}, with 95% intervals"
+        caption += " where there is room." if draw is heat_map else "."
+        drawn = Plot(name, caption, draw(kept, measure), leads=True)
+        return _owning_up(drawn, len(kept.entries), len(entries))
+
+    if both := grid(entries):
+        yield plot("heat-map", heat_map, both, _MAX_PANELS)
+    for sweep in curves(entries):
+        (number,) = sweep.numbers
+        # The figure named effort is that of the searches.
+        name = "player-effort" if number == EFFORT else spelt(number)
+        yield plot(name, curve, sweep, _MAX_CURVES)
+
+
+def _cost_plots(summary: Summary, searched: Group) -> Iterator[Plot]:
+    fair = [e for e in searched if e.tally.inferred <= _MAX_INFERRED * e.tally.deals]
+    caption = "The spread of search effort."
+    if len(fair) < len(searched):
+        caption += " A setting is left out if over a tenth of its rows were inferred."
+    if kept := _nearest(summary, fair, MAX_LINES):
+        drawn = Plot("effort", caption, figures.effort(kept))
+        yield _owning_up(drawn, len(kept), len(summary.settings))
+    solved = [entry for entry in searched if not entry.setting.player]
+    deals = [(deal, entry.label) for entry in solved for deal in entry.tally.hardest_finished]
+    deals = sorted(deals, key=lambda item: -item[0].nodes)[:HARDEST_KEPT]
+    unfinished = sum(max(entry.tally.unknown, entry.tally.unproved) for entry in solved)
+    # Bars that are all but equal would show nothing but the budget.
+    if deals and not (unfinished and deals[-1][0].nodes > 0.8 * deals[0][0].nodes):
+        caption = "The seeds that took the solver the most nodes, of those that it decided."
+        yield Plot("hardest", caption, figures.hardest(deals, unfinished, named=len(solved) > 1))
+
+
+def _nearest(summary: Summary, parts: Sequence[_Part], most: int) -> list[_Part]:
+    """Where there is no room for all, those near the baseline are kept, in their order."""
+
+    def is_far(place: int) -> bool:
+        part = parts[place]
+        group = part if isinstance(part, list) else [part]
+        return not any(summary.leads(entry.setting) for entry in group)
+
+    return [parts[place] for place in sorted(sorted(range(len(parts)), key=is_far)[:most])]
+
+
+def _owning_up(plot: Plot, drawn: int, total: int, noun: str = "settings") -> Plot:
+    """A figure travels without its caption, so it says itself what it leaves out."""
+    if drawn == total:
+        return plot
+    note = f"Only {drawn:,} of {total:,} {noun} {'is' if drawn == 1 else 'are'} drawn."
+    plot.figure.suptitle(note, x=0.99, ha="right", fontsize=9, color="0.3")
+    return plot._replace(caption=f"{plot.caption} {note}")
+
+
+# A sweep of one number is drawn as curves, and one of two as heat maps.
 
 
 class Sweep(NamedTuple):
@@ -67,10 +174,10 @@ class Sweep(NamedTuple):
             rules = entry.setting.rules
             kin = [e for e in firsts if e.setting.rules.preset_name == rules.preset_name]
             told = [n for n in NUMBERS[:-1] if n not in self.numbers and len(values_of(kin, n)) > 1]
-            words = [_without(rules.name, [*self.numbers, *told])]
+            words = [without(rules.name, *self.numbers, *told)]
             words += [f"{spelt(number)}={number_of(entry.setting, number)}" for number in told]
             words += [word for word in entry.name.split() if word.startswith(("dealer=", "task="))]
-            who = _without(entry.setting.who, self.numbers)
+            who = without(entry.setting.who, *self.numbers)
             who += "" if entry.setting.player else ", which sees every card"
             names.append(f"{' '.join(words)}: {who}")
         return names
@@ -118,28 +225,12 @@ def values_of(entries: Sequence[SettingSummary], number: str) -> list[Any]:
     return sorted(values, key=lambda value: (value == "unlimited", value))
 
 
-def spelt(number: str) -> str:
-    return number.replace("_", "-")
-
-
 def _all_but(setting: Setting, numbers: Sequence[str]) -> tuple[Any, ...]:
     options = {name: on for name, on in setting.rules.to_dict().items() if name not in numbers}
     if "draw" in numbers:
         # An open stock lapses with a larger draw, so only one that was chosen counts.
         options["open_stock"] = "open-stock=" in setting.rules.name
-    return setting.dealer, setting.task, _without(setting.who, numbers), *options.values()
-
-
-def _without(name: str, numbers: Sequence[str]) -> str:
-    starts = tuple(f"{spelt(number)}=" for number in numbers)
-    return " ".join(word for word in name.split() if not word.startswith(starts))
-
-
-# A sweep of one number as curves, and of two as heat maps.
-
-_MAX_TICKS = 18
-# With more values than these, a heat map's cells have no room for their text.
-_MAX_WITH_INTERVALS, _MAX_WITH_TEXT = 6, 12
+    return setting.dealer, setting.task, without(setting.who, *numbers), *options.values()
 
 
 def curve(sweep: Sweep, measure: Measure = WINS) -> Figure:
@@ -149,12 +240,12 @@ def curve(sweep: Sweep, measure: Measure = WINS) -> Figure:
     spots = np.arange(len(values)) if number == "redeals" else np.array(values)
     spots = np.log(spots) if number == EFFORT else spots
     step = np.diff(spots).min()
-    figure, axes = one_panel(3.8)
+    figure, (axes,) = panels(3.8)
     # Levels, which have no value of the number, come last.
     curved = sum(bool(values_of(line, number)) for line in lines)
     highest = max(lines[:curved], key=lambda line: float(np.mean(measure.values(line))))
     for count, (line, name) in enumerate(zip(lines, sweep.names(), strict=True)):
-        style = line_style(count)
+        style = figures.line_style(count)
         if not values_of(line, number):
             level = measure.of(line[0])
             axes.axhline(level.value, label=name, **style)
@@ -187,15 +278,14 @@ def curve(sweep: Sweep, measure: Measure = WINS) -> Figure:
     axes.set(ylabel=measure.axis_label, xlim=(spots[0] - margin, spots[-1] + margin))
     axes.margins(y=0.1)
     measure.label_ticks(axes.yaxis)
-    return with_legend(figure, axes)
+    return figures.with_legend(figure, axes)
 
 
 def heat_map(sweep: Sweep, measure: Measure = WINS) -> Figure:
     """A panel for each grid, all on one scale. A setting that the study lacks is left blank."""
     across, up = (values_of(sweep.entries, number) for number in sweep.numbers)
-    figure, maps = panels(
-        0.6 + (0.9 + min(0.6 * len(up), 5)) * len(sweep.groups), len(sweep.groups)
-    )
+    count = len(sweep.groups)
+    figure, maps = panels(0.6 + (0.9 + min(0.6 * len(up), 5)) * count, count)
     most = max(len(across), len(up))
     scale = Normalize() if measure.even is None else CenteredNorm(measure.even)
     scale.autoscale(measure.values(sweep.entries))
@@ -212,10 +302,8 @@ def heat_map(sweep: Sweep, measure: Measure = WINS) -> Figure:
                 text = _cell_text(entry, measure, with_interval=most <= _MAX_WITH_INTERVALS)
                 ink, size = "white" if shade < 0.5 else "black", 9 if most < 5 else 7
                 axes.text(x, y, text, ha="center", va="center", color=ink, fontsize=size)
-        for axis, values, number in zip(
-            (axes.xaxis, axes.yaxis), (across, up), sweep.numbers, strict=True
-        ):
-            _label_values(axis, np.arange(len(values)), values, number)
+        _label_values(axes.xaxis, np.arange(len(across)), across, sweep.numbers[0])
+        _label_values(axes.yaxis, np.arange(len(up)), up, sweep.numbers[1])
         axes.set_title(name, loc="left", fontsize=10)
         axes.grid(False)
     if most <= _MAX_WITH_TEXT and any(map(_is_open, sweep.entries)):
@@ -238,125 +326,3 @@ def _label_values(axis: Axis, spots: np.ndarray, values: list[object], number: s
     every = -(-len(values) // _MAX_TICKS)
     axis.set_ticks(spots[::-every][::-1], [str(value) for value in values[::-every][::-1]])
     axis.set_label_text(number.replace("_", " "))
-
-
-# Which figures a report has, and which settings each has room for.
-
-_MAX_CURVES, _MAX_PANELS, _MAX_ROWS = 14, 8, 60
-# With more of its rows inferred, a setting's searches are no fair sample of its deals.
-_MAX_INFERRED = 0.1
-
-_Part = TypeVar("_Part", SettingSummary, Group)
-
-
-class Plot(NamedTuple):
-    """`name` is the stem of the figure's file. A figure that `leads` opens the page."""
-
-    name: str
-    caption: str
-    figure: Figure
-    leads: bool = False
-
-    def image(self, file_format: str) -> bytes:
-        """The figure as "png", "svg" or "pdf". The same rows always give the same bytes."""
-        file = io.BytesIO()
-        metadata = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
-        # Journals ask for TrueType fonts, which is type 42.
-        with matplotlib.rc_context({"svg.hashsalt": self.name, "pdf.fonttype": 42}):
-            self.figure.savefig(file, format=file_format, dpi=200, metadata=metadata)
-        return file.getvalue()
-
-
-def plots(summary: Summary) -> Iterator[Plot]:
-    """Each figure for which the study has something to show."""
-    entries = [entry for entry in summary.ordered if entry.tally.deals]
-
-    def plot(
-        name: str, draw: Callable[[Group], Figure], of: Group, most: int, caption: str
-    ) -> Iterator[Plot]:
-        if kept := _nearest(summary, of, most):
-            yield _owning_up(Plot(name, caption, draw(kept)), len(kept), len(of))
-
-    caption = "The mean profit on a game at the casino, with 95% intervals."
-    money = plot("money", partial(by_setting, measure=MONEY), summary.at_casino, _MAX_ROWS, caption)
-    yield from (drawn._replace(leads=True) for drawn in money)
-    if summary.at_casino and all(entry.is_casino for entry in entries):
-        yield from _sweep_plots(summary, summary.at_casino, MONEY)
-    else:
-        yield from _sweep_plots(summary, entries, WINS)
-    if needed := summary.shown_redeals_needed[:_MAX_PANELS]:
-        caption = "The fewest redeals with which the solver wins each deal."
-        drawn = Plot("fewest-redeals", caption, fewest_redeals(needed))
-        yield _owning_up(drawn, len(needed), len(summary.redeals_needed), "rule sets")
-    if len(families([e.setting for e in entries])) > 1 or len(entries) == 1 or summary.at_casino:
-        caption = "Win rate under each setting, with 95% intervals."
-        yield from plot("rates", by_setting, entries, _MAX_ROWS, caption)
-    scored = [entry for entry in entries if entry.score]
-    yield from plot("scores", scores, scored, _MAX_PANELS, "How many cards go up.")
-    if len(summary.sample) >= 2 * MIN_DEALS_PER_POINT:
-        caption = (
-            "Win rate by features of the deal, with 95% intervals. Depth counts from the top of "
-            "the reserve, and is 0 if it has no base card. Low cards are the first four ranks "
-            "from the base. A blocking pair is a card over a lower one of its suit. Rare values "
-            "are left out."
-        )
-        yield Plot("features", caption, features(summary.baseline, summary.sample))
-    if any(entry.tally.deals > 1 for entry in entries):
-        caption = "The estimate and its 95% interval as deals are added, in order of seed."
-        yield from plot("convergence", convergence, entries, MAX_LINES, caption)
-    yield from _cost_plots(summary, [entry for entry in entries if entry.tally.effort[2:].any()])
-
-
-def _sweep_plots(summary: Summary, entries: Group, measure: Measure) -> Iterator[Plot]:
-    def plot(name: str, draw: Callable[[Sweep, Measure], Figure], of: Sweep, most: int) -> Plot:
-        kept = of._replace(groups=_nearest(summary, of.groups, most))
-        numbers = " and ".join(of.numbers).replace("_", " ")
-        caption = f"{measure.title} against {numbers}, with 95% intervals"
-        caption += " where there is room." if draw is heat_map else "."
-        drawn = Plot(name, caption, draw(kept, measure), leads=True)
-        return _owning_up(drawn, len(kept.entries), len(entries))
-
-    if both := grid(entries):
-        yield plot("heat-map", heat_map, both, _MAX_PANELS)
-    for sweep in curves(entries):
-        (number,) = sweep.numbers
-        # The figure named effort is that of the searches.
-        name = "player-effort" if number == EFFORT else spelt(number)
-        yield plot(name, curve, sweep, _MAX_CURVES)
-
-
-def _cost_plots(summary: Summary, searched: Group) -> Iterator[Plot]:
-    fair = [e for e in searched if e.tally.inferred <= _MAX_INFERRED * e.tally.deals]
-    caption = "The spread of search effort."
-    if len(fair) < len(searched):
-        caption += " A setting is left out if over a tenth of its rows were inferred."
-    if kept := _nearest(summary, fair, MAX_LINES):
-        yield _owning_up(Plot("effort", caption, effort(kept)), len(kept), len(summary.settings))
-    solved = [entry for entry in searched if not entry.setting.player]
-    deals = [(deal, entry.label) for entry in solved for deal in entry.tally.hardest_finished]
-    deals = sorted(deals, key=lambda item: -item[0].nodes)[:HARDEST_KEPT]
-    unfinished = sum(max(entry.tally.unknown, entry.tally.unproved) for entry in solved)
-    # Bars that are all but equal would show nothing but the budget.
-    if deals and not (unfinished and deals[-1][0].nodes > 0.8 * deals[0][0].nodes):
-        caption = "The seeds that took the solver the most nodes, of those that it decided."
-        yield Plot("hardest", caption, hardest(deals, unfinished, named=len(solved) > 1))
-
-
-def _nearest(summary: Summary, parts: Sequence[_Part], most: int) -> list[_Part]:
-    """Where there is no room for all, those near the baseline are kept, in their order."""
-
-    def is_far(place: int) -> bool:
-        part = parts[place]
-        group = part if isinstance(part, list) else [part]
-        return not any(summary.leads(entry.setting) for entry in group)
-
-    return [parts[place] for place in sorted(sorted(range(len(parts)), key=is_far)[:most])]
-
-
-def _owning_up(plot: Plot, drawn: int, total: int, noun: str = "settings") -> Plot:
-    """A figure travels without its caption, so it says itself what it leaves out."""
-    if drawn == total:
-        return plot
-    note = f"Only {drawn:,} of {total:,} {noun} {'is' if drawn == 1 else 'are'} drawn."
-    plot.figure.suptitle(note, x=0.99, ha="right", fontsize=9, color="0.3")
-    return plot._replace(caption=f"{plot.caption} {note}")

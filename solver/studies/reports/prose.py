@@ -2,8 +2,6 @@
 
 from solver.formats.notation import count_text, size_text
 from solver.intervals import Interval
-from solver.studies.chunks import WARNING
-from solver.studies.manifest import Run
 from solver.studies.reports.summary import (
     CASINO_PAY,
     CASINO_STAKE,
@@ -15,12 +13,15 @@ from solver.studies.reports.summary import (
     is_main_question,
     one_difference,
 )
-from solver.studies.settings import Setting, without_redeals
+from solver.studies.rows import Run
+from solver.studies.settings import Setting, without
 from solver.wording import counted, listed
 
-# What a report says in sentences: its warnings, and what its figures assume.
-
-_UNTIL_SOLVED = "Until then, each interval allows for their being wins."
+# Beyond this share, the estimate alone would mislead.
+_MANY_UNDECIDED = 0.05
+_MAX_COMPARED = 3
+_MAX_RETURNS = 6
+_KNOWN = "with every card known"
 
 
 def points(share: float, deals: int, sign: str = "") -> str:
@@ -61,7 +62,12 @@ def warnings(summary: Summary) -> list[str]:
             )
         said.append(text)
     if counts := [f"{n:,} under {e.name}" for e in summary.settings if (n := e.tally.in_doubt)]:
-        said.append(f"{WARNING.format(listed(counts, most=5))} {_UNTIL_SOLVED}")
+        said.append(
+            f"Some losses are stale, with any best scores of theirs: {listed(counts, most=5)}. "
+            "They come from canfield-solve 0.1.0, which could miss a win under such rules, and "
+            "count here as stored. Run the study's command again, with the same --out, and it "
+            "solves them again. Until then, each interval allows for their being wins."
+        )
     said += [
         f"{pair.a.name} and {pair.b.name} contradict each other on "
         f"{counted(pair.contradictions, 'deal')}: a win under one holds under the other, which "
@@ -144,17 +150,8 @@ def _run_text(run: Run) -> str:
     return f"canfield-solve {version} with {listed([*filter(None, limits)])} a deal"
 
 
-# What a study found, in a few plain sentences.
-
-# Beyond this share, the estimate alone would mislead.
-_MANY_UNDECIDED = 0.05
-_MAX_COMPARED = 3
-_MAX_RETURNS = 6
-_KNOWN = "with every card known"
-
-
 def findings(summary: Summary) -> list[str]:
-    """Money first, where it is at stake."""
+    """What the study found, in a few sentences. Money comes first, where it is at stake."""
     near = [entry for entry in summary.at_casino if summary.leads(entry.setting)]
     money = [_money_finding(entry) for entry in (near or summary.at_casino)[:_MAX_RETURNS]]
     return money + _comparisons(summary)
@@ -162,8 +159,7 @@ def findings(summary: Summary) -> list[str]:
 
 def return_text(entry: SettingSummary) -> str:
     """Such as `loses 7.25 a game (95%: -7.90 to -6.60)`, for a setting with scores."""
-    assert entry.score
-    profit = entry.score.casino_return()
+    profit = entry.profit
     bound = ("at most " if profit.value < 0 else "at least ") * bool(entry.tally.unproved)
     verb = "loses" if profit.value < 0 else "makes"
     return f"{verb} {bound}{abs(profit.value):.2f} a game (95%: {mean_span(profit, '+')})"
@@ -171,8 +167,7 @@ def return_text(entry: SettingSummary) -> str:
 
 def house_wins(entry: SettingSummary) -> bool | None:
     """Against a setting with scores. None if its interval takes in breaking even."""
-    assert entry.score
-    low, high = entry.score.casino_return().interval
+    low, high = entry.profit.interval
     return None if low <= 0 <= high else high < 0
 
 
@@ -220,7 +215,7 @@ def pair_finding(pair: PairSummary) -> str:
         under, first, second = _sides(pair)
         if one_difference(a, b) == "redeals":
             who = f"for {a.who}" if a.player else _KNOWN
-            under = f"Under {without_redeals(a.rules.name)}, {who}"
+            under = f"Under {without(a.rules.name, 'redeals')}, {who}"
             first, second = str(a.rules.redeals), f"{b.rules.redeals} redeals"
         text = f"{under}, there is no clear difference in win rate from {first} to {second}"
         return _ended(f"{text} (95%: {span} points)", counts.undecided, counts.deals)
@@ -255,7 +250,7 @@ def _baseline_findings(summary: Summary) -> list[str]:
 
 
 def _who(setting: Setting) -> str:
-    return setting.player_name if setting.player else "the solver, which sees every card,"
+    return setting.who if setting.player else "the solver, which sees every card,"
 
 
 def _sides(pair: PairSummary) -> tuple[str, str, str]:
@@ -281,7 +276,7 @@ def _setting_finding(entry: SettingSummary) -> str:
     deals, setting = entry.tally.deals, entry.setting
     rate, span = points(entry.rate or 0, deals), points_span(entry.interval, deals, "%")
     if setting.task == "play":
-        claim = f"{setting.player_name} wins {rate}% of games"
+        claim = f"{setting.who} wins {rate}% of games"
     else:
         claim = f"{_KNOWN}, {rate}% of deals are winnable"
     text = f"Under {setting.rules.name}, {claim} (95%: {span})"
@@ -300,14 +295,13 @@ def _gain(pair: PairSummary) -> str:
     span = f"(95%: {points_span(pair.interval, deals)})"
     one, other = more.setting, less.setting
     if one_difference(one, other) == "redeals" and one.passes > other.passes:
-        under, fewer = f"Under {without_redeals(one.rules.name)},", other.rules.redeals or "none"
+        under = f"Under {without(one.rules.name, 'redeals')},"
+        fewer = f"{other.rules.redeals or 'none'} {span}"
         redeals = "1 redeal" if one.passes == 2 else f"{one.rules.redeals} redeals"
         if one.player:
-            return (
-                f"{under} {one.who} wins {gap} more games with {redeals} than with {fewer} {span}"
-            )
+            return f"{under} {one.who} wins {gap} more games with {redeals} than with {fewer}"
         makes = "makes" if one.passes == 2 else "make"
-        return f"{under} {_KNOWN}, {redeals} {makes} {gap} more deals winnable than {fewer} {span}"
+        return f"{under} {_KNOWN}, {redeals} {makes} {gap} more deals winnable than {fewer}"
     under, loser, winner = _sides(pair)
     if not (one.player or other.player):
         return f"{under}, {gap} more deals are winnable under {winner} than under {loser} {span}"

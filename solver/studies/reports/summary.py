@@ -13,137 +13,11 @@ from solver.formats.rule_files import parse_option
 from solver.game.deals import Seeds
 from solver.game.rules import PRESETS, Rules
 from solver.intervals import Interval, Paired, gap_interval, mcnemar, mean_interval, tango, wilson
-from solver.studies.manifest import Run
-from solver.studies.reports.tallies import (
-    SAT_COUNTS,
-    TOP_SCORE,
-    PairTally,
-    RedealsNeeded,
-    SettingTally,
-    Spread,
-)
-from solver.studies.rows import Block
-from solver.studies.settings import Setting, distinct_names, families, labels
+from solver.studies.reports.tallies import TOP_SCORE, PairTally, RedealsNeeded, SettingTally, Spread
+from solver.studies.rows import Block, Run
+from solver.studies.settings import Setting, changed_options, distinct_names, families, labels
 from solver.studies.store import Snapshot
 from solver.wording import listed, quoted, suggestion
-
-# Which settings a report compares, and in what order.
-
-# Above this many settings, each is paired only with the baseline.
-MAX_FULLY_PAIRED = 100
-PLAYER, PRESET = "player", "preset"
-_NUMBERS = ("draw", "columns", "reserve_size")
-
-
-def find_baseline(settings: Sequence[Setting], name: str | None = None) -> Setting:
-    """The setting of that name, else the first with a preset's own rules, else the first."""
-    solver_first = sorted(settings, key=lambda setting: setting.player is not None)
-    if name is None:
-        return min(solver_first, key=lambda s: s.rules != PRESETS[s.rules.preset_name])
-    names = distinct_names(settings)
-    if name in names:
-        return settings[names.index(name)]
-    words = str(name).lower().replace("(", " ").replace(")", " ").split()
-    fitting = [setting for setting in solver_first if words and _fits(setting, words)]
-    if not fitting:
-        advice = suggestion(str(name), names) or f" The study has {listed(names, most=4)}."
-        raise InputError(f"the baseline {quoted(str(name))} is not a setting.{advice}")
-    return min(fitting, key=lambda setting: len(setting.name.split()))
-
-
-def natural_order(settings: Sequence[Setting]) -> list[Setting]:
-    """Numbers ascend, redeals vary fastest, and all else keeps the order of its first mention."""
-    mentioned: dict[tuple[str, Any], int] = {}
-
-    def key(setting: Setting) -> list[float]:
-        things = {"dealer": setting.dealer, PRESET: setting.rules.preset_name} | _things(setting)
-        del things["redeals"], things["open_stock"]
-        ranks: list[Any] = [
-            value if thing in _NUMBERS else mentioned.setdefault((thing, value), len(mentioned))
-            for thing, value in things.items()
-        ]
-        return [*ranks[:-1], setting.player is None, ranks[-1], setting.passes]
-
-    return sorted(settings, key=key)
-
-
-def one_difference(a: Setting, b: Setting) -> str | None:
-    """What tells two settings apart, if just one thing does: an option, PLAYER or PRESET."""
-    mine, theirs = _things(a), _things(b)
-    differing = {thing for thing in mine if mine[thing] != theirs[thing]}
-    if "draw" in differing:
-        # An open stock lapses with a larger draw.
-        differing.discard("open_stock")
-    if len(differing) == 1:
-        return differing.pop()
-    changed = a.rules.name.split()[1:] + b.rules.name.split()[1:]
-    chosen = {PLAYER, *(word.partition("=")[0].replace("-", "_") for word in changed)}
-    return PRESET if differing and not differing & chosen else None
-
-
-def is_main_question(a: Setting, b: Setting) -> bool:
-    """True for 2 redeals against unlimited ones, with all else alike."""
-    redeals = {a.rules.redeals, b.rules.redeals}
-    return redeals == {2, "unlimited"} and one_difference(a, b) == "redeals"
-
-
-def pairs_to_show(
-    pairs: Sequence[tuple[Setting, Setting]], order: Sequence[Setting], baseline: Setting
-) -> list[tuple[Setting, Setting]]:
-    """Of the pairs that differ in one thing, those that change it from the baseline's value.
-
-    Each player is also set against the next, and the last against the solver.
-    """
-    places = {setting: place for place, setting in enumerate(order)}
-    # Under each setting and thing, the settings that differ from it in just that.
-    lines: dict[tuple[Setting, str], list[Setting]] = {}
-    steps = []
-    for pair in pairs:
-        a, b = sorted(pair, key=places.__getitem__)
-        if {a.task, b.task} != {"verdict", "best-score"} and (thing := one_difference(a, b)):
-            lines.setdefault((a, thing), [a]).append(b)
-            lines.setdefault((b, thing), [b]).append(a)
-            steps.append((thing, a, b))
-    shown = []
-    for thing, a, b in steps:
-        line = sorted(lines[a, thing], key=places.__getitem__)
-        usual = [s for s in line if value_of(s, thing) == value_of(baseline, thing)]
-        start = (usual or line)[0]
-        is_next_player = thing == PLAYER and line.index(b) == line.index(a) + 1
-        if start in (a, b) or is_next_player or is_main_question(a, b):
-            unordered = thing not in (PLAYER, "redeals", *_NUMBERS)
-            shown.append(
-                (thing != "redeals", thing, *((b, a) if unordered and b == start else (a, b)))
-            )
-    shown.sort(key=lambda step: (step[0], step[1], places[step[2]], places[step[3]]))
-    return [(a, b) for _, _, a, b in shown]
-
-
-def value_of(setting: Setting, thing: str) -> Any:
-    return setting.rules.preset_name if thing == PRESET else _things(setting)[thing]
-
-
-def _things(setting: Setting) -> dict[str, Any]:
-    return setting.rules.to_dict() | {PLAYER: setting.who}
-
-
-def _fits(setting: Setting, words: list[str]) -> bool:
-    """A name may leave out the preset, or spell out a value that is the preset's own."""
-    things = _things(setting) | {PLAYER: setting.player, "dealer": setting.dealer}
-    for word in words:
-        if word in setting.name.lower().split():
-            continue
-        thing, equals, text = word.partition("=")
-        thing = thing.replace("-", "_")
-        if not equals:
-            if word != setting.rules.preset_name:
-                return False
-        elif thing not in things or things[thing] != parse_option(thing, text):
-            return False
-    return True
-
-
-# A study's estimates and their intervals: all that its tables and figures are drawn from.
 
 CASINO_STAKE = 52
 CASINO_PAY = 5
@@ -151,6 +25,11 @@ CASINO_PAY = 5
 SAMPLE_DEALS = 50_000
 # A smaller p-value is given as this, since it would soon underflow to 0.
 MIN_P_VALUE = 1e-300
+SAT_COUNTS = ("sat_cross_checked", "sat_confirmed")
+# Above this many settings, each is paired only with the baseline.
+MAX_FULLY_PAIRED = 100
+PLAYER, PRESET = "player", "preset"
+_NUMBERS = ("draw", "columns", "reserve_size")
 
 
 @dataclass(frozen=True)
@@ -159,20 +38,15 @@ class Mean:
     interval: Interval
 
     @staticmethod
-    def of(
-        spread: Spread | None, interval: Callable[..., Interval] = mean_interval
-    ) -> "Mean | None":
+    def of(spread: Spread | None, interval: Callable[..., Interval]) -> "Mean | None":
         if spread is None or not spread.found.any():
             return None
         value = float(np.average(spread.values, weights=spread.found))
         return Mean(value, interval(spread.values, spread.at_least, spread.at_most))
 
-    def times(self, factor: float) -> "Mean":
-        return Mean(factor * self.value, Interval(*(factor * end for end in self.interval)))
-
-    def casino_return(self) -> "Mean":
-        """For a mean score, the mean profit on a game."""
-        value, low, high = (CASINO_PAY * up - CASINO_STAKE for up in (self.value, *self.interval))
+    def paid(self, stake: int) -> "Mean":
+        """What the casino pays for so many cards, less a stake."""
+        value, low, high = (CASINO_PAY * up - stake for up in (self.value, *self.interval))
         return Mean(value, Interval(low, high))
 
 
@@ -196,7 +70,13 @@ class SettingSummary:
 
     @cached_property
     def score(self) -> Mean | None:
-        return Mean.of(self.tally.scores)
+        return Mean.of(self.tally.scores, mean_interval)
+
+    @property
+    def profit(self) -> Mean:
+        """On a game at the casino, for a setting with scores."""
+        assert self.score
+        return self.score.paid(CASINO_STAKE)
 
     @property
     def is_casino(self) -> bool:
@@ -204,7 +84,8 @@ class SettingSummary:
         return self.setting.rules.preset_name == "casino" or self.setting.rules == PRESETS["casino"]
 
     def to_dict(self) -> dict[str, Any]:
-        tally = self.tally
+        tally, doubts = self.tally, ("in_doubt", "confirmed", "contradicted", "set_aside")
+        costs = ("inferred", "nodes", "seconds")
         record = {
             "name": self.name,
             **self.setting.to_dict(),
@@ -213,17 +94,12 @@ class SettingSummary:
             "rate": self.rate,
             **self.interval._asdict(),
             "asked": self.asked,
-            **{kind: getattr(tally, kind) for kind in ("in_doubt", "confirmed", "contradicted")},
-            **{
-                cost: getattr(tally, cost) for cost in ("set_aside", "inferred", "nodes", "seconds")
-            },
-            "cross_checked": tally.cross_checked,
+            **{name: getattr(tally, name) for name in (*doubts, *costs, "cross_checked")},
             "hardest": [deal._asdict() for deal in tally.hardest],
         }
         if self.setting.task != "verdict":
             record |= _mean_fields("mean_score", "score", self.score)
-            casino = self.score and self.score.casino_return()
-            record |= _mean_fields("casino_return", "casino", casino)
+            record |= _mean_fields("casino_return", "casino", self.score and self.profit)
             record |= {"unproved": tally.unproved, "histogram": tally.scores.found.tolist()}
         return record | {name: getattr(tally, name) for name in SAT_COUNTS}
 
@@ -244,9 +120,8 @@ class PairSummary:
     @staticmethod
     def of(a: SettingSummary, b: SettingSummary, tally: PairTally) -> "PairSummary":
         gaps = tally.scores and tally.scores.within(*possible_gaps(a.setting, b.setting))
-        return PairSummary(
-            a, b, Paired(tally.verdicts), Paired(tally.proved), Mean.of(gaps, gap_interval)
-        )
+        score = Mean.of(gaps, gap_interval)
+        return PairSummary(a, b, Paired(tally.verdicts), Paired(tally.proved), score)
 
     def flipped(self) -> "PairSummary":
         score = self.score and Mean(-self.score.value, self.score.interval.negated())
@@ -260,7 +135,7 @@ class PairSummary:
     def profit(self) -> Mean | None:
         """The difference in money a game, if both are played for it."""
         is_for_money = self.a.is_casino and self.b.is_casino
-        return self.score.times(CASINO_PAY) if self.score and is_for_money else None
+        return self.score.paid(stake=0) if self.score and is_for_money else None
 
     @cached_property
     def _implied(self) -> tuple[bool, bool]:
@@ -315,9 +190,7 @@ class PairSummary:
 
 @dataclass(frozen=True)
 class Summary:
-    """`settings` and `pairs` are in the order given. `sample` has the verdicts of the baseline's
-    first deals, by seed.
-    """
+    """`settings` and `pairs` are in the order given. `sample` is the baseline's first verdicts."""
 
     settings: list[SettingSummary]
     pairs: list[PairSummary]
@@ -416,16 +289,122 @@ def setting_labels(entries: Sequence[SettingSummary]) -> list[str]:
 
 def possible_gaps(a: Setting, b: Setting) -> tuple[int, int]:
     """The least and the most that b's score less a's can be, on any one deal."""
-
-    def lead(one: Setting, other: Setting) -> int:
-        # Whatever carries a win carries any line, and a best score is that of the best line.
-        if one.wins_imply(other):
-            return 0
-        return TOP_SCORE - (1 if other.rules.base == "dealt" else 4)
-
-    return -lead(a, b), lead(b, a)
+    # Whatever carries a win carries any line, and a best score is that of the best line.
+    a_leads, b_leads = (
+        0 if one.wins_imply(other) else TOP_SCORE - (1 if other.rules.base == "dealt" else 4)
+        for one, other in ((a, b), (b, a))
+    )
+    return -a_leads, b_leads
 
 
 def _mean_fields(name: str, prefix: str, mean: Mean | None) -> dict[str, float | None]:
     values = (mean.value, *mean.interval) if mean else (None, None, None)
     return dict(zip((name, f"{prefix}_low", f"{prefix}_high"), values, strict=True))
+
+
+# Which settings a report compares, and in what order.
+
+
+def find_baseline(settings: Sequence[Setting], name: str | None = None) -> Setting:
+    """The setting of that name, else the first with a preset's own rules, else the first."""
+    solver_first = sorted(settings, key=lambda setting: setting.player is not None)
+    if name is None:
+        return min(solver_first, key=lambda s: s.rules != PRESETS[s.rules.preset_name])
+    names = distinct_names(settings)
+    if name in names:
+        return settings[names.index(name)]
+    words = str(name).lower().replace("(", " ").replace(")", " ").split()
+    fitting = [setting for setting in solver_first if words and _fits(setting, words)]
+    if not fitting:
+        advice = suggestion(str(name), names) or f" The study has {listed(names, most=4)}."
+        raise InputError(f"the baseline {quoted(str(name))} is not a setting.{advice}")
+    return min(fitting, key=lambda setting: len(setting.name.split()))
+
+
+def natural_order(settings: Sequence[Setting]) -> list[Setting]:
+    """Numbers ascend, redeals vary fastest, and all else keeps the order of its first mention."""
+    mentioned: dict[tuple[str, Any], int] = {}
+
+    def key(setting: Setting) -> list[float]:
+        things = {"dealer": setting.dealer, PRESET: setting.rules.preset_name} | _things(setting)
+        del things["redeals"], things["open_stock"]
+        ranks: list[Any] = [
+            value if thing in _NUMBERS else mentioned.setdefault((thing, value), len(mentioned))
+            for thing, value in things.items()
+        ]
+        return [*ranks[:-1], setting.player is None, ranks[-1], setting.passes]
+
+    return sorted(settings, key=key)
+
+
+def one_difference(a: Setting, b: Setting) -> str | None:
+    """What tells two settings apart, if just one thing does: an option, PLAYER or PRESET."""
+    mine, theirs = _things(a), _things(b)
+    differing = {thing for thing in mine if mine[thing] != theirs[thing]}
+    if "draw" in differing:
+        # An open stock lapses with a larger draw.
+        differing.discard("open_stock")
+    if len(differing) == 1:
+        return differing.pop()
+    chosen = {PLAYER, *changed_options(a.rules), *changed_options(b.rules)}
+    return PRESET if differing and not differing & chosen else None
+
+
+def is_main_question(a: Setting, b: Setting) -> bool:
+    """True for 2 redeals against unlimited ones, with all else alike."""
+    redeals = {a.rules.redeals, b.rules.redeals}
+    return redeals == {2, "unlimited"} and one_difference(a, b) == "redeals"
+
+
+def pairs_to_show(
+    pairs: Sequence[tuple[Setting, Setting]], order: Sequence[Setting], baseline: Setting
+) -> list[tuple[Setting, Setting]]:
+    """Of the pairs that differ in one thing, those that change it from the baseline's value.
+
+    Each player is also set against the next, and the last against the solver.
+    """
+    places = {setting: place for place, setting in enumerate(order)}
+    # Under each setting and thing, the settings that differ from it in just that.
+    lines: dict[tuple[Setting, str], list[Setting]] = {}
+    steps = []
+    for pair in pairs:
+        a, b = sorted(pair, key=places.__getitem__)
+        if {a.task, b.task} != {"verdict", "best-score"} and (thing := one_difference(a, b)):
+            lines.setdefault((a, thing), [a]).append(b)
+            lines.setdefault((b, thing), [b]).append(a)
+            steps.append((thing, a, b))
+    shown = []
+    for thing, a, b in steps:
+        line = sorted(lines[a, thing], key=places.__getitem__)
+        usual = [s for s in line if value_of(s, thing) == value_of(baseline, thing)]
+        start = (usual or line)[0]
+        is_next_player = thing == PLAYER and line.index(b) == line.index(a) + 1
+        if start in (a, b) or is_next_player or is_main_question(a, b):
+            unordered = thing not in (PLAYER, "redeals", *_NUMBERS)
+            shown.append((thing, b, a) if unordered and b == start else (thing, a, b))
+    shown.sort(key=lambda step: (step[0] != "redeals", step[0], places[step[1]], places[step[2]]))
+    return [(a, b) for _, a, b in shown]
+
+
+def value_of(setting: Setting, thing: str) -> Any:
+    return setting.rules.preset_name if thing == PRESET else _things(setting)[thing]
+
+
+def _things(setting: Setting) -> dict[str, Any]:
+    return setting.rules.to_dict() | {PLAYER: setting.who}
+
+
+def _fits(setting: Setting, words: list[str]) -> bool:
+    """A name may leave out the preset, or spell out a value that is the preset's own."""
+    things = _things(setting) | {PLAYER: setting.player, "dealer": setting.dealer}
+    for word in words:
+        if word in setting.name.lower().split():
+            continue
+        thing, equals, text = word.partition("=")
+        thing = thing.replace("-", "_")
+        if not equals:
+            if word != setting.rules.preset_name:
+                return False
+        elif thing not in things or things[thing] != parse_option(thing, text):
+            return False
+    return True

@@ -1,13 +1,12 @@
-"""A report's tables, and the report as text and as JSON."""
+"""A report's tables. They keep each value beside its text, to be read or computed with."""
 
-import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from solver.formats.notation import seconds_text
-from solver.game.rules import option_text
+from solver.game.rules import option_text, spelt
 from solver.intervals import Interval
-from solver.studies.reports.prose import findings, mean_span, notes, points, points_span, warnings
+from solver.studies.reports.prose import mean_span, points, points_span
 from solver.studies.reports.summary import (
     PLAYER,
     PRESET,
@@ -20,12 +19,10 @@ from solver.studies.reports.summary import (
     value_of,
 )
 from solver.studies.reports.tallies import HARDEST_KEPT, RedealsNeeded
-from solver.wording import table_lines
+from solver.studies.settings import without
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# A table that keeps each value beside its text, so that it can be read or computed with.
 
 NO_VALUE = "-"
 # The heading of a column that holds the interval of the one before.
@@ -46,21 +43,16 @@ def count(number: int) -> Cell:
 
 
 class ReportTable(NamedTuple):
-    """`header` and `rows` are for people, and leave out any column that has no text."""
-
     name: str
     title: str
     columns: list[str]
     cells: list[list[Cell]]
 
-    @property
-    def header(self) -> list[str]:
-        return [self.columns[place] for place in self._shown()]
-
-    @property
-    def rows(self) -> list[list[str]]:
-        shown = self._shown()
-        return [[row[place].text for place in shown] for row in self.cells]
+    def texts(self) -> list[list[str]]:
+        """The header and the rows, for people. A column that has no text is left out."""
+        lines = [self.columns, *([cell.text for cell in row] for row in self.cells)]
+        shown = (column for column in zip(*lines, strict=True) if set(column[1:]) != {NO_VALUE})
+        return [list(line) for line in zip(*shown, strict=True)]
 
     def frame(self) -> "pd.DataFrame":
         """Every column's values. An interval makes two columns, such as `rate low`, `rate high`."""
@@ -77,13 +69,6 @@ class ReportTable(NamedTuple):
         frame = pd.DataFrame(columns)
         frame.attrs["title"] = self.title
         return frame
-
-    def _shown(self) -> list[int]:
-        places = range(len(self.columns))
-        return [place for place in places if any(row[place].text != NO_VALUE for row in self.cells)]
-
-
-# A report's tables, which the text, the page and Python share.
 
 
 def every_table(summary: Summary) -> list[ReportTable]:
@@ -121,9 +106,8 @@ def effort_tables(summary: Summary) -> list[ReportTable]:
             continue
         for deal in tally.hardest[: max(3, HARDEST_KEPT // len(summary.settings))]:
             verdict = word(deal.verdict.replace("unknown", "undecided"))
-            hardest.append(
-                [label, word(deal.seed), verdict, count(deal.nodes), _time(deal.seconds)]
-            )
+            cost = count(deal.nodes), _time(deal.seconds)
+            hardest.append([label, word(deal.seed), verdict, *cost])
     cost_columns = ["setting", "searches", "inferred", "mean nodes", "mean time", "total time"]
     seed_columns = ["setting", "seed", "verdict", "nodes", "time"]
     every = [
@@ -148,7 +132,7 @@ def score_table(entries: Sequence[SettingSummary]) -> ReportTable:
     cells = []
     for entry in entries:
         if entry.score:
-            money = _mean(entry.score.casino_return(), "+")
+            money = _mean(entry.profit, "+")
             money = money if entry.is_casino else [Cell(cell.value) for cell in money]
             cells.append([word(entry.label), _unproved(entry), *_mean(entry.score), *money])
     columns = ["setting", "not proved", "mean", INTERVAL, "casino return", INTERVAL]
@@ -157,9 +141,8 @@ def score_table(entries: Sequence[SettingSummary]) -> ReportTable:
 
 def _money_table(entries: Sequence[SettingSummary]) -> ReportTable:
     cells = [
-        [word(label), count(e.tally.deals), _unproved(e), *_mean(e.score.casino_return(), "+")]
+        [word(label), count(e.tally.deals), _unproved(e), *_mean(e.profit, "+")]
         for e, label in zip(entries, setting_labels(entries), strict=True)
-        if e.score
     ]
     columns = ["setting", "deals", "not proved", "casino return", INTERVAL]
     return ReportTable("money", "Money: the mean profit on a game", columns, cells)
@@ -183,38 +166,33 @@ def _rate_table(
     cells = []
     for entry in entries:
         tally = entry.tally
-        counts = [tally.lost, tally.unknown, tally.confirmed][: len(others)]
+        counts = [tally.deals, tally.won, tally.lost, tally.unknown, tally.confirmed]
         span = Cell(entry.interval, points_span(entry.interval, tally.deals, "%"))
         rate = Cell(None) if entry.rate is None else _share(entry.rate, tally.deals)
-        cells.append(
-            [word(entry.label), *map(count, (tally.deals, tally.won, *counts)), rate, span]
-        )
+        cells.append([word(entry.label), *map(count, counts[: 2 + len(others)]), rate, span])
     return ReportTable(name, title, ["setting", "deals", "won", *others, "rate", INTERVAL], cells)
 
 
 def _pair_table(pairs: Sequence[PairSummary], mixed: bool) -> ReportTable:
     sizes = {pair.counts.deals for pair in pairs}
     same = f"same {min(sizes):,}" if len(sizes) == 1 else "same"
-    cells = []
-    for pair in pairs:
+
+    def row(pair: PairSummary) -> list[Cell]:
         counts, difference, (low, high) = pair.counts, pair.difference or 0, pair.interval
-        cells.append(
-            [
-                word(_change_text(pair, mixed)),
-                count(counts.deals) if len(sizes) > 1 else Cell(counts.deals),
-                *map(count, (counts.lost_won, counts.won_lost)),
-                count(counts.undecided) if counts.undecided else Cell(0),
-                Cell(100 * difference, points(difference, counts.deals, "+")),
-                Cell(
-                    Interval(100 * low, 100 * high),
-                    points_span(pair.interval, counts.deals, sign="+"),
-                ),
-                Cell(pair.p_value, _p_text(pair.p_value)),
-            ]
-        )
+        span, p = points_span(pair.interval, counts.deals, sign="+"), pair.p_value
+        return [
+            word(_change_text(pair, mixed)),
+            count(counts.deals) if len(sizes) > 1 else Cell(counts.deals),
+            *map(count, (counts.lost_won, counts.won_lost)),
+            count(counts.undecided) if counts.undecided else Cell(0),
+            Cell(100 * difference, points(difference, counts.deals, "+")),
+            Cell(Interval(100 * low, 100 * high), span),
+            Cell(None) if p is None else Cell(p, "<0.0001" if p < 0.0001 else f"{p:.4f}"),
+        ]
+
     columns = ["change", "deals", "gained", "lost", "undecided", "points", INTERVAL, "p"]
     title = f"Wins compared on the {same} deals, in percentage points"
-    return ReportTable("pairs", title, columns, cells)
+    return ReportTable("pairs", title, columns, [*map(row, pairs)])
 
 
 def _score_pair_table(pairs: Sequence[PairSummary], mixed: bool) -> ReportTable:
@@ -245,23 +223,20 @@ def _change_text(pair: PairSummary, mixed: bool) -> str:
     """Such as `whizz, expert: redeals 2 to unlimited`. Only `mixed` studies say who."""
     a, b = pair.a.setting, pair.b.setting
     thing = one_difference(a, b) or ""
-    option = thing.replace("_", "-")
-    words = [word for word in a.rules.name.split() if not word.startswith(f"{option}=")]
+    words = without(a.rules.name, thing).split()
     if thing == PRESET:
         words = list(dict.fromkeys(words[1:] + b.rules.name.split()[1:]))
     who = "best score" if a.task == "best-score" else a.who
     shared = [" ".join(words), who * (mixed and thing != PLAYER)]
     change = " to ".join(option_text(value_of(side, thing)) for side in (a, b))
     if thing not in (PLAYER, PRESET):
-        change = f"{option} {change}"
+        change = f"{spelt(thing)} {change}"
     return ": ".join(filter(None, [", ".join(filter(None, shared)), change]))
 
 
 def _mean(mean: Mean, sign: str = "") -> list[Cell]:
-    return [
-        Cell(mean.value, f"{mean.value:{sign}z.2f}"),
-        Cell(mean.interval, mean_span(mean, sign)),
-    ]
+    value = Cell(mean.value, f"{mean.value:{sign}z.2f}")
+    return [value, Cell(mean.interval, mean_span(mean, sign))]
 
 
 def _share(share: float, deals: int) -> Cell:
@@ -274,64 +249,3 @@ def _unproved(entry: SettingSummary) -> Cell:
 
 def _time(seconds: float | None) -> Cell:
     return Cell(None) if seconds is None else Cell(seconds, seconds_text(seconds))
-
-
-def _p_text(p_value: float | None) -> str:
-    return NO_VALUE if p_value is None else "<0.0001" if p_value < 0.0001 else f"{p_value:.4f}"
-
-
-# A report as text and as JSON.
-
-_WIDTH = 100
-_BAR_WIDTH = 40
-_SCORES_PER_BAR = 4
-
-
-def report_record(summary: Summary) -> dict[str, Any]:
-    return {
-        "finished": summary.finished,
-        "settings": [entry.to_dict() for entry in summary.settings],
-        "pairs": [pair.to_dict() for pair in summary.pairs],
-        "baseline": summary.baseline.name,
-        "fewest_redeals": [needed.to_dict() for needed in summary.redeals_needed],
-        "runs": [run.to_dict() for run in summary.runs],
-        "notes": warnings(summary) + notes(summary),
-        "finding": " ".join(findings(summary)),
-    }
-
-
-def report_text(summary: Summary) -> str:
-    # The figure has every histogram. One is enough here.
-    scored = [entry for entry in (summary.baseline, *summary.ordered) if entry.score]
-    scored = [entry for entry in scored if not entry.setting.player][:1]
-    parts = [
-        *(textwrap.fill(warning, _WIDTH) for warning in warnings(summary)),
-        *map(_table_text, tables(summary)),
-        *map(_histogram_text, scored),
-        "\n".join(textwrap.fill(note, _WIDTH, subsequent_indent="  ") for note in notes(summary)),
-        "\n".join(
-            textwrap.fill(found, _WIDTH, subsequent_indent="  ") for found in findings(summary)
-        ),
-    ]
-    return "\n\n".join(parts)
-
-
-def _table_text(table: ReportTable) -> str:
-    align = "<" + ">" * len(table.header)
-    lines = table_lines([table.header, *table.rows], align=align, indent=2, width=_WIDTH)
-    return "\n".join([textwrap.fill(table.title, _WIDTH), *lines])
-
-
-def _histogram_text(entry: SettingSummary) -> str:
-    found = entry.tally.scores.found
-    bars = {}
-    for start in range(0, len(found), _SCORES_PER_BAR):
-        counts = found[start : start + _SCORES_PER_BAR]
-        label = f"{start}-{start + len(counts) - 1}" if len(counts) > 1 else str(start)
-        bars[label] = int(counts.sum())
-    tallest = max(bars.values())
-    lines = [
-        f"  {label:>5}  {count:>{len(f'{tallest:,}')},}  {'#' * -(-_BAR_WIDTH * count // tallest)}"
-        for label, count in bars.items()
-    ]
-    return "\n".join([f"Deals by score, {entry.label}", *map(str.rstrip, lines)])

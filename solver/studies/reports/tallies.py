@@ -8,12 +8,11 @@ import numpy as np
 
 from solver.game.deals import seed_name
 from solver.studies.rows import ENGINES, LOST, NONE, STUCK, UNKNOWN, VERDICTS, WON, Block, is_final
-from solver.studies.settings import Setting, without_redeals
+from solver.studies.settings import Setting, without
 
 TOP_SCORE = 52
 # As many as a figure shows of all settings together, since one setting may have them all.
 HARDEST_KEPT = 12
-SAT_COUNTS = ("sat_cross_checked", "sat_confirmed")
 # Twenty steps a decade, for the running estimate and for the spread of nodes.
 STEPS = np.unique(np.round(10 ** (np.arange(361) / 20))).astype(np.int64)
 
@@ -131,7 +130,7 @@ class RedealsNeeded:
 
     def __init__(self, settings: Sequence[Setting], places: list[int], name: str) -> None:
         self._places, self.settings = places, [settings[place] for place in places]
-        self.name = without_redeals(name)
+        self.name = without(name, "redeals")
         self.needing = np.zeros(len(places), int)
         self.deals = self.lost = self.undecided = 0
 
@@ -186,9 +185,8 @@ class PairTally:
         self.proved += np.bincount((3 * one + other)[both], minlength=9).reshape(3, 3)
         if self.scores is not None:
             a, b = a[both], b[both]
-            self.scores.add(
-                b["score"] - a["score"], b["score"] - _score_bound(a), _score_bound(b) - a["score"]
-            )
+            least, most = b["score"] - _score_bound(a), _score_bound(b) - a["score"]
+            self.scores.add(b["score"] - a["score"], least, most)
 
 
 def _hardest(so_far: list[HardDeal], seeds: np.ndarray, rows: np.ndarray) -> list[HardDeal]:

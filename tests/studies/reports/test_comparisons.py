@@ -8,8 +8,9 @@ import pytest
 
 from solver.errors import InputError
 from solver.game.rules import Rules
+from solver.studies.reports.documents import report_record, report_text
 from solver.studies.reports.prose import findings
-from solver.studies.reports.tables import report_record, report_text, tables
+from solver.studies.reports.tables import tables
 from solver.studies.settings import Setting
 from tests.studies.synthetic import CLASSIC, TWO, UNLIMITED, summary
 
@@ -23,7 +24,7 @@ def wins(count, other="l"):
 
 
 def rows_of(found, title):
-    return next(table.rows for table in tables(found) if table.title.startswith(title))
+    return next(table.texts()[1:] for table in tables(found) if table.title.startswith(title))
 
 
 BY_REDEALS = {TWO: wins(90), UNLIMITED: wins(99)}

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from solver.game.rules import Rules
-from solver.studies.reports.page import report_page
+from solver.studies.reports.documents import report_page, report_record, report_text
 from solver.studies.reports.plots import plots
 from solver.studies.reports.prose import findings
-from solver.studies.reports.tables import report_record, report_text, tables
+from solver.studies.reports.tables import tables
 from solver.studies.settings import Setting
 from tests.studies.synthetic import GREEDY, summarise_arrays, summary
 

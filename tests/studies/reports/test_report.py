@@ -9,11 +9,11 @@ import pytest
 from solver.errors import InputError
 from solver.game.rules import Rules
 from solver.intervals import Paired, tango, wilson
-from solver.studies import store as blocks
+from solver.studies import store
 from solver.studies.api import deal_features, load_study, study_report
+from solver.studies.reports.documents import report_record, report_text
 from solver.studies.reports.frames import write_csv
 from solver.studies.reports.summary import summarise_stored
-from solver.studies.reports.tables import report_record, report_text
 from solver.studies.settings import Setting
 from solver.studies.store import Snapshot
 from tests.studies.synthetic import (
@@ -165,7 +165,7 @@ def test_two_players_are_compared_by_wins_and_by_score(tmp_path):
 
 
 def test_the_hardest_seeds_and_the_running_estimate_span_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr(blocks, "BLOCK_ROWS", 16)
+    monkeypatch.setattr(store, "BLOCK_ROWS", 16)
     rows = {n: row("won" if n % 4 else "lost", nodes=n * 37 % 101) for n in range(1, 101)}
     (entry,) = summarise_stored(Snapshot.of([store_rows(tmp_path, "1-100", {TWO: rows})])).settings
     assert [deal.nodes for deal in entry.tally.hardest] == list(range(100, 88, -1))

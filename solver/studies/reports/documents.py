@@ -1,0 +1,137 @@
+"""A whole report: as JSON, as text, and as one HTML page that loads nothing and runs nothing."""
+
+import base64
+import textwrap
+from collections.abc import Sequence
+from functools import partial
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from solver.studies.reports.prose import findings, notes, warnings
+from solver.studies.reports.summary import SettingSummary, Summary
+from solver.studies.reports.tables import ReportTable, effort_tables, rules_table, tables
+from solver.wording import table_lines
+
+if TYPE_CHECKING:
+    from solver.studies.reports.plots import Plot
+
+_WIDTH = 100
+_BAR_WIDTH = 40
+_SCORES_PER_BAR = 4
+_EFFORT_PLOTS = ("effort", "hardest")
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff;
+  max-width: 68rem; margin: 2rem auto; padding: 0 1rem; }
+h1 { font-size: 1.6rem; margin-bottom: .5rem; }
+h2 { font-size: 1.1rem; margin: 2rem 0 .4rem; }
+.finding { font-size: 1.2rem; }
+.warning { background: #fff4d6; border-left: 4px solid #e69f00; padding: .6rem 1rem; }
+.scroll { overflow-x: auto; }
+table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums;
+  border-top: 2px solid; border-bottom: 2px solid; }
+th { border-bottom: 1px solid; vertical-align: bottom; }
+th, td { padding: .25rem .6rem; text-align: right; }
+td { white-space: nowrap; }
+tr > :first-child { text-align: left; }
+tbody tr:nth-child(even) { background: #f5f5f5; }
+figure { margin: 2rem 0; break-inside: avoid; }
+img { width: 100%; max-width: 46rem; }
+figcaption, li { color: #444; font-size: .92rem; }
+"""
+
+
+def report_record(summary: Summary) -> dict[str, Any]:
+    return {
+        "finished": summary.finished,
+        "settings": [entry.to_dict() for entry in summary.settings],
+        "pairs": [pair.to_dict() for pair in summary.pairs],
+        "baseline": summary.baseline.name,
+        "fewest_redeals": [needed.to_dict() for needed in summary.redeals_needed],
+        "runs": [run.to_dict() for run in summary.runs],
+        "notes": warnings(summary) + notes(summary),
+        "finding": " ".join(findings(summary)),
+    }
+
+
+def report_text(summary: Summary) -> str:
+    # The figure has every histogram. One is enough here.
+    scored = [entry for entry in (summary.baseline, *summary.ordered) if entry.score]
+    scored = [entry for entry in scored if not entry.setting.player][:1]
+    item = partial(textwrap.fill, width=_WIDTH, subsequent_indent="  ")
+    parts = [
+        *(textwrap.fill(warning, _WIDTH) for warning in warnings(summary)),
+        *map(_table_text, tables(summary)),
+        *map(_histogram_text, scored),
+        "\n".join(map(item, notes(summary))),
+        "\n".join(map(item, findings(summary))),
+    ]
+    return "\n\n".join(parts)
+
+
+def _table_text(table: ReportTable) -> str:
+    lines = table_lines(table.texts(), align="<" + ">" * len(table.columns), indent=2, width=_WIDTH)
+    return "\n".join([textwrap.fill(table.title, _WIDTH), *lines])
+
+
+def _histogram_text(entry: SettingSummary) -> str:
+    found = entry.tally.scores.found
+    bars = {}
+    for start in range(0, len(found), _SCORES_PER_BAR):
+        counts = found[start : start + _SCORES_PER_BAR]
+        label = f"{start}-{start + len(counts) - 1}" if len(counts) > 1 else str(start)
+        bars[label] = int(counts.sum())
+    tallest = max(bars.values())
+    lines = [
+        f"  {label:>5}  {count:>{len(f'{tallest:,}')},}  {'#' * -(-_BAR_WIDTH * count // tallest)}"
+        for label, count in bars.items()
+    ]
+    return "\n".join([f"Deals by score, {entry.label}", *map(str.rstrip, lines)])
+
+
+def report_page(title: str, summary: Summary, plots: Sequence["Plot"]) -> str:
+    figures = {plot.name: _figure_html(plot) for plot in plots}
+    costs = [figures.pop(name) for name in _EFFORT_PLOTS if name in figures]
+    lines = [
+        "<!DOCTYPE html>",
+        '<html lang="en">',
+        '<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        '<link rel="icon" href="data:,">',
+        f"<title>{title}</title>",
+        f"<style>{_STYLE}</style>",
+        f"<h1>{title}</h1>",
+        *(f'<p class="warning">{escape(warning)}</p>' for warning in warnings(summary)),
+        *(f'<p class="finding">{escape(found)}</p>' for found in findings(summary)),
+        *(figures.pop(plot.name) for plot in plots if plot.leads),
+        "<ul>",
+        *(f"<li>{escape(note)}</li>" for note in notes(summary)),
+        "</ul>",
+        *map(_table_html, tables(summary)),
+        *figures.values(),
+        *map(_table_html, effort_tables(summary)),
+        *costs,
+        _table_html(rules_table(summary)),
+        "</html>\n",
+    ]
+    return "\n".join(lines)
+
+
+def _table_html(table: ReportTable) -> str:
+    def row(tag: str, cells: list[str]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+    header, *rows = table.texts()
+    body = "\n".join(row("td", cells) for cells in rows)
+    return (
+        f'<h2>{escape(table.title)}</h2>\n<div class="scroll"><table>\n'
+        f"<thead>{row('th', header)}</thead>\n<tbody>\n{body}\n</tbody></table></div>"
+    )
+
+
+def _figure_html(plot: "Plot") -> str:
+    image = base64.b64encode(plot.image("svg")).decode()
+    caption = escape(plot.caption)
+    return (
+        f'<figure><img alt="{caption}" src="data:image/svg+xml;base64,{image}">'
+        f"<figcaption>{caption}</figcaption></figure>"
+    )
