@@ -1,11 +1,11 @@
 """Games, positions and answers as the dicts that become the commands' JSON."""
 
 import dataclasses
+import functools
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from types import UnionType
-from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, get_args, get_origin
 
 from solver.errors import InputError
 from solver.formats.deal_json import deal_record, draft_from_json, piles_record
@@ -71,10 +71,32 @@ def fields_of(value: object, *, without: Collection[str]) -> dict[str, Any]:
 
 def from_dict(kind: type[_Kind], record: Mapping[str, Any], rules: Rules = DEFAULT_RULES) -> _Kind:
     """The reverse of `to_dict`. It also reads a command's JSON. Positions must fit the rules."""
+    import cattrs  # slow to load, and the commands only write
+    from cattrs.strategies import configure_union_passthrough
+
     check_rules(rules)
     if not (isinstance(kind, type) and dataclasses.is_dataclass(kind)):
         raise InputError(f"expected a class such as Position or Result, not {kind!r}.")
-    return cast(_Kind, _from_json(kind, record, rules, kind.__name__))
+    if not isinstance(record, Mapping):
+        raise InputError(f"{kind.__name__} cannot be {quoted(str(record))}.")
+    converter = cattrs.Converter()
+    configure_union_passthrough(str | int | float | bool | None, converter)
+    readers: dict[Any, Callable[[Any, Any], Any]] = {
+        **dict.fromkeys([str, int, float, bool], _exactly),
+        Card: lambda text, _: parse_card(text),
+        Move: lambda text, _: parse_move(text),
+        Rules: lambda table, _: rules_from(table),
+        **dict.fromkeys([Position, PartialPosition], functools.partial(_position, rules)),
+    }
+    for each, read in readers.items():
+        converter.register_structure_hook(each, read)
+    converter.register_structure_hook_func(
+        _is_dict, functools.partial(_by_move, converter.structure)
+    )
+    try:
+        return converter.structure(record, kind)
+    except cattrs.BaseValidationError as error:
+        raise InputError(f"not a {kind.__name__}: {cattrs.transform_error(error)[0]}.") from None
 
 
 def as_json(value: Any) -> Any:
@@ -117,43 +139,27 @@ def _judgement(found: Any) -> dict[str, Any]:
     return {"verdict": found} if isinstance(found, str) else as_json(found)
 
 
-def _from_json(kind: Any, value: Any, rules: Rules, name: str) -> Any:
-    origin, parts = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):
-        return value if type(value) in parts else _from_json(parts[0], value, rules, name)
-    if origin is Literal and value in parts:
+def _is_dict(kind: object) -> bool:
+    return get_origin(kind) is dict
+
+
+def _by_move(structure: Callable[[Any, Any], Any], rows: Any, kind: Any) -> dict[Move, Any]:
+    judgement = get_args(kind)[1]
+    is_verdict = not dataclasses.is_dataclass(judgement)
+    return {
+        parse_move(row["move"]): structure(row["verdict"] if is_verdict else row, judgement)
+        for row in rows
+    }
+
+
+def _exactly(value: Any, kind: type) -> Any:
+    """Left to itself, cattrs would take "no" for True and 1.5 for 1."""
+    if type(value) is kind or (kind is float and type(value) is int):
         return value
-    if kind in (Card, Move) and isinstance(value, str):
-        return parse_card(value) if kind is Card else parse_move(value)
-    if type(value) is kind or (kind is float and type(value) is int) or kind in (Any, object):
-        return value
-    if origin is tuple and isinstance(value, list | tuple):
-        return tuple(_from_json(parts[0], item, rules, name) for item in value)
-    if origin is dict and isinstance(value, list) and all(type(row) is dict for row in value):
-        return {
-            _from_json(Move, row.get("move"), rules, name): _from_json(
-                parts[1], row if isinstance(parts[1], type) else row.get("verdict"), rules, name
-            )
-            for row in value
-        }
-    if dataclasses.is_dataclass(kind) and isinstance(value, Mapping):
-        return _dataclass(kind, value, rules)
-    raise InputError(f"{name} cannot be {quoted(str(value))}.")
+    raise ValueError(value)
 
 
-def _dataclass(kind: Any, record: Mapping[str, Any], rules: Rules) -> Any:
-    if kind is Rules:
-        return rules_from(record)
-    if kind in (Position, PartialPosition):
-        return _position(kind, record, rules)
-    for field in dataclasses.fields(kind):
-        if field.name not in record and field.default is dataclasses.MISSING:
-            raise InputError(f"a {kind.__name__} needs {field.name!r}.")
-    kinds = get_type_hints(kind).items()
-    return kind(**{n: _from_json(k, record[n], rules, n) for n, k in kinds if n in record})
-
-
-def _position(kind: type, record: Mapping[str, Any], rules: Rules) -> Position | PartialPosition:
+def _position(rules: Rules, record: Mapping[str, Any], kind: type) -> Position | PartialPosition:
     piles = {key: value for key, value in record.items() if key != ANY_ORDER}
     try:
         draft = draft_from_json(parse_json(json.dumps(piles)))
@@ -162,7 +168,9 @@ def _position(kind: type, record: Mapping[str, Any], rules: Rules) -> Position |
     if kind is Position:
         return draft.position(rules)
     seen = draft.partial_position(rules)
-    if loose := _from_json(tuple[Card, ...], record.get(ANY_ORDER, ()), rules, ANY_ORDER):
+    if not isinstance(names := record.get(ANY_ORDER, []), list | tuple):
+        raise InputError(f"{ANY_ORDER!r} must list cards.")
+    if loose := tuple(parse_card(str(name)) for name in names):
         unseen = tuple(card for card in seen.unseen if card not in loose)
         seen = dataclasses.replace(seen, stock_any_order=loose, unseen=unseen)
         check_seen(seen, rules)

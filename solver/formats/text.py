@@ -1,7 +1,5 @@
 """Getting text out of a file, however an editor saved it."""
 
-import codecs
-import json
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -13,6 +11,8 @@ from solver.errors import InputError
 from solver.wording import quoted
 
 MAX_FILE_SIZE = 10**6
+# Given a wider choice, a detector misreads files as short as ours.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 # A string with an escape is never found, so the search for one must not run to the end.
 _MAX_BETWEEN_STRINGS = 20_000
 
@@ -23,14 +23,6 @@ _LINE_END = re.compile("\r{1,2}\n|[\r\x85\u2028\u2029]")
 _COLOUR_OR_FENCE = re.compile(r"\x1b\[[0-9;]*m|^```\w*$", re.MULTILINE)
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\xa0", '"" ')
 _JSON_START = re.compile(r'(?:\s|(?:#|//).*)*+(?:\{|\[\s*+(?:["\[\]{]|$))')
-
-
-def _as_windows_text(error: Any) -> tuple[str, int]:
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-# For bytes that are not Unicode. Statistical detectors misread files as short as ours.
-codecs.register_error("as-windows-text", _as_windows_text)
 
 
 class Word(str):
@@ -97,7 +89,10 @@ def clean_text(data: bytes | str, name: str) -> str:
     if len(data) > MAX_FILE_SIZE:
         raise InputError(f"{name}: over 1 MB, which is too large to be a file of this kind.")
     if isinstance(data, bytes):
-        data = data.decode(json.detect_encoding(data), "as-windows-text")
+        import chardet  # slow to load, and a solve of a seed reads no file
+
+        found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_SIZE)
+        data = data.decode(found["encoding"] or "utf-8", "replace")
     if "\0" in data:
         raise InputError(f"{name}: not a text file; save it as plain text.")
     text = _LINE_END.sub("\n", data.lstrip("\ufeff").rstrip("\x1a"))
@@ -110,32 +105,24 @@ def is_json(text: str) -> bool:
 
 def parse_json(text: str) -> Any:
     """The JSON value, with every string in it a Word. Comments and spare commas are allowed."""
+    import hjson
+
     try:
-        return _with_lines(_loads(text), text)
+        # Objects stay pairs for now, so that a repeated key is noticed.
+        return _with_lines(hjson.loads(text, object_pairs_hook=tuple), text)
+    except hjson.HjsonDecodeError as error:
+        if error.msg == "Extra data":
+            raise LineError("more follows the JSON; give one game only.", error.lineno) from None
+        cause = "a quote, comma, colon or bracket is missing or out of place"
+        raise LineError(f"not valid JSON: {cause}.", error.lineno) from None
+    except IndexError:  # hjson's answer to a comment or a text that never ends
+        raise LineError("not valid JSON: it ends too soon.") from None
     except RecursionError:
         raise LineError("nested too deep to be a file of this kind.") from None
-
-
-def _loads(text: str) -> Any:
-    """Objects stay pairs for now, so that a repeated key is noticed."""
-    try:
-        return json.loads(text, object_pairs_hook=tuple)
-    except json.JSONDecodeError as error:
-        if error.msg == "Extra data" and text[error.pos] in "{[":
-            raise LineError("more follows the JSON; give one game only.", error.lineno) from None
-    except ValueError:
+    except LineError:
+        raise
+    except (ValueError, OverflowError):
         raise LineError("not valid JSON: a number is too long.") from None
-    # Only where it must, since json5 takes half a minute a megabyte.
-    import json5
-
-    try:
-        return json5.loads(text.replace("#", "//"), object_pairs_hook=tuple)
-    except ValueError as error:
-        line, _, cause = str(error).removeprefix("<string>:").partition(" ")
-        if not line.isdigit():
-            raise LineError("not valid JSON.") from None
-        cause = cause.partition(" at column")[0].replace("Unexpected", "unexpected")
-        raise LineError(f"not valid JSON: {ascii(cause)[1:-1]}.", int(line)) from None
 
 
 def _with_lines(value: Any, text: str) -> Any:
@@ -145,8 +132,8 @@ def _with_lines(value: Any, text: str) -> Any:
     def convert(value: Any) -> Any:
         nonlocal line, place
         if isinstance(value, str):
-            if (found := text.find(f'"{value}"', place, place + _MAX_BETWEEN_STRINGS)) >= 0:
-                line, place = line + text.count("\n", place, found), found + len(value) + 2
+            if (found := text.find(value, place, place + _MAX_BETWEEN_STRINGS)) >= 0:
+                line, place = line + text.count("\n", place, found), found + len(value)
             return Word(value, line)
         if isinstance(value, list):
             return [convert(item) for item in value]

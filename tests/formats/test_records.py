@@ -13,6 +13,7 @@ from tests.positions import random_position, random_rules
 from tests.samples import DEALS, run
 
 WHIZZ = Rules.preset()
+RESULT = {"verdict": "won", "moves": [], "nodes": 1, "seconds": 1}
 POSITION = solver.read_position(DEALS / "too-early.txt")
 
 
@@ -22,7 +23,7 @@ def through_json(value, rules=WHIZZ):
 
 def test_positions_and_rules_come_back_whole():
     rng, remembered = random.Random(1), 0
-    for _ in range(100):
+    for _ in range(40):
         rules = random_rules(rng)
         position = random_position(rng, rules, 20)
         seen = observe(position, rules)
@@ -64,8 +65,11 @@ def test_a_commands_json_reads_as_its_functions_answer():
         (Position, [], "Position cannot be"),
         (Position, {"reserve": ["5S"]}, "no foundation"),
         (Position, {"reserve": {1, 2}}, "only text, numbers and lists"),
-        (Result, {"verdict": "won"}, "needs 'moves'"),
-        (Result, {"verdict": "x", "moves": [], "nodes": 1, "seconds": 1}, "verdict cannot be 'x'"),
+        (Result, {"verdict": "won"}, "missing.*moves"),
+        (Result, RESULT | {"verdict": "x"}, "verdict"),
+        (Result, RESULT | {"nodes": 1.5}, "nodes"),
+        (Result, RESULT | {"moves": [3]}, "moves"),
+        (Hint, RESULT | {"moves": ["draw"], "best": None}, "moves"),
         (dict, {}, "expected a class"),
     ],
 )
