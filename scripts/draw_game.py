@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.terminal_theme import MONOKAI
 
 from solver.cli.interactive import commentary
-from solver.cli.interactive.board import frame
+from solver.cli.interactive.screen import frame
 from solver.game.deals import DEFAULT_DEALER
 from solver.game.rules import DEFAULT_RULES
 from solver.session.session import Session

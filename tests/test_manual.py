@@ -25,7 +25,7 @@ def page(name):
 @pytest.mark.parametrize("name", PAGES)
 def test_a_pages_commands_print_what_it_shows(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(saves, "_folder", lambda: tmp_path / "games")
+    monkeypatch.setattr(saves, "folder", lambda: tmp_path / "games")
     commands = 0
     for language, title, body in BLOCK.findall(page(name)):
         if title:

@@ -1,4 +1,4 @@
-"""The expert at a person's elbow, who may not do as it says or name every card."""
+"""The expert's advice to a person, who may not follow it or name every card."""
 
 from dataclasses import replace
 from itertools import takewhile
@@ -35,54 +35,58 @@ class Plan(NamedTuple):
     guessed: tuple[Move, ...] = ()
 
 
-class Prover:
-    """The search of `hint --no-peek`. One that succeeds is kept, so later moves need no other."""
+class Adviser:
+    """For one game. It uses what the player knows, and nothing else."""
 
-    def __init__(self, budget: Limits) -> None:
-        self.budget = budget
+    def __init__(self, limits: Limits, network: Network) -> None:
+        self.limits = limits
+        self.network = network
+        self._last: Plan | None = None
         self._kept: Expectimax | None = None
 
     def ending(self, state: GameState) -> Ending | None:
+        """The search of `hint --no-peek`. One that succeeds is kept for the later moves."""
         if _has_covered_cards(state):
             return None
-        seen, rules, budget = _position_to_plan(state), state.rules, self.budget
-        most = budget.max_nodes / 2 if budget.max_nodes else EXACT_NODES
-        nodes, deadline = nodes_worth_trying(seen, rules, most), clock() + (budget.timeout or inf)
+        seen, rules, limits = _position_to_plan(state), state.rules, self.limits
+        most = limits.max_nodes / 2 if limits.max_nodes else EXACT_NODES
+        nodes, deadline = nodes_worth_trying(seen, rules, most), clock() + (limits.timeout or inf)
         search, self._kept = self._kept, None
         if search:
             search.max_nodes, search.deadline = search.nodes + nodes, deadline
         if not (ending := search and search.ending(seen)):
-            search = Expectimax(rules, nodes, deadline, memory=budget.memory)
+            search = Expectimax(rules, nodes, deadline, memory=limits.memory)
             ending = search.ending(seen)
         self._kept = search if ending else None
         return ending
 
+    def plan(self, state: GameState) -> Plan:
+        if not (self._last and self._last.state is state):
+            self._last = self._next_plan(state, self._last)
+        return self._last
 
-def advise(state: GameState, last: Plan | None, network: Network, prover: Prover) -> Plan:
-    """It is given what the player knows, and nothing else."""
-    if last and last.state is state:
-        return last
-    # Only a whole plan is sure to make progress, so one that is being followed goes on.
-    if last and (state.before, state.last_move) != (last.state, last.move):
-        last = None
-    if _has_covered_cards(state):
-        is_midway = last and last.guessed and last.state.unknown == state.unknown
-        return _follow(state, last.guessed if last and is_midway else _vote(state, network))
-    expert, chance = (last.expert, last.chance) if last else (None, None)
-    is_drawing = last and last.then and _has_only_drawn(last.state, state)
-    if last and is_drawing and not expert and state.rules.stock_at_will:
-        if last.then[0] in state.legal:
-            return Plan(state, last.then[0], last.then[1:], chance)
-        return Plan(state, state.turn, last.then, chance)
-    # A search that has just failed would fail again after a free draw.
-    if not (is_drawing and expert and chance is None) and chance != 0:
-        ending = prover.ending(state)
-        if ending and ending.best and (network.goal == "win" or ending.chance == 1):
-            return Plan(state, ending.best, ending.then, ending.chance)
-        chance = ending.chance if ending else None
-    expert = expert or Planner(state.rules, 0, DEFAULT_EFFORT, network)
-    move = expert.choose(_position_to_plan(state))
-    return Plan(state, move, tuple(expert.intentions(state.seen.base)), chance, expert)
+    def _next_plan(self, state: GameState, last: Plan | None) -> Plan:
+        # Only a whole plan is sure to make progress, so one that is being followed goes on.
+        if last and (state.before, state.last_move) != (last.state, last.move):
+            last = None
+        if _has_covered_cards(state):
+            guessed = last.guessed if last and last.state.unknown == state.unknown else ()
+            return _follow(state, guessed or _vote(state, self.network))
+        expert, chance = (last.expert, last.chance) if last else (None, None)
+        is_drawing = last and last.then and _has_only_drawn(last.state, state)
+        if last and is_drawing and not expert and state.rules.stock_at_will:
+            if last.then[0] in state.legal:
+                return Plan(state, last.then[0], last.then[1:], chance)
+            return Plan(state, state.turn, last.then, chance)
+        # A search that has just failed would fail again after a free draw.
+        if not (is_drawing and expert and chance is None) and chance != 0:
+            ending = self.ending(state)
+            if ending and ending.best and (self.network.goal == "win" or ending.chance == 1):
+                return Plan(state, ending.best, ending.then, ending.chance)
+            chance = ending.chance if ending else None
+        expert = expert or Planner(state.rules, 0, DEFAULT_EFFORT, self.network)
+        move = expert.choose(_position_to_plan(state))
+        return Plan(state, move, tuple(expert.intentions(state.seen.base)), chance, expert)
 
 
 def _has_only_drawn(before: GameState, state: GameState) -> bool:

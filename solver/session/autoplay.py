@@ -7,12 +7,20 @@ from solver.game.cards import DECK, Card
 from solver.game.deals import is_forced_fill
 from solver.game.moves import Move
 from solver.game.referee import Game, why_cannot_build
+from solver.game.scopes import STANDARD_RULES
 from solver.limits import Limits, clock
 from solver.session.state import MAX_MOVES, GameState, RefusalError
 
 FINISH_NODES = 3_000_000
 # With more cards unplaced, and many orders for them, the search for a certain win is hopeless.
 _MAX_UNKNOWN = 26
+
+# The rules that each shortcut is proved for. Under any others, the player makes those moves.
+_SAFE_RAISES = STANDARD_RULES
+# With a larger draw, taking a card from the waste changes which others come to its top.
+_SAFE_FROM_WASTE = STANDARD_RULES.but(draw=[1])
+_FORCED_FILLS = STANDARD_RULES.but(spaces=["waste", "any"])
+_CERTAIN_WINS = STANDARD_RULES
 
 
 def free_moves(state: GameState) -> list[Move]:
@@ -28,14 +36,14 @@ def free_moves(state: GameState) -> list[Move]:
 
 
 def _free_move(state: GameState, but: Card | None) -> Move | None:
-    game = state.game()
-    safe = _safe_cards(game) - {but}
-    if state.rules.draw > 1:
-        # Taking a card from the waste changes which others come to its top.
+    game, rules = state.game(), state.rules
+    safe = _safe_cards(game) - {but} if _SAFE_RAISES.holds_for(rules) else set()
+    if not _SAFE_FROM_WASTE.holds_for(rules):
         safe -= set(game.waste)
-    raises = (move for move in state.legal if move.kind == "foundation" and move.card in safe)
-    fills = (move for move in state.legal if is_forced_fill(game, move))
-    return next(raises, None) or next(fills, None)
+    moves = [move for move in state.legal if move.kind == "foundation" and move.card in safe]
+    if _FORCED_FILLS.holds_for(rules):
+        moves += [move for move in state.legal if is_forced_fill(game, move)]
+    return next(iter(moves), None)
 
 
 def _safe_cards(game: Game) -> set[Card]:
@@ -58,7 +66,7 @@ def _safe_cards(game: Game) -> set[Card]:
     return safe
 
 
-def certain_win(state: GameState, budget: Limits) -> list[Move]:
+def certain_win(state: GameState, limits: Limits) -> list[Move]:
     """The moves to a win that no hidden card or shuffle could prevent. Each uses only the seen."""
     from solver.hidden.endings import Expectimax, has_few_arrangements
     from solver.solving import solve
@@ -66,10 +74,14 @@ def certain_win(state: GameState, budget: Limits) -> list[Move]:
     state.check_all_named()
     if state.score == 52:
         raise RefusalError("nothing_to_do", "the game is already won.")
+    if not _CERTAIN_WINS.holds_for(state.rules):
+        raise RefusalError("not_certain", "no win can be shown to be certain under these rules.")
     if len(state.unknown) > _MAX_UNKNOWN and not has_few_arrangements(state.seen, state.rules):
         raise RefusalError("not_certain", "too many cards are hidden, so nothing was played.")
-    deadline = clock() + (budget.timeout or float("inf"))
-    search = Expectimax(state.rules, budget.max_nodes or FINISH_NODES, deadline)
+    deadline = clock() + (limits.timeout or float("inf"))
+    search = Expectimax(
+        state.rules, limits.max_nodes or FINISH_NODES, deadline, memory=limits.memory
+    )
     moves: list[Move] = []
     while state.score < 52:
         if state.unnamed:
@@ -78,7 +90,7 @@ def certain_win(state: GameState, budget: Limits) -> list[Move]:
         ending = search.ending(state.seen)
         if ending is None and not (state.unknown or shuffles_matter(state.guess, state.rules)):
             # With nothing left to chance, the solver reaches further.
-            result = solve(state.guess, state.rules, **asdict(budget))
+            result = solve(state.guess, state.rules, **asdict(limits))
             if result.verdict == "won":
                 return [*moves, *result.moves]
         if ending is None or ending.best is None or ending.chance < 1:

@@ -11,15 +11,15 @@ from solver.analysis.searches import Oracle, Progress
 from solver.analysis.short_wins import shorten
 from solver.game.moves import Move
 from solver.game.position import Position
-from solver.game.rules import Rules
-from solver.hidden.network_files import NetworkSource, network_for
+from solver.hidden.network_files import Network
 from solver.limits import Limits
 from solver.players.reasons import plan_text, reason_for
 from solver.result import Verdict
+from solver.session.history import History
 from solver.session.state import GameState, RefusalError, status
 
 if TYPE_CHECKING:
-    from solver.session.adviser import Plan, Prover
+    from solver.session.adviser import Adviser
 
 CHANCE_NODES = 400_000
 
@@ -69,33 +69,29 @@ class Solution:
 
 
 class Coach:
-    """The budget holds for each question."""
+    """Each answer is about the game as it stands, and has the whole of the limits."""
 
-    def __init__(
-        self, rules: Rules, budget: Limits, goal: str | None, network: NetworkSource
-    ) -> None:
-        self.rules = rules
-        self.budget = budget
-        self.network = network_for(rules, goal, network)
-        self._oracle: Oracle | None = None
+    def __init__(self, history: History, limits: Limits, network: Network) -> None:
+        self.history = history
+        self.rules = history.start.rules
+        self.limits = limits
+        self.network = network
+        self._oracle = Oracle(self.rules, limits, None)
         self._chase: ScoreChase | None = None
-        self._plan: Plan | None = None
         self._reviewed: tuple[GameState, FairReview] | None = None
 
     @cached_property
-    def _prover(self) -> "Prover":
-        from solver.session.adviser import Prover
+    def _adviser(self) -> "Adviser":
+        from solver.session.adviser import Adviser
 
-        return Prover(self.budget)
+        return Adviser(self.limits, self.network)
 
-    def advice(self, state: GameState) -> Suggestion:
-        from solver.session.adviser import advise
-
+    def hint(self) -> Suggestion:
+        state = self.history.state
         state.check_all_named()
         if status(state) != "playing":
             return Suggestion(hint=None)
-        self._plan = plan = advise(state, self._plan, self.network, self._prover)
-        if plan.move is None:
+        if (plan := self._adviser.plan(state)).move is None:
             return Suggestion(hint=None, chance=plan.chance)
         # The plan is worded on stand-ins, and the reserve takes its own from the end.
         unseen = sorted(state.seen.unseen, key=lambda card: card not in state.in_hand)
@@ -110,79 +106,70 @@ class Coach:
             goal=self.network.goal,
         )
 
-    def exact_hint(self, state: GameState) -> Suggestion:
-        """A move towards the win or the best score. If the budget hides both, the expert's."""
-        position = _truth(state, "an exact hint")
+    def exact_hint(self) -> Suggestion:
+        """A move towards the win or the best score. If the limits hide both, the expert's."""
+        position = _truth(self.history.state, "an exact hint")
         oracle, known = self._evaluate(position, share=0.5)
         if known.verdict == "unknown":
-            return self.advice(state)
+            return self.hint()
         move = best_move(oracle, position) if position.score < oracle.goal else None
         return Suggestion(hint=move, plan=str(move or ""), **asdict(known))
 
-    def forecast(self, state: GameState) -> Forecast:
+    def forecast(self) -> Forecast:
         from solver.players.advice import hint_no_peek
 
-        if state.score == 52:
+        if (state := self.history.state).score == 52:
             return Forecast(verdict="won")
         if state.truth:
             return Forecast(**asdict(self._evaluate(state.truth, share=1)[1]))
         state.check_all_named()
         if status(state) == "over":
             return Forecast(verdict="lost", best_score=state.score, optimal=True)
-        if ending := self._prover.ending(state):
+        if ending := self._adviser.ending(state):
             return Forecast(chance=ending.chance, low=ending.chance, high=ending.chance)
-        nodes, timeout = self.budget.max_nodes or CHANCE_NODES, self.budget.timeout
-        advice = hint_no_peek(
-            state.seen, self.rules, max_nodes=nodes, timeout=timeout, network=self.network
-        )
+        options = asdict(replace(self.limits, max_nodes=self.limits.max_nodes or CHANCE_NODES))
+        advice = hint_no_peek(state.seen, self.rules, network=self.network, **options)
         best = next(iter(advice.moves.values()))
         return Forecast(chance=best.chance, low=best.low, high=best.high)
 
     def solution(self, state: GameState) -> Solution:
         from solver.solving import solve
 
-        position, limits = _truth(state, "a solution"), asdict(self.budget)
-        result = solve(position, self.rules, best_score=True, **limits)
-        moves = shorten(position, self.rules, result.moves, **limits | {"max_nodes": None})
+        position, options = _truth(state, "a solution"), asdict(self.limits)
+        result = solve(position, self.rules, best_score=True, **options)
+        moves = shorten(position, self.rules, result.moves, **options | {"max_nodes": None})
         return Solution(solution=moves, verdict=result.verdict, best_score=result.score or 0)
 
-    def review(self, start: GameState, state: GameState) -> Review:
-        position = _truth(start, "that review")
-        return review(position, self.rules, state.moves(), **asdict(self.budget))
+    def review(self) -> Review:
+        start, moves = _truth(self.history.start, "that review"), self.history.state.moves()
+        return review(start, self.rules, moves, **asdict(self.limits))
 
-    def fair_review(
-        self, state: GameState, timeout: float | None, progress: Progress | None
-    ) -> FairReview:
+    def fair_review(self, timeout: float | None, progress: Progress | None) -> FairReview:
+        state = self.history.state
         if not (self._reviewed and self._reviewed[0] is state):
             moments = state.moments()
             moments[0].check_all_named()
-            found = review_seen(
-                [moment.seen for moment in moments],
-                self.rules,
-                state.moves(),
-                max_nodes=self.budget.max_nodes,
-                timeout=timeout,
-                progress=progress,
-                network=self.network if self.network.goal == "win" else None,
-            )
+            options = asdict(replace(self.limits, timeout=timeout))
+            options["progress"] = progress
+            network = self.network if self.network.goal == "win" else None
+            seen = [moment.seen for moment in moments]
+            found = review_seen(seen, self.rules, state.moves(), network=network, **options)
             self._reviewed = state, found
         return self._reviewed[1]
 
-    def was_winnable(self, start: GameState) -> bool:
+    def was_winnable(self) -> bool:
         """True only if that is proved."""
-        self._oracle = self._oracle or Oracle(self.rules, self.budget, None)
         self._oracle.restart_clock()
-        return self._oracle.verdict(_truth(start, "that")) == "won"
+        return self._oracle.verdict(_truth(self.history.start, "that")) == "won"
 
     def _evaluate(self, position: Position, share: float) -> tuple[Oracle, Prospect]:
         """The verdict, with the oracle that leads to the win or else to the best score."""
-        self._oracle = self._oracle or Oracle(self.rules, self.budget, None)
         self._oracle.restart_clock()
         known = Prospect(verdict=self._oracle.verdict(position, share), uses_hidden_cards=True)
         if known.verdict != "lost":
             return self._oracle, known
         if not (self._chase and self._chase.passes_through(position)):
-            self._chase = ScoreChase(position, self.rules, self.budget)
+            self._chase = ScoreChase(position, self.rules, self.limits)
         oracle = self._chase.oracle
         oracle.restart_clock()
         return oracle, replace(known, best_score=oracle.goal, optimal=self._chase.optimal)

@@ -13,7 +13,11 @@ from solver.game.moves import Move
 from solver.session.state import GameState, RefusalError
 from solver.wording import listed, quoted, suggestion
 
-# The commands that a game takes, besides moves.
+_PILES = {"R": "reserve", "W": "waste", "S": "stock"}
+# `5s` alone, `5s3`, `r` for the reserve's top card, `12` from one column to another.
+_SHORT_MOVE = re.compile(
+    r"(?P<source>(?:10|[2-9ATJQK])[CHSD]|[RWS]|[1-9])(?: ?(?:-|->|TO|ON)? ?(?P<target>F|[1-9]))?"
+)
 
 
 class Command(NamedTuple):
@@ -80,14 +84,6 @@ def split_command(line: str, is_naming: bool = False) -> tuple[str, str]:
     return "saw" if is_naming and has_card else "move", line
 
 
-# Moves as a player types them: `5s` alone, `5s3`, `r` for the reserve's top card, `12`.
-
-_PILES = {"R": "reserve", "W": "waste", "S": "stock"}
-_SHORT_MOVE = re.compile(
-    r"(?P<source>(?:10|[2-9ATJQK])[CHSD]|[RWS]|[1-9])(?: ?(?:-|->|TO|ON)? ?(?P<target>F|[1-9]))?"
-)
-
-
 def typed_moves(state: GameState, line: str) -> list[Move]:
     """One move in short, or any number as a moves file has them."""
     if (text := " ".join(plain(line).upper().split())) in ("", "D"):
@@ -108,7 +104,7 @@ def typed_moves(state: GameState, line: str) -> list[Move]:
     raise InputError(f"{quoted(line)} is not a move or a command.{advice or ' Try `help`.'}")
 
 
-def cards_up(state: GameState) -> list[Move]:
+def all_raises(state: GameState) -> list[Move]:
     """Send cards up while any can go, lowest first, stopping at a card that must be named."""
     state.check_all_named()
     moves = []
@@ -132,9 +128,8 @@ def _cards_meant(state: GameState, source: str) -> list[Card]:
     elif int(source) <= len(seen.columns):
         name, cards = f"column {source}", seen.columns[int(source) - 1]
     else:
-        raise RefusalError(
-            "illegal_move", f"there is no column {source}; the last is {len(seen.columns)}."
-        )
+        why = f"there is no column {source}; the last is {len(seen.columns)}."
+        raise RefusalError("illegal_move", why)
     if not cards:
         raise RefusalError("illegal_move", f"{name} is empty.")
     return list(cards)

@@ -1,4 +1,4 @@
-"""A game from its start, and corrections to it."""
+"""A game from its start: each line that changed it, and corrections to the cards named."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -16,7 +16,9 @@ from solver.game.position import cards_up
 from solver.session.state import ClashError, GameState, RefusalError, card_text
 from solver.wording import counted, listed
 
-# A game from its start: each line that changed it, and where that led.
+_CARD = re.compile(r"\b(?:10|[2-9AJQK])[CHSD]\b")
+# Wrong names, each with the right one.
+Names = dict[Card, Card]
 
 
 class Step(NamedTuple):
@@ -62,8 +64,11 @@ class History:
 
         `joined` makes it part of the last step.
         """
-        parts = [" ".join(map(str, moves))] if moves else []
+        parts = list(self.steps[-1].parts) if joined else []
         state = reduce(GameState.after, moves, self.state)
+        if moves:
+            earlier = [parts.pop()] if parts and not parts[-1].startswith("saw ") else []
+            parts.append(" ".join([*earlier, *map(str, moves)]))
         if names or not moves:
             cards = [None if word == "??" else parse_card(word) for word in words(names)]
             parts.append(f"saw {card_text(cards)}")
@@ -71,11 +76,7 @@ class History:
                 state = state.named(cards)
             except ClashError as clash:
                 raise ClashError(clash.card, clash.reason, _way_out(state, clash)) from None
-        if joined:
-            *earlier, last = self.steps.pop().parts
-            are_moves = bool(moves) and not last.startswith("saw ")
-            parts[:1] = [*earlier, *([f"{last} {parts[0]}"] if are_moves else [last, parts[0]])]
-        self.steps.append(Step(tuple(parts), state))
+        self.steps[len(self.steps) - joined :] = [Step(tuple(parts), state)]
         self.undone.clear()
 
     def replay(self, parts: list[str]) -> None:
@@ -114,15 +115,10 @@ def _carry(source: list[Step], target: list[Step], count: int, verb: str) -> lis
     return [step.line for step in target[-count:]]
 
 
-# Putting right a card that was named wrongly in a followed game, keeping all that came after.
-
-_CARD = re.compile(r"\b(?:10|[2-9AJQK])[CHSD]\b")
-Names = dict[Card, Card]
-
-
 def fix(history: History, text: str) -> Names:
-    """`text` has pairs of a wrong name and the right one. They all change, or nothing does.
+    """Correct cards that were named wrongly, and keep every line that came after.
 
+    `text` has pairs of a wrong name and the right one. They all change, or nothing does.
     After a shuffle a card is named again, so the change starts at the latest naming that works.
     """
     cards = parse_cards(text)

@@ -1,4 +1,8 @@
-"""Saved games: their format, and where they go."""
+"""Saved games. A file holds the start and the lines played, which the referee plays again.
+
+A game writes over no file but its own: one that is just as that game last read or wrote it, or
+that holds an earlier moment of it. Any other stays, and one of the two takes a numbered name.
+"""
 
 import hashlib
 import itertools
@@ -6,7 +10,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from stat import S_ISREG
 from typing import Any
@@ -24,38 +28,180 @@ from solver.session.history import History
 from solver.session.state import GameState
 from solver.wording import quoted
 
-# A saved game's file. It holds the start and the lines played, which the referee plays again.
-
 FORMAT = "canfield-solve game"
 VERSION = 2
-# Between the parts of one step, as in "draw; saw 7H".
-_THEN = "; "
 # For writing and reading alike, so that whatever is saved also loads.
 MAX_SIZE = 20 * 10**6
+GAMES_KEPT = 100
+LOCK = ".canfield-solve.lock"
+_LOCK_SECONDS = 10
+_KEPT_NAME = re.compile(r"(deal|seed-\w+)-[0-9a-f]{8}(\.[0-9]+)?\.json")
+# Between the parts of one step, as in "draw; saw 7H".
+_THEN = "; "
 _TOO_LARGE = f"a saved game may take at most {MAX_SIZE // 10**6} MB"
 
+File = str | os.PathLike[str]
 
-def encode(history: History) -> bytes:
+
+def load(file: File) -> History:
+    name = os.fspath(file)
+    with errors_in(name if name.isprintable() and 0 < len(name) < 300 else quoted(name)):
+        with _explained("cannot be read"):
+            data = _read(path := Path(file).expanduser())
+        history = _history(_record_in(data))
+    history.files[path.resolve()] = data
+    return history
+
+
+def is_saved(file: File) -> bool:
+    with suppress(OSError, ValueError):
+        # A pipe could be read only once.
+        return Path(file).is_file() and bool(_record_in(_read(Path(file))))
+    return False
+
+
+def resolved(file: File) -> Path:
+    with _saving(file):
+        return Path(file).expanduser().resolve()
+
+
+def check_target(file: File) -> Path:
+    is_taken = is_foreign(path := resolved(file))
+    with _saving(file):
+        if not path.parent.is_dir():
+            raise InputError("there is no such folder")
+        if is_taken:
+            raise InputError("it is there already, and is not a saved game")
+    return path
+
+
+def is_foreign(path: Path) -> bool:
+    """True if something is there that is neither blank nor a saved game."""
+    # Another game may be moving the file aside just now, which leaves the name free.
+    with _saving(path), suppress(FileNotFoundError):
+        return not (S_ISREG(path.stat().st_mode) and _is_blank_or_saved(_read(path)))
+    return False
+
+
+def save(history: History, file: File) -> Path | None:
+    """Save under this very name. If another game had it, gives the file where that is now."""
+    with _locked(path := check_target(file)):
+        free = (name for name in numbered_names(path) if not name.exists())
+        aside = None if _is_own(history, path) else next(free)
+        _write(history, path, aside)
+    return aside
+
+
+def save_beside(history: History, path: Path) -> Path:
+    """Save under the first name like `path` that no other game has, trying those it had first."""
+    like = re.compile(rf"{re.escape(str(path.with_suffix('')))}(\.[0-9]+)?{re.escape(path.suffix)}")
+    had = [file for file in history.files if like.fullmatch(str(file))]
+    with _locked(path):
+        names = itertools.chain(had, numbered_names(path))
+        _write(history, path := next(name for name in names if _is_own(history, name)))
+    return path
+
+
+def keep(history: History) -> Path:
+    """Save among the kept games, and forget the oldest beyond GAMES_KEPT."""
+    with _saving(folder()):
+        folder().mkdir(parents=True, exist_ok=True)
+    with _locked(path := save_beside(history, kept_path(history))):
+        for old in [game for game in _recent() if game.name != path.name][GAMES_KEPT - 1 :]:
+            old.unlink()
+    return path
+
+
+def folder() -> Path:
+    """Where the kept games are."""
+    return platformdirs.user_state_path("canfield-solve", appauthor=False) / "games"
+
+
+def kept_path(history: History) -> Path:
+    """The name that the first game of this deal has among the kept games."""
+    kind = "deal" if history.seed is None else f"seed-{history.seed}"
+    return resolved(folder()) / f"{kind}-{identity(history.start)[:8]}.json"
+
+
+def identity(start: GameState) -> str:
+    """The same for all games of one deal under one rule set."""
+    text = json.dumps([to_dict(start.truth or start.seen), start.rules.to_dict()])
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def latest() -> Path:
+    if not (games := _recent()):
+        raise InputError("no game has been kept yet, so there is none to resume.")
+    return games[0]
+
+
+def _recent() -> list[Path]:
+    games = [path for path in folder().glob("*.json") if _KEPT_NAME.fullmatch(path.name)]
+    return sorted(games, key=lambda path: path.stat().st_mtime_ns, reverse=True)
+
+
+def _is_blank_or_saved(data: bytes) -> bool:
+    with suppress(InputError):
+        return not data or bool(_record_in(data))
+    return False
+
+
+def _is_own(history: History, path: Path) -> bool:
+    if not path.is_file():
+        return not path.exists()
+    if (data := _read(path)) in (b"", history.files.get(path)):
+        return True
+    try:
+        old, new = _record_in(data), _record(history)
+    except InputError:
+        return False
+    # An earlier moment of this game has no move that the game lacks.
+    lines = old.get("history")
+    is_same_deal = all(old.get(key) == new[key] for key in ("version", "rules", "start"))
+    return is_same_deal and isinstance(lines, list) and lines == new["history"][: len(lines)]
+
+
+def _read(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(MAX_SIZE + 1)
+
+
+def _write(history: History, path: Path, aside: Path | None = None) -> None:
     lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in _record(history).items()]
     if len(data := ("{\n" + ",\n".join(lines) + "\n}\n").encode()) > MAX_SIZE:
         raise InputError(_TOO_LARGE)
-    return data
+    with atomic_write(path, aside, draft_id="canfield-game") as file:
+        file.write(data)
+    history.files[path] = data
 
 
-def decode(data: bytes) -> History:
-    if (record := record_in(data)) is None:
-        raise InputError("not a saved game; a deal file goes after --deal.")
-    record = _upgraded(record)
-    if (version := record.get("version")) != VERSION:
-        raise InputError(
-            f"a saved game of format version {quoted(str(version))}, "
-            f"but this release reads up to version {VERSION}."
-        )
-    return _history(record)
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    with _saving(path):
+        # filelock would make the folder again, where its user has just removed it.
+        path.parent.stat()
+        with locked(path.with_name(LOCK), "another game has locked its folder", _LOCK_SECONDS):
+            yield
 
 
-def record_in(data: bytes) -> dict[str, Any] | None:
-    """The JSON object, if it says that it is a saved game. Raises InputError for broken JSON."""
+def _saving(file: File) -> AbstractContextManager[None]:
+    name = os.fspath(file)
+    return _explained(f"cannot save to {repr(name) if len(name) < 300 else quoted(name)}")
+
+
+@contextmanager
+def _explained(failure: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"{failure}: {getattr(error, 'strerror', None) or error}.") from None
+
+
+# The format.
+
+
+def _record_in(data: bytes) -> dict[str, Any]:
+    """Raises InputError unless the JSON says that it is a saved game."""
     if len(data) > MAX_SIZE:
         raise InputError(f"{_TOO_LARGE}.")
     if len(data) <= MAX_FILE_SIZE:
@@ -67,25 +213,14 @@ def record_in(data: bytes) -> dict[str, Any] | None:
             value = json.loads(data)
         except (ValueError, RecursionError):
             raise InputError("not valid JSON.") from None
-    return value if isinstance(value, dict) and value.get("format") == FORMAT else None
-
-
-def leads_to(data: bytes, history: History) -> bool:
-    """True if the file holds an earlier moment of this game, and so no move that it lacks."""
-    try:
-        old, new = _upgraded(record_in(data) or {}), _record(history)
-    except InputError:
-        return False
-    lines = old.get("history")
-    is_same_deal = all(old.get(key) == new[key] for key in ("version", "rules", "start"))
-    return is_same_deal and isinstance(lines, list) and lines == new["history"][: len(lines)]
+    if not (isinstance(value, dict) and value.get("format") == FORMAT):
+        raise InputError("not a saved game; a deal file goes after --deal.")
+    return _upgraded(value) if value.get("version") == 1 else value
 
 
 def _upgraded(record: dict[str, Any]) -> dict[str, Any]:
     """Version 1 had a line for each part, and in `joined` those that go with the line before."""
     lines, numbers = record.get("history"), record.get("joined") or []
-    if record.get("version") != 1:
-        return record
     if not (isinstance(lines, list) and isinstance(numbers, list)):
         return record | {"version": VERSION, "history": None}
     joined = {number for number in numbers if type(number) is int}
@@ -122,6 +257,11 @@ def _history(record: dict[str, Any]) -> History:
             raise InputError(f"the saved game's {key!r} is missing or damaged.")
         return value
 
+    if (version := record.get("version")) != VERSION:
+        raise InputError(
+            f"a saved game of format version {quoted(str(version))}, "
+            f"but this release reads up to version {VERSION}."
+        )
     rules = rules_from(part("rules", dict))
     kind: Any = PartialPosition if part("following", bool) else Position
     start = from_dict(kind, part("start", dict), rules)
@@ -141,167 +281,3 @@ def _history(record: dict[str, Any]) -> History:
         with errors_in(f"step {number}"):
             history.replay(line.split(_THEN))
     return history
-
-
-# Where games are saved, under one rule: a game writes over no file but its own.
-#
-# A file is a game's own if it is just as that game last read or wrote it, or holds an earlier
-# moment of the same game. Any other stays, and one of the two takes a numbered name: `a.1.json`.
-
-GAMES_KEPT = 100
-LOCK = ".canfield-solve.lock"
-_LOCK_SECONDS = 10
-_KEPT_NAME = re.compile(r"(deal|seed-\w+)-[0-9a-f]{8}(\.[0-9]+)?\.json")
-
-
-def load(file: str | os.PathLike[str]) -> History:
-    name = os.fspath(file)
-    with errors_in(name if name.isprintable() and 0 < len(name) < 300 else quoted(name)):
-        try:
-            path = Path(file).expanduser()
-            data = _read(path)
-        except (OSError, ValueError, RuntimeError) as error:
-            raise InputError(f"cannot be read: {_cause(error)}.") from None
-        history = decode(data)
-    history.files[path.resolve()] = data
-    return history
-
-
-def is_saved(file: str | os.PathLike[str]) -> bool:
-    with suppress(OSError, ValueError):
-        # A pipe could be read only once.
-        return Path(file).is_file() and record_in(_read(Path(file))) is not None
-    return False
-
-
-def resolved(file: str | os.PathLike[str]) -> Path:
-    with _saving(file):
-        return Path(file).expanduser().resolve()
-
-
-def check_target(file: str | os.PathLike[str]) -> Path:
-    path = resolved(file)
-    with _saving(file):
-        if not path.parent.is_dir():
-            raise InputError("there is no such folder")
-    if is_foreign(path):
-        with _saving(file):
-            raise InputError("it is there already, and is not a saved game")
-    return path
-
-
-def is_foreign(path: Path) -> bool:
-    """True if something is there that is not a saved game."""
-    # Another game may be moving the file aside just now, which leaves the name free.
-    with _saving(path), suppress(FileNotFoundError):
-        return not (S_ISREG(path.stat().st_mode) and _is_blank_or_saved(_read(path)))
-    return False
-
-
-def save(history: History, file: str | os.PathLike[str]) -> Path | None:
-    """Save under this very name. If another game had it, gives the file where that is now."""
-    with _locked(path := check_target(file)):
-        free = (name for name in numbered_names(path) if not name.exists())
-        aside = None if _is_own(history, path) else next(free)
-        _write(history, path, aside)
-    return aside
-
-
-def save_beside(history: History, path: Path) -> Path:
-    """Save under the first name like `path` that no other game has, trying those it had first."""
-    like = re.compile(rf"{re.escape(str(path.with_suffix('')))}(\.[0-9]+)?{re.escape(path.suffix)}")
-    had = [file for file in history.files if like.fullmatch(str(file))]
-    with _locked(path):
-        names = itertools.chain(had, numbered_names(path))
-        _write(history, path := next(name for name in names if _is_own(history, name)))
-    return path
-
-
-def identity(history: History) -> str:
-    """The same for all games of one deal under one rule set."""
-    start = history.start
-    text = json.dumps([to_dict(start.truth or start.seen), start.rules.to_dict()])
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
-def kept_path(history: History) -> Path:
-    """The name that the first game of this deal has among the kept games."""
-    kind = "deal" if history.seed is None else f"seed-{history.seed}"
-    return resolved(_folder()) / f"{kind}-{identity(history)[:8]}.json"
-
-
-def stats_file() -> Path:
-    return _folder().with_name("stats.sqlite")
-
-
-def keep(history: History) -> Path:
-    """Save among the kept games, and forget the oldest beyond GAMES_KEPT."""
-    with _saving(_folder()):
-        _folder().mkdir(parents=True, exist_ok=True)
-    with _locked(path := save_beside(history, kept_path(history))):
-        for old in [game for game in _recent() if game.name != path.name][GAMES_KEPT - 1 :]:
-            old.unlink()
-    return path
-
-
-def latest() -> Path:
-    if not (games := _recent()):
-        raise InputError("no game has been kept yet, so there is none to resume.")
-    return games[0]
-
-
-def _is_blank_or_saved(data: bytes) -> bool:
-    with suppress(InputError):
-        return not data or record_in(data) is not None
-    return False
-
-
-def _is_own(history: History, path: Path) -> bool:
-    if not path.is_file():
-        return not path.exists()
-    data = _read(path)
-    return data in (b"", history.files.get(path)) or leads_to(data, history)
-
-
-def _write(history: History, path: Path, aside: Path | None = None) -> None:
-    data = encode(history)
-    with atomic_write(path, aside, draft_id="canfield-game") as file:
-        file.write(data)
-    history.files[path] = data
-
-
-@contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    with _saving(path):
-        # filelock would make the folder again, where its user has just removed it.
-        path.parent.stat()
-        with locked(path.with_name(LOCK), "another game has locked its folder", _LOCK_SECONDS):
-            yield
-
-
-@contextmanager
-def _saving(file: str | os.PathLike[str]) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, ValueError, RuntimeError) as error:
-        name = os.fspath(file)
-        shown = repr(name) if len(name) < 300 else quoted(name)
-        raise InputError(f"cannot save to {shown}: {_cause(error)}.") from None
-
-
-def _cause(error: Exception) -> object:
-    return getattr(error, "strerror", None) or error
-
-
-def _read(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(MAX_SIZE + 1)
-
-
-def _folder() -> Path:
-    return platformdirs.user_state_path("canfield-solve", appauthor=False) / "games"
-
-
-def _recent() -> list[Path]:
-    games = [path for path in _folder().glob("*.json") if _KEPT_NAME.fullmatch(path.name)]
-    return sorted(games, key=lambda path: path.stat().st_mtime_ns, reverse=True)

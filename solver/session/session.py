@@ -1,44 +1,63 @@
-"""A game that is played or followed, one line at a time."""
+"""A game that is played or followed: what each line does, and that as the JSON an app reads."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from solver.analysis.fair_review import FairReview
 from solver.analysis.grading import DIFFICULTIES
 from solver.analysis.reviews import Review
 from solver.analysis.searches import Progress
-from solver.errors import InputError
-from solver.formats.records import position_from
+from solver.errors import IllegalMoveError, InputError
+from solver.formats.records import ANY_ORDER, as_json, fields_of, position_from, to_dict
 from solver.formats.text import clean_text, is_json, parse_json
 from solver.game.deals import parse_seed
-from solver.game.moves import Move
+from solver.game.moves import DRAW, Move
 from solver.game.position import PartialPosition, Position
 from solver.game.rules import DEFAULT_RULES, Rules
-from solver.hidden.network_files import NetworkSource, read_network
+from solver.hidden.network_files import NetworkSource, network_for, read_network
 from solver.limits import Limits
 from solver.session import saves
 from solver.session.autoplay import certain_win, finishing_helps, free_moves
-from solver.session.coach import Coach, Suggestion
-from solver.session.commands import COMMANDS, cards_up, split_command, split_names, typed_moves
+from solver.session.coach import Coach, Prospect, Solution, Suggestion
+from solver.session.commands import COMMANDS, all_raises, split_command, split_names, typed_moves
 from solver.session.history import History, fix
-from solver.session.replies import Outcome, reply
 from solver.session.starts import DEFAULT_TIMEOUT, seeded_game, winnable_game
-from solver.session.state import GameState, RefusalError, code_of, status
-from solver.session.stats import stats
+from solver.session.state import ErrorCode, GameState, RefusalError, status
+from solver.session.stats import Stats, stats
 from solver.wording import listed, quoted
 
 MAX_LINE = 10_000
+MOVING = ("move", "up", "yes", "finish", "saw")
 _SWITCH = {"on": True, "yes": True, "off": False, "no": False}
+
+
+class Outcome(NamedTuple):
+    """`command` is `move`, a name in COMMANDS, or empty for nothing.
+
+    `answer` has the moves made unasked, the lines taken back, the files written, or the coach's
+    answer. `played` and `undone` have each move, in the order of play, with the state before it.
+    """
+
+    command: str = ""
+    answer: object = None
+    played: Sequence[tuple[GameState, Move]] = ()
+    undone: Sequence[tuple[GameState, Move]] = ()
+    error: str | None = None
+    code: ErrorCode | None = None
+
+    @property
+    def is_quitting(self) -> bool:
+        return self.command == "quit" and not self.error
 
 
 class Session:
     """The game of `canfield-solve game --json`. A PartialPosition starts one that is followed.
 
     With `peek`, hints are exact. `autoplay` fills spaces and raises safe cards; None does so
-    unless the game is followed. The budget holds for each question, 10 seconds by default.
+    unless the game is followed. The limits hold for each question, 10 seconds by default.
     `goal` and `network` are the expert's, as for `play`.
     """
 
@@ -56,11 +75,11 @@ class Session:
         network: NetworkSource = None,
     ) -> None:
         self._expert = goal, None if network is None else read_network(network)
-        self.budget = Limits.of(max_nodes, timeout, memory, default_timeout=DEFAULT_TIMEOUT)
+        self.limits = Limits.of(max_nodes, timeout, memory, default_timeout=DEFAULT_TIMEOUT)
         self.peek = peek
         self.autoplay = autoplay
         # A review ends by itself, and is repeatable unless a clock cuts it short.
-        self._review_timeout = timeout and self.budget.timeout
+        self._review_timeout = timeout and self.limits.timeout
         self._suggested: tuple[GameState, Suggestion] | None = None
         # Entered around whatever may take a while, so that a screen can say so.
         self.thinking: Callable[[], AbstractContextManager[Progress | None]] = nullcontext
@@ -87,7 +106,45 @@ class Session:
 
     def reply(self, outcome: Outcome | None = None) -> dict[str, Any]:
         """The game as it stands, with what the last line led to."""
-        return reply(self.history, outcome or Outcome())
+        history, state, outcome = self.history, self.state, outcome or Outcome()
+        deal = to_dict(state.seen)
+        deal.pop("shuffle seed", None)
+        record = {
+            "deal": deal,
+            "stock_any_order": deal.pop(ANY_ORDER, []),
+            "legal": as_json(state.legal),
+            "score": state.score,
+            "unnamed": len(state.unnamed),
+            "error": outcome.error,
+            "error_code": outcome.code,
+            "status": status(state),
+        }
+        if outcome.played:
+            record["played"] = [str(move) for _, move in outcome.played]
+            record["moved"] = [_piles_moved(*made) for made in outcome.played]
+        if outcome.undone:
+            record["undone"] = [_piles_moved(*made) for made in reversed(outcome.undone)]
+        match outcome.command, outcome.answer:
+            case "hint" | "peek", None:
+                record["hint"] = None
+            case _, Review() as found:
+                record["review"] = fields_of(found, without=["before"])
+            case _, FairReview() as found:
+                record["fair_review"] = to_dict(found)
+            case _, Stats() as found:
+                record["stats"] = to_dict(found)
+            case _, Prospect() | Solution() as found:
+                record |= to_dict(found)
+            case "save", (_, Path() as aside):
+                record["set_aside"] = str(aside)
+            case "cards", _:
+                record["history"] = [part for step in history.steps for part in step.parts]
+            case "help", _:
+                record["orders"] = {name: command.meaning for name, command in COMMANDS.items()}
+            case "" | "new" | "load" | "rules", _ if not outcome.error:
+                record |= {name: getattr(history, name) for name in ("seed", "difficulty")}
+                record["rules"] = state.rules.to_dict()
+        return record
 
     def execute(self, line: str) -> Outcome:
         name, names, history, before = "", "", self.history, self.state
@@ -99,54 +156,54 @@ class Session:
             name, argument = split_command(line, is_naming=bool(before.unnamed))
             if argument and name in COMMANDS and not COMMANDS[name].argument:
                 raise InputError(f"nothing follows `{name}`, but {quoted(argument)} does.")
-            if name in ("move", "up", "yes", "finish", "saw"):
+            if name in MOVING:
                 moves = self._moves_meant(name, argument)
                 history.play(moves, argument if name == "saw" else names)
                 answer: object = self._autoplay()
             else:
                 answer = self._carry_out(name, argument)
         except InputError as error:
-            return Outcome(name, error=str(error), code=code_of(error, name))
+            return Outcome(name, error=str(error), code=_code_of(error, name))
         if history is not self.history:
             return Outcome(name)
         after = self.state
         return Outcome(name, answer, after.trail(before.moves_made), before.trail(after.moves_made))
 
     def suggest(self, exact: bool = False) -> Suggestion:
+        peeks = exact or (self.peek and self.state.truth)
         with self.thinking():
-            if exact or (self.peek and self.state.truth):
-                found = self.coach.exact_hint(self.state)
-            else:
-                found = self.coach.advice(self.state)
+            found = self.coach.exact_hint() if peeks else self.coach.hint()
         self._suggested = self.state, found
         return found
 
+    def fair_review(self) -> FairReview:
+        with self.thinking() as progress:
+            return self.coach.fair_review(self._review_timeout, progress)
+
     def begin(self, history: History) -> None:
-        self.coach = Coach(history.start.rules, self.budget, *self._expert)
+        self.coach = Coach(history, self.limits, network_for(history.start.rules, *self._expert))
         self.history = history
         if not history.steps and self._autoplay():
             history.opening = history.steps[0]
 
     def _autoplay(self) -> list[Move]:
-        history = self.history
         wanted = self.state.truth is not None if self.autoplay is None else self.autoplay
         if moves := free_moves(self.state) if wanted else []:
-            history.play(moves, joined=bool(history.steps))
+            self.history.play(moves, joined=bool(self.history.steps))
         return moves
 
     def _moves_meant(self, name: str, argument: str) -> list[Move]:
-        state = self.state
         match name:
             case "move":
-                return typed_moves(state, argument)
+                return typed_moves(self.state, argument)
             case "up":
-                return cards_up(state)
+                return all_raises(self.state)
             case "yes":
                 return [self._suggested_move()]
             case "finish":
                 with self.thinking():
-                    moves = certain_win(state, self.budget)
-                self.history.hints += finishing_helps(state)
+                    moves = certain_win(self.state, self.limits)
+                self.history.hints += finishing_helps(self.state)
                 return moves
         return []
 
@@ -174,22 +231,23 @@ class Session:
             case "win":
                 history.hints += state.truth is not None and status(state) == "playing"
                 with self.thinking():
-                    return self.coach.forecast(state)
+                    return self.coach.forecast()
             case "solution":
                 history.hints += state.truth is not None
                 with self.thinking():
                     return self.coach.solution(state)
-            case "review":
+            case "review" if not argument:
+                judged = self.fair_review()
+                history.hints += status(state) == "playing"
+                return judged
+            case "review" | "rewind":
                 if argument.lower() not in ("", "peek", "--peek"):
                     raise InputError(f"only `peek` may follow `review`, not {quoted(argument)}.")
-                found_out = self._review() if argument else self.fair_review()
+                with self.thinking():
+                    review = self.coach.review()
+                # Even a refusal to rewind tells whether the game can be won.
                 history.hints += status(state) == "playing"
-                return found_out
-            case "rewind":
-                reviewed = self._review()
-                # Even a refusal tells whether the game can be won.
-                history.hints += status(state) == "playing"
-                return self._rewind(reviewed)
+                return review if name == "review" else self._rewind(review)
             case "new":
                 self.begin(self._new_game(argument))
             case "load":
@@ -198,14 +256,6 @@ class Session:
                 file = _file(name, argument)
                 return file, self.save(file)
         return None
-
-    def fair_review(self) -> FairReview:
-        with self.thinking() as progress:
-            return self.coach.fair_review(self.state, self._review_timeout, progress)
-
-    def _review(self) -> Review:
-        with self.thinking():
-            return self.coach.review(self.history.start, self.state)
 
     def _rewind(self, found: Review) -> list[str]:
         if found.end_verdict == "won":
@@ -240,12 +290,30 @@ class Session:
             kinds = listed(["a seed", "a JSON deal", *DIFFICULTIES], "or")
             raise InputError(f"`new` takes {kinds}, not {quoted(argument)}.")
         if number and not (number.isdecimal() and len(number) <= 20):
-            raise InputError(
-                f"a number of up to 20 digits may follow {grade}, not {quoted(number)}."
-            )
+            raise InputError(f"up to 20 digits may follow {grade}, not {quoted(number)}.")
         with self.thinking():
             wanted = int(number) if number else None
-            return winnable_game(rules, dealer, grade or None, self.budget, wanted)
+            return winnable_game(rules, dealer, grade or None, self.limits, wanted)
+
+
+def _code_of(error: InputError, command: str) -> ErrorCode:
+    if isinstance(error, RefusalError):
+        return error.code
+    if isinstance(error, IllegalMoveError):
+        return "illegal_move"
+    return "file" if command in ("save", "load", "stats") else "bad_line"
+
+
+def _piles_moved(before: GameState, move: Move) -> dict[str, Any]:
+    """The piles that a move takes cards from and to, and how many."""
+    if move == DRAW:
+        source, target, cards = "stock", "waste", before.seen.stock[-before.rules.draw :]
+    elif move.card is None:
+        source, target, cards = "waste", "stock", before.seen.waste
+    else:
+        source, cards = before.locate(move.card)
+        target = f"column {move.column}" if move.column else "foundation"
+    return {"move": str(move), "source": source, "target": target, "count": len(cards)}
 
 
 def _count(argument: str) -> int:

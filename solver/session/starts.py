@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Generator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, cast
 
@@ -15,7 +15,7 @@ from solver.game.position import PartialPosition
 from solver.game.referee import why_cannot_build
 from solver.game.rules import Rules
 from solver.game.validation import MAX_REDEALS_USED, stock_size
-from solver.limits import Limits, clock
+from solver.limits import Limits, Meter
 from solver.result import Result
 from solver.session.history import History
 from solver.session.state import GameState, RefusalError
@@ -36,35 +36,31 @@ def seeded_game(seed: int | str, rules: Rules, dealer: str) -> History:
     return History(start=start, seed=seed_name(check_seed(seed, dealer)), dealer=dealer)
 
 
-class NoDealError(RefusalError):
-    """The search for a fresh deal gave up."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__("no_deal", message)
-
-
 def winnable_game(
-    rules: Rules, dealer: str, difficulty: str | None, budget: Limits, number: int | None = None
+    rules: Rules, dealer: str, difficulty: str | None, limits: Limits, number: int | None = None
 ) -> History:
-    """A random deal, or the one for `number`. Even a budget of nodes alone gets a limit on time."""
+    """A random deal, or the one for `number`. Time is limited even if only nodes were."""
     from solver import solving
 
     solving.prepare()
-    timeout = budget.timeout or DEFAULT_TIMEOUT
-    deadline, none = clock() + timeout, f"no {difficulty or 'winnable'} deal was found"
+    timeout = limits.timeout or DEFAULT_TIMEOUT
+    meter, none = Meter(limits), f"no {difficulty or 'winnable'} deal was found"
 
     def check_time(result: Result) -> None:
-        if clock() > deadline and (difficulty or result.verdict != "won"):
-            raise NoDealError(f"{none} in {timeout:g} s; a longer --timeout may find one.")
+        if meter.seconds > timeout and (difficulty or result.verdict != "won"):
+            why = f"{none} in {timeout:g} s; a longer --timeout may find one."
+            raise RefusalError("no_deal", why)
 
     wanted, start = cast(Difficulty | None, difficulty), secrets.choice(_FRESH_SEEDS)
-    limits: dict[str, Any] = asdict(budget) | {"max_nodes": _NODES_PER_DEAL, "timeout": timeout}
-    if number is not None:
-        # The user's budget may end the search, but must not change what it finds.
-        start, limits["memory"] = 1 + number * _SEEDS_PER_NUMBER % MAX_SEED, None
-    for found in find(rules, wanted, start, dealer=dealer, on_solve=check_time, **limits):
+    each: dict[str, Any] = {"max_nodes": _NODES_PER_DEAL, "timeout": timeout}
+    if number is None:
+        each["memory"] = limits.memory
+    else:
+        # The user's limits may end the search, but must not change what it finds.
+        start = 1 + number * _SEEDS_PER_NUMBER % MAX_SEED
+    for found in find(rules, wanted, start, dealer=dealer, on_solve=check_time, **each):
         return replace(seeded_game(found.seed, rules, dealer), difficulty=found.difficulty)
-    raise NoDealError(f"{none} under these rules.")
+    raise RefusalError("no_deal", f"{none} under these rules.")
 
 
 def questions_about(rules: Rules) -> Generator[str, str, PartialPosition]:

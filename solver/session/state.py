@@ -1,10 +1,9 @@
 """One moment of a game: what the player knows, and whether the game goes on."""
 
-import functools
 from collections import deque
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from solver.errors import IllegalMoveError, InputError
@@ -14,11 +13,21 @@ from solver.game.observation import check_seen, filled_in, observe
 from solver.game.position import PartialPosition, Position
 from solver.game.referee import Game
 from solver.game.rules import Rules
+from solver.game.scopes import STANDARD_RULES
 from solver.game.validation import check_position
 from solver.wording import counted, listed
 
-# Why a line of a game changed nothing, as a fixed word that a program can act on.
+# Every state is held for `undo`, so this bounds the memory, and the time to open a saved game.
+MAX_MOVES = 1_000_000
+# Every reply waits for `status`. A game with more idle builds than this counts as in play.
+_MAX_POSITIONS = 1500
+# The rules under which its search misses no way to gain.
+_STATUS_SCOPE = STANDARD_RULES
 
+Status = Literal["playing", "won", "over"]
+PileName = Literal["reserve", "waste", "stock"]
+PILES: tuple[PileName, ...] = ("reserve", "waste", "stock")
+# Why a line of a game changed nothing, as a fixed word that a program can act on.
 ErrorCode = Literal[
     "bad_line",
     "illegal_move",
@@ -48,22 +57,6 @@ class ClashError(RefusalError):
         self.reason = reason
 
 
-def code_of(error: InputError, command: str) -> ErrorCode:
-    if isinstance(error, RefusalError):
-        return error.code
-    if isinstance(error, IllegalMoveError):
-        return "illegal_move"
-    return "file" if command in ("save", "load", "stats") else "bad_line"
-
-
-# One moment of a game: what the player knows, and which cards have yet to be named.
-
-# Every moment is held for `undo`, so this bounds the memory, and the time to open a saved game.
-MAX_MOVES = 1_000_000
-PileName = Literal["reserve", "waste", "stock"]
-PILES: tuple[PileName, ...] = ("reserve", "waste", "stock")
-
-
 class Place(NamedTuple):
     pile: PileName
     depth: int  # 0 for the top card
@@ -90,16 +83,16 @@ class GameState:
 
     @staticmethod
     def initial(position: Position | PartialPosition, rules: Rules) -> "GameState":
-        if not isinstance(position, PartialPosition):
+        if isinstance(position, PartialPosition):
+            check_seen(position, rules)
+            seen, truth = position, None
+        else:
             check_position(position, rules)
-            seen = observe(position, rules)
-            in_hand = frozenset(seen.stock_any_order)
-            return GameState(rules=rules, seen=seen, truth=position, in_hand=in_hand)
-        check_seen(position, rules)
-        fanned = range(len(position.reserve) if rules.open_reserve else 0)
-        unnamed = _unknown_in_view(position, rules, [Place("reserve", at) for at in fanned])
-        in_hand = frozenset(position.stock_any_order)
-        return GameState(rules=rules, seen=position, unnamed=unnamed, in_hand=in_hand)
+            seen, truth = observe(position, rules), position
+        fanned = range(len(seen.reserve) if rules.open_reserve else 0)
+        unnamed = _unknown_in_view(seen, rules, [Place("reserve", at) for at in fanned])
+        in_hand = frozenset(seen.stock_any_order)
+        return GameState(rules=rules, seen=seen, truth=truth, unnamed=unnamed, in_hand=in_hand)
 
     @property
     def score(self) -> int:
@@ -124,6 +117,14 @@ class GameState:
     @property
     def turn(self) -> Move:
         return DRAW if self.seen.stock else REDEAL
+
+    def locate(self, card: Card) -> tuple[str, PartialPile]:
+        """The name of a known card's pile, and the cards from that one to the top."""
+        piles = {str(name): getattr(self.seen, name) for name in PILES}
+        piles |= {f"column {number}": cards for number, cards in enumerate(self.seen.columns, 1)}
+        piles["foundation"] = (card,)
+        name = next(name for name, cards in piles.items() if card in cards)
+        return name, piles[name][piles[name].index(card) :]
 
     def trail(self, since: int = 0) -> list[tuple["GameState", Move]]:
         """Each move after the first `since`, with the state that it was made on."""
@@ -218,9 +219,9 @@ class GameState:
         return f"first {namings[0]}" + f", and last {namings[-1]}" * (len(namings) > 1)
 
     def _whereabouts(self, card: Card) -> str:
-        places = {f"in the {name}": getattr(self.seen, name) for name in PILES}
-        places |= {f"in column {n}": column for n, column in enumerate(self.seen.columns, 1)}
-        return next((name for name, cards in places.items() if card in cards), "on its foundation")
+        if (pile := self.locate(card)[0]) == "foundation":
+            return "on its foundation"
+        return f"in the {pile}" if pile in PILES else f"in {pile}"
 
     def _with_card(self, place: Place, card: Card) -> "GameState":
         if reason := self.why_cannot_name(place.pile, card):
@@ -278,18 +279,13 @@ def _unknown_in_view(seen: PartialPosition, rules: Rules, also: list[Place]) -> 
     )
 
 
-# Whether a game is won, over or still in play, as far as its player can tell.
-
-Status = Literal["playing", "won", "over"]
-# Every reply waits for this search. A game with more idle builds than this counts as in play.
-_MAX_POSITIONS = 1500
-
-
-@functools.lru_cache(maxsize=4)
+@lru_cache(maxsize=4)
 def status(state: GameState) -> Status:
+    """As far as the player can tell. To `DeadEnds` any build from the waste gains; not here."""
     if state.score == 52:
         return "won"
-    return "playing" if state.unnamed or _may_gain(state) else "over"
+    can_tell = not state.unnamed and _STATUS_SCOPE.holds_for(state.rules)
+    return "over" if can_tell and not _may_gain(state) else "playing"
 
 
 def _may_gain(state: GameState) -> bool:
@@ -308,10 +304,10 @@ def _may_gain(state: GameState) -> bool:
                 return True
             left = loose - {move.card}
             used = 0 if state.rules.redeals == "unlimited" else after.redeals_used
-            layout = replace(after, columns=tuple(sorted(after.columns)), redeals_used=used), left
-            if layout not in reached:
-                reached.add(layout)
-                waiting.append(layout)
+            node = replace(after, columns=tuple(sorted(after.columns)), redeals_used=used), left
+            if node not in reached:
+                reached.add(node)
+                waiting.append(node)
     return bool(waiting)
 
 

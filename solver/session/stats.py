@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import groupby
+from pathlib import Path
 
 from solver.errors import InputError
 from solver.game.rules import Rules
@@ -67,7 +68,7 @@ class Scorer:
         is_dealt = start.truth is not None and sizes == (rules.reserve_size, stock_size(rules), 0)
         self._history = history
         self._has_head_start = not is_dealt or (not history.files and history.has_begun)
-        self._start, self._deal = start, saves.identity(history)
+        self._start, self._deal = start, saves.identity(start)
         self._noted: dict[str, object] = {}
         self._since = self._moves() if history.files else 0
 
@@ -95,7 +96,7 @@ class Scorer:
         row |= {"moves": moves, "certain": certain}
         if (row, history.start) == (self._noted, self._start):
             return
-        deal, rules = saves.identity(history), _key(history.start.rules)
+        deal, rules = saves.identity(history.start), _key(history.start.rules)
         more = {"deal": deal, "rules": rules, "played": time.time_ns(), "since": self._since}
         with _database() as database:
             # `fix` may have changed the deal.
@@ -106,7 +107,7 @@ class Scorer:
 
 def stats(rules: Rules) -> Stats:
     rows = []
-    if saves.stats_file().exists():
+    if _file().exists():
         with _database() as database:
             rows = database.execute(_GAMES, (_key(rules),)).fetchall()
 
@@ -126,6 +127,10 @@ def stats(rules: Rules) -> Stats:
     return Stats(unaided=tally(False), helped=tally(True))
 
 
+def _file() -> Path:
+    return saves.folder().with_name("stats.sqlite")
+
+
 def _key(rules: Rules) -> str:
     return json.dumps(rules.to_stored(), sort_keys=True)
 
@@ -133,7 +138,7 @@ def _key(rules: Rules) -> str:
 @contextmanager
 def _database() -> Iterator[sqlite3.Connection]:
     """One transaction, for which games that run at once take turns."""
-    file = saves.stats_file()
+    file = _file()
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(file)) as database, database:

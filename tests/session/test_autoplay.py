@@ -2,14 +2,16 @@
 
 import itertools
 import random
+import tracemalloc
 from dataclasses import replace
 
 import pytest
 
 from solver import Rules, Session, deal, parse_position, read_position
-from solver.session.autoplay import free_moves
-from solver.session.state import GameState
+from solver.session.autoplay import cannot_be_lost, free_moves
+from solver.session.state import GameState, status
 from tests import naive
+from tests.game.test_scopes import MadeUp
 from tests.positions import random_position, random_rules
 from tests.samples import DEALS
 from tests.session.dealers import App
@@ -114,7 +116,36 @@ def test_finish_in_a_followed_game_makes_up_no_card():
     assert (reply["error_code"], reply["score"]) == ("hidden_cards", 36)
 
 
-def test_up_still_raises_all_that_can_go():
+def test_finish_keeps_to_the_limit_on_memory():
+    session = sample("finish-stops.txt", CLASSIC.with_options(draw=1), memory=10**6)
+    session.send("finish")  # loads the kernels
+    session.send("undo")
+    tracemalloc.start()
+    reply, (_, peak) = session.send("finish"), tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (reply["score"], peak < 10**8) == (52, True)
+
+
+@pytest.mark.parametrize(
+    ("shortcut", "piles"),
+    [
+        (free_moves, "Column: JS\nStock: QS KS"),
+        (free_moves, "Column: KS\nStock: QS\nWaste: JS"),
+        (free_moves, "Column:\nReserve: KS QS JS\nStock:"),
+        (cannot_be_lost, "Column: JS\nStock: QS KS"),
+        (lambda state: status(state) == "over", "Column: KS\nReserve: QS JS\nStock:"),
+    ],
+    ids=["safe card", "safe card in the waste", "fill", "certain win", "game over"],
+)
+def test_each_shortcut_is_off_under_a_rule_that_it_was_not_proved_for(shortcut, piles):
+    rules = CLASSIC.with_options(columns=1, draw=1)
+    position = parse_position(f"Base: A\nFoundations: KC KD KH 10S\n{piles}", rules)
+    for jokers in False, True:
+        state = GameState.initial(position, MadeUp(**rules.to_dict(), jokers=jokers))
+        assert bool(shortcut(state)) != jokers
+
+
+def test_up_raises_all_that_can_go():
     text = "Base: A\nFoundations: KC KD KH 10S\nColumn: JS\nColumn:\nColumn:\nColumn:\nStock: QS KS"
     for line in "up", "auto":
         assert Session(parse_position(text, CLASSIC), CLASSIC).send(line)["played"] == ["JS-F"]

@@ -10,7 +10,6 @@ from solver import InputError, Rules, deal, read_position
 from solver.formats.text import MAX_FILE_SIZE
 from solver.game.moves import DRAW, REDEAL
 from solver.session import saves
-from solver.session import saves as save_format
 from solver.session.session import Session
 from solver.session.starts import seeded_game
 from tests.positions import random_position, random_rules
@@ -199,7 +198,7 @@ def test_a_game_over_a_megabyte_loads(tmp_path, options, times):
 def test_a_game_too_large_to_load_is_not_saved(tmp_path, monkeypatch):
     file, session = tmp_path / "a.json", played(42, "kc")
     session.save(file)
-    monkeypatch.setattr(save_format, "MAX_SIZE", file.stat().st_size)
+    monkeypatch.setattr(saves, "MAX_SIZE", file.stat().st_size)
     session.send("draw x9")
     assert "at most 20 MB" in session.send(f"save {file}")["error"]
     assert Session.load(file).reply()["score"] == 2
@@ -220,7 +219,7 @@ def test_a_game_that_0_2_0_saved_opens_whole(opened, tmp_path):
 
 
 def test_only_so_many_games_are_kept_and_no_other_file_is_forgotten(tmp_path, monkeypatch):
-    monkeypatch.setattr(saves, "_folder", lambda: tmp_path)
+    monkeypatch.setattr(saves, "folder", lambda: tmp_path)
     monkeypatch.setattr(saves, "GAMES_KEPT", 2)
     (tmp_path / "seed-list.json").write_text("[]")
     with pytest.raises(InputError, match="none to resume"):

@@ -1,9 +1,10 @@
 """`canfield-solve game`: play a deal, or follow a real game."""
 
+import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import asdict, replace
 from signal import SIG_DFL, SIG_IGN
 from typing import Any
@@ -14,7 +15,7 @@ from solver.analysis.grading import DIFFICULTIES
 from solver.cli.deal_options import GameChoice
 from solver.cli.interactive.autosaver import Autosaver
 from solver.cli.interactive.dialogue import Interview, converse, serve
-from solver.cli.interactive.screens import Screen, is_live_terminal
+from solver.cli.interactive.screen import Screen
 from solver.cli.options import (
     RuleChoice,
     budget_options,
@@ -22,7 +23,7 @@ from solver.cli.options import (
     expert_options,
     rule_options,
 )
-from solver.cli.terminal import ANSWERED, BAD_INPUT, UNDECIDED, compiling_notice, say
+from solver.cli.terminal import ANSWERED, BAD_INPUT, UNDECIDED, compiling_notice, is_terminal, say
 from solver.errors import InputError
 from solver.game.deals import default_rules
 from solver.game.position import PartialPosition
@@ -32,73 +33,11 @@ from solver.limits import Limits
 from solver.session import saves
 from solver.session.history import History
 from solver.session.session import Session
-from solver.session.starts import DEFAULT_TIMEOUT, NoDealError, winnable_game
-from solver.session.state import GameState
-
-# Which game the command line asks for.
+from solver.session.starts import DEFAULT_TIMEOUT, winnable_game
+from solver.session.state import GameState, RefusalError
 
 # What --resume holds when it is given no file.
 LATEST = "\0latest"
-
-
-def named_game(
-    *,
-    rule_choice: RuleChoice,
-    dealer: str,
-    difficulty: str | None,
-    follow: bool,
-    resume: str | None,
-    as_json: bool,
-    budget: Limits,
-    **named: Any,
-) -> History | Rules:
-    """The game that the command line names, or the rules of a real one to ask about."""
-    deal_file = named["deal_file"]
-    flags = {"--seed": named["seed"], "--deal": deal_file, "--difficulty": difficulty}
-    given = [flag for flag, value in (flags | {"--resume": resume}).items() if value is not None]
-    given += ["--follow"] if follow and deal_file is None else []
-    if given[1:]:
-        raise InputError(f"{given[0]} and {given[1]} each name a game; give only one.")
-    if "-" in (deal_file, named["moves_file"], resume):
-        raise InputError("standard input carries the game's commands, so name a file instead of -.")
-    if deal_file is not None and saves.is_saved(deal_file):
-        resume = deal_file
-    is_dealt = resume is None and (deal_file, named["seed"]) != (None, None)
-    if not is_dealt and (named["moves_file"], named["shuffle_seed"]) != (None, None):
-        raise InputError("--after and --shuffle-seed go with --seed or a deal file.")
-    if resume is not None:
-        history = saves.load(saves.latest() if resume == LATEST else resume)
-        if rule_choice.rules(history.start.rules) != history.start.rules:
-            raise InputError(f"the saved game has its own rules, {history.start.rules.name}.")
-        return history
-    if is_dealt:
-        source = click.get_current_context().get_parameter_source("dealer")
-        typed = None if source is click.core.ParameterSource.DEFAULT else dealer
-        return _chosen_game(GameChoice(rule_choice=rule_choice, dealer=typed, **named), follow)
-    rules = rule_choice.rules(default_rules(dealer))
-    if not follow:
-        with compiling_notice():
-            return winnable_game(rules, dealer, difficulty, budget)
-    if as_json:
-        raise InputError(
-            "with --json, give the cards in view as --deal FILE, with ?? for the rest."
-        )
-    return rules
-
-
-def _chosen_game(choice: GameChoice, follow: bool) -> History:
-    if partial := choice.seen():
-        return History(start=GameState.initial(*partial), dealer=choice.dealer)
-    so_far = choice.one()
-    if follow:
-        # Whoever wrote out every card knows them all, but not the shuffles to come.
-        known = replace(PartialPosition(**asdict(so_far.position)), shuffle_seed=0)
-        return History(start=GameState.initial(known, so_far.rules), dealer=choice.dealer)
-    start = GameState.initial(so_far.deal, so_far.rules)
-    history = History(start=start, seed=so_far.seed, dealer=choice.dealer)
-    for move in so_far.played:
-        history.play([move])
-    return history
 
 
 @click.command()
@@ -159,35 +98,37 @@ def command(
       canfield-solve game --follow --rules classic
       canfield-solve game --resume
     """
-    budget = Limits.of(max_nodes, timeout, memory, default_timeout=DEFAULT_TIMEOUT)
+    limits = Limits.of(max_nodes, timeout, memory, default_timeout=DEFAULT_TIMEOUT)
     if save is not None and no_save:
         raise InputError("--save and --no-save contradict each other; give only one.")
     if save:
         saves.check_target(save)
     try:
-        game = named_game(as_json=as_json, budget=budget, **deal)
-    except NoDealError as error:
+        game = _named_game(as_json=as_json, limits=limits, **deal)
+    except RefusalError as error:
+        if error.code != "no_deal":
+            raise
         say(f"Gave up: {error}")
         return UNDECIDED
     if peek and not (isinstance(game, History) and game.start.truth):
         raise InputError("--peek needs a deal whose cards are all known; drop it.")
     chosen = network_for(game.start.rules if isinstance(game, History) else game, goal, network)
-    is_live = is_live_terminal() and not as_json
+    has_terminal = all(map(is_terminal, (sys.stdin, sys.stdout))) and os.getenv("TERM") != "dumb"
+    is_live = has_terminal and not as_json
     if autoplay is None and not is_live:
         autoplay = False
+    # An app that keeps its games to itself stays out of the user's record too.
+    counts = not (as_json and save)
     with (
         _signals_as_exits(),
-        _open_screen(is_live) as screen,
-        # An app that keeps its games to itself stays out of the user's record too.
-        closing(
-            Autosaver(save, screen.tell, not no_save, counts=not (as_json and save))
-        ) as autosaver,
+        _live_screen() if is_live else nullcontext(Screen()) as screen,
+        closing(Autosaver(save, screen.tell, not no_save, counts)) as autosaver,
         suppress(EOFError),
     ):
         interview = Interview(screen)
         history = game if isinstance(game, History) else interview.ask(game)
         session = Session(
-            history, peek=peek, autoplay=autoplay, goal=goal, network=chosen, **asdict(budget)
+            history, peek=peek, autoplay=autoplay, goal=goal, network=chosen, **asdict(limits)
         )
         session.thinking = screen.thinking
         if as_json:
@@ -197,15 +138,68 @@ def command(
     return BAD_INPUT if autosaver.loss else ANSWERED
 
 
-@contextmanager
-def _open_screen(is_live: bool) -> Iterator[Screen]:
-    if not is_live:
-        yield Screen()
-        return
+def _named_game(
+    *,
+    rule_choice: RuleChoice,
+    dealer: str,
+    difficulty: str | None,
+    follow: bool,
+    resume: str | None,
+    as_json: bool,
+    limits: Limits,
+    **named: Any,
+) -> History | Rules:
+    """The game that the command line names, or the rules of a real one to ask about."""
+    deal_file = named["deal_file"]
+    flags = {"--seed": named["seed"], "--deal": deal_file, "--difficulty": difficulty}
+    given = [flag for flag, value in (flags | {"--resume": resume}).items() if value is not None]
+    given += ["--follow"] if follow and deal_file is None else []
+    if given[1:]:
+        raise InputError(f"{given[0]} and {given[1]} each name a game; give only one.")
+    if "-" in (deal_file, named["moves_file"], resume):
+        raise InputError("standard input carries the game's commands, so name a file instead of -.")
+    if deal_file is not None and saves.is_saved(deal_file):
+        resume = deal_file
+    is_dealt = resume is None and (deal_file, named["seed"]) != (None, None)
+    if not is_dealt and (named["moves_file"], named["shuffle_seed"]) != (None, None):
+        raise InputError("--after and --shuffle-seed go with --seed or a deal file.")
+    if resume is not None:
+        history = saves.load(saves.latest() if resume == LATEST else resume)
+        if rule_choice.rules(history.start.rules) != history.start.rules:
+            raise InputError(f"the saved game has its own rules, {history.start.rules.name}.")
+        return history
+    if is_dealt:
+        source = click.get_current_context().get_parameter_source("dealer")
+        typed = None if source is click.core.ParameterSource.DEFAULT else dealer
+        return _chosen_game(GameChoice(rule_choice=rule_choice, dealer=typed, **named), follow)
+    rules = rule_choice.rules(default_rules(dealer))
+    if not follow:
+        with compiling_notice():
+            return winnable_game(rules, dealer, difficulty, limits)
+    if as_json:
+        raise InputError("with --json, give the cards in view as --deal FILE, and ?? for the rest.")
+    return rules
+
+
+def _chosen_game(choice: GameChoice, follow: bool) -> History:
+    if partial := choice.seen():
+        return History(start=GameState.initial(*partial), dealer=choice.dealer)
+    so_far = choice.one()
+    if follow:
+        # Whoever wrote out every card knows them all, but not the shuffles to come.
+        known = replace(PartialPosition(**asdict(so_far.position)), shuffle_seed=0)
+        return History(start=GameState.initial(known, so_far.rules), dealer=choice.dealer)
+    start = GameState.initial(so_far.deal, so_far.rules)
+    history = History(start=start, seed=so_far.seed, dealer=choice.dealer)
+    for move in so_far.played:
+        history.play([move])
+    return history
+
+
+def _live_screen() -> AbstractContextManager[Screen]:
     from solver.cli.interactive.live import LiveScreen
 
-    with (screen := LiveScreen()).opened():
-        yield screen
+    return LiveScreen().opened()
 
 
 @contextmanager

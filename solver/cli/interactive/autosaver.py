@@ -23,11 +23,7 @@ class Autosaver:
     """
 
     def __init__(
-        self,
-        file: str | None,
-        tell: Callable[[str], None],
-        wanted: bool = True,
-        counts: bool = False,
+        self, file: str | None, tell: Callable[[str], None], wanted: bool, counts: bool
     ) -> None:
         self.file = file
         self.wanted = wanted
@@ -124,7 +120,6 @@ class Autosaver:
                 self.tell(f"The game that was in {self.file} is now in {aside}.")
             return asked
         if (path := saves.save_beside(history, asked)) != self._path:
-            self.tell(
-                f"Something else has taken {self._path or asked}, so this game is now in {path}."
-            )
+            taken = self._path or asked
+            self.tell(f"Something else has taken {taken}, so this game is now in {path}.")
         return path

@@ -8,7 +8,7 @@ import click
 from solver.analysis.fair_review import FairReview
 from solver.analysis.reviews import Review
 from solver.analysis.shuffles import shuffles_matter
-from solver.cli.interactive.board import Keys
+from solver.cli.interactive.screen import Keys
 from solver.game.cards import PartialPile
 from solver.game.moves import DRAW, Move
 from solver.game.referee import Game
@@ -17,8 +17,7 @@ from solver.render.words import percent, review_lines
 from solver.session.coach import Forecast, Prospect, Solution, Suggestion
 from solver.session.commands import COMMANDS
 from solver.session.history import History
-from solver.session.replies import Outcome
-from solver.session.session import Session
+from solver.session.session import MOVING, Outcome, Session
 from solver.session.state import GameState, card_text, status
 from solver.session.stats import Stats, Tally
 from solver.wording import counted, listed
@@ -32,7 +31,6 @@ _MOVES_HELP = [
 _MOUSE_HELP = ("The mouse", "Click a card to play it, or drag it to a pile.")
 _FOLLOWING_HELP = ("y 9h", "A move, and the card that it turned.")
 _NEED_EVERY_CARD = ("peek", "rewind", "solution")
-_MOVING = ("move", "up", "yes", "finish", "saw")
 _MAX_RECALLED = 60
 
 
@@ -62,19 +60,15 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
             return [f"{changes}, and every move is kept."]
         case "autoplay", _:
             return [f"Autoplay is {'on' if session.autoplay else 'off'}."]
-        case command, list(unasked) if command in _MOVING:
-            asked = outcome.played[: len(outcome.played) - len(unasked)]
-            said = f"{_made(asked, outcome.played, state)} {_autoplayed(unasked)}".strip()
+        case command, list(unasked) if command in MOVING:
+            said = f"{_made(outcome, len(unasked), state)} {_autoplayed(unasked)}".strip()
             return [said] if said else []
-        case "undo" | "redo" | "restart" | "rewind", list(lines):
+        case "undo" | "redo" | "restart" | "rewind" as verb, list(lines):
             steps = str(lines[0]) if len(lines) == 1 else counted(len(lines), "step")
-            return [
-                f"Played {steps} again." if outcome.command == "redo" else f"Took back {steps}."
-            ]
+            return [f"Played {steps} again." if verb == "redo" else f"Took back {steps}."]
         case "save", (file, aside):
-            return [
-                f"Saved to {file}." + f" The game that was there is now in {aside}." * bool(aside)
-            ]
+            moved = f" The game that was there is now in {aside}." if aside else ""
+            return [f"Saved to {file}.{moved}"]
         case "rules", _:
             return [rules_in_words(state.rules)]
         case "new" | "load", _:
@@ -84,16 +78,11 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
 
 def shuffle_caveat(history: History, answer: object) -> list[str]:
     """A deal that was typed in may be a real game, whose shuffles will not be ours."""
-    is_exact = isinstance(answer, Review | Solution) or (
-        isinstance(answer, Prospect) and answer.uses_hidden_cards
-    )
-    judged = (history.start if isinstance(answer, Review) else history.state).truth
-    if (
-        is_exact
-        and history.seed is None
-        and judged
-        and shuffles_matter(judged, history.start.rules)
-    ):
+    peeks = isinstance(answer, Prospect) and answer.uses_hidden_cards
+    if history.seed is not None or not (peeks or isinstance(answer, Review | Solution)):
+        return []
+    judged = history.start if isinstance(answer, Review) else history.state
+    if judged.truth and shuffles_matter(judged.truth, judged.rules):
         return ["That is with our shuffles. With a real game's, it may be otherwise."]
     return []
 
@@ -142,9 +131,8 @@ def last_words(session: Session) -> list[str]:
         with session.thinking():
             found = session.coach.solution(session.history.start)
         if found.verdict == "won":
-            said[-1] = (
-                f"The solver, seeing every card, takes {counted(len(found.solution), 'move')}."
-            )
+            moves = counted(len(found.solution), "move")
+            said[-1] = f"The solver, seeing every card, takes {moves}."
     return said
 
 
@@ -190,7 +178,7 @@ def suggested(state: GameState, found: Suggestion) -> str:
     if found.reason:
         parts.append(found.reason)
     elif found.hint.card is not None:
-        parts.append(f"{_described(state, found.hint)}.")
+        parts.append(f"{described(state, found.hint)}.")
     if found.chance is not None:
         parts.append(f"The exact chance is {percent(found.chance)}.")
     if found.verdict == "won":
@@ -208,47 +196,38 @@ def solved(found: Solution) -> str:
     return f"{none}. This gets {counted(found.best_score, 'card')} up in {moves}."
 
 
-def _made(
-    asked: Sequence[tuple[GameState, Move]],
-    played: Sequence[tuple[GameState, Move]],
-    state: GameState,
-) -> str:
-    """The moves `asked` for are the first of those `played`, which led to the state."""
+def _made(outcome: Outcome, autoplayed: int, state: GameState) -> str:
+    """The moves that the player asked for, which come before the `autoplayed` ones."""
+    asked = outcome.played[: len(outcome.played) - autoplayed]
     moves = [move for _, move in asked]
     if set(moves) == {DRAW}:
         times = f" {len(moves)} times" if moves[1:] else ""
-        top = state.seen.waste[-1] if len(asked) == len(played) else None
+        top = None if autoplayed else state.seen.waste[-1]
         return f"Drew{times}." if top is None else f"Drew{times}: {top} is on the waste."
     if len(moves) != 1:
         return f"Played {listed(moves, most=8)}." if moves else ""
     if moves[0].kind == "redeal":
         return "Shuffled and redealt." if state.rules.redeal_order == "shuffled" else "Redealt."
-    return f"{_described(*asked[0])}."
+    return f"{described(*asked[0])}."
 
 
 def _autoplayed(moves: Sequence[Move]) -> str:
     return f"Autoplay: {listed(moves, most=8)}." if moves else ""
 
 
-def coming(state: GameState, moves: list[Move]) -> str:
-    """One move, or a run of draws."""
-    return f"Draw {len(moves)} times" if moves[1:] else _described(state, moves[0])
-
-
 def _key(command: str) -> str:
     return click.style(command, bold=True, fg="cyan")
 
 
-def _described(state: GameState, move: Move) -> str:
+def described(state: GameState, move: Move) -> str:
     return "Draw" if move == DRAW else in_words(state.game(), move)
 
 
 def _best_score(state: GameState, found: Prospect) -> str:
     if found.best_score == state.score:
         return "and no more cards can go up" if found.optimal else "and no better score was found"
-    return (
-        f"but a score of {'' if found.optimal else 'at least '}{found.best_score} is within reach"
-    )
+    score = found.best_score if found.optimal else f"at least {found.best_score}"
+    return f"but a score of {score} is within reach"
 
 
 def _tally(tally: Tally) -> str:
@@ -271,13 +250,13 @@ def _forecast(session: Session, found: Forecast) -> str:
         return f"{in_colour('Yes', 'won')}, this game can still be won."
     if found.verdict == "unknown":
         return "The search could not tell in time; --timeout gives it longer."
+    state, no = session.state, in_colour("No", "lost")
     if not found.uses_hidden_cards:
-        return f"{in_colour('No', 'lost')}. No move can gain anything more."
-    state = session.state
-    text = f"{in_colour('No', 'lost')}, {_best_score(state, found)}"
+        return f"{no}. No move can gain anything more."
+    text = f"{no}, {_best_score(state, found)}"
     text += "." if found.best_score == state.score else f": {_key('peek')} leads there."
     with session.thinking():
-        if not session.coach.was_winnable(session.history.start):
+        if not session.coach.was_winnable():
             return text
     return (
         f"{text} {_key('review peek')} finds the move that lost the game, and {_key('rewind')} "

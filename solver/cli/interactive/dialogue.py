@@ -1,7 +1,6 @@
 """The back and forth with a person or a program."""
 
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
@@ -9,27 +8,32 @@ from itertools import groupby
 from solver.cli.interactive import commentary
 from solver.cli.interactive.autosaver import Autosaver
 from solver.cli.interactive.commentary import complaint
-from solver.cli.interactive.screens import Screen
+from solver.cli.interactive.screen import Screen
 from solver.cli.terminal import compiling_notice, show_json
 from solver.errors import InputError
 from solver.game.cards import DECK, Card
-from solver.game.moves import DRAW, Move
+from solver.game.moves import DRAW
 from solver.game.rules import Rules
 from solver.session.coach import Solution
 from solver.session.commands import COMMANDS, split_command
 from solver.session.history import History
-from solver.session.replies import Outcome
-from solver.session.session import Session
+from solver.session.session import Outcome, Session
 from solver.session.starts import questions_about
 from solver.session.state import GameState, status
 
-# Asking for the face-up cards of a real game.
-
 _ANSWERS_SHOWN = 8
+_SECONDS_PER_STEP = 0.4
+_WATCH_KEYS = [
+    ("Enter", "next"),
+    ("b", "back"),
+    ("go", "run to the end"),
+    ("keep", "play on from here"),
+    ("q", "my game"),
+]
 
 
 class Interview:
-    """`history` is the game that the answers last led to."""
+    """Asks for the face-up cards of a real game. `history` is what the answers last led to."""
 
     def __init__(self, screen: Screen) -> None:
         self.screen = screen
@@ -37,7 +41,7 @@ class Interview:
         self._answers: list[str] = []
 
     def ask(self, rules: Rules, last_only: bool = False) -> History:
-        """Ask every question or, to mend a slip, the last again. Raises EOFError at `quit`."""
+        """Ask every question or, to correct a slip, the last again. Raises EOFError at `quit`."""
         answers = self._answers
         fault: list[str] = []
         del answers[-1 if last_only else 0 :]
@@ -66,16 +70,6 @@ class Interview:
                 del answers[-1:]
             else:
                 answers.append(answer)
-
-
-_SECONDS_PER_STEP = 0.4
-_WATCH_KEYS = [
-    ("Enter", "next"),
-    ("b", "back"),
-    ("go", "run to the end"),
-    ("keep", "play on from here"),
-    ("q", "my game"),
-]
 
 
 def serve(session: Session, screen: Screen, autosaver: Autosaver) -> None:
@@ -150,14 +144,16 @@ def _watch(session: Session, screen: Screen, found: Solution) -> None:
     """Step through the solution on a copy of the game, a run of draws at a time."""
     history = session.history
     copy, first = replace(history, steps=list(history.steps), undone=[]), len(history.steps)
-    steps, running = _runs(found.solution), False
+    runs = groupby(enumerate(found.solution), lambda step: -1 if step[1] == DRAW else step[0])
+    steps, running = [[move for _, move in run] for _, run in runs], False
     while True:
         done = len(copy.steps) - first
         said = [commentary.solved(found), "That is the end of it."]
-        marked = []
+        marked: list[Card] = []
         if done < len(steps):
-            said[1] = f"Next: {commentary.coming(copy.state, steps[done])}."
-            marked = [move.card for move in steps[done] if move.card is not None]
+            move, times = steps[done][0], len(steps[done])
+            coming = f"Draw {times} times" if times > 1 else commentary.described(copy.state, move)
+            said[1], marked = f"Next: {coming}.", [] if move.card is None else [move.card]
         screen.show(copy, said, _WATCH_KEYS, marked)
         word = "go" if running and done < len(steps) else screen.ask("watching ").strip().lower()
         running = False
@@ -174,8 +170,3 @@ def _watch(session: Session, screen: Screen, found: Solution) -> None:
             return
         elif word in ("", "q", "quit", "stop"):
             return
-
-
-def _runs(moves: Sequence[Move]) -> list[list[Move]]:
-    runs = groupby(enumerate(moves), lambda step: -1 if step[1] == DRAW else step[0])
-    return [[move for _, move in run] for _, run in runs]

@@ -3,8 +3,8 @@
 import os
 import re
 import signal
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from prompt_toolkit.completion import WordCompleter
@@ -16,10 +16,8 @@ from rich.segment import Segment, SegmentLines
 from rich.style import Style
 
 from solver.analysis.searches import Progress
-from solver.cli.interactive.board import PROMPT_ROWS, Keys, frame
-from solver.cli.interactive.screens import Screen, View
+from solver.cli.interactive.screen import PROMPT_ROWS, Keys, Marked, Screen, View, frame
 from solver.cli.terminal import say
-from solver.game.cards import Card
 from solver.session.history import History
 
 _MOUSE = re.compile(r"\x1b\[<(\d+);(\d+);(\d+)([Mm])")
@@ -56,25 +54,19 @@ class LiveScreen(Screen):
         self._wants_to_suspend = False
 
     @contextmanager
-    def opened(self) -> Iterator[None]:
+    def opened(self) -> Iterator[Screen]:
         stop = getattr(signal, "SIGTSTP", None)
         before = stop and signal.signal(stop, self._suspend)
         try:
             with self.console.screen(hide_cursor=False):
-                yield
+                yield self
         finally:
             if stop:
                 signal.signal(stop, before)
             for message in self._told:
                 say(message)
 
-    def show(
-        self,
-        history: History,
-        said: Sequence[str],
-        keys: Keys,
-        marked: Collection[Card | None] = (),
-    ) -> None:
+    def show(self, history: History, said: Sequence[str], keys: Keys, marked: Marked = ()) -> None:
         news, self._shown = self._told[self._shown :], len(self._told)
         self._show(lambda: frame(self.console, history, [*news, *said], keys, marked), end=True)
 
@@ -91,9 +83,11 @@ class LiveScreen(Screen):
                 os.kill(0, signal.SIGTSTP)
             self._draw()
 
-    def thinking(self) -> AbstractContextManager[Progress]:
+    @contextmanager
+    def thinking(self) -> Iterator[Progress]:
         self.console.print(" Thinking...", style="dim", end="\r")
-        return super().thinking()
+        with super().thinking() as advance:
+            yield advance
 
     def tell(self, message: str) -> None:
         """It shows in the next view, and again once the screen has closed."""

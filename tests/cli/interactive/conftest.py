@@ -7,5 +7,5 @@ from solver.session import saves
 def own_folders(tmp_path, monkeypatch):
     """An empty current folder, with the kept games in `games` inside it. Reviews are short."""
     monkeypatch.setattr("solver.analysis.assessing.DEFAULT_NODES", 20_000)
-    monkeypatch.setattr(saves, "_folder", lambda: tmp_path / "games")
+    monkeypatch.setattr(saves, "folder", lambda: tmp_path / "games")
     monkeypatch.chdir(tmp_path)

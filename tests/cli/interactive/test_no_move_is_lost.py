@@ -43,7 +43,7 @@ class Games(RuleBasedStateMachine):
         self.stack = ExitStack()
         self.folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory())).resolve()
         kept = self.folder / "games"
-        self.stack.enter_context(mock.patch.multiple(saves, _folder=lambda: kept, GAMES_KEPT=KEPT))
+        self.stack.enter_context(mock.patch.multiple(saves, folder=lambda: kept, GAMES_KEPT=KEPT))
         self.stack.enter_context(mock.patch("os.fsync"))
         self.games, self.owed, self.kept = [], set(), {}
 
@@ -54,7 +54,7 @@ class Games(RuleBasedStateMachine):
         return sorted(self.folder.rglob("*.json"))
 
     def begin(self, history, name):
-        autosaver = Autosaver(name and str(self.folder / name), lambda _: None)
+        autosaver = Autosaver(name and str(self.folder / name), print, wanted=True, counts=False)
         self.games.append((Session(history), autosaver))
         self.send(-1, "#")
 

@@ -13,8 +13,8 @@ import pytest
 from rich.console import Console
 
 from solver import Rules, deal, parse_position
-from solver.cli.interactive.board import frame
 from solver.cli.interactive.live import cell_at, line_for
+from solver.cli.interactive.screen import frame
 from solver.game.rules import PRESETS
 from solver.session.session import Session
 from tests.session.dealers import App, follow_advice

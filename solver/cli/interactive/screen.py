@@ -1,7 +1,13 @@
-"""The cards as a player sees them, fitted to a window. It is given only what is known."""
+"""The board, fitted to a window, and the plain screen that prints it through a pipe.
+
+It draws only what is known, so it can give nothing away. For the mouse, a cell's style may name
+its `card`, its `pile`, and the line that a `click` types.
+"""
 
 import re
-from collections.abc import Collection, Sequence
+import sys
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import zip_longest
 
 from rich import box
@@ -9,19 +15,21 @@ from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
+from solver.analysis.searches import Progress
+from solver.cli.terminal import compiling_notice, progress_bar, say
 from solver.game.cards import RANK_NAMES, SUIT_LETTERS, Card, PartialPile
 from solver.session.history import History
 from solver.session.state import GameState
-
-# The cards as a player sees them. It is given only what is known, so it can give nothing away.
-#
-# For the mouse, a cell's style may name its `card`, its `pile`, and the line that a `click` types.
+from solver.wording import table_lines
 
 WIDTH = 80
 MIN_WIDTH = 40
 # A column's label and borders, and a run of all 13 ranks.
 FULL_HEIGHT = 16
 MIN_HEIGHT = 10
+# The prompt, and two for completions.
+PROMPT_ROWS = 3
+_MESSAGE_ROWS = 3
 
 _FELT = "grey93 on dark_green"
 _FACE = "on grey100"
@@ -32,10 +40,102 @@ _FACE_WIDTH = 4
 _CARD_WIDTH = 6
 _PILES_WIDTH = 31
 _WASTE_SHOWN = 3
+
 _Block = list[Text]
+# Each key, and what it does.
+Keys = Sequence[tuple[str, str]]
+# The cards that stand out. None is for those that wait for their names.
+Marked = Collection[Card | None]
+# Called again whenever the window changes its size.
+View = Callable[[], RenderableType]
 
 
-def header(history: History, width: int = WIDTH) -> Text:
+class Screen:
+    """Prints each view after the last, and reads standard input."""
+
+    is_live = False
+
+    def __init__(self) -> None:
+        self.console = Console(force_terminal=False, color_system=None, width=WIDTH)
+
+    @property
+    def width(self) -> int:
+        return min(self.console.width, WIDTH)
+
+    def show(self, history: History, said: Sequence[str], keys: Keys, marked: Marked = ()) -> None:
+        cards = _board(history.state, self.console, marked)
+        self._show(lambda: Group(_header(history), cards, _paragraphs(said)))
+
+    def show_lines(self, lines: Sequence[str]) -> None:
+        self._show(lambda: _paragraphs(lines), end=True)
+
+    def show_table(self, rows: Sequence[Sequence[str]]) -> None:
+        self._show(lambda: _paragraphs(table_lines(rows, width=self.width - 2)))
+
+    def ask(self, prompt: str = "", choices: Sequence[str] = ()) -> str:
+        """The next line. Raises EOFError at the end of input."""
+        if sys.stdin is None or not (data := sys.stdin.buffer.readline()):
+            raise EOFError
+        # Bytes that are not UTF-8 only make a bad line.
+        return data.decode("utf-8-sig", "replace").strip()
+
+    @contextmanager
+    def thinking(self) -> Iterator[Progress]:
+        """Goes around anything that may take a while."""
+        with compiling_notice(), progress_bar("nodes") as advance:
+            yield advance
+
+    def tell(self, message: str) -> None:
+        """Say something that must not be missed."""
+        say(message)
+
+    def _show(self, view: View, end: bool = False) -> None:
+        """With `end`, the last lines matter most."""
+        with self.console.capture() as captured:
+            self.console.print(view())
+        print(*map(str.rstrip, captured.get().splitlines()), "", sep="\n", flush=True)
+
+
+def _paragraphs(lines: Sequence[str]) -> RenderableType:
+    return Group(*(Padding(Text.from_ansi(text), (0, 1)) for text in lines))
+
+
+def frame(
+    console: Console, history: History, said: Sequence[str], keys: Keys, marked: Marked = ()
+) -> RenderableType:
+    """All that stands above the prompt. Its height holds still, so that the prompt does too."""
+    width, state = min(console.width, WIDTH), history.state
+    lines = [line for text in said for line in Text.from_ansi(text).wrap(console, width - 2)]
+    for line in lines:
+        line.apply_meta({"said": True})
+        for word in re.finditer(r"\w+-\w", line.plain):
+            if word[0] in map(str, state.legal):
+                line.apply_meta({"click": word[0]}, *word.span())
+    lines += [Text()] * (_MESSAGE_ROWS - len(lines)) + _key_lines(keys, width - 2)
+    below = Padding(Group(*lines), (0, 1))
+    if width < MIN_WIDTH:
+        notice = f"The board needs {MIN_WIDTH} columns, not {width}. Widen this, or type cards."
+        return Group(Padding(Text(notice, "yellow"), (0, 1)), below)
+    above = _header(history, width)
+    room = console.height - PROMPT_ROWS - len(lines) - len(above.split())
+    height = max(MIN_HEIGHT, min(FULL_HEIGHT, room))
+    return Group(above, _board(state, console, marked, height, width), below)
+
+
+def _key_lines(keys: Keys, width: int) -> list[Text]:
+    lines: list[Text] = []
+    for key, does in keys:
+        item = Text.assemble((key, "bold cyan"), f" {does}")
+        # A card is only an example.
+        if not key[0].isdigit():
+            item.apply_meta({"click": "" if key == "Enter" else key})
+        if lines and len(lines[-1]) + 2 + len(item) <= width:
+            item = Text("  ").join([lines.pop(), item])
+        lines.append(item)
+    return lines
+
+
+def _header(history: History, width: int = WIDTH) -> Text:
     state = history.state
     rules, passes = state.rules, state.seen.redeals_used + 1
     game = "Your deal" if state.truth else "Your game"
@@ -53,14 +153,14 @@ def header(history: History, width: int = WIDTH) -> Text:
     return left + " " + right
 
 
-def board(
+def _board(
     state: GameState,
     console: Console,
-    marked: Collection[Card | None],
+    marked: Marked,
     height: int | None = None,
     width: int = WIDTH,
 ) -> Text:
-    """`marked` cards stand out. With a `height`, a long column leaves out its middle.
+    """With a `height`, a long column leaves out its middle.
 
     Where the columns do not fit beside the other piles, they go below them, without borders.
     """
@@ -104,7 +204,7 @@ def _tagged(lines: _Block, **meta: str) -> _Block:
 
 class _Painter:
     def __init__(
-        self, state: GameState, console: Console, marked: Collection[Card | None], has_borders: bool
+        self, state: GameState, console: Console, marked: Marked, has_borders: bool
     ) -> None:
         self.state = state
         self.marked = marked
@@ -194,51 +294,3 @@ class _Painter:
         for line in lines:
             line.stylize_before(style)
         return lines
-
-
-# A view of the game, fitted to a window of any size.
-
-# The prompt, and two for completions.
-PROMPT_ROWS = 3
-_MESSAGE_ROWS = 3
-# Each key, and what it does.
-Keys = Sequence[tuple[str, str]]
-
-
-def frame(
-    console: Console,
-    history: History,
-    said: Sequence[str],
-    keys: Keys,
-    marked: Collection[Card | None] = (),
-) -> RenderableType:
-    """All that stands above the prompt. Its height holds still, so that the prompt does too."""
-    width, state = min(console.width, WIDTH), history.state
-    lines = [line for text in said for line in Text.from_ansi(text).wrap(console, width - 2)]
-    for line in lines:
-        line.apply_meta({"said": True})
-        for word in re.finditer(r"\w+-\w", line.plain):
-            if word[0] in map(str, state.legal):
-                line.apply_meta({"click": word[0]}, *word.span())
-    lines += [Text()] * (_MESSAGE_ROWS - len(lines)) + _key_lines(keys, width - 2)
-    below = Padding(Group(*lines), (0, 1))
-    if width < MIN_WIDTH:
-        notice = f"The board needs {MIN_WIDTH} columns, not {width}. Widen this, or type cards."
-        return Group(Padding(Text(notice, "yellow"), (0, 1)), below)
-    above = header(history, width)
-    room = console.height - PROMPT_ROWS - len(lines) - len(above.split())
-    height = max(MIN_HEIGHT, min(FULL_HEIGHT, room))
-    return Group(above, board(state, console, marked, height, width), below)
-
-
-def _key_lines(keys: Keys, width: int) -> list[Text]:
-    lines: list[Text] = []
-    for key, does in keys:
-        item = Text.assemble((key, "bold cyan"), f" {does}")
-        # A card is only an example.
-        if not key[0].isdigit():
-            item.apply_meta({"click": "" if key == "Enter" else key})
-        if lines and len(lines[-1]) + 2 + len(item) <= width:
-            item = Text("  ").join([lines.pop(), item])
-        lines.append(item)
-    return lines
