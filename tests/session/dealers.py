@@ -33,10 +33,10 @@ class App:
         )
 
 
-def follow_advice(session, app):
-    """Take every hint in both games. Gives the lines that a person would have typed."""
+def follow_advice(session, app, until=None):
+    """Take every hint in both games, up to the move `until`. Gives the lines that were typed."""
     lines = []
-    while hint := session.send("hint")["hint"]:
+    while until not in lines and (hint := session.send("hint")["hint"]):
         assert session.send(hint)["error"] is None
         app.game.play(session.state.last_move)
         lines.append(hint)

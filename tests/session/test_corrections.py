@@ -106,7 +106,7 @@ def test_a_slip_after_a_shuffle_leaves_the_first_pass_alone():
     assert story(session) == story(followed(*first, "d kd", "d kh", text=FOUR, rules=rules))
 
 
-def test_a_slip_that_shows_only_after_a_shuffle_is_mended_from_its_start():
+def test_a_slip_that_shows_only_after_a_shuffle_is_corrected_from_its_start():
     rules = Rules.preset("whizz", columns=1, open_stock=False)
     text = FOUR.replace("QD", "10D") + "\nReserve: JD ??"
     lines = ["d kc", "d kh", "d ks", "d kd", "redeal", "d"]

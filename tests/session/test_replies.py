@@ -93,17 +93,17 @@ def test_each_move_played_or_undone_names_its_piles():
     for _ in range(25):
         rules = random_rules(rng, columns=3, from_foundations=True)
         session = Session(random_position(rng, rules, 20), rules)
-        game, journeys = Game(session.state.truth, rules), []
-        while session.state.legal and len(journeys) < 12:
+        game, entries = Game(session.state.truth, rules), []
+        while session.state.legal and len(entries) < 12:
             expected = sizes(game)
             game.play(move := rng.choice(session.state.legal))
-            (journey,) = session.send(str(move))["moved"]
-            expected[journey["source"]] -= journey["count"]
-            expected[journey["target"]] += journey["count"]
-            assert (journey["move"], sizes(game)) == (as_json(move), expected)
-            journeys.append(journey)
-            kinds.add(journey["source"].split()[0])
-        assert session.send("restart").get("undone", []) == journeys[::-1]
+            (entry,) = session.send(str(move))["moved"]
+            expected[entry["source"]] -= entry["count"]
+            expected[entry["target"]] += entry["count"]
+            assert (entry["move"], sizes(game)) == (as_json(move), expected)
+            entries.append(entry)
+            kinds.add(entry["source"].split()[0])
+        assert session.send("restart").get("undone", []) == entries[::-1]
     assert kinds == {"reserve", "stock", "waste", "column", "foundation"}
 
 

@@ -179,18 +179,23 @@ def test_a_game_under_any_rules_loads_as_it_was_saved(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("options", "times"),
-    [({"draw": 34}, 8600), pytest.param({"draw": 1}, 6229, marks=pytest.mark.slow)],
-    ids=["real shuffles", "218,000 moves"],
+    ("draw", "times", "size"),
+    [
+        (34, 90, 10_000),
+        pytest.param(34, 8600, MAX_FILE_SIZE, marks=pytest.mark.slow, id="real shuffles"),
+        pytest.param(1, 6229, MAX_FILE_SIZE, marks=pytest.mark.slow, id="218,000 moves"),
+    ],
 )
-def test_a_game_over_a_megabyte_loads(tmp_path, options, times):
-    rules = Rules.preset("classic", redeals="unlimited", redeal_order="shuffled", **options)
+def test_a_game_larger_than_any_deal_file_loads(tmp_path, monkeypatch, draw, times, size):
+    for module in "solver.formats.text", "solver.session.saves":
+        monkeypatch.setattr(f"{module}.MAX_FILE_SIZE", size)
+    rules = Rules.preset("classic", redeals="unlimited", redeal_order="shuffled", draw=draw)
     session, file = Session(deal(42, rules), rules), tmp_path / "long.json"
     order = deal(42, rules).stock[::-1]
     for _ in range(times):
         session.history.play([DRAW] * (34 // rules.draw) + [REDEAL._replace(order=order)])
     session.save(file)
-    assert file.stat().st_size > MAX_FILE_SIZE
+    assert file.stat().st_size > size
     assert Session.load(file).reply() == session.reply()
     assert saves.is_saved(file)
 

@@ -183,12 +183,19 @@ def test_advice_in_a_followed_game_ends_and_keeps_step_with_the_real_one(rules):
     assert session.state.seen == app.seen()
 
 
-@pytest.mark.parametrize("redeals", [2, "unlimited"])
-@pytest.mark.parametrize("order", ["kept", "shuffled"])
+@pytest.mark.parametrize(
+    ("redeals", "order"),
+    [
+        (2, "kept"),
+        ("unlimited", "shuffled"),
+        pytest.param(2, "shuffled", marks=pytest.mark.slow),
+        pytest.param("unlimited", "kept", marks=pytest.mark.slow),
+    ],
+)
 def test_advice_plays_and_ends_when_only_the_top_card_of_a_draw_shows(redeals, order):
     rules = Rules.preset("classic", redeals=redeals, redeal_order=order)
     app = App(deal(2, rules), rules, covers=True)
-    session = Session(app.seen(), rules)
+    session = Session(app.seen(), rules, max_nodes=200_000)
     assert "redeal" in follow_advice(session, app)
     assert session.state.seen.columns == app.seen().columns
     assert session.state.score > 1

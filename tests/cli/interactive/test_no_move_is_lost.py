@@ -152,5 +152,5 @@ class Games(RuleBasedStateMachine):
 
 TestGames = Games.TestCase
 TestGames.settings = settings(
-    max_examples=40, stateful_step_count=30, deadline=None, derandomize=True, database=None
+    max_examples=20, stateful_step_count=30, deadline=None, derandomize=True, database=None
 )

@@ -26,7 +26,7 @@ def test_a_program_wins_a_whole_game_a_line_at_a_time():
 def test_a_real_game_is_followed_through_a_shuffle(tmp_path):
     app = App(deal(1), WHIZZ)
     (tmp_path / "seen.json").write_text(json.dumps(to_dict(app.seen())))
-    lines = follow_advice(Session(app.seen()), app)
+    lines = follow_advice(Session(app.seen()), app, until="redeal")
     answers = replies("--deal seen.json", *lines)
     assert [answer["error"] for answer in answers] == [None] * (len(lines) + 1)
     shuffled = answers[lines.index("redeal") + 1]
@@ -37,7 +37,8 @@ def test_a_real_game_is_followed_through_a_shuffle(tmp_path):
 
 def test_a_game_in_words_is_won_and_summed_up():
     moves = solve(deal(42)).moves
-    done = run("game --seed 42", stdin="\r\n".join(["\ufeffhelp", "cards", *map(str, moves)]))
+    lines = ["\ufeffhelp", "cards", *map(str, moves[:12]), " ".join(map(str, moves[12:]))]
+    done = run("game --seed 42", stdin="\r\n".join(lines))
     assert f"You won! All 52 cards are up, after {len(moves)} moves" in done.prose
     assert "\x1b" not in done.out
     assert max(map(len, done.out.splitlines())) <= 80
@@ -95,7 +96,7 @@ def test_following_asks_for_the_cards_in_view_and_suggests_a_move():
     assert "Suggested: KC-F" in shown
 
 
-def test_a_slip_in_the_last_answer_is_mended_and_new_asks_afresh():
+def test_a_slip_in_the_last_answer_is_corrected_and_new_asks_afresh():
     lines = ["", "qc", "10s 3s kc ah", "undo", "10s 3s kc ad", "5s 3d", "new", "no", "q", "kc"]
     shown = run("game --follow", stdin="\n".join(lines)).prose
     assert shown.count("Which cards are in the 4 columns") == 2

@@ -86,8 +86,12 @@ def test_a_whole_game_is_played_in_colour(tmp_path):
         assert "Moves 2 " not in terminal.type("")
         assert "Moves 2 " in terminal.type("q")
         assert "It keeps the win" in terminal.type("h")
-        while "You won!" not in (shown := terminal.type("y")):
-            assert "Score" in shown
+        assert "Moves 2 " not in terminal.type("y")
+        *most, last = Session.load(tmp_path / "kept.json").send("solution")["solution"]
+        terminal.type("autoplay off")
+        for start in range(0, len(most), 10):
+            assert "Score" in terminal.type(" ".join(most[start : start + 10]))
+        assert "You won!" in terminal.type(last)
         terminal.press("q\r", until="Saved to")
         assert terminal.process.wait() == 0
 
@@ -95,8 +99,7 @@ def test_a_whole_game_is_played_in_colour(tmp_path):
 @on_posix
 def test_a_real_game_is_followed_through_a_shuffle_without_colour(tmp_path):
     position, app = deal(1), App(deal(1), WHIZZ)
-    lines = follow_advice(Session(app.seen()), app)
-    lines = lines[: lines.index("redeal") + 2]
+    lines = follow_advice(Session(app.seen()), app, until="redeal")
     with playing(tmp_path, "--follow", NO_COLOR="1") as terminal:
         terminal.type("")
         terminal.type(str(next(c for suit in range(4) for c in position.foundation(suit))))
