@@ -8,7 +8,8 @@ import itertools
 import time
 from statistics import median
 
-from solver.analysis.short_wins import redeals_in, shorten
+from solver.analysis.short_wins import shorten
+from solver.analysis.trimming import redeals_in
 from solver.game.deals import deal
 from solver.game.referee import replay
 from solver.game.rules import Rules

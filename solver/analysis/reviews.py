@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from solver.analysis.hints import best_move
-from solver.analysis.searches import Oracle, Progress
+from solver.analysis.searches import Oracle, Progress, positions_along
 from solver.analysis.shuffles import shuffles_matter
 from solver.formats.move_files import as_moves, follow
 from solver.game.moves import Move
 from solver.game.position import Position
-from solver.game.referee import Game
 from solver.game.rules import Rules
 from solver.game.validation import check_position
 from solver.limits import Limit, Limits
@@ -51,20 +50,14 @@ def review(
     `max_nodes` and `memory` limit each search, and `timeout` the whole review.
     """
     check_position(position, rules)
-    budget = Limits.of(max_nodes, timeout, memory)
+    oracle = Oracle(rules, Limits.of(max_nodes, timeout, memory), progress)
     played = follow(position, rules, as_moves(moves))
-    game = Game(position, rules)
-    positions = [position]
+    positions = list(positions_along(position, rules, played.moves))
     # A real shuffle can lose or save a game that ours would not, so it starts a new stretch.
-    starts = [0]
-    for move in played.moves:
-        if move.order is not None and shuffles_matter(positions[-1], rules):
-            starts.append(len(positions))
-        game.play(move)
-        positions.append(game.position())
-    stretches = [range(start, stop) for start, stop in pairwise([*starts, len(positions)])]
+    shuffles = [at for at, move in enumerate(played.moves) if move.order is not None]
+    starts = [at + 1 for at in shuffles if shuffles_matter(positions[at], rules)]
+    stretches = [range(start, stop) for start, stop in pairwise([0, *starts, len(positions)])]
 
-    oracle = Oracle(rules, budget, progress)
     won, lost = _bracket(oracle, positions, stretches.pop())
     end_verdict: Verdict = "unknown" if lost is None else "lost"
     if won == len(positions) - 1:
@@ -90,8 +83,8 @@ def review(
         better=better,
         before=before,
         fatal_range=fatal_range,
-        nodes=oracle.nodes,
-        seconds=oracle.seconds,
+        nodes=oracle.meter.nodes,
+        seconds=oracle.meter.seconds,
         ran_out=None if decided and (better or not fatal_move) else oracle.ran_out,
     )
 

@@ -1,20 +1,37 @@
-"""Many searches for one answer: on one clock, and none of them twice."""
+"""Many searches for one answer: on one meter, and none of them twice."""
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict, replace
 from typing import Any
 
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.referee import Game
 from solver.game.rules import Rules
-from solver.limits import Limit, Limits, clock
+from solver.limits import Limit, Limits, Meter
 from solver.result import EngineChoice, Result, Verdict
 
-# One budget for an answer that takes several searches, under rules that may differ.
-
 Progress = Callable[[int], None]
+
+# A timeout must be above 0, even when none of it is left.
+_NO_TIME = 1e-9
+
+
+def time_left(budget: Limits, spent: float, share: float = 1) -> Limits:
+    """The budget, with that share of the time that is left after so many seconds."""
+    timeout = budget.timeout and max((budget.timeout - spent) * share, _NO_TIME)
+    return replace(budget, timeout=timeout)
+
+
+def positions_along(position: Position, rules: Rules, moves: Iterable[Move]) -> Iterator[Position]:
+    """The position before each move, and after the last."""
+    game = Game(position, rules)
+    yield position
+    for move in moves:
+        game.play(move)
+        yield game.position()
 
 
 class Searches:
@@ -24,32 +41,24 @@ class Searches:
     """
 
     def __init__(self, budget: Limits, engine: EngineChoice, progress: Progress | None) -> None:
-        self.budget = budget
-        self.engine = engine
-        self._progress = progress
+        self.budget, self.engine, self._progress = budget, engine, progress
         self.restart_clock()
 
     def restart_clock(self) -> None:
         """Begin another question, with the whole budget again."""
-        self.nodes = 0
+        self.meter = Meter(self.budget, self._progress)
         self.ran_out: Limit | None = None
-        self._started = clock()
-
-    @property
-    def seconds(self) -> float:
-        return clock() - self._started
 
     def out_of_time(self) -> bool:
-        return self.budget.timeout is not None and self.seconds >= self.budget.timeout
+        return self.meter.seconds >= (self.budget.timeout or math.inf)
 
-    def limits(self, max_nodes: int | None = None, share: float = 1) -> dict[str, Any] | None:
+    def limits(self, max_nodes: int | None = None, share: float = 1) -> Limits | None:
         """A search's budget, with at most `share` of the time that is left. None if none is."""
-        timeout = self.budget.timeout
-        if timeout is not None and (timeout := (timeout - self.seconds) * share) <= 0:
+        if self.out_of_time():
             self.ran_out = "timeout"
             return None
         nodes = min(filter(None, (max_nodes, self.budget.max_nodes)), default=None)
-        return {"max_nodes": nodes, "timeout": timeout, "memory": self.budget.memory}
+        return replace(time_left(self.budget, self.meter.seconds, share), max_nodes=nodes)
 
     def solve(
         self,
@@ -57,17 +66,15 @@ class Searches:
         rules: Rules,
         max_nodes: int | None = None,
         share: float = 1,
-        **options: Any,
+        best_score: bool = False,
     ) -> Result:
         from solver.solving import solve
 
         if (limits := self.limits(max_nodes, share)) is None:
             return Result(verdict="unknown", moves=(), nodes=0, seconds=0, ran_out="timeout")
-        result = solve(
-            position, rules, engine=self.engine, progress=self._report, **limits, **options
-        )
-        self._report(result.nodes)
-        self.nodes += result.nodes
+        options = asdict(limits) | {"best_score": best_score}
+        result = solve(position, rules, engine=self.engine, progress=self._report, **options)
+        self.meter.spend(result.nodes, 0)
         self.ran_out = result.ran_out or self.ran_out
         return result
 
@@ -76,16 +83,16 @@ class Searches:
 
         if (limits := self.limits(share=share)) is None:
             return None
-        started = clock()
-        reached = can_reach(position, rules, **goal, **limits)
+        deadline = self.meter.seconds + (limits.timeout or math.inf)
+        reached = can_reach(position, rules, **goal, **asdict(limits))
         # Otherwise the nodes ran out or the formula is too loose, and it does not say which.
-        if reached is None and clock() - started >= (limits["timeout"] or math.inf):
+        if reached is None and self.meter.seconds >= deadline:
             self.ran_out = "timeout"
         return reached
 
     def _report(self, nodes: int) -> None:
         if self._progress:
-            self._progress(self.nodes + nodes)
+            self._progress(self.meter.nodes + nodes)
 
 
 def verdict_for(goal: int, result: Result) -> Verdict:
@@ -95,13 +102,11 @@ def verdict_for(goal: int, result: Result) -> Verdict:
     return "lost" if result.optimal or (result.verdict == "lost" and goal == 52) else "unknown"
 
 
-# Verdicts for the positions of one game, each searched at most once, on one clock.
-
-
 class Oracle(Searches):
-    """`known` has the verdicts found or deduced so far, by `key`.
+    """Verdicts for the positions of one game, each searched at most once.
 
-    A position counts as won if `goal` cards can be got up from it.
+    `known` has those found or deduced so far, by `key`. A position counts as won if `goal` cards
+    can be got up from it.
     """
 
     def __init__(self, rules: Rules, budget: Limits, progress: Progress | None) -> None:
@@ -123,11 +128,10 @@ class Oracle(Searches):
 
     def verdict(self, position: Position, share: float = 0.5) -> Verdict:
         """Search if need be, for at most `share` of the time that is left."""
-        key = self.key(position)
         if position.score >= self.goal:
             return "won"
-        if key in self.known:
-            return self.known[key]
+        if known := self.known.get(self.key(position)):
+            return known
         result = self.solve(position, self.rules, share=share, best_score=self.goal < 52)
         return self._learn(position, result)
 
@@ -143,15 +147,14 @@ class Oracle(Searches):
         return after.score >= self.goal or self.work_left(after) < self.work_left(before)
 
     def work_left(self, position: Position) -> int:
-        """Falls with each gain, and no move of any use raises it.
+        """Falls whenever a card goes up or leaves the reserve, stock or waste.
 
-        Where cards may come back, one that is up counts as done only once it has no use in a
-        column: when every card of a lower rank is up too.
+        No move of any use raises it. Where cards may come back, one that is up counts as done only
+        once it has no use in a column: when every card of a lower rank is up too.
         """
-        if not self.rules.from_foundations:
-            return work_left(position)
-        done = min(position.foundations) + 1
-        return work_left(position) + sum(max(height - done, 0) for height in position.foundations)
+        most = min(position.foundations) + 1 if self.rules.from_foundations else 13
+        done = sum(min(height, most) for height in position.foundations)
+        return 52 - done + len(position.reserve) + len(position.stock) + len(position.waste)
 
     @contextmanager
     def without_returns(self) -> Iterator[None]:
@@ -175,27 +178,13 @@ class Oracle(Searches):
         if (verdict := verdict_for(self.goal, result)) == "won":
             if result.moves:
                 self._first_moves[position] = result.moves[0]
-            self._learn_from_win(position, result.moves)
+            # Every position on a winning line is won. Those past its first gain are seldom asked
+            # about, so only a dear search for a score is worth noting them for.
+            for reached in positions_along(position, self.rules, result.moves):
+                self.settle([reached], "won")
+                if self.goal == 52 and self.is_gain(position, reached):
+                    break
         # A search that only lacked time may be tried again with more of it.
-        if verdict != "unknown" or result.ran_out != "timeout":
-            self.known[self.key(position)] = verdict
+        elif verdict == "lost" or result.ran_out != "timeout":
+            self.settle([position], verdict)
         return verdict
-
-    def _learn_from_win(self, position: Position, moves: Iterable[Move]) -> None:
-        """Every position on a winning line is won.
-
-        Those past its first gain are seldom asked about, so only a dear search for a score is
-        worth noting them for.
-        """
-        game = Game(position, self.rules)
-        for move in moves:
-            game.play(move)
-            reached = game.position()
-            self.known[self.key(reached)] = "won"
-            if self.goal == 52 and self.is_gain(position, reached):
-                return
-
-
-def work_left(position: Position) -> int:
-    """Falls whenever a card goes up or leaves the reserve, stock or waste."""
-    return 52 - position.score + len(position.reserve) + len(position.stock) + len(position.waste)

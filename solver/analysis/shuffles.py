@@ -3,17 +3,18 @@
 import numbers
 import random
 from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 
+from solver.analysis.searches import Progress, positions_along
 from solver.errors import InputError
 from solver.game.cards import Pile
 from solver.game.moves import Move
 from solver.game.position import Position
-from solver.game.referee import Game, shuffled
+from solver.game.referee import shuffled
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
-from solver.limits import Limit, clock
+from solver.limits import Limit, Limits, Meter
 from solver.result import EngineChoice, Result, Verdict
 
 
@@ -49,7 +50,7 @@ def shuffle_odds(
     timeout: float | None = None,
     memory: float | None = None,
     engine: EngineChoice = "auto",
-    progress: Callable[[int], None] | None = None,
+    progress: Progress | None = None,
 ) -> ShuffleOdds:
     """Solve the position under random shuffles, which its shuffle seed picks so that they repeat.
 
@@ -60,17 +61,13 @@ def shuffle_odds(
         raise InputError(f"shuffles must be a whole number above 0, not {shuffles!r}.")
     from solver.solving import solve
 
-    started = clock()
+    meter = Meter(Limits.of(max_nodes, timeout, memory))
     verdicts: Counter[Verdict] = Counter()
-    nodes = 0
     ran_out: Limit | None = None
 
     def search(position: Position, rules: Rules) -> Result:
-        nonlocal nodes
-        result = solve(
-            position, rules, max_nodes=max_nodes, timeout=timeout, memory=memory, engine=engine
-        )
-        nodes += result.nodes
+        result = solve(position, rules, engine=engine, **asdict(meter.budget))
+        meter.spend(result.nodes, 0)
         return result
 
     last_pass = search(replace(position, redeals_used=0), rules.with_options(redeals=0))
@@ -101,8 +98,8 @@ def shuffle_odds(
         high=high,
         certain=certain,
         without_redeal=last_pass.moves if last_pass.verdict == "won" else None,
-        nodes=nodes,
-        seconds=clock() - started,
+        nodes=meter.nodes,
+        seconds=meter.seconds,
         ran_out=ran_out,
     )
 
@@ -126,13 +123,8 @@ def orders_to_come(position: Position, rules: Rules) -> list[Pile]:
     return [tuple(shuffled(cards, position.shuffle_seed, redeal)) for redeal in redeals]
 
 
-def orders_used(position: Position, rules: Rules, moves: Iterable[Move]) -> list[Pile]:
+def orders_used(position: Position, rules: Rules, moves: Sequence[Move]) -> list[Pile]:
     """Our order at each shuffled redeal in a line of play."""
-    orders = []
-    if rules.redeal_order == "shuffled":
-        game = Game(position, rules)
-        for move in moves:
-            game.play(move)
-            if move.kind == "redeal":
-                orders.append(tuple(game.stock[::-1]))
-    return orders
+    _, *reached = positions_along(position, rules, moves)
+    redealt = (after for move, after in zip(moves, reached, strict=True) if move.kind == "redeal")
+    return [after.stock[::-1] for after in redealt if rules.redeal_order == "shuffled"]

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from solver.analysis.searches import Progress, Searches
 from solver.analysis.shuffles import ShuffleOdds, shuffle_odds, shuffles_matter
 from solver.errors import InputError
-from solver.game.cards import DECK, Card
+from solver.game.cards import Card, foundation_cards
 from solver.game.position import Position
 from solver.game.referee import replay
 from solver.game.rules import DEFAULT_RULES, MAX_REDEALS, Rules
+from solver.game.scopes import allows_all_of
 from solver.game.validation import check_position
-from solver.limits import DEFAULT_TIMEOUT, Limit, Limits
+from solver.limits import Limit, Limits
 from solver.result import EngineChoice, Result, Verdict
 
 NODES_PER_SEARCH = 3_000_000
@@ -21,6 +22,7 @@ SHUFFLES = 30
 # Of the time that is left, what one of the many searches may take.
 _SHARE = 0.2
 _MAX_MORE_REDEALS = 8
+_SMALL_NUMBERS = 3
 
 
 class RuleChange(NamedTuple):
@@ -75,7 +77,9 @@ def why(
     solved = solved or Searches(budget, engine, None).solve(position, rules)
     if solved.verdict != "lost":
         return None
-    searches = Searches(budget_for_why(solved, max_nodes, timeout, memory), engine, progress)
+    if max_nodes is None and timeout is None:
+        budget = with_default_nodes(budget, solved)
+    searches = Searches(budget, engine, progress)
     best = solved
     if not solved.optimal:
         best = searches.solve(position, rules, share=2 * _SHARE, best_score=True)
@@ -113,18 +117,14 @@ def why(
         shuffles=odds,
         undecided=undecided,
         undecided_changes=tuple(change for change in changes if changes[change] == "unknown"),
-        seconds=searches.seconds,
+        seconds=searches.meter.seconds,
         ran_out=(searches.ran_out or (odds.ran_out if odds else None)) if undecided else None,
     )
 
 
-def budget_for_why(
-    solved: Result, max_nodes: float | None, timeout: float | None, memory: float | None
-) -> Limits:
+def with_default_nodes(budget: Limits, solved: Result) -> Limits:
     """The search for the best score proves the loss again first, so the default allows for that."""
-    if max_nodes is None and timeout is None:
-        max_nodes, timeout = max(NODES_PER_SEARCH, 3 * solved.nodes), DEFAULT_TIMEOUT
-    return Limits.of(max_nodes, timeout, memory)
+    return replace(budget, max_nodes=max(NODES_PER_SEARCH, 3 * solved.nodes))
 
 
 def _stuck_reserve(
@@ -146,12 +146,10 @@ def _never_up(
 ) -> tuple[tuple[Card, ...], bool]:
     """The lowest card of each suit that is proved never to go up, and whether none is lower."""
     buried = position.reserve[: position.reserve.index(stuck) + 1] if stuck is not None else ()
-
-    def in_order(suit: int) -> list[Card]:
-        return sorted(DECK[suit::4], key=position.height)
+    suits = [foundation_cards(position.base, suit, 13) for suit in range(4)]
 
     def bracket(suit: int) -> tuple[int, int]:
-        cards = in_order(suit)
+        cards = suits[suit]
         return _bracket(
             max(position.foundations[suit], end.foundations[suit]),
             min((position.height(card) + 1 for card in buried if card in cards), default=14),
@@ -159,7 +157,7 @@ def _never_up(
         )
 
     brackets = list(map(bracket, range(4)))
-    never = [in_order(suit)[no - 1] for suit, (_, no) in enumerate(brackets) if no <= 13]
+    never = [suits[suit][no - 1] for suit, (_, no) in enumerate(brackets) if no <= 13]
     return tuple(never), all(cannot == can + 1 for can, cannot in brackets)
 
 
@@ -199,24 +197,27 @@ def _tried_changes(
 
 
 def _other_changes(position: Position, rules: Rules) -> Iterator[RuleChange]:
-    yield from (RuleChange("draw", draw) for draw in (1, 2, 3) if draw < rules.draw)
-    if position.redeals_used != rules.redeals:
-        yield RuleChange("redeal_order", "shuffled" if rules.redeal_order == "kept" else "kept")
-    # A stricter rule wins nothing, so none is tried.
+    """Each option's other values, from the table. Of a number, only a few smaller ones."""
+    has_redeals = position.redeals_used != rules.redeals
     for name, row in rules.options().items():
-        if (value := getattr(rules, name)) in row.looser:
-            yield from (RuleChange(name, v) for v in row.looser[row.looser.index(value) + 1 :])
-    for build in {"alternate": ("suit", "any"), "suit": ("alternate", "any")}.get(rules.build, ()):
-        # The runs already built may not be legal another way.
-        with suppress(InputError):
-            check_position(position, rules.with_options(build=build))
-            yield RuleChange("build", build)
+        if row.is_layout or name == "redeals" or (name == "redeal_order" and not has_redeals):
+            continue
+        values, now = row.looser or row.values, getattr(rules, name)
+        if row.is_number:
+            values = [value for value in values[:_SMALL_NUMBERS] if value < now]
+        for value in values:
+            # The runs already built may not be legal another way.
+            with suppress(InputError):
+                check_position(position, changed := rules.with_options(**{name: value}))
+                # A stricter rule wins nothing, so none is tried.
+                if value != now and not allows_all_of(rules, changed):
+                    yield RuleChange(name, value)
 
 
 def _sampled_shuffles(searches: Searches, position: Position, rules: Rules) -> ShuffleOdds | None:
     """The shuffles together cost no more than a few of the other searches."""
     nodes = searches.budget.max_nodes
-    limits = searches.limits(nodes and nodes // 10 + 1, share=1 / (SHUFFLES + 1))
-    if limits is None:
+    each = searches.limits(nodes and nodes // 10 + 1, share=1 / (SHUFFLES + 1))
+    if each is None:
         return None
-    return shuffle_odds(position, rules, SHUFFLES, engine=searches.engine, **limits)
+    return shuffle_odds(position, rules, SHUFFLES, engine=searches.engine, **asdict(each))

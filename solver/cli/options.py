@@ -1,4 +1,4 @@
-"""The groups of options that commands share."""
+"""The groups of options that commands share: RULES, BUDGET, the dealer and the expert's."""
 
 import functools
 import itertools
@@ -16,8 +16,6 @@ from solver.formats.rule_files import named_rules, parse_option
 from solver.game.deals import DEALERS, DEFAULT_DEALER, default_rules
 from solver.game.rules import MAX_REDEALS, OPTIONS, YES_NO, Rules, spelt
 from solver.players.playing import DEFAULT_EFFORT
-
-# The groups of options that commands share: RULES, BUDGET, and the seeds and dealer of DEAL.
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
@@ -51,6 +49,12 @@ dealer_option: Decorator = click.option(
     type=click.Choice(DEALERS, case_sensitive=False),
     default=DEFAULT_DEALER,
     help="pysol reads seeds as PySolFC game numbers, and makes pysol the default preset.",
+)
+goal_option: Decorator = click.option(
+    "--goal",
+    # Not from solver.hidden.network_files, which would make --help wait for numpy.
+    type=click.Choice(("win", "score"), case_sensitive=False),
+    help="What the expert plays for: a win (the default), or the most cards up.",
 )
 
 
@@ -95,8 +99,16 @@ def rule_options(callback: Callback) -> Callback:
 
     @functools.wraps(callback)
     def with_rules(**given: Any) -> Any:
-        texts = {name: given.pop(name) for name in _RULE_FLAGS}
-        return callback(rule_choice=_rule_choice(texts), **given)
+        preset, changes = given.pop("rules"), {}
+        for name in OPTIONS:
+            if (text := given.pop(name)) is None:
+                continue
+            if "," in text or _RANGE.fullmatch(text):
+                flag = f"--{spelt(name)}"
+                raise InputError(f"{flag} takes one value here; only `study` takes a list.")
+            changes[name] = parse_option(name, text)
+        named = None if preset is None else named_rules(preset)
+        return callback(rule_choice=RuleChoice(named, changes), **given)
 
     return stacked(map(_rule_option, _RULE_FLAGS), with_rules)
 
@@ -156,42 +168,15 @@ def _values(name: str, listed: str) -> list[Any]:
     return list(dict.fromkeys(values))
 
 
-def _rule_choice(texts: dict[str, str | None]) -> RuleChoice:
-    changes = {}
-    preset = texts.pop("rules")
-    for name, text in texts.items():
-        if text is not None:
-            if "," in text or _RANGE.fullmatch(text):
-                raise InputError(
-                    f"--{spelt(name)} takes one value here; only `study` takes a list."
-                )
-            changes[name] = parse_option(name, text)
-    return RuleChoice(None if preset is None else named_rules(preset), changes)
-
-
-# The options that say what the expert plays for, and with which network.
-
-goal_option: Decorator = click.option(
-    "--goal",
-    # Not from solver.hidden.network_files, which would make --help wait for numpy.
-    type=click.Choice(("win", "score"), case_sensitive=False),
-    help="What the expert plays for: a win (the default), or the most cards up.",
-)
-
-
 def expert_options(callback: Callback) -> Callback:
     """Passes `goal` and `network`, as `network_for` takes them: each None unless it was given."""
     network_help = "A network that `train` learned for these rules, in place of the shipped one."
-    network_option = click.option("--network", metavar="FILE", help=network_help)
-    return stacked([goal_option, network_option], callback)
+    return goal_option(click.option("--network", metavar="FILE", help=network_help)(callback))
 
 
 def effort_options(callback: Callback) -> Callback:
     """Passes `player_seed` and `effort`, each None unless it was given."""
     seed_help = "Starts the expert's own random numbers (default: 0)."
     effort_help = f"Nodes that the expert may spend on a decision ({count_text(DEFAULT_EFFORT)})."
-    flags = [
-        click.option("--player-seed", type=int, metavar="N", help=seed_help),
-        click.option("--effort", type=COUNT, help=effort_help),
-    ]
-    return stacked(flags, callback)
+    seed = click.option("--player-seed", type=int, metavar="N", help=seed_help)
+    return stacked([seed, click.option("--effort", type=COUNT, help=effort_help)], callback)

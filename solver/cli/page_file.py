@@ -5,12 +5,12 @@ import io
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext, redirect_stdout
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import solver
 from solver.cli.options import Callback
 from solver.cli.terminal import say
 from solver.errors import InputError
@@ -18,17 +18,15 @@ from solver.files import STANDARD_OUTPUT, OutputFile, is_page, sealed
 from solver.formats.records import GameSoFar
 from solver.game.moves import Move
 from solver.game.position import PartialPosition
-from solver.render.page import PAGE_START, game_page
-from solver.render.text import heading, move_lines
-
-if TYPE_CHECKING:
-    from solver.cli.answer import Answer
+from solver.render.text import heading
 
 
 class PageFile:
     """Where the page goes. It is checked at once, not after the search."""
 
     def __init__(self, target: str) -> None:
+        from solver.render.page import PAGE_START
+
         self._file = OutputFile(target, "a game's page", lambda file: is_page(file, PAGE_START))
         self._stream = sys.stdout
 
@@ -47,23 +45,11 @@ class PageFile:
         files = ", ".join(name for name in dict.fromkeys(names) if name != "-")
         options["title"] = click.unstyle(title) + (f" ({files})" if files else "")
         options["notes"] = [_unwrapped(note) for note in (*notes, rules) if note]
-        self.save(game_page(seen or so_far.position, so_far.rules, moves, **options))
-
-    def write_answer(self, found: "Answer") -> None:
-        """What the terminal is told, less the moves and their ending, which the page tells."""
-        so_far = found.so_far
-        listing = move_lines(so_far.position, so_far.rules, found.moves, found.automatic)
-        blocks = replace(found, boards=None).in_words()
-        if listing:
-            at = blocks.index(listing)
-            del blocks[at : at + 2]
-        self.write(so_far, found.moves, blocks)
-
-    def save(self, page: str) -> None:
+        page = solver.game_page(seen or so_far.position, so_far.rules, moves, **options).encode()
         if self._file.target == STANDARD_OUTPUT:
-            click.echo(sealed(page.encode(), "html").decode(), self._stream, nl=False)
+            click.echo(sealed(page, "html").decode(), self._stream, nl=False)
         else:
-            self._file.write(page.encode(), "html")
+            self._file.write(page, "html")
             say(f"The page is in {self._file.target}.")
 
 

@@ -42,9 +42,11 @@ def show_blocks(*blocks: Sequence[str]) -> None:
     show("\n\n".join("\n".join(block) for block in blocks if block))
 
 
-def show_json(record: Any) -> None:
-    """Print one line of JSON."""
+def show_json(record: Any, *remarks: str) -> None:
+    """Print one line of JSON. Any remarks go to standard error."""
     click.echo(json.dumps(record))
+    for remark in filter(None, remarks):
+        say(remark)
 
 
 def say(message: str) -> None:
@@ -54,24 +56,26 @@ def say(message: str) -> None:
 
 
 @contextmanager
+def searching(unit: str = "nodes", total: int | None = None) -> Iterator[Callable[[int], Any]]:
+    """Around a command's work, with its progress. Lines for many deals show that themselves."""
+    wanted = not (total and is_terminal(sys.stdout))
+    with compiling_notice(), progress_bar(unit, total, wanted) as advance:
+        yield advance
+
+
+@contextmanager
 def progress_bar(
     unit: str, total: int | None = None, wanted: bool = True
-) -> Iterator[Callable[[int], None]]:
+) -> Iterator[Callable[[int], Any]]:
     """Yields a function to call with the count so far. A bar shows on a terminal after a second."""
     if not (wanted and is_terminal(sys.stderr)):
         yield lambda _: None
         return
     from tqdm import tqdm
 
-    options: dict[str, Any] = {"delay": 1, "leave": False, "miniters": 0, "dynamic_ncols": True}
-    with tqdm(
-        desc="Searching", total=total, unit=f" {unit}", unit_scale=not total, **options
-    ) as bar:
-
-        def advance(count: int) -> None:
-            bar.update(max(count - bar.n, 0))
-
-        yield advance
+    style: dict[str, Any] = {"delay": 1, "leave": False, "miniters": 0, "dynamic_ncols": True}
+    with tqdm(desc="Searching", total=total, unit=f" {unit}", unit_scale=not total, **style) as bar:
+        yield lambda count: bar.update(max(count - bar.n, 0))
 
 
 @contextmanager
@@ -128,12 +132,9 @@ def _exit_on_interrupt() -> Iterator[None]:
         thread.join()
 
 
-# What commands share about a user's own player.
-
-
 @contextmanager
 def printing_aside() -> Iterator[None]:
-    """Whatever is printed meanwhile, even by another program, goes to standard error."""
+    """What a user's player prints, even through another program, goes to standard error."""
     results, kept = sys.stdout, None
     with suppress(OSError, AttributeError):
         results.flush()

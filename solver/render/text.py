@@ -1,35 +1,33 @@
 """Rules, positions, moves and remarks, written out for a person with real cards."""
 
-import itertools
 import shutil
 import textwrap
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import islice
+from collections.abc import Callable, Collection, Iterable
+from itertools import groupby
 
 import click
 
 from solver.analysis.shuffles import orders_to_come
 from solver.formats.notation import count_text, seconds_text, size_text
 from solver.formats.records import GameSoFar
-from solver.game.cards import RANK_NAMES, Card, PartialPile
+from solver.game.cards import RANK_NAMES, Card, PartialPile, foundation_cards
 from solver.game.moves import DRAW, Move
-from solver.game.observation import filled_in
-from solver.game.position import PartialPosition, Position
+from solver.game.position import PartialPosition, Position, View
 from solver.game.referee import Game
 from solver.game.rules import Rules
 from solver.limits import Limit, Limits
-from solver.render.words import redeal_or_card_move
 from solver.result import Verdict
 from solver.wording import counted
 
-# Rules, positions and moves, written out for a person with real cards.
+# Lines that belong together. A terminal gets an empty line between two blocks.
+Block = list[str]
 
 _COLOURS = {"won": "green", "lost": "red", "unknown": "yellow"}
+_MAX_ORDERS_SHOWN = 3
 
 
-def heading(so_far: GameSoFar) -> list[str]:
-    """Which game this is, and its rules in words. deal_files/heading.py reads it back."""
+def heading(so_far: GameSoFar) -> Block:
+    """Which game this is, and its rules in words. A deal file may begin with it."""
     kind = "PySolFC game" if so_far.dealer == "pysol" else "Seed"
     game = "Your deal" if so_far.seed is None else f"{kind} {so_far.seed}"
     after = f", after {counted(len(so_far.played), 'move')}" if so_far.played else ""
@@ -57,52 +55,57 @@ def rules_in_words(rules: Rules) -> str:
     return text.replace("the waste", "the waste or stock") if rules.open_stock else text
 
 
-def layout(position: Position, rules: Rules) -> list[str]:
-    """Where every card lies."""
-    tops = [card for suit in range(4) for card in position.foundation(suit)[-1:]]
-    up = f"(base rank {RANK_NAMES[position.base]}, {counted(position.score, 'card')} up)"
-    lines = [f"{'Foundations':<13}{_cards(tops)}  {up}"]
-    for number, column in enumerate(position.columns, 1):
-        lines += card_rows(f"{f'Column {number}':<13}", column)
-    piles = {"Reserve": position.reserve, "Stock": position.stock, "Waste": position.waste}
-    for name, pile in piles.items():
+def layout(view: View, rules: Rules) -> Block:
+    """Where every card lies, with ?? for one that is unknown."""
+    foundations = (foundation_cards(view.base, *each) for each in enumerate(view.foundations))
+    tops = " ".join(_card(pile[-1]) for pile in foundations if pile)
+    up = f"(base rank {RANK_NAMES[view.base]}, {counted(sum(view.foundations), 'card')} up)"
+    lines = [f"Foundations  {tops}  {up}"]
+    for number, column in enumerate(view.columns, 1):
+        lines += _card_rows(f"Column {number}", column)
+    for name, pile in {"Reserve": view.reserve, "Stock": view.stock, "Waste": view.waste}.items():
         if pile or name != "Waste":
-            lines += card_rows(f"{name:<13}", pile[::-1], "(top card first)" if pile[1:] else "")
+            lines += _card_rows(name, pile[::-1], "(top card first)" if pile[1:] else "")
+        if name == "Stock" and isinstance(view, PartialPosition) and view.stock_any_order:
+            lines += _card_rows("  among them", view.stock_any_order)
     if rules.redeals == "unlimited":
-        return [*lines, f"{counted(position.redeals_used, 'redeal')} used (no limit)"]
-    return [*lines, f"{position.redeals_used} of {counted(rules.redeals, 'redeal')} used"]
+        return [*lines, f"{counted(view.redeals_used, 'redeal')} used (no limit)"]
+    return [*lines, f"{view.redeals_used} of {counted(rules.redeals, 'redeal')} used"]
 
 
 def move_lines(
-    position: Position, rules: Rules, moves: Iterable[Move], automatic: Collection[int] = ()
-) -> list[str]:
-    """Numbered moves in words, with each run of draws on one line.
+    position: Position,
+    rules: Rules,
+    moves: Iterable[Move],
+    automatic: Collection[int] = (),
+    start: int = 1,
+) -> Block:
+    """Moves in words, numbered from `start`, with each run of draws on one line.
 
     `automatic` has the numbers of the moves that the player's app makes by itself.
     """
-    game = Game(position, rules)
-    lines = []
+    game, lines = Game(position, rules), []
 
     def run_of(step: tuple[int, Move]) -> int:
         return 0 if step[1] == DRAW and step[0] not in automatic else step[0]
 
-    for _, steps in itertools.groupby(enumerate(moves, 1), run_of):
-        run = list(steps)
-        (first, move), (last, _) = run[0], run[-1]
-        text = in_words(game, move)
+    for _, steps in groupby(enumerate(moves, start), run_of):
+        (first, move), *more = run = list(steps)
+        number, name, text = f"{first}.", move_name(move), in_words(game, move)
         for _ in run:
             game.play(move)
-        if run[1:]:
+        if more:
+            number, name = f"{first}-{first + len(more)}.", f"draw x{len(run)}"
             text = f"Draw {len(run)} times, until {_card(game.waste[-1])} is on the waste"
-        if first in automatic:
-            text += " (automatic)"
-        number = f"{first}-{last}." if run[1:] else f"{first}."
-        notation = f"draw x{len(run)}" if run[1:] else str(move._replace(order=None))
-        lines.append(f"{number:>9} {notation:<9} {text}")
+        lines.append(f"{number:>9} {name:<9} {text}{' (automatic)' * (first in automatic)}")
         if move.kind == "redeal" and rules.redeal_order == "shuffled":
             lines[-1] += ", to this order (top card first):"
-            lines += card_rows(" " * 20, game.stock[::-1])
+            lines += _card_rows(" " * 20, tuple(game.stock[::-1]))
     return lines
+
+
+def move_name(move: Move) -> str:
+    return str(move._replace(order=None))
 
 
 def in_words(game: Game, move: Move) -> str:
@@ -115,91 +118,35 @@ def in_words(game: Game, move: Move) -> str:
     return redeal_or_card_move(game, move, _card)
 
 
+def redeal_or_card_move(game: Game, move: Move, named: Callable[[Card], str]) -> str:
+    if move.card is None:
+        return "Shuffle and redeal" if game.rules.redeal_order == "shuffled" else "Redeal"
+    source = game.source(move.card)
+    piles = [("the reserve", game.reserve), ("the waste", game.waste), ("the stock", game.stock)]
+    piles += [(f"column {number}", pile) for number, pile in enumerate(game.columns, 1)]
+    found = ((name, pile) for name, pile in piles if pile is source)
+    origin, pile = next(found, ("its foundation back", [move.card]))
+    carried = len(pile) - 1 - pile.index(move.card)
+    what = named(move.card) + (f" and {counted(carried, 'card')} on it" if carried else "")
+    if move.column is None:
+        return f"{what} from {origin} to its foundation"
+    if target := game.columns[move.column - 1]:
+        return f"{what} from {origin} onto {named(target[-1])} in column {move.column}"
+    return f"{what} from {origin} into the space in column {move.column}"
+
+
 def in_colour(text: str, verdict: Verdict) -> str:
     return click.style(text, fg=_COLOURS[verdict], bold=True)
 
 
-def paragraph(text: str) -> list[str]:
+def paragraph(text: str) -> Block:
     return textwrap.wrap(text, _width(), break_on_hyphens=False, break_long_words=False)
 
 
-def _width() -> int:
-    return max(40, min(shutil.get_terminal_size().columns, 100) - 1)
-
-
-def _card(card: Card) -> str:
-    return click.style(str(card), fg="red") if card & 1 else str(card)
-
-
-def _cards(cards: Iterable[Card]) -> str:
-    return " ".join(map(_card, cards))
-
-
-def card_rows(start: str, cards: Sequence[Card], remark: str = "") -> list[str]:
-    """The cards after `start`, wrapped so that they line up."""
-    lines = [start]
-    for word in [*map(_card, cards), *([remark] if remark else [])] or ["(empty)"]:
-        if len(click.unstyle(lines[-1] + word)) > _width():
-            lines.append(" " * len(start))
-        lines[-1] += f"{word} "
-    return [line.rstrip() for line in lines]
-
-
-def seen_layout(seen: PartialPosition, rules: Rules) -> list[str]:
-    face_up = replace(filled_in(seen), reserve=(), stock=(), waste=())
-    *lines, _reserve, _stock, redeals = layout(face_up, rules)
-    piles = {"Reserve": seen.reserve, "Stock": seen.stock, "Waste": seen.waste}
-    rows = {name: _pile_text(pile[::-1]) for name, pile in piles.items()}
-    if seen.stock_any_order:
-        rows["Stock"] += f", among them {_pile_text(seen.stock_any_order)}"
-    for name, text in rows.items():
-        lines += textwrap.wrap(text, 79, initial_indent=f"{name:<13}", subsequent_indent=" " * 13)
-    return [*lines, redeals]
-
-
-def _pile_text(pile: PartialPile) -> str:
-    runs = [(card, len(list(run))) for card, run in itertools.groupby(pile)]
-    words = [str(card) if card is not None else f"??x{n}" if n > 1 else "??" for card, n in runs]
-    return " ".join(words) or "(empty)"
-
-
-# The board along the way of a line.
-
-
-def boards(
-    position: Position, rules: Rules, moves: Sequence[Move], every: int
-) -> Iterator[tuple[int, Position]]:
-    """After every so many card moves, and after the last move: its number, and the position."""
-    game, cards_moved = Game(position, rules), 0
-    for number, move in enumerate(moves, 1):
-        game.play(move)
-        cards_moved += move.card is not None
-        if number == len(moves) or (move.card is not None and cards_moved % every == 0):
-            yield number, game.position()
-
-
-def moves_with_boards(
-    position: Position, rules: Rules, moves: Sequence[Move], automatic: Collection[int], every: int
-) -> list[list[str]]:
-    """Blocks of lines: some of the moves, the board that they lead to, and so on."""
-    lines = iter(move_lines(position, rules, moves, automatic))
-    blocks, done, before = [], 0, position
-    for number, after in boards(position, rules, moves, every):
-        part = move_lines(before, rules, moves[done:number], [n - done for n in automatic])
-        blocks.append(list(islice(lines, len(part))))
-        if not after.is_won:
-            blocks.append(layout(after, rules))
-        done, before = number, after
-    return blocks
-
-
-# What an answer rests on, and why there may be none.
-
-_MAX_ORDERS_SHOWN = 3
-
-
 def ran_out_text(limit: Limit | None, budget: Limits) -> str:
-    """Which budget ran out, and the flag that raises it."""
+    """Which budget ran out, and the flag that raises it. Empty if none did."""
+    if limit is None:
+        return ""
     if limit == "formula_size":
         return (
             "This game's formula is larger than the SAT engine's fixed size, which no budget "
@@ -220,7 +167,13 @@ def cost_text(nodes: int, seconds: float) -> str:
     return f"{counted(nodes, 'node')}, {seconds_text(seconds)}"
 
 
-def assumed_shuffles(position: Position, rules: Rules, advice: str = "") -> list[str]:
+def shuffles_reminder(rules: Rules) -> str:
+    """For after a list of deals. Empty where no shuffle can change a verdict."""
+    may_matter = rules.redeal_order == "shuffled" and rules.redeals not in (0, "unlimited")
+    return "Each verdict rests on our shuffles; --seed N shows the orders assumed." * may_matter
+
+
+def assumed_shuffles(position: Position, rules: Rules, advice: str = "") -> Block:
     """The warning that a verdict rests on our shuffles, with their orders, if it does."""
     if not (orders := orders_to_come(position, rules)):
         return []
@@ -230,11 +183,27 @@ def assumed_shuffles(position: Position, rules: Rules, advice: str = "") -> list
         "top card first:"
     )
     for number, order in enumerate(orders[:_MAX_ORDERS_SHOWN], position.redeals_used + 1):
-        lines += card_rows(f"{f'Redeal {number}':<13}", order)
+        lines += _card_rows(f"Redeal {number}", order)
     if more := len(orders[_MAX_ORDERS_SHOWN:]):
         lines.append(f"...and {counted(more, 'later redeal')}, which --json lists.")
     return lines
 
 
-def orders_record(position: Position, rules: Rules) -> list[list[str]]:
-    return [list(map(str, order)) for order in orders_to_come(position, rules)]
+def _width() -> int:
+    return max(40, min(shutil.get_terminal_size().columns, 100) - 1)
+
+
+def _card(card: Card) -> str:
+    return click.style(str(card), fg="red") if card & 1 else str(card)
+
+
+def _card_rows(label: str, cards: PartialPile, remark: str = "") -> Block:
+    """The cards after the label, wrapped so that they line up."""
+    runs = [(card, len(list(run))) for card, run in groupby(cards)]
+    words = [_card(card) if card is not None else f"??x{n}" if n > 1 else "??" for card, n in runs]
+    lines = [start := f"{label:<13}"]
+    for word in [*words, *([remark] if remark else [])] or ["(empty)"]:
+        if len(click.unstyle(lines[-1] + word)) > _width():
+            lines.append(" " * len(start))
+        lines[-1] += f"{word} "
+    return [line.rstrip() for line in lines]

@@ -1,68 +1,161 @@
-"""Moves and the fair review in words, for a terminal and a page alike."""
+"""Hints and reviews, with the hidden cards and without, in words and as JSON."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
 
 from solver.analysis.fair_review import MISTAKE, Decision, FairReview, Moment, Slips
-from solver.game.cards import Card
-from solver.game.drawing import card_chip
+from solver.analysis.hints import Hint
+from solver.analysis.reviews import Review
+from solver.analysis.shuffles import orders_to_come
+from solver.formats.records import GameSoFar, as_json, doubts_record, fields_of, game_record
 from solver.game.moves import DRAW, Move
 from solver.game.observation import filled_in
-from solver.game.position import PartialPosition, View
+from solver.game.position import PartialPosition, Position
 from solver.game.referee import Game
 from solver.game.rules import Rules
-from solver.wording import counted, listed
+from solver.render.text import Block, cost_text, in_colour, in_words, layout, move_name, paragraph
+from solver.wording import counted, listed, table_lines
 
-# Moves in words.
-
-
-def step_words(before: View, after: View, rules: Rules, moves: Sequence[Move]) -> str:
-    """One card move, or any number of draws and redeals, as HTML."""
-    draws = moves.count(DRAW)
-    if not draws and len(moves) == 1:
-        return move_words(before, rules, moves[0])
-    tops = {"the waste": after.waste[-1:], "the stock": after.stock[-1:] * rules.open_stock}
-    shown = [f"{card_chip(top[0])} on {pile}" for pile, top in tops.items() if top]
-    text = {1: "Draw", 2: "Draw twice"}.get(draws, f"Draw {draws:,} times")
-    if redeals := len(moves) - draws:
-        text += f" through {counted(redeals, 'redeal')}"
-    return f"{text}: {', '.join(shown)}" if shown else text
-
-
-def ending(view: View) -> str:
-    if (up := sum(view.foundations)) == 52:
-        return "Won: all 52 cards are up."
-    return f"The moves end here, with {counted(up, 'card')} up."
-
-
-def move_words(before: View, rules: Rules, move: Move) -> str:
-    """As HTML. It names no card that the move would turn up."""
-    if move == DRAW:
-        return "Draw"
-    position = filled_in(before) if isinstance(before, PartialPosition) else before
-    return redeal_or_card_move(Game(position, rules), move, card_chip)
-
-
-def redeal_or_card_move(game: Game, move: Move, named: Callable[[Card], str]) -> str:
-    if move.card is None:
-        return "Shuffle and redeal" if game.rules.redeal_order == "shuffled" else "Redeal"
-    source = game.source(move.card)
-    piles = [("the reserve", game.reserve), ("the waste", game.waste), ("the stock", game.stock)]
-    piles += [(f"column {number}", pile) for number, pile in enumerate(game.columns, 1)]
-    found = ((name, pile) for name, pile in piles if pile is source)
-    origin, pile = next(found, ("its foundation back", [move.card]))
-    carried = len(pile) - 1 - pile.index(move.card)
-    what = named(move.card) + (f" and {counted(carried, 'card')} on it" if carried else "")
-    if move.column is None:
-        return f"{what} from {origin} to its foundation"
-    if target := game.columns[move.column - 1]:
-        return f"{what} from {origin} onto {named(target[-1])} in column {move.column}"
-    return f"{what} from {origin} into the space in column {move.column}"
-
-
-# The fair review in words.
+if TYPE_CHECKING:
+    from solver.players.advice import Advice
 
 MAX_MISTAKES = 5
+_OUTCOMES = {"won": "keeps the win", "lost": "loses", "unknown": "unknown"}
+
+
+def peeking_record(so_far: GameSoFar, found: Hint | Review, judged: Position) -> dict[str, Any]:
+    orders = as_json(orders_to_come(judged, so_far.rules))
+    peeked = {"uses_hidden_cards": True, "assumed_shuffles": orders}
+    return game_record(so_far) | fields_of(found, without=["before"]) | peeked
+
+
+def fair_record(so_far: GameSoFar, fields: dict[str, Any]) -> dict[str, Any]:
+    """The deal stays out of it."""
+    game = {"seed": so_far.seed, "dealer": so_far.dealer, "rules": so_far.rules.to_dict()}
+    return game | fields | {"uses_hidden_cards": False} | doubts_record(so_far)
+
+
+def hint_blocks(position: Position, rules: Rules, found: Hint) -> list[Block]:
+    game, advice = Game(position, rules), []
+    summary = {
+        "won": "This can still be won." if found.moves else "All 52 cards are up.",
+        "lost": "No move wins." if found.moves else "No move is left.",
+        "unknown": "No verdict yet.",
+    }[found.verdict]
+    rows = [
+        (str(move), in_colour(_OUTCOMES[verdict], verdict), in_words(game, move))
+        for move, verdict in found.moves.items()
+    ]
+    if found.best_score is not None:
+        proof = "proved" if found.optimal else "not proved; --best-score searches longer"
+        advice.append(f"Best score: {found.best_score} of 52 cards, {proof}.")
+    if move := found.best or found.for_score:
+        label = "Best" if found.best else "For that score"
+        advice.append(f"{label}: {click.style(str(move), bold=True)}. {in_words(game, move)}.")
+    elif advice:
+        advice.append("That many are up already.")
+    verdict = f"Verdict: {in_colour(found.verdict, found.verdict)}. {summary}"
+    return [[verdict], table_lines(rows, indent=2) if rows else [], advice]
+
+
+def advice_blocks(seen: PartialPosition, rules: Rules, advice: "Advice") -> list[Block]:
+    game = Game(filled_in(seen), rules)
+    if not advice.moves:
+        return [["All 52 cards are up." if game.position().is_won else "No move is left."]]
+
+    def words(move: Move) -> str:
+        return "Draw" if move == DRAW else in_words(game, move)
+
+    rows = [["Move", "Chance", "95%", "Score", ""]]
+    for move, found in advice.moves.items():
+        interval = "exact" if found.exact else f"{found.low * 100:.0f}-{found.high:.0%}"
+        chance = percent(found.chance) if found.exact else f"{found.chance:.0%}"
+        figures = chance, interval, f"{found.mean_score:.1f}"
+        rows.append([str(move), *figures, words(move)])
+    plan = ["No move was found that gets another card up."]
+    if advice.best:
+        plan = [f"Best: {click.style(str(advice.best), bold=True)}. {words(advice.best)}."]
+        plan += paragraph(advice.reason)
+    if advice.then:
+        plan += paragraph(f"Plan: {advice.plan}")
+    return [table_lines(rows, align="<><>", indent=2), plan, paragraph(_advice_method(advice))]
+
+
+def _advice_method(advice: "Advice") -> str:
+    certainty, figures, more = "", "chance and mean score", " --max-nodes buys more."
+    if advice.exact:
+        outcome = f"wins {percent(advice.chance)} of the time" if advice.chance else "cannot win"
+        certainty = f"Best play {outcome}. That is exact: the search was complete. "
+        figures = "other figure"
+    if all(found.exact for found in advice.moves.values()):
+        figures, more = "score in a loss", ""
+    layouts = f"{advice.layouts:,} layouts that fit what you can see"
+    if advice.layouts == 1:
+        layouts, more = "the one layout that fits what you can see", ""
+    aim = "The goal is the score. " if advice.goal == "score" else ""
+    return (
+        f"No hidden card was used. {aim}{certainty}Each {figures} is what the expert would get, "
+        f"judged by playing on, quickly and without peeking, in {layouts} "
+        f"({cost_text(advice.nodes, advice.seconds)}).{more}"
+    )
+
+
+def review_blocks(rules: Rules, moves: Sequence[Move], found: Review) -> list[Block]:
+    verdicts, finding = review_sentences(rules, moves, found)
+    if found.fatal_move is None or found.before is None:
+        return [[verdicts], paragraph(finding)]
+    game, fatal = Game(found.before, rules), moves[found.fatal_move - 1]
+
+    def step(move: Move) -> str:
+        return f"  {move_name(move):<7} {in_words(game, move)}"
+
+    story = paragraph(finding) if _is_shuffle(fatal, rules) else [f"{finding[:-1]}:", step(fatal)]
+    if found.better:
+        story += ["This would have kept the win:", step(found.better)]
+    return [[verdicts], [f"Before move {found.fatal_move}:", *layout(found.before, rules)], story]
+
+
+def review_sentences(rules: Rules, moves: Sequence[Move], found: Review) -> tuple[str, str]:
+    """The verdicts before and after, and which move threw the game away."""
+    start, end = (in_colour(v, v) for v in (found.start_verdict, found.end_verdict))
+    verdicts = f"Verdict at the start: {start}. After {counted(len(moves), 'move')}: {end}."
+    if found.fatal_move and _is_shuffle(moves[found.fatal_move - 1], rules):
+        cause = "the order that the shuffle really had cannot be won"
+        return verdicts, f"Move {found.fatal_move}, the redeal, lost the game: {cause}."
+    if found.fatal_move:
+        return verdicts, f"Move {found.fatal_move} threw the game away."
+    if found.fatal_range:
+        return verdicts, "One of moves {} to {} threw the game away.".format(*found.fatal_range)
+    if found.end_verdict == "won":
+        return verdicts, "No move threw the game away: the win is still there."
+    if found.start_verdict == found.end_verdict == "lost":
+        return verdicts, "No move threw the game away: it was lost from the start."
+    return verdicts, "It is not known yet whether a move threw the game away."
+
+
+def _is_shuffle(move: Move, rules: Rules) -> bool:
+    return move.order is not None and rules.redeal_order == "shuffled"
+
+
+def fair_review_blocks(
+    seen: Sequence[PartialPosition], rules: Rules, found: FairReview
+) -> list[Block]:
+    blocks = [[line for sentence in review_lines(found) for line in paragraph(sentence)]]
+    if mistakes := [pair for pair in zip(found.course, seen, strict=False) if pair[0].mistake]:
+        worst, before = max(mistakes, key=lambda pair: pair[0].cost)
+        blocks.append([f"Before move {worst.move}:", *layout(before, rules)])
+    exact = [decision.move for decision in found.decisions if decision.exact]
+    how = f"exact from move {exact[0]} on, and estimated before" if exact else "estimates"
+    if exact and len(exact) == len(found.decisions):
+        how = "exact"
+    method = (
+        f"No hidden card was used: each move is judged by what could be seen. The costs are {how} "
+        f"({cost_text(found.nodes, found.seconds)})."
+    )
+    return [*blocks, paragraph(method)]
 
 
 def review_lines(review: FairReview) -> list[str]:
@@ -106,13 +199,13 @@ def summary_lines(review: FairReview) -> list[str]:
 
 
 def mistake_text(decision: Decision) -> str:
-    best = _name(decision.best)
+    best = move_name(decision.best)
     if decision.best.card is None and decision.then:
         best = f"drawing for {decision.then[0]}"
     elif decision.best.card is None:
         best = "drawing" if decision.best.kind == "draw" else "a redeal"
     cost = f"{'' if decision.exact else 'about '}{_points(decision.cost)}{_within(decision.margin)}"
-    return f"Move {decision.move}, {_name(decision.played)}, cost {cost}; {best} was better."
+    return f"Move {decision.move}, {move_name(decision.played)}, cost {cost}; {best} was better."
 
 
 def slips_text(slips: Slips) -> str:
@@ -127,15 +220,16 @@ def slips_text(slips: Slips) -> str:
     ) + (f" They passed over {' and '.join(passed)}." if passed else "")
 
 
-def draws_text(first: int, last: int, cost: float) -> str:
-    return f"Moves {first} to {last}, a run of draws, cost about {_points(cost)} in small slips."
+def draws_text(moves: Sequence[int], cost: float) -> str:
+    span = f"Moves {moves[0]} to {moves[-1]}"
+    return f"{span}, a run of draws, cost about {_points(cost)} in small slips."
 
 
 def luck_text(moment: Moment) -> str:
     turned = f" turned up {listed(moment.shown, most=3)}:" if moment.shown else " had"
     kind = "good" if moment.luck > 0 else "bad"
     move = f"Move {moment.move}" if moment.move else "The first fill"
-    return f"{move}, {_name(moment.played)},{turned} {_points(moment.luck)} of {kind} luck."
+    return f"{move}, {move_name(moment.played)},{turned} {_points(moment.luck)} of {kind} luck."
 
 
 def percent(chance: float) -> str:
@@ -151,7 +245,3 @@ def _within(margin: float | None) -> str:
 
 def _points(chance: float) -> str:
     return counted(round(100 * abs(chance)), "point")
-
-
-def _name(move: Move) -> str:
-    return str(move._replace(order=None))

@@ -16,9 +16,9 @@ from solver import (
     review,
     solve,
 )
-from solver.analysis import hints as progress
+from solver.analysis import hints
 from solver.analysis.hints import best_move
-from solver.analysis.searches import Oracle, verdict_for, work_left
+from solver.analysis.searches import Oracle, verdict_for
 from solver.limits import Limits
 from tests import naive
 from tests.analysis.following import follow_hints
@@ -49,7 +49,7 @@ def test_each_moves_verdict_is_the_naive_solvers():
 @pytest.mark.parametrize("options", [{}, {"redeals": "unlimited"}])
 @pytest.mark.parametrize("first_round", [1, 2])
 def test_following_hints_wins_whatever_can_be_won(monkeypatch, options, first_round):
-    monkeypatch.setattr(progress, "_FIRST_ROUND", first_round)
+    monkeypatch.setattr(hints, "_FIRST_ROUND", first_round)
     wins = 0
     for position, rules in small_games(2 + first_round, 40, 14, **options):
         end, _ = follow_hints(position, rules)
@@ -75,7 +75,7 @@ def test_following_hints_wins_a_whole_deal(rules, seed):
 def test_the_best_move_may_be_one_between_columns_that_gains_nothing_yet():
     rules = Rules.preset("whizz", redeals="unlimited")
     position = read_position(DEALS / "twin-in-a-space.txt", rules)
-    quiet_moves = 0
+    quiet_moves, work_left = 0, Oracle(rules, Limits.of(), None).work_left
     while best := hint(position, rules).best:
         before, position = position, replay(position, rules, [best])
         quiet_moves += best.kind == "column" and work_left(position) == work_left(before)
@@ -148,7 +148,7 @@ def plain_search(position, rules, best_score=False, **_):
     """Breadth first through the referee's own moves, so that no engine is relied on."""
     lines, waiting, best = {position: ()}, deque([position]), position
     while waiting and not best.is_won:
-        for move, after in progress.successors(before := waiting.popleft(), rules):
+        for move, after in hints.successors(before := waiting.popleft(), rules):
             if after not in lines:
                 lines[after] = (*lines[before], move)
                 waiting.append(after)

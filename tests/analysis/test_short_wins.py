@@ -4,8 +4,9 @@ from random import Random
 import pytest
 
 from solver import IllegalMoveError, Rules, deal, parse_moves, read_position, solve
-from solver.analysis import short_wins as trimming
-from solver.analysis.short_wins import fewest_redeals, redeals_in, shorten
+from solver.analysis import trimming
+from solver.analysis.short_wins import fewest_redeals, shorten
+from solver.analysis.trimming import redeals_in
 from solver.game.deals import is_forced_fill
 from solver.game.referee import Game, replay
 from tests.naive import with_best_scores

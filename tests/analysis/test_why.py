@@ -4,8 +4,7 @@ from random import Random
 
 import pytest
 
-from solver import Rules, deal, legal_moves, read_position, solve
-from solver.analysis import why as reasons
+from solver import Result, Rules, deal, legal_moves, read_position, solve
 from solver.analysis.why import why
 from solver.game.cards import DECK
 from solver.game.referee import replay
@@ -47,7 +46,7 @@ def small_losses(count):
 
 
 def test_each_reason_is_what_trying_every_move_shows(monkeypatch):
-    monkeypatch.setattr(reasons, "SHUFFLES", 3)
+    monkeypatch.setattr("solver.analysis.why.SHUFFLES", 3)
     stuck_cards = winning_changes = 0
     for position, rules, reachable in small_losses(60):
         found = why(position, rules)
@@ -79,6 +78,19 @@ def test_each_reason_is_what_trying_every_move_shows(monkeypatch):
 )
 def test_the_rule_change_that_wins_a_sample_is_named(file, rules, change):
     assert change in why(read_position(DEALS / file, rules), rules).would_win_with
+
+
+@pytest.mark.parametrize(
+    ("preset", "tried"),
+    [
+        ("strict", "draw draw redeal_order build build runs runs spaces spaces last_on_base"),
+        ("rainbow", "redeals runs spaces"),
+    ],
+)
+def test_each_change_that_could_help_is_tried_and_no_stricter_one(preset, tried):
+    lost = Result(verdict="lost", moves=(), nodes=1, seconds=0)
+    found = why(deal(1), Rules.preset(preset), solved=lost, timeout=1e-9)
+    assert [option for option, _ in found.undecided_changes] == [*tried.split(), "from_foundations"]
 
 
 def test_only_a_proved_loss_is_explained():

@@ -19,9 +19,8 @@ from solver import (
     why,
 )
 from solver.analysis import grading
-from solver.analysis import why as reasons
-from solver.cli.answer import why_in_words
 from solver.formats.deal_json import deal_record
+from solver.render.answer import why_in_words
 from tests.samples import DEALS, SEED_42, run
 
 CLASSIC = Rules.preset("classic")
@@ -120,7 +119,7 @@ def test_why_says_where_its_budget_ran_out():
 
 def test_shuffles_that_were_not_decided_are_not_said_to_lose(monkeypatch):
     starved = functools.partial(shuffle_odds, max_nodes=1)
-    monkeypatch.setattr(reasons, "shuffle_odds", lambda *game, **_: starved(*game))
+    monkeypatch.setattr("solver.analysis.why.shuffle_odds", lambda *game, **_: starved(*game))
     shown = run("--seed 100 --why --max-nodes 300k").prose
     assert "is undecided: of 30 tried, none lost, and 30 got no verdict." in shown
     assert "rare" not in shown

@@ -42,6 +42,12 @@ def test_a_played_game_keeps_its_hidden_cards_face_down(file):
     assert pile(frames(file.read_text())[0]["parts"]["reserve"]).count(None) == 12
 
 
+def test_a_page_marks_the_moves_that_pysol_makes_by_itself(file):
+    automatic = run("--dealer pysol --seed 1 --no-short --json --html", file).json["automatic"]
+    marked = [int(number) for number, words in listed(file.read_text()) if "automatic" in words]
+    assert marked == automatic != []
+
+
 def test_a_dash_prints_the_page_alone():
     done = run(f"{PLAY} --html -")
     assert done.out.startswith(PAGE_START)

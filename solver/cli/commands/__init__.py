@@ -11,8 +11,6 @@ from solver.cli.terminal import BAD_INPUT, CLOSED_PIPE, PROGRAM, say
 from solver.errors import CompileError, InputError
 from solver.wording import quoted, suggestion
 
-# A file for each command, imported only when that command runs or is listed.
-
 NAMES = [module.name for module in pkgutil.iter_modules(__path__)]
 
 
@@ -43,10 +41,8 @@ class DefaultCommand(click.Command):
         super().format_options(ctx, formatter)
 
 
-# From a command line to its command, and from an error to one line and an exit status.
-
-
 def dispatch(arguments: list[str]) -> int:
+    """Run the command. An error becomes one line and an exit status."""
     try:
         return _invoke(arguments)
     except click.exceptions.Exit as stop:

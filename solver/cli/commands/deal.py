@@ -18,8 +18,8 @@ def command(choice: GameChoice, as_json: bool) -> None:
 
     With --after, print the position that those moves reach.
     """
-    setup = choice.one()
+    so_far = choice.one()
     if as_json:
-        show_json(deal_record(setup.position, setup.rules) | doubts_record(setup))
+        show_json(deal_record(so_far.position, so_far.rules) | doubts_record(so_far))
     else:
-        show(solver.format_position(setup.position).rstrip())
+        show(solver.format_position(so_far.position).rstrip())

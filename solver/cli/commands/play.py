@@ -18,7 +18,7 @@ from solver.cli.terminal import (
     show_blocks,
     show_json,
 )
-from solver.formats.records import GameSoFar, game_record, to_dict
+from solver.formats.records import game_record, to_dict
 from solver.players.guard import on_seed
 from solver.players.playing import PLAYERS, PlayerSpec, PlayResult
 from solver.render.text import cost_text, heading, in_colour, layout, move_lines, paragraph
@@ -61,15 +61,17 @@ def command(
         for done, so_far in enumerate([only] if only else choice.each(), 1):
             with printing_aside(), on_seed(so_far.seed):
                 game = spec.play(so_far.position, so_far.rules)
+            result, remark = f"Result: {_outcome(game)}.", _remark(game, player)
             if as_json:
                 show_json(game_record(so_far) | who | to_dict(game))
             elif only:
-                _show_game(so_far, game, player)
+                start = so_far.position, so_far.rules
+                listing = move_lines(*start, game.moves)
+                show_blocks(heading(so_far), layout(*start), listing, [result, *paragraph(remark)])
             else:
                 show(f"Seed {so_far.seed}: {_outcome(game)}")
             if page:
-                notes = [f"Result: {_outcome(game)}.", _remark(game, player)]
-                page.write(so_far, game.moves, notes, peek=False)
+                page.write(so_far, game.moves, [result, remark], peek=False)
             won += game.verdict == "won"
             cards_up += game.score
             advance(done)
@@ -92,12 +94,3 @@ def _remark(game: PlayResult, player: str) -> str:
     if game.verdict == "stuck":
         remark += " The deal may still be winnable: solve it to find out."
     return remark
-
-
-def _show_game(so_far: GameSoFar, game: PlayResult, player: str) -> None:
-    show_blocks(
-        heading(so_far),
-        layout(so_far.position, so_far.rules),
-        move_lines(so_far.position, so_far.rules, game.moves),
-        [f"Result: {_outcome(game)}.", *paragraph(_remark(game, player))],
-    )

@@ -1,36 +1,48 @@
 """`canfield-solve DEAL`: the verdict and the moves."""
 
+import json
 import sys
 from collections import Counter
+from collections.abc import Callable, Generator
 from contextlib import closing
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import click
 
 import solver
+from solver.analysis.grading import grade_winnable
+from solver.analysis.searches import time_left
+from solver.analysis.trimming import redeals_in
+from solver.analysis.why import with_default_nodes
+from solver.cli import terminal
 from solver.cli.commands import DefaultCommand
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.options import COUNT, budget_options, json_option
 from solver.cli.page_file import PageFile, html_option
-from solver.cli.questions import SolveQuestions, answer_lines
-from solver.cli.terminal import (
-    ANSWERED,
-    NOT_VERIFIED,
-    PROGRAM,
-    UNDECIDED,
-    compiling_notice,
-    is_terminal,
-    progress_bar,
-    say,
-    show,
-    show_blocks,
-    show_json,
-)
+from solver.cli.terminal import ANSWERED, NOT_VERIFIED, UNDECIDED, say, show_blocks, show_json
 from solver.errors import InputError
-from solver.render.text import heading, layout
-from solver.result import ENGINE_CHOICES
+from solver.formats.records import GameSoFar
+from solver.limits import Limits
+from solver.render.answer import Answer, Questions
+from solver.render.text import heading, layout, shuffles_reminder
+from solver.result import ENGINE_CHOICES, Result
+from solver.sat.certificates import IS_WON, certify, no_certificate
 from solver.wording import counted
+
+_Found = TypeVar("_Found")
+
+
+class _Line(NamedTuple):
+    """All that a worker sends back of an answer."""
+
+    text: str
+    result: Result
+    contradiction: str
+    is_decided: bool
+    advice: list[str]
 
 
 @click.command(
@@ -80,14 +92,14 @@ from solver.wording import counted
 @budget_options()
 @html_option
 @json_option
-@click.version_option(solver.__version__, message=f"{PROGRAM} %(version)s")
+@click.version_option(solver.__version__, message=f"{terminal.PROGRAM} %(version)s")
 def command(
     choice: GameChoice,
     short: bool | None,
     workers: int | None,
     page: PageFile | None,
     as_json: bool,
-    **asked: Any,
+    **flags: Any,
 ) -> int:
     """Solve Canfield solitaire exactly, seeing every card.
 
@@ -98,70 +110,137 @@ def command(
       canfield-solve --seeds 1-100 --rules classic
       canfield-solve --deal game.txt --best-score
     """
-    questions = SolveQuestions(short=choice.seeds is None if short is None else short, **asked)
+    nodes, timeout, memory = map(flags.pop, ("max_nodes", "timeout", "memory"))
+    budget, is_default = Limits.of(nodes, timeout, memory), not (nodes or timeout)
+    short = choice.seeds is None if short is None else short
+    asked = Questions(budget=budget, is_default=is_default, short=short, **flags)
     if choice.seeds is not None:
-        if questions.certificate:
+        if asked.certificate:
             raise InputError("--certificate is for one deal; use --seed, not --seeds.")
-        if questions.boards and not as_json:
+        if asked.boards and not as_json:
             raise InputError("--seeds gives each deal one line; for --boards, use --seed.")
-        return _solve_many(choice, choice.seeds.count, questions, workers or 1, as_json)
+        return _solve_many(choice, choice.seeds.count, asked, workers or 1, as_json)
     if workers:
         raise InputError("--workers shares out many deals; use it with --seeds.")
     so_far = choice.one()
     if not as_json:
         show_blocks(heading(so_far), [*layout(so_far.position, so_far.rules), ""])
-    with compiling_notice():
-        found = questions.answer(so_far, True)
+    with terminal.compiling_notice():
+        found = _answer(asked, so_far, show_progress=True)
     if as_json:
-        show_json(found.record())
-        for line in filter(None, [found.certificate_text, *found.advice, found.contradiction]):
-            say(line)
+        show_json(found.record(), *found.certificate_lines, *found.advice, found.contradiction)
     else:
         show_blocks(*found.in_words())
     if page:
-        page.write_answer(found)
-    if found.contradiction:
-        return NOT_VERIFIED
-    return ANSWERED if found.is_decided else UNDECIDED
+        page.write(so_far, found.moves, found.in_words(with_moves=False), automatic=found.automatic)
+    return NOT_VERIFIED if found.contradiction else ANSWERED if found.is_decided else UNDECIDED
+
+
+def _answer(asked: Questions, so_far: GameSoFar, show_progress: bool = False) -> Answer:
+    """Each shuffle and a certificate get a whole budget. The other searches share the timeout."""
+    game, spent = (so_far.position, so_far.rules), 0.0
+    odds = fewest = why = certificate = None
+
+    def ask(function: Callable[..., _Found], budget: Limits, **options: Any) -> _Found:
+        count = options.get("shuffles")
+        with terminal.progress_bar("shuffles" if count else "nodes", count, show_progress) as bar:
+            return function(*game, engine=asked.engine, progress=bar, **asdict(budget), **options)
+
+    def left() -> Limits:
+        return asked.budget if asked.is_default else time_left(asked.budget, spent)
+
+    result = ask(solver.solve, left(), best_score=asked.best_score, cross_check=asked.cross_check)
+    spent += result.seconds
+    if asked.shuffles:
+        odds = ask(solver.shuffle_odds, asked.budget, shuffles=asked.shuffles)
+        if odds.without_redeal is not None:
+            result = replace(result, verdict="won", moves=odds.without_redeal, ran_out=None)
+            result = replace(result, score=52, optimal=True) if asked.best_score else result
+    if asked.fewest_redeals:
+        fewest = ask(solver.fewest_redeals, left(), solved=result)
+        result = replace(result, moves=fewest.moves or result.moves)
+        spent += fewest.seconds
+    if asked.certificate and result.verdict == "lost":
+        certificate = certify(*game, folder=asked.certificate, **asdict(asked.budget))
+    elif asked.certificate:
+        reason = IS_WON if result.verdict == "won" else "There is no verdict."
+        certificate = no_certificate(*game, asked.certificate, reason)
+    if asked.why:
+        budget = with_default_nodes(left(), result) if asked.is_default else left()
+        why = ask(solver.why, budget, solved=result)
+        spent += why.seconds if why else 0
+    result = shortened(so_far, result, left()) if asked.short else result
+    # Shortening may save the one redeal that the proof was missing.
+    if fewest and result.verdict == "won" and redeals_in(result.moves) == fewest.at_least:
+        fewest = replace(fewest, needed=fewest.at_least, ran_out=None, capped=False)
+    difficulty = grade_winnable(*game) if asked.grade and result.verdict == "won" else None
+    return Answer(asked, so_far, result, difficulty, odds, fewest, why, certificate)
+
+
+def shortened(so_far: GameSoFar, result: Result, budget: Limits) -> Result:
+    """With a short line, from the nodes that the solve has left of the budget."""
+    if not result.moves:
+        return result
+    budget = replace(budget, max_nodes=budget.max_nodes and max(budget.max_nodes - result.nodes, 0))
+    moves = solver.shorten(so_far.position, so_far.rules, result.moves, **asdict(budget))
+    return replace(result, moves=moves)
 
 
 def _solve_many(
-    choice: GameChoice, count: int, questions: SolveQuestions, workers: int, as_json: bool
+    choice: GameChoice, count: int, asked: Questions, workers: int, as_json: bool
 ) -> int:
     verdicts: Counter[str] = Counter()
-    advice: dict[str, None] = {}
     checks: Counter[bool | None] = Counter()
+    advice: dict[str, None] = {}
     all_decided = True
-    # On a terminal the lines themselves show progress, and a bar of deals would garble them.
-    lines_show = is_terminal(sys.stdout)
-    lines = answer_lines(questions, choice.each(), count, workers, as_json)
-    with (
-        compiling_notice(),
-        progress_bar("deals", count, wanted=not lines_show) as advance,
-        closing(lines),
-    ):
+    lines = _lines(asked, choice, count, workers, as_json)
+    with terminal.searching("deals", count) as advance, closing(lines):
         for done, found in enumerate(lines, 1):
-            show(found.text)
-            verdicts[found.verdict] += 1
+            terminal.show(found.text)
+            verdicts[found.result.verdict] += 1
             if found.contradiction:
                 say(found.contradiction)
-            if found.contradiction or found.verdict == "lost":
-                checks[found.confirmed] += 1
+            if found.contradiction or found.result.verdict == "lost":
+                checks[found.result.confirmed] += 1
             all_decided &= found.is_decided
             advice |= dict.fromkeys(found.advice)
             advance(done)
     if not as_json:
         totals = ", ".join(f"{verdicts[name]:,} {name}" for name in ("won", "lost", "unknown"))
         say(f"{counted(count, 'deal')} under {choice.rules.name}: {totals}.")
-        if questions.cross_check:
+        if asked.cross_check:
             say(
                 f"Cross-check of the losses: {checks[True]:,} confirmed, "
                 f"{checks[False]:,} contradicted, {checks[None]:,} not confirmed."
             )
-        if choice.rules.redeal_order == "shuffled" and choice.rules.redeals not in (0, "unlimited"):
-            say("Each verdict rests on our shuffles; --seed N shows the orders assumed.")
+        if reminder := shuffles_reminder(choice.rules):
+            say(reminder)
     for line in advice:
         say(line)
-    if checks[False]:
-        return NOT_VERIFIED
-    return ANSWERED if all_decided else UNDECIDED
+    return NOT_VERIFIED if checks[False] else ANSWERED if all_decided else UNDECIDED
+
+
+def _line(asked: Questions, as_json: bool, show_progress: bool, so_far: GameSoFar) -> _Line:
+    found = _answer(asked, so_far, show_progress)
+    text = json.dumps(found.record()) if as_json else found.in_one_line()
+    result = replace(found.result, moves=())
+    return _Line(text, result, found.contradiction, found.is_decided, found.advice)
+
+
+def _lines(
+    asked: Questions, choice: GameChoice, count: int, workers: int, as_json: bool
+) -> Generator[_Line, None, None]:
+    """A line for each deal, in order, from this process or from several workers."""
+    if min(workers, count) == 1:
+        on_terminal = terminal.is_terminal(sys.stdout)
+        yield from map(partial(_line, asked, as_json, on_terminal), choice.each())
+        return
+    from solver.parallel import JobLoop
+    from solver.solving import prepare
+    from solver.workers import local_workers, workers_to_use
+
+    workers = workers_to_use(workers, count, asked.budget.memory, say)
+    prepare(sat=asked.engine != "search")  # or every worker would compile it
+    with local_workers(workers) as pool:
+        work, games = partial(_line, asked, as_json, False), choice.each()
+        yield from JobLoop(pool, work, games, count, lambda game: f"seed {game.seed}").in_order()

@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -26,15 +26,7 @@ if TYPE_CHECKING:
 @click.option("--workers", type=int, metavar="N", help="Threads that play (default: one a core).")
 @rule_options
 @json_option
-def command(
-    out: str,
-    goal: str | None,
-    games: int,
-    network: str | None,
-    workers: int | None,
-    rule_choice: RuleChoice,
-    as_json: bool,
-) -> None:
+def command(rule_choice: RuleChoice, as_json: bool, **options: Any) -> None:
     """Learn a network for these rules, for the expert to use with --network.
 
     The same flags give the same network. After Ctrl-C, the same command carries on.
@@ -42,22 +34,15 @@ def command(
     rules = rule_choice.rules(DEFAULT_RULES)
     try:
         with compiling_notice():
-            found = solver.train(
-                rules,
-                out=out,
-                goal=goal,
-                games=games,
-                network=network,
-                workers=workers,
-                progress=is_terminal(sys.stderr),
-            )
+            found = solver.train(rules, progress=is_terminal(sys.stderr), **options)
     except KeyboardInterrupt:
         say("The same command carries on from here.")
         raise
     if as_json:
         show_json({"rules": rules.to_dict()} | to_dict(found))
     else:
-        learned = f"Learned network {found.network} for {rules.name} in {counted(games, 'game')}."
+        games = counted(options["games"], "game")
+        learned = f"Learned network {found.network} for {rules.name} in {games}."
         use = f"Use it with --network {shlex.quote(found.out)}, under the same rules."
         show_blocks(paragraph(f"{learned} {_gain(found)}"), [use])
 

@@ -9,14 +9,7 @@ from click.core import ParameterSource
 import solver
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.options import json_option
-from solver.cli.terminal import (
-    ANSWERED,
-    NOT_VERIFIED,
-    compiling_notice,
-    show,
-    show_blocks,
-    show_json,
-)
+from solver.cli.terminal import ANSWERED, NOT_VERIFIED, compiling_notice, show_blocks, show_json
 from solver.errors import IllegalMoveError, InputError
 from solver.formats.deal_json import deal_record
 from solver.formats.records import game_record
@@ -60,7 +53,6 @@ def command(choice: GameChoice, as_json: bool) -> int:
         fault = error
         end = solver.replay(so_far.deal, so_far.rules, moves[: (error.number or 1) - 1])
     won = end.is_won and fault is None
-    played = counted(len(moves), "legal move")
     if as_json:
         record = {
             "legal": fault is None,
@@ -71,11 +63,10 @@ def command(choice: GameChoice, as_json: bool) -> int:
         }
         show_json(game_record(so_far) | record)
     elif fault:
-        show(f"{in_colour('Illegal', 'lost')}: {fault}")
-    elif won:
-        show(f"{in_colour('Won', 'won')}: {played}, score 52 of 52.")
+        show_blocks([f"{in_colour('Illegal', 'lost')}: {fault}"])
     else:
-        show(f"{in_colour('No win', 'unknown')}: {played}, score {end.score} of 52.")
+        label = in_colour("Won", "won") if won else in_colour("No win", "unknown")
+        show_blocks([f"{label}: {counted(len(moves), 'legal move')}, score {end.score} of 52."])
     return ANSWERED if won else NOT_VERIFIED
 
 
