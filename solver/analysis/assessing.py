@@ -2,13 +2,13 @@
 
 Luck is measured, and a cost is the rest of a move's change, so costs take the estimates' errors.
 Blame needs more. The ending is searched exactly, backwards, for as long as that works. Before it,
-the network glances at every decision, and those where it would have done something else are played
-on. The largest of many noisy costs is biased upwards, so a suspect is measured again on fresh
-layouts, and only that counts. Slips too small to prove one by one are proved by their sum.
+the network values every decision, and those where it would have done something else are played on.
+The largest of many noisy costs is biased upwards, so a suspect is measured again on fresh layouts,
+and only that counts. Slips too small to prove one by one are proved by their sum.
 """
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -21,16 +21,13 @@ from solver.analysis.luck import (
     total_luck,
     values_and_luck,
 )
-from solver.analysis.searches import Progress
 from solver.game.cards import Card
 from solver.game.moves import Move
 from solver.game.position import PartialPosition
-from solver.game.rules import Rules
 from solver.hidden.endings import EXACT_NODES, Expectimax, nodes_worth_trying
-from solver.hidden.network_files import Network
-from solver.hidden.rollouts import Rollouts, Values
-from solver.limits import Limits, clock
-from solver.players.chances import interval, lifted, share_to_play
+from solver.hidden.rollouts import Values
+from solver.limits import clock
+from solver.players.chances import interval, lifted
 from solver.structs import Records
 
 DEFAULT_NODES = 8_000_000
@@ -40,10 +37,11 @@ LUCK_SHARE, EXACT_SHARE = 0.15, EXACT_NODES / DEFAULT_NODES
 SLIPS_SHARE, SCREENING_SHARE, MEASURING_SHARE = 0.3, 0.3, 0.6
 # The most layouts for one question, with the default budget.
 SCREENING_LAYOUTS, MEASURING_LAYOUTS, CHANCE_LAYOUTS = 64, 800, 320
-SLIP_LAYOUTS, LAYOUTS_PER_ROUND = 96, 16
-SCREENING, MEASURING, CHANCES, SLIPS = range(4)
-# A slip is played on only briefly, since each beat adds more noise than a slip is worth.
-SLIP_BEATS, LONG_SLIP_BEATS = 6, 2
+SLIP_LAYOUTS = 96
+# Each stage has its own series of layouts.
+SCREENING, MEASURING, CHANCES, SLIPS = (stage << 32 for stage in range(4))
+# A slip is played on only briefly, since each chance step adds more noise than a slip is worth.
+SLIP_STEPS, LONG_SLIP_STEPS = 6, 2
 SUSPECT = 0.04
 SLIGHT = 0.003
 STANDARD_ERRORS = 3
@@ -64,25 +62,15 @@ class Assessment:
 
     def __init__(
         self,
+        evaluator: Evaluator,
         seen: Sequence[PartialPosition],
-        rules: Rules,
         moves: Sequence[Move],
         shown: Sequence[Sequence[Card]],
-        budget: Limits,
-        seed: int,
-        network: Network,
-        progress: Progress | None,
     ) -> None:
-        self._seen, self._rules, self._moves, self._shown = seen, rules, moves, shown
-        most = budget.max_nodes or DEFAULT_NODES
-        self.evaluator = Evaluator(rules, network, seed, most, budget.timeout, progress)
-        self._memory = budget.memory
-        self._rollouts = Rollouts(rules, network)
-        self._advice = functools.cache(lambda at: self.evaluator.advice(seen[at]))
-        self._scale = max(self.evaluator.max_nodes / DEFAULT_NODES, 1)
-        self.chances = [0.0] * len(seen)
-        self.costs = [0.0] * len(moves)
-        self.luck = [0.0] * len(moves)
+        self.evaluator, self._seen, self._moves, self._shown = evaluator, seen, moves, shown
+        self._advice = functools.cache(lambda at: evaluator.advice(seen[at]))
+        self.chances, self.luck = values_and_luck(evaluator, seen, moves, shown, LUCK_SHARE)
+        self.costs = [self._fall(at) for at in range(len(moves))]
         self.chance_margins = [0.0] * len(seen)
         self.cost_margins: dict[int, float] = {}
         self.better: dict[int, Plan] = {}
@@ -92,46 +80,47 @@ class Assessment:
 
     def assess(self, choices: Sequence[int]) -> None:
         """`choices` are the moves that had an alternative."""
-        self.chances, self.luck = values_and_luck(
-            self.evaluator, self._seen, self._moves, self._shown, LUCK_SHARE
-        )
-        self.costs = [self._fall(at) for at in range(len(self._moves))]
+        evaluator = self.evaluator
         self._search_the_ending()
-        shown, nodes = self._shown[: self.exact_from], LUCK_SHARE * self.evaluator.max_nodes
-        total = total_luck(self.evaluator, self._seen, self._moves, shown, nodes)
-        doubts = self._static_eval([at for at in choices if at < self.exact_from])
-        slips = self._measure_slips(
-            [at for lead, at, _ in doubts if max(lead, self.costs[at]) >= SLIGHT]
-        )
+        shown, nodes = self._shown[: self.exact_from], LUCK_SHARE * evaluator.max_nodes
+        total = total_luck(evaluator, self._seen, self._moves, shown, nodes)
+        doubts = self._doubts([at for at in choices if at < self.exact_from])
+        slight = [at for lead, at, _ in doubts if max(lead, self.costs[at]) >= SLIGHT]
+        slips = self._measure_slips(slight)
         suspects = self._screen(doubts)
-        last = self.evaluator.mark(MEASURING_SHARE)
-        for done, at in enumerate(suspects):
-            if self.evaluator.spent >= last:
+        for at, until in self._in_turn(suspects, MEASURING_SHARE):
+            if until is None:
                 self.unjudged.append(at)
             else:
-                spent = self.evaluator.spent
-                self._measure(at, spent + (last - spent) / (len(suspects) - done))
+                self._measure(at, until)
         self._prove_slips(slips)
         if self.exact_from:
             self._fit(set(choices), total)
+
+    def _in_turn(self, moves: Sequence[int], share: float) -> Iterator[tuple[int, float | None]]:
+        """Each move, and until when it may use a fair part of the share. None once that is gone."""
+        last = self.evaluator.mark(share)
+        for done, at in enumerate(moves):
+            spent = self.evaluator.spent
+            yield at, spent + (last - spent) / (len(moves) - done) if spent < last else None
 
     def _fall(self, at: int) -> float:
         """What the move took from the chance, luck aside."""
         return round(self.chances[at] - self.chances[at + 1] + self.luck[at], 10) + 0.0
 
     def _search_the_ending(self) -> None:
-        evaluator, used = self.evaluator, self.evaluator.nodes
+        evaluator, meter, used = self.evaluator, self.evaluator.meter, self.evaluator.meter.nodes
         most = EXACT_SHARE * evaluator.max_nodes
         search = Expectimax(
-            self._rules,
+            evaluator.rules,
             most,
             clock() + EXACT_SHARE * evaluator.timeout,
-            lambda nodes: evaluator.count(used + nodes - evaluator.nodes),
-            self._memory,
+            lambda nodes: meter.spend(used + nodes - meter.nodes, 0),
+            meter.budget.memory,
         )
         for at in reversed(range(len(self._seen))):
             seen = self._seen[at]
-            worth = nodes_worth_trying(seen, self._rules, most)
+            worth = nodes_worth_trying(seen, evaluator.rules, most)
             search.max_nodes = min(most, search.nodes + worth)
             if at == len(self._moves):
                 chance = after = search.chance(seen)
@@ -150,7 +139,7 @@ class Assessment:
                 self.costs[at] = chance - after if at in self.better else 0.0
                 self.luck[at] = self.chances[at + 1] - after
 
-    def _static_eval(self, choices: Sequence[int]) -> list[tuple[float, int, list[Records]]]:
+    def _doubts(self, choices: Sequence[int]) -> list[tuple[float, int, list[Records]]]:
         """Where the network differs, the worst first: its lead, and where each plan ends."""
         evaluator = self.evaluator
         differences = []
@@ -169,13 +158,11 @@ class Assessment:
         """The decisions that seem to have cost something, the worst first."""
         evaluator = self.evaluator
         last = evaluator.mark(SCREENING_SHARE)
-        costs = {}
+        costs, layouts = {}, self._layouts(SCREENING_LAYOUTS)
         for cost, at, states in doubts:
             costs[at] = cost
             if evaluator.spent < last:
-                values = evaluator.play_on(
-                    states, SCREENING, self._layouts(SCREENING_LAYOUTS), last
-                )
+                values = evaluator.play_on(states, SCREENING, layouts, last)
                 costs[at] = (values[0] - values[1]).mean()
         return sorted((at for at in costs if costs[at] >= SUSPECT), key=lambda at: -costs[at])
 
@@ -205,25 +192,13 @@ class Assessment:
 
     def _measure_slips(self, doubts: Sequence[int]) -> dict[int, tuple[Plan, Values]]:
         """Each has layouts of its own, so that their errors are independent."""
-        evaluator = self.evaluator
-        last = evaluator.mark(SLIPS_SHARE)
-        chance_steps = LONG_SLIP_BEATS if self._rules.redeals == "unlimited" else SLIP_BEATS
-        found = {}
-        for done, at in enumerate(doubts):
-            until = evaluator.spent + (last - evaluator.spent) / (len(doubts) - done)
-            if evaluator.spent >= last or not (rivals := self._rivals(at)):
-                continue
-            stack, rounds = np.concatenate(rivals[1]), []
-            seed = evaluator.seed ^ SLIPS << 32 ^ at
-            for first in range(0, self._layouts(SLIP_LAYOUTS), LAYOUTS_PER_ROUND):
-                self._rollouts.nodes = 0
-                rounds.append(
-                    self._rollouts.play_round(stack, chance_steps, seed, first, LAYOUTS_PER_ROUND)
-                )
-                evaluator.count(self._rollouts.nodes)
-                if evaluator.spent >= until:
-                    break
-            found[at] = rivals[0], _leads(np.hstack(rounds))
+        steps = LONG_SLIP_STEPS if self.evaluator.rules.redeals == "unlimited" else SLIP_STEPS
+        found, layouts = {}, self._layouts(SLIP_LAYOUTS)
+        for at, until in self._in_turn(doubts, SLIPS_SHARE):
+            if until is not None and (rivals := self._rivals(at)):
+                plan, states = rivals
+                values = self.evaluator.rounds(states, steps, SLIPS ^ at, layouts, until)
+                found[at] = plan, _leads(values)
         return found
 
     def _prove_slips(self, measured: dict[int, tuple[Plan, Values]]) -> None:
@@ -271,20 +246,15 @@ class Assessment:
         starts = [at for at in range(self.exact_from) if not at or self._shown[at - 1]]
         # The first and the last are told in words, so they are always played on.
         ends = starts[:1] + starts[1:][-1:] * (self.exact_from == len(self._seen))
-        estimates = {}
+        estimates, layouts = {}, self._layouts(CHANCE_LAYOUTS)
         for done, at in enumerate(dict.fromkeys(ends + starts)):
             chance = self.chances[at]
             estimates[at] = Estimate(chance, rough_variance(chance, CHANCE_ERROR))
             if at in ends or evaluator.spent < 1:
-                until = evaluator.mark(
-                    1 / min(len(starts) - done, 5 if at in ends else len(starts))
-                )
+                parts = min(len(starts) - done, 5 if at in ends else len(starts))
                 state = evaluator.state(self._seen[at])
-                values = evaluator.play_on([state], CHANCES, self._layouts(CHANCE_LAYOUTS), until)[
-                    0
-                ]
-                lift = evaluator.network.lift * share_to_play(self._seen[at])
-                chance = float(lifted(values.mean(), lift))
+                (values,) = evaluator.play_on([state], CHANCES, layouts, evaluator.mark(1 / parts))
+                chance = float(lifted(values.mean(), evaluator.lift(self._seen[at])))
                 estimates[at] = Estimate(chance, (_margin(values) / 1.96) ** 2)
         margin = 0.0
         for at in range(self.exact_from):
@@ -300,7 +270,7 @@ class Assessment:
         return self.evaluator.state(self._seen[at + 1])
 
     def _layouts(self, usual: int) -> int:
-        return int(usual * self._scale)
+        return int(usual * max(self.evaluator.max_nodes / DEFAULT_NODES, 1))
 
 
 def _leads(values: Values) -> Values:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from solver.analysis.searches import Progress
+from solver.analysis.searches import Progress, positions_along
 from solver.errors import IllegalMoveError, InputError
 from solver.formats.move_files import as_moves, follow
 from solver.game.cards import Card
@@ -20,8 +20,8 @@ from solver.game.position import PartialPosition, Position, cards_up
 from solver.game.referee import Game
 from solver.game.rules import Rules, check_rules
 from solver.game.validation import check_position
-from solver.hidden.network_files import NetworkSource, network_for
-from solver.limits import Limits, clock
+from solver.hidden.network_files import NetworkSource
+from solver.limits import Limits
 from solver.players.playing import PlayerSpec
 
 MISTAKE = 0.1
@@ -129,20 +129,14 @@ def review_no_peek(
     check_position(position, rules)
     played = follow(position, rules, as_moves(moves))
     seen = seen_along(position, rules, played.moves)
+    expert = PlayerSpec.of("expert", player_seed, None, "win", network)
     budget = Limits.of(max_nodes, timeout, memory)
-    return _review(
-        seen, rules, played.moves, played.numbers, budget, player_seed, progress, network
-    )
+    return _review(seen, rules, played.moves, played.numbers, expert, budget, progress)
 
 
 def seen_along(position: Position, rules: Rules, moves: Iterable[Move]) -> list[PartialPosition]:
     """What the player knows before each move, and after the last."""
-    game = Game(position, rules)
-    seen = [observe(game, rules)]
-    for move in moves:
-        game.play(move)
-        seen.append(observe(game, rules))
-    return seen
+    return [observe(each, rules) for each in positions_along(position, rules, moves)]
 
 
 def review_seen(
@@ -172,10 +166,11 @@ def review_seen(
             raise IllegalMoveError(str(move), reason, number)
     if None in seen[0].reserve[-1:]:
         raise InputError("the reserve's top card lies face up; name it first.")
+    expert = PlayerSpec.of("expert", player_seed, None, "win", network)
     budget = Limits.of(max_nodes, timeout, memory)
     if rules.stock_at_will:
         seen = list(_remembering(seen))
-    return _review(seen, rules, moves, range(1, len(seen)), budget, player_seed, progress, network)
+    return _review(seen, rules, moves, range(1, len(seen)), expert, budget, progress)
 
 
 def _review(
@@ -183,18 +178,18 @@ def _review(
     rules: Rules,
     moves: Sequence[Move],
     numbers: Sequence[int],
+    expert: PlayerSpec,
     budget: Limits,
-    player_seed: int,
     progress: Progress | None,
-    network: NetworkSource,
 ) -> FairReview:
-    from solver.analysis.assessing import Assessment
+    from solver.analysis.assessing import DEFAULT_NODES, Assessment
+    from solver.analysis.luck import Evaluator
 
-    PlayerSpec.of("expert", player_seed)
     shown = [_shown(seen[at], move, seen[at + 1], rules) for at, move in enumerate(moves)]
     choices = [at for at, move in enumerate(moves) if _had_a_choice(seen[at], rules, move)]
-    network = network_for(rules, "win", network)
-    found = Assessment(seen, rules, moves, shown, budget, int(player_seed), network, progress)
+    budget = replace(budget, max_nodes=budget.max_nodes or DEFAULT_NODES)
+    evaluator = Evaluator(rules, expert, budget, progress)
+    found = Assessment(evaluator, seen, moves, shown)
     found.assess(choices)
     course = [
         Moment(
@@ -231,11 +226,11 @@ def _review(
         luck=sum((moment.luck for moment in course), 0.0),
         decisions=tuple(decisions.values()),
         course=tuple(course),
-        nodes=found.evaluator.nodes,
-        seconds=clock() - found.evaluator.started,
+        nodes=evaluator.meter.nodes,
+        seconds=evaluator.meter.seconds,
         unjudged=tuple(sorted(numbers[at] for at in found.unjudged)),
-        network=network.name,
-        goal=network.goal,
+        network=evaluator.network.name,
+        goal=evaluator.network.goal,
         slips=tuple(_slips(decisions, seen, rules)),
     )
 

@@ -1,7 +1,17 @@
-"""Estimates of a chance within one budget, and the luck that they measure."""
+"""Estimates of a chance within one budget, and the luck that they measure.
+
+Luck is the value after the cards that came, less its mean over those that could have come. It
+averages zero for any player, however poor the value is (Zare, "Hedging Toward Skill"). That holds
+only while the real cards and the others are valued alike, so nothing here looks ahead in the game
+that was played.
+
+Two values serve. The network's can be had for every card that could have come, but it misses much.
+The share of games that the network wins when it plays to the end misses nothing, but is noisy for
+one card. Over many cards that noise cancels, so it gives the sum, which is then shared out.
+"""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
 from random import Random
@@ -9,12 +19,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from solver.analysis.searches import Progress
 from solver.game.cards import Card
 from solver.game.moves import Move
 from solver.game.position import PartialPosition
 from solver.game.rules import Rules
 from solver.hidden.board import encode_move
-from solver.hidden.network_files import Network
 from solver.hidden.plan_search import (
     CARD_VALUES,
     ENOUGH,
@@ -25,59 +35,61 @@ from solver.hidden.plan_search import (
     search,
 )
 from solver.hidden.rollouts import CAPACITY, TO_THE_END, Rollouts, Values, take_lone_step
-from solver.limits import clock
+from solver.limits import MAX_NODES, Limits, Meter
 from solver.players.chances import lifted, share_to_play
 from solver.players.expert import Planner
-from solver.players.playing import DEFAULT_EFFORT
+from solver.players.playing import PlayerSpec
 from solver.structs import Records
 
-# Estimates of a chance, from a glance to many games played on, within one budget.
-
 LAYOUTS_PER_ROUND = 16
-# After so many beats the network judges a game. Playing to the end is far noisier for its cost.
-BEATS = 20
-# With unlimited redeals a beat turns a reserve card, not just one of the stock.
-LONG_BEATS = 6
+# After so many chance steps the network judges a game. The end is far noisier for its cost.
+CHANCE_STEPS = 20
+# With unlimited redeals a chance step turns a reserve card, not just one of the stock.
+LONG_CHANCE_STEPS = 6
+# Where several cards come at once, each card is tried so many times in each place.
+ROUNDS = 4
+LAYOUTS = 128
+# Once the budget is spent, a sample of this size stands for all outcomes, or for all layouts.
+FEW = 4
+# Games played to the end, from each end of a sum and for each difference within it. These are for
+# so many nodes, and go with their root. Under a tenth as many games give no sum worth having.
+END_LAYOUTS, DIFFERENCE_LAYOUTS = 500, 128
+USUAL_NODES, NODES_WITH_FREE_REDEALS = 1_200_000, 3_600_000
+# How far the network misjudges a card that it finds neither good nor bad, in an even game.
+LUCK_ERROR = 0.02
+_HIDING_PLACES = ("reserve", "stock", "waste", "stock_any_order", "unseen")
 
 
 class Evaluator:
-    """Each state is an array of one, as the planner has them."""
+    """A chance, from the network's own value to many rollouts, all charged to one meter.
+
+    Each state is an array of one, as the planner has them.
+    """
 
     def __init__(
-        self,
-        rules: Rules,
-        network: Network,
-        seed: int,
-        max_nodes: int,
-        timeout: float | None,
-        progress: Callable[[int], None] | None,
+        self, rules: Rules, expert: PlayerSpec, budget: Limits, progress: Progress | None = None
     ) -> None:
-        self.rules = rules
-        self.network = network
-        self.seed = seed
-        self.max_nodes = max_nodes
-        self.timeout = timeout or math.inf
-        self.started = clock()
-        self.nodes = 0
-        self._progress = progress
+        self.rules, self.seed, self._effort = rules, expert.seed, expert.effort
+        self.network = expert.prepared(rules).network_for(rules)
+        self.meter = Meter(budget, progress)
+        self.max_nodes, self.timeout = budget.max_nodes or MAX_NODES, budget.timeout or math.inf
         self._encoded = encode_rules(rules)
         self._tree = new_tree(CAPACITY)
-        self._rollouts = Rollouts(rules, network)
-        self._glances: dict[bytes, tuple[float, Records]] = {}
+        self._rollouts = Rollouts(rules, self.network)
+        self._static_evals: dict[bytes, tuple[float, Records]] = {}
+        self._surveys: dict[tuple[bytes, int, int], float] = {}
 
     @property
     def spent(self) -> float:
         """The share of the budget that is gone."""
-        return max(self.nodes / self.max_nodes, (clock() - self.started) / self.timeout)
+        return max(self.meter.nodes / self.max_nodes, self.meter.seconds / self.timeout)
 
     def mark(self, share: float) -> float:
         """What `spent` will be once this share of what is left is gone."""
         return self.spent + share * (1 - self.spent)
 
-    def count(self, nodes: int) -> None:
-        self.nodes += nodes
-        if self._progress:
-            self._progress(self.nodes)
+    def lift(self, seen: PartialPosition) -> float:
+        return self.network.lift * share_to_play(seen)
 
     def state(self, seen: PartialPosition, move: Move | None = None) -> Records:
         """After the move, if one is given, but before any card that it turns is looked at."""
@@ -88,45 +100,77 @@ class Evaluator:
 
     def static_eval(self, state: Records) -> tuple[float, Records]:
         """The network's value for its favourite plan, and where that leads."""
-        if known := self._glances.get(key := state.tobytes()):
+        if known := self._static_evals.get(key := state.tobytes()):
             return known
         nodes = self._tree.nodes
         nodes[0] = state[0]
         end, size = search(self._tree, self._encoded, self.network.weights, ENOUGH, MARGIN)
-        self.count(size)
+        self.meter.spend(size, 0)
         score = int(nodes["up"][end]).bit_count()
         goes_on = score < 52 and (nodes["exposed"][end] or (end and size == len(nodes)))
         value = (1 + math.tanh(nodes["logit"][end] / 2)) / 2 if goes_on else float(score == 52)
-        return self._glances.setdefault(key, (value, nodes[end : end + 1].copy()))
+        return self._static_evals.setdefault(key, (value, nodes[end : end + 1].copy()))
 
     def advice(self, seen: PartialPosition) -> tuple[Move | None, tuple[Move, ...], Records]:
         """The expert's move, the rest of its plan, and where that leads."""
-        expert = Planner(self.rules, self.seed, DEFAULT_EFFORT, self.network)
+        expert = Planner(self.rules, self.seed, self._effort, self.network)
         best = expert.choose(seen)
-        self.count(expert.nodes)
+        self.meter.spend(expert.nodes, 0)
         return best, tuple(expert.intentions(seen.base)), expert.destination
 
-    def play_on(self, states: Sequence[Records], series: int, layouts: int, until: float) -> Values:
-        """A chance for each state on each layout of a series, until so much has been `spent`."""
-        stack, rounds = np.concatenate(states), []
-        chance_steps = LONG_BEATS if self.rules.redeals == "unlimited" else BEATS
+    def is_surveying(self, seen: PartialPosition) -> bool:
+        """With free redeals the network judges only once it has seen the whole stock.
+
+        Until then a value is the mean over the stocks that there may be. So it is already the mean
+        of the values after the next draw.
+        """
+        known = len(seen.stock_any_order) if self.rules.stock_at_will else 0
+        return self.rules.redeals == "unlimited" and (seen.stock + seen.waste).count(None) > known
+
+    def value(self, seen: PartialPosition, layouts: int, move: Move | None = None) -> float:
+        """The expert's chance, by the network's value alone."""
+        state, lift = self.state(seen, move), self.lift(seen)
+        if not self.is_surveying(seen):
+            return float(lifted(self.static_eval(state)[0], lift))
+        if (key := (state.tobytes(), layouts, self.seed)) not in self._surveys:
+            values = self._roll_out(state, 1, self._own_seed(state), 0, layouts)
+            self._surveys[key] = float(lifted(values, lift).mean())
+        return self._surveys[key]
+
+    def wins(self, states: Sequence[Records], layouts: int) -> list[float]:
+        """The share of games that the network wins from each state."""
+        seed = self._own_seed(states[0])
+        values = self._roll_out(np.concatenate(states), TO_THE_END, seed, 0, layouts)
+        return [float(np.mean(row == 1)) for row in values]
+
+    def rounds(
+        self, states: Sequence[Records], chance_steps: int, series: int, layouts: int, until: float
+    ) -> Values:
+        """A value for each state on each layout of a series, until so much has been `spent`."""
+        stack, seed, rounds = np.concatenate(states), self.seed ^ series, []
         for first in range(0, layouts, LAYOUTS_PER_ROUND):
-            self._rollouts.nodes = 0
-            seed = self.seed ^ series << 32
-            rounds.append(
-                self._rollouts.play_round(stack, chance_steps, seed, first, LAYOUTS_PER_ROUND)
-            )
-            self.count(self._rollouts.nodes)
+            rounds.append(self._roll_out(stack, chance_steps, seed, first, LAYOUTS_PER_ROUND))
             if self.spent >= until:
                 break
-        # A value has a little credit for each card up in a loss.
-        values = np.hstack(rounds)
-        credit = CARD_VALUES["win"] * int(stack["up"][0]).bit_count()
+        return np.hstack(rounds)
+
+    def play_on(self, states: Sequence[Records], series: int, layouts: int, until: float) -> Values:
+        """The same as chances, though a value has a little credit for each card up in a loss."""
+        chance_steps = LONG_CHANCE_STEPS if self.rules.redeals == "unlimited" else CHANCE_STEPS
+        values = self.rounds(states, chance_steps, series, layouts, until)
+        credit = CARD_VALUES["win"] * int(states[0]["up"][0]).bit_count()
         lost = np.isin(values, np.arange(52) * CARD_VALUES["win"]) | (values < credit)
         return np.where(lost, 0, (values - credit) / (1 - credit))
 
+    def _own_seed(self, state: Records) -> int:
+        """One series for all positions would err the same way in every game."""
+        return self.seed ^ Random(state.tobytes()).getrandbits(62)
 
-# One curve from rough chances and rough changes: the Rauch-Tung-Striebel (Kalman) smoother.
+    def _roll_out(self, states: Records, steps: int, seed: int, first: int, layouts: int) -> Values:
+        self._rollouts.nodes = 0
+        values = self._rollouts.play_round(states, steps, seed, first, layouts)
+        self.meter.spend(self._rollouts.nodes, 0)
+        return values
 
 
 class Estimate(NamedTuple):
@@ -140,7 +184,10 @@ def rough_variance(chance: float, error: float) -> float:
 
 
 def smoothed(chances: Mapping[int, Estimate], changes: Sequence[Estimate]) -> list[float]:
-    """A chance for before each change and after the last. `chances` must have the first."""
+    """One curve from rough chances and changes, by the Rauch-Tung-Striebel (Kalman) smoother.
+
+    It has a chance for before each change and after the last. `chances` must have the first.
+    """
     filtered = [chances[0]]
     for at, change in enumerate(changes, 1):
         mean, variance = filtered[-1].mean + change.mean, filtered[-1].variance + change.variance
@@ -159,31 +206,6 @@ def _clipped(chance: float) -> float:
     return min(max(round(chance, 12), 0.0), 1.0)
 
 
-# Luck: the value after the cards that came, less its mean over those that could have come.
-#
-# It averages zero for any player, however poor the value is (Zare, "Hedging Toward Skill"). That
-# holds only while the real cards and the others are valued alike, so nothing here looks ahead in
-# the game that was played.
-#
-# Two values serve. The network's can be had for every card that could have come, but it misses
-# much. The share of games that the network wins when it plays to the end misses nothing, but is
-# noisy for one card. Over many cards that noise cancels, so it gives the sum, which is then shared
-# out.
-
-# Where several cards come at once, each card is tried so many times in each place.
-ROUNDS = 4
-LAYOUTS = 128
-# Once the budget is spent, a sample of this size stands for all outcomes, or for all layouts.
-FEW = 4
-# Games played to the end, from each end of a sum and for each difference within it. These are for
-# so many nodes, and go with their root. Under a tenth as many games give no sum worth having.
-END_LAYOUTS, DIFFERENCE_LAYOUTS = 500, 128
-USUAL_NODES, NODES_WITH_FREE_REDEALS = 1_200_000, 3_600_000
-# How far the network misjudges a card that it finds neither good nor bad, in an even game.
-LUCK_ERROR = 0.02
-_HIDING_PLACES = ("reserve", "stock", "waste", "stock_any_order", "unseen")
-
-
 def values_and_luck(
     evaluator: Evaluator,
     seen: Sequence[PartialPosition],
@@ -192,21 +214,20 @@ def values_and_luck(
     until: float,
 ) -> tuple[list[float], list[float]]:
     """The network's chance for each position, and the luck of each move."""
-    valuer = _Valuer(evaluator)
-    values, luck = [valuer.value(seen[0], LAYOUTS)], []
+    values, luck = [evaluator.value(seen[0], LAYOUTS)], []
     for before, move, after, cards in zip(seen, moves, seen[1:], shown, strict=False):
         has_time = evaluator.spent < until
         layouts = LAYOUTS if has_time else FEW
         if None in after.reserve[-1:]:
-            value = mean = valuer.value(before, layouts, move)
+            value = mean = evaluator.value(before, layouts, move)
         else:
-            value = mean = valuer.value(after, layouts)
-            if cards and move.card is None and valuer.is_surveying(before):
+            value = mean = evaluator.value(after, layouts)
+            if cards and move.card is None and evaluator.is_surveying(before):
                 mean = values[-1]
             elif cards:
                 outcomes = other_outcomes(before, after, cards, evaluator.seed)
                 others = islice(outcomes, None if has_time else FEW)
-                mean = float(np.mean([valuer.value(other, FEW) for other in others]))
+                mean = float(np.mean([evaluator.value(other, FEW) for other in others]))
         values.append(value)
         luck.append(value - mean)
     return values, luck
@@ -247,61 +268,23 @@ def total_luck(
     less the first, plus the cost of each difference.
     """
     usual = NODES_WITH_FREE_REDEALS if evaluator.rules.redeals == "unlimited" else USUAL_NODES
-    valuer, scale = _Valuer(evaluator), (nodes / usual) ** 0.5
+    scale = (nodes / usual) ** 0.5
     starts = [0, *(at + 1 for at, cards in enumerate(shown) if cards)] if scale >= 0.1 else []
-    stop, last_node, costs = 0, evaluator.nodes + nodes, {}
+    stop, last_node, costs = 0, evaluator.meter.nodes + nodes, {}
     for start, end in pairwise(starts):
         states = [evaluator.state(seen[start]), evaluator.state(seen[end - 1], moves[end - 1])]
         differs = evaluator.static_eval(states[0])[0] != evaluator.static_eval(states[1])[0]
-        if evaluator.spent >= 1 or (differs and evaluator.nodes >= last_node):
+        if evaluator.spent >= 1 or (differs and evaluator.meter.nodes >= last_node):
             break
         stop, costs[range(start, end)] = end, 0.0
         if differs:
-            planned, played = valuer.wins(states, int(DIFFERENCE_LAYOUTS * scale))
+            planned, played = evaluator.wins(states, int(DIFFERENCE_LAYOUTS * scale))
             costs[range(start, end)] = planned - played
     if not stop:
         return Total(0.0, {})
     ends = [evaluator.state(seen[0]), evaluator.state(seen[stop])]
-    first, last = valuer.wins(ends, int(END_LAYOUTS * scale))
+    first, last = evaluator.wins(ends, int(END_LAYOUTS * scale))
     return Total(last - first + sum(costs.values()), costs)
-
-
-class _Valuer:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._judge = evaluator
-        self._rollouts = Rollouts(evaluator.rules, evaluator.network)
-        self._surveys: dict[tuple[bytes, int], float] = {}
-
-    def is_surveying(self, seen: PartialPosition) -> bool:
-        """With free redeals the network judges only once it has seen the whole stock.
-
-        Until then a value is the mean over the stocks that there may be. So it is already the mean
-        of the values after the next draw.
-        """
-        rules = self._judge.rules
-        known = len(seen.stock_any_order) if rules.stock_at_will else 0
-        return rules.redeals == "unlimited" and (seen.stock + seen.waste).count(None) > known
-
-    def value(self, seen: PartialPosition, layouts: int, move: Move | None = None) -> float:
-        evaluator = self._judge
-        state, lift = evaluator.state(seen, move), evaluator.network.lift * share_to_play(seen)
-        if not self.is_surveying(seen):
-            return float(lifted(evaluator.static_eval(state)[0], lift))
-        if (key := (state.tobytes(), layouts)) not in self._surveys:
-            self._surveys[key] = float(lifted(self._play(state, 1, layouts), lift).mean())
-        return self._surveys[key]
-
-    def wins(self, states: Sequence[Records], layouts: int) -> list[float]:
-        values = self._play(np.concatenate(states), TO_THE_END, layouts)
-        return [float(np.mean(row == 1)) for row in values]
-
-    def _play(self, states: Records, chance_steps: int, layouts: int) -> Values:
-        # One series for all positions would err the same way in every game.
-        seed = self._judge.seed ^ Random(states[:1].tobytes()).getrandbits(62)
-        self._rollouts.nodes = 0
-        values = self._rollouts.play_round(states, chance_steps, seed, 0, layouts)
-        self._judge.count(self._rollouts.nodes)
-        return values
 
 
 def other_outcomes(

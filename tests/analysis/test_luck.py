@@ -15,8 +15,8 @@ from solver.formats.move_files import parse_moves
 from solver.game.deals import deal
 from solver.game.moves import DRAW, REDEAL
 from solver.game.referee import replay
-from solver.hidden.network_files import network_for
-from solver.players.playing import play
+from solver.limits import Limits
+from solver.players.playing import PlayerSpec, play
 from tests.analysis.test_fair_review import CLASSIC, WHIZZ, check_sums
 from tests.odds import AT_WILL
 
@@ -49,7 +49,7 @@ def test_a_draws_luck_averages_zero_where_it_is_sampled(rules):
     """The last of the first pass, where the values change from rollouts to the network's own."""
     start = deal(3, rules)
     start = replay(start, rules, [DRAW] * (33 // rules.draw - 1 - rules.open_stock))
-    evaluator, rng, luck = Evaluator(rules, network_for(rules), 0, 10**9, None, None), Random(1), []
+    evaluator, rng, luck = Evaluator(rules, PlayerSpec(), Limits.of(10**9)), Random(1), []
     left = len(start.stock) - rules.open_stock
     hidden = [*start.stock[:left], *start.reserve[:-1]]
     for evaluator.seed in range(100):
