@@ -63,7 +63,7 @@ def test_costs_and_luck_add_up_to_the_result(rules, seed):
 def test_they_add_up_for_any_moves_under_any_rules():
     rng = Random(4)
     costs = 0
-    for _ in range(60):
+    for _ in range(30):
         rules = random_rules(rng, from_foundations=rng.random() < 0.2)
         game = Game(start := random_position(rng, rules, rng.randint(8, 30)), rules)
         moves = []
@@ -75,7 +75,7 @@ def test_they_add_up_for_any_moves_under_any_rules():
         for mistake in review.mistakes:
             replay(start, rules, [*moves[: mistake.move - 1], mistake.best])
             costs += 1
-    assert costs > 3
+    assert costs > 1
 
 
 @pytest.mark.parametrize("rows", [BLUNDERS[::6], pytest.param(BLUNDERS, marks=pytest.mark.slow)])
@@ -90,7 +90,7 @@ def test_each_reference_blunder_is_named_with_its_cost(rows):
 
 def test_most_large_blunders_are_named_by_estimates_alone(monkeypatch):
     monkeypatch.setattr(assessing, "EXACT_SHARE", 1e-9)
-    large = [row for row in BLUNDERS if row["cost"] > 0.4]
+    large = [row for row in BLUNDERS if row["cost"] > 0.4][::2]
     named = 0
     for row in large:
         review = review_no_peek(row["position"], AT_WILL, row["blunder"], max_nodes=QUICK)

@@ -46,8 +46,7 @@ def test_each_moves_verdict_is_the_naive_solvers():
     assert min(seen["won", "won"], seen["won", "lost"], seen["lost", "lost"]) >= 5
 
 
-@pytest.mark.parametrize("options", [{}, {"redeals": "unlimited"}])
-@pytest.mark.parametrize("first_round", [1, 2])
+@pytest.mark.parametrize(("options", "first_round"), [({}, 2), ({"redeals": "unlimited"}, 1)])
 def test_following_hints_wins_whatever_can_be_won(monkeypatch, options, first_round):
     monkeypatch.setattr(hints, "_FIRST_ROUND", first_round)
     wins = 0

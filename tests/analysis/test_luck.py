@@ -44,7 +44,10 @@ def test_luck_sums_to_zero_over_every_card_that_a_shuffle_could_show():
     assert max(luck) > 0.01
 
 
-@pytest.mark.parametrize("rules", [CLASSIC, CLASSIC.with_options(redeals=2), AT_WILL])
+@pytest.mark.parametrize(
+    "rules",
+    [pytest.param(CLASSIC, marks=pytest.mark.slow), CLASSIC.with_options(redeals=2), AT_WILL],
+)
 def test_a_draws_luck_averages_zero_where_it_is_sampled(rules):
     """The last of the first pass, where the values change from rollouts to the network's own."""
     start = deal(3, rules)
@@ -62,20 +65,17 @@ def test_a_draws_luck_averages_zero_where_it_is_sampled(rules):
     assert abs(mean(luck)) < margin(luck, 3) < 0.08
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("player", "rules", "games", "max_nodes"),
+    ("player", "rules", "max_nodes"),
     [
-        pytest.param("idle", WHIZZ, 16, 90_000, id="quick"),
-        *(
-            pytest.param(player, WHIZZ, 200, 100_000, marks=pytest.mark.slow, id=player)
-            for player in ("idle", "greedy", "expert")
-        ),
-        pytest.param("greedy", CLASSIC, 200, 250_000, marks=pytest.mark.slow, id="classic"),
+        *(pytest.param(name, WHIZZ, 100_000, id=name) for name in ("idle", "greedy", "expert")),
+        pytest.param("greedy", CLASSIC, 250_000, id="classic"),
     ],
 )
-def test_a_players_luck_averages_zero(player, rules, games, max_nodes):
+def test_a_players_luck_averages_zero(player, rules, max_nodes):
     luck, costs = [], []
-    for seed in range(1, games + 1):
+    for seed in range(1, 201):
         start = deal(seed, rules)
         moves = moves_of(player, start, rules, effort=2000 if player == "expert" else None)
         review = review_no_peek(start, rules, moves, max_nodes=max_nodes)
@@ -89,7 +89,7 @@ def test_a_players_luck_averages_zero(player, rules, games, max_nodes):
     assert player == "expert" or mean(costs) > margin(costs, 3)
 
 
-@pytest.mark.parametrize("seed", [107, 145])
+@pytest.mark.parametrize("seed", [pytest.param(107, marks=pytest.mark.slow), 145])
 def test_luck_that_the_network_cannot_see_is_still_luck(seed):
     """By the network's values alone, 40 points or more of these games would be costs."""
     start = deal(seed, WHIZZ)

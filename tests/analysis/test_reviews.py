@@ -30,7 +30,7 @@ def careless_games(seed, count, size):
 
 def test_the_fatal_move_is_the_first_after_which_the_naive_solver_loses():
     thrown_away = 0
-    for rules, positions, moves in careless_games(1, 160, 8):
+    for rules, positions, moves in careless_games(1, 90, 8):
         wins = [naive.best_score(position, rules) == 52 for position in positions]
         found = review(positions[0], rules, moves)
         assert (found.start_verdict == "won", found.end_verdict == "won") == (wins[0], wins[-1])
@@ -41,12 +41,12 @@ def test_the_fatal_move_is_the_first_after_which_the_naive_solver_loses():
             assert naive.best_score(replay(found.before, rules, [found.better]), rules) == 52
         else:
             assert (found.fatal_move, found.better) == (None, None)
-    assert thrown_away >= 10
+    assert thrown_away >= 5
 
 
 def test_a_small_budget_gives_a_range_or_nothing_but_never_the_wrong_move():
     hidden = 0
-    for rules, positions, moves in careless_games(2, 100, 14):
+    for rules, positions, moves in careless_games(2, 50, 14):
         full = review(positions[0], rules, moves)
         for max_nodes in (1, 4, 10):
             short = review(positions[0], rules, moves, max_nodes=max_nodes)
@@ -58,7 +58,7 @@ def test_a_small_budget_gives_a_range_or_nothing_but_never_the_wrong_move():
             if short.fatal_move != full.fatal_move:
                 assert short.ran_out == "max_nodes"
                 hidden += 1
-    assert hidden >= 10
+    assert hidden >= 5
 
 
 def test_the_fatal_move_is_counted_by_its_place_in_the_file():

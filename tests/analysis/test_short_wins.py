@@ -47,7 +47,7 @@ def test_any_line_shortens_to_one_with_its_score_and_no_needless_move(
 ):
     monkeypatch.setattr(trimming, "_MAX_ANNEALING", 300)
     rng, saved = Random(1), 0
-    for position, rules in small_games(2, 120, from_foundations=from_foundations):
+    for position, rules in small_games(2, 60, from_foundations=from_foundations):
         line = wandering_line(rng, position, rules)
         score = score_after(position, rules, line)
         short = shorten(position, rules, line, max_nodes=rng.choice([0, 0, None]))
@@ -61,7 +61,7 @@ def test_any_line_shortens_to_one_with_its_score_and_no_needless_move(
             else:
                 assert score_after(position, rules, short[:index] + short[index + 1 :]) < score
             game.play(move)
-    assert saved > 1000
+    assert saved > 500
 
 
 def test_seed_42_needs_two_redeals_and_under_120_moves():

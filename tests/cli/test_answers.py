@@ -117,12 +117,16 @@ def test_why_says_where_its_budget_ran_out():
     assert "limit of 2 nodes ran out" in shown.prose
 
 
+@pytest.mark.slow
 def test_shuffles_that_were_not_decided_are_not_said_to_lose(monkeypatch):
     starved = functools.partial(shuffle_odds, max_nodes=1)
     monkeypatch.setattr("solver.analysis.why.shuffle_odds", lambda *game, **_: starved(*game))
     shown = run("--seed 100 --why --max-nodes 300k").prose
     assert "is undecided: of 30 tried, none lost, and 30 got no verdict." in shown
     assert "rare" not in shown
+
+
+def test_shuffles_with_no_verdict_are_given_no_rate():
     shown = run("--seeds 20 --shuffles 3 --max-nodes 1")
     assert "no verdict under any of 3 random shuffles" in shown.out
     assert "0.0%" not in shown.out

@@ -19,7 +19,7 @@ def test_a_json_deal_has_only_solvitaires_keys_unless_the_rules_need_ours():
 
 
 def test_verify_accepts_what_a_solve_printed_with_or_without_the_deal():
-    answer = run("--seed 3 --rules classic --json")
+    answer = run("--seed 3 --rules classic --no-short --json")
     assert run("verify -", stdin=answer.out).status == 0
     assert run("verify --seed 3 -", stdin=answer.out).status == 0
     assert run("verify --seed 4 -", stdin=answer.out).status == 1
@@ -29,7 +29,7 @@ def test_verify_accepts_what_a_solve_printed_with_or_without_the_deal():
 
 
 def test_verify_accepts_an_answer_from_mid_game_with_or_without_the_deal():
-    answer = run("--seed 42 --after - --json", stdin="KC-F")
+    answer = run("--seed 42 --after - --no-short --json", stdin="KC-F")
     assert (answer.json["after"], answer.json["verdict"]) == (["KC-F"], "won")
     assert run("verify -", stdin=answer.out).status == 0
     assert run("verify --seed 42 -", stdin=answer.out).status == 0

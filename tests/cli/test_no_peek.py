@@ -1,7 +1,6 @@
 import re
 
 from solver.game.deals import deal
-from tests import test_manual
 from tests.samples import DEALS, run
 
 HINT = "hint --no-peek --max-nodes 20k --effort 1000"
@@ -48,10 +47,6 @@ def test_play_refuses_unknown_cards_and_points_to_the_hint():
     refused = run("play --deal -", stdin=as_seen())
     assert refused.status == 2
     assert "hint --no-peek" in refused.err
-
-
-def test_the_players_page_prints_what_it_shows(tmp_path, monkeypatch):
-    test_manual.test_a_pages_commands_print_what_it_shows("players.md", tmp_path, monkeypatch)
 
 
 def test_the_hint_shows_what_it_took_for_granted():

@@ -27,7 +27,7 @@ def test_seed_42_shows_its_layout_and_moves_that_win_as_printed():
 
 
 def test_each_shuffled_redeal_shows_its_order():
-    shown, answer = run("--seed 42"), run("--seed 42 --json").json
+    shown, answer = run("--seed 42 --no-short"), run("--seed 42 --no-short --json").json
     moves = parse_moves(json.dumps(answer))
     stops = [number for number, move in enumerate(moves, 1) if move.kind == "redeal"]
     orders = [list(map(str, replay(deal(42), WHIZZ, moves[:stop]).stock[::-1])) for stop in stops]
@@ -72,7 +72,7 @@ def test_each_sample_has_its_brute_force_result(arguments, moves, score):
     command = f"--deal {arguments} --after - --json"
     verdict = "won" if score == 52 else "lost"
     assert run(command, "--no-short", stdin=moves).json["verdict"] == verdict
-    best = run(command, "--best-score", stdin=moves)
+    best = run(command, "--best-score", "--no-short" if score == 52 else "--short", stdin=moves)
     assert (best.status, best.json["seed"], best.json["verdict"]) == (0, None, verdict)
     assert (best.json["score"], best.json["optimal"]) == (score, True)
     assert run("verify - --json", stdin=best.out).json["score"] == score
@@ -144,13 +144,13 @@ def test_shuffles_give_a_share_or_say_that_no_redeal_is_needed():
 
 
 def test_a_pysol_game_is_played_by_pysol_rules_with_its_own_moves_marked():
-    answer = run("--dealer pysol --seed 1 --json")
+    answer = run("--dealer pysol --seed 1 --no-short --json")
     assert (answer.json["dealer"], answer.json["rules"]) == (
         "pysol",
         Rules.preset("pysol").to_dict(),
     )
     assert (answer.json["moves"][0], answer.json["automatic"][0]) == ("draw", 1)
-    shown = run("--dealer pysol --seed '#00001'").out
+    shown = run("--dealer pysol --seed '#00001' --no-short").out
     assert shown.count("(automatic)") == len(answer.json["automatic"])
     assert run("verify -", stdin=answer.out).status == 0
 
