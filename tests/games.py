@@ -1,5 +1,6 @@
 """Seeded games for the engines' tests and soaks."""
 
+import functools
 import random
 from bisect import bisect_left
 from dataclasses import replace
@@ -51,6 +52,7 @@ def cramped_game(seed, sizes, **fixed):
     return small_game(seed, sizes, columns=columns, **fixed)
 
 
+@functools.lru_cache(maxsize=3000)  # several tests go through the same games
 def hopping_game(seed):
     """A whole-or-top game, and its best scores as ever more runs may move. None if one is open."""
     options = {"runs": "whole-or-top", "spaces": "waste"}

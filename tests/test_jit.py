@@ -79,10 +79,11 @@ def test_a_second_process_compiles_nothing():
     assert run(f"{imports}; {games}") == ["0"]
 
 
-def test_a_change_in_another_subfolder_recompiles(call, tmp_path):
+def test_a_cache_is_used_even_if_read_only_until_a_callee_changes(call, tmp_path):
     cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     assert call(1, **cache) == ["1", "1"]
-    assert call(1, **cache) == ["1", "0"]
+    (tmp_path / "read_only.py").write_text(READ_ONLY)
+    assert call(1, "import read_only; ", **cache) == ["1", "0"]
     assert call(2, **cache) == ["2", "1"]
     assert not list(tmp_path.rglob("__pycache__"))
 
@@ -96,13 +97,6 @@ def test_a_cache_folder_that_cannot_be_made_gives_way_to_another_or_to_none(call
         places = {"NUMBA_CACHE_DIR": str(blocked), "XDG_CACHE_HOME": str(user_cache)}
         assert call(1, **places) == ["1", "1"]
         assert call(1, **places) == ["1", compilations]
-
-
-def test_a_warm_cache_is_used_where_nothing_can_be_written(call, tmp_path):
-    cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    call(1, **cache)
-    (tmp_path / "read_only.py").write_text(READ_ONLY)
-    assert call(1, "import read_only; ", **cache) == ["1", "0"]
 
 
 def test_a_cache_file_that_is_damaged_or_unreadable_is_compiled_again(call, tmp_path):

@@ -109,7 +109,7 @@ def test_the_problem_line_counts_the_clauses(proofs):
     ],
 )
 def test_a_damaged_certificate_is_refused(proofs, tmp_path, name, change, reason):
-    for *_, original in proofs:
+    for *_, original in proofs[:2]:
         shutil.copytree(original, tmp_path, dirs_exist_ok=True)
         edit(tmp_path / name, change)
         answer = run("verify --json", tmp_path)

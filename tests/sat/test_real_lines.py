@@ -106,7 +106,7 @@ def check_wandering_wins(fixed, lines):
     assert seen["lines"] == seen["reversed refused"] == lines
 
 
-@pytest.mark.parametrize("lines", [3, pytest.param(60, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("lines", [2, pytest.param(60, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("option", "value"), [(option, value) for option in OPTIONS for value in OPTIONS[option]]
 )

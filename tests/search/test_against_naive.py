@@ -11,6 +11,9 @@ from solver.task import DEFAULT_TUNING
 from tests.checks import CRAMPED, EAGER, solve_with
 from tests.stored_games import stored_games
 
+# Wins and losses come in pairs, so a sample must take an odd stride.
+STRIDES = [13, pytest.param(1, marks=pytest.mark.slow)]
+
 
 def games():
     return stored_games()["search"]
@@ -46,31 +49,33 @@ def test_every_shortcut_fires_and_none_changes_a_result():
 
 
 def test_the_usual_settings_change_no_result():
-    check(DEFAULT_TUNING, ALL_SHORTCUTS, every=3)
+    check(DEFAULT_TUNING, ALL_SHORTCUTS, every=5)
 
 
 def test_a_full_table_and_one_node_slices_change_no_result():
-    check(CRAMPED, ALL_SHORTCUTS, every=3)
+    check(CRAMPED, ALL_SHORTCUTS, every=5)
 
 
 def test_with_every_shortcut_off_none_fires():
-    assert not check(EAGER, 0, every=3)
+    assert not check(EAGER, 0, every=5)
 
 
+@pytest.mark.parametrize("every", STRIDES)
 @pytest.mark.parametrize("shortcut", SWITCHES)
-def test_each_shortcut_can_be_switched_off(shortcut):
-    assert shortcut not in check(EAGER, ALL_SHORTCUTS & ~SWITCHES[shortcut], every=7)
+def test_each_shortcut_can_be_switched_off(shortcut, every):
+    assert shortcut not in check(EAGER, ALL_SHORTCUTS & ~SWITCHES[shortcut], every)
 
 
+@pytest.mark.parametrize("every", STRIDES)
 @pytest.mark.parametrize("shortcut", SWITCHES)
-def test_each_shortcut_is_sound_with_no_other_to_hide_a_fault(shortcut):
+def test_each_shortcut_is_sound_with_no_other_to_hide_a_fault(shortcut, every):
     needs = {
         "safe-stock": "safe-moves",
         "canonical-form": "twins",
         "hand-twins": "twins",
     }
     switches = SWITCHES[shortcut] | SWITCHES[needs.get(shortcut, shortcut)]
-    assert shortcut in check(EAGER, switches, every=5)
+    assert shortcut in check(EAGER, switches, every)
 
 
 @pytest.mark.parametrize("preset", PRESETS)

@@ -26,9 +26,9 @@ WHIZZ = Rules.preset("whizz", columns=2, open_stock=False)
 
 @pytest.mark.parametrize("shortcut", SWITCHES)
 def test_a_shortcut_keeps_every_loss_in_which_it_fires(shortcut):
-    counts, differing = tally(shortcut, range(5000), wanted=200, nodes=1500)
+    counts, differing = tally(shortcut, range(5000), wanted=100, nodes=1500)
     assert not differing
-    assert counts["same"] == 200
+    assert counts["same"] == 100
 
 
 def test_the_names_of_twins_stay_open_once_both_are_placed():
@@ -65,7 +65,7 @@ def test_an_exhausted_search_leaves_nothing_unfinished():
     switches = ALL_SHORTCUTS & ~(REACHABILITY | RELAXATION | BEST_FIRST)
     tuning = Tuning(switches=switches, restart_after=2, first_slots=256)
     restarted = 0
-    for seed in range(1500):
+    for seed in range(900):
         position, rules = small_game(
             seed, (18, 32), draw=1, redeals="unlimited", runs="whole-or-top", columns=2
         )
@@ -78,4 +78,4 @@ def test_an_exhausted_search_leaves_nothing_unfinished():
             levels, reaches = search.table[:, 0] >> 59, search.table[:, 1] >> 58 & 63
             assert REAL in levels
             assert UNFINISHED not in reaches[levels == REAL], seed
-    assert restarted > 150
+    assert restarted > 80

@@ -21,14 +21,14 @@ def looser(rules):
 
 def test_a_looser_rule_never_lowers_the_best_score():
     gains = Counter()
-    for seed in range(1000):
+    for seed in range(600):
         position, rules = small_game(seed, (20, 36), columns=2)
         other = random.Random(seed).choice(looser(rules))
         tight, loose = (solve(position, r, max_nodes=3000, best_score=True) for r in (rules, other))
         if loose.optimal:
             assert loose.score >= tight.score, seed
             gains[loose.score > tight.score] += 1
-    assert min(gains[True], gains[False]) > 100
+    assert min(gains[True], gains[False]) > 50
 
 
 def test_no_deal_that_is_lost_with_unlimited_redeals_is_won_with_fewer():

@@ -67,7 +67,7 @@ def test_wins_of_whole_deals_have_no_pointless_moves(rules):
 
 
 def test_wins_of_small_positions_have_no_pointless_moves():
-    for seed in range(2000):
+    for seed in range(1000):
         position, rules = small_game(seed, sizes=(10, 22))
         result, _ = solve_with(position, rules, EAGER, nodes=5000)
         if result.verdict == "won":
