@@ -13,7 +13,7 @@ from solver.game.cards import PartialPile
 from solver.game.moves import DRAW, Move
 from solver.game.referee import Game
 from solver.render.text import in_colour, in_words, move_lines, rules_in_words
-from solver.render.words import percent, review_lines
+from solver.render.words import percent, review_lines, review_sentences
 from solver.session.coach import Forecast, Prospect, Solution, Suggestion
 from solver.session.commands import COMMANDS
 from solver.session.history import History
@@ -48,7 +48,7 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
             listing = move_lines(state.truth or state.guess, state.rules, found.solution)
             return [solved(found), *listing]
         case _, Review() as found:
-            return ["This review sees every card, as no player could.", *_review(history, found)]
+            return ["This review sees every card, as no player could.", *_review(state, found)]
         case _, FairReview() as found:
             return _fair_review(state, found)
         case _, Stats() as found:
@@ -270,22 +270,17 @@ def _fair_review(state: GameState, found: FairReview) -> list[str]:
     return [f"By what you could see, {first[0].lower()}{first[1:]}", *rest, *other]
 
 
-def _review(history: History, found: Review) -> list[str]:
-    if found.fatal_move and found.before:
-        fatal = history.state.moves()[found.fatal_move - 1]
-        game = Game(found.before, history.start.rules)
-        text = f"Move {found.fatal_move}, {fatal._replace(order=None)}, lost the game"
-        if found.better:
-            better = f" ({in_words(game, found.better)})" if found.better.card is not None else ""
-            text += f"; {found.better}{better} would have kept the win"
-        return [f"{text}. {_key('rewind')} goes back there."]
-    if found.end_verdict == "won":
-        return ["No move has thrown the win away."]
-    if found.start_verdict == found.end_verdict == "lost":
-        return ["This deal could never be won, however it was played."]
-    if found.fatal_range:
-        return ["One of moves {} to {} lost the game.".format(*found.fatal_range)]
-    return ["The search could not tell in time whether a move lost the game."]
+def _review(state: GameState, found: Review) -> list[str]:
+    _, cause = review_sentences(state.rules, state.moves(), found)
+    if not (found.fatal_move and found.before):
+        return [cause]
+    fatal = state.moves()[found.fatal_move - 1]
+    text = f"Move {found.fatal_move}, {fatal._replace(order=None)}, lost the game"
+    if better := found.better:
+        game = Game(found.before, state.rules)
+        detail = "" if better.card is None else f" ({in_words(game, better)})"
+        text += f"; {better}{detail} would have kept the win"
+    return [f"{text}. {_key('rewind')} goes back there."]
 
 
 def _victory(history: History) -> str:
