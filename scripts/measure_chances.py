@@ -41,7 +41,7 @@ from solver.hidden.network_files import (
     write_network,
 )
 from solver.intervals import wilson
-from solver.players.chances import Chance, Estimator, share_to_play
+from solver.players.advice import Chance, Estimator, share_to_play
 from solver.players.playing import DEFAULT_EFFORT, PlayerSpec, play
 from solver.training.train import fitted_lift, samples_of, threads
 

@@ -27,7 +27,7 @@ from solver.game.position import PartialPosition
 from solver.hidden.endings import EXACT_NODES, Expectimax, nodes_worth_trying
 from solver.hidden.rollouts import Values
 from solver.limits import clock
-from solver.players.chances import interval, lifted
+from solver.players.advice import interval, lifted
 from solver.structs import Records
 
 DEFAULT_NODES = 8_000_000

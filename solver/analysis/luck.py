@@ -36,7 +36,7 @@ from solver.hidden.plan_search import (
 )
 from solver.hidden.rollouts import CAPACITY, TO_THE_END, Rollouts, Values, take_lone_step
 from solver.limits import MAX_NODES, Limits, Meter
-from solver.players.chances import lifted, share_to_play
+from solver.players.advice import lifted, share_to_play
 from solver.players.expert import Planner
 from solver.players.playing import PlayerSpec
 from solver.structs import Records

@@ -89,24 +89,23 @@ def encode_board(seen: PartialPosition, rules: Rules, kind: type[State]) -> Reco
     def numbers(cards: Iterable[Card | None]) -> list[int]:
         return [card_number(card, seen.base) for card in cards]
 
-    states, hand = zeroed(kind), numbers(seen.waste + seen.stock[::-1])
-    state = states[0]
+    state, hand = zeroed(kind), numbers(seen.waste + seen.stock[::-1])
     state["up"], state["in_hand"] = card_set(numbers(cards_up(seen))), card_set(hand)
     state["loose"] = card_set(numbers(seen.stock_any_order))
     state["unseen"] = card_set(numbers(seen.unseen))
-    state["hand"][: len(hand)] = hand
+    state["hand"][0, : len(hand)] = hand
     state["hand_size"], state["turned"] = len(hand), len(seen.waste)
     state["hidden_in_hand"] = hand.count(HIDDEN)
     is_endless = rules.redeals == "unlimited"
     state["redeals"] = UNLIMITED if is_endless else int(rules.redeals) - seen.redeals_used
-    state["reserve"][: len(seen.reserve)] = numbers(seen.reserve)
+    state["reserve"][0, : len(seen.reserve)] = numbers(seen.reserve)
     state["reserve_size"] = len(seen.reserve)
     state["must_raise"] = state["tops"] = state["heads"] = NO_CARD
     for number, column in enumerate(map(numbers, seen.columns)):
         if column:
-            state["heads"][number], state["tops"][number] = column[0], column[-1]
-            state["parents"][column] = [NO_CARD, *column[:-1]]
-    return states
+            state["heads"][0, number], state["tops"][0, number] = column[0], column[-1]
+            state["parents"][0, column] = [NO_CARD, *column[:-1]]
+    return state
 
 
 def card_number(card: Card | None, base: int) -> int:

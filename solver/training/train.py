@@ -37,7 +37,7 @@ from solver.hidden.plan_search import encode_state
 from solver.hidden.rollouts import TO_THE_END, Rollouts
 from solver.intervals import Paired, gap_interval, tango
 from solver.limits import clock
-from solver.players.chances import Estimator, lifted, share_to_play
+from solver.players.advice import Estimator, lifted, share_to_play
 from solver.players.expert import warm_up
 from solver.players.playing import DEFAULT_EFFORT, play
 from solver.training.rounds import TrainConfig, learn, load_kernels

@@ -8,7 +8,7 @@ from solver.game.moves import DRAW
 from solver.game.observation import observe
 from solver.game.rules import PRESETS
 from solver.hidden.network_files import LIFTS, SHIPPED, network_for
-from solver.players.chances import interval
+from solver.players.advice import interval
 from tests.guessing import guessed
 from tests.samples import DEALS
 

@@ -6,7 +6,7 @@ import pytest
 
 from solver import InputError, Rules, deal, play, train
 from solver.hidden.network_files import Network, network_for, read_network
-from solver.players.chances import lifted
+from solver.players.advice import lifted
 from solver.training import rounds
 from solver.training.rounds import GAMES_PER_ROUND, TrainConfig, fresh_weights, learn
 from solver.training.train import Trial, fitted_lift, scores_alone
