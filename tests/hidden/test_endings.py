@@ -44,11 +44,12 @@ def played_out(position, rules):
     raise AssertionError("the hints go round in circles")
 
 
-def test_chances_equal_a_plain_expectimax_on_3000_small_endings():
+@sample_or_all([*PLAIN], 3)
+def test_chances_equal_a_plain_expectimax_on_3000_small_endings(cases):
     assert len(PLAIN) == 3000 <= 4 * len(OPEN)
-    for seed, chance in PLAIN.items():
+    for seed in cases:
         seen, rules = small_ending(seed)
-        assert Expectimax(rules, 10**4).chance(seen) == pytest.approx(chance, abs=1e-8), seed
+        assert Expectimax(rules, 10**4).chance(seen) == pytest.approx(PLAIN[seed], abs=1e-8), seed
 
 
 @sample_or_all(OPEN + [seed for seed in PLAIN if seed not in OPEN], 200)
@@ -67,7 +68,7 @@ def test_chances_and_costs_equal_the_reference_with_up_to_seven_hidden_cards(cas
             assert cost == pytest.approx(row["cost"], abs=2e-6)
 
 
-@sample_or_all(OPEN, 30)
+@sample_or_all(OPEN, 60)
 def test_the_best_moves_win_just_as_often_as_the_chance_says(cases):
     tried = 0
     for seed in cases:
@@ -188,16 +189,14 @@ def test_the_hint_brings_a_card_back_where_only_that_wins():
     assert exact_ending(seen, rules.with_options(from_foundations=False)).chance == 0
 
 
-def test_the_expert_wins_an_ending_in_as_many_orders_as_best_play_does():
-    tried = 0
-    for row in ODDS:
+@sample_or_all([row for row in ODDS if len(row["position"].reserve) <= 5 and row["chance"]], 4)
+def test_the_expert_wins_an_ending_in_as_many_orders_as_best_play_does(cases):
+    assert any(row["chance"] < 1 for row in cases)
+    for row in cases:
         *hidden, top = (position := row["position"]).reserve
-        if len(hidden) <= 4 and row["chance"]:
-            starts = [replace(position, reserve=(*order, top)) for order in permutations(hidden)]
-            won = [play(start, AT_WILL).verdict == "won" for start in starts]
-            assert sum(won) / len(won) == pytest.approx(row["chance"], abs=1e-5)
-            tried += 1
-    assert tried >= 2
+        starts = [replace(position, reserve=(*order, top)) for order in permutations(hidden)]
+        won = [play(start, AT_WILL).verdict == "won" for start in starts]
+        assert sum(won) / len(won) == pytest.approx(row["chance"], abs=1e-5)
 
 
 def test_an_exact_hint_has_each_moves_chance_whatever_lies_hidden():

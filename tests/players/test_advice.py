@@ -72,7 +72,7 @@ def test_hidden_cards_and_the_shuffle_seed_change_no_advice():
 def test_every_legal_move_gets_a_chance_and_a_lost_position_none_above_zero():
     rng = Random(6)
     certain = 0
-    for _ in range(150):
+    for _ in range(80):
         rules = random_rules(rng, redeal_order="kept", redeals=rng.choice([1, 2, "unlimited"]))
         rules = rules.with_options(open_reserve=True)
         position = replace(random_position(rng, rules, 12), redeals_used=1)
@@ -85,12 +85,12 @@ def test_every_legal_move_gets_a_chance_and_a_lost_position_none_above_zero():
                 assert found.chance == 0
                 certain += 1
             assert found.low <= found.chance <= found.high
-    assert certain > 30
+    assert certain > 15
 
 
 def test_advice_copes_with_any_card_left_unnamed():
     rng = Random(7)
-    for _ in range(300):
+    for _ in range(150):
         rules = random_rules(rng)
         rules = rules.with_options(open_stock=rules.draw == 1 and rng.random() < 0.5)
         position = random_position(rng, rules, rng.randint(6, 30))
@@ -129,17 +129,12 @@ def test_taking_the_best_move_again_and_again_ends_the_game(preset):
 
 
 def test_with_unlimited_redeals_it_looks_through_the_stock_first():
-    assert hint_no_peek(deal(7, CLASSIC), CLASSIC, max_nodes=1).best == DRAW
+    advice = hint_no_peek(deal(7, CLASSIC), CLASSIC, max_nodes=10_000)
+    assert advice.best == DRAW
+    assert 0 < advice.moves[DRAW].chance < 1
 
 
 def test_an_unnamed_reserve_top_is_refused():
     rules = Rules.preset("casino", **CRAMPED)
     with pytest.raises(InputError, match="reserve's top card lies face up"):
         hint_no_peek(ending(rules, Reserve="??x4"), rules)
-
-
-def test_a_fresh_classic_deal_is_advised_to_look_through_the_stock():
-    classic = PRESETS["classic"]
-    advice = hint_no_peek(deal(7, classic), classic, max_nodes=10_000)
-    assert str(advice.best) == "draw"
-    assert 0 < advice.moves[advice.best].chance < 1

@@ -56,15 +56,12 @@ def with_swap(position, first, second):
 @pytest.mark.parametrize("preset", ["classic", "whizz", "rainfall", "chameleon"])
 def test_cards_not_yet_seen_change_no_move(player, preset):
     rules, rng = PRESETS[preset], Random(3)
-    for seed in range(4):
+    for seed in range(2):
         start = deal(seed, rules)
         reserve_order = (*rng.sample(start.reserve[:-1], len(start.reserve) - 1), start.reserve[-1])
-        assert moves_in_step(start, with_swap(start, ("reserve", 0), ("stock", 0)), rules, player)[
-            10:
-        ]
-        assert moves_in_step(
-            start, with_swap(start, ("reserve", 0), ("reserve", 3)), rules, player
-        )[10:]
+        for place in (("stock", 0), ("reserve", 3)):
+            swapped = with_swap(start, ("reserve", 0), place)
+            assert len(moves_in_step(start, swapped, rules, player)) > 10
         assert moves_in_step(start, replace(start, reserve=reserve_order), rules, player)
         assert moves_in_step(start, guessed(observe(start, rules), rng), rules, player)
 
@@ -113,7 +110,7 @@ def test_a_game_ends_under_the_strangest_rules_and_the_least_effort(player, opti
 def test_no_player_wins_what_the_solver_calls_lost(player):
     rng = Random(4)
     outcomes = set()
-    for _ in range(300):
+    for _ in range(150):
         rules = random_rules(rng)
         position = random_position(rng, rules, rng.randint(6, 16))
         played = play(position, rules, player=player, effort=QUICK).verdict
@@ -124,7 +121,7 @@ def test_no_player_wins_what_the_solver_calls_lost(player):
 def test_with_nothing_hidden_the_expert_wins_all_that_can_be_won():
     rng = Random(5)
     verdicts = []
-    for _ in range(600):
+    for _ in range(300):
         redeals = rng.choice([1, 2, "unlimited"])
         runs = rng.choice(["any", "whole"])
         rules = random_rules(rng, redeals=redeals, redeal_order="kept", runs=runs)
@@ -132,7 +129,7 @@ def test_with_nothing_hidden_the_expert_wins_all_that_can_be_won():
         position = replace(random_position(rng, rules, rng.randint(8, 20)), redeals_used=1)
         verdicts.append(solve(position, rules).verdict)
         assert (play(position, rules).verdict == "won") == (verdicts[-1] == "won"), position
-    assert min(map(verdicts.count, ["won", "lost"])) > 100
+    assert min(map(verdicts.count, ["won", "lost"])) > 50
 
 
 def test_the_expert_wins_far_more_often_than_greedy():

@@ -8,7 +8,7 @@ from solver import InputError, Rules, deal, play, train
 from solver.hidden.network_files import Network, network_for, read_network
 from solver.players.advice import lifted
 from solver.training import rounds
-from solver.training.rounds import GAMES_PER_ROUND, TrainConfig, fresh_weights, learn
+from solver.training.rounds import TrainConfig, fresh_weights, learn
 from solver.training.train import Trial, fitted_lift, scores_alone
 from tests.samples import run
 from tests.studies.processes import started, wait_until
@@ -51,12 +51,14 @@ def test_it_says_what_it_gained_with_an_interval(tmp_path):
 
 
 def test_neither_the_cores_nor_a_stop_change_what_is_learned(tmp_path, monkeypatch):
-    config = TrainConfig([RULES], "win", network_for(RULES), 3 * GAMES_PER_ROUND)
+    monkeypatch.setattr(rounds, "GAMES_PER_ROUND", 60)
+    monkeypatch.setattr(rounds, "GAMES_FOR_FULL_RATE", 180)
+    config = TrainConfig([RULES], "win", network_for(RULES), 180)
     monkeypatch.setattr(rounds, "SECONDS_PER_SAVE", 0)
     saved, done = tmp_path / "saved", []
 
     def stop(games):
-        if games == 2 * GAMES_PER_ROUND:
+        if games == 120:
             raise KeyboardInterrupt
 
     with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(3) as three:
@@ -66,7 +68,7 @@ def test_neither_the_cores_nor_a_stop_change_what_is_learned(tmp_path, monkeypat
         with pytest.raises(InputError, match="begun with other"):
             learn(config._replace(games=5), three, saved, stop)
         assert (learn(config, three, saved, done.append) == whole).all()
-    assert done[0] == 2 * GAMES_PER_ROUND
+    assert done[0] == 120
     assert (whole != config.start.weights).any()
 
 
