@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from contextlib import ExitStack, chdir, contextmanager, suppress
+from itertools import islice
 from multiprocessing import connection
 from pathlib import Path
 from typing import Any
@@ -231,6 +232,17 @@ class ClusterWorkers:
 
 
 Workers = LocalWorkers | ClusterWorkers
+
+
+def keep_dask_off_the_global_generator() -> None:
+    """dask sizes a long list by a `random.sample`, on threads that run beside a seeded game."""
+    if module := sys.modules.get("dask.sizeof"):
+
+        def size(items: Any) -> int:
+            sizes = [module.sizeof(item) for item in islice(items, 10)]
+            return int(sys.getsizeof(items) + sum(sizes) * len(items) / max(len(sizes), 1))
+
+        module.sizeof.register((list, tuple, set, frozenset), size)
 
 
 def check_address(address: str) -> None:

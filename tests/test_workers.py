@@ -1,3 +1,4 @@
+import random
 import sys
 from types import SimpleNamespace
 
@@ -22,3 +23,11 @@ def test_a_containers_limits_outrank_the_machines_size(monkeypatch, tmp_path):
     assert workers.workers_to_use(1000, 1000, 2 * 10**9, print) == 2
     (tmp_path / "memory.max").write_text("max\n")
     assert workers.workers_to_use(1000, 1000, 2 * 10**9, print) == 454
+
+
+def test_dask_sizes_its_messages_without_drawing_a_players_random_numbers():
+    sizeof = pytest.importorskip("dask.sizeof").sizeof
+    workers.keep_dask_off_the_global_generator()
+    before = random.getstate()
+    assert sizeof(dict.fromkeys(range(100), bytes(1000))) > 100_000
+    assert random.getstate() == before

@@ -169,8 +169,9 @@ class _PlayerCheck:
         refusal = partial(custom.changed_error, setting.player, self.folder)
         if not (custom.is_of_0_3(found) or found.startswith(str(setting.player_hash))):
             raise refusal()
-        for (played, seed), (score, nodes) in (replayed := self._play(stored)).items():
-            old_score, old_nodes = stored[played, seed]
+        replayed = self._play(stored)
+        for (played, seed), (old_score, old_nodes) in stored.items():
+            score, nodes = replayed[played, seed]
             # 0.3.0 let a fruitless loop run on, in which cards may have gone up and down.
             if custom.is_of_0_3(found) and MAX_IDLE_MOVES <= nodes < old_nodes:
                 score, nodes = old_score if played.rules.from_foundations else score, old_nodes

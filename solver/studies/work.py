@@ -23,6 +23,7 @@ from solver.studies.request import Request
 from solver.studies.rows import ENGINES, LIMITS, LOST, NONE, ROW, STUCK, UNKNOWN, VERDICTS, WON, Row
 from solver.studies.settings import Setting, families
 from solver.task import Tuning
+from solver.workers import keep_dask_off_the_global_generator
 
 # A study keeps no moves, so a win need not be simplified.
 _NO_MOVES = Tuning(simplify=False)
@@ -117,6 +118,7 @@ def prepare(setting: Setting, sat: bool = False) -> None:
 @functools.lru_cache(maxsize=4)
 def _loaded(ticket: str, payload: tuple[tuple[str, bytes], ...]) -> dict[str, Any]:
     """Afresh for each run's ticket, since a player may read files as it loads."""
+    keep_dask_off_the_global_generator()
     return {name: pickle.loads(data) for name, data in payload}
 
 

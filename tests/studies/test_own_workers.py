@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from solver import InputError, Rules, deal, load_study, play, study
+from solver import InputError, Rules, deal, load_study, play, solving, study
 from solver.players import guard
 from solver.players.playing import find_player
 from solver.workers import _dismiss_idle_workers
@@ -30,6 +30,7 @@ def mine(seen, moves, rules):
 def cluster():
     from distributed import LocalCluster
 
+    solving.prepare()  # or each of its workers would compile it
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
     with LocalCluster(n_workers=2, threads_per_worker=2, **local) as started:
         yield started
