@@ -40,11 +40,6 @@ def fair_record(so_far: GameSoFar, fields: dict[str, Any]) -> dict[str, Any]:
 
 def hint_blocks(position: Position, rules: Rules, found: Hint) -> list[Block]:
     game, advice = Game(position, rules), []
-    summary = {
-        "won": "This can still be won." if found.moves else "All 52 cards are up.",
-        "lost": "No move wins." if found.moves else "No move is left.",
-        "unknown": "No verdict yet.",
-    }[found.verdict]
     rows = [
         (str(move), in_colour(_OUTCOMES[verdict], verdict), in_words(game, move))
         for move, verdict in found.moves.items()
@@ -57,8 +52,8 @@ def hint_blocks(position: Position, rules: Rules, found: Hint) -> list[Block]:
         advice.append(f"{label}: {click.style(str(move), bold=True)}. {in_words(game, move)}.")
     elif advice:
         advice.append("That many are up already.")
-    verdict = f"Verdict: {in_colour(found.verdict, found.verdict)}. {summary}"
-    return [[verdict], table_lines(rows, indent=2) if rows else [], advice]
+    verdict = f"Verdict: {in_colour(found.verdict, found.verdict)}."
+    return [[verdict], table_lines(rows, indent=2) if rows else ["No move is left."], advice]
 
 
 def advice_blocks(seen: PartialPosition, rules: Rules, advice: "Advice") -> list[Block]:
@@ -85,21 +80,16 @@ def advice_blocks(seen: PartialPosition, rules: Rules, advice: "Advice") -> list
 
 
 def _advice_method(advice: "Advice") -> str:
-    certainty, figures, more = "", "chance and mean score", " --max-nodes buys more."
+    aim = "The goal is the score. " if advice.goal == "score" else ""
+    figures = "Each chance and mean score"
     if advice.exact:
         outcome = f"wins {percent(advice.chance)} of the time" if advice.chance else "cannot win"
-        certainty = f"Best play {outcome}. That is exact: the search was complete. "
-        figures = "other figure"
-    if all(found.exact for found in advice.moves.values()):
-        figures, more = "score in a loss", ""
-    layouts = f"{advice.layouts:,} layouts that fit what you can see"
-    if advice.layouts == 1:
-        layouts, more = "the one layout that fits what you can see", ""
-    aim = "The goal is the score. " if advice.goal == "score" else ""
+        figures = f"Best play {outcome}. That is exact: the search was complete. Each other figure"
+    more = "" if advice.exact or advice.layouts == 1 else " --max-nodes buys more."
     return (
-        f"No hidden card was used. {aim}{certainty}Each {figures} is what the expert would get, "
-        f"judged by playing on, quickly and without peeking, in {layouts} "
-        f"({cost_text(advice.nodes, advice.seconds)}).{more}"
+        f"No hidden card was used. {aim}{figures} is what the expert would get, judged by playing "
+        f"on, quickly and without peeking, in {counted(advice.layouts, 'layout')} fitting what you "
+        f"can see ({cost_text(advice.nodes, advice.seconds)}).{more}"
     )
 
 
@@ -112,7 +102,7 @@ def review_blocks(rules: Rules, moves: Sequence[Move], found: Review) -> list[Bl
     def step(move: Move) -> str:
         return f"  {move_name(move):<7} {in_words(game, move)}"
 
-    story = paragraph(finding) if _is_shuffle(fatal, rules) else [f"{finding[:-1]}:", step(fatal)]
+    story = [*paragraph(f"{finding[:-1]}:"), step(fatal)]
     if found.better:
         story += ["This would have kept the win:", step(found.better)]
     return [[verdicts], [f"Before move {found.fatal_move}:", *layout(found.before, rules)], story]
@@ -122,11 +112,13 @@ def review_sentences(rules: Rules, moves: Sequence[Move], found: Review) -> tupl
     """The verdicts before and after, and which move threw the game away."""
     start, end = (in_colour(v, v) for v in (found.start_verdict, found.end_verdict))
     verdicts = f"Verdict at the start: {start}. After {counted(len(moves), 'move')}: {end}."
-    if found.fatal_move and _is_shuffle(moves[found.fatal_move - 1], rules):
-        cause = "the order that the shuffle really had cannot be won"
-        return verdicts, f"Move {found.fatal_move}, the redeal, lost the game: {cause}."
-    if found.fatal_move:
-        return verdicts, f"Move {found.fatal_move} threw the game away."
+    if fatal := found.fatal_move:
+        if moves[fatal - 1].order is not None and rules.redeal_order == "shuffled":
+            return (
+                verdicts,
+                f"Move {fatal} lost the game, by the order that the shuffle really had.",
+            )
+        return verdicts, f"Move {fatal} threw the game away."
     if found.fatal_range:
         return verdicts, "One of moves {} to {} threw the game away.".format(*found.fatal_range)
     if found.end_verdict == "won":
@@ -134,10 +126,6 @@ def review_sentences(rules: Rules, moves: Sequence[Move], found: Review) -> tupl
     if found.start_verdict == found.end_verdict == "lost":
         return verdicts, "No move threw the game away: it was lost from the start."
     return verdicts, "It is not known yet whether a move threw the game away."
-
-
-def _is_shuffle(move: Move, rules: Rules) -> bool:
-    return move.order is not None and rules.redeal_order == "shuffled"
 
 
 def fair_review_blocks(
