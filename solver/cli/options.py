@@ -16,6 +16,7 @@ from solver.formats.rule_files import named_rules, parse_option
 from solver.game.deals import DEALERS, DEFAULT_DEALER, default_rules
 from solver.game.rules import MAX_REDEALS, OPTIONS, YES_NO, Rules, spelt
 from solver.players.playing import DEFAULT_EFFORT
+from solver.result import ENGINE_CHOICES
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
@@ -49,6 +50,12 @@ dealer_option: Decorator = click.option(
     type=click.Choice(DEALERS, case_sensitive=False),
     default=DEFAULT_DEALER,
     help="pysol reads seeds as PySolFC game numbers, and makes pysol the default preset.",
+)
+engine_option: Decorator = click.option(
+    "--engine",
+    type=click.Choice(ENGINE_CHOICES, case_sensitive=False),
+    default="auto",
+    help="The search, the SAT engine, or both in turn (auto, the default).",
 )
 goal_option: Decorator = click.option(
     "--goal",

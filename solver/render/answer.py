@@ -1,11 +1,10 @@
 """A solve's answer, as JSON, in words and in one line."""
 
 import shlex
-import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from solver.analysis.grading import Difficulty
 from solver.analysis.searches import positions_along
@@ -18,7 +17,7 @@ from solver.formats.records import GameSoFar, as_json, fields_of, game_record
 from solver.game.deals import as_pysol_plays
 from solver.game.position import Position
 from solver.game.rules import MAX_REDEALS, option_text, spelt
-from solver.limits import Limit, Limits
+from solver.limits import Limits
 from solver.render.text import (
     Block,
     assumed_shuffles,
@@ -28,24 +27,32 @@ from solver.render.text import (
     move_lines,
     paragraph,
     ran_out_text,
+    score_text,
 )
 from solver.result import EngineChoice, Result
-from solver.sat.certificates import Certificate
 from solver.wording import counted, listed
 
-_WIDTH = 79
+if TYPE_CHECKING:
+    from solver.sat.certificates import Certificate
+
+# What a cross-check makes of a loss, by the result's `confirmed`.
+CHECKS = {True: "confirmed", False: "CONTRADICTED", None: "not confirmed"}
 _OFTEN = 0.25
 _COUNTS = ("shuffles", "won", "lost", "unknown")
 _ODDS_FIELDS = (*_COUNTS, "rate", "low", "high", "certain")
-_WHO_WINS: dict[Difficulty, str] = {
-    "easy": "even casual players win it",
-    "medium": "it takes some planning",
-    "hard": "few of our ten players win it",
-    "expert": "none of our ten players wins it",
+_QUESTIONS = {
+    "best_score": "whether more cards can be got up",
+    "stuck_reserve": "which reserve cards can leave",
+    "never_up": "whether some cards can ever go up",
+    "blame": "whether another shuffle would win",
 }
 _BEYOND_THE_FORMULA = (
     "The SAT engine cannot settle this alone, since its formula allows more than these rules "
     "do; use --engine auto."
+)
+_WHY_IS_OPEN = (
+    "What is undecided needs a larger --max-nodes or --memory, or lies beyond the SAT engine's "
+    "formula for these rules."
 )
 _REDEAL_CAP = f"A search for fewer is capped at {MAX_REDEALS} redeals in all, whatever the budget."
 _TRY_SHUFFLES = "--shuffles 100 gives the chance under random ones. "
@@ -80,7 +87,7 @@ class Answer:
     odds: ShuffleOdds | None = None
     fewest: FewestRedeals | None = None
     why: Why | None = None
-    certificate: Certificate | None = None
+    certificate: "Certificate | None" = None
 
     def __post_init__(self) -> None:
         self._game = self.so_far.position, self.so_far.rules
@@ -90,37 +97,49 @@ class Answer:
             self.moves, self.automatic = as_pysol_plays(*self._game, self.moves)
 
     @property
+    def is_decided(self) -> bool:
+        return self.result.verdict != "unknown" and not (self.odds and self.odds.unknown)
+
+    @property
+    def cross_check(self) -> str:
+        """One of CHECKS. Empty if the other engine had no loss to try."""
+        was_tried = self.asked.cross_check and self.result.verdict == "lost"
+        return CHECKS[self.result.confirmed] if was_tried or self.result.confirmed is False else ""
+
+    @property
     def advice(self) -> list[str]:
-        """A line for each thing that kept some question open."""
-        parts = (self.result, self.odds, self.fewest, self.certificate)
-        lines = [self._shortfall(part.ran_out) for part in parts if part and part.ran_out]
-        if not (self.is_decided or lines):
+        """A line for each thing that kept some question open, or went wrong."""
+        budget, fewest, why = self.asked.budget, self.fewest, self.why
+        parts = (self.result, self.odds, fewest, self.certificate)
+        lines = [ran_out_text(part.ran_out, budget) for part in parts if part and part.ran_out]
+        if fewest and fewest.capped:
+            lines.append(_REDEAL_CAP)
+        is_a_range = fewest and fewest.verdict == "won" and fewest.needed is None
+        if not lines and (is_a_range or not self.is_decided):
             lines.append(_BEYOND_THE_FORMULA)
-        return list(dict.fromkeys(lines + self._fewest_advice() + self._why_advice()))
+        if why and why.ran_out:
+            budget = with_default_nodes(budget, self.result) if self.asked.is_default else budget
+            lines.append(ran_out_text(why.ran_out, budget))
+        elif why and {"stuck_reserve", "never_up"} & set(why.undecided):
+            lines.append(_WHY_IS_OPEN)
+        if self.result.confirmed is False:
+            game = "this deal" if self.so_far.seed is None else f"seed {self.so_far.seed}"
+            lines.append(
+                f"Contradiction: under {self.so_far.rules.name}, one engine calls {game} lost and "
+                "the other does not. This is a fault in the solver; please report it."
+            )
+        return list(dict.fromkeys(lines))
 
     @property
-    def contradiction(self) -> str:
-        if self.result.confirmed is not False:
-            return ""
-        game = "this deal" if self.so_far.seed is None else f"seed {self.so_far.seed}"
-        return (
-            f"Contradiction: under {self.so_far.rules.name}, one engine calls {game} lost and the "
-            "other does not. This is a fault in the solver; please report it."
-        )
-
-    @property
-    def certificate_lines(self) -> list[str]:
+    def certificate_lines(self) -> Block:
         """How to check it, if one was written, and then what it proves or why there is none."""
         if not self.certificate:
             return []
         if not self.certificate.written:
-            return [f"No certificate was written. {self.certificate.text}"]
+            return paragraph(f"No certificate was written. {self.certificate.text}")
+        # A command to copy must stay on one line.
         command = shlex.join(["canfield-solve", "verify", str(self.asked.certificate)])
-        return [f"Certificate: check it with {command}", self.certificate.text]
-
-    @property
-    def is_decided(self) -> bool:
-        return self.result.verdict != "unknown" and not (self.odds and self.odds.unknown)
+        return [f"Certificate: check it with {command}", *paragraph(self.certificate.text)]
 
     def record(self) -> dict[str, Any]:
         so_far, result = self.so_far, self.result
@@ -155,45 +174,48 @@ class Answer:
 
     def in_one_line(self) -> str:
         result = self.result
-        parts = [in_colour(result.verdict, result.verdict)]
+        verdict = in_colour(result.verdict, result.verdict)
         if result.verdict == "won":
-            parts[0] += f" in {counted(len(self.moves), 'move')}"
-        elif self.why:
-            parts += _why_in_brief(self.why)
-        elif result.score is not None:
-            parts.append(f"best score {result.score}{'' if result.optimal else ' (not proved)'}")
-        if result.confirmed is not None:
-            parts.append("loss confirmed" if result.confirmed else "CONTRADICTED")
-        elif self.asked.cross_check and result.verdict == "lost":
-            parts.append("loss not confirmed")
-        if self.fewest and result.verdict == "won":
-            proof = "not proved the fewest" if self.fewest.needed is None else "the fewest"
-            parts.append(f"{counted(redeals_in(self.moves), 'redeal')} ({proof})")
-        if self.difficulty:
-            parts.append(self.difficulty)
-        if self.odds and self.odds.without_redeal is not None:
-            parts.append("needs no redeal")
-        elif self.odds:
-            parts.append(_share(self.odds))
+            verdict += f" in {counted(len(self.moves), 'move')}"
+        findings = self._findings() | (_why_in_brief(self.why) if self.why else {})
+        parts = [verdict, *(f"{name}: {found}" for name, found in findings.items() if found)]
         cost = cost_text(result.nodes, result.seconds)
-        return f"Seed {self.so_far.seed}: {', '.join(parts)} ({cost})"
+        return f"Seed {self.so_far.seed}: {'; '.join(parts)} ({cost})"
 
     def in_words(self, with_moves: bool = True) -> list[Block]:
-        """The verdict comes again after a long list of moves, to stay in view."""
+        """The findings come again after a long list of moves, to stay in view."""
+        findings = [
+            line
+            for name, found in self._findings().items()
+            for line in paragraph(f"{name.capitalize()}: {found}.")
+        ]
         return [
-            self._verdict(),
-            self._certificate(),
+            self._verdict() + findings,
+            self.certificate_lines,
             why_in_words(self.why, self.so_far.position) if self.why else [],
-            paragraph(" ".join(self._why_advice())),
             paragraph("PySolFC makes the automatic moves by itself.") if self.automatic else [],
-            *(self._moves() if with_moves and self.moves else []),
+            *(self._moves(findings) if with_moves and self.moves else []),
             self._shuffle_note(),
-            paragraph(self._odds(self.odds)) if self.odds else [],
+            paragraph(" ".join(self.advice)),
         ]
 
-    def _shortfall(self, ran_out: Limit | None) -> str:
-        """Why a search gave no verdict."""
-        return ran_out_text(ran_out, self.asked.budget) or _BEYOND_THE_FORMULA
+    def _findings(self) -> dict[str, str]:
+        """The answers to what was asked besides the verdict, each under its name."""
+        result, fewest, findings = self.result, self.fewest, {}
+        if result.score is not None:
+            findings["best score"] = score_text(result.score, result.optimal)
+        if self.cross_check:
+            findings["cross-check"] = f"loss {self.cross_check}"
+        if fewest and result.verdict == "won":
+            count = f"{fewest.needed}, proved"
+            if fewest.needed is None:
+                count = f"from {fewest.at_least} to {redeals_in(self.moves)}, not proved"
+            findings["fewest redeals"] = count
+        if self.difficulty:
+            findings["difficulty"] = self.difficulty
+        if self.odds:
+            findings["shuffles"] = _odds_text(self.odds)
+        return findings
 
     def _boards(self, every: int) -> Iterator[tuple[int, Position]]:
         """After every so many card moves, and after the last move: its number, and the position."""
@@ -202,7 +224,7 @@ class Answer:
         for number in sorted({*card_moves[every - 1 :: every], len(self.moves)} - {0}):
             yield number, positions[number]
 
-    def _moves(self) -> Iterator[Block]:
+    def _moves(self, findings: Block) -> Iterator[Block]:
         """Some of the moves, the board that they lead to if it is wanted, and so on."""
         (before, rules), done = self._game, 0
         for number, after in self._boards(self.asked.boards or len(self.moves)):
@@ -210,13 +232,10 @@ class Answer:
             if self.asked.boards and not after.is_won:
                 yield layout(after, rules)
             done, before = number, after
-        ending = f"{in_colour('Won', 'won')}: all 52 cards are up."
-        if self.result.verdict != "won":
-            proof = "No line does better." if self.result.optimal else "A better line may exist."
-            ending = f"That puts {counted(before.score, 'card')} up. {proof}"
-        yield [ending, *self._findings()]
+        won = f"{in_colour('Won', 'won')}: all 52 cards are up."
+        yield [won, *findings] if self.result.verdict == "won" else findings
 
-    def _verdict(self) -> list[str]:
+    def _verdict(self) -> Block:
         result = self.result
         if result.verdict == "won":
             moves = counted(len(self.moves), "move")
@@ -227,62 +246,11 @@ class Answer:
             text = "No way of playing wins" if result.verdict == "lost" else "No verdict yet"
         label = in_colour(result.verdict, result.verdict)
         lines = [f"Verdict: {label}. {text} ({cost_text(result.nodes, result.seconds)})."]
-        if result.score is not None and result.optimal:
-            lines.append(f"Best score: {result.score} of 52 cards, proved.")
-        elif result.score is not None:
-            lines.append(f"Best score so far: {result.score} of 52 cards, not proved.")
-        elif result.verdict == "lost" and not self.why:
+        if result.verdict == "lost" and result.score is None and not self.why:
             lines.append("--why explains it, and --best-score finds the most cards that can go up.")
-        if result.ran_out or result.verdict == "unknown":
-            lines += paragraph(self._shortfall(result.ran_out))
-        if self.contradiction:
-            lines += paragraph(self.contradiction)
-        elif result.confirmed:
-            lines.append("Cross-check: the other engine confirms the loss.")
-        elif self.asked.cross_check and result.verdict == "lost":
-            lines.append("Cross-check: the other engine could not tell.")
-        return lines + self._findings()
-
-    def _findings(self) -> list[str]:
-        lines = []
-        if self.fewest and self.result.verdict == "won":
-            count = f"{self.fewest.needed}, proved."
-            if self.fewest.needed is None:
-                count = f"from {self.fewest.at_least} to {redeals_in(self.moves)}, not proved."
-            lines += paragraph(" ".join(["Fewest redeals:", count, *self._fewest_advice()]))
-        if self.difficulty:
-            why = _WHO_WINS[self.difficulty]
-            lines += paragraph(f"Difficulty: {self.difficulty}. With cards hidden, {why}.")
         return lines
 
-    def _certificate(self) -> list[str]:
-        if not self.certificate:
-            return []
-        # A command to copy must stay on one line.
-        *command, text = self.certificate_lines
-        shortfall = ran_out_text(self.certificate.ran_out, self.asked.budget)
-        return [*command, *paragraph(f"{text} {shortfall}")]
-
-    def _why_advice(self) -> list[str]:
-        if self.why and self.why.ran_out:
-            budget = self.asked.budget
-            budget = with_default_nodes(budget, self.result) if self.asked.is_default else budget
-            return [ran_out_text(self.why.ran_out, budget)]
-        if self.why and {"stuck_reserve", "never_up"} & set(self.why.undecided):
-            return [
-                "What is undecided needs a larger --max-nodes or --memory, or lies beyond the "
-                "SAT engine's formula for these rules."
-            ]
-        return []
-
-    def _fewest_advice(self) -> list[str]:
-        fewest = self.fewest
-        if not (fewest and fewest.verdict == "won" and fewest.needed is None):
-            return []
-        lines = [self._shortfall(fewest.ran_out)] if fewest.ran_out or not fewest.capped else []
-        return [*lines, _REDEAL_CAP] if fewest.capped else lines
-
-    def _shuffle_note(self) -> list[str]:
+    def _shuffle_note(self) -> Block:
         position, rules = self._game
         advice = "" if self.odds or self.why else _TRY_SHUFFLES
         if self.result.verdict == "lost":
@@ -297,28 +265,20 @@ class Answer:
             "give --after a moves file that ends with redeal(5S 9H ...)."
         )
 
-    def _odds(self, odds: ShuffleOdds) -> str:
-        if odds.without_redeal is not None:
-            return "Shuffles: this is won with no redeal at all, so no shuffle matters."
-        if odds.certain:
-            why = "no shuffle is left that could change the order"
-            if self.so_far.rules.redeal_order == "kept":
-                why = "these rules never shuffle"
-            elif self.so_far.rules.redeals == "unlimited":
-                why = "unlimited redeals bring every card up in the end"
-            return f"Shuffles: {why}, so the verdict does not depend on them."
-        text = f"Shuffles: {_share(odds)}, for a player who knows each one."
-        return f"{text} {self._shortfall(odds.ran_out)}" if odds.unknown else text
 
-
-def _share(odds: ShuffleOdds) -> str:
+def _odds_text(odds: ShuffleOdds) -> str:
+    if odds.without_redeal is not None:
+        return "this is won with no redeal at all, so no shuffle matters"
+    if odds.certain:
+        return "none can change the verdict"
     shuffles = counted(odds.shuffles, "random shuffle")
     if odds.unknown == odds.shuffles:
         return f"no verdict under any of {shuffles}"
     least, undecided = ("at least ", f"; {odds.unknown:,} undecided") if odds.unknown else ("", "")
     return (
         f"winnable under {least}{odds.won:,} of {shuffles}, or {odds.rate:.1%} "
-        f"(95% interval {odds.low:.1%} to {odds.high:.1%}{undecided})"
+        f"(95% interval {odds.low:.1%} to {odds.high:.1%}{undecided}), "
+        "for a player who knows each one"
     )
 
 
@@ -333,86 +293,66 @@ def _why_record(why: Why) -> dict[str, Any]:
     }
 
 
-def _why_in_brief(why: Why) -> list[str]:
-    """Phrases for a deal's one line."""
-    phrases = [
-        f"best score {why.score_reached}{' (not proved)' if why.best_score is None else ''}",
-        f"{why.stuck_reserve} never leaves the reserve" if why.stuck_reserve is not None else "",
-        f"would win with {_flags(why.would_win_with, 'or')}" if why.would_win_with else "",
-        "another shuffle wins" if why.blame == "shuffle" else "",
-        "some reasons undecided" if why.undecided else "",
-    ]
-    return list(filter(None, phrases))
+def _why_in_brief(why: Why) -> dict[str, str]:
+    """Findings for a deal's one line. Those that do not apply are empty."""
+    return {
+        "best score": score_text(why.score_reached, why.best_score is not None),
+        "stuck in the reserve": "" if why.stuck_reserve is None else str(why.stuck_reserve),
+        "would win with": _flags(why.would_win_with, "or"),
+        "to blame": f"the {why.blame}" if why.blame else "",
+        "undecided": listed(why.undecided),
+    }
 
 
-def why_in_words(why: Why, position: Position) -> list[str]:
+def why_in_words(why: Why, position: Position) -> Block:
     lines = ["Why it is lost:"]
-    for reason in (_score(why), _reserve(why, position), _cards(why), _rules(why), _blame(why)):
-        lines += textwrap.wrap(
-            reason, _WIDTH, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False
-        )
+    for reason in (*_reasons(why, position), _blame(why), _undecided(why)):
+        lines += paragraph(reason, bullet="- ")
     return lines
 
 
-def _score(why: Why) -> str:
-    if why.best_score is None:
-        return f"{why.score_reached} of the 52 cards can be got up; whether more can is undecided."
-    return f"At most {why.best_score} of the 52 cards can be got up."
-
-
-def _reserve(why: Why, position: Position) -> str:
-    if "stuck_reserve" in why.undecided:
-        return "Which reserve cards can leave is undecided."
-    if why.stuck_reserve is None:
-        return "The reserve can be emptied." if position.reserve else ""
-    below = position.reserve.index(why.stuck_reserve)
-    buries = f", and it buries {counted(below, 'card')}" if below else ""
-    return f"{why.stuck_reserve} can never leave the reserve{buries}."
-
-
-def _cards(why: Why) -> str:
-    is_open = "never_up" in why.undecided
+def _reasons(why: Why, position: Position) -> Iterator[str]:
+    """Only what is proved."""
+    bound = "At least" if why.best_score is None else "At most"
+    yield f"{bound} {why.score_reached} of the 52 cards can be got up."
+    if why.stuck_reserve is not None:
+        below = position.reserve.index(why.stuck_reserve)
+        buries = f", and it buries {counted(below, 'card')}" if below else ""
+        yield f"{why.stuck_reserve} can never leave the reserve{buries}."
+    elif position.reserve and "stuck_reserve" not in why.undecided:
+        yield "The reserve can be emptied."
     if why.never_up:
-        others = " For some other cards that is undecided." if is_open else ""
-        return f"{listed(why.never_up)} can never go up.{others}"
-    if is_open:
-        return "Whether any one card can never go up is undecided."
-    return "Each suit can be finished, but not all four in one game."
-
-
-def _rules(why: Why) -> str:
+        yield f"{listed(why.never_up)} can never go up."
+    elif "never_up" not in why.undecided:
+        yield "Each suit can be finished, but not all four in one game."
     if why.would_win_with:
-        text = f"One change of the rules would win: {_flags(why.would_win_with, 'or')}."
-    elif why.undecided_changes:
-        text = "No single change of the rules was found to win."
-    else:
-        text = "None of the single rule changes tried would win."
-    if why.undecided_changes:
-        text += f" Undecided: {_flags(why.undecided_changes, 'and')}."
-    return text
+        yield f"One change of the rules would win: {_flags(why.would_win_with, 'or')}."
+    elif not why.undecided_changes:
+        yield "None of the single rule changes tried would win."
 
 
 def _blame(why: Why) -> str:
+    odds = why.shuffles
     if why.blame == "deal":
         return "The deal is to blame: no shuffle could win it."
-    odds = why.shuffles
     if why.blame == "shuffle" and not (odds and odds.won):
         return "Our shuffle is to blame: one that happened to keep the order would win."
     if odds is None:
-        return "Whether another shuffle would win is undecided." if "blame" in why.undecided else ""
-    if odds.unknown and not odds.won:
-        return (
-            f"Whether another shuffle would win is undecided: of {odds.shuffles} tried, "
-            f"{odds.lost or 'none'} lost, and {odds.unknown} got no verdict."
-        )
+        return ""
     undecided = f" ({odds.unknown} undecided)" if odds.unknown else ""
-    count = f"it was won under {odds.won or 'none'} of {odds.shuffles} other shuffles{undecided}"
     if not odds.won:
-        return f"A rare shuffle might win, but {count}."
+        return f"It was lost under {odds.lost} of {odds.shuffles} other shuffles{undecided}."
     # Wins are rare only if they would still be so with every undecided shuffle won.
-    if odds.won + odds.unknown < odds.shuffles * _OFTEN:
-        return f"It takes a lucky shuffle: {count}."
-    return f"Our shuffle is to blame: {count}."
+    is_rare = odds.won + odds.unknown < odds.shuffles * _OFTEN
+    cause = "It takes a lucky shuffle" if is_rare else "Our shuffle is to blame"
+    return f"{cause}: it was won under {odds.won} of {odds.shuffles} other shuffles{undecided}."
+
+
+def _undecided(why: Why) -> str:
+    questions = [_QUESTIONS[name] for name in why.undecided if name in _QUESTIONS]
+    if why.undecided_changes:
+        questions.append(f"whether {_flags(why.undecided_changes, 'or')} would win")
+    return f"Undecided: {'; '.join(questions)}." if questions else ""
 
 
 def _flags(changes: Iterable[RuleChange], last: str) -> str:

@@ -1,9 +1,9 @@
 """Rules, positions, moves and remarks, written out for a person with real cards."""
 
 import shutil
-import textwrap
 from collections.abc import Callable, Collection, Iterable
 from itertools import groupby
+from textwrap import TextWrapper
 
 import click
 
@@ -139,8 +139,10 @@ def in_colour(text: str, verdict: Verdict) -> str:
     return click.style(text, fg=_COLOURS[verdict], bold=True)
 
 
-def paragraph(text: str) -> Block:
-    return textwrap.wrap(text, _width(), break_on_hyphens=False, break_long_words=False)
+def paragraph(text: str, bullet: str = "") -> Block:
+    indents = bullet, " " * len(bullet)
+    wrapper = TextWrapper(_width(), *indents, break_on_hyphens=False, break_long_words=False)
+    return wrapper.wrap(text)
 
 
 def ran_out_text(limit: Limit | None, budget: Limits) -> str:
@@ -165,6 +167,10 @@ def ran_out_text(limit: Limit | None, budget: Limits) -> str:
 
 def cost_text(nodes: int, seconds: float) -> str:
     return f"{counted(nodes, 'node')}, {seconds_text(seconds)}"
+
+
+def score_text(score: int, is_proved: bool | None) -> str:
+    return f"{score} of 52 cards, {'proved' if is_proved else 'not proved'}"
 
 
 def shuffles_reminder(rules: Rules) -> str:

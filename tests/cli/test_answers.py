@@ -48,7 +48,7 @@ def test_the_fewest_redeals_are_counted_from_the_position():
     answer = run(LAST_PASSES, "--fewest-redeals", "--json").json
     assert answer["redeals_needed"] == answer["moves"].count("redeal") == 1
     assert "Fewest redeals: 1, proved." in run(LAST_PASSES, "--fewest-redeals").out
-    assert "2 redeals (the fewest)" in run("--seeds 2 --rules classic --fewest-redeals").out
+    assert "; fewest redeals: 2, proved" in run("--seeds 2 --rules classic --fewest-redeals").out
 
 
 def test_no_number_of_redeals_is_given_for_a_loss_or_without_proof():
@@ -107,13 +107,15 @@ def test_why_names_the_stuck_card_and_the_rule_that_would_win():
 
 def test_why_is_null_for_a_win_and_brief_for_many_seeds():
     assert run("--seeds 2 --why --json").json["why"] is None
-    assert "lost, best score 26, " in run("--seeds 42 --rules classic --why --max-nodes 200k").out
+    line = run("--seeds 42 --rules classic --why --best-score --max-nodes 200k").out
+    assert line.startswith("Seed 42: lost; best score: 26 of 52 cards, proved; ")
+    assert line.count("best score") == 1
 
 
 def test_why_says_where_its_budget_ran_out():
     shown = run("--deal out-of-redeals.txt --why --max-nodes 2")
     assert shown.status == 0
-    assert "Undecided: --redeals unlimited" in shown.prose
+    assert re.search("Undecided: .*whether --redeals unlimited", shown.prose)
     assert "limit of 2 nodes ran out" in shown.prose
 
 
@@ -122,8 +124,8 @@ def test_shuffles_that_were_not_decided_are_not_said_to_lose(monkeypatch):
     starved = functools.partial(shuffle_odds, max_nodes=1)
     monkeypatch.setattr("solver.analysis.why.shuffle_odds", lambda *game, **_: starved(*game))
     shown = run("--seed 100 --why --max-nodes 300k").prose
-    assert "is undecided: of 30 tried, none lost, and 30 got no verdict." in shown
-    assert "rare" not in shown
+    assert "lost under 0 of 30 other shuffles (30 undecided)." in shown
+    assert re.search("Undecided: .*whether another shuffle would win", shown)
 
 
 def test_shuffles_with_no_verdict_are_given_no_rate():
@@ -135,8 +137,8 @@ def test_shuffles_with_no_verdict_are_given_no_rate():
 @pytest.mark.parametrize(
     ("blame", "won", "unknown", "sentence"),
     [
-        (None, 0, 0, "A rare shuffle might win, but it was won under none of 30"),
-        (None, 0, 25, "is undecided: of 30 tried, 5 lost, and 25 got no verdict."),
+        (None, 0, 0, "It was lost under 30 of 30 other shuffles."),
+        (None, 0, 25, "It was lost under 5 of 30 other shuffles (25 undecided)."),
         ("shuffle", 2, 3, "It takes a lucky shuffle: it was won under 2 of 30"),
         ("shuffle", 2, 20, "Our shuffle is to blame: it was won under 2 of 30"),
         ("shuffle", 0, 30, "one that happened to keep the order would win."),

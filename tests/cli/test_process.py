@@ -27,7 +27,8 @@ import sys
 from solver.cli import run
 for command in [[], *([name] for name in {NAMES})]:
     assert run([*command, "--help"]) == 0
-sys.exit(" ".join({{"numba", "numpy", "pandas", "scipy", "pyarrow"}} & set(sys.modules)) or 0)
+heavy = {{"numba", "numpy", "pandas", "scipy", "pyarrow", "solver.sat.certificates"}}
+sys.exit(" ".join(heavy & set(sys.modules)) or 0)
 """
     done = subprocess.run(python(code), **PIPES)
     assert (done.returncode, done.stderr) == (0, "")

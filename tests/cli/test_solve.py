@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -140,7 +141,7 @@ def test_shuffles_give_a_share_or_say_that_no_redeal_is_needed():
     assert share["low"] < share["rate"] == share["won"] / 40 < share["high"]
     assert f"{share['won']} of 40 random shuffles" in run(command).prose
     assert "won with no redeal at all" in run("--deal last-pass.txt --shuffles 40").prose
-    assert "never shuffle" in run("--deal covered-base.txt --rules pysol --shuffles 9").prose
+    assert "none can change" in run("--deal covered-base.txt --rules pysol --shuffles 9").prose
 
 
 def test_a_pysol_game_is_played_by_pysol_rules_with_its_own_moves_marked():
@@ -167,7 +168,7 @@ def test_either_engine_decides_alone_and_confirms_the_other(engine):
     command = f"--deal out-of-redeals.txt --engine {engine} --cross-check"
     answer = run(command, "--json").json
     assert (answer["verdict"], answer["engine"], answer["confirmed"]) == ("lost", engine, True)
-    assert "the other engine confirms the loss" in run(command).out
+    assert "Cross-check: loss confirmed." in run(command).out
     won = run(command, "--redeals", "3", "--shuffles", "2", "--json").json
     assert (won["verdict"], won["engine"], won["confirmed"]) == ("won", engine, None)
 
@@ -178,7 +179,16 @@ def test_a_contradiction_is_printed_and_exits_with_1(deals, monkeypatch):
     monkeypatch.setattr(solver, "solve", lambda *_, **__: contradicted)
     shown = run(deals, "--cross-check")
     assert shown.status == 1
-    assert "Contradiction: under whizz, one engine calls seed 42 lost" in shown.out + shown.err
+    assert "Contradiction: under whizz, one engine calls seed 42 lost" in shown.prose + shown.err
+
+
+def test_the_cross_checks_of_many_deals_are_counted(monkeypatch):
+    lost = Result(verdict="lost", moves=(), nodes=1, seconds=1)
+    results = (replace(lost, confirmed=each) for each in (True, None, True))
+    monkeypatch.setattr(solver, "solve", lambda *_, **__: next(results))
+    shown = run("--seeds 1-3 --cross-check")
+    assert (shown.status, "Seed 2: lost; cross-check: loss not confirmed" in shown.out) == (0, True)
+    assert "3 lost, 0 unknown, 2 confirmed, 0 contradicted, 1 not confirmed." in shown.err
 
 
 def test_the_second_engine_alone_says_when_the_rules_are_beyond_it(monkeypatch):

@@ -20,16 +20,15 @@ from solver.analysis.why import with_default_nodes
 from solver.cli import terminal
 from solver.cli.commands import DefaultCommand
 from solver.cli.deal_options import GameChoice, game_options
-from solver.cli.options import COUNT, budget_options, json_option
+from solver.cli.options import COUNT, budget_options, engine_option, json_option
 from solver.cli.page_file import PageFile, html_option
 from solver.cli.terminal import ANSWERED, NOT_VERIFIED, UNDECIDED, say, show_blocks, show_json
 from solver.errors import InputError
 from solver.formats.records import GameSoFar
 from solver.limits import Limits
-from solver.render.answer import Answer, Questions
+from solver.render.answer import CHECKS, Answer, Questions
 from solver.render.text import heading, layout, shuffles_reminder
-from solver.result import ENGINE_CHOICES, Result
-from solver.sat.certificates import IS_WON, certify, no_certificate
+from solver.result import Result
 from solver.wording import counted
 
 _Found = TypeVar("_Found")
@@ -39,8 +38,8 @@ class _Line(NamedTuple):
     """All that a worker sends back of an answer."""
 
     text: str
-    result: Result
-    contradiction: str
+    verdict: str
+    cross_check: str
     is_decided: bool
     advice: list[str]
 
@@ -71,12 +70,7 @@ class _Line(NamedTuple):
 )
 @click.option("--why", is_flag=True, help="Explain a loss, and say which rule change would win.")
 @click.option("--grade", is_flag=True, help="Say how hard it is with the cards hidden.")
-@click.option(
-    "--engine",
-    type=click.Choice(ENGINE_CHOICES, case_sensitive=False),
-    default="auto",
-    help="auto (the default) uses both the search and the SAT engine.",
-)
+@engine_option
 @click.option(
     "--cross-check", is_flag=True, help="Let the other engine try each loss; exit 1 if it wins."
 )
@@ -128,12 +122,14 @@ def command(
     with terminal.compiling_notice():
         found = _answer(asked, so_far, show_progress=True)
     if as_json:
-        show_json(found.record(), *found.certificate_lines, *found.advice, found.contradiction)
+        show_json(found.record(), *found.certificate_lines, *found.advice)
     else:
         show_blocks(*found.in_words())
     if page:
         page.write(so_far, found.moves, found.in_words(with_moves=False), automatic=found.automatic)
-    return NOT_VERIFIED if found.contradiction else ANSWERED if found.is_decided else UNDECIDED
+    if found.result.confirmed is False:
+        return NOT_VERIFIED
+    return ANSWERED if found.is_decided else UNDECIDED
 
 
 def _answer(asked: Questions, so_far: GameSoFar, show_progress: bool = False) -> Answer:
@@ -161,8 +157,10 @@ def _answer(asked: Questions, so_far: GameSoFar, show_progress: bool = False) ->
         result = replace(result, moves=fewest.moves or result.moves)
         spent += fewest.seconds
     if asked.certificate and result.verdict == "lost":
-        certificate = certify(*game, folder=asked.certificate, **asdict(asked.budget))
+        certificate = solver.certify(*game, folder=asked.certificate, **asdict(asked.budget))
     elif asked.certificate:
+        from solver.sat.certificates import IS_WON, no_certificate
+
         reason = IS_WON if result.verdict == "won" else "There is no verdict."
         certificate = no_certificate(*game, asked.certificate, reason)
     if asked.why:
@@ -189,42 +187,32 @@ def shortened(so_far: GameSoFar, result: Result, budget: Limits) -> Result:
 def _solve_many(
     choice: GameChoice, count: int, asked: Questions, workers: int, as_json: bool
 ) -> int:
-    verdicts: Counter[str] = Counter()
-    checks: Counter[bool | None] = Counter()
+    counts: Counter[str] = Counter()
     advice: dict[str, None] = {}
     all_decided = True
     lines = _lines(asked, choice, count, workers, as_json)
     with terminal.searching("deals", count) as advance, closing(lines):
         for done, found in enumerate(lines, 1):
             terminal.show(found.text)
-            verdicts[found.result.verdict] += 1
-            if found.contradiction:
-                say(found.contradiction)
-            if found.contradiction or found.result.verdict == "lost":
-                checks[found.result.confirmed] += 1
+            counts.update([found.verdict, found.cross_check])
             all_decided &= found.is_decided
             advice |= dict.fromkeys(found.advice)
             advance(done)
     if not as_json:
-        totals = ", ".join(f"{verdicts[name]:,} {name}" for name in ("won", "lost", "unknown"))
+        names = ["won", "lost", "unknown", *(CHECKS.values() if asked.cross_check else ())]
+        totals = ", ".join(f"{counts[name]:,} {name.lower()}" for name in names)
         say(f"{counted(count, 'deal')} under {choice.rules.name}: {totals}.")
-        if asked.cross_check:
-            say(
-                f"Cross-check of the losses: {checks[True]:,} confirmed, "
-                f"{checks[False]:,} contradicted, {checks[None]:,} not confirmed."
-            )
         if reminder := shuffles_reminder(choice.rules):
             say(reminder)
     for line in advice:
         say(line)
-    return NOT_VERIFIED if checks[False] else ANSWERED if all_decided else UNDECIDED
+    return NOT_VERIFIED if counts[CHECKS[False]] else ANSWERED if all_decided else UNDECIDED
 
 
 def _line(asked: Questions, as_json: bool, show_progress: bool, so_far: GameSoFar) -> _Line:
     found = _answer(asked, so_far, show_progress)
     text = json.dumps(found.record()) if as_json else found.in_one_line()
-    result = replace(found.result, moves=())
-    return _Line(text, result, found.contradiction, found.is_decided, found.advice)
+    return _Line(text, found.result.verdict, found.cross_check, found.is_decided, found.advice)
 
 
 def _lines(

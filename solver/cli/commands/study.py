@@ -17,7 +17,6 @@ from solver.errors import InputError
 from solver.formats.notation import parse_count
 from solver.game.deals import Seeds
 from solver.game.rules import Rules
-from solver.result import ENGINE_CHOICES
 from solver.studies.reports.outputs import Outputs
 
 workers_option = click.option(
@@ -33,12 +32,7 @@ workers_option = click.option(
 @options.rule_list_options
 @options.budget_options(default="10M nodes")
 @click.option("--best-score", is_flag=True, help="Find the most cards that can go up in each deal.")
-@click.option(
-    "--engine",
-    type=click.Choice(ENGINE_CHOICES, case_sensitive=False),
-    default="auto",
-    help="The search, the SAT engine, or both in turn (auto, the default).",
-)
+@options.engine_option
 @click.option("--cross-check", is_flag=True, help="Let the other engine try every loss too.")
 @click.option(
     "--player",

@@ -14,7 +14,6 @@ from solver.errors import IllegalMoveError, InputError
 from solver.formats.deal_json import deal_record
 from solver.formats.records import game_record
 from solver.render.text import in_colour, layout, paragraph
-from solver.sat.certificates import verify_certificate
 from solver.wording import counted
 
 
@@ -72,7 +71,7 @@ def command(choice: GameChoice, as_json: bool) -> int:
 
 def _verify_certificate(folder: Path, as_json: bool) -> int:
     with compiling_notice():
-        found = verify_certificate(folder)
+        found = solver.verify_certificate(folder)
     position, rules = found.position, found.rules
     if as_json:
         game = {"deal": deal_record(position, rules), "rules": rules.to_dict()}
