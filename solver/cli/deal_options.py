@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -15,12 +15,11 @@ from solver.cli.terminal import say
 from solver.errors import InputError
 from solver.formats.deal_draft import Draft, Heading
 from solver.formats.deal_files import doubts_about, parse_draft
-from solver.formats.deal_json import draft_from_json
+from solver.formats.deal_json import answer_heading, draft_from_json
 from solver.formats.move_files import follow, moves_from_json, moves_in
 from solver.formats.records import GameSoFar
-from solver.formats.rule_files import rules_from
 from solver.formats.text import errors_in, is_json, parse_json, read_source
-from solver.game.deals import DEALERS, Seeds, deal, default_rules, parse_seed, seed_name
+from solver.game.deals import DEFAULT_DEALER, Seeds, deal, default_rules, parse_seed, seed_name
 from solver.game.moves import Move
 from solver.game.position import PartialPosition, Position
 from solver.game.rules import Rules
@@ -28,12 +27,23 @@ from solver.game.validation import MAX_SHUFFLE_SEED
 from solver.wording import quoted
 
 
-@dataclass(frozen=True)
 class _File:
-    name: str
-    text: str
-    # What a solve printed, if that is what the file holds.
-    answer: dict[str, Any]
+    """A deal file or a moves file. `answer` is empty unless it holds the JSON of a solve."""
+
+    def __init__(self, path: str) -> None:
+        if path == "-" and sys.stdin is None:
+            raise InputError("standard input is closed.")
+        self.name, self.text = read_source(sys.stdin.buffer if path == "-" else path)
+        with errors_in(self.name):
+            value = parse_json(self.text) if is_json(self.text) else None
+        self.answer = value if isinstance(value, dict) and "deal" in value else {}
+
+    def heading(self) -> Heading:
+        """An empty one, unless a solve printed the file."""
+        with errors_in(self.name):
+            if is_json(self.text):
+                return answer_heading(self.answer)
+            return parse_draft(self.text).heading or Heading()
 
 
 class GameChoice:
@@ -56,21 +66,18 @@ class GameChoice:
             raise InputError(f"{named[0]} and {named[1]} both name a deal; give only one.")
         if deal_file == moves_file == "-":
             raise InputError("only one of the deal and the moves can come from standard input.")
-        self._deal_file, self._moves_file = _open(deal_file), _open(moves_file)
-        answered = next((f for f in (self._moves_file, self._deal_file) if f and f.answer), None)
-        answer = answered.answer if answered else {}
-        if not named and answered is None:
+        self._deal_file = None if deal_file is None else _File(deal_file)
+        self._moves_file = moves = None if moves_file is None else _File(moves_file)
+        if not named and not (moves and moves.answer):
             raise InputError("no deal is named; give --seed N or --deal FILE, or see --help.")
-        saved_dealer = str(answer["dealer"]) if answer.get("dealer") in DEALERS else None
-        printed = _heading(self._deal_file)
-        self.dealer = dealer or saved_dealer or printed.dealer or DEALERS[0]
-        usual = printed.rules or default_rules(self.dealer)
-        if answered and "rules" in answer:
-            with errors_in(answered.name):
-                usual = rules_from(answer["rules"])
-        self.rules = rule_choice.rules(usual)
+        saved = moves.heading() if moves and moves.answer else Heading()
+        printed = self._deal_file.heading() if self._deal_file else Heading()
+        self.dealer = dealer or saved.dealer or printed.dealer or DEFAULT_DEALER
+        self.rules = rule_choice.rules(saved.rules or printed.rules or default_rules(self.dealer))
         self.seeds = None if seeds is None else Seeds(seeds, self.dealer)
-        self._seed = None if seed is None else _parse_one_seed(seed, self.dealer)
+        if seed is not None and re.match("#?(ms)?[0-9].*[-,]", seed):
+            raise InputError(f"{quoted(seed)} is not one seed. For many deals, use --seeds.")
+        self._seed = None if seed is None else parse_seed(seed, self.dealer)
         self._shuffle_seed = None if shuffle_seed is None else _parse_shuffle_seed(shuffle_seed)
         if self.seeds is not None and self.seeds.count == 1:
             self._seed = next(iter(self.seeds))
@@ -149,10 +156,9 @@ class GameChoice:
                 return None
             if self._moves_file:
                 raise InputError("moves cannot be played on unknown cards; drop --after.")
-            seen = self._draft.partial_position(self.rules)
         # Asking says them, so that no command can pass them over.
         _ = self.doubts
-        return seen, self.rules
+        return self._draft.partial_position(self.rules), self.rules
 
     def starting_at(self, start: Position, seed: int | str | None = None) -> GameSoFar:
         if self._shuffle_seed is not None:
@@ -160,7 +166,7 @@ class GameChoice:
         elif self._moves_file and (saved := self._moves_file.answer):
             with errors_in(self._moves_file.name):
                 draft = draft_from_json(saved)
-            if "shuffle seed" in draft.lines and 0 <= draft.shuffle_seed <= MAX_SHUFFLE_SEED:
+            if "shuffle seed" in draft.lines and draft.shuffle_seed <= MAX_SHUFFLE_SEED:
                 start = replace(start, shuffle_seed=draft.shuffle_seed)
         return GameSoFar(
             seed=seed_name(seed) if isinstance(seed, int) else seed,
@@ -206,38 +212,10 @@ def game_options(many: bool = False, after: bool = False) -> Decorator:
     return decorate
 
 
-def _open(path: str | None) -> _File | None:
-    if path is None:
-        return None
-    if path == "-" and sys.stdin is None:
-        raise InputError("standard input is closed.")
-    name, text = read_source(sys.stdin.buffer if path == "-" else path)
-    with errors_in(name):
-        value = parse_json(text) if is_json(text) else None
-    return _File(name, text, value if isinstance(value, dict) and "deal" in value else {})
-
-
-def _heading(file: _File | None) -> Heading:
-    """An empty one, unless the file is the text that a solve printed."""
-    if file is None or is_json(file.text):
-        return Heading("")
-    with errors_in(file.name):
-        return parse_draft(file.text).heading or Heading("")
-
-
 def _same_piles(draft: Draft, position: Position) -> bool:
     written = [draft.reserve, draft.stock, draft.waste, *draft.columns]
     piles = [position.reserve, position.stock, position.waste, *position.columns]
     return [tuple(card for card, _ in pile) for pile in written] == piles
-
-
-def _parse_one_seed(text: str, dealer: str) -> int:
-    try:
-        return parse_seed(text, dealer)
-    except InputError as error:
-        if re.match("#?(ms)?[0-9].*[-,]", text):
-            raise InputError(f"{error} For many deals, use --seeds.") from None
-        raise
 
 
 def _parse_shuffle_seed(text: str) -> int:

@@ -1,11 +1,13 @@
 """What a deal file says, line by line, and the checks that turn it into a position."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from solver.formats.text import LineError
+from solver.formats.notation import find_card, parse_rank
+from solver.formats.text import LineError, Word
 from solver.game.cards import (
     DECK,
     RANK_NAMES,
@@ -13,29 +15,27 @@ from solver.game.cards import (
     Card,
     PartialPile,
     Pile,
-    card_names,
     foundation_cards,
 )
 from solver.game.observation import filled_in
 from solver.game.position import PartialPosition, Position
-from solver.game.referee import why_cannot_build
 from solver.game.rules import Rules
-from solver.game.validation import PositionError, check_piles, missing_text
-from solver.wording import counted
+from solver.game.validation import cards_are, pile_faults
+from solver.wording import counted, quoted
 
+VALUES = ("base", "redeals used", "redeals left", "shuffle seed")
 # With more cards than this unaccounted for, they were not mistyped but left out.
 _MAX_SLIPS = 4
-_WHOLE_DECK = "; a deal needs all 52 cards"
-_FACE_DOWN = (
-    ", so write ?? for each card that lies face down, as in `Reserve: 5S ??x12`, "
-    "and ask `canfield-solve hint --no-peek`"
+_WHOLE_DECK = (
+    "; a deal needs all 52 cards. If some lie face down, write ?? for each, as in "
+    "`Reserve: 5S ??x12`, and ask `canfield-solve hint --no-peek`"
 )
 
 
 class Heading(NamedTuple):
-    """What the first line of a printed solve says, as in `Seed 42. Rules: whizz draw=3`."""
+    """What a printed solve says of its game, as in `Seed 42. Rules: whizz draw=3`."""
 
-    rules_name: str
+    rules_name: str = ""
     rules: Rules | None = None  # None if the name is not one that a solve prints
     dealer: str | None = None
 
@@ -44,7 +44,7 @@ class Mention(NamedTuple):
     """A card in a file, or None for `??`."""
 
     card: Card | None
-    line: int
+    line: int = 0  # 0 in JSON, whose reader keeps no lines
 
 
 @dataclass
@@ -69,6 +69,18 @@ class Draft:
     # Where the text could be read another way.
     doubts: list[str] = field(default_factory=list)
 
+    def set_value(self, label: str, value: Word) -> None:
+        """Take in one of the VALUES, as the file spells it."""
+        text, line = value
+        if label == "base":
+            self.base = value.parsed(parse_rank) if (card := find_card(text)) is None else card.rank
+        elif label == "redeals left" and text.lower() == "unlimited":
+            self.redeals_left = "unlimited"
+        elif re.fullmatch("[0-9]{1,30}|[0-9]{1,3}( [0-9]{3}){1,9}", text):
+            setattr(self, label.replace(" ", "_"), int(text.replace(" ", "")))
+        elif text or label != "redeals used":
+            raise LineError(f"{label} must be a whole number, not {quoted(text)}.", line)
+
     def unknown_cards(self) -> int:
         return sum(card is None for card, _ in self._in_play())
 
@@ -77,7 +89,7 @@ class Draft:
         return min(unknown + [line for _, line in self.stock_any_order], default=None)
 
     def position(self, rules: Rules) -> Position:
-        if line := self.first_unknown_line():
+        if (line := self.first_unknown_line()) is not None:
             raise LineError(
                 "some cards or their order are unknown, and only "
                 "`canfield-solve hint --no-peek` and `game` work without them.",
@@ -100,14 +112,8 @@ class Draft:
             stock_any_order=_known(self.stock_any_order),
             unseen=self._unnamed_cards(tops, base),
         )
-        try:
-            check_piles(position, rules)
-        except PositionError as error:
-            cause = str(error)
-            for number, column in enumerate(position.columns, 1):
-                if error.part == f"column {number}" and _is_run(column[::-1], base, rules):
-                    cause += f" Write its most buried card first: {card_names(column[::-1])}."
-            raise LineError(cause, self.lines.get(error.part or "")) from None
+        for part, cause in pile_faults(position, rules):
+            raise LineError(cause, self.lines.get(part))
         return position
 
     def adds_up(self) -> bool:
@@ -200,47 +206,34 @@ class Draft:
     def _unnamed_cards(self, tops: list[Card | None], base: int) -> Pile:
         """The cards that `??` stands for. Refuses a card that is named twice or is missing."""
         up = _cards_up(tops, base)
-        first_line: dict[Card, int] = {}
-        faults: list[tuple[int, str]] = []
-        unknown = 0
-        for card, line in sorted(self._in_play(), key=lambda mention: mention.line):
-            if card is None:
-                unknown += 1
-            elif card in up:
-                why = f" with {RANK_NAMES[base]} as the base" if card not in tops else ""
-                faults.append((line, f"{card} is also on its foundation{why}"))
-            elif card not in first_line:
-                first_line[card] = line
-            elif first_line[card] == line:
-                faults.append((line, f"{card} is there twice"))
-            else:
-                faults.append((line, f"{card} is also on line {first_line[card]}"))
-        unnamed = tuple(card for card in DECK if card not in up and card not in first_line)
-        causes = [
-            cause if line == faults[0][0] else f"on line {line} {cause}"
-            for line, cause in faults[:3]
-        ]
+        named = up.union(_known(self._in_play()))
+        unnamed = tuple(card for card in DECK if card not in named)
+        unknown = self.unknown_cards()
+        line, repeat = next(self._repeats(up, base), (None, ""))
+        causes = [repeat] if repeat else []
         if unnamed and not unknown:
-            causes.append(missing_text(unnamed))
-        elif len(unnamed) != unknown and not faults:
+            causes.append(cards_are(unnamed, "missing"))
+        elif len(unnamed) != unknown and not repeat:
             causes.append(
                 f"?? stands for {counted(unknown, 'card')}, but with {RANK_NAMES[base]} as "
                 f"the base {len(unnamed)} are not named; check the counts and the Base"
             )
         if causes:
-            advice = ""
-            if len(unnamed) - unknown - len(faults) > _MAX_SLIPS:
-                advice = _WHOLE_DECK + (
-                    "" if self._hides_nothing(up | set(first_line)) else _FACE_DOWN
-                )
-            raise LineError(f"{', and '.join(causes)}{advice}.", faults[0][0] if faults else None)
+            advice = _WHOLE_DECK if len(unnamed) - unknown > _MAX_SLIPS else ""
+            raise LineError(f"{', and '.join(causes)}{advice}.", line)
         return unnamed
 
-    def _hides_nothing(self, named: set[Card]) -> bool:
-        """True for a smaller deck, or a file that already lists the piles that lie face down."""
-        ranks, suits = {card.rank for card in named}, {card.suit for card in named}
-        lists_both = len(self.reserve) > 1 and len(self.stock) > 1
-        return not self.unknown_cards() and (lists_both or len(named) == len(ranks) * len(suits))
+    def _repeats(self, up: set[Card], base: int) -> Iterator[tuple[int, str]]:
+        """Each line that names a card again, and where else that card is."""
+        first_line: dict[Card, int] = {}
+        for card, line in sorted(self._in_play(), key=lambda mention: mention.line):
+            if card in up:
+                yield line, f"{card} is also on its foundation with {RANK_NAMES[base]} as the base"
+            elif card in first_line:
+                where = f"also on line {first_line[card]}"
+                yield line, f"{card} is {'there twice' if first_line[card] == line else where}"
+            elif card is not None:
+                first_line[card] = line
 
 
 def _up_to(top: Card | None, base: int) -> Pile:
@@ -249,10 +242,6 @@ def _up_to(top: Card | None, base: int) -> Pile:
 
 def _cards_up(tops: list[Card | None], base: int) -> set[Card]:
     return set().union(*(_up_to(top, base) for top in tops))
-
-
-def _is_run(column: Pile, base: int, rules: Rules) -> bool:
-    return not any(why_cannot_build(card, on, base, rules) for on, card in pairwise(column))
 
 
 def _cards(pile: list[Mention]) -> PartialPile:

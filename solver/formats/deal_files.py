@@ -20,7 +20,8 @@ from solver.formats.text import (
 from solver.game.cards import DECK, RANK_NAMES
 from solver.game.position import PartialPosition, Position, cards_up
 from solver.game.rules import DEFAULT_RULES, Rules, check_rules
-from solver.wording import counted, listed
+from solver.game.validation import cards_are
+from solver.wording import counted
 
 _Built = TypeVar("_Built")
 
@@ -143,11 +144,8 @@ def _about_base(draft: Draft, seen: PartialPosition, rules: Rules) -> str | None
     if not seen.unseen:
         if len(started) > 1 or not assumed:
             return None
-        one = len(assumed) == 1
-        return (
-            f"{listed(assumed)} {'is' if one else 'are'} in no pile, so the file was read with "
-            f"{reading}. If you left {'it' if one else 'them'} out, this is another game."
-        )
+        absent = cards_are(assumed, "in no pile")
+        return f"{absent}, which gives {reading}; a card left out would make this another game."
     # Nothing checks a count of ??, unless named cards rule out the bases on either side.
     lower_fits = all(DECK[(seen.base - 1) % 13 * 4 + suit] in seen.unseen for suit in started)
     higher_fits = min(started.values()) > 1

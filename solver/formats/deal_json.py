@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
-from solver.formats.deal_draft import Draft, Mention
-from solver.formats.notation import parse_card, parse_rank
-from solver.formats.text import LineError, Word
+from solver.errors import InputError
+from solver.formats.deal_draft import VALUES, Draft, Heading, Mention
+from solver.formats.notation import parse_card
+from solver.formats.rule_files import rules_from
+from solver.formats.text import Word, errors_in
 from solver.game.cards import RANK_NAMES, Card
+from solver.game.deals import DEALERS
 from solver.game.position import PartialPosition, Position, cards_up
 from solver.game.rules import Rules
 from solver.wording import listed, quoted, suggestion
 
-_PILES = ("foundations", "tableau piles", "reserve", "stock", "waste")
-_KEYS = (*_PILES, "base", "redeals used", "redeals left", "shuffle seed")
+_KEYS = ("foundations", "tableau piles", "reserve", "stock", "waste", *VALUES)
 _SPELLINGS = {"foundation": "foundations", "discard": "waste"}
 # Solvitaire also reads 1, 11, 12 and 13 as ranks.
 _NUMBERED_RANK = re.compile("^(1[123]?)(?=[CHSD]$)", re.IGNORECASE)
@@ -42,40 +45,41 @@ def piles_record(position: Position | PartialPosition) -> dict[str, Any]:
     }
 
 
+def answer_heading(answer: dict[str, Any]) -> Heading:
+    """The rules and the dealer in the JSON that a solve printed."""
+    rules = rules_from(answer["rules"]) if "rules" in answer else None
+    dealer = answer["dealer"] if answer.get("dealer") in DEALERS else None
+    return Heading(rules.name if rules else "", rules, dealer)
+
+
 def draft_from_json(table: Any) -> Draft:
+    draft = Draft()
     if isinstance(table, dict) and "deal" in table:
+        # The deal can be read under the caller's rules, whatever became of the answer's.
+        with suppress(InputError):
+            draft.heading = answer_heading(table) if "rules" in table else None
         table = table["deal"]
     if not isinstance(table, dict) or not table:
-        raise LineError('no deal in the file; a JSON deal is an object with "tableau piles".')
-    draft = Draft()
+        raise InputError('no deal in the file; a JSON deal is an object with "tableau piles".')
     for key, value in table.items():
-        name = key.strip().lower().replace("_", " ")
+        name = str(key).strip().lower().replace("_", " ")
         name = _SPELLINGS.get(name, name)
         if name in draft.lines:
-            raise LineError(f"{quoted(key)} is given twice.", key.line)
-        draft.lines[name] = key.line
+            raise InputError(f"{quoted(name)} is given twice.")
+        draft.lines[name] = 0
         match name:
             case "foundations":
-                piles = _piles(key, [value] if isinstance(value, str) else value)
+                piles = _piles(name, [value] if isinstance(value, str) else value)
                 draft.foundations = [card for pile in piles for card in pile]
             case "tableau piles":
-                draft.columns = _piles(key, value)
-                draft.lines["columns"] = key.line
-                for number, column in enumerate(draft.columns, 1):
-                    draft.lines[f"column {number}"] = column[0].line if column else key.line
+                draft.columns = _piles(name, value)
             case "reserve" | "stock" | "waste":
-                setattr(draft, name, _pile(key, value))
-            case "redeals used":
-                draft.redeals_used = _whole_number(key, value)
-            case "redeals left":
-                draft.redeals_left = value if value == "unlimited" else _whole_number(key, value)
-            case "base":
-                draft.base = Word(str(value), key.line).parsed(parse_rank)
-            case "shuffle seed":
-                draft.shuffle_seed = _whole_number(key, value)
+                setattr(draft, name, _pile(name, value))
+            case _ if name in VALUES:
+                draft.set_value(name, Word(_as_text(value), line=0))
             case _ if name != "doubts":
                 advice = suggestion(name, _KEYS) or f" The keys are {listed(_KEYS)}."
-                raise LineError(f"{quoted(key)} is not part of a deal.{advice}", key.line)
+                raise InputError(f"{quoted(name)} is not part of a deal.{advice}")
     if draft.base is None:
         draft.base = _base(draft.foundations)
     return draft
@@ -92,22 +96,22 @@ def _names(pile: Iterable[Card | None]) -> list[str]:
     return ["??" if card is None else str(card) for card in pile]
 
 
-def _piles(key: Word, value: Any) -> list[list[Mention]]:
+def _piles(key: str, value: Any) -> list[list[Mention]]:
     if value is None or value == "":
         return []
-    if not isinstance(value, list):
-        raise LineError(f"{quoted(key)} must be a list.", key.line)
-    return [_pile(key, [pile] if isinstance(pile, str) and pile else pile) for pile in value]
+    if not isinstance(value, list | tuple):
+        raise InputError(f"{key!r} must be a list.")
+    return [_pile(key, [pile] if isinstance(pile, str) else pile) for pile in value]
 
 
-def _pile(key: Word, value: Any) -> list[Mention]:
-    if isinstance(value, list) and len(value) == 1 and (value[0] == "" or type(value[0]) is list):
-        value = value[0]
-    if value is None or value == "":
-        return []
-    if not isinstance(value, list) or not all(isinstance(word, Word) for word in value):
-        raise LineError(f'{quoted(key)} must list cards, like ["10D", "KS"].', key.line)
-    return [Mention(word.parsed(_card), word.line) for word in value]
+def _pile(key: str, value: Any) -> list[Mention]:
+    match value:
+        case None | "" | [""]:
+            return []
+        case [[*words]] | [*words] if all(isinstance(word, str) for word in words):
+            with errors_in(f"in {key!r}"):
+                return [Mention(_card(word)) for word in words]
+    raise InputError(f'{key!r} must list cards, like ["10D", "KS"].')
 
 
 def _card(word: str) -> Card | None:
@@ -115,11 +119,8 @@ def _card(word: str) -> Card | None:
     return None if word == "??" else parse_card(name)
 
 
-def _whole_number(key: Word, value: Any) -> int:
-    if isinstance(value, str) and re.fullmatch("[0-9]{1,30}", value):
-        return int(value)
+def _as_text(value: Any) -> str:
+    """Some programs write a whole number as `2.0`, and 0 as null."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        return int(value)
-    if value is None or (type(value) is int and abs(value) < 10**30):
-        return value or 0
-    raise LineError(f"{quoted(key)} must be a whole number.", key.line)
+        value = int(value)
+    return "0" if value is None else str(value)

@@ -5,19 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from solver.errors import InputError
-from solver.formats.deal_draft import Draft, Heading, Mention
-from solver.formats.notation import COMMENT, find_card, parse_card, parse_rank, plain, words
+from solver.formats.deal_draft import VALUES, Draft, Heading, Mention
+from solver.formats.notation import COMMENT, find_card, parse_card, plain, words
 from solver.formats.rule_files import rules_from
 from solver.formats.text import LineError, Word
 from solver.game.cards import RANK_NAMES, PartialPile, card_names, foundation_cards
-from solver.game.position import PartialPosition, Position
+from solver.game.position import Position, View
 from solver.game.rules import OPTIONS
 from solver.wording import closest, listed, quoted, suggestion
 
 _ANY_ORDER = "stock (any order)"
-_VALUES = ("base", "redeals used", "redeals left", "shuffle seed")
 _PILES = ("reserve", "stock", "waste", "talon")
-_LABELS = ("foundations", "column", "reserve", "stock", "waste", *_VALUES)
+_LABELS = ("foundations", "column", "reserve", "stock", "waste", *VALUES)
 _SPELLINGS = {label: label for label in _LABELS} | {
     "foundation": "foundations",
     "columns": "column",
@@ -81,7 +80,7 @@ class _Entry:
     words: list[Word] = field(default_factory=list)
 
 
-def format_position(position: Position | PartialPosition) -> str:
+def format_position(position: View) -> str:
     """The position as a text deal file, with `??` for each unknown card."""
     is_whole = isinstance(position, Position)
     any_order = () if isinstance(position, Position) else position.stock_any_order
@@ -141,15 +140,9 @@ def read_lines(text: str, titles_first: bool) -> Draft:
                 setattr(draft, entry.label, _mentions(entry)[::-1])
             case "stock (any order)":
                 draft.stock_any_order = _mentions(entry)
-            case "base":
-                draft.base = _rank(entry)
-            case "redeals used":
-                draft.redeals_used = _whole_number(entry)
-            case "redeals left":
-                endless = " ".join(entry.words).lower() == "unlimited"
-                draft.redeals_left = "unlimited" if endless else _whole_number(entry)
-            case "shuffle seed":
-                draft.shuffle_seed = _whole_number(entry)
+            case label if label in VALUES:
+                value = " ".join(word.text for word in entry.words)
+                draft.set_value(label, Word(value, entry.line))
     for number, entry in enumerate(_columns(entries), 1):
         draft.columns.append(_mentions(entry))
         draft.lines[f"column {number}"] = draft.lines["columns"] = entry.line
@@ -243,7 +236,7 @@ def _labelled(line: str, line_number: int) -> tuple[_Entry, str] | None:
         rest = rest[remark.end() :]
     if separator := _SEPARATOR.match(rest):
         return entry, rest[separator.end() :]
-    has_value = label in _VALUES and len(_words(rest)) == 1
+    has_value = label in VALUES and len(_words(rest)) == 1
     return (entry, rest) if ":" not in rest and (has_value or _is_data(rest)) else None
 
 
@@ -265,7 +258,7 @@ def _is_data(text: str) -> bool:
 def _continues(entry: _Entry, line: str) -> bool:
     if ":" in line:
         return False
-    if entry.label in _VALUES:
+    if entry.label in VALUES:
         return not entry.words
     # A word as short as a card, with no card beside it, is a mistyped card and not a label.
     return all(len(word) <= 3 or _is_card(word) for word in _words(line)[:1])
@@ -287,48 +280,27 @@ def _columns(entries: list[_Entry]) -> list[_Entry]:
     # A bare "Columns:" above numbered ones is a heading.
     if columns[1:] and columns[1].number == 1 and not (columns[0].words or columns[0].number):
         del columns[0]
-    by_number: dict[int, _Entry] = {}
+    numbered: list[tuple[int, _Entry]] = []
     number = 0
     for entry in columns:
         number = number + 1 if entry.number is None else entry.number
-        if number == 0:
-            raise LineError("columns are numbered from 1.", entry.line)
-        if number in by_number:
-            first = by_number[number].line
-            raise LineError(f"column {number} is also on line {first}.", entry.line)
-        by_number[number] = entry
-    for expected, number in enumerate(sorted(by_number), 1):
-        if number != expected:
-            raise LineError(
-                f"there is a column {number} but no column {expected}; "
-                "give a space a label with no cards.",
-                by_number[number].line,
-            )
-    return [by_number[number] for number in sorted(by_number)]
+        numbered.append((number, entry))
+    numbered.sort(key=lambda pair: pair[0])
+    for due, (number, entry) in enumerate(numbered, 1):
+        if number != due:
+            advice = "number each column once, from 1, and give a space a label with no cards"
+            raise LineError(f"column {number} comes where {due} is due; {advice}.", entry.line)
+    return [entry for _, entry in numbered]
 
 
 def _mentions(entry: _Entry) -> list[Mention]:
     mentions = []
     for word in entry.words:
-        if unknown := _UNKNOWN.fullmatch(word):
+        if unknown := _UNKNOWN.fullmatch(word.text):
             mentions += [Mention(None, word.line)] * int(unknown[1] or 1)
         else:
             mentions.append(Mention(word.parsed(parse_card), word.line))
     return mentions
-
-
-def _rank(entry: _Entry) -> int:
-    text = Word(" ".join(entry.words), entry.line)
-    return text.parsed(parse_rank) if (card := find_card(text)) is None else card.rank
-
-
-def _whole_number(entry: _Entry) -> int:
-    text = " ".join(entry.words)
-    if not text and entry.label == "redeals used":
-        return 0
-    if not re.fullmatch("[0-9]{1,30}|[0-9]{1,3}( [0-9]{3}){1,9}", text):
-        raise LineError(f"{entry.label} must be a whole number, not {quoted(text)}.", entry.line)
-    return int(text.replace(" ", ""))
 
 
 # Titles. Any opening line is one, unless it could have been meant as part of the deal.

@@ -92,9 +92,9 @@ def moves_in(text: str) -> list[Move]:
 
 
 def moves_from_json(value: Any) -> list[Move]:
-    if not isinstance(value, list) or not all(isinstance(word, Word) for word in value):
-        raise LineError('no moves in the JSON; it needs "moves": ["draw", "5S-F", ...].')
-    return [word.parsed(parse_move) for word in value]
+    if not isinstance(value, list) or not all(isinstance(word, str) for word in value):
+        raise InputError('no moves in the JSON; it needs "moves": ["draw", "5S-F", ...].')
+    return list(map(parse_move, value))
 
 
 def replay(position: Position, rules: Rules, moves: str | Iterable[Move | str]) -> Position:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import json
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_args, get_origin
@@ -11,7 +10,6 @@ from solver.errors import InputError
 from solver.formats.deal_json import deal_record, draft_from_json, piles_record
 from solver.formats.notation import parse_card, parse_move
 from solver.formats.rule_files import rules_from
-from solver.formats.text import parse_json
 from solver.game.cards import Card
 from solver.game.moves import Move
 from solver.game.observation import check_seen, filled_in
@@ -160,11 +158,7 @@ def _exactly(value: Any, kind: type) -> Any:
 
 
 def _position(rules: Rules, record: Mapping[str, Any], kind: type) -> Position | PartialPosition:
-    piles = {key: value for key, value in record.items() if key != ANY_ORDER}
-    try:
-        draft = draft_from_json(parse_json(json.dumps(piles)))
-    except TypeError as error:
-        raise InputError(f"a deal holds only text, numbers and lists: {error}.") from None
+    draft = draft_from_json({key: value for key, value in record.items() if key != ANY_ORDER})
     if kind is Position:
         return draft.position(rules)
     seen = draft.partial_position(rules)

@@ -60,20 +60,13 @@ def read_rules(file: Source) -> Rules:
         is_object = text.lstrip().startswith("{")
         if not (table := parse_json(text) if is_object else _parse_toml(text)):
             raise InputError("no rules in the file.")
-        if "tableau piles" in table:
-            raise InputError(
-                "Solvitaire's JSON is not read as rules; for its canfield give --rules classic, "
-                "and for its canfield-strict --rules strict, with any options."
-            )
         return rules_from(table["rules"] if list(table) == ["rules"] else table)
 
 
 def _parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
-    except RecursionError:
-        raise InputError("nested too deep to be a rules file.") from None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(
             f'not TOML: {error}. Write lines like draw = 3 and runs = "whole".'
         ) from None
@@ -86,10 +79,10 @@ def rules_from(table: Any) -> Rules:
     known = ("preset", *OPTIONS)
     options: dict[str, Any] = {}
     for key, value in table.items():
-        option = key.strip().lower().replace("-", "_").replace(" ", "_")
+        option = str(key).strip().lower().replace("-", "_").replace(" ", "_")
         if option not in known:
             advice = suggestion(option, known) or f" The options are {', '.join(known)}."
-            raise InputError(f"unknown rule option {quoted(key)}.{advice}")
+            raise InputError(f"unknown rule option {quoted(str(key))}.{advice}")
         if option in options:
             raise InputError(f"{option} is given twice.")
         if not isinstance(value, str | int | float):

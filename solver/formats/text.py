@@ -2,10 +2,11 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any, NamedTuple, TypeVar
 
 from solver.errors import InputError
 from solver.wording import quoted
@@ -13,8 +14,6 @@ from solver.wording import quoted
 MAX_FILE_SIZE = 10**6
 # Given a wider choice, a detector misreads files as short as ours.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-# A string with an escape is never found, so the search for one must not run to the end.
-_MAX_BETWEEN_STRINGS = 20_000
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
 _Parsed = TypeVar("_Parsed")
@@ -25,20 +24,16 @@ _TYPOGRAPHY = str.maketrans("\u201c\u201d\xa0", '"" ')
 _JSON_START = re.compile(r'(?:\s|(?:#|//).*)*+(?:\{|\[\s*+(?:["\[\]{]|$))')
 
 
-class Word(str):
-    """A piece of a file that knows which line it came from."""
+class Word(NamedTuple):
+    """A piece of a file, and the line that it came from."""
 
+    text: str
     line: int
-
-    def __new__(cls, text: str, line: int) -> "Word":
-        word = super().__new__(cls, text)
-        word.line = line
-        return word
 
     def parsed(self, parse: Callable[[str], _Parsed]) -> _Parsed:
         """What `parse` makes of it. An error gets the line."""
         try:
-            return parse(self)
+            return parse(self.text)
         except InputError as error:
             raise LineError(str(error), self.line) from None
 
@@ -104,46 +99,26 @@ def is_json(text: str) -> bool:
 
 
 def parse_json(text: str) -> Any:
-    """The JSON value, with every string in it a Word. Comments and spare commas are allowed."""
+    """The JSON value. Comments and spare commas are allowed."""
     import hjson
 
     try:
-        # Objects stay pairs for now, so that a repeated key is noticed.
-        return _with_lines(hjson.loads(text, object_pairs_hook=tuple), text)
+        return hjson.loads(text, object_pairs_hook=_each_key_once)
+    except InputError:
+        raise
     except hjson.HjsonDecodeError as error:
         if error.msg == "Extra data":
             raise LineError("more follows the JSON; give one game only.", error.lineno) from None
         cause = "a quote, comma, colon or bracket is missing or out of place"
         raise LineError(f"not valid JSON: {cause}.", error.lineno) from None
     except IndexError:  # hjson's answer to a comment or a text that never ends
-        raise LineError("not valid JSON: it ends too soon.") from None
-    except RecursionError:
-        raise LineError("nested too deep to be a file of this kind.") from None
-    except LineError:
-        raise
-    except (ValueError, OverflowError):
-        raise LineError("not valid JSON: a number is too long.") from None
+        raise InputError("not valid JSON: it ends too soon.") from None
+    except (RecursionError, ValueError, OverflowError):
+        raise InputError("not valid JSON: nested too deep, or a number is too long.") from None
 
 
-def _with_lines(value: Any, text: str) -> Any:
-    """Strings come in the text's order, so each is looked for after the one before."""
-    line, place = 1, 0
-
-    def convert(value: Any) -> Any:
-        nonlocal line, place
-        if isinstance(value, str):
-            if (found := text.find(value, place, place + _MAX_BETWEEN_STRINGS)) >= 0:
-                line, place = line + text.count("\n", place, found), found + len(value)
-            return Word(value, line)
-        if isinstance(value, list):
-            return [convert(item) for item in value]
-        if not isinstance(value, tuple):
-            return value
-        table = {}
-        for name, item in value:
-            if (key := convert(name)) in table:
-                raise LineError(f"{quoted(key)} is given twice.", key.line)
-            table[key] = convert(item)
-        return table
-
-    return convert(value)
+def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise InputError(f"{quoted(key)} is given twice.")
+    return dict(pairs)

@@ -218,14 +218,6 @@ class Seeds:
     def __iter__(self) -> Iterator[int]:
         return chain.from_iterable(self.ranges)
 
-    def __contains__(self, seed: Any) -> bool:
-        try:
-            seed = operator.index(seed)
-        except TypeError:
-            return False
-        after = bisect.bisect_right(self.ranges, seed, key=_start)
-        return after > 0 and seed < self.ranges[after - 1].stop
-
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Seeds) and self.ranges == other.ranges
 

@@ -125,3 +125,18 @@ def test_a_layout_that_was_printed_under_other_rules_is_doubted():
     assert "printed under classic, but is read under whizz" in rules
     assert "--redeals unlimited" in deal_doubts(f"{SEED_42}1 redeal used (no limit)")[0]
     assert "under my own" in run("deal --deal -", stdin=f"Seed 42. Rules: my own\n{SEED_42}").err
+
+
+def test_json_that_was_printed_under_other_rules_is_doubted():
+    answer = {"deal": deal_record(deal(42), CLASSIC), "rules": CLASSIC.to_dict()}
+    (doubt,) = deal_doubts(json.dumps(answer))
+    assert "printed under classic, but is read under whizz" in doubt
+    assert deal_doubts(json.dumps(answer), CLASSIC) == []
+    shown = run("deal --deal - --rules whizz", stdin=json.dumps(answer))
+    assert (shown.status, shown.err) == (0, "")
+
+
+def test_damaged_rules_in_json_stop_a_command_but_not_a_function():
+    text = json.dumps({"deal": deal_record(deal(42), CLASSIC), "rules": {"draw": "many"}})
+    assert parse_position(text).stock == deal(42).stock
+    assert run("deal --deal -", stdin=text).status == 2

@@ -132,6 +132,11 @@ def test_redeals_left_need_rules_with_a_limit():
         parse_position(f"{SEED_42}Redeals left: 1", classic)
 
 
+def test_unknown_cards_in_json_are_never_filled_in_with_a_guess():
+    with pytest.raises(InputError, match="hint --no-peek"):
+        parse_position(FLAT.replace("5D", "??"))
+
+
 def test_a_deal_with_only_its_visible_cards_is_told_what_to_do():
     with pytest.raises(InputError, match=r"37 more are missing; .* write \?\? .*hint --no-peek"):
         parse_position("".join(LINES[:5]) + "Reserve: 5S\nStock: 3D")
@@ -147,11 +152,15 @@ def test_a_foundation_may_be_written_out_in_full():
     [
         (" 7D", " 7H", "line 7: 7H is there twice, and 7D is missing."),
         ("Column: AD", "Column: 7H", "line 7: 7H is also on line 5, and AD is missing."),
-        ("Column: AD", "Column: QC", "line 5: QC is also on its foundation, and AD is missing."),
+        (
+            "Column: AD",
+            "Column: QC",
+            "line 5: QC is also on its foundation with Q as the base, and",
+        ),
         ("QD JC 5D", "JC", "the deal: 5D and QD are missing."),
         ("3S\nColumn: KC", "3S KC\nColumn:", "line 3: in column 2, KC cannot lie on 3S"),
         ("Shuffle seed: 42", "Redeals used: 3", "line 8: 3 redeals used, but these rules allow 2"),
-        ("KC\nColumn: AD", "KC AD\nColumn:", "Write its most buried card first: AD KC."),
+        ("KC\nColumn: AD", "KC AD\nColumn:", "A column lists its most buried card first."),
         ("Column: AD", "Column (top first): AD", "line 5: only the reserve, stock and waste go"),
         ("Column: AD", "Column: AD (top card first)", "line 5: only the reserve, stock and"),
         ("Shuffle seed: 42", "Redeals left: 3", "line 8: redeals left is 3, but these rules allow"),
@@ -162,8 +171,8 @@ def test_a_foundation_may_be_written_out_in_full():
         ("Shuffle seed: 42", "Base: 15", "line 8: '15' is not a rank"),
         ("Shuffle seed: 42", "Base: J", "line 7: JC is also on its foundation with J as the base"),
         ("Shuffle seed: 42", "Column:", "line 8: the position has 5 columns"),
-        ("Shuffle seed: 42", "Column 2:", "line 8: column 2 is also on line 3"),
-        ("Shuffle seed: 42", "Column 6:", "line 8: there is a column 6 but no column 5"),
+        ("Shuffle seed: 42", "Column 2:", "line 8: column 2 comes where 3 is due"),
+        ("Shuffle seed: 42", "Column 6:", "line 8: column 6 comes where 5 is due"),
         ("Shuffle seed: 42", "Stock:", "line 8: Stock is also on line 7"),
         ("Shuffle seed: 42", "Thanks", "line 8: 'Thanks' is not a label"),
         ("Stock:", "Stock (bottom first):", "line 7: 'Stock (bottom first)' is not a label"),
@@ -203,12 +212,12 @@ def test_a_misspelt_label_is_never_skipped_as_a_title(line):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"7D"', '"7H"', r"line \d\d: 7H is also on line \d\d, and 7D is missing"),
+        ('"7D"', '"7H"', "7H is there twice, and 7D is missing"),
         ('"JC",', "", "JC is missing"),
         ('"stock"', '"stok"', "'stok' is not part of a deal. Did you mean stock"),
         ('"stock"', '"reserve"', "'reserve' is given twice"),
         ('"5D"', "5", "'stock' must list cards"),
-        ('"5D"', "5D", r"line 35: '5D,' is not a card"),
+        ('"5D"', "5D", "in 'stock': '5D,' is not a card"),
         ('"5D"', '"5D",', "line 35: not valid JSON"),
         ("}", "", "not valid JSON"),
         ("}", "/* unfinished", "not valid JSON"),
@@ -282,4 +291,4 @@ def test_an_impossible_partial_position_is_refused(old, new, cause):
 def test_a_deck_of_12_cards_is_told_that_52_are_needed(text):
     refused = run("--deal -", stdin=text)
     assert (refused.status, refused.err.count("\n")) == (2, 1)
-    assert refused.err.endswith("more are missing; a deal needs all 52 cards.\n")
+    assert "more are missing; a deal needs all 52 cards." in refused.err

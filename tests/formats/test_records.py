@@ -64,7 +64,9 @@ def test_a_commands_json_reads_as_its_functions_answer():
     [
         (Position, [], "Position cannot be"),
         (Position, {"reserve": ["5S"]}, "no foundation"),
-        (Position, {"reserve": {1, 2}}, "only text, numbers and lists"),
+        (Position, {"reserve": {1, 2}}, "must list cards"),
+        (Position, {1: []}, "not part of a deal"),
+        (Rules, {1: 2}, "unknown rule option"),
         (Result, {"verdict": "won"}, "missing.*moves"),
         (Result, RESULT | {"verdict": "x"}, "verdict"),
         (Result, RESULT | {"nodes": 1.5}, "nodes"),

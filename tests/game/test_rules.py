@@ -115,9 +115,9 @@ def test_a_rules_file_changes_a_preset(tmp_path, text, rules):
         ("last_on_base = true\nlast-on-base = false", "given twice"),
         ('preset = "app"', "unknown preset 'app'"),
         ("# nothing", "no rules in the file"),
-        ("draw = " + "[" * 3000, "nested too deep|not TOML"),
+        ("draw = " + "[" * 3000, "not TOML"),
         ("a." * 30_000 + "a = 1", "over 4,000 characters"),
-        ('{"tableau piles": {"count": 4}}', "for its canfield give --rules classic"),
+        ('{"tableau piles": {"count": 4}}', "unknown rule option 'tableau piles"),
     ],
     ids=lambda value: value[:20],
 )
