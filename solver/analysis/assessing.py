@@ -15,15 +15,14 @@ import numpy as np
 from solver.analysis.luck import (
     Estimate,
     Evaluator,
+    SeenGame,
     Total,
     rough_variance,
     smoothed,
     total_luck,
     values_and_luck,
 )
-from solver.game.cards import Card
 from solver.game.moves import Move
-from solver.game.position import PartialPosition
 from solver.hidden.endings import EXACT_NODES, Expectimax, nodes_worth_trying
 from solver.hidden.rollouts import Values
 from solver.limits import clock
@@ -60,30 +59,25 @@ class Assessment:
     All is exact from position `exact_from` on. A margin is half of a 95% interval.
     """
 
-    def __init__(
-        self,
-        evaluator: Evaluator,
-        seen: Sequence[PartialPosition],
-        moves: Sequence[Move],
-        shown: Sequence[Sequence[Card]],
-    ) -> None:
-        self.evaluator, self._seen, self._moves, self._shown = evaluator, seen, moves, shown
-        self._advice = functools.cache(lambda at: evaluator.advice(seen[at]))
-        self.chances, self.luck = values_and_luck(evaluator, seen, moves, shown, LUCK_SHARE)
-        self.costs = [self._fall(at) for at in range(len(moves))]
-        self.chance_margins = [0.0] * len(seen)
+    def __init__(self, evaluator: Evaluator, game: SeenGame) -> None:
+        self.evaluator, self._game = evaluator, game
+        self._seen, self._moves, self._shown = game
+        self._advice = functools.cache(lambda at: evaluator.advice(game.seen[at]))
+        self.chances, self.luck = values_and_luck(evaluator, game, LUCK_SHARE)
+        self.costs = [self._fall(at) for at in range(len(game.moves))]
+        self.chance_margins = [0.0] * len(game.seen)
         self.cost_margins: dict[int, float] = {}
         self.better: dict[int, Plan] = {}
         self.slips: dict[int, Plan] = {}
-        self.exact_from = len(seen)
+        self.exact_from = len(game.seen)
         self.unjudged: list[int] = []
 
     def assess(self, choices: Sequence[int]) -> None:
         """`choices` are the moves that had an alternative."""
         evaluator = self.evaluator
         self._search_the_ending()
-        shown, nodes = self._shown[: self.exact_from], LUCK_SHARE * evaluator.max_nodes
-        total = total_luck(evaluator, self._seen, self._moves, shown, nodes)
+        estimated = self._game._replace(shown=self._shown[: self.exact_from])
+        total = total_luck(evaluator, estimated, LUCK_SHARE * evaluator.max_nodes)
         doubts = self._doubts([at for at in choices if at < self.exact_from])
         slight = [at for lead, at, _ in doubts if max(lead, self.costs[at]) >= SLIGHT]
         slips = self._measure_slips(slight)

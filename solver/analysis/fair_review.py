@@ -9,13 +9,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from solver.analysis.searches import Progress, positions_along
+from solver.analysis.searches import Progress
 from solver.errors import IllegalMoveError, InputError
 from solver.formats.move_files import as_moves, follow
 from solver.game.cards import Card
 from solver.game.deals import is_forced_fill
+from solver.game.lines import seen_along
 from solver.game.moves import Move
-from solver.game.observation import check_seen, filled_in, observe
+from solver.game.observation import check_seen, filled_in
 from solver.game.position import PartialPosition, Position, cards_up
 from solver.game.referee import Game
 from solver.game.rules import Rules, check_rules
@@ -134,11 +135,6 @@ def review_no_peek(
     return _review(seen, rules, played.moves, played.numbers, expert, budget, progress)
 
 
-def seen_along(position: Position, rules: Rules, moves: Iterable[Move]) -> list[PartialPosition]:
-    """What the player knows before each move, and after the last."""
-    return [observe(each, rules) for each in positions_along(position, rules, moves)]
-
-
 def review_seen(
     seen: Sequence[PartialPosition],
     rules: Rules,
@@ -183,13 +179,19 @@ def _review(
     progress: Progress | None,
 ) -> FairReview:
     from solver.analysis.assessing import DEFAULT_NODES, Assessment
-    from solver.analysis.luck import Evaluator
+    from solver.analysis.luck import Evaluator, SeenGame
+    from solver.players.advice import known_moves
 
     shown = [_shown(seen[at], move, seen[at + 1], rules) for at, move in enumerate(moves)]
-    choices = [at for at, move in enumerate(moves) if _had_a_choice(seen[at], rules, move)]
+    options = [known_moves(one, rules) for one in seen]
+    choices = [
+        at
+        for at, move in enumerate(moves)
+        if len(options[at]) > 1 and not is_forced_fill(Game(filled_in(seen[at]), rules), move)
+    ]
     budget = replace(budget, max_nodes=budget.max_nodes or DEFAULT_NODES)
     evaluator = Evaluator(rules, expert, budget, progress)
-    found = Assessment(evaluator, seen, moves, shown)
+    found = Assessment(evaluator, SeenGame(seen, moves, shown))
     found.assess(choices)
     course = [
         Moment(
@@ -231,12 +233,12 @@ def _review(
         unjudged=tuple(sorted(numbers[at] for at in found.unjudged)),
         network=evaluator.network.name,
         goal=evaluator.network.goal,
-        slips=tuple(_slips(decisions, seen, rules)),
+        slips=tuple(_slips(decisions, seen, options)),
     )
 
 
 def _slips(
-    decisions: dict[int, Decision], seen: Sequence[PartialPosition], rules: Rules
+    decisions: dict[int, Decision], seen: Sequence[PartialPosition], options: Sequence[list[Move]]
 ) -> Iterator[Slips]:
     slips = {at: d for at, d in decisions.items() if d.best != d.played and not d.mistake}
     if len(slips) < FEWEST_SLIPS or sum(slip.cost for slip in slips.values()) < MISTAKE:
@@ -248,7 +250,8 @@ def _slips(
         stretches[-1].append(at)
     for stretch in stretches:
         if (cost := sum(slips[at].cost for at in stretch)) >= COSTLY:
-            passed = [move for at in stretch for move in _passed_over(slips[at], seen[at], rules)]
+            draws = [at for at in stretch if slips[at].played.card is None]
+            passed = [move for at in draws for move in _tempting(options[at], seen[at])]
             cards = dict.fromkeys(move.card for move in passed if move.card is not None)
             up = [card for card in cards if Move("foundation", card) in passed]
             yield Slips(
@@ -259,9 +262,8 @@ def _slips(
             )
 
 
-def _passed_over(slip: Decision, seen: PartialPosition, rules: Rules) -> list[Move]:
-    """Where the player drew: the moves that put a card up, or build one that is in no column."""
-    moves = _choices(seen, rules) if slip.played.card is None else []
+def _tempting(moves: list[Move], seen: PartialPosition) -> list[Move]:
+    """The moves that put a card up, or build one that is in no column."""
     built = {card for column in seen.columns for card in column}.union(cards_up(seen))
     return [move for move in moves if move.column is None or move.card not in built]
 
@@ -278,15 +280,6 @@ def _remembering(seen: Sequence[PartialPosition]) -> Iterator[PartialPosition]:
             waste, stock = tuple(hand[: len(one.waste)]), tuple(hand[len(one.waste) :])
             one = replace(one, waste=waste, stock=stock, stock_any_order=(), unseen=unseen)
         yield one
-
-
-def _choices(seen: PartialPosition, rules: Rules) -> list[Move]:
-    unknown = seen.unseen + seen.stock_any_order
-    return [move for move in Game(filled_in(seen), rules).legal_moves() if move.card not in unknown]
-
-
-def _had_a_choice(seen: PartialPosition, rules: Rules, move: Move) -> bool:
-    return len(_choices(seen, rules)) > 1 and not is_forced_fill(Game(filled_in(seen), rules), move)
 
 
 def _shown(

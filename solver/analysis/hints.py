@@ -43,8 +43,8 @@ class Hint:
     ran_out: Limit | None
 
 
-class ScoreChase:
-    """Leads from a lost position to the best score that a short search finds."""
+class ScoreOracle(Oracle):
+    """For a lost position. Its goal is the best score that a short search finds."""
 
     def __init__(
         self, position: Position, rules: Rules, budget: Limits, progress: Progress | None = None
@@ -52,14 +52,13 @@ class ScoreChase:
         # A limit on nodes alone promises repeatable results, so no clock is added to it.
         timeout = budget.timeout and min(budget.timeout, SCORE_SECONDS)
         budget = replace(budget, max_nodes=budget.max_nodes or SCORE_NODES, timeout=timeout)
-        self.oracle = Oracle(rules, budget, progress)
-        self.optimal = bool(self.oracle.aim_for_best_score(position).optimal)
+        super().__init__(rules, budget, progress)
+        result = self.solve(position, rules, share=0.5, best_score=True)
+        self.goal, self.optimal = result.score or position.score, bool(result.optimal)
+        self._learn(position, result)
 
     def passes_through(self, position: Position) -> bool:
-        return self.oracle.known.get(self.oracle.key(position)) == "won"
-
-    def move(self, position: Position) -> Move | None:
-        return best_move(self.oracle, position) if position.score < self.oracle.goal else None
+        return self.known.get(self.key(position)) == "won"
 
 
 def hint(
@@ -91,20 +90,20 @@ def hint(
                 oracle.settle([after], verdict)
     if verdict == "lost":
         oracle.settle((after for _, after in options), "lost")
-    best = best_move(oracle, position) if verdict == "won" and options else None
+    best = best_move(oracle, position) if verdict == "won" else None
     moves = _judge(oracle, options)
     chase = None
     if verdict == "lost":
         left = time_left(oracle.budget, oracle.meter.seconds)
-        chase = ScoreChase(position, rules, left, progress)
+        chase = ScoreOracle(position, rules, left, progress)
     return Hint(
         verdict=verdict,
         moves=moves,
         best=best,
-        for_score=chase.move(position) if chase else None,
-        best_score=chase.oracle.goal if chase else None,
+        for_score=best_move(chase, position) if chase else None,
+        best_score=chase.goal if chase else None,
         optimal=chase.optimal if chase else None,
-        nodes=oracle.meter.nodes + (chase.oracle.meter.nodes if chase else 0),
+        nodes=oracle.meter.nodes + (chase.meter.nodes if chase else 0),
         seconds=oracle.meter.seconds,
         ran_out=None if chase else oracle.ran_out,
     )
@@ -112,11 +111,12 @@ def hint(
 
 def best_move(oracle: Oracle, position: Position) -> Move | None:
     """A move that makes progress in a won position or, on too small a budget, keeps the win."""
+    if position.score >= oracle.goal:
+        return None
     if oracle.rules.from_foundations:
         # Most wins need no card back, and are much quicker to find without.
-        with oracle.without_returns():
-            move = best_move(oracle, position) if oracle.verdict(position) == "won" else None
-        if move:
+        plain = oracle.without_returns()
+        if plain.verdict(position) == "won" and (move := best_move(plain, position)):
             oracle.settle([replay(position, oracle.rules, [move])], "won")
             return move
     if move := progressing_move(oracle, position) or oracle.first_move(position):

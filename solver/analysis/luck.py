@@ -206,14 +206,19 @@ def _clipped(chance: float) -> float:
     return min(max(round(chance, 12), 0.0), 1.0)
 
 
+class SeenGame(NamedTuple):
+    """What was `seen` before each move and after the last, and the cards that each has `shown`."""
+
+    seen: Sequence[PartialPosition]
+    moves: Sequence[Move]
+    shown: Sequence[tuple[Card, ...]]
+
+
 def values_and_luck(
-    evaluator: Evaluator,
-    seen: Sequence[PartialPosition],
-    moves: Sequence[Move],
-    shown: Sequence[Sequence[Card]],
-    until: float,
+    evaluator: Evaluator, game: SeenGame, until: float
 ) -> tuple[list[float], list[float]]:
     """The network's chance for each position, and the luck of each move."""
+    seen, moves, shown = game
     values, luck = [evaluator.value(seen[0], LAYOUTS)], []
     for before, move, after, cards in zip(seen, moves, seen[1:], shown, strict=False):
         has_time = evaluator.spent < until
@@ -254,19 +259,14 @@ class Total(NamedTuple):
         return dict(zip((stretch[-1] for stretch in self.costs), shares.tolist(), strict=True))
 
 
-def total_luck(
-    evaluator: Evaluator,
-    seen: Sequence[PartialPosition],
-    moves: Sequence[Move],
-    shown: Sequence[Sequence[Card]],
-    nodes: float,
-) -> Total:
+def total_luck(evaluator: Evaluator, game: SeenGame, nodes: float) -> Total:
     """The luck of as many moves as the nodes allow, by games that the network plays to the end.
 
     The mean over the next card is the value before it. Where the player did as the network would,
     that is also the value after the card before, so the two cancel. What is left is the last value,
     less the first, plus the cost of each difference.
     """
+    seen, moves, shown = game
     usual = NODES_WITH_FREE_REDEALS if evaluator.rules.redeals == "unlimited" else USUAL_NODES
     scale = (nodes / usual) ** 0.5
     starts = [0, *(at + 1 for at, cards in enumerate(shown) if cards)] if scale >= 0.1 else []

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from solver.analysis.hints import best_move
-from solver.analysis.searches import Oracle, Progress, positions_along
+from solver.analysis.searches import Oracle, Progress
 from solver.analysis.shuffles import shuffles_matter
 from solver.formats.move_files import as_moves, follow
+from solver.game.lines import positions_along
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.rules import Rules

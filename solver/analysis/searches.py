@@ -1,14 +1,14 @@
 """Many searches for one answer: on one meter, and none of them twice."""
 
+import copy
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import asdict, replace
 from typing import Any
 
+from solver.game.lines import positions_along
 from solver.game.moves import Move
 from solver.game.position import Position
-from solver.game.referee import Game
 from solver.game.rules import Rules
 from solver.limits import Limit, Limits, Meter
 from solver.result import EngineChoice, Result, Verdict
@@ -23,15 +23,6 @@ def time_left(budget: Limits, spent: float, share: float = 1) -> Limits:
     """The budget, with that share of the time that is left after so many seconds."""
     timeout = budget.timeout and max((budget.timeout - spent) * share, _NO_TIME)
     return replace(budget, timeout=timeout)
-
-
-def positions_along(position: Position, rules: Rules, moves: Iterable[Move]) -> Iterator[Position]:
-    """The position before each move, and after the last."""
-    game = Game(position, rules)
-    yield position
-    for move in moves:
-        game.play(move)
-        yield game.position()
 
 
 class Searches:
@@ -135,13 +126,6 @@ class Oracle(Searches):
         result = self.solve(position, self.rules, share=share, best_score=self.goal < 52)
         return self._learn(position, result)
 
-    def aim_for_best_score(self, position: Position) -> Result:
-        """Lower the goal to the most cards that can be got up from here. Call it first."""
-        result = self.solve(position, self.rules, share=0.5, best_score=True)
-        self.goal = result.score or position.score
-        self._learn(position, result)
-        return result
-
     def is_gain(self, before: Position, after: Position) -> bool:
         """True for a step towards the goal, of which no game holds more than so many."""
         return after.score >= self.goal or self.work_left(after) < self.work_left(before)
@@ -156,16 +140,12 @@ class Oracle(Searches):
         done = sum(min(height, most) for height in position.foundations)
         return 52 - done + len(position.reserve) + len(position.stock) + len(position.waste)
 
-    @contextmanager
-    def without_returns(self) -> Iterator[None]:
-        """For a while, judge the game in which no card comes back from a foundation."""
-        rules, known, ran_out = self.rules, self.known, self.ran_out
-        self.rules = rules.with_options(from_foundations=False)
-        self.known = self._known_without_returns
-        try:
-            yield
-        finally:
-            self.rules, self.known, self.ran_out = rules, known, ran_out
+    def without_returns(self) -> "Oracle":
+        """On the same meter, the oracle of the game in which no card comes back."""
+        other = copy.copy(self)
+        other.rules = self.rules.with_options(from_foundations=False)
+        other.known = self._known_without_returns
+        return other
 
     def settle(self, positions: Iterable[Position], verdict: Verdict) -> None:
         self.known.update(dict.fromkeys(map(self.key, positions), verdict))

@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
-from solver.analysis.searches import Progress, positions_along
+from solver.analysis.searches import Progress
 from solver.errors import InputError
 from solver.game.cards import Pile
+from solver.game.lines import positions_along
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.referee import shuffled

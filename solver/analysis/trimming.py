@@ -338,7 +338,7 @@ class _Line:
 
 
 def _sweep(line: _Line) -> None:
-    """Delete single steps and waits until none saves a move."""
+    """Delete single steps until none saves a move."""
     last = line.spent + _MAX_SWEEPING
     size = None
     while size != (size := line.size):
@@ -347,7 +347,6 @@ def _sweep(line: _Line) -> None:
                 return
             rest = line.steps[index:]
             if rest and not line.rewrite(index, rest[1:], line.cost - 1):
-                _wait_less(line, index)
                 _build_instead_of_filling(line, index)
 
 
@@ -358,14 +357,6 @@ def _build_instead_of_filling(line: _Line, index: int) -> None:
     reserve = game.reserve
     if rest and reserve and game.take(rest[0]) and b"" in game.columns:
         line.rewrite(index, [MacroMove(reserve[-1], ANYWHERE), *rest[1:]], line.cost - 1)
-
-
-def _wait_less(line: _Line, index: int) -> None:
-    """Where a step waits for a later shuffle, try it and all that follow one pass sooner."""
-    rest = line.steps[index:]
-    if rest[0].redeals > line.before(index).redeals:
-        sooner = [step._replace(redeals=step.redeals - 1) for step in rest]
-        line.rewrite(index, sooner, line.cost - 1)
 
 
 def _anneal(line: _Line, share: float) -> None:

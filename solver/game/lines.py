@@ -1,16 +1,19 @@
-"""From an engine's line to a person's moves, each checked by the referee.
+"""Lines of play: the positions along one, and the way from an engine's line to a person's moves.
 
 `LineBuilder` makes the moves that a line leaves to be worked out. `simplify` takes out the
 pointless ones: loops, detours and idle passes.
 """
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from solver.errors import IllegalMoveError
 from solver.game.cards import DECK, Card, Pile
 from solver.game.moves import DRAW, REDEAL, Move
-from solver.game.position import Position
+from solver.game.observation import observe
+from solver.game.position import PartialPosition, Position
 from solver.game.referee import Game, replay, why_cannot_build
 from solver.game.rules import MAX_COLUMNS, Rules
 
@@ -20,6 +23,20 @@ _PLACINGS = [[Move("column", card, index + 1) for index in range(MAX_COLUMNS)] f
 _MAX_PASSES = 10_000
 
 _Columns = frozenset[Pile]
+
+
+def positions_along(position: Position, rules: Rules, moves: Iterable[Move]) -> Iterator[Position]:
+    """The position before each move, and after the last."""
+    game = Game(position, rules)
+    yield position
+    for move in moves:
+        game.play(move)
+        yield game.position()
+
+
+def seen_along(position: Position, rules: Rules, moves: Iterable[Move]) -> list[PartialPosition]:
+    """What the player knows before each move, and after the last."""
+    return [observe(each, rules) for each in positions_along(position, rules, moves)]
 
 
 class NoPlaceError(Exception):
@@ -169,7 +186,9 @@ def simplify(
     """
     if _has_doubtful_shift(moves, sources):
         moves = _without_idle_shifts(position, rules, moves)
-    if rules.redeal_order == "shuffled" and (rules.draw > 1 or may_idle):
+    # With unlimited redeals each card is taken in the first pass that shows it.
+    may_wait = rules.redeals != "unlimited" and (rules.draw > 1 or may_idle)
+    if rules.redeal_order == "shuffled" and may_wait:
         moves = _without_idle_passes(position, rules, moves)
     return moves
 
@@ -198,42 +217,35 @@ def _has_doubtful_shift(moves: list[Move], sources: dict[int, int]) -> bool:
 
 
 def _without_idle_shifts(position: Position, rules: Rules, moves: list[Move]) -> list[Move]:
-    steps = _without_loops(Game(position, rules), moves)
-    while shorter := _without_detours(Game(position, rules), steps):
-        steps = _without_loops(Game(position, rules), shorter)
+    while True:
+        steps = _without_loops(Game(position, rules), moves)
+        shorter = _without_detours(Game(position, rules), steps)
+        if len(shorter) == len(moves):
+            return moves
         moves = shorter
-    if len(steps) == len(moves):
-        return moves
-    game = Game(position, rules)
-    return [move for step in steps if (move := _take(game, step))]
 
 
 def _without_loops(game: Game, moves: list[Move]) -> list[_Step]:
     """Cut out each stretch of moves between columns that leaves them as they were."""
     steps: list[_Step] = []
-    met: dict[_Columns, int] = {}
+    met: list[_Columns] = []  # before each move of the present stretch
     for move in moves:
         parent, is_shift = None, False
         if move.column is not None:
             target = game.columns[move.column - 1]
             parent = target[-1] if target else None
             is_shift = any(move.card in column for column in game.columns)
-        if is_shift and not met:
-            met[_columns(game)] = len(steps)
+        met = [*met, _columns(game)] if is_shift else []
         game.play(move)
         steps.append(_Step(move, parent, is_shift))
-        if is_shift:
-            length = met.setdefault(_columns(game), len(steps))
-            del steps[length:]
-            while len(met) > 1 and next(reversed(met.values())) > length:
-                met.popitem()
-        elif met:
-            met.clear()
+        if met and _columns(game) in met:
+            length = len(met) - met.index(_columns(game))
+            del steps[-length:], met[-length:]
     return steps
 
 
-def _without_detours(game: Game, steps: list[_Step]) -> list[Move] | None:
-    """Drop each move of a card that moves again before anything needs it. None if there is none."""
+def _without_detours(game: Game, steps: list[_Step]) -> list[Move]:
+    """Drop each move of a card that moves again before anything needs it."""
     following: dict[int, int] = {}
     latest: dict[Card | None, int] = {}
     for index, step in enumerate(steps):
@@ -241,15 +253,13 @@ def _without_detours(game: Game, steps: list[_Step]) -> list[Move] | None:
             if step.move.card in latest:
                 following[latest[step.move.card]] = index
             latest[step.move.card] = index
-    if not following:
-        return None
     moves = []
     for index, step in enumerate(steps):
         if index in following and _is_detour(game, steps[index : following[index] + 1]):
             continue
         if move := _take(game, step):
             moves.append(move)
-    return moves if len(moves) < len(steps) else None
+    return moves
 
 
 def _is_detour(game: Game, steps: list[_Step]) -> bool:
@@ -290,28 +300,12 @@ def _columns(game: Game) -> _Columns:
 
 def _without_idle_passes(position: Position, rules: Rules, moves: list[Move]) -> list[Move]:
     """Only a shuffle gives a reason to let a pass go by, and the next may happen to do as well."""
-    game, kept, is_tried = Game(position, rules), 0, False
-    while kept < len(moves):
-        # Whole idle passes in a row are alike, so only the first of them need be tried.
-        if not is_tried and (kept == 0 or moves[kept - 1].kind == "redeal"):
-            shorter = _after_idle_passes(game, moves[kept:])
-            if shorter is not None:
-                moves = moves[:kept] + shorter
-                continue
-            is_tried = kept > 0
-        is_tried &= moves[kept].card is None
-        game.play(moves[kept])
-        kept += 1
-    return moves
-
-
-def _after_idle_passes(game: Game, moves: list[Move]) -> list[Move] | None:
-    """The moves without their first passes, if those play no card and the rest is legal still."""
-    for index, move in enumerate(moves):
-        if move.card is not None:
-            break
-        if move.kind == "redeal":
+    starts = [number for number, move in enumerate(moves, 1) if move.kind == "redeal"]
+    reached = position
+    for start, stop in pairwise([0, *starts]):
+        if all(move.card is None for move in moves[start:stop]):
             with suppress(IllegalMoveError):
-                replay(game.position(), game.rules, moves[index + 1 :])
-                return moves[index + 1 :]
-    return None
+                replay(reached, rules, moves[stop:])
+                return _without_idle_passes(position, rules, moves[:start] + moves[stop:])
+        reached = replay(reached, rules, moves[start:stop])
+    return moves

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from solver.analysis.grading import Difficulty
-from solver.analysis.searches import positions_along
 from solver.analysis.short_wins import FewestRedeals
 from solver.analysis.shuffles import ShuffleOdds, orders_to_come, orders_used
 from solver.analysis.trimming import redeals_in
@@ -15,6 +14,7 @@ from solver.analysis.why import RuleChange, Why, with_default_nodes
 from solver.formats.deal_json import deal_record
 from solver.formats.records import GameSoFar, as_json, fields_of, game_record
 from solver.game.deals import as_pysol_plays
+from solver.game.lines import positions_along
 from solver.game.position import Position
 from solver.game.rules import MAX_REDEALS, option_text, spelt
 from solver.limits import Limits

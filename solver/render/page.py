@@ -10,12 +10,12 @@ from itertools import groupby, pairwise
 from string import Template, ascii_letters
 from typing import Any, Literal
 
-from solver.analysis.fair_review import COSTLY, FairReview, seen_along
-from solver.analysis.searches import positions_along
+from solver.analysis.fair_review import COSTLY, FairReview
 from solver.errors import InputError
 from solver.formats.move_files import as_moves, follow
 from solver.game.cards import DECK, PartialPile
 from solver.game.drawing import Scene, asset, board, card_chip, card_picture, scene
+from solver.game.lines import positions_along, seen_along
 from solver.game.moves import DRAW, Move
 from solver.game.observation import filled_in
 from solver.game.position import PartialPosition, Position, View

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from solver.analysis.fair_review import FairReview, review_seen
-from solver.analysis.hints import ScoreChase, best_move
+from solver.analysis.hints import ScoreOracle, best_move
 from solver.analysis.reviews import Review, review
 from solver.analysis.searches import Oracle, Progress
 from solver.analysis.short_wins import shorten
@@ -77,7 +77,7 @@ class Coach:
         self.limits = limits
         self.network = network
         self._oracle = Oracle(self.rules, limits, None)
-        self._chase: ScoreChase | None = None
+        self._chase: ScoreOracle | None = None
         self._reviewed: tuple[GameState, FairReview] | None = None
 
     @cached_property
@@ -112,7 +112,7 @@ class Coach:
         oracle, known = self._evaluate(position, share=0.5)
         if known.verdict == "unknown":
             return self.hint()
-        move = best_move(oracle, position) if position.score < oracle.goal else None
+        move = best_move(oracle, position)
         return Suggestion(hint=move, plan=str(move or ""), **asdict(known))
 
     def forecast(self) -> Forecast:
@@ -169,8 +169,8 @@ class Coach:
         if known.verdict != "lost":
             return self._oracle, known
         if not (self._chase and self._chase.passes_through(position)):
-            self._chase = ScoreChase(position, self.rules, self.limits)
-        oracle = self._chase.oracle
+            self._chase = ScoreOracle(position, self.rules, self.limits)
+        oracle = self._chase
         oracle.restart_clock()
         return oracle, replace(known, best_score=oracle.goal, optimal=self._chase.optimal)
 

@@ -6,11 +6,12 @@ from random import Random
 import pytest
 
 from solver.analysis import assessing
-from solver.analysis.fair_review import FairReview, review_no_peek, review_seen, seen_along
+from solver.analysis.fair_review import FairReview, review_no_peek, review_seen
 from solver.errors import IllegalMoveError, InputError
 from solver.formats.move_files import parse_moves
 from solver.formats.records import from_dict, to_dict
 from solver.game.deals import deal, is_forced_fill
+from solver.game.lines import seen_along
 from solver.game.referee import Game, replay
 from solver.game.rules import PRESETS
 from solver.players.advice import hint_no_peek

@@ -9,10 +9,11 @@ from statistics import mean, stdev
 import pytest
 
 from measure_luck import margin, moves_of
-from solver.analysis.fair_review import review_no_peek, seen_along
-from solver.analysis.luck import Estimate, Evaluator, smoothed, values_and_luck
+from solver.analysis.fair_review import review_no_peek
+from solver.analysis.luck import Estimate, Evaluator, SeenGame, smoothed, values_and_luck
 from solver.formats.move_files import parse_moves
 from solver.game.deals import deal
+from solver.game.lines import seen_along
 from solver.game.moves import DRAW, REDEAL
 from solver.game.referee import replay
 from solver.limits import Limits
@@ -61,7 +62,7 @@ def test_a_draws_luck_averages_zero_where_it_is_sampled(rules):
         moves = [DRAW] * math.ceil(left / rules.draw)
         seen = seen_along(replace(start, stock=stock, reserve=reserve), rules, moves)
         shown = [sorted({*a.unseen} - {*b.unseen}) for a, b in pairwise(seen)]
-        luck.append(sum(values_and_luck(evaluator, seen, moves, shown, until=0)[1]))
+        luck.append(sum(values_and_luck(evaluator, SeenGame(seen, moves, shown), until=0)[1]))
     assert abs(mean(luck)) < margin(luck, 3) < 0.08
 
 

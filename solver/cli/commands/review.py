@@ -6,13 +6,14 @@ from typing import Any
 import click
 
 import solver
-from solver.analysis.fair_review import review_no_peek, review_seen, seen_along
+from solver.analysis.fair_review import review_no_peek, review_seen
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.options import budget_options, expert_options, json_option
 from solver.cli.page_file import PageFile, html_option
 from solver.cli.terminal import ANSWERED, UNDECIDED, searching, show_blocks, show_json
 from solver.errors import InputError
 from solver.formats.records import GameSoFar, to_dict
+from solver.game.lines import seen_along
 from solver.game.moves import Move
 from solver.game.position import PartialPosition
 from solver.limits import Limits
