@@ -16,7 +16,7 @@ from solver.studies.reports.documents import report_record
 from solver.studies.reports.frames import features_of, summarise_frame, to_frame, with_features
 from solver.studies.reports.outputs import Outputs, Target
 from solver.studies.reports.summary import Summary, summarise_stored
-from solver.studies.reports.tables import every_table
+from solver.studies.reports.tables import appendix, tables
 from solver.studies.request import Request, player_specs, several
 from solver.studies.run import run_study
 from solver.studies.store import Folder, Snapshot, folder_or_scratch
@@ -100,7 +100,8 @@ def study_report(
 
 def study_tables(*sources: Source, baseline: str | None = None) -> dict[str, pd.DataFrame]:
     """Each table of `study_report`'s page, by name, with numbers as numbers."""
-    return {table.name: table.frame() for table in every_table(_summary(sources, baseline))}
+    summary = _summary(sources, baseline)
+    return {table.name: table.frame() for table in tables(summary) + appendix(summary)}
 
 
 def study_figures(*sources: Source, baseline: str | None = None) -> dict[str, "Figure"]:
@@ -143,8 +144,6 @@ def _summary(sources: tuple[Source, ...], baseline: str | None) -> Summary:
 
 
 def _rule_set(rules: object) -> Rules:
-    if isinstance(rules, Rules):
-        return rules
-    if isinstance(rules, str):
-        return named_rules(rules)
-    raise InputError(f"rules must be Rules or the name of a preset, not {rules!r}.")
+    if not isinstance(rules, Rules | str):
+        raise InputError(f"rules must be Rules or the name of a preset, not {rules!r}.")
+    return named_rules(rules) if isinstance(rules, str) else rules

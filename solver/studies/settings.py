@@ -116,6 +116,11 @@ class Setting:
     def name(self) -> str:
         return self.rules.name + (f" player={self.who}" if self.player else "")
 
+    @property
+    def changed_options(self) -> set[str]:
+        """Those that differ from the preset's."""
+        return {word.partition("=")[0].replace("-", "_") for word in self.rules.name.split()[1:]}
+
     def wins_imply(self, other: "Setting") -> bool:
         """True if every deal that is won under this setting can be won under the other."""
         same_layout = all(getattr(self.rules, o) == getattr(other.rules, o) for o in LAYOUT)
@@ -174,11 +179,11 @@ def labels(settings: Sequence[Setting]) -> list[str]:
     """
     varied: dict[str, set[str]] = {}
     for setting in settings:
-        varied.setdefault(setting.rules.preset_name, set()).update(changed_options(setting.rules))
+        varied.setdefault(setting.rules.preset_name, set()).update(setting.changed_options)
     labelled = []
     for setting, name in zip(settings, distinct_names(settings), strict=True):
         rules = setting.rules
-        unsaid = varied[rules.preset_name] - changed_options(rules)
+        unsaid = varied[rules.preset_name] - setting.changed_options
         words = [
             f"{spelt(option)}={option_text(value)}"
             for option, value in rules.to_dict().items()
@@ -192,8 +197,3 @@ def without(name: str, *options: str) -> str:
     """A setting's name, less its words on these options."""
     starts = tuple(f"{spelt(option)}=" for option in options)
     return " ".join(word for word in name.split() if not word.startswith(starts))
-
-
-def changed_options(rules: Rules) -> set[str]:
-    """Those that differ from the preset's."""
-    return {word.partition("=")[0].replace("-", "_") for word in rules.name.split()[1:]}

@@ -91,6 +91,7 @@ def test_figures_are_saved_a_file_each(capsys, here):
     names = {
         "redeals.svg",
         "fewest-redeals.svg",
+        "rates.svg",
         "features.svg",
         "convergence.svg",
         "effort.svg",

@@ -52,7 +52,7 @@ def test_a_later_cross_check_checks_each_stored_loss_once(tmp_path):
     assert rows.confirmed.fillna(False).tolist() == (asked & (rows.verdict == "lost")).tolist()
     for report in (study_report(folder), study_report(rows)):
         assert sum(entry["confirmed"] for entry in report["settings"]) == 3
-        assert "The other engine confirmed 3 of the 3 losses." in report["notes"]
+        assert "The other engine tried 3 of the 3 lost deals, and confirmed 3." in report["notes"]
     files = contents(folder)
     study("1-2", rules, out=folder, cross_check=True, **OPTIONS)
     assert contents(folder) == files
@@ -81,7 +81,7 @@ def test_a_report_tells_losses_never_tried_from_those_not_confirmed(tmp_path, mo
     study(3, hopeless, out=tmp_path, cross_check=True, **OPTIONS)
     rows = load_study(tmp_path)
     assert rows.cross_checked.tolist() == [True] * 3 + [False] * 3
-    sentence = "The other engine confirmed 2 of the 3 losses that it tried, out of 6."
+    sentence = "The other engine tried 3 of the 6 lost deals, and confirmed 2."
     for report in (study_report(tmp_path), study_report(rows)):
         assert report["settings"][0]["cross_checked"] == 3
         assert sentence in report["notes"]

@@ -59,8 +59,7 @@ def test_the_shipped_expert_is_one_player_under_any_redeals(tmp_path):
     settings = [expert("whizz-ab12"), expert("general-cd34", UNLIMITED.rules), expert("ef56"), OLD]
     assert families(settings) == [[0, 1], [2], [3]]
     finding = study_report(played(tmp_path, *settings))["finding"]
-    assert "for expert, " in finding
-    assert "from 2 to unlimited redeals" in finding
+    assert "from expert under whizz (redeals=2) to expert under whizz redeals=unlimited" in finding
 
 
 def test_two_experts_stay_apart_in_folders_frames_and_csv(tmp_path, capsys):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from solver.studies.reports.prose import findings, notes, warnings
 from solver.studies.reports.summary import SettingSummary, Summary
-from solver.studies.reports.tables import ReportTable, effort_tables, rules_table, tables
+from solver.studies.reports.tables import ReportTable, appendix, tables
 from solver.wording import table_lines
 
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _WIDTH = 100
 _BAR_WIDTH = 40
 _SCORES_PER_BAR = 4
-_EFFORT_PLOTS = ("effort", "hardest")
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff;
   max-width: 68rem; margin: 2rem auto; padding: 0 1rem; }
@@ -89,8 +88,7 @@ def _histogram_text(entry: SettingSummary) -> str:
 
 
 def report_page(title: str, summary: Summary, plots: Sequence["Plot"]) -> str:
-    figures = {plot.name: _figure_html(plot) for plot in plots}
-    costs = [figures.pop(name) for name in _EFFORT_PLOTS if name in figures]
+    figures = [*map(_figure_html, plots)]
     lines = [
         "<!DOCTYPE html>",
         '<html lang="en">',
@@ -102,15 +100,13 @@ def report_page(title: str, summary: Summary, plots: Sequence["Plot"]) -> str:
         f"<h1>{title}</h1>",
         *(f'<p class="warning">{escape(warning)}</p>' for warning in warnings(summary)),
         *(f'<p class="finding">{escape(found)}</p>' for found in findings(summary)),
-        *(figures.pop(plot.name) for plot in plots if plot.leads),
+        *figures[:1],
         "<ul>",
         *(f"<li>{escape(note)}</li>" for note in notes(summary)),
         "</ul>",
         *map(_table_html, tables(summary)),
-        *figures.values(),
-        *map(_table_html, effort_tables(summary)),
-        *costs,
-        _table_html(rules_table(summary)),
+        *figures[1:],
+        *map(_table_html, appendix(summary)),
         "</html>\n",
     ]
     return "\n".join(lines)

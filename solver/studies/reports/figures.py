@@ -186,13 +186,13 @@ def effort(entries: Sequence[SettingSummary]) -> Figure:
     return with_legend(figure, axes)
 
 
-def hardest(deals: Sequence[tuple[HardDeal, str]], unfinished: int, named: bool) -> Figure:
+def hardest(deals: Sequence[tuple[HardDeal, str]], unfinished: int) -> Figure:
     figure, (axes,) = panels(1.0 + 0.26 * len(deals))
     for verdict, colour in VERDICT_COLOURS.items():
         if places := [place for place, (deal, _) in enumerate(deals) if deal.verdict == verdict]:
             nodes = [deals[place][0].nodes for place in places]
             axes.barh(places, nodes, color=colour, label=verdict)
-    labels = [f"{name + ', ' if named else ''}seed {deal.seed}" for deal, name in deals]
+    labels = [f"{name}, seed {deal.seed}" for deal, name in deals]
     axes.set_yticks(range(len(deals)), labels, fontsize=9)
     axes.set(xlabel="nodes to decide the deal", ylim=(len(deals) - 0.4, -0.6))
     if unfinished:

@@ -17,7 +17,7 @@ from solver.studies.reports import figures
 from solver.studies.reports.figures import MAX_LINES, MONEY, WINS, Measure, panels
 from solver.studies.reports.summary import SettingSummary, Summary
 from solver.studies.reports.tallies import HARDEST_KEPT
-from solver.studies.settings import Setting, families, without
+from solver.studies.settings import Setting, without
 
 EFFORT = "effort"
 NUMBERS = ("redeals", "reserve_size", "columns", "draw", EFFORT)
@@ -32,12 +32,11 @@ _Part = TypeVar("_Part", SettingSummary, Group)
 
 
 class Plot(NamedTuple):
-    """`name` is the stem of the figure's file. A figure that `leads` opens the page."""
+    """`name` is the stem of the figure's file."""
 
     name: str
     caption: str
     figure: Figure
-    leads: bool = False
 
     def image(self, file_format: str) -> bytes:
         """The figure as "png", "svg" or "pdf". The same rows always give the same bytes."""
@@ -50,7 +49,7 @@ class Plot(NamedTuple):
 
 
 def plots(summary: Summary) -> Iterator[Plot]:
-    """Each figure for which the study has something to show."""
+    """Each figure for which the study has something to show. The first opens the page."""
     entries = [entry for entry in summary.ordered if entry.tally.deals]
 
     def plot(
@@ -61,8 +60,7 @@ def plots(summary: Summary) -> Iterator[Plot]:
 
     caption = "The mean profit on a game at the casino, with 95% intervals."
     by_money = partial(figures.by_setting, measure=MONEY)
-    for drawn in plot("money", by_money, summary.at_casino, _MAX_ROWS, caption):
-        yield drawn._replace(leads=True)
+    yield from plot("money", by_money, summary.at_casino, _MAX_ROWS, caption)
     if summary.at_casino and all(entry.is_casino for entry in entries):
         yield from _sweep_plots(summary, summary.at_casino, MONEY)
     else:
@@ -71,9 +69,8 @@ def plots(summary: Summary) -> Iterator[Plot]:
         caption = "The fewest redeals with which the solver wins each deal."
         drawn = Plot("fewest-redeals", caption, figures.fewest_redeals(needed))
         yield _owning_up(drawn, len(needed), len(summary.redeals_needed), "rule sets")
-    if len(families([e.setting for e in entries])) > 1 or len(entries) == 1 or summary.at_casino:
-        caption = "Win rate under each setting, with 95% intervals."
-        yield from plot("rates", figures.by_setting, entries, _MAX_ROWS, caption)
+    caption = "Win rate under each setting, with 95% intervals."
+    yield from plot("rates", figures.by_setting, entries, _MAX_ROWS, caption)
     scored = [entry for entry in entries if entry.score]
     yield from plot("scores", figures.scores, scored, _MAX_PANELS, "How many cards go up.")
     if len(summary.sample) >= 2 * figures.MIN_DEALS_PER_POINT:
@@ -91,28 +88,22 @@ def plots(summary: Summary) -> Iterator[Plot]:
 
 
 def _sweep_plots(summary: Summary, entries: Group, measure: Measure) -> Iterator[Plot]:
-    def plot(name: str, draw: Callable[..., Figure], of: "Sweep", most: int) -> Plot:
-        kept = of._replace(groups=_nearest(summary, of.groups, most))
-        numbers = " and ".join(of.numbers).replace("_", " ")
-        caption = f"{measure.title} against {numbers}, with 95% intervals"
-        caption += " where there is room." if draw is heat_map else "."
-        drawn = Plot(name, caption, draw(kept, measure), leads=True)
-        return _owning_up(drawn, len(kept.entries), len(entries))
-
-    if both := grid(entries):
-        yield plot("heat-map", heat_map, both, _MAX_PANELS)
-    for sweep in curves(entries):
-        (number,) = sweep.numbers
-        # The figure named effort is that of the searches.
-        name = "player-effort" if number == EFFORT else spelt(number)
-        yield plot(name, curve, sweep, _MAX_CURVES)
+    for sweep in filter(None, [grid(entries), *curves(entries)]):
+        if len(sweep.numbers) > 1:
+            name, draw, most = "heat-map", heat_map, _MAX_PANELS
+        else:
+            # The figure named effort is that of the searches.
+            name = "player-effort" if EFFORT in sweep.numbers else spelt(sweep.numbers[0])
+            draw, most = curve, _MAX_CURVES
+        kept = sweep._replace(groups=_nearest(summary, sweep.groups, most))
+        numbers = " and ".join(sweep.numbers).replace("_", " ")
+        caption = f"{measure.title} against {numbers}, with 95% intervals where there is room."
+        yield _owning_up(Plot(name, caption, draw(kept, measure)), len(kept.entries), len(entries))
 
 
 def _cost_plots(summary: Summary, searched: Group) -> Iterator[Plot]:
     fair = [e for e in searched if e.tally.inferred <= _MAX_INFERRED * e.tally.deals]
-    caption = "The spread of search effort."
-    if len(fair) < len(searched):
-        caption += " A setting is left out if over a tenth of its rows were inferred."
+    caption = "The spread of search effort, for settings with at most a tenth of rows inferred."
     if kept := _nearest(summary, fair, MAX_LINES):
         drawn = Plot("effort", caption, figures.effort(kept))
         yield _owning_up(drawn, len(kept), len(summary.settings))
@@ -123,7 +114,7 @@ def _cost_plots(summary: Summary, searched: Group) -> Iterator[Plot]:
     # Bars that are all but equal would show nothing but the budget.
     if deals and not (unfinished and deals[-1][0].nodes > 0.8 * deals[0][0].nodes):
         caption = "The seeds that took the solver the most nodes, of those that it decided."
-        yield Plot("hardest", caption, figures.hardest(deals, unfinished, named=len(solved) > 1))
+        yield Plot("hardest", caption, figures.hardest(deals, unfinished))
 
 
 def _nearest(summary: Summary, parts: Sequence[_Part], most: int) -> list[_Part]:
@@ -243,7 +234,6 @@ def curve(sweep: Sweep, measure: Measure = WINS) -> Figure:
     figure, (axes,) = panels(3.8)
     # Levels, which have no value of the number, come last.
     curved = sum(bool(values_of(line, number)) for line in lines)
-    highest = max(lines[:curved], key=lambda line: float(np.mean(measure.values(line))))
     for count, (line, name) in enumerate(zip(lines, sweep.names(), strict=True)):
         style = figures.line_style(count)
         if not values_of(line, number):
@@ -257,20 +247,6 @@ def curve(sweep: Sweep, measure: Measure = WINS) -> Figure:
         places = places + step * (count - (curved - 1) / 2) * min(0.04, 0.5 / curved)
         heights, errors = measure.values(members), measure.errors(members)
         axes.errorbar(places, heights, errors, marker="o", ms=4, capsize=4, label=name, **style)
-        if curved <= 2 and len(values) <= 8:
-            # A rising line leaves room above on the left and below on the right.
-            above = line is highest
-            left = above == (heights[-1] >= heights[0])
-            for place, height, entry in zip(places, heights, members, strict=True):
-                axes.annotate(
-                    measure.text(entry),
-                    (place, height),
-                    (-6 if left else 6, 5 if above else -12),
-                    textcoords="offset points",
-                    ha="right" if left else "left",
-                    color=style["color"],
-                    fontsize=9,
-                )
     if measure.even is not None:
         axes.axhline(measure.even, color="0.3", linewidth=0.8)
     _label_values(axes.xaxis, spots, values, number)

@@ -10,11 +10,9 @@ from solver.studies.reports.summary import (
     PairSummary,
     SettingSummary,
     Summary,
-    is_main_question,
-    one_difference,
 )
 from solver.studies.rows import Run
-from solver.studies.settings import Setting, without
+from solver.studies.settings import without
 from solver.wording import counted, listed
 
 # Beyond this share, the estimate alone would mislead.
@@ -91,19 +89,12 @@ def notes(summary: Summary) -> list[str]:
     ]
     if any(tally.unknown for tally in tallies):
         said.append(
-            "Undecided deals count for the worst at each end of an interval. The same study with "
-            "a larger budget retries only those."
-        )
-    if any(pair.counts.unknown_won or pair.counts.won_unknown for pair in summary.shown):
-        said.append(
-            "A deal won on one side and undecided on the other counts in a difference, though not "
-            "as gained or lost. If it can be won on both, the true difference is smaller."
+            "Undecided deals count for the worst at each end of an interval. One that is won on "
+            "the other side counts in a difference, though not as gained or lost. The same study "
+            "with a larger budget retries only those."
         )
     if len(summary.settings) > MAX_FULLY_PAIRED:
-        said.append(
-            f"With over {MAX_FULLY_PAIRED} settings, each is compared only with the baseline, "
-            f"{summary.baseline.name}."
-        )
+        said.append(f"Each setting is compared only with the baseline, {summary.baseline.label}.")
     elif len(summary.settings) > 2:
         said.append(f"The baseline is {summary.baseline.label}.")
     if any(tally.unproved for tally in tallies):
@@ -118,17 +109,10 @@ def notes(summary: Summary) -> list[str]:
     if tried := sum(tally.cross_checked for tally in tallies):
         confirmed = sum(tally.confirmed for tally in tallies)
         lost = sum(entry.tally.lost for entry in summary.settings if not entry.setting.player)
-        text = f"The other engine confirmed {confirmed:,} of the {tried:,} loss{'es' * (tried > 1)}"
-        text += f" that it tried, out of {lost:,}." if tried < lost else "."
-        if by_sat := sum(tally.sat_cross_checked for tally in tallies):
-            borne_out = sum(tally.sat_confirmed for tally in tallies)
-            text += f" Of the {by_sat:,} that the SAT engine found, it confirmed {borne_out:,}."
-        said.append(text)
+        share = f"{tried:,} of the {lost:,} lost deals"
+        said.append(f"The other engine tried {share}, and confirmed {confirmed:,}.")
     if inferred := sum(tally.inferred for tally in tallies):
-        said.append(
-            f"{counted(inferred, 'row')} came from the same deal with other redeals: a win "
-            "carries to more, and a loss to fewer."
-        )
+        said.append(f"{counted(inferred, 'row')} came from the same deal with other redeals.")
     for dealer, seeds in summary.seeds.items():
         kind = "PySolFC game numbers" if dealer == "pysol" else "Seeds"
         said.append(f"{kind}: {seeds if len(seeds.ranges) < 6 else f'{seeds.count:,} in all'}.")
@@ -153,8 +137,19 @@ def _run_text(run: Run) -> str:
 def findings(summary: Summary) -> list[str]:
     """What the study found, in a few sentences. Money comes first, where it is at stake."""
     near = [entry for entry in summary.at_casino if summary.leads(entry.setting)]
-    money = [_money_finding(entry) for entry in (near or summary.at_casino)[:_MAX_RETURNS]]
-    return money + _comparisons(summary)
+    said = [_money_finding(entry) for entry in (near or summary.at_casino)[:_MAX_RETURNS]]
+    main = _main_pairs(summary)
+    pairs = main or _baseline_pairs(summary)
+    if len(pairs) > _MAX_COMPARED and not main:
+        name = summary.baseline.label
+        said.append(f"Of {len(pairs):,} comparisons with {name}, this one differs most.")
+        pairs = [max(pairs, key=_size)]
+    for pair in pairs:
+        said += [_money_gap(pair), pair_finding(pair)] if pair.profit else [pair_finding(pair)]
+    if not pairs:
+        entries = [entry for entry in (summary.baseline, *summary.ordered) if entry.tally.deals]
+        said.append(_setting_finding(entries[0]) if entries else "No deal has been finished yet.")
+    return list(dict.fromkeys(said))
 
 
 def return_text(entry: SettingSummary) -> str:
@@ -172,58 +167,58 @@ def house_wins(entry: SettingSummary) -> bool | None:
 
 
 def _money_finding(entry: SettingSummary) -> str:
-    setting, who = entry.setting, _who(entry.setting)
     outcome = {True: "the house wins", False: "the house loses", None: "too close to call"}
-    return f"Under {setting.rules.name}, {who} {return_text(entry)}: {outcome[house_wins(entry)]}."
+    name = entry.setting.rules.name
+    return f"Under {name}, {_who(entry)} {return_text(entry)}: {outcome[house_wins(entry)]}."
 
 
-def _comparisons(summary: Summary) -> list[str]:
-    """2 redeals against unlimited ones where both are there, and otherwise the baseline."""
-    main = [pair for pair in summary.shown if is_main_question(pair.a.setting, pair.b.setting)]
+def _main_pairs(summary: Summary) -> list[PairSummary]:
+    """2 redeals against unlimited ones, under the rules nearest the baseline, the solver first."""
+    main = [pair for pair in summary.shown if pair.is_main_question]
     leading = [pair for pair in main if summary.leads(pair.a.setting)]
     main = leading or [pair for pair in main if pair.a.setting.rules == main[0].a.setting.rules]
-    main.sort(key=lambda pair: pair.a.setting.player is not None)
-    said = [text for pair in main for text in _pair_findings(pair)]
-    if not main or summary.baseline_chosen:
-        said += _baseline_findings(summary)
-    if said:
-        return list(dict.fromkeys(said))
-    entries = [entry for entry in (summary.baseline, *summary.ordered) if entry.tally.deals]
-    return [_setting_finding(entries[0]) if entries else "No deal has been finished yet."]
+    return sorted(main, key=lambda pair: pair.a.setting.player is not None)
 
 
-def _pair_findings(pair: PairSummary) -> list[str]:
-    if not (profit := pair.profit):
-        return [pair_finding(pair)]
+def _baseline_pairs(summary: Summary) -> list[PairSummary]:
+    """The baseline against the rest, or against those that differ in one thing if any do."""
+    pairs = [
+        pair if pair.a is summary.baseline else pair.flipped()
+        for pair in summary.pairs
+        if pair.counts.deals and (pair.a is summary.baseline or pair.b is summary.baseline)
+    ]
+    return [pair for pair in pairs if pair.changed] or pairs
+
+
+def _size(pair: PairSummary) -> tuple[float, float]:
+    return abs(pair.profit.value) if pair.profit else 0, abs(pair.difference or 0)
+
+
+def _money_gap(pair: PairSummary) -> str:
+    profit = pair.profit
+    assert profit
     if profit.interval.high < 0:
-        return _pair_findings(pair.flipped())
+        return _money_gap(pair.flipped())
     under, a, b = _sides(pair)
-    if profit.interval.low > 0:
-        text = f"{b} gets {profit.value:.2f} more money a game than {a} (95%: {mean_span(profit)})"
-    else:
-        text = f"there is no clear difference in money from {a} to {b}"
-        text += f" (95%: {mean_span(profit, '+')} a game)"
-    return [_ended(f"{under}, {text}"), pair_finding(pair)]
+    claim = f"{b} gets {profit.value:.2f} more money a game than {a}"
+    if profit.interval.low <= 0:
+        claim = f"there is no clear difference in money a game from {a} to {b}"
+    return f"{under}, {claim} (95%: {mean_span(profit, '+')})."
 
 
 def pair_finding(pair: PairSummary) -> str:
     """Compares the wins."""
-    counts = pair.counts
-    if pair.interval.low <= 0 <= pair.interval.high:
-        span = points_span(pair.interval, counts.deals, sign="+")
-        a, b = pair.a.setting, pair.b.setting
-        under, first, second = _sides(pair)
-        if one_difference(a, b) == "redeals":
-            who = f"for {a.who}" if a.player else _KNOWN
-            under = f"Under {without(a.rules.name, 'redeals')}, {who}"
-            first, second = str(a.rules.redeals), f"{b.rules.redeals} redeals"
-        text = f"{under}, there is no clear difference in win rate from {first} to {second}"
-        return _ended(f"{text} (95%: {span} points)", counts.undecided, counts.deals)
     if pair.interval.high < 0:
         pair = pair.flipped()
-    text = _ended(_gain(pair), counts.undecided, counts.deals)
-    open_share = points(pair.counts.unknown_won / counts.deals, counts.deals)
-    if float(open_share):
+    counts, deals = pair.counts, pair.counts.deals
+    if pair.interval.low <= 0:
+        under, a, b = _sides(pair)
+        text = f"{under}, there is no clear difference in win rate from {a} to {b}"
+        span = points_span(pair.interval, deals, sign="+")
+        return _ended(f"{text} (95%: {span} points)", counts.undecided, deals)
+    span = points_span(pair.interval, deals)
+    text = _ended(f"{_gain(pair)} (95%: {span})", counts.undecided, deals)
+    if float(open_share := points(counts.unknown_won / deals, deals)):
         text += (
             f" Of that, {open_share} points are deals still undecided under {pair.a.label}, "
             "so the true gap may be smaller."
@@ -231,42 +226,40 @@ def pair_finding(pair: PairSummary) -> str:
     return text
 
 
-def _baseline_findings(summary: Summary) -> list[str]:
-    pairs = [
-        pair if pair.a is summary.baseline else pair.flipped()
-        for pair in summary.pairs
-        if pair.counts.deals and (pair.a is summary.baseline or pair.b is summary.baseline)
-    ]
-    pairs = [pair for pair in pairs if one_difference(pair.a.setting, pair.b.setting)] or pairs
-    if len(pairs) <= _MAX_COMPARED:
-        return [text for pair in pairs for text in _pair_findings(pair)]
-    largest = max(
-        pairs, key=lambda p: (abs(p.profit.value) if p.profit else 0, abs(p.difference or 0))
-    )
-    return [
-        f"Of {len(pairs):,} comparisons with {summary.baseline.label}, this one differs most.",
-        *_pair_findings(largest),
-    ]
-
-
-def _who(setting: Setting) -> str:
-    return setting.who if setting.player else "the solver, which sees every card,"
+def _gain(pair: PairSummary) -> str:
+    """For a pair in which b clearly wins more."""
+    a, b = pair.a.setting, pair.b.setting
+    more = f"{points(pair.difference or 0, pair.counts.deals)} points more"
+    if pair.is_main_question and b.passes > a.passes:
+        under = f"Under {without(a.rules.name, 'redeals')}"
+        if a.player:
+            return f"{under}, {a.who} wins {more} games with unlimited redeals than with 2"
+        return f"{under}, {_KNOWN}, unlimited redeals make {more} deals winnable than 2"
+    under, loser, winner = _sides(pair)
+    if a.player or b.player:
+        return f"{under}, {winner} wins {more} games than {loser}"
+    return f"{under}, {more} deals are winnable under {winner} than under {loser}"
 
 
 def _sides(pair: PairSummary) -> tuple[str, str, str]:
     """The opening of a sentence on the pair, and what to call a and b in it."""
-    a, b = pair.a.setting, pair.b.setting
-    if not (a.player or b.player):
-        return _KNOWN.capitalize(), pair.a.label, pair.b.label
-    if a.rules == b.rules:
-        return f"Under {a.rules.name}", _who(a), _who(b)
-    first, second = (f"{_who(side)} under {side.rules.name}" for side in (a, b))
+    a, b = pair.a, pair.b
+    if not (a.setting.player or b.setting.player):
+        return _KNOWN.capitalize(), a.label, b.label
+    if a.setting.rules == b.setting.rules:
+        return f"Under {a.setting.rules.name}", _who(a), _who(b)
+    first, second = (
+        f"{_who(side)} under {side.label.replace(f' player={side.setting.who}', '')}"
+        for side in (a, b)
+    )
     return "On the same deals", first, second
 
 
-def _ended(text: str, undecided: int = 0, deals: int = 1) -> str:
-    # The solver's name ends in a comma, which only the middle of a sentence needs.
-    text = text.replace(", (95%", " (95%")
+def _who(entry: SettingSummary) -> str:
+    return entry.setting.who if entry.setting.player else "a solver that sees every card"
+
+
+def _ended(text: str, undecided: int, deals: int) -> str:
     if undecided > deals * _MANY_UNDECIDED:
         text += f", but {points(undecided / deals, deals)}% of the deals are undecided"
     return text + "."
@@ -279,30 +272,4 @@ def _setting_finding(entry: SettingSummary) -> str:
         claim = f"{setting.who} wins {rate}% of games"
     else:
         claim = f"{_KNOWN}, {rate}% of deals are winnable"
-    text = f"Under {setting.rules.name}, {claim} (95%: {span})"
-    if entry.score:
-        kind = "score" if setting.task == "play" else "best score"
-        least = "at least " if entry.tally.unproved else ""
-        text += f", and the mean {kind} is {least}{entry.score.value:.2f}"
-        text += f" (95%: {mean_span(entry.score)})"
-    return _ended(text, entry.tally.unknown, deals)
-
-
-def _gain(pair: PairSummary) -> str:
-    """For a pair in which b clearly wins more."""
-    less, more, deals = pair.a, pair.b, pair.counts.deals
-    gap = f"{points(pair.difference or 0, deals)} points"
-    span = f"(95%: {points_span(pair.interval, deals)})"
-    one, other = more.setting, less.setting
-    if one_difference(one, other) == "redeals" and one.passes > other.passes:
-        under = f"Under {without(one.rules.name, 'redeals')},"
-        fewer = f"{other.rules.redeals or 'none'} {span}"
-        redeals = "1 redeal" if one.passes == 2 else f"{one.rules.redeals} redeals"
-        if one.player:
-            return f"{under} {one.who} wins {gap} more games with {redeals} than with {fewer}"
-        makes = "makes" if one.passes == 2 else "make"
-        return f"{under} {_KNOWN}, {redeals} {makes} {gap} more deals winnable than {fewer}"
-    under, loser, winner = _sides(pair)
-    if not (one.player or other.player):
-        return f"{under}, {gap} more deals are winnable under {winner} than under {loser} {span}"
-    return f"{under}, {winner} wins {gap} more games than {loser} {span}"
+    return _ended(f"Under {setting.rules.name}, {claim} (95%: {span})", entry.tally.unknown, deals)

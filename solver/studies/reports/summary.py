@@ -11,11 +11,11 @@ import numpy as np
 from solver.errors import InputError
 from solver.formats.rule_files import parse_option
 from solver.game.deals import Seeds
-from solver.game.rules import PRESETS, Rules
+from solver.game.rules import PRESETS, Rules, option_text, spelt
 from solver.intervals import Interval, Paired, gap_interval, mcnemar, mean_interval, tango, wilson
 from solver.studies.reports.tallies import TOP_SCORE, PairTally, RedealsNeeded, SettingTally, Spread
 from solver.studies.rows import Block, Run
-from solver.studies.settings import Setting, changed_options, distinct_names, families, labels
+from solver.studies.settings import Setting, distinct_names, families, labels, without
 from solver.studies.store import Snapshot
 from solver.wording import listed, quoted, suggestion
 
@@ -138,6 +138,26 @@ class PairSummary:
         return self.score.paid(stake=0) if self.score and is_for_money else None
 
     @cached_property
+    def changed(self) -> str | None:
+        """What tells the two apart, if just one thing does: an option, PLAYER or PRESET."""
+        a, b = self.a.setting, self.b.setting
+        mine, theirs = _things(a), _things(b)
+        differing = {thing for thing in mine if mine[thing] != theirs[thing]}
+        if "draw" in differing:
+            # An open stock lapses with a larger draw.
+            differing.discard("open_stock")
+        if len(differing) == 1:
+            return differing.pop()
+        chosen = {PLAYER, *a.changed_options, *b.changed_options}
+        return PRESET if differing and not differing & chosen else None
+
+    @property
+    def is_main_question(self) -> bool:
+        """True for 2 redeals against unlimited ones, with all else alike."""
+        redeals = {self.a.setting.rules.redeals, self.b.setting.rules.redeals}
+        return redeals == {2, "unlimited"} and self.changed == "redeals"
+
+    @cached_property
     def _implied(self) -> tuple[bool, bool]:
         """Whether a's wins imply b's, and whether b's imply a's."""
         return self.a.setting.wins_imply(self.b.setting), self.b.setting.wins_imply(self.a.setting)
@@ -195,7 +215,6 @@ class Summary:
     settings: list[SettingSummary]
     pairs: list[PairSummary]
     baseline: SettingSummary
-    baseline_chosen: bool
     redeals_needed: list[RedealsNeeded]
     sample: dict[int, int]
     runs: Sequence[Run] = ()
@@ -208,8 +227,20 @@ class Summary:
 
     @cached_property
     def ordered(self) -> list[SettingSummary]:
-        entries = {entry.setting: entry for entry in self.settings}
-        return [entries[setting] for setting in natural_order(list(entries))]
+        """Numbers ascend, redeals vary fastest, and all else keeps the order of first mention."""
+        mentioned: dict[tuple[str, Any], int] = {}
+
+        def key(entry: SettingSummary) -> list[float]:
+            setting, preset = entry.setting, entry.setting.rules.preset_name
+            things = {"dealer": setting.dealer, PRESET: preset} | _things(setting)
+            del things["redeals"], things["open_stock"]
+            ranks: list[Any] = [
+                value if thing in _NUMBERS else mentioned.setdefault((thing, value), len(mentioned))
+                for thing, value in things.items()
+            ]
+            return [*ranks[:-1], setting.player is None, ranks[-1], setting.passes]
+
+        return sorted(self.settings, key=key)
 
     @cached_property
     def at_casino(self) -> list[SettingSummary]:
@@ -218,10 +249,44 @@ class Summary:
 
     @cached_property
     def shown(self) -> list[PairSummary]:
-        """The pairs for people to read."""
-        pairs = [key for key, pair in self._pairs.items() if pair.counts.deals]
-        order = [entry.setting for entry in self.ordered]
-        return [self.pair(a, b) for a, b in pairs_to_show(pairs, order, self.baseline.setting)]
+        """Of the pairs that differ in one thing, those that change it from the baseline's value.
+
+        Each player is also set against the next, and the last against the solver.
+        """
+        place = {entry.setting: place for place, entry in enumerate(self.ordered)}.__getitem__
+        # Under each setting and thing, the settings that differ from it in just that.
+        lines: dict[tuple[Setting, str], list[Setting]] = {}
+        steps = []
+        for pair in self.pairs:
+            a, b = sorted((pair.a.setting, pair.b.setting), key=place)
+            if pair.counts.deals and {a.task, b.task} != {"verdict", "best-score"} and pair.changed:
+                lines.setdefault((a, pair.changed), [a]).append(b)
+                lines.setdefault((b, pair.changed), [b]).append(a)
+                steps.append((pair.changed, a, b))
+        shown = []
+        for thing, a, b in steps:
+            line, usual = sorted(lines[a, thing], key=place), _value(self.baseline.setting, thing)
+            start = next((setting for setting in line if _value(setting, thing) == usual), line[0])
+            is_next_player = thing == PLAYER and line.index(b) == line.index(a) + 1
+            if start in (a, b) or is_next_player or self.pair(a, b).is_main_question:
+                unordered = thing not in (PLAYER, "redeals", *_NUMBERS)
+                shown.append((thing, b, a) if unordered and b == start else (thing, a, b))
+        shown.sort(key=lambda step: (step[0] != "redeals", step[0], *map(place, step[1:])))
+        return [self.pair(a, b) for _, a, b in shown]
+
+    def change_text(self, pair: PairSummary) -> str:
+        """Such as `whizz, expert: redeals 2 to unlimited`. Who is said only if it may vary."""
+        a, b, thing = pair.a.setting, pair.b.setting, pair.changed or ""
+        words = without(a.rules.name, thing).split()
+        if thing == PRESET:
+            words = list(dict.fromkeys(words[1:] + b.rules.name.split()[1:]))
+        shared = [" ".join(words)]
+        if thing != PLAYER and (a.player or any(e.setting.task != a.task for e in self.settings)):
+            shared.append("best score" if a.task == "best-score" else a.who)
+        change = " to ".join(option_text(_value(side, thing)) for side in (a, b))
+        if thing not in (PLAYER, PRESET):
+            change = f"{spelt(thing)} {change}"
+        return ": ".join(filter(None, [", ".join(filter(None, shared)), change]))
 
     def pair(self, a: Setting, b: Setting) -> PairSummary:
         return self._pairs.get((a, b)) or self._pairs[b, a].flipped()
@@ -272,7 +337,7 @@ def summarise(
         verdicts = block.rows["verdict"][base, taken]
         sample.update(zip(block.seeds[taken].tolist(), verdicts.tolist(), strict=True))
     compared = [PairSummary.of(entries[a], entries[b], pair) for (a, b), pair in pairs.items()]
-    return Summary(entries, compared, entries[base], baseline is not None, needs, sample)
+    return Summary(entries, compared, entries[base], needs, sample)
 
 
 def summarise_stored(stored: Snapshot, baseline: str | None = None) -> Summary:
@@ -302,9 +367,6 @@ def _mean_fields(name: str, prefix: str, mean: Mean | None) -> dict[str, float |
     return dict(zip((name, f"{prefix}_low", f"{prefix}_high"), values, strict=True))
 
 
-# Which settings a report compares, and in what order.
-
-
 def find_baseline(settings: Sequence[Setting], name: str | None = None) -> Setting:
     """The setting of that name, else the first with a preset's own rules, else the first."""
     solver_first = sorted(settings, key=lambda setting: setting.player is not None)
@@ -321,72 +383,7 @@ def find_baseline(settings: Sequence[Setting], name: str | None = None) -> Setti
     return min(fitting, key=lambda setting: len(setting.name.split()))
 
 
-def natural_order(settings: Sequence[Setting]) -> list[Setting]:
-    """Numbers ascend, redeals vary fastest, and all else keeps the order of its first mention."""
-    mentioned: dict[tuple[str, Any], int] = {}
-
-    def key(setting: Setting) -> list[float]:
-        things = {"dealer": setting.dealer, PRESET: setting.rules.preset_name} | _things(setting)
-        del things["redeals"], things["open_stock"]
-        ranks: list[Any] = [
-            value if thing in _NUMBERS else mentioned.setdefault((thing, value), len(mentioned))
-            for thing, value in things.items()
-        ]
-        return [*ranks[:-1], setting.player is None, ranks[-1], setting.passes]
-
-    return sorted(settings, key=key)
-
-
-def one_difference(a: Setting, b: Setting) -> str | None:
-    """What tells two settings apart, if just one thing does: an option, PLAYER or PRESET."""
-    mine, theirs = _things(a), _things(b)
-    differing = {thing for thing in mine if mine[thing] != theirs[thing]}
-    if "draw" in differing:
-        # An open stock lapses with a larger draw.
-        differing.discard("open_stock")
-    if len(differing) == 1:
-        return differing.pop()
-    chosen = {PLAYER, *changed_options(a.rules), *changed_options(b.rules)}
-    return PRESET if differing and not differing & chosen else None
-
-
-def is_main_question(a: Setting, b: Setting) -> bool:
-    """True for 2 redeals against unlimited ones, with all else alike."""
-    redeals = {a.rules.redeals, b.rules.redeals}
-    return redeals == {2, "unlimited"} and one_difference(a, b) == "redeals"
-
-
-def pairs_to_show(
-    pairs: Sequence[tuple[Setting, Setting]], order: Sequence[Setting], baseline: Setting
-) -> list[tuple[Setting, Setting]]:
-    """Of the pairs that differ in one thing, those that change it from the baseline's value.
-
-    Each player is also set against the next, and the last against the solver.
-    """
-    places = {setting: place for place, setting in enumerate(order)}
-    # Under each setting and thing, the settings that differ from it in just that.
-    lines: dict[tuple[Setting, str], list[Setting]] = {}
-    steps = []
-    for pair in pairs:
-        a, b = sorted(pair, key=places.__getitem__)
-        if {a.task, b.task} != {"verdict", "best-score"} and (thing := one_difference(a, b)):
-            lines.setdefault((a, thing), [a]).append(b)
-            lines.setdefault((b, thing), [b]).append(a)
-            steps.append((thing, a, b))
-    shown = []
-    for thing, a, b in steps:
-        line = sorted(lines[a, thing], key=places.__getitem__)
-        usual = [s for s in line if value_of(s, thing) == value_of(baseline, thing)]
-        start = (usual or line)[0]
-        is_next_player = thing == PLAYER and line.index(b) == line.index(a) + 1
-        if start in (a, b) or is_next_player or is_main_question(a, b):
-            unordered = thing not in (PLAYER, "redeals", *_NUMBERS)
-            shown.append((thing, b, a) if unordered and b == start else (thing, a, b))
-    shown.sort(key=lambda step: (step[0] != "redeals", step[0], places[step[1]], places[step[2]]))
-    return [(a, b) for _, a, b in shown]
-
-
-def value_of(setting: Setting, thing: str) -> Any:
+def _value(setting: Setting, thing: str) -> Any:
     return setting.rules.preset_name if thing == PRESET else _things(setting)[thing]
 
 

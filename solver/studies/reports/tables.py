@@ -4,22 +4,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from solver.formats.notation import seconds_text
-from solver.game.rules import option_text, spelt
+from solver.game.rules import option_text
 from solver.intervals import Interval
 from solver.studies.reports.prose import mean_span, points, points_span
-from solver.studies.reports.summary import (
-    PLAYER,
-    PRESET,
-    Mean,
-    PairSummary,
-    SettingSummary,
-    Summary,
-    one_difference,
-    setting_labels,
-    value_of,
-)
+from solver.studies.reports.summary import Mean, SettingSummary, Summary, setting_labels
 from solver.studies.reports.tallies import HARDEST_KEPT, RedealsNeeded
-from solver.studies.settings import without
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,30 +60,25 @@ class ReportTable(NamedTuple):
         return frame
 
 
-def every_table(summary: Summary) -> list[ReportTable]:
-    return [*tables(summary), *effort_tables(summary), rules_table(summary)]
-
-
 def tables(summary: Summary) -> list[ReportTable]:
     """Each table of estimates that has a row. Money comes first."""
     solver = [entry for entry in summary.ordered if entry.setting.task != "play"]
     players = [entry for entry in summary.ordered if entry.setting.task == "play"]
-    mixed = bool(players) or len({entry.setting.task for entry in solver}) > 1
     every = [
         _money_table(summary.at_casino),
-        _money_pair_table(summary.shown, mixed),
+        _money_pair_table(summary),
         _rate_table("players", "Games won without seeing hidden cards", players, ["stuck"]),
         _rate_table("winnable", "Winnable deals", solver, ["lost", "undecided"]),
         score_table(summary.ordered),
-        _pair_table(summary.shown, mixed),
-        _score_pair_table(summary.shown, mixed),
+        _pair_table(summary),
+        _score_pair_table(summary),
         _redeals_table(summary.shown_redeals_needed),
     ]
     return [table for table in every if table.cells]
 
 
-def effort_tables(summary: Summary) -> list[ReportTable]:
-    """What the rows cost. A few of the hardest seeds are given for each setting."""
+def appendix(summary: Summary) -> list[ReportTable]:
+    """What the rows cost, a few of each setting's hardest seeds, and the rules in full."""
     costs, hardest = [], []
     for entry in summary.ordered:
         tally, label = entry.tally, word(entry.label)
@@ -113,11 +97,12 @@ def effort_tables(summary: Summary) -> list[ReportTable]:
     every = [
         ReportTable("effort", "Search effort", cost_columns, costs),
         ReportTable("hardest", "The hardest seeds of each setting", seed_columns, hardest),
+        _rules_table(summary),
     ]
     return [table for table in every if table.cells]
 
 
-def rules_table(summary: Summary) -> ReportTable:
+def _rules_table(summary: Summary) -> ReportTable:
     rule_sets = list(dict.fromkeys(entry.setting.rules for entry in summary.ordered))
     columns = ["rules", *(option.replace("_", " ") for option in rule_sets[0].to_dict())]
     cells = [
@@ -148,11 +133,11 @@ def _money_table(entries: Sequence[SettingSummary]) -> ReportTable:
     return ReportTable("money", "Money: the mean profit on a game", columns, cells)
 
 
-def _money_pair_table(pairs: Sequence[PairSummary], mixed: bool) -> ReportTable:
+def _money_pair_table(summary: Summary) -> ReportTable:
     cells = [
-        [word(_change_text(p, mixed)), count(p.counts.deals), *_mean(p.profit, "+")]
-        for p in pairs
-        if p.profit
+        [word(summary.change_text(pair)), count(pair.counts.deals), *_mean(pair.profit, "+")]
+        for pair in summary.shown
+        if pair.profit
     ]
     columns = ["change", "deals", "profit", INTERVAL]
     return ReportTable("money-pairs", "Money compared on the same deals", columns, cells)
@@ -173,15 +158,14 @@ def _rate_table(
     return ReportTable(name, title, ["setting", "deals", "won", *others, "rate", INTERVAL], cells)
 
 
-def _pair_table(pairs: Sequence[PairSummary], mixed: bool) -> ReportTable:
-    sizes = {pair.counts.deals for pair in pairs}
-    same = f"same {min(sizes):,}" if len(sizes) == 1 else "same"
-
-    def row(pair: PairSummary) -> list[Cell]:
+def _pair_table(summary: Summary) -> ReportTable:
+    sizes = {pair.counts.deals for pair in summary.shown}
+    cells = []
+    for pair in summary.shown:
         counts, difference, (low, high) = pair.counts, pair.difference or 0, pair.interval
         span, p = points_span(pair.interval, counts.deals, sign="+"), pair.p_value
-        return [
-            word(_change_text(pair, mixed)),
+        row = [
+            word(summary.change_text(pair)),
             count(counts.deals) if len(sizes) > 1 else Cell(counts.deals),
             *map(count, (counts.lost_won, counts.won_lost)),
             count(counts.undecided) if counts.undecided else Cell(0),
@@ -189,14 +173,15 @@ def _pair_table(pairs: Sequence[PairSummary], mixed: bool) -> ReportTable:
             Cell(Interval(100 * low, 100 * high), span),
             Cell(None) if p is None else Cell(p, "<0.0001" if p < 0.0001 else f"{p:.4f}"),
         ]
-
+        cells.append(row)
     columns = ["change", "deals", "gained", "lost", "undecided", "points", INTERVAL, "p"]
+    same = f"same {min(sizes):,}" if len(sizes) == 1 else "same"
     title = f"Wins compared on the {same} deals, in percentage points"
-    return ReportTable("pairs", title, columns, [*map(row, pairs)])
+    return ReportTable("pairs", title, columns, cells)
 
 
-def _score_pair_table(pairs: Sequence[PairSummary], mixed: bool) -> ReportTable:
-    cells = [[word(_change_text(p, mixed)), *_mean(p.score, "+")] for p in pairs if p.score]
+def _score_pair_table(summary: Summary) -> ReportTable:
+    cells = [[word(summary.change_text(p)), *_mean(p.score, "+")] for p in summary.shown if p.score]
     title = "Mean scores compared on the same deals"
     return ReportTable("score-pairs", title, ["change", "cards", INTERVAL], cells)
 
@@ -217,21 +202,6 @@ def _redeals_table(needs: Sequence[RedealsNeeded]) -> ReportTable:
         if deals
     ]
     return ReportTable("fewest-redeals", title, ["rules", "redeals", "deals", "share"], cells)
-
-
-def _change_text(pair: PairSummary, mixed: bool) -> str:
-    """Such as `whizz, expert: redeals 2 to unlimited`. Only `mixed` studies say who."""
-    a, b = pair.a.setting, pair.b.setting
-    thing = one_difference(a, b) or ""
-    words = without(a.rules.name, thing).split()
-    if thing == PRESET:
-        words = list(dict.fromkeys(words[1:] + b.rules.name.split()[1:]))
-    who = "best score" if a.task == "best-score" else a.who
-    shared = [" ".join(words), who * (mixed and thing != PLAYER)]
-    change = " to ".join(option_text(value_of(side, thing)) for side in (a, b))
-    if thing not in (PLAYER, PRESET):
-        change = f"{spelt(thing)} {change}"
-    return ": ".join(filter(None, [", ".join(filter(None, shared)), change]))
 
 
 def _mean(mean: Mean, sign: str = "") -> list[Cell]:

@@ -38,11 +38,11 @@ def test_two_against_unlimited_leads_for_the_solver_and_each_player():
         for name, share in (("greedy", 3), ("expert", 2))
     }
     found = summary(games | BY_REDEALS)
-    assert [text.partition(" (")[0] for text in findings(found)] == [
+    assert [text.partition(" (95%")[0] for text in findings(found)] == [
         "Under whizz, with every card known, unlimited redeals make 9.0 points more deals "
         "winnable than 2",
-        "Under whizz, for greedy, there is no clear difference in win rate from 2 to unlimited "
-        "redeals",
+        "On the same deals, there is no clear difference in win rate from greedy under whizz "
+        "(redeals=2) to greedy under whizz redeals=unlimited",
         "Under whizz, expert wins 4.0 points more games with unlimited redeals than with 2",
     ]
     lines = report_text(found).splitlines()
@@ -166,4 +166,4 @@ def test_over_a_hundred_settings_are_compared_only_with_the_baseline():
     report = report_record(summary(dict.fromkeys(grid, "wl")))
     assert len(report["pairs"]) == 109
     assert all("whizz" in (pair["a"], pair["b"]) for pair in report["pairs"])
-    assert any("compared only with the baseline, whizz." in note for note in report["notes"])
+    assert any("compared only with the baseline, whizz " in note for note in report["notes"])

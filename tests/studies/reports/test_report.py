@@ -139,8 +139,8 @@ def test_a_score_that_is_not_proved_raises_only_the_high_end_of_the_mean(tmp_pat
     assert holds(unproved, mean_score=32, score_low=proved["score_low"], unproved=10)
     assert unproved["score_high"] > proved["score_high"] + 3.1
     assert [unproved["histogram"][score] for score in (10, 20, 52)] == [40, 10, 50]
-    assert "mean best score is at least 32.00" in text_of(tmp_path / "unproved")
-    assert "mean best score is 32.00" in text_of(tmp_path / "proved")
+    assert "lower bounds" in text_of(tmp_path / "unproved")
+    assert "lower bounds" not in text_of(tmp_path / "proved")
 
 
 def test_a_player_is_stuck_in_a_game_and_never_said_to_show_it_unwinnable(tmp_path):
