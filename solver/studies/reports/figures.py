@@ -161,7 +161,7 @@ def convergence(entries: Sequence[SettingSummary]) -> Figure:
         # The first few deals would set the scale and hide the rest.
         start = min(max(tally.deals // 1000, 20), tally.deals // 10)
         steps = [step for step in tally.checkpoints if start <= step.deals < tally.deals]
-        steps.append(Checkpoint(tally.deals, tally.won, tally.unknown))
+        steps.append(Checkpoint(tally.deals, tally.won, tally.unknown + tally.in_doubt))
         deals = [step.deals for step in steps]
         low, high = np.transpose([wilson(step.won, step.deals, step.unknown) for step in steps])
         shares, style = [step.won / step.deals for step in steps], line_style(number)

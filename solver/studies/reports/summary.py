@@ -14,7 +14,7 @@ from solver.game.deals import Seeds
 from solver.game.rules import PRESETS, Rules, option_text, spelt
 from solver.intervals import Interval, Paired, gap_interval, mcnemar, mean_interval, tango, wilson
 from solver.studies.reports.tallies import TOP_SCORE, PairTally, RedealsNeeded, SettingTally, Spread
-from solver.studies.rows import Block, Run
+from solver.studies.rows import UNKNOWN, Block, Run
 from solver.studies.settings import Setting, distinct_names, families, labels, without
 from solver.studies.store import Snapshot
 from solver.wording import listed, quoted, suggestion
@@ -165,7 +165,7 @@ class PairSummary:
     @property
     def contradictions(self) -> int:
         """Deals won under one setting and lost under another that allows the same win."""
-        return self._implied[0] * self.counts.won_lost + self._implied[1] * self.counts.lost_won
+        return self._implied[0] * self.proved.won_lost + self._implied[1] * self.proved.lost_won
 
     @property
     def nested(self) -> bool:
@@ -334,7 +334,8 @@ def summarise(
         for need in needs:
             need.add(block)
         taken = np.flatnonzero(block.counted[base])[: SAMPLE_DEALS - len(sample)]
-        verdicts = block.rows["verdict"][base, taken]
+        rows = block.rows[base, taken]
+        verdicts = np.where(rows["in_doubt"] == 1, UNKNOWN, rows["verdict"])
         sample.update(zip(block.seeds[taken].tolist(), verdicts.tolist(), strict=True))
     compared = [PairSummary.of(entries[a], entries[b], pair) for (a, b), pair in pairs.items()]
     return Summary(entries, compared, entries[base], needs, sample)

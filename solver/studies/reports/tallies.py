@@ -18,7 +18,7 @@ STEPS = np.unique(np.round(10 ** (np.arange(361) / 20))).astype(np.int64)
 
 
 class Checkpoint(NamedTuple):
-    """The counts among the first `deals` seeds."""
+    """The counts among the first `deals` seeds. A stale loss is `unknown` here."""
 
     deals: int
     won: int
@@ -92,15 +92,17 @@ class SettingTally:
         if not len(rows):
             return
         won = self.won + np.cumsum(rows["verdict"] == WON)
-        unknown = self.unknown + np.cumsum(rows["verdict"] == UNKNOWN)
+        undecided, stale = rows["verdict"] == UNKNOWN, rows["in_doubt"] == 1
+        unknown = self.unknown + self.in_doubt + np.cumsum(undecided | stale)
         for deals in STEPS[(self.deals < STEPS) & (self.deals + len(rows) >= STEPS)].tolist():
             last = deals - self.deals - 1
             self.checkpoints.append(Checkpoint(deals, int(won[last]), int(unknown[last])))
         self.deals += len(rows)
-        self.won, self.unknown = int(won[-1]), int(unknown[-1])
+        self.won = int(won[-1])
+        self.unknown += int(undecided.sum())
         self.inferred += int((rows["inferred_from"] != NONE).sum())
         self.unproved += int((rows["optimal"] == 0).sum())
-        self.in_doubt += int((rows["in_doubt"] == 1).sum())
+        self.in_doubt += int(stale.sum())
         confirmed, by_sat = rows["confirmed"] == 1, rows["engine"] == ENGINES.index("sat")
         tried = ((rows["cross_checked"] == 1) | confirmed) & (rows["verdict"] == LOST)
         self.cross_checked += int(tried.sum())

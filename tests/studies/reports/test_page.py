@@ -90,3 +90,13 @@ def test_the_features_figure_draws_the_win_rate_at_each_value():
     verdicts = ["lost" if count else "won" for count in found.base_cards_in_reserve]
     axes = drawn({TWO: {"seed": found.seed, "verdict": verdicts}})["features"].axes[0]
     assert [line.get_xydata().tolist() for line in axes.lines][:2] == [[[0, 1]], [[1, 0]]]
+
+
+def test_the_figures_intervals_allow_for_a_stale_loss_being_a_win():
+    stale, undecided = (
+        drawn({TWO: {"seed": range(1, 41), "verdict": verdict, "in_doubt": verdict == "lost"}})
+        for verdict in ("lost", "unknown")
+    )
+    for name in ("convergence", "features"):
+        ours, theirs = (found[name].axes[0].collections[0] for found in (stale, undecided))
+        assert ours.get_paths()[0].vertices.tolist() == theirs.get_paths()[0].vertices.tolist()

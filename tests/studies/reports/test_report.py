@@ -237,12 +237,14 @@ def test_rows_that_cannot_be_reported_are_refused(spoil, complaint):
         study_report(spoil(load_study(FORMAT_1)))
 
 
-@pytest.mark.parametrize("other", [UNLIMITED, CLASSIC])
-def test_intervals_allow_for_a_stale_loss_being_a_win(other):
+@pytest.mark.parametrize(
+    ("doubtful", "other"), [(TWO, UNLIMITED), (UNLIMITED, TWO), (TWO, CLASSIC)]
+)
+def test_intervals_allow_for_a_stale_loss_being_a_win(doubtful, other):
     def report(doubted, **columns):
         rows = {"seed": range(100), "verdict": ["won"] * 80 + [doubted] * 20, **columns}
         sure = {"seed": range(100), "verdict": "won", "in_doubt": False}
-        return report_record(summarise_arrays({TWO: rows, other: sure}))
+        return report_record(summarise_arrays({doubtful: rows, other: sure}))
 
     stale = report("lost", in_doubt=[False] * 80 + [True] * 20)
     undecided = report("unknown", in_doubt=False)
@@ -250,6 +252,7 @@ def test_intervals_allow_for_a_stale_loss_being_a_win(other):
     for part in "settings", "pairs":
         assert holds(stale[part][0], **{end: undecided[part][0][end] for end in ("low", "high")})
     assert stale["pairs"][0]["p_value"] == undecided["pairs"][0]["p_value"]
+    assert "contradict" not in " ".join(stale["notes"])
 
 
 def test_a_stale_best_score_may_have_been_a_win():
