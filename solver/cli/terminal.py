@@ -24,6 +24,7 @@ INTERRUPTED = 130
 # As a shell reports a program that SIGPIPE ended.
 CLOSED_PIPE = 141
 
+_ENDING_SIGNALS = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP", "SIGQUIT")]
 _NO_CACHE = "To keep it for later runs, set NUMBA_CACHE_DIR to a folder that you can write to."
 
 
@@ -130,6 +131,29 @@ def _exit_on_interrupt() -> Iterator[None]:
         signal.set_wakeup_fd(old_bell)
         bell.close()
         thread.join()
+
+
+@contextmanager
+def signals_as_exits() -> Iterator[None]:
+    """`kill` and a closed terminal unwind the stack as Ctrl-C does, so that work is saved."""
+    # Only the main thread may handle signals. One that is ignored, as under nohup, stays so.
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [n for n in _ENDING_SIGNALS if is_main and signal.getsignal(n) == signal.SIG_DFL]
+
+    def handle_with(handler: Any) -> None:
+        for number in numbers:
+            signal.signal(number, handler)
+
+    def leave(number: int, _: object) -> None:
+        # A closing terminal often sends two, and the second must not cut the save short.
+        handle_with(signal.SIG_IGN)
+        sys.exit(128 + number)
+
+    handle_with(leave)
+    try:
+        yield
+    finally:
+        handle_with(signal.SIG_DFL)
 
 
 @contextmanager

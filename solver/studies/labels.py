@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import chain, groupby
+from itertools import chain, groupby, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +23,7 @@ from solver.files import atomic_write, locked
 from solver.formats.deal_text import format_position
 from solver.formats.rule_files import named_rules
 from solver.game.deals import DEFAULT_DEALER, Seeds, check_seed, deal, default_rules, seed_name
+from solver.game.lines import positions_along
 from solver.game.moves import Move
 from solver.game.observation import observe
 from solver.game.position import Position
@@ -47,6 +48,8 @@ CHECKSUM_KEY = b"canfield-solve checksum"
 SAVE_SECONDS = 10
 
 Options = dict[Move, Position]
+# A seed, and the player's game on its deal.
+Played = tuple[int, PlayResult]
 
 
 class Label(NamedTuple):
@@ -57,12 +60,6 @@ class Label(NamedTuple):
     moves: list[str]
     verdicts: list[Verdict]
     played: str | None
-
-
-class Played(NamedTuple):
-    seed: int
-    start: Position
-    result: PlayResult
 
 
 def label(
@@ -123,7 +120,7 @@ class Labeller:
     ) -> None:
         """Label each seed's game, unless the file has it. `tell` gets any messages."""
         check_workers(workers)
-        labels, work = self.labels, partial(_labelled, self._rules, self._budget)
+        labels, work = self.labels, partial(_labelled, self._rules, self._dealer, self._budget)
         with ExitStack() as stack:
             if out is not None:
                 stack.enter_context(labels.kept_in(out))
@@ -135,51 +132,48 @@ class Labeller:
             if done:
                 tell(f"Resuming: {counted(done, 'game')} done, {left:,} to go.")
             # Playing costs far less than labelling, so it is done here and no player has to travel.
-            games = (self._play(seed) for seed in seeds if seed not in labels.games)
+            games = ((seed, self._play(seed)) for seed in seeds if seed not in labels.games)
             labelled: Iterable[tuple[Played, list[Label]]] = ((game, work(game)) for game in games)
             if (count := workers_to_use(workers, left, self._budget.memory, tell)) > 1:
                 pool = stack.enter_context(local_workers(count))
-                loop = JobLoop(pool, work, games, left, lambda g: f"seed {seed_name(g.seed)}", 1)
+                loop = JobLoop(pool, work, games, left, lambda g: f"seed {seed_name(g[0])}", 1)
                 labelled = chain.from_iterable(loop)
             bar = progress_bar(total=seeds.count, initial=done, unit=" games", disable=not progress)
             stack.enter_context(bar)
-            for game, found in labelled:
-                labels.add(game.seed, game.result, found)
+            for (seed, game), found in labelled:
+                labels.add(seed, game, found)
                 bar.update()
 
     def _replay_stored_games(self, out: object) -> None:
         """Raise InputError unless the user's player still plays a spread of them as stored."""
         for seed in spread(sorted(self.labels.games)):
-            game = self._play(seed).result
+            game = self._play(seed)
             stored = self.labels.games[seed]["played"].drop_null().to_pylist()
             # 0.3.0 stored a fruitless loop, which is now left out of a game.
             if game.nodes > len(game.moves) + 1 and len(stored) > MAX_IDLE_MOVES:
                 stored = stored[: len(game.moves)]
             if [*map(str, game.moves)] != stored:
-                repeats = all(self._play(seed).result.moves == game.moves for _ in range(3))
+                repeats = all(self._play(seed).moves == game.moves for _ in range(3))
                 raise changed_error(self._spec.player, out, seed_name(seed), repeats)
 
-    def _play(self, seed: int) -> Played:
-        start = deal(seed, self._rules, dealer=self._dealer)
+    def _play(self, seed: int) -> PlayResult:
         with on_seed(seed_name(seed)):
-            return Played(seed, start, self._spec.play(start, self._rules))
+            return self._spec.play(deal(seed, self._rules, dealer=self._dealer), self._rules)
 
 
-def _labelled(rules: Rules, budget: Limits, game: Played) -> list[Label]:
-    return label_game(game.start, rules, game.result.moves, budget)
+def _labelled(rules: Rules, dealer: str, budget: Limits, played: Played) -> list[Label]:
+    seed, game = played
+    return label_game(deal(seed, rules, dealer=dealer), rules, game.moves, budget)
 
 
 def label_game(start: Position, rules: Rules, moves: Sequence[Move], budget: Limits) -> list[Label]:
     """A label for each position of the game that has a legal move."""
     oracle = Oracle(rules, budget, None)
     steps: list[tuple[Position, Options, Move | None]] = []
-    position = start
-    for played in (*moves, None):
+    for position, played in zip_longest(positions_along(start, rules, moves), moves):
         options = {move: replay(position, rules, [move]) for move in legal_moves(position, rules)}
         _judge(oracle, position, options)
         steps.append((position, options, played))
-        if played:
-            position = replay(position, rules, [played])
 
     def known(position: Position) -> Verdict:
         return "won" if position.is_won else oracle.known.get(oracle.key(position), "unknown")
@@ -267,11 +261,9 @@ class Labels:
     @contextmanager
     def kept_in(self, out: str | os.PathLike[str]) -> Iterator[None]:
         """Begin with the file's games, and leave all finished ones in it, however this ends."""
-        if os.fspath(out) in ("", "-"):
-            raise InputError("labels need a file with a name, such as labels.parquet.")
         path = Path(os.path.realpath(out))
-        if path.exists() and not path.is_file():
-            raise InputError(f"cannot write {out}: it is not a plain file.")
+        if os.fspath(out) == "-" or (path.exists() and not path.is_file()):
+            raise InputError(f"labels need a plain file, such as labels.parquet, not '{out}'.")
         path.parent.mkdir(parents=True, exist_ok=True)
         refusal = f"{out} is in use by another run; wait for it, or give this one its own file."
         with locked(path.with_name(f".{path.name}.lock"), refusal):
@@ -295,19 +287,15 @@ class Labels:
             self._saved = len(self.games)
 
     def _load(self, path: Path, name: str) -> None:
-        taken = f"cannot write {name}: it is there already"
-        foreign = InputError(f"{taken}, and `label` did not make it.")
-        damaged = InputError(f"{name} is damaged. Move it away, or give these labels another file.")
+        refusal = InputError(f"{name} is damaged, or is not from `label`; give another --out.")
         with path.open("rb") as file:
-            fault = foreign
             try:
                 stored = pq.ParquetFile(file, page_checksum_verification=True)
                 metadata = stored.schema_arrow.metadata
                 recipe = dict(json.loads(metadata[METADATA_KEY]))
-                fault = damaged
                 table = stored.read()
             except (pa.ArrowException, OSError, KeyError, TypeError, ValueError):
-                raise fault from None
+                raise refusal from None
         if is_of_0_3(recipe.get("player_hash")):
             # The replay decides. Once games are added, the file has today's hash and seed.
             recipe |= {part: self._recipe.get(part) for part in ("player_hash", "player_seed")}
@@ -318,14 +306,14 @@ class Labels:
                     "give these a file of their own."
                 )
         if table.schema != self._schema:
-            raise foreign
+            raise refusal
         if CHECKSUM_KEY in metadata and metadata[CHECKSUM_KEY] != _checksum(table):
-            raise damaged
+            raise refusal
         start = 0
         for seed, rows in groupby(table["seed"].to_pylist()):
             number = check_seed(int(seed) if str(seed).isdigit() else seed, recipe["dealer"])
             if number in self.games:
-                raise foreign
+                raise refusal
             self.games[number] = table.slice(start, length := len([*rows]))
             start += length
 

@@ -103,11 +103,11 @@ def test_figures_are_saved_a_file_each(capsys, here):
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
-        (["study"], "needs seeds"),
+        (["study"], "--seeds"),
         ([*SMALL, "--seeds", "9-1"], "runs backwards"),
         ([*SMALL, "--redeals", "2,many"], "redeals must be"),
         ([*SMALL, "--workers", "0"], "--workers"),
-        ([*SMALL, "--shuffle-seed", "1"], "tie their shuffles"),
+        ([*SMALL, "--shuffle-seed", "1"], "--shuffle-seed"),
         ([*SMALL, "--out", "a", "--baseline", "classic"], "is not a setting"),
         (["report", str(FORMAT_1), "--baseline", "clasic"], "Did you mean classic?"),
         ([*SMALL, "--draw", "1-34", "--redeals", "0-100", "--reserve-size", "0-26"], "at most 1"),

@@ -260,7 +260,7 @@ def test_no_other_file_is_written_over(tmp_path, make):
     before = path.read_bytes()
     done = run(f"{COMMAND} --seeds 2 --out x.parquet")
     assert (done.status, path.read_bytes()) == (2, before)
-    assert done.err.startswith("Error: cannot write x.parquet: it is there already")
+    assert done.err.startswith("Error: x.parquet is damaged, or is not from `label`")
 
 
 def test_labels_with_a_flipped_bit_are_refused_or_else_read_as_they_were():
@@ -294,10 +294,10 @@ def test_two_runs_cannot_share_a_file():
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("--out x.parquet", "--seeds 1-100"),
-        ("--seeds 1", "--out labels.parquet"),
-        ("--seeds 1 --out -", "a file with a name"),
-        ("--seeds 1 --out .", "not a plain file"),
+        ("--out x.parquet", "--seeds"),
+        ("--seeds 1", "--out"),
+        ("--seeds 1 --out -", "a plain file"),
+        ("--seeds 1 --out .", "a plain file"),
         ("--seeds 1 --out x.parquet --player nobody", "unknown player"),
         ("--seeds 1 --out x.parquet --goal score", "for the player expert"),
         ("--seeds 5-1 --out x.parquet", "runs backwards"),

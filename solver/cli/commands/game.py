@@ -1,12 +1,9 @@
 """`canfield-solve game`: play a deal, or follow a real game."""
 
 import os
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import asdict, replace
-from signal import SIG_DFL, SIG_IGN
 from typing import Any
 
 import click
@@ -23,7 +20,15 @@ from solver.cli.options import (
     expert_options,
     rule_options,
 )
-from solver.cli.terminal import ANSWERED, BAD_INPUT, UNDECIDED, compiling_notice, is_terminal, say
+from solver.cli.terminal import (
+    ANSWERED,
+    BAD_INPUT,
+    UNDECIDED,
+    compiling_notice,
+    is_terminal,
+    say,
+    signals_as_exits,
+)
 from solver.errors import InputError
 from solver.game.deals import default_rules
 from solver.game.position import PartialPosition
@@ -120,7 +125,7 @@ def command(
     # An app that keeps its games to itself stays out of the user's record too.
     counts = not (as_json and save)
     with (
-        _signals_as_exits(),
+        signals_as_exits(),
         _live_screen() if is_live else nullcontext(Screen()) as screen,
         closing(Autosaver(save, screen.tell, not no_save, counts)) as autosaver,
         suppress(EOFError),
@@ -200,26 +205,3 @@ def _live_screen() -> AbstractContextManager[Screen]:
     from solver.cli.interactive.live import LiveScreen
 
     return LiveScreen().opened()
-
-
-@contextmanager
-def _signals_as_exits() -> Iterator[None]:
-    """`kill` and a closed terminal end the game as Ctrl-C does, so that it is saved."""
-    names = [name for name in ("SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
-    # One that is ignored, as under nohup, stays so.
-    numbers = [n for name in names if signal.getsignal(n := getattr(signal, name)) == SIG_DFL]
-
-    def handle_with(handler: Any) -> None:
-        for number in numbers:
-            signal.signal(number, handler)
-
-    def leave(number: int, _: object) -> None:
-        # A closing terminal often sends two, and the second must not cut the save short.
-        handle_with(SIG_IGN)
-        sys.exit(128 + number)
-
-    handle_with(leave)
-    try:
-        yield
-    finally:
-        handle_with(SIG_DFL)

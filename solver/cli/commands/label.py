@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from solver.cli import options, terminal
-from solver.cli.commands.study import workers_option
-from solver.errors import InputError
+from solver.cli.commands.play import player_option
+from solver.cli.commands.study import seeds_option, workers_option
 from solver.game.deals import Seeds, default_rules
 from solver.limits import Limits
 from solver.players.playing import PlayerSpec
@@ -15,14 +15,9 @@ from solver.wording import counted
 
 
 @click.command()
-@click.option("--seeds", metavar="SEEDS", help="Numbers and ranges, such as 1-100 or 7,42,100-200.")
-@click.option("--out", metavar="FILE", help="The Parquet file. The same command resumes it.")
-@click.option(
-    "--player",
-    metavar="NAME",
-    default="expert",
-    help="expert (the default), greedy, or your own as FILE.py:NAME or MODULE:NAME.",
-)
+@seeds_option
+@click.option("--out", required=True, metavar="FILE", help="The Parquet file to write or resume.")
+@player_option
 @options.effort_options
 @options.expert_options
 @options.dealer_option
@@ -31,8 +26,8 @@ from solver.wording import counted
 @workers_option
 @options.json_option
 def command(
-    seeds: str | None,
-    out: str | None,
+    seeds: str,
+    out: str,
     player_seed: int | None,
     dealer: str,
     rule_choice: options.RuleChoice,
@@ -50,10 +45,6 @@ def command(
     \b
       canfield-solve label --seeds 1-100 --player greedy --out labels.parquet
     """
-    if seeds is None:
-        raise InputError("labels need seeds; add, say, --seeds 1-100.")
-    if out is None:
-        raise InputError("labels need a file; add, say, --out labels.parquet.")
     asked, rules = Seeds(seeds, dealer), rule_choice.rules(default_rules(dealer))
 
     from solver.studies.labels import DEFAULT_NODES, Labeller

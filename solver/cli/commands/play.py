@@ -5,35 +5,28 @@ from typing import Any
 
 import click
 
+from solver.cli import terminal
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.options import effort_options, expert_options, json_option
 from solver.cli.page_file import PageFile, html_option
-from solver.cli.terminal import (
-    compiling_notice,
-    is_terminal,
-    printing_aside,
-    progress_bar,
-    say,
-    show,
-    show_blocks,
-    show_json,
-)
 from solver.formats.records import game_record, to_dict
 from solver.players.guard import on_seed
-from solver.players.playing import PLAYERS, PlayerSpec, PlayResult
+from solver.players.playing import PlayerSpec, PlayResult
 from solver.render.text import cost_text, heading, in_colour, layout, move_lines, paragraph
 from solver.wording import counted
+
+player_option = click.option(
+    "--player",
+    metavar="NAME",
+    default="expert",
+    help="expert (the default) plans ahead; greedy makes every move at once. "
+    "FILE.py:NAME or MODULE:NAME is your own.",
+)
 
 
 @click.command()
 @game_options(many=True, after=True)
-@click.option(
-    "--player",
-    metavar="NAME",
-    default=PLAYERS[0],
-    help="expert (the default) plans ahead; greedy makes every move at once. "
-    "FILE.py:NAME or MODULE:NAME is your own.",
-)
+@player_option
 @effort_options
 @expert_options
 @html_option
@@ -45,38 +38,40 @@ def command(
 
     It knows the face-up cards and remembers all it has seen. The same flags give the same game.
     """
-    with printing_aside():
+    with terminal.printing_aside():
         spec = PlayerSpec.of(player_seed=player_seed or 0, **who)
     player = str(spec.player)
     who = {"player": player, "player_seed": spec.seed, "effort": spec.effort}
     only = choice.one() if choice.seeds is None else None
     if player == "expert":
-        with compiling_notice():
+        with terminal.compiling_notice():
             spec = spec.prepared(choice.rules)
 
     count = choice.seeds.count if choice.seeds else 1
     won = cards_up = 0
     # On a terminal the lines themselves show progress.
-    with progress_bar("games", count, not (only or is_terminal(sys.stdout))) as advance:
+    wants_bar = not (only or terminal.is_terminal(sys.stdout))
+    with terminal.progress_bar("games", count, wants_bar) as advance:
         for done, so_far in enumerate([only] if only else choice.each(), 1):
-            with printing_aside(), on_seed(so_far.seed):
+            with terminal.printing_aside(), on_seed(so_far.seed):
                 game = spec.play(so_far.position, so_far.rules)
             result, remark = f"Result: {_outcome(game)}.", _remark(game, player)
             if as_json:
-                show_json(game_record(so_far) | who | to_dict(game))
+                terminal.show_json(game_record(so_far) | who | to_dict(game))
             elif only:
                 start = so_far.position, so_far.rules
                 listing = move_lines(*start, game.moves)
-                show_blocks(heading(so_far), layout(*start), listing, [result, *paragraph(remark)])
+                ending = [result, *paragraph(remark)]
+                terminal.show_blocks(heading(so_far), layout(*start), listing, ending)
             else:
-                show(f"Seed {so_far.seed}: {_outcome(game)}")
+                terminal.show(f"Seed {so_far.seed}: {_outcome(game)}")
             if page:
                 page.write(so_far, game.moves, [result, remark], peek=False)
             won += game.verdict == "won"
             cards_up += game.score
             advance(done)
     if not (as_json or only):
-        say(
+        terminal.say(
             f"{counted(count, 'game')} under {choice.rules.name}: {player} won {won:,} "
             f"({won / count:.1%}), with a mean score of {cards_up / count:.1f}."
         )

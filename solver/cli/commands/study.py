@@ -1,10 +1,7 @@
 """`canfield-solve study`."""
 
-import signal
 import sys
-import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,21 +10,21 @@ import click
 
 from solver.cli import options, terminal
 from solver.cli.commands.report import output_options, show_report
-from solver.errors import InputError
 from solver.formats.notation import parse_count
 from solver.game.deals import Seeds
 from solver.game.rules import Rules
 from solver.studies.reports.outputs import Outputs
 
+seeds_option = click.option(
+    "--seeds", required=True, metavar="SEEDS", help="Numbers and ranges, such as 7,42,100-200."
+)
 workers_option = click.option(
     "--workers", type=options.COUNT, help="Processes (default: a core each, as memory allows)."
 )
 
 
 @click.command()
-@click.option(
-    "--seeds", metavar="SEEDS", help="Numbers and ranges, such as 1-10000 or 7,42,100-200."
-)
+@seeds_option
 @options.dealer_option
 @options.rule_list_options
 @options.budget_options(default="10M nodes")
@@ -59,10 +56,9 @@ workers_option = click.option(
 @click.option("--no-infer", is_flag=True, help="Share no verdicts between numbers of redeals.")
 @workers_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the dask cluster at tcp://HOST:PORT.")
-@click.option("--shuffle-seed", hidden=True)
 @output_options
 def command(
-    seeds: str | None,
+    seeds: str,
     dealer: str,
     settings: list[Rules],
     out: str | None,
@@ -78,10 +74,6 @@ def command(
     \b
       canfield-solve study --seeds 1-10000 --redeals 2,unlimited --out runs/redeals
     """
-    if seeds is None:
-        raise InputError("a study needs seeds; add, say, --seeds 1-10000.")
-    if given.pop("shuffle_seed") is not None:
-        raise InputError("--shuffle-seed is for one deal; in a study it would tie their shuffles.")
     asked = Seeds(seeds, dealer)
     if out:
         outputs.check_apart_from(out)
@@ -111,7 +103,7 @@ def command(
         # Ctrl-C while compiling cleans nothing up, so that comes before any scratch folder.
         with terminal.compiling_notice():
             compile_for(request)
-    with _terminated_cleanly(), folder_or_scratch(out) as folder:
+    with terminal.signals_as_exits(), folder_or_scratch(out) as folder:
         try:
             run_study(folder, request, progress=terminal.is_terminal(sys.stderr), tell=terminal.say)
         except KeyboardInterrupt:
@@ -128,16 +120,3 @@ def command(
 
 def _items(lists: Iterable[str]) -> list[str]:
     return [item.strip() for text in lists for item in text.split(",")]
-
-
-@contextmanager
-def _terminated_cleanly() -> Iterator[None]:
-    """Let SIGTERM unwind the stack, which stores the last rows and clears away a scratch folder."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
