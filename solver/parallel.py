@@ -26,9 +26,7 @@ MAX_CRASHES = 5
 SAME_RELEASE = "install the same release everywhere."
 # While results wait for an earlier job, no more than this many are gathered.
 MAX_WAITING = 10_000
-# Larger work, such as a user's player with its weights, goes only to a worker that lacks it.
-_SMALL_BYTES = 20_000
-# A worker keeps the work of its latest few loops, by their tickets.
+# A worker keeps the work of its latest few loops by their tickets, since it may be large.
 _work: dict[str, Callable[[Any], Any]] = {}
 _LOOPS_KEPT = 4
 
@@ -88,7 +86,7 @@ class JobLoop(Generic[Job, Output]):
             if MAX_CRASHES - 1 in self._crashes.values():
                 workers = min(workers, 1)
             while len(self._running) < workers and (batch := self._next_batch(workers)):
-                self._submit(batch, with_payload=len(self._payload) < _SMALL_BYTES)
+                self._submit(batch, with_payload=False)
             if not self._running:
                 time.sleep(SLICE_SECONDS)
             yield self._take_in(wait(self._running, SLICE_SECONDS, FIRST_COMPLETED).done)
@@ -141,8 +139,10 @@ class JobLoop(Generic[Job, Output]):
         number, job = batch[0]
         self._crashes[number] += len(batch) == 1
         if self._crashes[number] == MAX_CRASHES:
-            cause = self._workers.cause(crash)
-            raise InputError(f"a worker died {MAX_CRASHES} times on {self._name(job)}, {cause}.")
+            raise InputError(
+                f"a worker died {MAX_CRASHES} times on {self._name(job)}, by a crash or for lack "
+                "of memory. If memory ran out, lower --memory or --workers."
+            ) from crash
         self._workers.recover()
 
 

@@ -28,7 +28,6 @@ from solver.wording import counted, quoted
 _WORKER_BYTES = 200 * 10**6
 _CGROUPS = Path("/sys/fs/cgroup")
 _IDLE_SECONDS = 10
-_SIGKILL = 9
 _WORKER_ENVIRONMENT = {
     # Without it, Python looks for every module in the current folder first.
     "PYTHONSAFEPATH": "1",
@@ -70,19 +69,6 @@ class LocalWorkers:
         except BrokenExecutor:
             self._start()
 
-    def cause(self, crash: BaseException) -> str:
-        """What is known of how a worker died, to end a sentence with."""
-        self.executor.shutdown()
-        codes = {process.exitcode for process in self._processes} - {None}
-        # Once one worker has died, loky kills the rest with SIGKILL.
-        if own := codes - {-_SIGKILL}:
-            names: dict[int | None, str] = {-number: number.name for number in signal.Signals}
-            said = sorted(names.get(code, f"exit status {code}") for code in own)
-            return f"ending with {' and '.join(said)}"
-        if codes:
-            return "killed by SIGKILL. If memory ran out, lower --memory or --workers"
-        return "for no reason that is known"
-
     def _start(self) -> None:
         with _starting, ExitStack() as undo:
             # The first locks start the resource trackers of multiprocessing and of loky.
@@ -98,10 +84,8 @@ class LocalWorkers:
                 # Workers inherit the mask, so Ctrl-C cannot catch one before it ignores it.
                 mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
                 undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
-            others = set(multiprocessing.active_children())
             with suppress(BrokenExecutor):
                 self.executor.submit(int)  # the first job starts the workers
-            self._processes = set(multiprocessing.active_children()) - others
 
 
 @contextmanager
@@ -226,9 +210,6 @@ class ClusterWorkers:
 
     def recover(self) -> None:
         """The scheduler itself moves on to the workers that are left."""
-
-    def cause(self, crash: BaseException) -> str:
-        return "for a reason that the cluster's logs may give"
 
 
 Workers = LocalWorkers | ClusterWorkers

@@ -23,17 +23,14 @@ class Threads:
     def recover(self):
         pass
 
-    def cause(self, crash):
-        return "by a test's wish"
-
 
 @pytest.fixture
 def loop(monkeypatch):
     """Threads share the work, so a test's closure need not pickle."""
     monkeypatch.setattr(parallel, "SLICE_SECONDS", 0.02)
 
-    def loop(jobs, workers, work, payload=b"small"):
-        monkeypatch.setattr(parallel.pickle, "dumps", lambda _: payload)
+    def loop(jobs, workers, work):
+        monkeypatch.setattr(parallel.pickle, "dumps", lambda _: b"work")
         monkeypatch.setattr(parallel.pickle, "loads", lambda _: lambda job: (work(job), -job)[1])
         return JobLoop(Threads(workers), work, jobs, len(jobs), "seed {}".format)
 
@@ -123,7 +120,7 @@ def test_outputs_do_not_pile_up_behind_a_hard_job(loop, monkeypatch):
     assert len(started) < 300
 
 
-def test_large_work_goes_only_to_a_worker_that_lacks_it(loop, monkeypatch):
+def test_the_work_goes_only_to_a_worker_that_lacks_it(loop, monkeypatch):
     sent, run_batch = [], parallel._run_batch
 
     def forgetful(version, ticket, payload, *batch):
@@ -133,7 +130,7 @@ def test_large_work_goes_only_to_a_worker_that_lacks_it(loop, monkeypatch):
         return run_batch(version, ticket, payload, *batch)
 
     monkeypatch.setattr(parallel, "_run_batch", forgetful)
-    assert finished(loop(range(30), 1, abs, payload=bytes(10**6))) == Counter(range(30))
+    assert finished(loop(range(30), 1, abs)) == Counter(range(30))
     assert sent == [batch in (1, 5) for batch in range(len(sent))]
 
 

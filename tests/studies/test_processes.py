@@ -11,7 +11,7 @@ from concurrent.futures import BrokenExecutor
 import psutil
 import pytest
 
-from solver import label, parallel
+from solver import InputError, label, parallel
 from solver.workers import local_workers
 from tests.samples import run
 from tests.studies.processes import INSTALLED, wait_until
@@ -53,19 +53,10 @@ def test_no_process_of_a_study_runs_a_file_of_the_current_folder(tmp_path, start
     assert json.loads(done.stdout)["settings"][0]["won"] == 2
 
 
-@pytest.mark.parametrize(
-    ("die", "cause"),
-    [
-        (lambda: os._exit(3), "ending with exit status 3"),
-        (lambda: os.kill(os.getpid(), signal.SIGTERM), "ending with SIGTERM"),
-        (lambda: os.kill(os.getpid(), signal.SIGKILL), "killed by SIGKILL. If memory ran out,"),
-    ],
-)
-def test_memory_is_named_only_when_a_worker_was_killed_as_for_lack_of_it(die, cause):
-    with pytest.raises(BrokenExecutor) as crash, local_workers(2) as workers:
-        workers.executor.submit(die).result()
-    assert workers.cause(crash.value).startswith(cause)
-    assert ("memory" in workers.cause(crash.value)) == ("memory" in cause)
+def test_a_job_that_ends_every_process_is_named_with_the_way_out():
+    said = "died 5 times on job 3.*lower --memory"
+    with pytest.raises(InputError, match=said), local_workers(1) as workers:
+        list(parallel.JobLoop(workers, os._exit, [3], 1, "job {}".format))
 
 
 def test_a_crash_that_is_reported_twice_replaces_the_pool_once():
