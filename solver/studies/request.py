@@ -1,6 +1,5 @@
 """What one run of a study is asked to do, and who plays in it."""
 
-import os
 import pickle
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
@@ -104,9 +103,10 @@ def player_specs(
         raise InputError("a player seed or an effort needs a player.")
     if "expert" not in found and (goal is not None or sources):
         raise InputError(FOR_THE_EXPERT)
+    networks = [None if one in (None, SHIPPED) else read_network(one) for one in sources]
     experts = [
         PlayerSpec.of("expert", player_seed, one_effort, goal, one_network)
-        for one_network in map(_network, sources or [None])
+        for one_network in networks or [None]
         for one_effort in efforts or [None]
     ]
     specs = []
@@ -143,13 +143,3 @@ def several(given: Any) -> list[Any]:
     if isinstance(given, Iterable) and not isinstance(given, str):
         return list(given)
     return [] if given is None else [given]
-
-
-def _network(source: object) -> Network | None:
-    if isinstance(source, Network):
-        return source
-    if source is None or source == SHIPPED:
-        return None
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(f"a network is a file or the word {SHIPPED}, not {source!r}.")
-    return read_network(source)

@@ -17,7 +17,7 @@ from solver.players.guard import MAX_IDLE_MOVES, OverdueError
 from solver.studies.request import Request
 from solver.studies.rows import LOST, NONE, ROW, UNKNOWN, WON, Block, SeedIndex, is_final
 from solver.studies.settings import Setting
-from solver.studies.store import Snapshot, Writer, manifest_or_new, opened
+from solver.studies.store import Outcomes, Snapshot, Writer, manifest_or_new, opened, stored_games
 from solver.studies.work import TO_SOLVE, Job, Plan, Status, prepare
 from solver.wording import counted
 from solver.workers import Workers, cluster_workers, local_workers, workers_to_use
@@ -27,8 +27,6 @@ _RATES_IN_THE_BAR = 5
 _MAX_BATCH_ROWS = 450
 
 Tell = Callable[[str], None]
-# For each setting and seed: the score, and how often the player was asked.
-Outcomes = dict[tuple[Setting, int], tuple[int, int]]
 progress_bar = partial(tqdm, smoothing=0, miniters=0, leave=False, dynamic_ncols=True)
 
 
@@ -163,7 +161,7 @@ class _PlayerCheck:
 
     def _stored_hash(self, setting: Setting) -> str | None:
         """That of its stored games, if it has any. It must play a spread of them the same again."""
-        if not (stored := self._stored_games(setting.player)):
+        if not (stored := stored_games(self.folder, setting.player)):
             return None
         found = str(next(iter(stored))[0].player_hash)
         refusal = partial(custom.changed_error, setting.player, self.folder)
@@ -178,16 +176,6 @@ class _PlayerCheck:
             if (score, nodes) != (old_score, old_nodes):
                 raise refusal(seed_name(seed), self._play(stored) == replayed)
         return found
-
-    def _stored_games(self, player: str | None) -> Outcomes:
-        settings, games = manifest_or_new(self.folder).settings, []
-        is_its = np.array([setting.player == player for setting in settings])
-        for block in Snapshot.of([self.folder]).blocks() if is_its.any() else ():
-            cells = np.argwhere(is_its[:, None] & (block.rows["verdict"] != NONE))
-            for place, at in custom.spread(cells):
-                outcome = block.rows[["score", "nodes"]][place, at].item()
-                games.append(((settings[place], int(block.seeds[at])), outcome))
-        return dict(custom.spread(games))
 
     def _new_hash(self, setting: Setting) -> str:
         """With the same few games in every study, so that a report pools no two players."""

@@ -18,7 +18,7 @@ from solver.errors import InputError
 from solver.files import DRAFTS, atomic_write, locked
 from solver.game.deals import Seeds, seed_name
 from solver.limits import Limits
-from solver.players.custom import changed_error
+from solver.players.custom import changed_error, spread
 from solver.result import ENGINE_CHOICES
 from solver.studies import chunks
 from solver.studies.rows import (
@@ -46,6 +46,8 @@ FLUSH_SECONDS = 2.0
 _LEFT_BY_A_DESKTOP = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 Folder = str | os.PathLike[str]
+# For each setting and seed: the score, and how often the player was asked.
+Outcomes = dict[tuple[Setting, int], tuple[int, int]]
 
 
 @dataclass
@@ -357,18 +359,24 @@ def _manifest_for(folder: Path, settings: Sequence[Setting]) -> Manifest:
     """A user's player may have changed only if it has no rows, as when its first game failed."""
     manifest = manifest_or_new(folder)
     hashes = {setting.player: setting.player_hash for setting in settings}
-    changed = {
-        place: setting
-        for place, setting in enumerate(manifest.settings)
-        if hashes.get(setting.player, setting.player_hash) != setting.player_hash
-    }
-    for block in Snapshot.of([folder]).blocks() if changed else ():
-        for place, setting in changed.items():
-            if (block.rows["verdict"][place] != NONE).any():
-                raise changed_error(setting.player, folder)
-    for setting in changed.values():
+    changed = [s for s in manifest.settings if hashes.get(s.player, s.player_hash) != s.player_hash]
+    for player in {setting.player for setting in changed}:
+        if stored_games(folder, player):
+            raise changed_error(player, folder)
+    for setting in changed:
         del manifest.requests[setting]
     return manifest
+
+
+def stored_games(folder: Path, player: str | None) -> Outcomes:
+    """A spread of the games that the player has in the study."""
+    settings, games = manifest_or_new(folder).settings, []
+    is_its = np.array([setting.player == player for setting in settings])
+    for block in Snapshot.of([folder]).blocks() if is_its.any() else ():
+        for place, at in spread(np.argwhere(is_its[:, None] & (block.rows["verdict"] != NONE))):
+            outcome = block.rows[["score", "nodes"]][place, at].item()
+            games.append(((settings[place], int(block.seeds[at])), outcome))
+    return dict(spread(games))
 
 
 def manifest_or_new(folder: Path) -> Manifest:
