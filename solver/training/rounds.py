@@ -12,6 +12,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -226,16 +227,14 @@ def _save(path: Path, config: TrainConfig, learner: Learner, number: int, playin
 
 def _restore(path: Path, config: TrainConfig, learner: Learner) -> tuple[int, Weights]:
     """Returns the round to go on with, and the weights that play it."""
-    try:
-        with path.open("rb") as file, np.load(file) as stored:
-            if stored["about"].item() == config.identity:
-                number, learner.steps = map(int, stored["counts"])
-                learner.moments[:] = stored["moments"]
-                return number, stored["playing"].astype(np.int16).reshape(SHAPE)
-    except Exception:  # a damaged archive can raise anything
-        raise InputError(f"{path} is damaged, or is not from `train`; move it away.") from None
+    # A damaged archive can raise anything.
+    with suppress(Exception), path.open("rb") as file, np.load(file) as stored:
+        if stored["about"].item() == config.identity:
+            number, learner.steps = map(int, stored["counts"])
+            learner.moments[:] = stored["moments"]
+            return number, stored["playing"].astype(np.int16).reshape(SHAPE)
     raise InputError(
-        f"{path} holds training that was begun with other rules, goal, games or network; "
+        f"{path} is damaged, or was begun with other rules, goal, games or network; "
         "give those again, or move it away."
     )
 

@@ -41,6 +41,7 @@ from solver.players.advice import Estimator, lifted, share_to_play
 from solver.players.expert import warm_up
 from solver.players.playing import DEFAULT_EFFORT, play
 from solver.training.rounds import TrainConfig, learn, load_kernels
+from solver.workers import check_workers
 
 DEFAULT_GAMES = 100_000
 MAX_GAMES = 10**8
@@ -145,9 +146,9 @@ def train(
     """
     check_rules(rules)
     check_goal(goal)
-    _check_count("games", games, MAX_GAMES)
-    if workers is not None:
-        _check_count("workers", workers, 1024)
+    check_workers(workers)
+    if type(games) is not int or not 1 <= games <= MAX_GAMES:
+        raise InputError(f"games must be a whole number from 1 to {MAX_GAMES:,}, not {games!r}.")
     if not os.fspath(out) or os.path.lexists(path := Path(out)):
         raise InputError(f"{out or 'the current folder'} exists; name a new file for the network.")
     if not path.parent.is_dir():
@@ -216,8 +217,3 @@ def threads(count: int | None) -> Iterator[Executor]:
         yield pool
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _check_count(name: str, value: object, most: int) -> None:
-    if type(value) is not int or not 1 <= value <= most:
-        raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}.")
