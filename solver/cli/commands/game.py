@@ -132,9 +132,9 @@ def command(
     ):
         interview = Interview(screen)
         history = game if isinstance(game, History) else interview.ask(game)
-        session = Session(
-            history, peek=peek, autoplay=autoplay, goal=goal, network=chosen, **asdict(limits)
-        )
+        # As they were given, since the default timeout is not for a review.
+        given: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "memory": memory}
+        session = Session(history, peek=peek, autoplay=autoplay, goal=goal, network=chosen, **given)
         session.thinking = screen.thinking
         if as_json:
             serve(session, screen, autosaver)

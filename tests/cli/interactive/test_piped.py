@@ -67,6 +67,16 @@ def test_a_hint_that_nobody_could_fault_is_not_blamed():
     assert "lost the game" not in shown
 
 
+def test_no_clock_cuts_a_review_short_unless_one_was_asked_for(monkeypatch):
+    def review(options):
+        return replies(f"--seed 1 {options}", "draw x3", "review")[-1]["fair_review"]["nodes"]
+
+    whole = review("")
+    monkeypatch.setattr("solver.cli.commands.game.DEFAULT_TIMEOUT", 1e-9)
+    monkeypatch.setattr("solver.session.session.DEFAULT_TIMEOUT", 1e-9)
+    assert review("") == whole > review("--timeout 1e-9")
+
+
 def test_a_dead_game_promises_nothing():
     moves = DEALS.parent / "dead-game-moves.txt"
     shown = run("game --rules classic --seed 11 --after", moves, stdin="win\npeek\nhint").prose
