@@ -1,19 +1,21 @@
 """A game from its start: each line that changed it, and corrections to the cards named."""
 
+import json
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from solver.errors import InputError
+from solver.errors import IllegalMoveError, InputError
 from solver.formats.move_files import moves_in
 from solver.formats.notation import parse_card, parse_cards, parse_move, words
-from solver.game.cards import DECK, Card, PartialPile
+from solver.formats.records import from_dict, to_dict
+from solver.game.cards import Card
 from solver.game.deals import DEFAULT_DEALER
 from solver.game.moves import Move
-from solver.game.position import cards_up
-from solver.session.state import ClashError, GameState, RefusalError, card_text
+from solver.game.position import PartialPosition
+from solver.session.state import GameState, RefusalError, card_text
 from solver.wording import counted, listed
 
 _CARD = re.compile(r"\b(?:10|[2-9AJQK])[CHSD]\b")
@@ -72,10 +74,7 @@ class History:
         if names or not moves:
             cards = [None if word == "??" else parse_card(word) for word in words(names)]
             parts.append(f"saw {card_text(cards)}")
-            try:
-                state = state.named(cards)
-            except ClashError as clash:
-                raise ClashError(clash.card, clash.reason, _way_out(state, clash)) from None
+            state = state.named(cards)
         self.steps[len(self.steps) - joined :] = [Step(tuple(parts), state)]
         self.undone.clear()
 
@@ -95,15 +94,6 @@ class History:
 
     def redo(self, count: int) -> list[str]:
         return _carry(self.undone, self.steps, count, "redo")
-
-
-def _way_out(state: GameState, clash: ClashError) -> str:
-    card = clash.card
-    if story := state.naming_of(card):
-        return f"It was {story}. If that was another card, `fix {card} CARD` mends it."
-    if card in state.unknown and "redealt" in clash.reason:
-        return f"If you named it as another card, `fix CARD {card}` mends that."
-    return ""
 
 
 def _carry(source: list[Step], target: list[Step], count: int, verb: str) -> list[str]:
@@ -154,51 +144,28 @@ def _namings(history: History, card: Card) -> list[int]:
 
 
 def _corrected(history: History, names: Names, first: int) -> History:
-    def renamed(match: re.Match[str]) -> str:
-        return str(names.get(parse_card(match[0]), match[0]))
+    def renamed(text: str) -> str:
+        return _CARD.sub(lambda match: str(names.get(parse_card(match[0]), match[0])), text)
 
-    start = _corrected_start(history.start, names) if first < 0 else history.start
-    corrected = History(start=start, steps=history.steps[: max(first, 0)])
-    for step in history.steps[len(corrected.steps) :]:
+    corrected = History(start=history.start, steps=history.steps[: max(first, 0)])
+    try:
+        if first < 0:
+            deal, rules = renamed(json.dumps(to_dict(history.start.seen))), history.start.rules
+            seen = from_dict(PartialPosition, json.loads(deal), rules)
+            corrected.start = GameState.initial(seen, rules)
+        for step in history.steps[len(corrected.steps) :]:
+            corrected.replay(list(map(renamed, step.parts)))
+    except IllegalMoveError as error:
         later = len(history.steps) - len(corrected.steps)
-        try:
-            corrected.replay([_CARD.sub(renamed, part) for part in step.parts])
-        except ClashError as clash:
-            raise _named_twice(history.state, names, clash) from None
-        except InputError as error:
-            why = f"then move {corrected.state.moves_made + 1} could not be made: {error}"
-            raise RefusalError("clash", f"{why} `undo {later}` goes back to before it.") from None
+        why = f"then move {corrected.state.moves_made + 1} could not be made: {error}"
+        raise RefusalError("clash", f"{why} `undo {later}` goes back to before it.") from None
+    except InputError:
+        raise RefusalError("clash", f"that cannot be: {_misfit(history.state, names)}") from None
     return corrected
 
 
-def _corrected_start(start: GameState, names: Names) -> GameState:
-    def renamed(pile: PartialPile) -> Any:
-        return tuple(card if card is None else names.get(card, card) for card in pile)
-
-    seen, up = start.seen, cards_up(start.seen)
-    if names.keys() & up:
-        if up[1:]:
-            raise RefusalError("clash", "other cards rest on that foundation; start with `new`.")
-        first = names[up[0]]
-        heights = tuple(int(suit == first.suit) for suit in range(4))
-        seen = replace(seen, base=first.rank, foundations=heights)
-    piles = {name: renamed(getattr(seen, name)) for name in ("reserve", "stock", "waste")}
-    columns, loose = tuple(map(renamed, seen.columns)), renamed(seen.stock_any_order)
-    placed = [card for pile in (cards_up(seen), loose, *columns, *piles.values()) for card in pile]
-    if twice := [card for card in names.values() if placed.count(card) > 1]:
-        raise _named_twice(start, names, ClashError(twice[0], f"{twice[0]} is on the table"))
-    unseen = tuple(card for card in DECK if card not in placed)
-    seen = replace(seen, columns=columns, stock_any_order=tuple(sorted(loose)), unseen=unseen)
-    try:
-        return GameState.initial(replace(seen, **piles), start.rules)
-    except InputError as error:
-        raise RefusalError("clash", f"that cannot be: {error}") from None
-
-
-def _named_twice(state: GameState, names: Names, clash: ClashError) -> ClashError:
-    card = clash.card
-    old = next((old for old, new in names.items() if new == card), None)
-    if old is None or not (story := state.naming_of(card)):
-        return ClashError(card, clash.reason)
-    swap = f"If the two changed places, `fix {old} {card} {card} {old}`."
-    return ClashError(card, f"{card} was {story}", swap)
+def _misfit(state: GameState, names: Names) -> str:
+    for old, new in names.items():
+        if new not in names and (naming := state.naming_of(new)):
+            return f"{new} was {naming}. If the two changed places, `fix {old} {new} {new} {old}`."
+    return "it does not fit the other cards that were named; `cards` lists them."

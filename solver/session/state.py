@@ -48,15 +48,6 @@ class RefusalError(InputError):
         self.code = code
 
 
-class ClashError(RefusalError):
-    """The card cannot lie where it was just named."""
-
-    def __init__(self, card: Card, reason: str, advice: str = "") -> None:
-        super().__init__("clash", f"that cannot be: {reason}. {advice}".rstrip())
-        self.card = card
-        self.reason = reason
-
-
 class Place(NamedTuple):
     pile: PileName
     depth: int  # 0 for the top card
@@ -170,6 +161,8 @@ class GameState:
         state = self
         for place, card in zip(self.unnamed, cards, strict=True):
             if card is not None:
+                if reason := state.why_cannot_name(place.pile, card):
+                    raise RefusalError("clash", f"that cannot be: {reason}. {self._way_out(card)}")
                 state = state._with_card(place, card)
             elif place.depth == 0:
                 raise InputError(f"the {place.pile}'s top card lies face up, so it needs a name.")
@@ -206,17 +199,17 @@ class GameState:
         return None
 
     def naming_of(self, card: Card) -> str | None:
-        """When and where the card was first named, and last if that was another time."""
-        namings, was_known = [], False
+        """When and where the card was first named, if it was."""
         for state in self.moments():
-            if card not in state.unknown and not was_known:
-                move = state.last_move and state.last_move._replace(order=None)
-                when = f"after move {state.moves_made} ({move})" if move else "at the start"
-                namings.append(f"named {when}, {state._whereabouts(card)}")
-            was_known = card not in state.unknown
-        if not namings:
-            return None
-        return f"first {namings[0]}" + f", and last {namings[-1]}" * (len(namings) > 1)
+            if card not in state.unknown:
+                when = f"after move {state.moves_made}" if state.moves_made else "at the start"
+                return f"first named {when}, {state._whereabouts(card)}"
+        return None
+
+    def _way_out(self, card: Card) -> str:
+        if naming := self.naming_of(card):
+            return f"It was {naming}. If that was another card, `fix {card} CARD` mends it."
+        return f"If you named it as another card, `fix CARD {card}` mends that."
 
     def _whereabouts(self, card: Card) -> str:
         if (pile := self.locate(card)[0]) == "foundation":
@@ -224,8 +217,6 @@ class GameState:
         return f"in the {pile}" if pile in PILES else f"in {pile}"
 
     def _with_card(self, place: Place, card: Card) -> "GameState":
-        if reason := self.why_cannot_name(place.pile, card):
-            raise ClashError(card, reason)
         pile = list(getattr(self.seen, place.pile))
         pile[-1 - place.depth] = card
         seen = replace(self.seen, **{place.pile: tuple(pile)})  # type: ignore[arg-type]

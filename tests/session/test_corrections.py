@@ -57,7 +57,7 @@ def test_one_line_is_one_undo_even_after_saving(tmp_path):
 def test_a_clash_says_where_the_card_was_first_named():
     session = followed("d 9h", "d 7h", "d 8h", "d")
     error = session.send("7h")["error"]
-    assert "7H is already in the waste. It was first named after move 2 (draw), in the st" in error
+    assert "7H is already in the waste. It was first named after move 2, in the stock" in error
     assert "`fix 7H CARD`" in error
     assert "first named at the start, in column 2" in session.send("3s")["error"]
 
@@ -133,6 +133,14 @@ def test_a_fix_that_cannot_be_changes_nothing(line, cause):
     before = story(session)
     assert cause in session.send(line)["error"]
     assert story(session) == before
+
+
+@pytest.mark.parametrize("line", ["fix qc 4d", "fix kc ac", "fix 9h 9c"])
+def test_a_fix_leaves_no_gap_in_a_foundation_and_no_fault_in_a_column(line):
+    text = "Foundations: QC KC\nColumn: 10S 9H\nColumn: 2H\nColumn: 4H\nColumn:\n"
+    session = followed(text=text + "Reserve: 5S ??x12\nStock: 3D ??x32")
+    before = story(session)
+    assert (session.send(line)["error_code"], story(session)) == ("clash", before)
 
 
 def test_a_game_dealt_here_has_no_card_to_fix():
