@@ -111,8 +111,6 @@ def command(
     try:
         game = _named_game(as_json=as_json, limits=limits, **deal)
     except RefusalError as error:
-        if error.code != "no_deal":
-            raise
         say(f"Gave up: {error}")
         return UNDECIDED
     if peek and not (isinstance(game, History) and game.start.truth):
@@ -126,8 +124,8 @@ def command(
     counts = not (as_json and save)
     with (
         signals_as_exits(),
+        closing(Autosaver(save, not no_save, counts)) as autosaver,
         _live_screen() if is_live else nullcontext(Screen()) as screen,
-        closing(Autosaver(save, screen.tell, not no_save, counts)) as autosaver,
         suppress(EOFError),
     ):
         interview = Interview(screen)

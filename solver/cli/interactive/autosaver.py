@@ -1,11 +1,10 @@
 """Saving a game at each change, so that no way of leaving it loses it."""
 
 import shlex
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
-from solver.cli.terminal import PROGRAM, compiling_notice
+from solver.cli.terminal import PROGRAM, compiling_notice, say
 from solver.errors import InputError
 from solver.session import saves
 from solver.session.history import History, Step
@@ -18,19 +17,17 @@ LONG_GAME = 2000
 class Autosaver:
     """Saves to `file` or, without one, among the kept games. It never stops the game.
 
-    `tell` is given each warning at once. `failure` says why the last save failed, if it did, and
-    `loss` why a game was left unsaved. With `counts`, the games go into the player's record too.
+    `failure` says why the last save failed, if it did, and `loss` why a game was left unsaved.
+    With `counts`, the games go into the player's record too.
     """
 
-    def __init__(
-        self, file: str | None, tell: Callable[[str], None], wanted: bool, counts: bool
-    ) -> None:
+    def __init__(self, file: str | None, wanted: bool, counts: bool) -> None:
         self.file = file
         self.wanted = wanted
         self.counts = counts and wanted
-        self.tell = tell
         self.failure: str | None = None
         self.loss: str | None = None
+        self._notices: list[str] = []
         self._game: History | None = None
         self._saved: list[Step] = []
         self._path: Path | None = None
@@ -39,8 +36,6 @@ class Autosaver:
     def keep(self, history: History) -> None:
         if history is not self._game:
             self._leave()
-            if self.failure:
-                self.tell(f"The last game was left unsaved: {self.failure}")
             self._count_leaving()
             self._game, self._path, self.failure = history, None, None
             self._scorer = Scorer(history) if self.counts else None
@@ -51,29 +46,28 @@ class Autosaver:
             self._save(history)
         self._count(Scorer.note)
 
-    @contextmanager
-    def collecting(self) -> Iterator[list[str]]:
-        """Meanwhile, what would be told goes into the list."""
-        notices: list[str] = []
-        tell, self.tell = self.tell, notices.append
-        try:
-            yield notices
-        finally:
-            self.tell = tell
+    def take_notices(self) -> list[str]:
+        """What the player has yet to be told."""
+        notices, self._notices = self._notices, []
+        return notices
 
     def close(self) -> None:
         self._leave()
         if self._path and not self.failure:
-            if self.file:
-                # By itself, --resume leaves a file as it is.
-                name = self.file if self._path == saves.resolved(self.file) else str(self._path)
-                flags = f" {shlex.quote(name)} --save {shlex.quote(name)}"
-            else:
-                name, flags = str(self._path), ""
-            self.tell(f"Saved to {name}. To go on: {PROGRAM} game --resume{flags}")
+            name = shlex.quote(str(self._path))
+            # By itself, --resume leaves a file as it is.
+            flags = f" {name} --save {name}" if self.file else ""
+            self._notices.append(f"Saved to {self._path}. To go on: {PROGRAM} game --resume{flags}")
         if self.loss:
-            self.tell(f"Error: a game was left unsaved: {self.loss}")
+            self._notices.append(f"Error: a game was left unsaved: {self.loss}")
+        self._say_notices()
+        # This may take a while, and be interrupted.
         self._count_leaving()
+        self._say_notices()
+
+    def _say_notices(self) -> None:
+        for notice in self.take_notices():
+            say(notice)
 
     def _count_leaving(self) -> None:
         if self._scorer and self._game and self._game.has_begun:
@@ -85,7 +79,7 @@ class Autosaver:
             if self._scorer:
                 note(self._scorer)
         except InputError as error:
-            self.tell(f"Warning: {error} This game is not counted.")
+            self._notices.append(f"Warning: {error} This game is not counted.")
             self._scorer = None
 
     def _leave(self) -> None:
@@ -103,7 +97,7 @@ class Autosaver:
             self._path = self._written(history)
         except InputError as error:
             if str(error) != self.failure:
-                self.tell(f"Warning: {error} `save FILE` can put the game elsewhere.")
+                self._notices.append(f"Warning: {error} `save FILE` can put the game elsewhere.")
             self.failure = str(error)
         else:
             self._saved, self.failure = list(history.steps), None
@@ -112,14 +106,16 @@ class Autosaver:
         if not self.file:
             known, first = set(history.files), saves.kept_path(history)
             if (path := saves.keep(history)) not in {first, *known}:
-                self.tell(f"Another game of this deal is kept too, as {first}.")
+                self._notices.append(f"Another game of this deal is kept too, as {first}.")
             return path
         asked = saves.resolved(self.file)
         if not self._path and not saves.is_foreign(asked):
             if aside := saves.save(history, self.file):
-                self.tell(f"The game that was in {self.file} is now in {aside}.")
+                self._notices.append(f"The game that was in {self.file} is now in {aside}.")
             return asked
         if (path := saves.save_beside(history, asked)) != self._path:
             taken = self._path or asked
-            self.tell(f"Something else has taken {taken}, so this game is now in {path}.")
+            self._notices.append(
+                f"Something else has taken {taken}, so this game is now in {path}."
+            )
         return path

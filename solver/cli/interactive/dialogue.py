@@ -79,10 +79,9 @@ def serve(session: Session, screen: Screen, autosaver: Autosaver) -> None:
             pass
     outcome = Outcome()
     while True:
+        autosaver.keep(session.history)
         # An app may never read standard error, and a full pipe would stop the game.
-        with autosaver.collecting() as notices:
-            autosaver.keep(session.history)
-        more = {"save_error": autosaver.failure, "notices": notices}
+        more = {"save_error": autosaver.failure, "notices": autosaver.take_notices()}
         show_json(session.reply(outcome) | {key: value for key, value in more.items() if value})
         if outcome.is_quitting:
             return
@@ -116,6 +115,7 @@ def converse(session: Session, interview: Interview, autosaver: Autosaver) -> No
         marked: list[Card | None] = [None] if state.unnamed else []
         if suggestion and suggestion.hint and suggestion.hint.card is not None:
             marked.append(suggestion.hint.card)
+        said = autosaver.take_notices() + said
         screen.show(session.history, said, commentary.keys(state), marked)
         line = screen.ask("saw " if state.unnamed else "", _choices(state))
         outcome = _execute(session, interview, line)

@@ -17,7 +17,6 @@ from rich.style import Style
 
 from solver.analysis.searches import Progress
 from solver.cli.interactive.screen import PROMPT_ROWS, Keys, Marked, Screen, View, frame
-from solver.cli.terminal import say
 from solver.session.history import History
 
 _MOUSE = re.compile(r"\x1b\[<(\d+);(\d+);(\d+)([Mm])")
@@ -44,8 +43,6 @@ class LiveScreen(Screen):
             key_bindings=self._bindings(),
         )
         self._prompt.app.before_render += self._notice_resizing
-        self._told: list[str] = []
-        self._shown = 0
         self._view: View = Group
         # The first line shown, or None for that of the message.
         self._top: int | None = 0
@@ -63,12 +60,9 @@ class LiveScreen(Screen):
         finally:
             if stop:
                 signal.signal(stop, before)
-            for message in self._told:
-                say(message)
 
     def show(self, history: History, said: Sequence[str], keys: Keys, marked: Marked = ()) -> None:
-        news, self._shown = self._told[self._shown :], len(self._told)
-        self._show(lambda: frame(self.console, history, [*news, *said], keys, marked), end=True)
+        self._show(lambda: frame(self.console, history, said, keys, marked), end=True)
 
     def ask(self, prompt: str = "", choices: Sequence[str] = ()) -> str:
         completer, typed = WordCompleter(list(choices), ignore_case=True, WORD=True), ""
@@ -88,10 +82,6 @@ class LiveScreen(Screen):
         self.console.print(" Thinking...", style="dim", end="\r")
         with super().thinking() as advance:
             yield advance
-
-    def tell(self, message: str) -> None:
-        """It shows in the next view, and again once the screen has closed."""
-        self._told.append(message)
 
     def _show(self, view: View, end: bool = False) -> None:
         self._view, self._top = view, None if end else 0

@@ -16,7 +16,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from solver.analysis.searches import Progress
-from solver.cli.terminal import compiling_notice, progress_bar, say
+from solver.cli.terminal import compiling_notice, progress_bar
 from solver.game.cards import RANK_NAMES, SUIT_LETTERS, Card, PartialPile
 from solver.session.history import History
 from solver.session.state import GameState
@@ -84,10 +84,6 @@ class Screen:
         """Goes around anything that may take a while."""
         with compiling_notice(), progress_bar("nodes") as advance:
             yield advance
-
-    def tell(self, message: str) -> None:
-        """Say something that must not be missed."""
-        say(message)
 
     def _show(self, view: View, end: bool = False) -> None:
         """With `end`, the last lines matter most."""

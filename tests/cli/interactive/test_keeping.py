@@ -52,9 +52,10 @@ def test_another_game_on_the_same_file_moves_the_first_aside(mode, way):
     if way == "again":
         done = game(f"{mode} --seed 7 --save a.json", "d")
     notice = f"The game that was in a.json is now in {Path('a.1.json').resolve()}."
-    assert (notice in done.err) == (not mode)
     if mode:
         assert json.loads(done.out.splitlines()[-1])["notices"] == [notice]
+    else:
+        assert "The game that was in a.json is now in" in done.prose
     assert (done.status, Session.load("a.json").history.seed) == (0, 7)
     assert Session.load("a.1.json").send("cards")["history"] == TWENTY
 
@@ -101,14 +102,15 @@ def test_the_printed_advice_goes_on_with_the_game_each_time():
 
 def test_each_game_resumed_from_a_copy_is_kept():
     game("--seed 42", "save f.json")
-    said = [game("--resume f.json", *lines).err for lines in (TWENTY, ["draw"])]
+    said = [game("--resume f.json", *lines).prose for lines in (TWENTY, ["draw"])]
     assert ["is kept too" in text for text in said] == [False, True]
     assert saved_lengths() == [0, 1, 20]
 
 
 def test_a_second_game_of_a_seed_is_kept_beside_the_first():
     first = game("--seed 42", *TWENTY).err.split()[2].rstrip(".")
-    assert f"Another game of this deal is kept too, as {first}" in game("--seed 42", "").err
+    (notice,) = replies("--seed 42", "")[-1]["notices"]
+    assert f"Another game of this deal is kept too, as {first}" in notice
     assert saved_lengths() == [1, 20]
     replies("--resume", "draw")
     replies(f"--resume {shlex.quote(first)}", "undo")
@@ -148,7 +150,7 @@ def test_a_game_ended_by_a_signal_is_saved(name, status):
         reply = send("kc")
         running.send_signal(getattr(signal, name))
         assert running.wait() == status
-        assert ("game --resume kept.json" in running.stderr.read()) == (name != "SIGKILL")
+        assert ("To go on:" in running.stderr.read()) == (name != "SIGKILL")
     assert Session.load("kept.json").reply()["deal"] == reply["deal"]
 
 
@@ -183,7 +185,7 @@ def test_a_save_that_works_again_has_lost_nothing():
 def test_a_game_left_unsaved_by_new_changes_the_exit_status():
     Path("games").write_text("not a folder")
     done = game("--seed 42", "kc", "r", "new 7")
-    assert (done.status, done.err.count("Warning: cannot save")) == (2, 1)
+    assert (done.status, done.prose.count("Warning: cannot save")) == (2, 1)
 
 
 def test_a_kept_game_that_is_cut_short_is_named_and_stops_no_save():

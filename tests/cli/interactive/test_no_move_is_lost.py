@@ -54,7 +54,7 @@ class Games(RuleBasedStateMachine):
         return sorted(self.folder.rglob("*.json"))
 
     def begin(self, history, name):
-        autosaver = Autosaver(name and str(self.folder / name), print, wanted=True, counts=False)
+        autosaver = Autosaver(name and str(self.folder / name), wanted=True, counts=False)
         self.games.append((Session(history), autosaver))
         self.send(-1, "#")
 
