@@ -78,7 +78,6 @@ class Coach:
         self.network = network
         self._oracle = Oracle(self.rules, limits, None)
         self._chase: ScoreOracle | None = None
-        self._reviewed: tuple[GameState, FairReview] | None = None
 
     @cached_property
     def _adviser(self) -> "Adviser":
@@ -132,10 +131,10 @@ class Coach:
         best = next(iter(advice.moves.values()))
         return Forecast(chance=best.chance, low=best.low, high=best.high)
 
-    def solution(self, state: GameState) -> Solution:
+    def solution(self) -> Solution:
         from solver.solving import solve
 
-        position, options = _truth(state, "a solution"), asdict(self.limits)
+        position, options = _truth(self.history.state, "a solution"), asdict(self.limits)
         result = solve(position, self.rules, best_score=True, **options)
         moves = shorten(position, self.rules, result.moves, **options | {"max_nodes": None})
         return Solution(solution=moves, verdict=result.verdict, best_score=result.score or 0)
@@ -146,21 +145,12 @@ class Coach:
 
     def fair_review(self, timeout: float | None, progress: Progress | None) -> FairReview:
         state = self.history.state
-        if not (self._reviewed and self._reviewed[0] is state):
-            moments = state.moments()
-            moments[0].check_all_named()
-            options = asdict(replace(self.limits, timeout=timeout))
-            options["progress"] = progress
-            network = self.network if self.network.goal == "win" else None
-            seen = [moment.seen for moment in moments]
-            found = review_seen(seen, self.rules, state.moves(), network=network, **options)
-            self._reviewed = state, found
-        return self._reviewed[1]
-
-    def was_winnable(self) -> bool:
-        """True only if that is proved."""
-        self._oracle.restart_clock()
-        return self._oracle.verdict(_truth(self.history.start, "that")) == "won"
+        moments = state.moments()
+        moments[0].check_all_named()
+        options = asdict(replace(self.limits, timeout=timeout))
+        options["network"] = self.network if self.network.goal == "win" else None
+        seen = [moment.seen for moment in moments]
+        return review_seen(seen, self.rules, state.moves(), progress=progress, **options)
 
     def _evaluate(self, position: Position, share: float) -> tuple[Oracle, Prospect]:
         """The verdict, with the oracle that leads to the win or else to the best score."""

@@ -154,11 +154,7 @@ def _sensible_move(state: GameState, cards: list[Card]) -> Move:
         return builds[0]
     if spaces:
         return spaces[0]
-    card = cards[-1]
-    if card in state.unknown:
-        reason = f"{card} is not in view"
-    elif game.source(card) is None:
-        reason = str(game.why_illegal(Move("foundation", card)))
-    else:
-        reason = f"{listed(cards, 'and', 3)} {'have' if cards[1:] else 'has'} nowhere to go"
-    raise RefusalError("illegal_move", f"{reason}.")
+    if cards[-1] in state.unknown or game.source(cards[-1]) is None:
+        # It is out of reach, and the refusal of this move says why.
+        return Move("foundation", cards[-1])
+    raise RefusalError("illegal_move", f"there is nowhere for {listed(cards, 'or', 3)} to go.")

@@ -26,7 +26,7 @@ from solver.session.commands import COMMANDS, all_raises, split_command, split_n
 from solver.session.history import History, fix
 from solver.session.starts import DEFAULT_TIMEOUT, seeded_game, winnable_game
 from solver.session.state import ErrorCode, GameState, RefusalError, status
-from solver.session.stats import Stats, stats
+from solver.session.stats import stats
 from solver.wording import listed, quoted
 
 MAX_LINE = 10_000
@@ -131,8 +131,8 @@ class Session:
                 record["review"] = fields_of(found, without=["before"])
             case _, FairReview() as found:
                 record["fair_review"] = to_dict(found)
-            case _, Stats() as found:
-                record["stats"] = to_dict(found)
+            case "stats", dict(tallies):
+                record["stats"] = as_json(tallies)
             case _, Prospect() | Solution() as found:
                 record |= to_dict(found)
             case "save", (_, Path() as aside):
@@ -235,7 +235,7 @@ class Session:
             case "solution":
                 history.hints += state.truth is not None
                 with self.thinking():
-                    return self.coach.solution(state)
+                    return self.coach.solution()
             case "review" if not argument:
                 judged = self.fair_review()
                 history.hints += status(state) == "playing"

@@ -53,12 +53,6 @@ class Tally:
     best_score: int | None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Stats:
-    unaided: Tally
-    helped: Tally
-
-
 class Scorer:
     """Keeps one game's row up to date."""
 
@@ -105,7 +99,7 @@ class Scorer:
         self._noted, self._since, self._start, self._deal = row, moves, history.start, deal
 
 
-def stats(rules: Rules) -> Stats:
+def stats(rules: Rules) -> dict[str, Tally]:
     rows = []
     if _file().exists():
         with _database() as database:
@@ -124,7 +118,7 @@ def stats(rules: Rules) -> Stats:
             best_score=max(scores, default=None),
         )
 
-    return Stats(unaided=tally(False), helped=tally(True))
+    return {"unaided": tally(False), "helped": tally(True)}
 
 
 def _file() -> Path:

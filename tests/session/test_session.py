@@ -69,7 +69,7 @@ def test_a_card_with_two_cards_to_lie_on_needs_to_be_told_which():
     ("line", "cause"),
     [
         ("hnit", "Did you mean hint?"),
-        ("6s", "6S has nowhere to go"),
+        ("6s", "nowhere for 6S to go"),
         ("qh", "QH is not in view"),
         ("2c", "already on its foundation"),
         ("w", "the waste is empty"),

@@ -9,17 +9,15 @@ from solver.analysis.fair_review import FairReview
 from solver.analysis.reviews import Review
 from solver.analysis.shuffles import shuffles_matter
 from solver.cli.interactive.screen import Keys
-from solver.game.cards import PartialPile
 from solver.game.moves import DRAW, Move
-from solver.game.referee import Game
-from solver.render.text import in_colour, in_words, move_lines, rules_in_words
+from solver.render.text import in_colour, in_words, move_lines, move_name, rules_in_words
 from solver.render.words import percent, review_lines, review_sentences
 from solver.session.coach import Forecast, Prospect, Solution, Suggestion
 from solver.session.commands import COMMANDS
 from solver.session.history import History
 from solver.session.session import MOVING, Outcome, Session
-from solver.session.state import GameState, card_text, status
-from solver.session.stats import Stats, Tally
+from solver.session.state import PILES, GameState, card_text, status
+from solver.session.stats import Tally
 from solver.wording import counted, listed
 
 _MOVES_HELP = [
@@ -27,11 +25,9 @@ _MOVES_HELP = [
     ("5s", "The 5 of spades goes up, or else to a column that takes it."),
     ("5s3, 5sf", "To column 3, or to its foundation. So do 5S-3 and 5S-F."),
     ("r, w, s, 2", "Play from the reserve, waste, stock or a column: r, w3, 24."),
+    ("y 9h", "In a followed game, a move and the card that it turned."),
+    ("The mouse", "Click a card to play it, or drag it to a pile."),
 ]
-_MOUSE_HELP = ("The mouse", "Click a card to play it, or drag it to a pile.")
-_FOLLOWING_HELP = ("y 9h", "A move, and the card that it turned.")
-_NEED_EVERY_CARD = ("peek", "rewind", "solution")
-_MAX_RECALLED = 60
 
 
 def answer(session: Session, outcome: Outcome) -> list[str]:
@@ -43,17 +39,16 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
         case _, Suggestion() as found:
             return [suggested(state, found)]
         case _, Forecast() as found:
-            return [_forecast(session, found)]
+            return [_forecast(state, found)]
         case _, Solution() as found:
             listing = move_lines(state.truth or state.guess, state.rules, found.solution)
             return [solved(found), *listing]
         case _, Review() as found:
-            return ["This review sees every card, as no player could.", *_review(state, found)]
+            return ["This review sees every card, as no player could.", _review(state, found)]
         case _, FairReview() as found:
-            return _fair_review(state, found)
-        case _, Stats() as found:
-            kinds = {"Unaided": found.unaided, "With help": found.helped}
-            rows = [f"{kind}: {_tally(tally)}." for kind, tally in kinds.items()]
+            return fair_review(state, found)
+        case "stats", dict(tallies):
+            rows = [f"{kind.capitalize()}: {_tally(tally)}." for kind, tally in tallies.items()]
             return [f"Your games under {state.rules.name}.", *rows]
         case "fix", dict(names):
             changes = listed([f"{old} is now {new}" for old, new in names.items()])
@@ -61,7 +56,8 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
         case "autoplay", _:
             return [f"Autoplay is {'on' if session.autoplay else 'off'}."]
         case command, list(unasked) if command in MOVING:
-            said = f"{_made(outcome, len(unasked), state)} {_autoplayed(unasked)}".strip()
+            asked = outcome.played[: len(outcome.played) - len(unasked)]
+            said = f"{_made(asked)} {_autoplayed(unasked)}".strip()
             return [said] if said else []
         case "undo" | "redo" | "restart" | "rewind" as verb, list(lines):
             steps = str(lines[0]) if len(lines) == 1 else counted(len(lines), "step")
@@ -105,35 +101,21 @@ def welcome(history: History) -> str:
 def prospects(session: Session, outcome: Outcome) -> tuple[list[str], Suggestion | None]:
     """What the player should know before the next line, and any move that it suggests."""
     state = session.state
-    if state.unnamed and state.question() in (outcome.error or ""):
-        return [], None
     if state.unnamed:
         skip = " ?? skips a covered one." if any(p.depth for p in state.unnamed) else ""
         return [click.style(f"Name {state.question()}.", bold=True) + skip], None
     if isinstance(outcome.answer, Suggestion):
         return [], outcome.answer
     if state.score == 52:
-        return [_victory(session.history)], None
+        moves = counted(state.moves_made, "move")
+        return [f"{in_colour('You won!', 'won')} All 52 cards are up, after {moves}."], None
     if status(state) == "over":
         end = f"{in_colour('Game over', 'lost')}, with {counted(state.score, 'card')} up."
         return [f"{end} No move gains anything more; {_key('new')} starts another game."], None
     if not state.truth:
         found = session.suggest()
         return [suggested(state, found)], found
-    return (_nudge(state) if outcome.played else []), None
-
-
-def last_words(session: Session) -> list[str]:
-    """The review of a game that has just ended."""
-    state = session.state
-    said = _fair_review(state, session.fair_review())
-    if state.truth and state.score == 52:
-        with session.thinking():
-            found = session.coach.solution(session.history.start)
-        if found.verdict == "won":
-            moves = counted(len(found.solution), "move")
-            said[-1] = f"The solver, seeing every card, takes {moves}."
-    return said
+    return [], None
 
 
 def keys(state: GameState) -> Keys:
@@ -152,18 +134,14 @@ def keys(state: GameState) -> Keys:
 
 def page(session: Session, outcome: Outcome) -> list[tuple[str, str]]:
     """Rows that need the whole screen, if the command gives any."""
-    if outcome.error or outcome.command not in ("help", "cards"):
-        return []
-    state = session.state
-    if outcome.command == "help":
-        left_out = ("help", *(("saw", "fix") if state.truth else _NEED_EVERY_CARD))
-        rows = [*_MOVES_HELP, _MOUSE_HELP if state.truth else _FOLLOWING_HELP] + [
+    rows = []
+    if outcome.command == "help" and not outcome.error:
+        rows = _MOVES_HELP + [
             (", ".join([f"{name} {command.argument}".strip(), *command.also[:1]]), command.meaning)
             for name, command in COMMANDS.items()
-            if name not in left_out
         ]
-    else:
-        rows = _memory(state)
+    elif outcome.command == "cards" and not outcome.error:
+        rows = _memory(session.state)
     return [(_key(label), text) for label, text in rows]
 
 
@@ -196,19 +174,10 @@ def solved(found: Solution) -> str:
     return f"{none}. This gets {counted(found.best_score, 'card')} up in {moves}."
 
 
-def _made(outcome: Outcome, autoplayed: int, state: GameState) -> str:
-    """The moves that the player asked for, which come before the `autoplayed` ones."""
-    asked = outcome.played[: len(outcome.played) - autoplayed]
-    moves = [move for _, move in asked]
-    if set(moves) == {DRAW}:
-        times = f" {len(moves)} times" if moves[1:] else ""
-        top = None if autoplayed else state.seen.waste[-1]
-        return f"Drew{times}." if top is None else f"Drew{times}: {top} is on the waste."
-    if len(moves) != 1:
-        return f"Played {listed(moves, most=8)}." if moves else ""
-    if moves[0].kind == "redeal":
-        return "Shuffled and redealt." if state.rules.redeal_order == "shuffled" else "Redealt."
-    return f"{described(*asked[0])}."
+def _made(played: Sequence[tuple[GameState, Move]]) -> str:
+    if len(played) == 1:
+        return f"{described(*played[0])}."
+    return f"Played {listed([move for _, move in played], most=8)}." if played else ""
 
 
 def _autoplayed(moves: Sequence[Move]) -> str:
@@ -238,7 +207,7 @@ def _tally(tally: Tally) -> str:
     return f"{played}, {streak}, best score {tally.best_score}"
 
 
-def _forecast(session: Session, found: Forecast) -> str:
+def _forecast(state: GameState, found: Forecast) -> str:
     if found.chance is not None and found.low == found.high:
         return f"The chance is {percent(found.chance)}, with the best play."
     if found.chance is not None:
@@ -250,67 +219,28 @@ def _forecast(session: Session, found: Forecast) -> str:
         return f"{in_colour('Yes', 'won')}, this game can still be won."
     if found.verdict == "unknown":
         return "The search could not tell in time; --timeout gives it longer."
-    state, no = session.state, in_colour("No", "lost")
-    if not found.uses_hidden_cards:
-        return f"{no}. No move can gain anything more."
-    text = f"{no}, {_best_score(state, found)}"
-    text += "." if found.best_score == state.score else f": {_key('peek')} leads there."
-    with session.thinking():
-        if not session.coach.was_winnable():
-            return text
-    return (
-        f"{text} {_key('review peek')} finds the move that lost the game, and {_key('rewind')} "
-        "goes back to it."
-    )
+    return f"{in_colour('No', 'lost')}, {_best_score(state, found)}."
 
 
-def _fair_review(state: GameState, found: FairReview) -> list[str]:
+def fair_review(state: GameState, found: FairReview) -> list[str]:
     first, *rest = review_lines(found)
     other = [f"{_key('review peek')} judges it with every card seen."] if state.truth else []
     return [f"By what you could see, {first[0].lower()}{first[1:]}", *rest, *other]
 
 
-def _review(state: GameState, found: Review) -> list[str]:
+def _review(state: GameState, found: Review) -> str:
     _, cause = review_sentences(state.rules, state.moves(), found)
-    if not (found.fatal_move and found.before):
-        return [cause]
-    fatal = state.moves()[found.fatal_move - 1]
-    text = f"Move {found.fatal_move}, {fatal._replace(order=None)}, lost the game"
-    if better := found.better:
-        game = Game(found.before, state.rules)
-        detail = "" if better.card is None else f" ({in_words(game, better)})"
-        text += f"; {better}{detail} would have kept the win"
-    return [f"{text}. {_key('rewind')} goes back there."]
-
-
-def _victory(history: History) -> str:
-    state = history.state
-    redeals = state.seen.redeals_used - history.start.seen.redeals_used
-    costs = [counted(state.moves_made, "move"), counted(redeals, "redeal")]
-    if state.truth:
-        costs += [counted(history.hints, "hint"), counted(history.undos, "undo")]
-    return f"{in_colour('You won!', 'won')} All 52 cards are up, after {listed(costs)}."
-
-
-def _nudge(state: GameState) -> list[str]:
-    seen = state.seen
-    if seen.reserve and () in seen.columns:
-        return [f"There is a space: {_key('r')} plays {seen.reserve[-1]} from the reserve."]
-    if not (seen.reserve or seen.stock or seen.waste):
-        return [f"Only the columns are left: {_key('finish')} sends their cards home."]
-    return []
+    if not found.fatal_move:
+        return cause
+    played = move_name(state.moves()[found.fatal_move - 1])
+    better = f"; {move_name(found.better)} would have kept the win" if found.better else ""
+    return f"{cause} It was {played}{better}. {_key('rewind')} goes back there."
 
 
 def _memory(state: GameState) -> list[tuple[str, str]]:
-    def names(cards: PartialPile) -> str:
-        return card_text(cards) or "(none)"
-
-    seen, moves = state.seen, state.moves()
-    rows = [(f"Column {number}", names(cards)) for number, cards in enumerate(seen.columns, 1)]
-    piles = {"Reserve": seen.reserve, "Stock": seen.stock, "Waste": seen.waste}
-    rows += [(f"{name}, top first", names(cards[::-1])) for name, cards in piles.items()]
-    if seen.stock_any_order:
-        rows.append(("Somewhere in the stock", names(seen.stock_any_order)))
-    rows.append(("Not placed yet", names(seen.unseen)))
-    recalled = " ".join(str(move._replace(order=None)) for move in moves[-_MAX_RECALLED:])
-    return [*rows, ("Last moves" if moves[_MAX_RECALLED:] else "Moves", recalled or "(none)")]
+    seen = state.seen
+    piles = {f"{name.capitalize()}, top first": getattr(seen, name)[::-1] for name in PILES}
+    piles |= {f"Column {number}": cards for number, cards in enumerate(seen.columns, 1)}
+    piles |= {"Somewhere in the stock": seen.stock_any_order, "Not placed yet": seen.unseen}
+    rows = [(name, card_text(cards)) for name, cards in piles.items() if cards]
+    return [*rows, ("Moves", " ".join(map(move_name, state.moves())) or "(none)")]

@@ -1,7 +1,5 @@
 """The back and forth with a person or a program."""
 
-import time
-from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 
@@ -21,15 +19,7 @@ from solver.session.session import Outcome, Session
 from solver.session.starts import questions_about
 from solver.session.state import GameState, status
 
-_ANSWERS_SHOWN = 8
-_SECONDS_PER_STEP = 0.4
-_WATCH_KEYS = [
-    ("Enter", "next"),
-    ("b", "back"),
-    ("go", "run to the end"),
-    ("keep", "play on from here"),
-    ("q", "my game"),
-]
+_WATCH_KEYS = [("Enter", "next"), ("b", "back"), ("keep", "play on from here"), ("q", "my game")]
 
 
 class Interview:
@@ -59,7 +49,7 @@ class Interview:
                 continue
             # A screen that is redrawn shows the earlier answers again.
             title = f"Following your game under {rules.name}. `undo` takes back an answer."
-            earlier = list(map("{}\n  {}".format, asked, answers))[-_ANSWERS_SHOWN:]
+            earlier = map("{}\n  {}".format, asked, answers)
             above = [title, "", *earlier] if self.screen.is_live else []
             self.screen.show_lines([*above, *fault, asked[-1]])
             answer, fault = self.screen.ask(choices=list(map(str, DECK))).strip(), []
@@ -110,7 +100,7 @@ def converse(session: Session, interview: Interview, autosaver: Autosaver) -> No
         if status(state) != "playing" and (was == "playing" or is_another) and state.moves_made:
             if screen.is_live:
                 screen.show(session.history, [*said, "Reviewing the game..."], [])
-            said += commentary.last_words(session)
+            said += commentary.fair_review(state, session.fair_review())
         was = status(state)
         marked: list[Card | None] = [None] if state.unnamed else []
         if suggestion and suggestion.hint and suggestion.hint.card is not None:
@@ -145,7 +135,7 @@ def _watch(session: Session, screen: Screen, found: Solution) -> None:
     history = session.history
     copy, first = replace(history, steps=list(history.steps), undone=[]), len(history.steps)
     runs = groupby(enumerate(found.solution), lambda step: -1 if step[1] == DRAW else step[0])
-    steps, running = [[move for _, move in run] for _, run in runs], False
+    steps = [[move for _, move in run] for _, run in runs]
     while True:
         done = len(copy.steps) - first
         said = [commentary.solved(found), "That is the end of it."]
@@ -155,12 +145,8 @@ def _watch(session: Session, screen: Screen, found: Solution) -> None:
             coming = f"Draw {times} times" if times > 1 else commentary.described(copy.state, move)
             said[1], marked = f"Next: {coming}.", [] if move.card is None else [move.card]
         screen.show(copy, said, _WATCH_KEYS, marked)
-        word = "go" if running and done < len(steps) else screen.ask("watching ").strip().lower()
-        running = False
-        if word in ("", "go") and done < len(steps):
-            with suppress(KeyboardInterrupt):
-                time.sleep(_SECONDS_PER_STEP if word else 0)
-                running = word == "go"
+        word = screen.ask("watching ").strip().lower()
+        if not word and done < len(steps):
             copy.play(steps[done])
         elif word in ("b", "back", "u", "undo") and done:
             copy.undo(1)

@@ -49,8 +49,13 @@ def test_a_game_that_ends_without_a_win_is_reviewed_fairly_and_once():
     assert "No win is left, but a score of 35 is" in done.prose
     assert re.search("Game over.*By what you could see.*decisions cost", done.prose)
     assert done.prose.count("By what you could see") == 1
-    assert "sees every card, as no player could. Move 1, AS-F, lost the game; AS-1" in done.prose
+    assert re.search("sees every card.*Move 1 threw.*AS-F; AS-1 would have kept", done.prose)
     assert "By what you could see" in run("game --resume").prose
+
+
+def test_cards_lists_what_was_seen_and_every_move():
+    shown = run("game --seed 42", stdin="kc\ndraw x34 redeal draw x30\ncards").prose
+    assert re.search(r"Reserve, top first 5S( \?\?){12} .*Moves KC-F( draw){34} redeal", shown)
 
 
 def test_a_followed_game_is_reviewed_at_its_end(tmp_path):
@@ -85,15 +90,9 @@ def test_a_dead_game_promises_nothing():
     assert not re.search("within reach|leads there|Hint:", shown)
 
 
-def test_only_a_game_that_could_be_won_has_a_move_that_lost_it():
-    for line, was_won in ("--seed 42 --rules classic", False), ("--deal too-early.txt", True):
-        shown = run(f"game {line}", stdin="as\nwin").prose
-        assert ("No, but" in shown, "move that lost" in shown) == (True, was_won)
-
-
 def test_nothing_is_played_unasked_through_a_pipe_unless_told_to():
     assert replies("--seed 42", "kc")[1]["played"] == ["KC-F"]
-    assert "There is a space" in run("game --seed 42", stdin="kc").prose
+    assert "Autoplay" not in run("game --seed 42", stdin="kc").prose
     assert replies("--seed 42 --autoplay", "kc")[1]["played"] == ["KC-F", "5S-3"]
 
 

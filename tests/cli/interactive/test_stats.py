@@ -163,7 +163,7 @@ def test_games_that_end_at_the_same_moment_are_all_counted():
         game.play([game.state.turn])
     with ThreadPoolExecutor(len(games)) as pool:
         list(pool.map(Scorer.note, scorers))
-    assert stats(WHIZZ).unaided.games == 8
+    assert stats(WHIZZ)["unaided"].games == 8
 
 
 def test_a_damaged_record_is_left_alone_and_stops_no_game():
