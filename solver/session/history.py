@@ -29,10 +29,6 @@ class Step(NamedTuple):
     parts: tuple[str, ...]
     state: GameState
 
-    @property
-    def line(self) -> str:
-        return " ".join(self.parts)
-
 
 @dataclass(kw_only=True)
 class History:
@@ -86,26 +82,23 @@ class History:
             else:
                 self.play(moves_in(part) or [parse_move(part)], joined=number > 0)
 
-    def undo(self, count: int) -> list[str]:
-        """The lines taken back, the last played first."""
-        lines = _carry(self.steps, self.undone, count, "undo")
+    def undo(self, count: int) -> None:
+        _carry(self.steps, self.undone, count, "undo")
         self.undos += 1
-        return lines
 
-    def redo(self, count: int) -> list[str]:
-        return _carry(self.undone, self.steps, count, "redo")
+    def redo(self, count: int) -> None:
+        _carry(self.undone, self.steps, count, "redo")
 
 
-def _carry(source: list[Step], target: list[Step], count: int, verb: str) -> list[str]:
+def _carry(source: list[Step], target: list[Step], count: int, verb: str) -> None:
     if not source:
         raise RefusalError("nothing_to_do", f"there is nothing to {verb}.")
     if count > len(source):
         raise RefusalError("nothing_to_do", f"can {verb} only {counted(len(source), 'step')}.")
     target += [source.pop() for _ in range(count)]
-    return [step.line for step in target[-count:]]
 
 
-def fix(history: History, text: str) -> Names:
+def fix(history: History, text: str) -> None:
     """Correct cards that were named wrongly, and keep every line that came after.
 
     `text` has pairs of a wrong name and the right one. They all change, or nothing does.
@@ -130,7 +123,7 @@ def fix(history: History, text: str) -> Names:
                 raise
         else:
             history.start, history.steps, history.undone = corrected.start, corrected.steps, []
-            return names
+            return
 
 
 def _namings(history: History, card: Card) -> list[int]:

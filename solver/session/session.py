@@ -1,7 +1,7 @@
 """A game that is played or followed: what each line does, and that as the JSON an app reads."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,26 +25,26 @@ from solver.session.coach import Coach, Prospect, Solution, Suggestion
 from solver.session.commands import COMMANDS, all_raises, split_command, split_names, typed_moves
 from solver.session.history import History, fix
 from solver.session.starts import DEFAULT_TIMEOUT, seeded_game, winnable_game
-from solver.session.state import ErrorCode, GameState, RefusalError, status
+from solver.session.state import ErrorCode, GameState, RefusalError, Trail, status
 from solver.session.stats import stats
 from solver.wording import listed, quoted
 
 MAX_LINE = 10_000
 MOVING = ("move", "up", "yes", "finish", "saw")
+_ADVICE = ("hint", "peek", "win", "solution", "review")
 _SWITCH = {"on": True, "yes": True, "off": False, "no": False}
 
 
 class Outcome(NamedTuple):
     """`command` is `move`, a name in COMMANDS, or empty for nothing.
 
-    `answer` has the moves made unasked, the lines taken back, the files written, or the coach's
-    answer. `played` and `undone` have each move, in the order of play, with the state before it.
+    `answer` has the moves made unasked, the files written, the record, or the coach's answer.
     """
 
     command: str = ""
     answer: object = None
-    played: Sequence[tuple[GameState, Move]] = ()
-    undone: Sequence[tuple[GameState, Move]] = ()
+    played: Trail = ()
+    undone: Trail = ()
     error: str | None = None
     code: ErrorCode | None = None
 
@@ -166,6 +166,7 @@ class Session:
             return Outcome(name, error=str(error), code=_code_of(error, name))
         if history is not self.history:
             return Outcome(name)
+        history.hints += name in _ADVICE and status(before) == "playing"
         after = self.state
         return Outcome(name, answer, after.trail(before.moves_made), before.trail(after.moves_made))
 
@@ -208,46 +209,39 @@ class Session:
         return []
 
     def _carry_out(self, name: str, argument: str) -> object:
-        history, state = self.history, self.state
+        history = self.history
         match name:
             case "fix":
-                return fix(history, argument)
+                fix(history, argument)
             case "autoplay":
                 if argument.lower() not in ("", *_SWITCH):
                     raise InputError(f"`autoplay` takes on or off, not {quoted(argument)}.")
                 self.autoplay = _SWITCH.get(argument.lower(), True)
             case "stats":
-                return stats(state.rules)
+                return stats(self.state.rules)
             case "undo":
-                return history.undo(_count(argument))
+                history.undo(_count(argument))
             case "redo":
-                return history.redo(_count(argument))
+                history.redo(_count(argument))
             case "restart":
-                return history.undo(len(history.steps))
+                history.undo(len(history.steps))
             case "hint" | "peek":
-                found = self.suggest(exact=name == "peek")
-                history.hints += 1
-                return found
+                return self.suggest(exact=name == "peek")
             case "win":
-                history.hints += state.truth is not None and status(state) == "playing"
                 with self.thinking():
                     return self.coach.forecast()
             case "solution":
-                history.hints += state.truth is not None
                 with self.thinking():
                     return self.coach.solution()
             case "review" if not argument:
-                judged = self.fair_review()
-                history.hints += status(state) == "playing"
-                return judged
-            case "review" | "rewind":
-                if argument.lower() not in ("", "peek", "--peek"):
+                return self.fair_review()
+            case "review":
+                if argument.lower() not in ("peek", "--peek"):
                     raise InputError(f"only `peek` may follow `review`, not {quoted(argument)}.")
                 with self.thinking():
-                    review = self.coach.review()
-                # Even a refusal to rewind tells whether the game can be won.
-                history.hints += status(state) == "playing"
-                return review if name == "review" else self._rewind(review)
+                    return self.coach.review()
+            case "rewind":
+                self._rewind()
             case "new":
                 self.begin(self._new_game(argument))
             case "load":
@@ -257,7 +251,11 @@ class Session:
                 return file, self.save(file)
         return None
 
-    def _rewind(self, found: Review) -> list[str]:
+    def _rewind(self) -> None:
+        with self.thinking():
+            found = self.coach.review()
+        # Even a refusal to rewind tells whether the game can be won.
+        self.history.hints += status(self.state) == "playing"
         if found.end_verdict == "won":
             raise RefusalError("nothing_to_do", "the game can still be won from here.")
         if found.start_verdict == "lost" and found.fatal_move is None:
@@ -266,7 +264,7 @@ class Session:
             why = "the search could not tell in time which move lost the game."
             raise RefusalError("not_certain", why)
         made = [step.state.moves_made for step in self.history.steps]
-        return self.history.undo(sum(count >= found.fatal_move for count in made))
+        self.history.undo(sum(count >= found.fatal_move for count in made))
 
     def _suggested_move(self) -> Move:
         if self._suggested and self._suggested[0] is self.state:

@@ -53,6 +53,10 @@ class Place(NamedTuple):
     depth: int  # 0 for the top card
 
 
+# Moves in the order of play, each with the state that it was made on.
+Trail = Sequence[tuple["GameState", Move]]
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class GameState:
     """`truth` has every card of a game that we dealt. In a game that is followed it is None.
@@ -117,8 +121,8 @@ class GameState:
         name = next(name for name, cards in piles.items() if card in cards)
         return name, piles[name][piles[name].index(card) :]
 
-    def trail(self, since: int = 0) -> list[tuple["GameState", Move]]:
-        """Each move after the first `since`, with the state that it was made on."""
+    def trail(self, since: int = 0) -> Trail:
+        """The moves after the first `since`."""
         trail, state = [], self
         while state.last_move and state.before and state.moves_made > since:
             trail.append((state.before, state.last_move))

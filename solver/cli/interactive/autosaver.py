@@ -103,19 +103,13 @@ class Autosaver:
             self._saved, self.failure = list(history.steps), None
 
     def _written(self, history: History) -> Path:
-        if not self.file:
-            known, first = set(history.files), saves.kept_path(history)
-            if (path := saves.keep(history)) not in {first, *known}:
-                self._notices.append(f"Another game of this deal is kept too, as {first}.")
-            return path
-        asked = saves.resolved(self.file)
-        if not self._path and not saves.is_foreign(asked):
+        asked = saves.resolved(self.file) if self.file else saves.kept_path(history)
+        if self.file and not self._path and not saves.is_foreign(asked):
             if aside := saves.save(history, self.file):
                 self._notices.append(f"The game that was in {self.file} is now in {aside}.")
             return asked
-        if (path := saves.save_beside(history, asked)) != self._path:
-            taken = self._path or asked
-            self._notices.append(
-                f"Something else has taken {taken}, so this game is now in {path}."
-            )
+        expected = [self._path] if self._path else [asked, *history.files]
+        path = saves.save_beside(history, asked) if self.file else saves.keep(history)
+        if path not in expected:
+            self._notices.append(f"{expected[0]} is taken, so this game is now in {path}.")
         return path

@@ -16,7 +16,7 @@ from solver.session.coach import Forecast, Prospect, Solution, Suggestion
 from solver.session.commands import COMMANDS
 from solver.session.history import History
 from solver.session.session import MOVING, Outcome, Session
-from solver.session.state import PILES, GameState, card_text, status
+from solver.session.state import PILES, GameState, Trail, card_text, status
 from solver.session.stats import Tally
 from solver.wording import counted, listed
 
@@ -50,18 +50,18 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
         case "stats", dict(tallies):
             rows = [f"{kind.capitalize()}: {_tally(tally)}." for kind, tally in tallies.items()]
             return [f"Your games under {state.rules.name}.", *rows]
-        case "fix", dict(names):
-            changes = listed([f"{old} is now {new}" for old, new in names.items()])
-            return [f"{changes}, and every move is kept."]
+        case "fix", _:
+            return ["That is corrected, and every move is kept."]
         case "autoplay", _:
             return [f"Autoplay is {'on' if session.autoplay else 'off'}."]
         case command, list(unasked) if command in MOVING:
             asked = outcome.played[: len(outcome.played) - len(unasked)]
             said = f"{_made(asked)} {_autoplayed(unasked)}".strip()
             return [said] if said else []
-        case "undo" | "redo" | "restart" | "rewind" as verb, list(lines):
-            steps = str(lines[0]) if len(lines) == 1 else counted(len(lines), "step")
-            return [f"Played {steps} again." if verb == "redo" else f"Took back {steps}."]
+        case "undo" | "restart" | "rewind", _:
+            return [f"Took back {_listed(outcome.undone) or 'what was named'}."]
+        case "redo", _:
+            return [f"Brought back {_listed(outcome.played) or 'what was named'}."]
         case "save", (file, aside):
             moved = f" The game that was there is now in {aside}." if aside else ""
             return [f"Saved to {file}.{moved}"]
@@ -174,10 +174,14 @@ def solved(found: Solution) -> str:
     return f"{none}. This gets {counted(found.best_score, 'card')} up in {moves}."
 
 
-def _made(played: Sequence[tuple[GameState, Move]]) -> str:
+def _made(played: Trail) -> str:
     if len(played) == 1:
         return f"{described(*played[0])}."
-    return f"Played {listed([move for _, move in played], most=8)}." if played else ""
+    return f"Played {_listed(played)}." if played else ""
+
+
+def _listed(played: Trail) -> str:
+    return listed([move_name(move) for _, move in played], most=8)
 
 
 def _autoplayed(moves: Sequence[Move]) -> str:
@@ -219,7 +223,8 @@ def _forecast(state: GameState, found: Forecast) -> str:
         return f"{in_colour('Yes', 'won')}, this game can still be won."
     if found.verdict == "unknown":
         return "The search could not tell in time; --timeout gives it longer."
-    return f"{in_colour('No', 'lost')}, {_best_score(state, found)}."
+    advice = f" {_key('review peek')} tells whether a move lost the game." if state.truth else ""
+    return f"{in_colour('No', 'lost')}, {_best_score(state, found)}.{advice}"
 
 
 def fair_review(state: GameState, found: FairReview) -> list[str]:
@@ -230,11 +235,10 @@ def fair_review(state: GameState, found: FairReview) -> list[str]:
 
 def _review(state: GameState, found: Review) -> str:
     _, cause = review_sentences(state.rules, state.moves(), found)
-    if not found.fatal_move:
-        return cause
-    played = move_name(state.moves()[found.fatal_move - 1])
-    better = f"; {move_name(found.better)} would have kept the win" if found.better else ""
-    return f"{cause} It was {played}{better}. {_key('rewind')} goes back there."
+    if found.fatal_move and found.better:
+        played = move_name(state.moves()[found.fatal_move - 1])
+        cause += f" {move_name(found.better)} in place of {played} would have kept the win."
+    return f"{cause} {_key('rewind')} goes back there." if found.fatal_move else cause
 
 
 def _memory(state: GameState) -> list[tuple[str, str]]:

@@ -103,14 +103,14 @@ def test_the_printed_advice_goes_on_with_the_game_each_time():
 def test_each_game_resumed_from_a_copy_is_kept():
     game("--seed 42", "save f.json")
     said = [game("--resume f.json", *lines).prose for lines in (TWENTY, ["draw"])]
-    assert ["is kept too" in text for text in said] == [False, True]
+    assert ["is taken" in text for text in said] == [False, True]
     assert saved_lengths() == [0, 1, 20]
 
 
 def test_a_second_game_of_a_seed_is_kept_beside_the_first():
     first = game("--seed 42", *TWENTY).err.split()[2].rstrip(".")
     (notice,) = replies("--seed 42", "")[-1]["notices"]
-    assert f"Another game of this deal is kept too, as {first}" in notice
+    assert f"{first} is taken" in notice
     assert saved_lengths() == [1, 20]
     replies("--resume", "draw")
     replies(f"--resume {shlex.quote(first)}", "undo")
@@ -127,7 +127,7 @@ def test_two_games_at_once_on_one_file_both_survive():
         said = [each.communicate("quit\n")[1] for each in (one, other)]
     files = [text.partition("Saved to ")[2].partition(". To go")[0] for text in said]
     assert [Session.load(file).reply()["deal"] for file in files] == [r["deal"] for r in last]
-    assert "Something else has taken" in notices[0]
+    assert "kept.json is taken" in notices[0]
     assert saved_lengths() == [3, 3]
 
 

@@ -28,7 +28,7 @@ class Killed(BaseException):
 
 
 def story(history):
-    return history.seed, *(step.line for step in history.steps)
+    return history.seed, *("; ".join(step.parts) for step in history.steps)
 
 
 def begins(part, whole):

@@ -49,7 +49,7 @@ def test_a_game_that_ends_without_a_win_is_reviewed_fairly_and_once():
     assert "No win is left, but a score of 35 is" in done.prose
     assert re.search("Game over.*By what you could see.*decisions cost", done.prose)
     assert done.prose.count("By what you could see") == 1
-    assert re.search("sees every card.*Move 1 threw.*AS-F; AS-1 would have kept", done.prose)
+    assert re.search("sees every card.*Move 1 threw.*AS-1 in place of AS-F", done.prose)
     assert "By what you could see" in run("game --resume").prose
 
 
