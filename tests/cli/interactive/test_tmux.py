@@ -132,5 +132,5 @@ def test_the_screen_follows_the_window_and_comes_back_from_ctrl_z(tmux):
     tmux.wait("Autoplay: 5S-3")
     tmux.type("help")
     assert "Leave the game" not in tmux.wait(r"PgDn: \d+ more")
-    tmux("send-keys", "PageDown", "PageDown")
+    tmux("send-keys", "PageDown", "PageDown", "PageDown")
     tmux.wait("Leave the game")
