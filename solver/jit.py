@@ -12,6 +12,7 @@ import pickle
 import re
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -85,7 +86,9 @@ def entry_point(function: Function) -> Function:
 def _compiling() -> Iterator[None]:
     # The compiler makes millions of objects and frees few, so collecting is a waste of time.
     was_collecting = gc.isenabled()
-    with clock_stopped():
+    with clock_stopped(), warnings.catch_warnings():
+        # One struct may begin as another does. numba remarks on it, but compiles for each.
+        warnings.filterwarnings("ignore", "Record.* has been considered a subtype")
         gc.disable()
         try:
             yield
