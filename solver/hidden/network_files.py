@@ -98,6 +98,8 @@ LIFTS = {
 # How far a lift may be off under the network's own rules, under rules that it was fitted to on
 # few games, and under any others.
 OWN_ERROR, FITTED_ERROR, SHARED_ERROR = 0.25, 0.45, 0.75
+# With the stock at will, the expert's lead differs far more from one position to the next.
+AT_WILL_ERROR = 0.45
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,11 +162,10 @@ def _shipped_for(rules: Rules, goal: str) -> Network:
     general = "general-score" if goal == "score" else "general"
     # Cards seldom come back, so the network for the same rules without that suits best.
     found = shipped(SHIPPED.get((rules.with_options(from_foundations=False), goal), general))
-    if (rules, goal) in SHIPPED:
-        return replace(found, lift_error=OWN_ERROR)
     if goal == "win" and rules in LIFTS:
         return replace(found, lift=LIFTS[rules])
-    return replace(found, lift_error=SHARED_ERROR)
+    error = OWN_ERROR if (rules, goal) in SHIPPED else SHARED_ERROR
+    return replace(found, lift_error=error + AT_WILL_ERROR * rules.stock_at_will)
 
 
 @functools.cache

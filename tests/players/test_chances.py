@@ -22,7 +22,7 @@ def test_a_long_plan_has_the_chance_that_the_expert_gets_from_it():
     layouts = [guessed(observe(position, AT_WILL), Random(seed)) for seed in range(8)]
     assert sum(play(layout, AT_WILL).score == 52 for layout in layouts) >= 5
     # The expert wins 34 of 40 layouts.
-    assert 0.65 < found.low < 34 / 40 < found.high
+    assert 0.5 < found.low < 34 / 40 < found.high
 
 
 def test_a_move_that_delays_a_long_plan_keeps_its_chance():
@@ -63,7 +63,8 @@ def test_an_interval_is_wider_for_rules_with_no_network_of_their_own():
         low, high = interval(0.5, 0.49, 0.51, network_for(rules).doubt)
         return high - low
 
-    own = max(width(rules) for rules in (PRESETS["whizz"], AT_WILL, CLASSIC))
+    own = max(width(rules) for rules in (PRESETS["whizz"], CLASSIC))
+    assert own < width(AT_WILL) < width(AT_WILL.with_options(reserve_size=16))
     assert own < min(map(width, LIFTS))
     assert max(map(width, LIFTS)) < width(Rules.preset("whizz", reserve_size=16))
 
