@@ -218,6 +218,10 @@ class Seeds:
     def __iter__(self) -> Iterator[int]:
         return chain.from_iterable(self.ranges)
 
+    def __contains__(self, seed: int) -> bool:
+        after = bisect.bisect_right(self.ranges, seed, key=lambda span: span.start)
+        return after > 0 and seed < self.ranges[after - 1].stop
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Seeds) and self.ranges == other.ranges
 

@@ -72,3 +72,9 @@ def test_ms_games_are_seeds_of_their_own_that_never_change():
 def test_bad_ms_numbers_are_refused(seeds, dealer, cause):
     with pytest.raises(InputError, match=cause):
         Seeds(seeds, dealer)
+
+
+def test_a_seed_is_found_among_billions_without_listing_them():
+    seeds = Seeds("7,100-4000000000")
+    found = [seed in seeds for seed in (6, 7, 8, 100, 4 * 10**9, 4 * 10**9 + 1)]
+    assert found == [False, True, False, True, True, False]
