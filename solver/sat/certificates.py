@@ -1,6 +1,6 @@
 """Certificates of a loss: a formula and a proof. docs/sat.md says what is left to trust.
 
-The command line imports this file at once, so the engine is imported only where it is used.
+The engine is imported only where it is used, so that a bad folder is refused before any compiling.
 """
 
 import json
