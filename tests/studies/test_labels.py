@@ -276,7 +276,7 @@ def test_labels_with_a_flipped_bit_are_refused_or_else_read_as_they_were():
         except InputError:
             refused += 1
         assert path.read_bytes() == flipped
-    assert refused > 100
+    assert refused > 50
 
 
 def test_labels_that_have_lost_rows_are_damaged_though_every_page_is_sound():

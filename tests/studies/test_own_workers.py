@@ -129,7 +129,7 @@ def test_a_function_in_numbas_cache_is_studied_twice(where):
     for seeds in ("1", "1-2"):
         rows = study(seeds, player="mine.py:mine", out="runs", **SMALL, **where)
     assert [nodes for _, nodes in games(rows)] == [4, 4]
-    assert [*Path("__pycache__").glob("mine.enough*.nbi")]
+    assert [*Path(os.environ.get("NUMBA_CACHE_DIR", "__pycache__")).rglob("mine.enough*.nbi")]
 
 
 def test_a_file_that_unpickles_a_class_from_beside_it_is_studied(where):
@@ -181,7 +181,7 @@ def test_a_player_that_waits_for_ever_is_stopped(where, wait, request, monkeypat
     done = run("", *flags(where), "--seeds=1", "--player=mine.py:mine")
     if "scheduler" in where:
         with request.getfixturevalue("cluster").get_client() as client:
-            client.restart()
+            client.run(exec, "from solver.players import guard; guard._TICK_SECONDS = 1.0", {})
     assert done.status == 2
     assert "move 1: mine.py:mine gave no move in 60 seconds" in done.err.splitlines()[-1]
 
