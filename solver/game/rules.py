@@ -165,6 +165,8 @@ class Rules:
         metavar="RANK",
     )
     preset_name: str = field(default="whizz", compare=False)
+    # The name that a rules file gave, and the rules as they stood in that file.
+    named: "tuple[str, Rules] | None" = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for name, row in self.options().items():
@@ -220,14 +222,26 @@ class Rules:
     @property
     def name(self) -> str:
         """The preset and what differs from it, such as `whizz redeals=unlimited`."""
-        preset = Rules.preset(self.preset_name, draw=self.draw).to_dict()
-        preset["draw"] = PRESETS[self.preset_name].draw
-        changes = [
-            f"{spelt(name)}={option_text(value)}"
-            for name, value in self.to_dict().items()
-            if value != preset[name]
+        return " ".join([self.preset_name, *self.changes_from(PRESETS[self.preset_name])])
+
+    @property
+    def origin(self) -> "tuple[str, Rules]":
+        """The rules that these started from, with their name: a file's, or else the preset's."""
+        return self.named or (self.preset_name, PRESETS[self.preset_name])
+
+    @property
+    def title(self) -> str:
+        """What a study calls the rules: as `name`, but from their origin."""
+        return " ".join([self.origin[0], *self.changes_from(self.origin[1])])
+
+    def changes_from(self, start: "Rules") -> list[str]:
+        """Such as `redeals=unlimited`. An open stock that has lapsed is no change."""
+        lapsed = start.with_options(draw=self.draw)
+        return [
+            f"{spelt(name)}={option_text(getattr(self, name))}"
+            for name in self.options()
+            if getattr(self, name) != getattr(start if name == "draw" else lapsed, name)
         ]
-        return " ".join([self.preset_name, *changes])
 
 
 OPTIONS = Rules.options()
