@@ -86,9 +86,10 @@ def try_alone(rules: Rules, seed: int, max_nodes: int) -> list[Trial]:
                 outcome = run(method, lambda: query.advance(100 * max_nodes))
             is_won |= method == GAME and isinstance(outcome, Reached)
     # The portfolio does not ask about a reserve that the search has emptied.
+    task.reserve_played = 0
     early = DepthFirst(task, packed, meter.memory)
     early.run_slice(min(int(min(trials[SEARCH].nodes, max_nodes)), 5000))
-    if early.has_emptied_reserve:
+    if task.reserve_played == len(position.reserve):
         trials[RESERVE] = trials[RESERVE]._replace(nodes=0)
     if not search.spare_memory:
         trials[BEST_FIRST] = Trial(0)

@@ -101,7 +101,7 @@ class SearchTask:
     to_win: bool
     keep_best: bool  # report each higher score on the way
     score: int  # the best that has been found
-    reserve_can_empty: bool = False
+    reserve_played: int = 0  # the most in any line so far. It only chooses what to ask next.
 
     @property
     def schedule(self) -> Schedule:

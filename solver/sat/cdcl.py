@@ -13,15 +13,19 @@ from solver.sat.learning import TAKEN, analyse, backtrack, enqueue, next_decisio
 from solver.sat.literals import (
     EVENT_WORDS,
     FALSE,
+    MAX_EVENTS,
     TRUE,
     first_plain_variable,
     later_word,
+    literal_of,
     negated,
+    ordered_events,
     variable_of,
 )
 from solver.sat.propagation import (
     DECISION,
     HEADER,
+    HINTS,
     MARKS,
     NO_CONFLICT,
     NO_ROOM,
@@ -41,11 +45,15 @@ from solver.sat.propagation import (
 from solver.structs import Indexes, Int32s, Int64s
 
 PAUSED, SATISFIED, REFUTED, CROWDED = range(4)
+# An event may lean one way, so that a decision always puts it before, or after, another.
+# The orders of an early event are decided first, until conflicts show better ones.
+EARLY, LATE = -1, 1
 RESTART_UNIT = 50  # conflicts
 FIRST_LIMIT, LIMIT_STEP = 2000, 300  # on the number of learnt clauses
 RANKS, IDLE_PENALTY = 64, 4
 # A word of the clauses and a watch. With as many of one as of the other, neither overflows.
 BYTES_PER_WORD = 12
+_NO_LEANINGS = np.zeros(MAX_EVENTS, np.int64)
 
 
 @inline
@@ -184,6 +192,7 @@ def load(
     clauses: Indexes,
     watches: Int64s,
     words: Int32s,
+    leanings: Int64s,
     events: int,
     chained: int,
     derived: int,
@@ -191,8 +200,8 @@ def load(
 ) -> int:
     """Start on a formula. Gives PAUSED or REFUTED.
 
-    The first `derived` plain variables are never decided: each must be right as false wherever
-    the orders do not force it.
+    The first `derived` plain variables are never decided: once the others are, propagation
+    must find any conflict among them. `leanings` has EARLY, LATE or 0 for each event.
     """
     solver: SatState = solvers[0]
     solver.events, solver.chained, solver.variables = events, chained, variables
@@ -206,6 +215,10 @@ def load(
             solver.marks[word, kind] = 0
     for variable in range(variables):
         solver.activity[variable] = solver.heap_place[variable] = solver.level_mark[variable] = 0
+    for event in range(events):
+        solver.leaning[event] = leanings[event]
+    for slot in range(HINTS):
+        solver.entry_hint[slot] = 0
     assign(solver, TRUE, DECISION)
     clause, size = SCRATCH_SIZE, 0
     for word in words:
@@ -231,6 +244,9 @@ def load(
         elif solver.heap_place[variable]:
             # An adjacency fixes so much that it makes a poor first guess.
             solver.activity[variable] = -1e-9 * (variable < first_plain_variable(0))
+            if first_plain_variable(0) <= variable < first_plain_variable(events):
+                one, other = ordered_events(literal_of(variable))
+                solver.activity[variable] = 1e-3 * (EARLY in (leanings[one], leanings[other]))
             enqueue(solver, variable)
     solver.learnt_start = solver.clauses_end = clause
     attach_all(solver, clauses, watches)
@@ -254,8 +270,9 @@ class SatSolver:
     def work(self) -> int:
         return int(self._state["work"].item())
 
-    def load(self, words: Int32s, events: int, chained: int, derived: int, variables: int) -> None:
-        self._status = load(*self._arrays, words, events, chained, derived, variables)
+    def load(self, words: Int32s, *numbers: int, leanings: Int64s = _NO_LEANINGS) -> None:
+        """`numbers` are the events, chained events, derived variables and variables."""
+        self._status = load(*self._arrays, words, leanings, *numbers)
 
     def run(self, work_limit: int, on_learning: Callable[[list[int]], object] | None = None) -> int:
         """Go on until SATISFIED or REFUTED, or until `work` has reached the limit: PAUSED."""

@@ -172,6 +172,25 @@ def known_orders(formula: Formula, events: Events) -> None:
 
 
 @kernel
+def put_off_buried_cards(formula: Formula, events: Events) -> None:
+    """If the goal is only a part of the reserve, all that needs the rest comes last.
+
+    None of that is played, so its place is ours to choose, and the solver is spared the choice.
+    """
+    formula.family = Family.RESERVE_ORDER
+    buried = events.reserve_goal + 1  # the reserve enters at the events after the stock's
+    if START < events.end == events.reserve_goal < events.stock_size + events.reserve_size - 1:
+        for depth in range(buried - events.stock_size, events.reserve_size):
+            card = events.reserve[depth]
+            for event in (events.join[card], events.up[card]):
+                if event != START:
+                    fix_order(formula, buried, event)
+        for event in range(events.count):
+            if event != buried and before(formula, buried, event) != TRUE:
+                fix_order(formula, event, buried)
+
+
+@kernel
 def reach_goal(formula: Formula, events: Events) -> None:
     formula.family = Family.GOAL
     add(formula, (is_played(formula, events, events.reserve_goal),))
@@ -201,6 +220,7 @@ def encode(formulas: Any, all_events: Any) -> tuple[int, int, int, int, int]:
             formula.known_later[event, word] = 0
 
     known_orders(formula, events)
+    put_off_buried_cards(formula, events)
     derived = 0
     if events.stock_model == ENDLESS:
         count_remainders(formula, events)
@@ -222,4 +242,7 @@ def encode(formulas: Any, all_events: Any) -> tuple[int, int, int, int, int]:
     if events.stock_model == BY_PASS:
         for number in range(events.passes):
             one_pass(formula, events, number)
+    if events.column_model == COUNTED and not events.from_foundations:
+        # No variable names a parent or a card that is back, so all follow from the order.
+        derived = formula.variables - first_plain_variable(events.count)
     return formula.length, formula.events, formula.chained, derived, formula.variables

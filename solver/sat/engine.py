@@ -15,7 +15,16 @@ from solver.game.lines import LineBuilder, NoPlaceError
 from solver.game.position import Position
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.limits import MAX_NODES, Meter
-from solver.sat.cdcl import BYTES_PER_WORD, PAUSED, REFUTED, SATISFIED, SatSolver, words_needed
+from solver.sat.cdcl import (
+    BYTES_PER_WORD,
+    EARLY,
+    LATE,
+    PAUSED,
+    REFUTED,
+    SATISFIED,
+    SatSolver,
+    words_needed,
+)
 from solver.sat.encoding import encode
 from solver.sat.formula import (
     BY_PASS,
@@ -33,10 +42,13 @@ from solver.sat.formula import (
 )
 from solver.sat.literals import MAX_VARIABLES
 from solver.sat.propagation import SAT_STATE
+from solver.structs import Int64s
 from solver.task import PAUSE, Lost, Outcome, PartialLine, Reached, SearchTask, Unknown
 
 # So many of the CDCL solver's steps take about as long as a node of the search.
 WORK_PER_NODE = 50
+# The first query on the reserve asks for so many more cards than the search has taken from it.
+_CARDS_BEYOND = 2
 _FIXED_BYTES = SAT_STATE.itemsize + FORMULA.itemsize
 MIN_BYTES, MAX_BYTES = _FIXED_BYTES + 10**7, _FIXED_BYTES + 8 * 10**7
 
@@ -64,18 +76,19 @@ class _Decoder(LineBuilder):
         # In kept order the first pass that shows a card is as good as any later one.
         if events.stock_model == BY_PASS and self.rules.redeal_order == "shuffled":
             redeals = [time[event] for event in events.redeal[1 : events.passes]]
-        steps = []
+        steps, end, joins_end = [], time[events.end], time[events.joins_end]
+        enter, join, up = events.enter.tolist(), events.join.tolist(), events.up.tolist()
         for card in DECK:
             number = number_of(card, position)
-            times = time[events.enter[number]], time[events.join[number]], time[events.up[number]]
-            steps += [(now, card, times) for now in times if 0 <= now <= time[events.end]]
+            times = time[enter[number]], time[join[number]], time[up[number]]
+            steps += [(now, card, times) for now in times if 0 <= now <= end]
             if self.column_model == HOPPING and self.model.is_true(self.formula.hops[number]):
                 steps.append((time[events.hop[number]], card, times))
                 self.yet_to_hop.add(card)
 
         self.fill_from_reserve()
         for now, card, (enters, joins, goes_up) in sorted(steps):
-            self.is_early = now <= time[events.joins_end]
+            self.is_early = now <= joins_end
             self.redeals_due = position.redeals_used + sum(redeal < now for redeal in redeals)
             if now == max(enters, goes_up):
                 self.raise_card(card)
@@ -194,7 +207,8 @@ class SatQuery:
         size, count, chained, derived, variables = encode(self._formulas, events)
         if not _fits(size, variables, self.memory):
             return Unknown("memory" if _fits(size, variables, MAX_BYTES) else "formula_size")
-        self._solver.load(self._formulas["words"][0, :size], count, chained, derived, variables)
+        words, leanings = self._formulas["words"][0, :size], _leanings(events[0])
+        self._solver.load(words, count, chained, derived, variables, leanings=leanings)
         self.events = events[0]
         return None
 
@@ -220,6 +234,15 @@ def formula_of(position: Position, rules: Rules, goal: Goal) -> Any:
     formulas = np.empty(1, FORMULA)
     size, *_, variables = encode(formulas, events_of(position, rules, goal))
     return formulas[0] if _fits(size, variables, MAX_BYTES) else None
+
+
+def _leanings(events: Events) -> Int64s:
+    """Guess that the goal needs no further event, and that a card needs no further pass."""
+    leanings = np.zeros(events.count, np.int64)
+    leanings[events.redeal[1 : events.passes]] = LATE
+    if events.end >= 0:
+        leanings[events.end] = EARLY
+    return leanings
 
 
 def _fits(size: int, variables: int, memory: int) -> bool:
@@ -270,11 +293,22 @@ class SatEngine:
             return outcome
         return PAUSE
 
+    @functools.cached_property
+    def _goals_of_a_win(self) -> list[Goal]:
+        """Every win meets each of them, so the search's count can mislead but never falsify."""
+        goals, played = goals_of_a_win(self.task.position), self.task.reserve_played
+        # A lost deal mostly fails just past the point at which the search is stuck.
+        if played and played + _CARDS_BEYOND < len(self.task.position.reserve):
+            goals.insert(0, Goal(leave_reserve=played + _CARDS_BEYOND))
+        return goals
+
     def _next_query(self) -> SatQuery | None:
         """The first that is worth asking and has not been answered."""
         task, rules = self.task, self.task.rules
-        goals = goals_of_a_win(task.position) if task.to_win else [Goal(score=task.score + 1)]
-        wanted = [(rules, goal) for goal in goals[-1 if task.reserve_can_empty else 0 :]]
+        goals = self._goals_of_a_win if task.to_win else [Goal(score=task.score + 1)]
+        wanted = [
+            (rules, goal) for goal in goals if not 0 < goal.leave_reserve <= task.reserve_played
+        ]
         if rules.runs == "whole-or-top" and not rules.from_foundations:
             # The formula for whole columns is exact, and what it reaches these rules reach too.
             wanted.append((replace(rules, runs="whole"), goals[-1]))

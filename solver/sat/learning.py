@@ -4,6 +4,7 @@ from solver.jit import inline, kernel, popcount, trailing_zeros
 from solver.sat.literals import (
     FALSE,
     adjacency_literal,
+    first_plain_variable,
     literal_of,
     negated,
     order_literal,
@@ -94,8 +95,12 @@ def note_target(solver: SatState) -> None:
 
 @inline
 def in_phase(solver: SatState, variable: int) -> int:
-    """As it last was. Every other restart heads for the target instead, as CaDiCaL does."""
+    """As its events lean, or as it last was. Every other restart heads for the target."""
     literal = literal_of(variable)
+    if first_plain_variable(0) <= variable < first_plain_variable(solver.events):
+        first, second = ordered_events(literal)
+        if solver.leaning[first] != solver.leaning[second]:
+            return literal if solver.leaning[first] < solver.leaning[second] else negated(literal)
     if solver.restarts & 1:
         for choice in (literal, negated(literal)):
             if solver.target[choice >> 6] >> (choice & 63) & 1:

@@ -6,6 +6,7 @@ from solver.jit import inline, kernel, prefetch, trailing_zeros, wrapping_sum
 from solver.sat.literals import (
     EVENT_WORDS,
     FIRST_ORDER_WORD,
+    MAX_EVENTS,
     MAX_VARIABLES,
     adjacency_literal,
     adjacency_word,
@@ -18,12 +19,13 @@ from solver.structs import Floats, Indexes, Int32s, Int64s, struct_type
 
 WORDS = MAX_VARIABLES // 32
 MARKS = 4
+HINTS = 1 << 13
 # A clause is its size, its glue * 2 + whether it was used lately, and its literals.
 HEADER = 2
 # The clause at this place is written anew for each conflict with a built-in one.
 SCRATCH, SCRATCH_SIZE = 0, HEADER + 3
 NO_CONFLICT, NO_ROOM = -1, -2
-LOW = 2**32 - 1
+LOW = 2**32 - 1  # an index under this mask is not checked for counting from the end
 
 # A reason is the place of a clause, DECISION, or `built_in` of one of these kinds.
 DECISION = -1
@@ -57,6 +59,7 @@ class SatState:
     target_size: int
     increment: Annotated[Floats, (1,)]  # what a conflict adds to an activity
     sides: Annotated[Int64s, (2, EVENT_WORDS)]  # the events on either side of a new order
+    leaning: Annotated[Int64s, MAX_EVENTS]
 
     true: Annotated[Int64s, WORDS]
     watched: Annotated[Int64s, WORDS]  # the literals that make a watched one false
@@ -70,6 +73,7 @@ class SatState:
     entry_before: Annotated[Indexes, MAX_VARIABLES]
     entry_level: Annotated[Indexes, MAX_VARIABLES]
     entry_reason: Annotated[Int32s, MAX_VARIABLES]
+    entry_hint: Annotated[Indexes, HINTS]  # by a literal's hash: where it was last found
     level_start: Annotated[Indexes, MAX_VARIABLES]
     level_taken: Annotated[Indexes, MAX_VARIABLES]
     level_mark: Annotated[Indexes, MAX_VARIABLES]
@@ -181,10 +185,16 @@ def assign(solver: SatState, literal: int, reason: int) -> None:
 
 @inline
 def entry_of(solver: SatState, literal: int) -> int:
-    """Where on the trail a true literal is."""
-    entry = solver.latest[literal >> 6]
-    while not solver.entry_bits[entry] >> (literal & 63) & 1:
+    """Where on the trail a true literal is. One conflict asks about much the same as the last."""
+    word, bit, slot = literal >> 6, 1 << (literal & 63), (literal ^ literal >> 10) & HINTS - 1
+    entry = solver.entry_hint[slot]
+    is_in_word = entry < solver.trail_size and solver.entry_word[entry] == word
+    if is_in_word and solver.entry_bits[entry] & bit:
+        return wide(entry)
+    entry = solver.latest[word]
+    while not solver.entry_bits[entry] & bit:
         entry = solver.entry_before[entry]
+    solver.entry_hint[slot] = entry
     return wide(entry)
 
 
@@ -289,10 +299,15 @@ def propagate(solver: SatState, clauses: Indexes, watches: Int64s) -> int:
     """A clause that is false, or else NO_CONFLICT or NO_ROOM."""
     while solver.propagated < solver.trail_size:
         # A batch at a time, so that its lists are fetched from memory side by side.
-        count = 0
+        count = found = 0
+        waking = solver.learnt  # free between conflicts
+        # Few entries wake a clause, and a branch on each would be mispredicted.
         for entry in range(solver.propagated, solver.trail_size):
-            word = wide(solver.entry_word[entry])
-            bits = solver.entry_bits[entry] & solver.watched[word]
+            waking[found & LOW], word = entry, wide(solver.entry_word[entry & LOW])
+            found += solver.entry_bits[entry & LOW] & solver.watched[word] != 0
+        for index in range(found):
+            word = wide(solver.entry_word[waking[index]])
+            bits = solver.entry_bits[waking[index]] & solver.watched[word]
             while bits:
                 trigger = word << 6 | trailing_zeros(bits)
                 bits = without_lowest(bits)

@@ -112,12 +112,9 @@ class Workspace(ABC):
         if status == EXHAUSTED and self.is_exact:
             return Lost("search")
         if status == PAUSED:
+            task.reserve_played = max(task.reserve_played, self.search["reserve_played"].item())
             return PAUSE if self.nodes >= until_nodes else Unknown(meter.limit_reached)
         return Unknown("memory" if status == OUT_OF_MEMORY else None)
-
-    @property
-    def has_emptied_reserve(self) -> bool:
-        return bool(self.search["has_emptied_reserve"].item())
 
     def _resize_table(self, slots: int) -> None:
         old, self.table = self.table, np.zeros((slots, self.table.shape[1]), np.int64)
@@ -198,7 +195,6 @@ class DepthFirst(Workspace):
                 depth_first.restart(*self._arrays())
                 self.next_restart += tuning.restart_after + self.nodes // _RESTART_DIVISOR
             if self.nodes >= searched:
-                self.task.reserve_can_empty |= self.has_emptied_reserve
                 return PAUSE
 
     def choices(self) -> Words:
@@ -325,8 +321,6 @@ class BestFirst:
             if not self.frontier:
                 self.frontier = Frontier(self.packed, self.memory, weights, self.filled)
             outcome = self.frontier.run_until(self.task, nodes - self.earlier_nodes)
-            if outcome is PAUSE:
-                self.task.reserve_can_empty |= self.frontier.has_emptied_reserve
             if outcome != Unknown("memory"):
                 return outcome
             self.earlier_nodes += self.frontier.nodes

@@ -80,7 +80,7 @@ class Progress:
     node_limit: int
     nodes: int
     score: int  # of the latest real position
-    has_emptied_reserve: int
+    reserve_played: int  # the most cards that any real position has taken from the reserve
     moves_end: int
 
 
@@ -142,7 +142,8 @@ def cards_up(state: State) -> Cards:
 def count_node(setup: Setup, progress: Progress, state: State) -> bool:
     """Note a new position of the real game. True if it beats the incumbent."""
     progress.nodes += 1
-    progress.has_emptied_reserve |= not state.undealt & setup.reserve_cards
+    played = popcount(setup.reserve_cards & ~state.undealt)
+    progress.reserve_played = max(progress.reserve_played, played)
     progress.score = popcount(cards_up(state))
     return progress.score > progress.incumbent
 

@@ -52,8 +52,13 @@ def event_order(position, rules, events, moves):
             order.append(events.enter[card])
         game.play(move)
     # Whatever is left follows the orders that always hold: the reserve's, and each suit's.
-    order += [events.end, *events.enter[events.reserve[: events.reserve_size]], *events.enter]
-    order += [*events.up, *range(events.count)]
+    reserve = events.reserve[: events.reserve_size]
+    rest = [*events.enter[reserve], *events.enter, *events.up, *range(events.count)]
+    # What needs a card that the line leaves in the reserve comes last.
+    last = set()
+    for card in (number_of(card, position) for card in game.reserve):
+        last |= {events.enter[card], events.join[card], *events.up[card::4]}
+    order += [events.end, *sorted(rest, key=last.__contains__)]
     return [*dict.fromkeys(int(event) for event in order if event >= 0)]
 
 
@@ -70,10 +75,13 @@ def is_model(formula, order):
 
 
 def check_line(position, rules, moves, seen):
-    """For the win, the emptying of the reserve, and the score halfway."""
+    """For the win, the score halfway, and a part and the whole of the reserve."""
     half = moves[: len(moves) // 2]
     goals = [(WIN, moves), (Goal(score=replay(position, rules, half).score), half)]
     goals += [(Goal(leave_reserve=len(position.reserve)), moves)] * bool(position.reserve)
+    if part := len(position.reserve) // 2:
+        taken = [move.card for move in moves].index(position.reserve[-part])
+        goals.append((Goal(leave_reserve=part), moves[: taken + 1]))
     for goal, line in goals:
         formula = formula_of(position, rules, goal)
         order = event_order(position, rules, events_of(position, rules, goal)[0], line)

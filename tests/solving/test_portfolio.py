@@ -2,13 +2,16 @@
 
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 from solver import InputError, Rules, deal, replay, solve
+from solver.limits import Limits, Meter
+from solver.sat.engine import SatEngine
 from solver.search.engine import DepthFirst
-from solver.task import DEFAULT_TUNING, Lost
+from solver.task import DEFAULT_TUNING, Lost, PartialLine, Reached, SearchTask
 from tests.checks import EAGER, solve_with
 from tests.games import cramped_game
 
@@ -49,6 +52,23 @@ def test_turns_from_the_first_node_change_no_best_score():
             assert replay(*game, both.moves).score == both.score
             engines.add((both.verdict, both.engine))
     assert len(engines) == 4
+
+
+def test_a_false_count_of_reserve_cards_from_the_search_changes_no_verdict():
+    refuted_in_part = 0
+    for seed in range(300):
+        position, rules = cramped_game(seed, (16, 28), from_foundations=seed % 5 == 0)
+        truth = solve_with(position, rules, DEFAULT_TUNING, nodes=5000)[0].verdict
+        for played in range(1, len(position.reserve) + 1, 2):
+            meter = Meter(Limits.of(10**5))
+            task = SearchTask(position, rules, meter, DEFAULT_TUNING, True, False, 0, played)
+            with closing(SatEngine(task, meter.memory)) as sat:
+                first = outcome = sat.run_slice(10**6)
+                while isinstance(outcome, PartialLine):
+                    outcome = sat.run_slice(10**6)
+            assert not isinstance(outcome, {"won": Lost, "lost": Reached}.get(truth, ())), seed
+            refuted_in_part += isinstance(first, Lost) and played + 2 < len(position.reserve)
+    assert refuted_in_part > 20
 
 
 def test_the_sat_engine_can_be_stopped_and_keeps_to_the_memory():
