@@ -10,12 +10,13 @@ A card is `height * 4 + suit`, where height is its rank above the base, and a se
                    turned
 """
 
+import functools
 from collections.abc import Iterable
 from typing import Annotated
 
 from solver.game.cards import DECK, Card
 from solver.game.moves import Move
-from solver.game.position import PartialPosition, cards_up
+from solver.game.position import PartialPosition
 from solver.game.rules import ANY_SUIT, MAX_COLUMNS, MAX_RESERVE, SUIT, Rules, rule_codes
 from solver.jit import inline, popcount, trailing_zeros, wrapping_product
 from solver.structs import Float32, Int8, Int8s, Int16, Int32, Records, RuleCodes, zeroed
@@ -86,11 +87,15 @@ def encode_setup(rules: Rules, kind: type[Setup], **more: float) -> Records:
 
 
 def encode_board(seen: PartialPosition, rules: Rules, kind: type[State]) -> Records:
+    number_of = _card_numbers(seen.base).__getitem__
+
     def numbers(cards: Iterable[Card | None]) -> list[int]:
-        return [card_number(card, seen.base) for card in cards]
+        return [*map(number_of, cards)]
 
     state, hand = zeroed(kind), numbers(seen.waste + seen.stock[::-1])
-    state["up"], state["in_hand"] = card_set(numbers(cards_up(seen))), card_set(hand)
+    heights = enumerate(seen.foundations)
+    state["up"] = sum((CLUBS & (1 << 4 * height) - 1) << suit for suit, height in heights)
+    state["in_hand"] = card_set(hand)
     state["loose"] = card_set(numbers(seen.stock_any_order))
     state["unseen"] = card_set(numbers(seen.unseen))
     state["hand"][0, : len(hand)] = hand
@@ -100,11 +105,13 @@ def encode_board(seen: PartialPosition, rules: Rules, kind: type[State]) -> Reco
     state["redeals"] = UNLIMITED if is_endless else int(rules.redeals) - seen.redeals_used
     state["reserve"][0, : len(seen.reserve)] = numbers(seen.reserve)
     state["reserve_size"] = len(seen.reserve)
-    state["must_raise"] = state["tops"] = state["heads"] = NO_CARD
-    for number, column in enumerate(map(numbers, seen.columns)):
-        if column:
-            state["heads"][0, number], state["tops"][0, number] = column[0], column[-1]
-            state["parents"][0, column] = [NO_CARD, *column[:-1]]
+    state["must_raise"] = NO_CARD
+    tops, heads, lies_on = [NO_CARD] * MAX_COLUMNS, [NO_CARD] * MAX_COLUMNS, state["parents"][0]
+    for number, column in enumerate(seen.columns):
+        for card in numbers(column):
+            lies_on[card], tops[number] = tops[number], card
+        heads[number] = number_of(column[0]) if column else NO_CARD
+    state["tops"], state["heads"] = tops, heads
     return state
 
 
@@ -112,8 +119,13 @@ def card_number(card: Card | None, base: int) -> int:
     return HIDDEN if card is None else (card - 4 * base) % 52
 
 
+@functools.cache
+def _card_numbers(base: int) -> dict[Card | None, int]:
+    return {card: card_number(card, base) for card in (*DECK, None)}
+
+
 def card_set(numbers: Iterable[int]) -> Cards:
-    return sum(1 << card for card in numbers if card >= 0)
+    return sum([1 << card for card in numbers if card >= 0])
 
 
 def encode_move(move: Move, base: int) -> int:
@@ -159,25 +171,28 @@ def parents(cards: Cards, rules: Setup) -> Cards:
 def _fitting_suits(cards: Cards, rules: Setup) -> Cards:
     if rules.build == SUIT:
         return cards
-    black = (cards | cards >> 2) & CLUBS
-    red = (cards >> 1 | cards >> 3) & CLUBS
+    colours = cards | cards >> 2
+    black, red = colours & CLUBS, colours >> 1 & CLUBS
     return (black | red) * 15 if rules.build == ANY_SUIT else black * 10 | red * 5
 
 
 @inline
-def uncovered(state: State, rules: Setup) -> Cards:
-    cards = 0
-    for column in range(rules.columns):
-        cards |= bit(state.tops[column])
-    return cards
+def uncovered(state: State) -> Cards:
+    return _one_a_column(state.tops)
 
 
 @inline
-def head_cards(state: State, rules: Setup) -> Cards:
-    cards = 0
-    for column in range(rules.columns):
-        cards |= bit(state.heads[column])
-    return cards
+def head_cards(state: State) -> Cards:
+    return _one_a_column(state.heads)
+
+
+@inline
+def _one_a_column(cards: Int8s) -> Cards:
+    """A loop of fixed length has no branch. NO_CARD falls beyond the deck."""
+    found = 0
+    for column in range(MAX_COLUMNS):
+        found |= 1 << (cards[column] & 63)
+    return found & ALL_CARDS
 
 
 @inline
@@ -258,7 +273,7 @@ def _take_from_hand(state: State, rules: Setup, card: int) -> None:
     if rules.hand_is_set:
         return
     place = 0
-    while state.hand[place] != card:
+    while state.hand[place & 63] != card:
         place += 1
     if state.redeals != UNLIMITED:
         draws = place + 1 - state.turned
@@ -266,8 +281,9 @@ def _take_from_hand(state: State, rules: Setup, card: int) -> None:
             state.redeals -= 1
     state.turned = place
     state.hand_size -= 1
-    for later in range(place, state.hand_size):
-        state.hand[later] = state.hand[later + 1]
+    later = state.hand[place & 63 :]
+    for after in range(state.hand_size - place):
+        later[after] = later[after + 1]
 
 
 @inline

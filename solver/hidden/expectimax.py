@@ -13,7 +13,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from solver.hidden.board import HIDDEN, NO_STEP, UNLIMITED, bit, is_won, lowest
+from solver.hidden.board import HIDDEN, NO_STEP, UNLIMITED, bit, is_won, lowest, mix
 from solver.hidden.expectimax_moves import (
     MAX_STEPS,
     STEP_BITS,
@@ -72,6 +72,7 @@ class Counts:
     nodes: int
     entries: int
     visits: int
+    slots: int  # those in use. A small table stays in the processor's cache
     blame: Annotated[Floats, 52]  # the chance that each card has cost; the worst are tried first
 
 
@@ -88,7 +89,7 @@ class Workspace(NamedTuple):
 
 
 def new_workspace(rules: Records, capacity: int) -> Workspace:
-    """Memory is touched only as entries arrive, but for 8 to 16 bytes each in `slots`."""
+    """Memory is touched only as entries arrive."""
     words = 4 + RESERVE_WORDS + (0 if rules[0].twins else 2)
     words += 0 if rules[0].hand_is_set else 1 + HAND_WORDS
     return Workspace(
@@ -98,7 +99,7 @@ def new_workspace(rules: Records, capacity: int) -> Workspace:
         states=zeroed(Node, MAX_STATES),
         entries=zeroed(Entry, capacity + 2),
         keys=np.zeros((capacity + 2, words), np.int64),
-        slots=np.zeros(2 << capacity.bit_length(), np.int32),
+        slots=np.empty(2 << capacity.bit_length(), np.int32),
     )
 
 
@@ -262,21 +263,32 @@ def _close(frame: Frame, states: Records, entries: Records) -> None:
 @inline
 def _find(work: Workspace, state: Node, rules: Switches, new: int) -> int:
     """The state's entry, which is `new` if it had none."""
-    key = work.keys[new]
-    _write_key(state, rules, key)
-    slot = 0
+    counts = work.counts[0]
+    if 2 * new > counts.slots and counts.slots < len(work.slots):
+        counts.slots = min(max(4 * counts.slots, 4096), len(work.slots))
+        for slot in range(counts.slots):
+            work.slots[slot] = 0
+        for entry in range(1, new):
+            _enter(work.keys, work.slots[: counts.slots], entry)
+    _write_key(state, rules, work.keys[new])
+    work.entries[new].most = 1.0
+    return _enter(work.keys, work.slots[: counts.slots], new)
+
+
+@kernel
+def _enter(keys: Int64s, slots: Int32s, new: int) -> int:
+    key, slot = keys[new], 0
     for word in range(len(key)):
-        slot = wrapping_product(slot ^ key[word], 0x2545F4914F6CDD1D)
-        slot ^= slot >> 32
+        slot ^= wrapping_product(key[word] ^ key[word] >> 32, 0x2545F4914F6CDD1D + 2 * word)
+    slot = mix(slot)
     while True:
-        slot = slot + 1 & len(work.slots) - 1
-        entry = int(work.slots[slot])
+        slot = slot + 1 & len(slots) - 1
+        entry = int(slots[slot])
         if not entry:
-            work.slots[slot] = new
-            work.entries[new].most = 1.0
+            slots[slot] = new
             return new
         word = 0
-        while word < len(key) and work.keys[entry, word] == key[word]:
+        while word < len(key) and keys[entry, word] == key[word]:
             word += 1
         if word == len(key):
             return entry

@@ -138,7 +138,7 @@ def forced_step(state: Node, rules: Switches) -> int:
         # No other card may take the space, and from there the card can still go wherever it could.
         return reserve_top(state) * 16 + space
     if rules.safe_moves:
-        free = uncovered(state, rules) | bit(reserve_top(state))
+        free = uncovered(state) | bit(reserve_top(state))
         # With a larger draw, taking a card changes which others come up.
         if rules.hand_is_set or rules.draw == 1:
             free |= _playable(state, rules)
@@ -176,7 +176,7 @@ def is_trapped(state: Node, rules: Switches) -> bool:
     lying = state.tableau & ~state.head_cards
     if not (rules.traps and lying >> 48):
         return False
-    up, free = state.up, ALL_CARDS & ~state.up & ~state.tableau | uncovered(state, rules)
+    up, free = state.up, ALL_CARDS & ~state.up & ~state.tableau | uncovered(state)
     while True:
         rising = (up << 4 | 15) & ~up & (free | parents(children(free, rules), rules))
         if not rising:
@@ -202,7 +202,7 @@ def take_step(state: Node, rules: Switches, step: int) -> None:
     else:
         move_card(state, rules, card, target)
         state.tableau = state.tableau & ~bit(card) | (0 if target == UP else bit(card))
-        state.head_cards = head_cards(state, rules)
+        state.head_cards = head_cards(state)
     if state.up & bit(state.goal):
         state.goal = NO_CARD
 
@@ -231,7 +231,7 @@ def list_steps(state: Node, rules: Switches, steps: Int64s) -> int:
     """
     if rules.twins and popcount(state.head_cards) == 1 and popcount(state.tableau) >= RING:
         return -1
-    hand, top, tops = _playable(state, rules), bit(reserve_top(state)), uncovered(state, rules)
+    hand, top, tops = _playable(state, rules), bit(reserve_top(state)), uncovered(state)
     parts = state.tableau if rules.runs == ANY_RUN else tops if rules.runs == WHOLE_OR_TOP else 0
     parts &= ~state.head_cards
     returning = state.up & ~(state.up >> 4) & ~15 if rules.from_foundations else 0

@@ -21,6 +21,7 @@ from solver.hidden.board import (
     State,
     bit,
     children,
+    head_cards,
     lowest,
     next_up,
     parents,
@@ -57,11 +58,16 @@ NO_BRIDGE = 9
 _STAGE = np.array([[0, 1, 2, 3, 3] + [4] * 99, [5, 5, 5] + [6] * 101])
 NEVER = 7
 
-# A place, as far as it matters to a card that wants to lie there.
-_AS_PARENT = np.array([0, 1, 2, 1, 2, 3, 3, 4, 5, 5, 6, 6])
-# How much a card holds back the higher cards of its suit.
-_OBSTACLE = np.array([0, 0, 1, 0, 1, 0, 2, 0, 0, 0, 1, 1])
-_DISTANCE = np.array([0, 0, 1, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3])
+# The number of an unordered pair of places, by `one * PLACES + other`.
+_PLACES = np.indices((PLACES, PLACES)).reshape(2, -1)
+# The same, as far as a place matters to a card that wants to lie there.
+_AS_PARENTS = np.array([0, 1, 2, 1, 2, 3, 3, 4, 5, 5, 6, 6])[_PLACES]
+_PAIR, _PARENT_PAIR = (
+    two.max(0) * (two.max(0) + 1) // 2 + two.min(0) for two in (_PLACES, _AS_PARENTS)
+)
+# The climb of a card at each distance, less its obstacle.
+_CLIMB = np.array([0, 1, 4, 7, 7, 10, 10, 10])
+_LOWER_IN_SUIT = np.array([CLUBS << card % 4 & (1 << card) - 1 for card in range(52)])
 _DEPTH = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 6] + [7] * 38)
 
 # The first row of each group.
@@ -98,22 +104,27 @@ class Findings:
     # The rest is worked out on the way.
     tableau: Cards
     served: Annotated[Int64s, 8]  # the cards that each column has a bridge for
-    served_once: Cards
     served_twice: Cards
     wanted_soon: Cards  # before a hidden reserve card is needed
-    places: Annotated[Int8s, 64]
+    places: Annotated[Int8s, 72]
+    obstacles: Annotated[Int8s, 64]  # how much the lower cards of its suit hold a card back
+    distances: Annotated[Int8s, 64]  # how many of them there are, up to 7
+    climbs: Annotated[Int8s, 64]
+    eases: Annotated[Int8s, 64]  # 2 if a card can be played now, or 1 if soon
+    servers: Annotated[Int8s, 64]  # the columns that have a bridge for it, up to 2
     bridges: Annotated[Int8s, 64]
     shown: Annotated[Int8s, 64]  # the stage at which a hand card can be had
     wanted: Annotated[Int8s, 64]  # at which a card has somewhere to go
     due: Annotated[Int8s, 64]  # at which its foundation would take it
     depths: Annotated[Int8s, 64]  # a card's place in the hand
+    parts: Annotated[Int16s, (3, 64)]  # the parts of rows that depend on the card alone
 
 
 @kernel
 def describe(state: State, rules: Setup, found: Findings) -> None:
     """Fill in the features that hold of the state, and its phase of the game."""
-    tops = uncovered(state, rules)
-    at_hand = _mark_places(state, rules, found)
+    tops = uncovered(state)
+    at_hand = _mark_places(state, rules, found, tops)
     _mark_bridges(state, rules, found, tops, at_hand)
     _mark_stages(state, rules, found, tops, at_hand)
     fitting = children(tops, rules)
@@ -136,51 +147,58 @@ def _order_matters(state: State, rules: Setup) -> bool:
 
 
 @inline
-def _mark_places(state: State, rules: Setup, found: Findings) -> Cards:
+def _mark_places(state: State, rules: Setup, found: Findings, tops: Cards) -> Cards:
     """Returns the cards that draws may bring up in this pass, or in any if they are unlimited."""
-    places, tableau = found.places, 0
-    mark(places, -1, IS_UP)
+    tableau = buried = 0
     for column in range(rules.columns):
-        top, head = state.tops[column], state.heads[column]
-        if top >= 0:
-            card = top
-            while card != head:
-                places[card] = COVERED
-                tableau |= bit(card)
-                card = state.parents[card]
-            tableau |= bit(head)
-            places[top] = TOP
-            places[head] = ALONE if head == top else HEAD
-    found.tableau = tableau
-    for depth in range(state.reserve_size):
-        if state.reserve[depth] >= 0:
-            is_top = depth + 1 == state.reserve_size
-            places[state.reserve[depth]] = RESERVE_TOP if is_top else BURIED
+        card = state.tops[column]
+        while card >= 0:
+            tableau |= bit(card)
+            card = state.parents[card]
+    found.tableau, heads = tableau, head_cards(state)
+    for depth in range(state.reserve_size - 1):
+        buried |= bit(state.reserve[depth])
     coming = state.loose
     if state.hidden_in_hand == popcount(state.loose):
-        mark(places, state.unseen, BURIED)
+        buried |= state.unseen
     elif state.hidden_in_hand == popcount(state.loose | state.unseen):
-        coming |= state.unseen
-    else:
-        mark(places, state.unseen, UNSEEN)
-    mark(places, coming, COMING)
-    if state.hidden_in_hand > popcount(state.loose):
         coming |= state.unseen
     this_pass, next_pass = reachable(state, rules)
     cycling = state.redeals == UNLIMITED
-    if not cycling:
-        next_pass = 0
-    covered = 0
-    for place in range(state.hand_size - 1, -1, -1):
-        card = state.hand[place]
-        is_had = 0
-        if card >= 0:
-            found.depths[card] = place
-            is_had = (this_pass | next_pass) >> card & 1
-            is_later = (next_pass >> card & 1) | ((place > state.turned) & (not cycling))
-            places[card] = PASSING + is_later if is_had else DEEP - covered
-        covered = is_had
-    return int(coming | this_pass | next_pass)
+    had = this_pass | next_pass * cycling
+    near = ahead = below = 0
+    for place in range(state.hand_size):
+        card = state.hand[place] & 63  # a stand-in falls beyond the deck
+        found.depths[card] = place
+        near |= below & -(had >> card & 1)
+        below = 1 << card
+        ahead |= below * (place > state.turned)
+    places = found.places
+    mark(places, -1, IS_UP)
+    mark(places, tableau, COVERED)
+    mark(places, tops, TOP)
+    mark(places, heads, HEAD)
+    mark(places, heads & tops, ALONE)
+    mark(places, state.unseen, UNSEEN)
+    mark(places, buried, BURIED)
+    mark(places, bit(reserve_top(state)), RESERVE_TOP)
+    mark(places, state.in_hand, DEEP)
+    mark(places, state.in_hand & near, NEAR)
+    mark(places, had, PASSING)
+    mark(places, coming | had & (next_pass if cycling else ahead), COMING)
+    mark(found.obstacles, -1, 0)
+    mark(found.obstacles, _higher_in_suit(tableau & ~tops | state.in_hand & ~had), 1)
+    mark(found.obstacles, _higher_in_suit(buried), 2)
+    if state.hidden_in_hand > popcount(state.loose):
+        coming |= state.unseen
+    return int(coming | had)
+
+
+@inline
+def _higher_in_suit(cards: Cards) -> Cards:
+    for shift in (4, 8, 16, 32):
+        cards |= (cards & ALL_CARDS >> shift) << shift
+    return cards << 4
 
 
 @inline
@@ -209,7 +227,10 @@ def _mark_bridges(state: State, rules: Setup, found: Findings, tops: Cards, at_h
         found.served[column] = served
         twice |= once & served
         once |= served
-    found.served_once, found.served_twice = once, twice
+    found.served_twice = twice
+    mark(found.servers, -1, 0)
+    mark(found.servers, once, 1)
+    mark(found.servers, twice, 2)
 
 
 @inline
@@ -287,31 +308,36 @@ def _list_cards(state: State, found: Findings) -> int:
 
     A climb is the cards that must go up before it does: none, or a distance and an obstacle.
     """
-    rows, count = found.rows, 0
-    first_row = _CARD + (state.redeals == 0) * PLACES * BRIDGES * CLIMBS
-    once, twice = found.served_once, found.served_twice
+    rows, parts, count = found.rows, found.parts, 0
+    last_pass = (state.redeals == 0) * PLACES * BRIDGES * CLIMBS
+    mark(found.distances, -1, 7)
+    mark(found.climbs, -1, _CLIMB[7])
     rising = next_up(state)
-    while rising:
-        card = lowest(rising)
-        rising &= rising - 1
-        distance = obstacle = climb = before = 0
-        while card < 52:
-            place = found.places[card]
-            prospects = found.bridges[card] * CLIMBS + climb
-            stages = (place * STAGES + found.wanted[card]) * STAGES + found.due[card]
-            rows[count] = first_row + place * BRIDGES * CLIMBS + prospects
-            rows[count + 1] = _CARD_STAGES + stages * 3 + (once >> card & 1) + (twice >> card & 1)
-            rows[count + 2] = _CARD_IN_SUIT + (place * PLACES + before) * 8 + min(distance, 7)
-            count += 3
-            if place == RESERVE_TOP:
-                time_left = _passes(state) * 5 + min((state.hand_size - state.turned) // 6, 4)
-                rows[count] = _RESERVE_TOP + time_left * BRIDGES * CLIMBS + prospects
-                count += 1
-            distance += 1
-            obstacle = max(obstacle, _OBSTACLE[place])
-            climb = 1 + _DISTANCE[distance] * 3 + obstacle
-            before = place
-            card += 4
+    for distance in range(7):
+        mark(found.distances, rising, distance)
+        mark(found.climbs, rising, _CLIMB[distance])
+        rising = rising << 4 & ALL_CARDS
+    # With no branch or table in them, these loops do many cards in one instruction.
+    for card in range(64):
+        prospects = found.bridges[card] * CLIMBS + found.climbs[card] + found.obstacles[card]
+        parts[0, card] = _CARD + found.places[card] * BRIDGES * CLIMBS + prospects
+    for card in range(64):
+        stages = (found.places[card] * STAGES + found.wanted[card]) * STAGES + found.due[card]
+        parts[1, card] = _CARD_STAGES + stages * 3 + found.servers[card]
+    for card in range(64):
+        parts[2, card] = _CARD_IN_SUIT + found.places[card] * PLACES * 8 + found.distances[card]
+    cards = ALL_CARDS & ~state.up
+    while cards:
+        card = lowest(cards)
+        cards &= cards - 1
+        rows[count], rows[count + 1] = parts[0, card] + last_pass, parts[1, card]
+        rows[count + 2] = parts[2, card] + found.places[card - 4 & 63] * 8
+        count += 3
+    if reserve_top(state) >= 0:
+        time_left = _passes(state) * 5 + min((state.hand_size - state.turned) // 6, 4)
+        prospects = (parts[0, reserve_top(state)] - _CARD) % (BRIDGES * CLIMBS)
+        rows[count] = _RESERVE_TOP + time_left * BRIDGES * CLIMBS + prospects
+        count += 1
     return count
 
 
@@ -319,80 +345,74 @@ def _list_cards(state: State, found: Findings) -> int:
 def _list_hand(state: State, rules: Setup, found: Findings, count: int, fitting: Cards) -> int:
     """For each known hand card: how deep it lies, and how soon it and the card on it can go."""
     rising = next_up(state)
-    playable = rising | fitting
-    soon = playable | rising << 4 | children(fitting, rules)
+    mark(found.eases, -1, 0)
+    mark(found.eases, rising << 4 | children(fitting, rules), 1)
+    mark(found.eases, rising | fitting, 2)
     first_row = _HAND_CARD + (state.redeals == 0) * 4 * 8 * 3 * 3 * 2
-    cycling = state.redeals == UNLIMITED
-    cover = 0
+    rows, parts = found.rows[count:], found.parts[0]
+    for card in range(64):
+        parts[card] = ((found.places[card] - PASSING) * 8 * 3 + found.eases[card]) * 3 * 2
+    cycling, turned = state.redeals == UNLIMITED, state.turned
+    cover = listed = 0
     # The cards that could not go up before some card that lies above them in the hand.
     held_down = 0
     # A shuffle to come makes the order of the deeper cards unimportant.
-    deepest = max(state.turned - 5, 0) if rules.shuffled and state.redeals else 0
+    deepest = max(turned - 5, 0) if rules.shuffled and state.redeals else 0
     for place in range(state.hand_size - 1, deepest - 1, -1):
-        card = state.hand[place]
-        if card < 0:
-            continue
-        ease = (playable >> card & 1) + (soon >> card & 1)
-        depth = min(place >> 2, 7) if cycling else _DEPTH[abs(state.turned - place)]
-        row = ((found.places[card] - PASSING) * 8 + depth) * 9 + ease * 3 + cover
-        found.rows[count] = first_row + row * 2 + (held_down >> card & 1)
-        count += 1
-        cover = ease
-        held_down = _lower_in_suit(card) | held_down * (not cycling)
-    return count
-
-
-@inline
-def _lower_in_suit(card: int) -> Cards:
-    return CLUBS << (card & 3) & bit(card) - 1
+        card = state.hand[place & 63]
+        if card >= 0:
+            depth = min(place >> 2, 7) if cycling else _DEPTH[abs(turned - place)]
+            row = (depth * 3 * 3 + cover) * 2 + (held_down >> card & 1)
+            rows[listed] = first_row + parts[card] + row
+            listed += 1
+            cover = found.eases[card]
+            held_down = _LOWER_IN_SUIT[card] | held_down * (not cycling)
+    return count + listed
 
 
 @inline
 def _list_hand_stages(state: State, rules: Setup, found: Findings, count: int) -> int:
     """A card harms by lying over a lower one of its suit, and more so if over a parent too."""
-    beneath = in_draw = 0
-    for place in range(state.hand_size):
+    rows, parts = found.rows[count:], found.parts[0]
+    for card in range(64):
+        parts[card] = _HAND_STAGES + (found.shown[card] * STAGES + found.wanted[card]) * 3 * 3 * 4
+    draw, turned, size = rules.draw, state.turned, state.hand_size
+    by_draws = draw > 1 and state.redeals > 0
+    beneath = in_draw = listed = 0
+    for place in range(size):
         card = state.hand[place]
         if card >= 0:
-            if rules.draw > 1 and in_draw == 0 and state.redeals:
+            if by_draws and in_draw == 0:
                 beneath = 0
-            over_lower = beneath & _lower_in_suit(card) != 0
-            harm = over_lower * (1 + (children(beneath, rules) >> card & 1))
-            zone = (place >= state.turned) * 2 + (2 * place >= state.hand_size)
-            stages = found.shown[card] * STAGES + found.wanted[card]
-            row = (stages * 3 + min(rules.draw - 1 - in_draw, 2)) * 3 + harm
-            found.rows[count] = _HAND_STAGES + row * 4 + zone
-            count += 1
+            row = min(draw - 1 - in_draw, 2) * 3
+            if beneath & _LOWER_IN_SUIT[card]:
+                row += 1 + (children(beneath, rules) >> card & 1)
+            rows[listed] = parts[card] + row * 4 + (place >= turned) * 2 + (2 * place >= size)
+            listed += 1
             beneath |= bit(card)
-        in_draw = (in_draw + 1) * (in_draw + 1 < rules.draw)
-    return count
-
-
-@inline
-def _pair(one: int, other: int) -> int:
-    high = max(one, other)
-    return (high * (high + 1) >> 1) + min(one, other)
+        in_draw = (in_draw + 1) * (in_draw + 1 < draw)
+    return count + listed
 
 
 @inline
 def _list_twins(state: State, rules: Setup, found: Findings, count: int) -> int:
     """For the two cards of a rank and colour: where they are, and where their parents are."""
-    places = found.places
+    rows, pairs, listed = found.rows[count:], found.parts[0], 0
+    for card in range(64):
+        pairs[card] = found.places[card] * PLACES + found.places[card + 2]
+    for colour in range(2):
+        pairs[52 + colour] = pairs[colour] * rules.last_on_base
     first_row = _TWINS + (state.redeals == 0) * PAIRS * 13
     flip = 0 if rules.build == SUIT else 1
-    for height in range(13):
-        for colour in range(2):
-            card = height * 4 + colour
-            twins = _pair(places[card], places[card + 2])
-            if twins:
-                parents = 0
-                if height < 12 or rules.last_on_base:
-                    parent = (card + 4 if height < 12 else colour) ^ flip
-                    parents = _pair(_AS_PARENT[places[parent]], _AS_PARENT[places[parent + 2]])
-                found.rows[count] = first_row + twins * 13 + height
-                found.rows[count + 1] = _TWINS_AND_PARENTS + twins * PARENT_PAIRS + parents
-                count += 2
-    return count
+    cards = ~(state.up & state.up >> 2) & CLUBS * 3
+    while cards:
+        card = lowest(cards)
+        cards &= cards - 1
+        twins, parents = _PAIR[pairs[card] & 255], _PARENT_PAIR[pairs[card + 4 ^ flip] & 255]
+        rows[listed] = first_row + twins * 13 + (card >> 2)
+        rows[listed + 1] = _TWINS_AND_PARENTS + twins * PARENT_PAIRS + parents
+        listed += 2
+    return count + listed
 
 
 @inline

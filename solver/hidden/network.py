@@ -11,7 +11,7 @@ import numpy as np
 from solver.hidden.board import Setup, State, mix
 from solver.hidden.features import Findings, describe
 from solver.hidden.network_files import BIASES, FEATURE_UNIT, FEATURES, OUTPUT_UNIT, WIDTH, Weights
-from solver.jit import inline, kernel, over_rows, popcount, wrapping_product
+from solver.jit import inline, kernel, over_rows, popcount, prefetch, wrapping_product
 from solver.structs import Float32, Float32s, Int8s, Int16s, Records
 
 # A leaky rectifier: its slopes below and above zero, in fifths.
@@ -64,17 +64,15 @@ def final_value(state: State, rules: Setup) -> float:
 
 
 @inline
-def recall(state: State, rules: Setup, weights: Weights, scratch: Scratch, memo: Records) -> float:
-    """As `evaluate`, but it may leave `scratch` as it was."""
-    key = _key(state, rules)
-    entry = memo[key & len(memo) - 1]
-    if entry.key != key:
-        entry.key, entry.logit = key, evaluate(state, rules, weights, scratch)
-    return float(entry.logit)
+def look_ahead(state: State, rules: Setup, memo: Records) -> int:
+    """The state's key. Its entry is fetched from memory while other work goes on."""
+    key = key_of(state, rules)
+    prefetch(memo[key & len(memo) - 1 :].ctypes.data)
+    return key
 
 
 @inline
-def _key(state: State, rules: Setup) -> int:
+def key_of(state: State, rules: Setup) -> int:
     """A hash of all that the network sees, which is not a column's place or its middle cards."""
     key = mix(state.up ^ state.redeals << 52) ^ _pile_key(state.hand, state.hand_size)
     key = mix(key ^ state.loose ^ state.turned << 52) ^ _pile_key(state.reserve, state.reserve_size)

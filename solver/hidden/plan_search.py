@@ -26,7 +26,7 @@ from solver.hidden.board import (
     progress,
     uncovered,
 )
-from solver.hidden.network import MEMO_SLOTS, MemoEntry, Scratch, recall
+from solver.hidden.network import MEMO_SLOTS, MemoEntry, Scratch, evaluate, look_ahead
 from solver.hidden.network_files import Weights
 from solver.hidden.steps import (
     MAX_STEPS,
@@ -61,18 +61,20 @@ class Tree(NamedTuple):
     queue: Int64s
     visited: Int64s  # its last word is the number of searches so far
     steps: Int16s
+    keys: Int64s  # of the children of one node
     scratch: Records
     memo: Records
 
 
-def new_tree(capacity: int) -> Tree:
+def new_tree(capacity: int, memo: Records | None = None) -> Tree:
     return Tree(
         nodes=np.empty(capacity, struct_type(State)),
         queue=np.empty(capacity, np.int64),
         visited=np.zeros((4 << capacity.bit_length()) + 1, np.int64),
         steps=np.empty(MAX_STEPS, np.int16),
+        keys=np.empty(MAX_STEPS, np.int64),
         scratch=zeroed(Scratch),
-        memo=zeroed(MemoEntry, MEMO_SLOTS),
+        memo=zeroed(MemoEntry, MEMO_SLOTS) if memo is None else memo,
     )
 
 
@@ -111,14 +113,23 @@ def search(
     within `margin` of it in log-odds. Without one it may fill the tree, and its plan is then a win
     or the best it can do, which may be nothing.
     """
-    nodes, rules = tree.nodes, all_rules[0]
+    end, size = find_plan(tree, all_rules[0], weights, enough, margin)
+    judge(tree, all_rules[0], weights, end)
+    return end, size
+
+
+@kernel
+def find_plan(
+    tree: Tree, rules: Setup, weights: Weights, enough: int, margin: float
+) -> tuple[int, int]:
+    """As `search`, but a plan that has no rival is not judged. With draw 1, most have none."""
+    nodes = tree.nodes
     root = nodes[0]
     root.parent = -1
     settle(root, rules)
-    pull = _pull(root, rules)
     if root.exposed or is_won(root):
-        _assess(root, rules, weights, tree, pull)
         return 0, 1
+    pull = _pull(root, rules)
     root.logit = root.priority = 0
     tree.visited[-1] += 1
     _is_new(root, rules, tree.visited)
@@ -130,6 +141,7 @@ def search(
         waiting -= 1
         if best >= 0 and (size >= enough or nodes[parent].priority + margin < nodes[best].priority):
             break
+        first = size
         for choice in range(list_steps(nodes[parent], rules, tree.steps)):
             if size == len(nodes):
                 break
@@ -142,14 +154,30 @@ def search(
             if is_won(child):
                 return size, size + 1
             if _is_new(child, rules, tree.visited):
-                _assess(child, rules, weights, tree, pull)
-                if not child.exposed:
-                    _push(tree.queue, waiting, child.priority, size)
-                    waiting += 1
-                elif best < 0 or child.priority > nodes[best].priority:
-                    best = size
+                tree.keys[size - first] = look_ahead(child, rules, tree.memo)
                 size += 1
+        if best < 0 and not waiting and size == first + 1 and nodes[first].exposed:
+            return first, size
+        for number in range(first, size):
+            child = nodes[number]
+            if best >= 0 and size >= enough and not child.exposed:
+                continue  # it will never be opened
+            _assess(child, tree.keys[number - first], rules, weights, tree, pull)
+            if not child.exposed:
+                _push(tree.queue, waiting, child.priority, number)
+                waiting += 1
+            elif best < 0 or child.priority > nodes[best].priority:
+                best = number
     return (best if best >= 0 else _best_without_chance(nodes, size)), size
+
+
+@inline
+def judge(tree: Tree, rules: Setup, weights: Weights, end: int) -> None:
+    """Give its value to the node where a plan ends, if that is a chance node."""
+    state = tree.nodes[end]
+    if state.exposed:
+        key = look_ahead(state, rules, tree.memo)
+        _assess(state, key, rules, weights, tree, _pull(tree.nodes[0], rules))
 
 
 @inline
@@ -160,8 +188,13 @@ def _pull(root: State, rules: Setup) -> float:
 
 
 @inline
-def _assess(state: State, rules: Setup, weights: Weights, tree: Tree, pull: float) -> None:
-    state.logit = recall(state, rules, weights, tree.scratch[0], tree.memo)
+def _assess(
+    state: State, key: int, rules: Setup, weights: Weights, tree: Tree, pull: float
+) -> None:
+    entry = tree.memo[key & len(tree.memo) - 1]
+    if entry.key != key:
+        entry.key, entry.logit = key, evaluate(state, rules, weights, tree.scratch[0])
+    state.logit = entry.logit
     state.priority = state.logit + pull * (progress(state) - 4 * state.reserve_size)
 
 
@@ -190,9 +223,9 @@ def _is_new(state: State, rules: Setup, visited: Int64s) -> bool:
         turned = 0
     key = mix(state.up ^ state.reserve_size << 52)
     key = mix(key ^ state.in_hand ^ turned << 52)
-    key = mix(key ^ head_cards(state, rules) ^ state.redeals << 52)
+    key = mix(key ^ head_cards(state) ^ state.redeals << 52)
     if rules.runs != ANY_RUN:
-        key = mix(key ^ uncovered(state, rules))
+        key = mix(key ^ uncovered(state))
     slot = key & len(visited) - 2
     key ^= visited[-1]
     if visited[slot] == key:

@@ -25,7 +25,7 @@ from solver.hidden.board import (
     progress,
     reserve_top,
 )
-from solver.hidden.network import final_value, value_at
+from solver.hidden.network import final_value, key_of, value_at
 from solver.hidden.network_files import Network, Weights
 from solver.hidden.plan_search import (
     CARD_VALUES,
@@ -33,12 +33,13 @@ from solver.hidden.plan_search import (
     SCALES,
     Tree,
     encode_rules,
+    find_plan,
+    judge,
     new_tree,
-    search,
 )
 from solver.hidden.steps import can_learn_by_turning, is_surveying, take_step
 from solver.jit import entry_point, inline, kernel, popcount
-from solver.structs import Int8s, Records, zeroed
+from solver.structs import Int8s, Int64s, Records, struct_type, zeroed
 
 Values = NDArray[np.float64]
 
@@ -46,6 +47,7 @@ Values = NDArray[np.float64]
 CAPACITY = 800
 TO_THE_END = 10**6
 LAYOUTS_PER_ROUND = 8
+KNOWN_PLANS = 2**13
 
 
 class Determinization:
@@ -59,6 +61,14 @@ class Determinization:
     order: Annotated[Int8s, 52]
 
 
+class KnownPlan:
+    """What a recent search found. Rivals run into the same states, and a round repeats the last."""
+
+    key: int
+    nodes: int
+    goes_on: int
+
+
 class Playout(NamedTuple):
     """All that the kernels need to play a game, which goes on from the tree's first node."""
 
@@ -66,10 +76,14 @@ class Playout(NamedTuple):
     rules: Records
     weights: Weights
     guess: Records
+    plans: Records
+    plan_ends: Records
 
 
 def new_playout(rules: Rules, goal: str, weights: Weights, capacity: int = CAPACITY) -> Playout:
-    return Playout(new_tree(capacity), encode_rules(rules, goal), weights, zeroed(Determinization))
+    plans = zeroed(KnownPlan, KNOWN_PLANS), np.empty(KNOWN_PLANS, struct_type(State))
+    guess = zeroed(Determinization)
+    return Playout(new_tree(capacity), encode_rules(rules, goal), weights, guess, *plans)
 
 
 @kernel
@@ -155,20 +169,49 @@ def _take_loose(state: State, guess: Determinization) -> int:
 
 
 @kernel
-def plan_on(game: Playout) -> tuple[int, int, bool]:
-    """Look at what the first node has turned up, and search from there.
-
-    Returns where the plan ends, the number of nodes, and whether the game goes on after it.
-    """
-    nodes, state, rules = game.tree.nodes, game.tree.nodes[0], game.rules[0]
+def look(game: Playout) -> None:
+    """See what the first node has turned up, and all else that is free to see."""
+    state = game.tree.nodes[0]
     _reveal(state, game.guess[0])
     while is_surveying(state):
-        take_step(state, rules, TURN)
+        take_step(state, game.rules[0], TURN)
         _reveal(state, game.guess[0])
+
+
+@kernel
+def plan_on(game: Playout) -> tuple[int, int, bool]:
+    """Search from the first node.
+
+    Returns where the plan ends, which may not have been judged, the number of nodes, and whether
+    the game goes on after it.
+    """
+    nodes, state, rules = game.tree.nodes, game.tree.nodes[0], game.rules[0]
     before = progress(state)
-    end, size = search(game.tree, game.rules, game.weights, ENOUGH, rules.margin)
+    end, size = find_plan(game.tree, rules, game.weights, ENOUGH, rules.margin)
     cut_short = size == len(nodes) and progress(nodes[end]) > before
     return end, size, not is_won(nodes[end]) and (nodes[end].exposed != 0 or cut_short)
+
+
+@inline
+def _follow_plan(game: Playout) -> tuple[int, bool]:
+    """Move the first node to the end of its plan, which may be known. It counts the same nodes."""
+    nodes, state, rules = game.tree.nodes, game.tree.nodes[0], game.rules[0]
+    key = 0
+    # While the stock is hidden a search is over sooner than a plan is looked up.
+    if not state.hidden_in_hand:
+        key = mix(key_of(state, rules) ^ state.must_raise << 1 ^ state.came_back)
+        for column in range(rules.columns):
+            card = state.tops[column]
+            while card >= 0:
+                key ^= mix(1 << 20 | column << 8 | card)
+                card = state.parents[card]
+    slot = key & KNOWN_PLANS - 1
+    known = game.plans[slot]
+    if not key or known.key != key:
+        end, known.nodes, known.goes_on = plan_on(game)
+        known.key, game.plan_ends[slot] = key, nodes[end]
+    nodes[0] = game.plan_ends[slot]
+    return known.nodes, known.goes_on != 0
 
 
 @inline
@@ -181,17 +224,18 @@ def ends_a_chance_step(state: State, rules: Setup) -> bool:
 
 
 @kernel
-def play_chance_step(game: Playout) -> tuple[float, int, bool]:
+def play_chance_steps(game: Playout, count: int) -> tuple[float, int, bool]:
     """Move the first node on. Returns its value, the nodes used, and whether the game goes on."""
     nodes, rules, used = game.tree.nodes, game.rules[0], 0
-    while True:
-        end, size, goes_on = plan_on(game)
+    while count:
+        look(game)
+        size, goes_on = _follow_plan(game)
         used += size
-        nodes[0] = nodes[end]
         if not goes_on:
             return final_value(nodes[0], rules), used, False
-        if ends_a_chance_step(nodes[0], rules):
-            return value_at(nodes[0].logit), used, True
+        count -= ends_a_chance_step(nodes[0], rules)
+    judge(game.tree, rules, game.weights, 0)
+    return value_at(nodes[0].logit), used, True
 
 
 @entry_point
@@ -207,11 +251,9 @@ def roll_out(
         for number in range(values.shape[1]):
             game.tree.nodes[0] = start[row]
             determinize(game.guess[0], start[row].unseen, seed, first + number)
-            for _ in range(chance_steps + (not ends_a_chance_step(start[row], game.rules[0]))):
-                values[row, number], size, goes_on = play_chance_step(game)
-                used += size
-                if not goes_on:
-                    break
+            count = chance_steps + (not ends_a_chance_step(start[row], game.rules[0]))
+            values[row, number], size, _ = play_chance_steps(game, count)
+            used += size
     return used
 
 
@@ -265,14 +307,14 @@ class Rollouts:
     def __init__(self, rules: Rules, network: Network, capacity: int = CAPACITY) -> None:
         self.nodes = 0
         self.rules, self.network = rules, network
-        self._game = new_playout(rules, network.goal, network.weights, capacity)
+        self.game = new_playout(rules, network.goal, network.weights, capacity)
 
     def play_round(
         self, states: Records, chance_steps: int, seed: int, first: int, layouts: int
     ) -> Values:
         """What each state comes to on each of the layouts numbered from `first`."""
         values = np.empty((len(states), layouts))
-        self.nodes += roll_out(self._game, states, chance_steps, seed, first, values)
+        self.nodes += roll_out(self.game, states, chance_steps, seed, first, values)
         return values
 
     def scores(self, values: Values) -> Values:
@@ -282,8 +324,9 @@ class Rollouts:
 
 def successive_halving(tree: Records, rollouts: Rollouts, effort: int, seed: int) -> int:
     """The number of the best chance node in a search tree, by rollouts on shared layouts."""
-    candidates = np.flatnonzero(tree["exposed"])
-    candidates = candidates[np.argsort(-tree["priority"][candidates], kind="stable")]
+    priorities = tree["priority"]
+    candidates: Int64s = tree["exposed"].nonzero()[0]
+    candidates = candidates[(-priorities[candidates]).argsort(kind="stable")]
     favourite, scale = tree[candidates[0]], SCALES[rollouts.network.goal]
     if favourite["hidden_in_hand"]:
         schedule, block = HIDDEN_STOCK, LAYOUTS_PER_ROUND
@@ -291,28 +334,36 @@ def successive_halving(tree: Records, rollouts: Rollouts, effort: int, seed: int
         # One layout for each card that the reserve could show next.
         schedule, block = known_stock_schedule(rollouts.rules), int(favourite["unseen"]).bit_count()
     candidates = candidates[: 2 + effort // schedule.nodes_per_candidate]
-    lags = favourite["priority"] - tree["priority"]
-    candidates = candidates[lags[candidates] <= schedule.window * scale]
+    lags = favourite["priority"] - priorities[candidates]
     # Where a game is all but decided, the same log-odds are worth less.
     slope = 0.25 / (1 + float(favourite["logit"]) ** 2 / 8) ** 2
-    values = np.empty((len(candidates), 0))
-    last_node = rollouts.nodes + effort
+    handicaps = schedule.trust * slope * lags[lags <= schedule.window * scale]
+    candidates, values = candidates[: len(handicaps)], np.empty((len(handicaps), 0))
+    bar, last_node = schedule.negligible * scale * 2 * slope**0.5, rollouts.nodes + effort
     while len(candidates) > 1 and rollouts.nodes < last_node:
         played = values.shape[1]
         chance_steps = schedule.chance_steps[min(played // block, len(schedule.chance_steps) - 1)]
-        latest = rollouts.play_round(tree[candidates], chance_steps, seed, played, block)
-        values = np.hstack([values, latest])
-        totals = values.sum(axis=1) - schedule.trust * slope * lags[candidates]
-        standings = totals / (played + block + schedule.trust)
-        order = np.argsort(-standings, kind="stable")[: max(2, (len(candidates) + 1) // 2)]
-        hopes = standings[order] - standings[order[0]] + 2 * errors_of_leads(values[order])
-        hopes += 4 * slope * scale * schedule.surprise / (played + block)
-        order = order[(hopes > schedule.negligible * scale * 2 * slope**0.5) | (order == order[0])]
-        candidates, values = candidates[order], values[order]
+        latest = rollouts.play_round(tree.take(candidates), chance_steps, seed, played, block)
+        values = np.concatenate([values, latest], axis=1)
+        standings = (values.sum(axis=1) - handicaps) / (played + block + schedule.trust)
+        order = (-standings).argsort(kind="stable")[: max(2, (len(candidates) + 1) // 2)]
+        allowance = 4 * slope * scale * schedule.surprise / (played + block)
+        order = order[: keep_hopeful(order, values, standings, bar - allowance)]
+        candidates, values, handicaps = candidates[order], values.take(order, 0), handicaps[order]
     return int(candidates[0])
 
 
-def errors_of_leads(values: Values) -> Values:
-    """The standard error of the first row's lead over each row."""
-    errors: Values = (values - values[0]).std(axis=1) / np.sqrt(values.shape[1])
-    return errors
+@entry_point
+def keep_hopeful(order: Int64s, values: Values, standings: Values, bar: float) -> int:
+    """Keep the leader, and those whose lead may be above the bar within two standard errors."""
+    leader, kept, layouts = order[0], 1, values.shape[1]
+    for row in order[1:]:
+        total = squares = 0.0
+        for layout in range(layouts):
+            lead = values[row, layout] - values[leader, layout]
+            total, squares = total + lead, squares + lead * lead
+        error = max(squares - total * total / layouts, 0.0) ** 0.5 / layouts
+        if standings[row] - standings[leader] + 2 * error > bar:
+            order[kept] = row
+            kept += 1
+    return kept

@@ -41,7 +41,7 @@ def reachable(state: State, rules: Setup) -> tuple[Cards, Cards]:
     this_pass = _shown_from(state, rules, state.turned) | bit(waste_top(state))
     if rules.shuffled or not state.redeals or state.hidden_in_hand:
         return this_pass, 0
-    return this_pass, _shown_from(state, rules, 0)
+    return this_pass, state.in_hand if rules.draw == 1 else _shown_from(state, rules, 0)
 
 
 @inline
@@ -54,7 +54,7 @@ def _shown_from(state: State, rules: Setup, start: int) -> Cards:
     cards = bit(state.hand[end - 1]) if start < end == state.hand_size else 0
     place = start + rules.draw - 1
     while place < end:
-        cards |= bit(state.hand[place])
+        cards |= 1 << (state.hand[place & 63] & 63)
         place += rules.draw
     return cards
 
@@ -83,7 +83,7 @@ def list_steps(state: State, rules: Setup, steps: Int16s) -> int:
     rising = next_up(state)
     this_pass, next_pass = reachable(state, rules)
     singles = this_pass | next_pass | bit(reserve_top(state))
-    tops = uncovered(state, rules)
+    tops = uncovered(state)
     fitting = children(tops, rules)
     cards = (singles | tops) & rising
     while cards:
@@ -124,7 +124,7 @@ def _list_returns(
 ) -> int:
     """A card comes back from its foundation only if some other could then lie on it."""
     returning = state.up & ~(state.up >> 4) & ~15
-    movers = singles | returning | uncovered(state, rules) | head_cards(state, rules)
+    movers = singles | returning | uncovered(state) | head_cards(state)
     cards = returning & fitting
     while cards:
         if children(bit(lowest(cards)), rules) & movers:
@@ -161,7 +161,7 @@ def forced_step(state: State, rules: Setup) -> int:
     space = first_space(state, rules)
     if state.reserve_size and space >= 0 and rules.spaces != FREE_SPACES:
         return reserve_top(state) * 16 + space
-    free = uncovered(state, rules) | bit(reserve_top(state))
+    free = uncovered(state) | bit(reserve_top(state))
     # With a larger draw, taking a card changes which others come up.
     if rules.draw == 1:
         if state.redeals == UNLIMITED:
@@ -181,7 +181,7 @@ def _build_in_suit(state: State, rules: Setup, free: Cards) -> int:
 
     That may fail while the suit's base card is still out, since the last rank can trap it.
     """
-    free = free & ~uncovered(state, rules) | head_cards(state, rules)
+    free = free & ~uncovered(state) | head_cards(state)
     for column in range(rules.columns):
         card = state.tops[column] - 4
         if free & bit(card) and state.up & bit(card & 3):

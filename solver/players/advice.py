@@ -28,7 +28,7 @@ from solver.hidden.endings import (
 )
 from solver.hidden.network_files import Network, NetworkSource, network_for
 from solver.hidden.plan_search import CARD_VALUES, SCALES, encode_rules, encode_state
-from solver.hidden.rollouts import TO_THE_END, Rollouts, Values, errors_of_leads, take_lone_step
+from solver.hidden.rollouts import TO_THE_END, Rollouts, Values, take_lone_step
 from solver.intervals import wilson
 from solver.limits import Limits, clock
 from solver.players.expert import Expert, Planner
@@ -195,7 +195,8 @@ def known_moves(seen: PartialPosition, rules: Rules) -> list[Move]:
 def _clearly_better(values: Values, scale: float) -> int:
     """The row that beats the first clearly, or else 0."""
     means = values.mean(axis=1)
-    margins = means - means[0] - CLEAR_LEAD * errors_of_leads(values)
+    errors = (values - values[0]).std(axis=1) / np.sqrt(values.shape[1])
+    margins = means - means[0] - CLEAR_LEAD * errors
     return int(margins.argmax()) if margins.max() > WORTHWHILE * scale else 0
 
 

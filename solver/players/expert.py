@@ -22,7 +22,13 @@ from solver.hidden.plan_search import (
     new_tree,
     search,
 )
-from solver.hidden.rollouts import CAPACITY, Rollouts, known_stock_schedule, successive_halving
+from solver.hidden.rollouts import (
+    CAPACITY,
+    Rollouts,
+    keep_hopeful,
+    known_stock_schedule,
+    successive_halving,
+)
 from solver.structs import Records, zeroed
 
 MAX_CAPACITY = 300_000
@@ -55,8 +61,9 @@ class Planner:
         self._random = np.random.RandomState([seed >> 32, seed & 0xFFFFFFFF])
         self.network = network
         self._encoded = encode_rules(rules, network.goal)
-        self._tree = new_tree(min(max(effort, CAPACITY), MAX_CAPACITY))
         self._rollouts = rollouts or Rollouts(rules, network)
+        capacity = min(max(effort, CAPACITY), MAX_CAPACITY)
+        self._tree = new_tree(capacity, self._rollouts.game.tree.memo)
         self._steps: deque[int] = deque()
         # Where the present plan leads.
         self.destination = zeroed(State, 0)
@@ -167,5 +174,6 @@ def warm_up(rules: Rules) -> None:
     """Compile or load each kernel of the expert now, so that workers need not each do so."""
     seen, network = observe(deal(0, rules), rules), network_for(rules)
     Planner(rules, 0, 1, network).choose(seen)
+    keep_hopeful(np.zeros(1, np.int64), np.zeros((1, 1)), np.zeros(1), 0.0)
     Rollouts(rules, network).play_round(encode_state(seen, rules), 1, seed=0, first=0, layouts=1)
     Expectimax(rules, 1).chance(seen)

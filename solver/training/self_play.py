@@ -7,12 +7,14 @@ import numpy as np
 from solver.hidden.board import TURN, State, mix
 from solver.hidden.network import LEAK, SLOPE, Scratch, evaluate, final_value, value_at
 from solver.hidden.network_files import BIASES, FEATURE_UNIT, FEATURES, OUTPUT_UNIT, WIDTH, Weights
+from solver.hidden.plan_search import judge
 from solver.hidden.rollouts import (
     Playout,
     determinize,
     ends_a_chance_step,
+    look,
     plan_on,
-    play_chance_step,
+    play_chance_steps,
 )
 from solver.jit import entry_point, inline, kernel, over_rows
 from solver.structs import Float32s, Floats, Int64s, Records, struct_type
@@ -75,6 +77,7 @@ def self_play(
     chance_steps = 0
     result = 0.0
     for plan in range(MAX_PLANS):
+        look(game)
         best, size, goes_on = plan_on(game)
         # A few states on the way teach the search which lines to follow.
         if best and nodes[best].step != TURN:
@@ -84,6 +87,7 @@ def self_play(
         if not goes_on:
             result = final_value(nodes[best], rules)
             break
+        judge(game.tree, rules, game.weights, best)
         result = value_at(nodes[best].logit)
         _add_state(samples, nodes, best, result)
         salt = mix(seed ^ plan + 1 << 48)
@@ -134,7 +138,7 @@ def _lead(game: Playout, recipe: Recipe, values: Floats, first: int, last: int) 
     value = lead = 0.0
     for later in range(first, first + recipe.chance_steps):
         if goes_on:
-            value, _, goes_on = play_chance_step(game)
+            value, _, goes_on = play_chance_steps(game, 1)
         lead = values[min(later, last)] - value
         if lead == 0:  # the two games have met
             break
