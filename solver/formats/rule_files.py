@@ -3,8 +3,10 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from solver.errors import InputError
 from solver.formats.notation import parse_rank, plain
@@ -15,6 +17,9 @@ from solver.wording import quoted, suggestion
 
 # Reading TOML takes memory by the square of a key's length.
 MAX_RULES_SIZE = 4000
+MAX_NAME_LENGTH = 60
+# In one line of rules, these would make a name read as part of a list or of a path.
+_TO_ESCAPE = re.compile(r"[%,/\\]|\.(?=toml|json)", re.IGNORECASE)
 _COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _SWITCH_WORDS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 
@@ -39,19 +44,42 @@ def parse_option(option: str, value: Any) -> Any:
 
 
 def named_rules(name: str) -> Rules:
-    """The preset of that name, or the rules in the file of that name."""
+    """The preset of that name, the rules in the file of that name, or the rules it spells out."""
     if (preset := name.strip().lower()) in PRESETS or preset in ALIASES:
         return Rules.preset(preset)
     if preset.endswith((".toml", ".json")) or Path(name).name != name:
         return read_rules(name)
+    if "=" in name:
+        return parse_rules(name)
     raise InputError(
         f"unknown preset {quoted(name)}; give one of {', '.join(PRESETS)}, or a .toml file."
         + suggestion(name, PRESETS)
     )
 
 
+def rules_text(rules: Rules) -> str:
+    """One line, such as `classic runs=whole name=My app redeals=2`, that needs no file.
+
+    Options after a name are changes to the rules of that name.
+    """
+    if not rules.named:
+        return rules.name
+    name, start = rules.named
+    escaped = _TO_ESCAPE.sub(lambda found: f"%{ord(found[0]):X}", name)
+    return " ".join([start.name, f"name={escaped}", *rules.changes_from(start)])
+
+
+def parse_rules(text: str) -> Rules:
+    """The inverse of `rules_text`."""
+    preset, *words = re.split(r"\s(?=[^\s=]+=)", text.strip())
+    pairs = [("preset", preset), *(word.partition("=")[::2] for word in words)]
+    end = next((n for n, (key, _) in enumerate(pairs, 1) if key == "name"), len(pairs))
+    start = rules_from({key: unquote(value) for key, value in pairs[:end]})
+    return start.with_options(**_options(dict(pairs[end:])))
+
+
 def read_rules(file: Source) -> Rules:
-    """The rules in a TOML file: a `preset` to start from (whizz if none) and any options."""
+    """The rules in a TOML file: a `preset` to start from (whizz if none), options, a `name`."""
     name, text = read_source(file)
     with errors_in(name):
         text = _COMMENT_LINE.sub("", plain(text))
@@ -76,7 +104,18 @@ def rules_from(table: Any) -> Rules:
     """The rules that a TOML table or a JSON object spells out."""
     if not isinstance(table, Mapping):
         raise InputError("the rules must be a table of options.")
-    known = ("preset", *OPTIONS)
+    options = _options(table)
+    name = options.pop("name", None)
+    if "preset" in options:
+        rules = Rules.preset(options.pop("preset"), **options)
+    else:
+        rules = DEFAULT_RULES.with_options(**options)
+        rules = next((preset for preset in PRESETS.values() if preset == rules), rules)
+    return rules if name is None else replace(rules, named=(name, rules))
+
+
+def _options(table: Mapping[Any, Any]) -> dict[str, Any]:
+    known = ("preset", "name", *OPTIONS)
     options: dict[str, Any] = {}
     for key, value in table.items():
         option = str(key).strip().lower().replace("-", "_").replace(" ", "_")
@@ -87,8 +126,17 @@ def rules_from(table: Any) -> Rules:
             raise InputError(f"{option} is given twice.")
         if not isinstance(value, str | int | float):
             raise InputError(f"{option} takes a single number or word.")
-        options[option] = parse_option(option, value)
-    if "preset" in options:
-        return Rules.preset(options.pop("preset"), **options)
-    rules = DEFAULT_RULES.with_options(**options)
-    return next((preset for preset in PRESETS.values() if preset == rules), rules)
+        options[option] = _name(value) if option == "name" else parse_option(option, value)
+    return options
+
+
+def _name(value: object) -> str:
+    """A report must not show it as a preset, as an option, or in a spreadsheet as a formula."""
+    name = " ".join(plain(str(value)).split())
+    if name.lower() in (*PRESETS, *ALIASES):
+        raise InputError(f"the name {quoted(name)} belongs to a preset; choose another.")
+    if not (re.fullmatch(r"[^-+@_=][^=]*", name) and name.isprintable()):
+        raise InputError(f"a name is text with no = and no + - @ _ in front, not {quoted(name)}.")
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(f"a name has at most {MAX_NAME_LENGTH} characters, not {len(name)}.")
+    return name

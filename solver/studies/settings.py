@@ -4,12 +4,14 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from solver.errors import InputError
+from solver.formats.rule_files import parse_rules
 from solver.game.deals import DEFAULT_DEALER, check_seed
-from solver.game.rules import LAYOUT, Rules, option_text, spelt
+from solver.game.rules import LAYOUT, PRESETS, Rules, option_text, spelt
 from solver.game.scopes import allows_all_of
 from solver.players.playing import DEFAULT_EFFORT, PlayerSpec
 
@@ -18,7 +20,7 @@ MAX_SETTINGS = 1000
 # Format 3 added these.
 LATER_FIELDS = ("network", "goal", "player_hash")
 _PLAYER_FIELDS = ("player", "player_seed", "effort", *LATER_FIELDS)
-# Names go into CSV, HTML and figures as they are, so none may read as a formula or as markup.
+# These go into CSV as they are, so none may read as a formula.
 _WORD = re.compile(r"\w[\w.:-]*")
 _EFFORT_OF_0_2 = 40_000
 
@@ -73,9 +75,10 @@ class Setting:
 
     @staticmethod
     def from_dict(record: Mapping[str, Any]) -> "Setting":
-        """The inverse of `to_stored`. A `preset` in the record only gives the rules their name."""
+        """The inverse of `to_stored`. A `preset` or a `rule_set` only gives the rules their name."""
         player: dict[str, Any] = {name: record.get(name) for name in _PLAYER_FIELDS}
         rules = Rules.from_stored(record.get("preset", "whizz"), record["rules"])
+        rules = with_name(rules, record.get("rule_set"))
         return Setting(rules, record["dealer"], record["task"], **player)
 
     def to_json(self) -> str:
@@ -114,12 +117,13 @@ class Setting:
 
     @property
     def name(self) -> str:
-        return self.rules.name + (f" player={self.who}" if self.player else "")
+        return self.rules.title + (f" player={self.who}" if self.player else "")
 
     @property
     def changed_options(self) -> set[str]:
-        """Those that differ from the preset's."""
-        return {word.partition("=")[0].replace("-", "_") for word in self.rules.name.split()[1:]}
+        """Those that differ from the rules' origin."""
+        changes = self.rules.changes_from(self.rules.origin[1])
+        return {word.partition("=")[0].replace("-", "_") for word in changes}
 
     def wins_imply(self, other: "Setting") -> bool:
         """True if every deal that is won under this setting can be won under the other."""
@@ -128,8 +132,16 @@ class Setting:
         return same_deals and other.task != "play" and allows_all_of(other.rules, self.rules)
 
 
+def with_name(rules: Rules, rule_set: object) -> Rules:
+    """With the name in a stored `rules_text`, if any. It lapses if a preset has since taken it."""
+    with suppress(InputError):
+        if rule_set and (named := parse_rules(str(rule_set))) == rules:
+            return named
+    return rules
+
+
 def told_apart(settings: Sequence[Setting]) -> list[Setting]:
-    """The settings, with a mark in the name of each player that could be taken for another.
+    """The settings, with more in the name of any player or rules that could be taken for another.
 
     The expert with the shipped networks is one player, though each rule set has its own.
     """
@@ -138,6 +150,12 @@ def told_apart(settings: Sequence[Setting]) -> list[Setting]:
     shipped = {(s.rules, s.goal, s.network) for s in settings if "-" in (s.network or "")}
     releases = Counter((rules, goal) for rules, goal, _ in shipped)
     versions = Counter(player for player, _ in {(s.player, s.player_hash) for s in settings})
+    namesakes = Counter(name for name, _ in {setting.rules.origin for setting in settings})
+
+    def spelt_out(rules: Rules) -> Rules:
+        if namesakes[name := rules.origin[0]] == 1:
+            return rules
+        return replace(rules, named=(f"{name}: {rules.preset_name}", PRESETS[rules.preset_name]))
 
     def mark(setting: Setting) -> str:
         if setting.is_expert_of_0_2:
@@ -148,7 +166,7 @@ def told_apart(settings: Sequence[Setting]) -> list[Setting]:
             return f"network={setting.network}" if rivals > 1 else ""
         return f"hash={setting.player_hash}" if versions[setting.player] > 1 else ""
 
-    return [replace(setting, mark=mark(setting)) for setting in settings]
+    return [replace(s, rules=spelt_out(s.rules), mark=mark(s)) for s in settings]
 
 
 def families(settings: Sequence[Setting]) -> list[list[int]]:
@@ -179,11 +197,11 @@ def labels(settings: Sequence[Setting]) -> list[str]:
     """
     varied: dict[str, set[str]] = {}
     for setting in settings:
-        varied.setdefault(setting.rules.preset_name, set()).update(setting.changed_options)
+        varied.setdefault(setting.rules.origin[0], set()).update(setting.changed_options)
     labelled = []
     for setting, name in zip(settings, distinct_names(settings), strict=True):
         rules = setting.rules
-        unsaid = varied[rules.preset_name] - setting.changed_options
+        unsaid = varied[rules.origin[0]] - setting.changed_options
         words = [
             f"{spelt(option)}={option_text(value)}"
             for option, value in rules.to_dict().items()

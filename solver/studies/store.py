@@ -16,6 +16,7 @@ import numpy as np
 
 from solver.errors import InputError
 from solver.files import DRAFTS, atomic_write, locked
+from solver.formats.rule_files import rules_text
 from solver.game.deals import Seeds, seed_name
 from solver.limits import Limits
 from solver.players.custom import changed_error, spread
@@ -92,15 +93,19 @@ class Manifest:
     def _add(self, setting: Setting, requests: Iterable[Seeds]) -> None:
         self.requests[setting] = list(dict.fromkeys([*self.requests.get(setting, ()), *requests]))
 
-    def write(self, folder: Path) -> None:
-        settings = [
+    def entries(self) -> list[dict[str, Any]]:
+        """The settings as the file has them."""
+        return [
             {"preset": s.rules.preset_name, **s.to_stored(), "seeds": [*map(str, seeds)]}
+            | ({"rule_set": rules_text(s.rules)} if s.rules.named else {})
             for s, seeds in self.requests.items()
         ]
+
+    def write(self, folder: Path) -> None:
         record = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
-            "settings": settings,
+            "settings": self.entries(),
             "runs": [run.to_dict() for run in self.runs],
         }
         record["checksum"] = _checksum(record)
@@ -348,9 +353,9 @@ def opened(folder: Path, settings: Sequence[Setting], seeds: Seeds) -> Iterator[
         groups = list(chunks.list_groups(folder))
         for draft in (*folder.glob(DRAFTS), *(folder / chunks.FOLDER_NAME).glob(DRAFTS)):
             draft.unlink()
-        before = list(manifest.requests.items())
+        before = manifest.entries()
         manifest.ask(settings, seeds)
-        if list(manifest.requests.items()) != before:
+        if manifest.entries() != before:
             manifest.write(folder)
         yield Snapshot(manifest, groups)
 

@@ -1,5 +1,6 @@
 """A study's rows as a DataFrame or as CSV, with the features of their deals, and back again."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, BinaryIO
 
@@ -8,13 +9,13 @@ import pandas as pd
 import pyarrow as pa
 
 from solver.errors import InputError
-from solver.formats.rule_files import rules_from
+from solver.formats.rule_files import rules_from, rules_text
 from solver.game.deals import DEFAULT_DEALER, deal, parse_seed, seed_name
 from solver.game.rules import DEFAULT_RULES, LAYOUT, OPTIONS, Rules
 from solver.studies.chunks import row_columns, to_arrow
 from solver.studies.reports.summary import Summary, summarise
 from solver.studies.rows import ENGINES, LOST, NONE, VERDICTS, Block, missing_rows, seed_type
-from solver.studies.settings import LATER_FIELDS, Setting, distinct_names, told_apart
+from solver.studies.settings import LATER_FIELDS, Setting, distinct_names, told_apart, with_name
 from solver.studies.store import Snapshot
 
 _ROWS_AT_ONCE = 2**15
@@ -22,7 +23,8 @@ _ROWS_AT_ONCE = 2**15
 _FIRST = ["seed", "setting", "verdict", "nodes", "seconds", "score", "optimal"]
 _ORIGIN = ["inferred_from", "ran_out", "counted"]
 _SETTING = ["dealer", "task", "player", "player_seed", "effort"]
-_LAST = ["engine", "confirmed", "in_doubt", "cross_checked", *LATER_FIELDS]
+_LAST = ["engine", "confirmed", "in_doubt", "cross_checked", *LATER_FIELDS, "rule_set"]
+_QUOTED = re.compile(b'"[^"]*"')
 _MAY_BE_EMPTY = ["score", "optimal", "nodes", "player_seed", "effort", "confirmed"]
 _NUMBERS = ["score", "optimal", "nodes", "seconds", "confirmed", "cross_checked", "in_doubt"]
 _NULLABLE = {pa.int8(): pd.Int8Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
@@ -68,8 +70,9 @@ def to_frame(stored: Snapshot) -> pd.DataFrame:
 def write_csv(stored: Snapshot, file: BinaryIO) -> None:
     from pyarrow import csv
 
-    # A Setting admits only plain words, so no text needs quotes or reads as a formula.
-    options = csv.WriteOptions(include_header=False, quoting_style="none")
+    # No name reads as a formula, and only one from a rules file can need quotes.
+    quotes = any(set(setting.name) & set(',"') for setting in stored.manifest.settings)
+    options = csv.WriteOptions(include_header=False, quoting_style="needed" if quotes else "none")
     for number, table in enumerate(_tables(stored)):
         if number == 0:
             file.write(",".join(table.column_names).encode() + b"\n")
@@ -84,7 +87,7 @@ def is_our_csv(file: BinaryIO) -> bool:
     known = {*_FIRST, *_ORIGIN, *DEFAULT_RULES.to_dict(), *_SETTING, *_LAST}
     if names[:5] != _FIRST[:5] or not known.issuperset(names):
         return False
-    return all(line.count(b",") == len(names) - 1 for line in file)
+    return all(_QUOTED.sub(b"", line).count(b",") == len(names) - 1 for line in file)
 
 
 def _tables(stored: Snapshot) -> Iterator[pa.Table]:
@@ -122,7 +125,8 @@ def _described(settings: Sequence[Setting]) -> dict[str, pa.Array]:
             columns[name] = pa.array(texts, pa.string()).dictionary_encode()
         else:
             columns[name] = pa.array(values, None if type(values[0]) is bool else pa.int64())
-    return columns
+    named = [s.rules.named and rules_text(s.rules) for s in settings]
+    return columns | {"rule_set": pa.array(named, pa.string()).dictionary_encode()}
 
 
 def summarise_frame(frame: pd.DataFrame, baseline: str | None = None) -> Summary:
@@ -132,7 +136,8 @@ def summarise_frame(frame: pd.DataFrame, baseline: str | None = None) -> Summary
     if frame.empty:
         raise InputError("there are no rows to report on.")
     frame = frame.assign(seed=_seed_numbers(frame["seed"])).reset_index(drop=True)
-    identity = frame.columns.intersection(["setting", "dealer", "task", *LATER_FIELDS]).tolist()
+    telling = ["setting", "dealer", "task", *LATER_FIELDS, "rule_set"]
+    identity = frame.columns.intersection(telling).tolist()
     settings: dict[Setting, int] = {}
     places = np.zeros(len(frame), int)
     for _, part in frame.groupby(identity, observed=True, sort=False, dropna=False):
@@ -224,7 +229,8 @@ def _setting(row: dict[Any, Any]) -> Setting:
     given = {name: value for name, value in row.items() if not pd.isna(value)}
     options = {name: given.get(name, row.default) for name, row in OPTIONS.items()}
     seed, effort = (int(given[k]) if k in given else None for k in ("player_seed", "effort"))
-    rules = rules_from({"preset": str(row["setting"]).split()[0], **options})
+    preset = str(given.get("rule_set", row["setting"])).split()[0]
+    rules = with_name(rules_from({"preset": preset, **options}), given.get("rule_set"))
     dealer, task = given.get("dealer", DEFAULT_DEALER), given.get("task", "verdict")
     words = {name: _word(given[name]) for name in ("player", *LATER_FIELDS) if name in given}
     return Setting(rules, dealer, task, player_seed=seed, effort=effort, **words)

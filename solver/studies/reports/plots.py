@@ -163,9 +163,9 @@ class Sweep(NamedTuple):
         names = []
         for entry in firsts:
             rules = entry.setting.rules
-            kin = [e for e in firsts if e.setting.rules.preset_name == rules.preset_name]
+            kin = [e for e in firsts if e.setting.rules.origin == rules.origin]
             told = [n for n in NUMBERS[:-1] if n not in self.numbers and len(values_of(kin, n)) > 1]
-            words = [without(rules.name, *self.numbers, *told)]
+            words = [without(rules.title, *self.numbers, *told)]
             words += [f"{spelt(number)}={number_of(entry.setting, number)}" for number in told]
             words += [word for word in entry.name.split() if word.startswith(("dealer=", "task="))]
             who = without(entry.setting.who, *self.numbers)

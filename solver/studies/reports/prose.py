@@ -87,6 +87,11 @@ def notes(summary: Summary) -> list[str]:
         else "To measure what a real player wins, or gains from a rule, add --player expert to "
         "the study.",
     ]
+    named = (entry.setting.rules.named for entry in summary.ordered)
+    for name, rules in dict.fromkeys(filter(None, named)):
+        # Rules that share a name are spelt out in it already.
+        if not name.endswith(f": {rules.preset_name}"):
+            said.append(f"{name} stands for {rules.name}.")
     if any(tally.unknown for tally in tallies):
         said.append(
             "Undecided deals count for the worst at each end of an interval. One that is won on "
@@ -168,7 +173,7 @@ def house_wins(entry: SettingSummary) -> bool | None:
 
 def _money_finding(entry: SettingSummary) -> str:
     outcome = {True: "the house wins", False: "the house loses", None: "too close to call"}
-    name = entry.setting.rules.name
+    name = entry.setting.rules.title
     return f"Under {name}, {_who(entry)} {return_text(entry)}: {outcome[house_wins(entry)]}."
 
 
@@ -231,7 +236,7 @@ def _gain(pair: PairSummary) -> str:
     a, b = pair.a.setting, pair.b.setting
     more = f"{points(pair.difference or 0, pair.counts.deals)} points more"
     if pair.is_main_question and b.passes > a.passes:
-        under = f"Under {without(a.rules.name, 'redeals')}"
+        under = f"Under {without(a.rules.title, 'redeals')}"
         if a.player:
             return f"{under}, {a.who} wins {more} games with unlimited redeals than with 2"
         return f"{under}, {_KNOWN}, unlimited redeals make {more} deals winnable than 2"
@@ -247,7 +252,7 @@ def _sides(pair: PairSummary) -> tuple[str, str, str]:
     if not (a.setting.player or b.setting.player):
         return _KNOWN.capitalize(), a.label, b.label
     if a.setting.rules == b.setting.rules:
-        return f"Under {a.setting.rules.name}", _who(a), _who(b)
+        return f"Under {a.setting.rules.title}", _who(a), _who(b)
     first, second = (
         f"{_who(side)} under {side.label.replace(f' player={side.setting.who}', '')}"
         for side in (a, b)
@@ -272,4 +277,4 @@ def _setting_finding(entry: SettingSummary) -> str:
         claim = f"{setting.who} wins {rate}% of games"
     else:
         claim = f"{_KNOWN}, {rate}% of deals are winnable"
-    return _ended(f"Under {setting.rules.name}, {claim} (95%: {span})", entry.tally.unknown, deals)
+    return _ended(f"Under {setting.rules.title}, {claim} (95%: {span})", entry.tally.unknown, deals)

@@ -11,7 +11,7 @@ import numpy as np
 from solver.errors import InputError
 from solver.formats.rule_files import parse_option
 from solver.game.deals import Seeds
-from solver.game.rules import PRESETS, Rules, option_text, spelt
+from solver.game.rules import PRESETS, option_text, spelt
 from solver.intervals import Interval, Paired, gap_interval, mcnemar, mean_interval, tango, wilson
 from solver.studies.reports.tallies import TOP_SCORE, PairTally, RedealsNeeded, SettingTally, Spread
 from solver.studies.rows import UNKNOWN, Block, Run
@@ -231,8 +231,8 @@ class Summary:
         mentioned: dict[tuple[str, Any], int] = {}
 
         def key(entry: SettingSummary) -> list[float]:
-            setting, preset = entry.setting, entry.setting.rules.preset_name
-            things = {"dealer": setting.dealer, PRESET: preset} | _things(setting)
+            setting = entry.setting
+            things = {"dealer": setting.dealer, PRESET: _value(setting, PRESET)} | _things(setting)
             del things["redeals"], things["open_stock"]
             ranks: list[Any] = [
                 value if thing in _NUMBERS else mentioned.setdefault((thing, value), len(mentioned))
@@ -277,10 +277,10 @@ class Summary:
     def change_text(self, pair: PairSummary) -> str:
         """Such as `whizz, expert: redeals 2 to unlimited`. Who is said only if it may vary."""
         a, b, thing = pair.a.setting, pair.b.setting, pair.changed or ""
-        words = without(a.rules.name, thing).split()
+        shared = [without(a.rules.title, thing)]
         if thing == PRESET:
-            words = list(dict.fromkeys(words[1:] + b.rules.name.split()[1:]))
-        shared = [" ".join(words)]
+            words = f"{a.rules.title} {b.rules.title}".split()
+            shared = [" ".join(dict.fromkeys(word for word in words if "=" in word))]
         if thing != PLAYER and (a.player or any(e.setting.task != a.task for e in self.settings)):
             shared.append("best score" if a.task == "best-score" else a.who)
         change = " to ".join(option_text(_value(side, thing)) for side in (a, b))
@@ -301,9 +301,9 @@ class Summary:
         return [needed for needed in every if self.leads(needed.settings[0])] or every[:1]
 
     def leads(self, setting: Setting) -> bool:
-        """True if, redeals aside, its rules are the baseline's or a preset's own."""
-        preset = Rules.preset(setting.rules.preset_name, redeals=0)
-        return setting.family.rules in (self.baseline.setting.family.rules, preset)
+        """True if, redeals aside, its rules are the baseline's, or those of their origin."""
+        own = setting.rules.origin[1].with_options(redeals=0)
+        return setting.family.rules in (self.baseline.setting.family.rules, own)
 
 
 def summarise(
@@ -369,10 +369,10 @@ def _mean_fields(name: str, prefix: str, mean: Mean | None) -> dict[str, float |
 
 
 def find_baseline(settings: Sequence[Setting], name: str | None = None) -> Setting:
-    """The setting of that name, else the first with a preset's own rules, else the first."""
+    """The setting of that name, else the first with its origin's own rules, else the first."""
     solver_first = sorted(settings, key=lambda setting: setting.player is not None)
     if name is None:
-        return min(solver_first, key=lambda s: s.rules != PRESETS[s.rules.preset_name])
+        return min(solver_first, key=lambda s: s.rules != s.rules.origin[1])
     names = distinct_names(settings)
     if name in names:
         return settings[names.index(name)]
@@ -385,7 +385,7 @@ def find_baseline(settings: Sequence[Setting], name: str | None = None) -> Setti
 
 
 def _value(setting: Setting, thing: str) -> Any:
-    return setting.rules.preset_name if thing == PRESET else _things(setting)[thing]
+    return setting.rules.origin[0] if thing == PRESET else _things(setting)[thing]
 
 
 def _things(setting: Setting) -> dict[str, Any]:
@@ -400,9 +400,6 @@ def _fits(setting: Setting, words: list[str]) -> bool:
             continue
         thing, equals, text = word.partition("=")
         thing = thing.replace("-", "_")
-        if not equals:
-            if word != setting.rules.preset_name:
-                return False
-        elif thing not in things or things[thing] != parse_option(thing, text):
+        if not equals or thing not in things or things[thing] != parse_option(thing, text):
             return False
     return True

@@ -106,7 +106,7 @@ def _rules_table(summary: Summary) -> ReportTable:
     rule_sets = list(dict.fromkeys(entry.setting.rules for entry in summary.ordered))
     columns = ["rules", *(option.replace("_", " ") for option in rule_sets[0].to_dict())]
     cells = [
-        [word(rules.name), *(Cell(value, option_text(value)) for value in rules.to_dict().values())]
+        [word(rules.title), *(Cell(v, option_text(v)) for v in rules.to_dict().values())]
         for rules in rule_sets
     ]
     return ReportTable("rules", "The rules in full", columns, cells)
