@@ -75,7 +75,7 @@ class Setting:
 
     @staticmethod
     def from_dict(record: Mapping[str, Any]) -> "Setting":
-        """The inverse of `to_stored`. A `preset` or a `rule_set` only gives the rules their name."""
+        """The inverse of `to_stored`. A `preset` or a `rule_set` only names the rules."""
         player: dict[str, Any] = {name: record.get(name) for name in _PLAYER_FIELDS}
         rules = Rules.from_stored(record.get("preset", "whizz"), record["rules"])
         rules = with_name(rules, record.get("rule_set"))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
+from solver.formats.rule_files import rules_text
 from solver.game.deals import Seeds
 from solver.game.rules import Rules
 from solver.limits import Limits
@@ -67,7 +68,7 @@ def summarise_arrays(columns, baseline=None):
     """Of {setting: {column: values}}."""
     frames = [
         pd.DataFrame(arrays | setting.to_dict() | setting.rules.to_dict() | {"rules": None}).assign(
-            setting=setting.name
+            setting=setting.name, rule_set=setting.rules.named and rules_text(setting.rules)
         )
         for setting, arrays in columns.items()
     ]

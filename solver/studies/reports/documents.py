@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 _WIDTH = 100
 _BAR_WIDTH = 40
 _SCORES_PER_BAR = 4
+_fill = partial(textwrap.fill, width=_WIDTH, break_long_words=False, break_on_hyphens=False)
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff;
-  max-width: 68rem; margin: 2rem auto; padding: 0 1rem; }
+  max-width: 68rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere; }
 h1 { font-size: 1.6rem; margin-bottom: .5rem; }
 h2 { font-size: 1.1rem; margin: 2rem 0 .4rem; }
 .finding { font-size: 1.2rem; }
@@ -29,13 +30,22 @@ h2 { font-size: 1.1rem; margin: 2rem 0 .4rem; }
 table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums;
   border-top: 2px solid; border-bottom: 2px solid; }
 th { border-bottom: 1px solid; vertical-align: bottom; }
-th, td { padding: .25rem .6rem; text-align: right; }
-td { white-space: nowrap; }
+th, td { padding: .25rem .6rem; text-align: right; overflow-wrap: normal; }
+td + td { white-space: nowrap; }
 tr > :first-child { text-align: left; }
 tbody tr:nth-child(even) { background: #f5f5f5; }
 figure { margin: 2rem 0; break-inside: avoid; }
 img { width: 100%; max-width: 46rem; }
 figcaption, li { color: #444; font-size: .92rem; }
+/* A phone has no room for columns, so each row is a block in which every value has its heading. */
+@media (max-width: 48rem) {
+  table, tbody { display: block; }
+  thead { display: none; }
+  tr { display: flex; flex-wrap: wrap; padding: .3rem 0; }
+  td { padding: 0 .5rem; }
+  td:first-child { width: 100%; font-weight: 600; overflow-wrap: anywhere; }
+  td + td::before { content: attr(data-heading) " "; color: #555; }
+}
 """
 
 
@@ -56,9 +66,9 @@ def report_text(summary: Summary) -> str:
     # The figure has every histogram. One is enough here.
     scored = [entry for entry in (summary.baseline, *summary.ordered) if entry.score]
     scored = [entry for entry in scored if not entry.setting.player][:1]
-    item = partial(textwrap.fill, width=_WIDTH, subsequent_indent="  ")
+    item = partial(_fill, subsequent_indent="  ")
     parts = [
-        *(textwrap.fill(warning, _WIDTH) for warning in warnings(summary)),
+        *map(_fill, warnings(summary)),
         *map(_table_text, tables(summary)),
         *map(_histogram_text, scored),
         "\n".join(map(item, notes(summary))),
@@ -68,8 +78,13 @@ def report_text(summary: Summary) -> str:
 
 
 def _table_text(table: ReportTable) -> str:
-    lines = table_lines(table.texts(), align="<" + ">" * len(table.columns), indent=2, width=_WIDTH)
-    return "\n".join([textwrap.fill(table.title, _WIDTH), *lines])
+    rows = table.texts()
+    # The names wrap in the room that the numbers leave, and only between words.
+    _, *widths = (max(map(len, column)) + 2 for column in zip(*rows, strict=True))
+    fill = partial(_fill, width=max(_WIDTH - 2 - sum(widths), 20), subsequent_indent="  ")
+    rows = [[fill(name), *numbers] for name, *numbers in rows]
+    lines = table_lines(rows, align="<" + ">" * len(widths), indent=2)
+    return "\n".join([_fill(table.title), *lines])
 
 
 def _histogram_text(entry: SettingSummary) -> str:
@@ -113,14 +128,13 @@ def report_page(title: str, summary: Summary, plots: Sequence["Plot"]) -> str:
 
 
 def _table_html(table: ReportTable) -> str:
-    def row(tag: str, cells: list[str]) -> str:
-        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
-
-    header, *rows = table.texts()
-    body = "\n".join(row("td", cells) for cells in rows)
+    header, *rows = ([*map(escape, cells)] for cells in table.texts())
+    cell = '<td data-heading="{}">{}</td>'.format
+    head = "".join(f"<th>{heading}</th>" for heading in header)
+    body = "\n".join(f"<tr>{''.join(map(cell, header, cells))}</tr>" for cells in rows)
     return (
         f'<h2>{escape(table.title)}</h2>\n<div class="scroll"><table>\n'
-        f"<thead>{row('th', header)}</thead>\n<tbody>\n{body}\n</tbody></table></div>"
+        f"<thead><tr>{head}</tr></thead>\n<tbody>\n{body}\n</tbody></table></div>"
     )
 
 

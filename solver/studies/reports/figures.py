@@ -1,6 +1,7 @@
 """Figures of the estimates, the costs and the deals."""
 
 import io
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -45,12 +46,34 @@ def panels(height: float, *shape: int, **sharing: Any) -> tuple[Figure, list[Axe
     return figure, figure.axes
 
 
+def fitted(text: str, width: int = 70) -> str:
+    """A name in lines that fit, and as text: matplotlib reads mathematics between dollar signs."""
+    return textwrap.fill(text, width, break_on_hyphens=False).replace("$", r"\$")
+
+
+def named_rows(names: Sequence[str], **font: Any) -> tuple[Figure, Axes]:
+    """Axes with a row for each name, from the top, and room for the tallest."""
+    labels = [fitted(name, 38) for name in names]
+    figure, (axes,) = panels(0.9 + len(labels) * (0.14 + 0.17 * _most_lines(labels)))
+    axes.set_yticks(range(len(labels)), labels, **font)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    return figure, axes
+
+
+def _most_lines(labels: Sequence[str]) -> int:
+    return 1 + max(label.count("\n") for label in labels)
+
+
 def with_legend(figure: Figure, axes: Axes) -> Figure:
     """Put the legend below the axes, where it hides nothing, in as many columns as fit."""
-    names = axes.get_legend_handles_labels()[1]
+    handles, labels = axes.get_legend_handles_labels()
+    names = [*map(fitted, labels)]
     columns = max(1, 95 // (max(map(len, names)) + 8))
-    figure.set_figheight(figure.get_figheight() + 0.2 * -(-len(names) // columns))
-    figure.legend(loc="outside lower center", ncols=columns, frameon=False, fontsize=9)
+    lines = -(-len(names) // columns) * _most_lines(names)
+    figure.set_figheight(figure.get_figheight() + 0.2 * lines)
+    figure.legend(
+        handles, names, loc="outside lower center", ncols=columns, frameon=False, fontsize=9
+    )
     return figure
 
 
@@ -126,12 +149,11 @@ MONEY = Measure(
 
 def by_setting(entries: Sequence[SettingSummary], measure: Measure = WINS) -> Figure:
     undecided = [entry.tally.unknown if measure is WINS else 0 for entry in entries]
-    figure, (axes,) = panels(0.9 + 0.32 * len(entries))
+    figure, axes = named_rows(setting_labels(entries))
     places, values = range(len(entries)), measure.values(entries)
     errors = measure.errors(entries)
     axes.errorbar(values, places, xerr=errors, fmt="o", ms=4, capsize=4, c=COLOURS[0])
-    axes.set_yticks(places, setting_labels(entries))
-    axes.set(xlabel=measure.axis_label, ylim=(len(entries) - 0.5, -0.5))
+    axes.set_xlabel(measure.axis_label)
     if measure.even is not None:
         axes.axvline(measure.even, color="0.3", linewidth=0.8)
     if any(undecided):
@@ -187,14 +209,12 @@ def effort(entries: Sequence[SettingSummary]) -> Figure:
 
 
 def hardest(deals: Sequence[tuple[HardDeal, str]], unfinished: int) -> Figure:
-    figure, (axes,) = panels(1.0 + 0.26 * len(deals))
+    figure, axes = named_rows([f"{name}, seed {deal.seed}" for deal, name in deals], fontsize=9)
     for verdict, colour in VERDICT_COLOURS.items():
         if places := [place for place, (deal, _) in enumerate(deals) if deal.verdict == verdict]:
             nodes = [deals[place][0].nodes for place in places]
             axes.barh(places, nodes, color=colour, label=verdict)
-    labels = [f"{name}, seed {deal.seed}" for deal, name in deals]
-    axes.set_yticks(range(len(deals)), labels, fontsize=9)
-    axes.set(xlabel="nodes to decide the deal", ylim=(len(deals) - 0.4, -0.6))
+    axes.set_xlabel("nodes to decide the deal")
     if unfinished:
         title = f"Not shown: {unfinished:,} that ran out of budget"
         axes.set_title(title, loc="left", fontsize=10)
@@ -217,7 +237,7 @@ def fewest_redeals(needs: Sequence[RedealsNeeded]) -> Figure:
             axes.bar_label(bars, [f"{points(share, total)}%" for share in shares], fontsize=9)
         else:
             axes.tick_params("x", labelrotation=90)
-        axes.set_title(f"{needed.name}, {total:,} deals", loc="left", fontsize=10)
+        axes.set_title(fitted(f"{needed.name}, {total:,} deals"), loc="left", fontsize=10)
         axes.set(ylabel="share of deals")
         axes.grid(False, axis="x")
         axes.margins(y=0.12)
@@ -237,7 +257,7 @@ def scores(entries: Sequence[SettingSummary]) -> Figure:
         height = axes.get_xaxis_transform()
         axes.text(mean + offset, 0.85, f"mean {mean:.1f}", ha=side, size=9, transform=height)
         caveat = f" ({unproved:,} not proved, shown at the best found)" if unproved else ""
-        axes.set_title(setting_labels(entries)[number] + caveat, loc="left", fontsize=10)
+        axes.set_title(fitted(setting_labels(entries)[number] + caveat), loc="left", fontsize=10)
         axes.set(ylabel="share of deals", xlim=(0, 53), xticks=range(0, 53, 4))
         percent_axis(axes.yaxis)
     parts[-1].set_xlabel("cards on the foundations")
@@ -260,5 +280,5 @@ def features(entry: SettingSummary, sample: dict[int, int]) -> Figure:
     for axes in parts[:: len(FEATURES) // 2]:
         axes.set_ylabel("deals won")
         percent_axis(axes.yaxis)
-    figure.suptitle(f"{entry.label}, {len(sample):,} deals", fontsize=10)
+    figure.suptitle(fitted(f"{entry.label}, {len(sample):,} deals"), fontsize=10)
     return figure

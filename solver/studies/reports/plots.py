@@ -26,6 +26,8 @@ _MAX_CURVES, _MAX_PANELS, _MAX_ROWS, _MAX_TICKS = 14, 8, 60, 18
 _MAX_WITH_INTERVALS, _MAX_WITH_TEXT = 6, 12
 # With more of its rows inferred, a setting's searches are no fair sample of its deals.
 _MAX_INFERRED = 0.1
+# About how wide the axes of a curve are, in printer's points.
+_CURVE_POINTS = 440
 
 Group = list[SettingSummary]
 _Part = TypeVar("_Part", SettingSummary, Group)
@@ -234,6 +236,11 @@ def curve(sweep: Sweep, measure: Measure = WINS) -> Figure:
     figure, (axes,) = panels(3.8)
     # Levels, which have no value of the number, come last.
     curved = sum(bool(values_of(line, number)) for line in lines)
+    margin = max(step / 2, np.ptp(spots) / 10)
+    # Marks stand side by side, and shrink in a crowd, so that none hides another.
+    point = (np.ptp(spots) + 2 * margin) / _CURVE_POINTS
+    gap = min(10 * point, 0.8 * step / curved)
+    sizes = {"ms": min(4, 0.7 * gap / point), "capsize": 0.4 * gap / point}
     for count, (line, name) in enumerate(zip(lines, sweep.names(), strict=True)):
         style = figures.line_style(count)
         if not values_of(line, number):
@@ -243,14 +250,12 @@ def curve(sweep: Sweep, measure: Measure = WINS) -> Figure:
             continue
         members = sorted(line, key=lambda entry: values.index(number_of(entry.setting, number)))
         places = spots[[values.index(number_of(entry.setting, number)) for entry in members]]
-        # Side by side, so that no interval hides another.
-        places = places + step * (count - (curved - 1) / 2) * min(0.04, 0.5 / curved)
+        places = places + gap * (count - (curved - 1) / 2)
         heights, errors = measure.values(members), measure.errors(members)
-        axes.errorbar(places, heights, errors, marker="o", ms=4, capsize=4, label=name, **style)
+        axes.errorbar(places, heights, errors, marker="o", label=name, **sizes, **style)
     if measure.even is not None:
         axes.axhline(measure.even, color="0.3", linewidth=0.8)
     _label_values(axes.xaxis, spots, values, number)
-    margin = max(step / 2, np.ptp(spots) / 10)
     axes.set(ylabel=measure.axis_label, xlim=(spots[0] - margin, spots[-1] + margin))
     axes.margins(y=0.1)
     measure.label_ticks(axes.yaxis)
@@ -280,7 +285,7 @@ def heat_map(sweep: Sweep, measure: Measure = WINS) -> Figure:
                 axes.text(x, y, text, ha="center", va="center", color=ink, fontsize=size)
         _label_values(axes.xaxis, np.arange(len(across)), across, sweep.numbers[0])
         _label_values(axes.yaxis, np.arange(len(up)), up, sweep.numbers[1])
-        axes.set_title(name, loc="left", fontsize=10)
+        axes.set_title(figures.fitted(name, 60), loc="left", fontsize=10)
         axes.grid(False)
     if most <= _MAX_WITH_TEXT and any(map(_is_open, sweep.entries)):
         figure.supxlabel("* at least: some deals ran out of budget", fontsize=9)
