@@ -17,7 +17,7 @@ from solver.cli.options import COUNT
 from solver.game.deals import Seeds
 from solver.game.rules import Rules
 from solver.limits import Limits
-from solver.studies.request import DEFAULT_NODES
+from solver.studies.provenance import DEFAULT_NODES
 from solver.studies.rows import LOST, WON, Run, missing_rows
 from solver.studies.settings import Setting
 from solver.studies.store import Writer, opened

@@ -1,8 +1,7 @@
 """Intervals at 95%. Whatever is undecided counts for the worst at each end of one."""
 
-import functools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,16 +22,19 @@ class Interval(NamedTuple):
         return Interval(0.0 - self.high, 0.0 - self.low)
 
 
-@functools.lru_cache(maxsize=4096)
 def wilson(won: int, deals: int, unknown: int = 0) -> Interval:
     """Wilson's interval: undecided deals are lost for its low end and won for its high end."""
     if not deals:
         return Interval(0.0, 1.0)
-    low, high = (
-        stats.binomtest(count, deals).proportion_ci(CONFIDENCE, method="wilson")
-        for count in (won, won + unknown)
+    return Interval(
+        float(wilson_low(won, deals)), 1 - float(wilson_low(deals - won - unknown, deals))
     )
-    return Interval(float(low.low), float(high.high))
+
+
+def wilson_low(won: Any, deals: Any) -> Any:
+    """The low end, for numbers or arrays."""
+    spread = _Z * np.sqrt(_Z**2 + 4 * won * (1 - won / deals))
+    return np.where(won > 0, (2 * won + _Z**2 - spread) / (2 * (deals + _Z**2)), 0.0)
 
 
 class Paired:
@@ -112,15 +114,16 @@ def _tango_low(counts: Paired) -> float:
     losses = counts.won_lost + counts.swapped().possible_gains
     if losses == deals:
         return -1.0
-
-    def excess(difference: float) -> float:
-        """How far the counts lie above the most that this true difference would explain."""
-        spread = difference * (1 - difference)
-        linear = (2 * deals - gains + losses) * difference - gains - losses
-        root = math.sqrt(max(linear**2 + 8 * deals * losses * spread, 0))
-        likeliest_loss_rate = (root - linear) / (4 * deals)
-        variance = deals * max(2 * likeliest_loss_rate + spread, 0)
-        return gains - losses - deals * difference - _Z * math.sqrt(variance)
-
     # The estimate itself is a second root when no deal varies, so stop just short of it.
-    return float(optimize.brentq(excess, -1, (gains - losses - 0.01) / deals, xtol=1e-14))
+    ends = -1.0, (gains - losses - 0.01) / deals
+    return float(optimize.brentq(tango_excess, *ends, args=(deals, gains, losses), xtol=1e-14))
+
+
+def tango_excess(difference: Any, deals: Any, gains: Any, losses: Any) -> Any:
+    """How far the counts, or arrays of them, lie above the most that this difference explains."""
+    spread = difference * (1 - difference)
+    linear = (2 * deals - gains + losses) * difference - gains - losses
+    root = np.sqrt(np.maximum(linear**2 + 8 * deals * losses * spread, 0))
+    likeliest_loss_rate = (root - linear) / (4 * deals)
+    variance = deals * np.maximum(2 * likeliest_loss_rate + spread, 0)
+    return gains - losses - deals * difference - _Z * np.sqrt(variance)

@@ -1,7 +1,7 @@
 """Which studies are published: their settings, their sizes and their budgets."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from solver.game.deals import DEFAULT_DEALER, Seeds
@@ -34,7 +34,7 @@ class Batch:
         seeds, players = Seeds(range(1, self.deals + 1)), player_specs(self.players, goal=self.goal)
         options: dict[str, Any] = {"cross_check": self.cross_check, "workers": workers}
         for nodes in self.budgets:
-            request = Request.of(
+            yield Request.of(
                 seeds,
                 self.rules,
                 DEFAULT_DEALER,
@@ -43,10 +43,8 @@ class Batch:
                 nodes,
                 None,
                 self.memory,
+                ceiling=self.solved,
                 **options,
-            )
-            yield replace(
-                request, settings=[s for s in request.settings if s.player or self.solved]
             )
 
 

@@ -18,8 +18,8 @@ from solver.wording import quoted, suggestion
 # Reading TOML takes memory by the square of a key's length.
 MAX_RULES_SIZE = 4000
 MAX_NAME_LENGTH = 60
-# In one line of rules, these would make a name read as part of a list or of a path.
-_TO_ESCAPE = re.compile(r"[%,/\\]|\.(?=toml|json)", re.IGNORECASE)
+# In one line of rules, these would make a name read as a list or as a file's.
+_TO_ESCAPE = re.compile(r"[%,]|\.(?=toml|json)", re.IGNORECASE)
 _COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _SWITCH_WORDS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 
@@ -47,10 +47,11 @@ def named_rules(name: str) -> Rules:
     """The preset of that name, the rules in the file of that name, or the rules it spells out."""
     if (preset := name.strip().lower()) in PRESETS or preset in ALIASES:
         return Rules.preset(preset)
-    if preset.endswith((".toml", ".json")) or Path(name).name != name:
-        return read_rules(name)
-    if "=" in name:
+    has_suffix = preset.endswith((".toml", ".json"))
+    if re.match(r"[\w-]+\s+[\w-]+=", preset) and not has_suffix:
         return parse_rules(name)
+    if has_suffix or Path(name).name != name:
+        return read_rules(name)
     raise InputError(
         f"unknown preset {quoted(name)}; give one of {', '.join(PRESETS)}, or a .toml file."
         + suggestion(name, PRESETS)
@@ -71,7 +72,7 @@ def rules_text(rules: Rules) -> str:
 
 def parse_rules(text: str) -> Rules:
     """The inverse of `rules_text`."""
-    preset, *words = re.split(r"\s(?=[^\s=]+=)", text.strip())
+    preset, *words = re.split(r"\s(?=[^\s=]+=)", " ".join(text.split()))
     pairs = [("preset", preset), *(word.partition("=")[::2] for word in words)]
     end = next((n for n, (key, _) in enumerate(pairs, 1) if key == "name"), len(pairs))
     start = rules_from({key: unquote(value) for key, value in pairs[:end]})

@@ -16,7 +16,7 @@ import textwrap
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_loader
 from pathlib import Path
@@ -43,12 +43,16 @@ class PlayerError(InputError):
 
 @dataclass(frozen=True)
 class CustomPlayer:
-    """One that is an `attribute` of a module among the user's `files` is sent as their text."""
+    """One that is an `attribute` of a module among the user's `files` is sent as their text.
+
+    `source` is what `--player` takes for it, if it can be named there.
+    """
 
     name: str
     code: PlayerCode
     files: "_Files | None" = None
     attribute: str = ""
+    source: str = ""
 
     def __str__(self) -> str:
         return self.name
@@ -56,7 +60,9 @@ class CustomPlayer:
     @staticmethod
     def of(code: PlayerCode) -> "CustomPlayer":
         named = code if hasattr(code, "__name__") else _definition(code)
-        return CustomPlayer(_plain(str(named.__name__)), code)
+        name, module = str(named.__name__), str(getattr(code, "__module__", ""))
+        is_importable = getattr(sys.modules.get(module), name, None) is code and _spec(module)
+        return CustomPlayer(_plain(name), code, source=f"{module}:{name}" if is_importable else "")
 
     @staticmethod
     def named(text: str) -> "CustomPlayer":
@@ -67,7 +73,8 @@ class CustomPlayer:
         if not all(word.isidentifier() for word in words):
             raise InputError(f"{quoted(text)} is not a player; write FILE.py:NAME or MODULE:NAME.")
         files = _Files.of_file(place) if is_file else _Files.of_module(place)
-        return _loaded(_plain(re.split(r"[/\\]", text)[-1]), place, attribute, files)
+        name = _plain(re.split(r"[/\\]", text)[-1])
+        return replace(_loaded(name, place, attribute, files), source=text)
 
     def hash(self) -> str:
         """Of the files that loading it ran, or else of its own definition, if Python has that."""

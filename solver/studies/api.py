@@ -1,5 +1,6 @@
 """Studies from Python: what the `study` and `report` commands do."""
 
+import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -28,9 +29,10 @@ Source = Folder | pd.DataFrame
 
 
 def study(
-    seeds: str | int | Iterable[int],
+    seeds: str | int | Iterable[int] | None = None,
     rules: Rules | str | Iterable[Rules | str] | None = None,
     *,
+    precision: float | None = None,
     out: Folder | None = None,
     dealer: str = DEFAULT_DEALER,
     max_nodes: float | None = None,
@@ -44,6 +46,7 @@ def study(
     effort: int | Iterable[int] | None = None,
     goal: str | None = None,
     network: NetworkSource | Iterable[NetworkSource] = None,
+    ceiling: bool = True,
     infer: bool = True,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -51,12 +54,14 @@ def study(
 ) -> pd.DataFrame:
     """Solve every seed under every rule set, and give a row for each seed and setting.
 
-    `seeds` is a range, any iterable, or text such as "1-10000". With `out`, rows are stored in
-    that folder, the same call resumes, and the result is all that the folder holds. A deal gets
-    10M nodes unless `max_nodes` or `timeout` is given. docs/studies.md has the rest.
+    `seeds` is a range, any iterable, or text such as "1-10000". With `precision`, they are taken
+    in order, by default from 1, until the answer is known to so many percentage points. With
+    `out`, rows are stored in that folder, the same call resumes, and the result is all that the
+    folder holds. A deal gets 10M nodes unless `max_nodes` or `timeout` is given. docs/studies.md
+    has the rest.
     """
     request = Request.of(
-        Seeds(seeds, dealer),
+        seeds,
         [*map(_rule_set, several(default_rules(dealer) if rules is None else rules))],
         dealer,
         player_specs(player, player_seed, effort, goal, network),
@@ -64,6 +69,8 @@ def study(
         max_nodes,
         timeout,
         memory,
+        ceiling=ceiling,
+        precision=precision,
         engine=engine,
         cross_check=cross_check,
         infer=infer,
@@ -71,7 +78,8 @@ def study(
         scheduler=scheduler,
     )
     with folder_or_scratch(out) as folder:
-        run_study(folder, request, progress=progress)
+        if shortfall := run_study(folder, request, progress=progress):
+            warnings.warn(shortfall, stacklevel=2)
         return load_study(folder)
 
 

@@ -19,6 +19,7 @@ from solver.errors import InputError
 from solver.files import atomic_write
 from solver.limits import Limits
 from solver.result import ENGINE_CHOICES
+from solver.studies.provenance import Method
 from solver.studies.rows import LABELS, LIMITS, LOST, NONE, ROW, Run, is_final
 from solver.studies.settings import Setting
 
@@ -126,6 +127,23 @@ def read_group(
                 inside &= stored.rows["setting"] != NONE
                 parts.append(Stored(*(part[inside] for part in stored)))
     return parts, min(later, default=None)
+
+
+def searches_in(group: Group) -> list[tuple[Setting, Method, int, int]]:
+    """How the rows of each setting were searched for, with the first seed and the last."""
+    with _opened(group.path) as chunk:
+        known = ("setting", *LIMITS, "engine_choice", "cross_check")
+        keys = [name for name in known if name in chunk.schema_arrow.names]
+        table = chunk.read_row_group(group.number, [*keys, "seed", "inferred_from"], False)
+        totals = [("seed", "min"), ("seed", "max"), ("inferred_from", "count")]
+        found = []
+        for row in table.group_by(keys, use_threads=False).aggregate(totals).to_pylist():
+            row["engine"] = row.get("engine_choice") or "search"
+            method = Method.from_dict(row)._replace(infer=row["inferred_from_count"] > 0)
+            found.append(
+                (_setting(row["setting"]), method, int(row["seed_min"]), int(row["seed_max"]))
+            )
+        return found
 
 
 @contextmanager

@@ -1,31 +1,39 @@
 """What one run of a study is asked to do, and who plays in it."""
 
+import numbers
 import pickle
+import platform
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from importlib import metadata
 from typing import Any
 
 import solver
 from solver.errors import InputError
-from solver.game.deals import Seeds
+from solver.game.deals import SEEDS, Seeds, check_seed
 from solver.game.rules import Rules
 from solver.hidden.network_files import Network, NetworkSource, read_network
 from solver.limits import Limits
 from solver.players.custom import CustomPlayer
 from solver.players.playing import FOR_THE_EXPERT, PlayerSource, PlayerSpec, find_player
 from solver.result import ENGINE_CHOICES, EngineChoice
+from solver.studies.provenance import DEFAULT_NODES, SHIPPED, Method
 from solver.studies.rows import Run
-from solver.studies.settings import Setting, Task
+from solver.studies.settings import MAX_FULLY_PAIRED, Setting, Task
 from solver.workers import check_address, check_workers
 
-DEFAULT_NODES = 10**7
-SHIPPED = "shipped"
+# In percentage points. The finest could take more deals than there are seeds.
+FINEST, COARSEST = 0.001, 50
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """What to solve, and where. Workers load the `payload` once, and keep it by the `ticket`."""
+    """What to solve, and where. Workers load the `payload` once, and keep it by the `ticket`.
+
+    With a `precision`, in percentage points, only the first of the seeds may be needed.
+    """
 
     seeds: Seeds
     settings: Sequence[Setting]
@@ -33,6 +41,7 @@ class Request:
     engine: EngineChoice = "auto"
     cross_check: bool = False
     infer: bool = True
+    precision: float | None = None
     workers: int | None = None
     scheduler: str | None = None
     payload: Mapping[str, bytes] = field(default_factory=dict)
@@ -43,6 +52,15 @@ class Request:
             raise InputError("a study needs at least one rule set.")
         if self.engine not in ENGINE_CHOICES:
             raise InputError(f"engine must be auto, search or sat, not {self.engine!r}.")
+        if (points := self.precision) is not None:
+            is_number = isinstance(points, numbers.Real) and not isinstance(points, bool)
+            if not (is_number and FINEST <= points <= COARSEST):
+                span = f"from {FINEST} to {COARSEST} percentage points"
+                raise InputError(f"a precision must be {span}, not {points!r}.")
+            if (count := len(self.settings)) > MAX_FULLY_PAIRED:
+                raise InputError(
+                    f"a precision is for up to {MAX_FULLY_PAIRED} settings, not {count}."
+                )
         check_workers(self.workers)
         if self.scheduler is not None:
             check_address(self.scheduler)
@@ -51,7 +69,7 @@ class Request:
 
     @staticmethod
     def of(
-        seeds: Seeds,
+        seeds: str | int | Iterable[int] | None,
         rule_sets: Sequence[Rules],
         dealer: str,
         players: Sequence[PlayerSpec] = (),
@@ -59,9 +77,19 @@ class Request:
         max_nodes: float | None = None,
         timeout: float | None = None,
         memory: float | None = None,
+        ceiling: bool = True,
         **options: Any,
     ) -> "Request":
         """Under each rule set, the players and then the solver, whose rate is their ceiling."""
+        if seeds is None:
+            if options.get("precision") is None:
+                raise InputError("a study needs --seeds, such as 1-10000, or a --precision.")
+            seeds = range(check_seed(1, dealer), SEEDS[dealer].stop)
+        if not ceiling and not players:
+            raise InputError("--no-ceiling leaves out the solver, so it needs a --player.")
+        if not ceiling and (best_score or options.get("cross_check")):
+            flag = "--best-score" if best_score else "--cross-check"
+            raise InputError(f"{flag} is for the solver, which --no-ceiling leaves out.")
         networks = [spec.network for spec in players if isinstance(spec.network, Network)]
         for network in networks:
             if network.rules and rule_sets and network.rules not in rule_sets:
@@ -73,10 +101,10 @@ class Request:
         settings: list[Setting] = []
         for rules in rule_sets:
             settings += (Setting.of(spec, rules, dealer) for spec in _suited(players, rules))
-            settings.append(Setting(rules, dealer, task))
+            settings += [Setting(rules, dealer, task)] if ceiling else []
         own = [spec.player for spec in players if isinstance(spec.player, CustomPlayer)]
         return Request(
-            seeds=seeds,
+            seeds=Seeds(seeds, dealer),
             settings=list(dict.fromkeys(settings)),
             budget=Limits.of(max_nodes, timeout, memory, DEFAULT_NODES),
             # What workers cannot find for themselves goes under its name in a setting.
@@ -85,8 +113,14 @@ class Request:
         )
 
     @property
+    def method(self) -> Method:
+        return Method(self.budget, self.engine, bool(self.cross_check), bool(self.infer))
+
+    @cached_property
     def run(self) -> Run:
-        return Run(solver.__version__, self.budget, self.engine, bool(self.cross_check))
+        versions = platform.python_version(), *map(metadata.version, ("numpy", "numba"))
+        checked, precision = bool(self.cross_check), self.precision and float(self.precision)
+        return Run(solver.__version__, self.budget, self.engine, checked, precision, versions)
 
 
 def player_specs(

@@ -18,6 +18,7 @@ WON, LOST, UNKNOWN, STUCK = range(4)
 ENGINES = ("search", "sat")
 LIMITS = ("max_nodes", "timeout", "memory")
 LABELS = {"verdict": VERDICTS, "ran_out": LIMITS, "engine": ENGINES}
+VERSIONS = ("python_version", "numpy_version", "numba_version")
 
 
 class Row(NamedTuple):
@@ -46,16 +47,22 @@ ROW = np.dtype([(name, _WIDE.get(name, "i1")) for name in Row._fields])
 
 @dataclass(frozen=True)
 class Run:
-    """What made some rows. Format 1 knew only the search, and no cross-check."""
+    """What made some rows. Format 1 knew only the search, and no cross-check.
+
+    `versions` are those that `VERSIONS` names. Releases up to 0.4.0 kept none.
+    """
 
     solver_version: str
     budget: Limits
     engine: EngineChoice = "search"
     cross_check: bool = False
+    precision: float | None = None
+    versions: tuple[str | None, ...] = (None,) * len(VERSIONS)
 
     def to_dict(self) -> dict[str, object]:
-        engines = {"engine": self.engine, "cross_check": self.cross_check}
-        return {"solver_version": self.solver_version, **asdict(self.budget), **engines}
+        options = {name: getattr(self, name) for name in ("engine", "cross_check", "precision")}
+        versions = dict(zip(VERSIONS, self.versions, strict=True))
+        return {"solver_version": self.solver_version, **asdict(self.budget), **options, **versions}
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """One run of a study: from what is asked for to rows on disk."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tqdm import tqdm
@@ -14,10 +15,19 @@ from solver.game.rules import PRESETS
 from solver.parallel import JobLoop
 from solver.players import custom
 from solver.players.guard import MAX_IDLE_MOVES, OverdueError
+from solver.studies.precision import Stages
 from solver.studies.request import Request
 from solver.studies.rows import LOST, NONE, ROW, UNKNOWN, WON, Block, SeedIndex, is_final
 from solver.studies.settings import Setting
-from solver.studies.store import Outcomes, Snapshot, Writer, manifest_or_new, opened, stored_games
+from solver.studies.store import (
+    Outcomes,
+    Snapshot,
+    Writer,
+    extended,
+    manifest_or_new,
+    opened,
+    stored_games,
+)
 from solver.studies.work import TO_SOLVE, Job, Plan, Status, prepare
 from solver.wording import counted
 from solver.workers import Workers, cluster_workers, local_workers, workers_to_use
@@ -32,47 +42,78 @@ progress_bar = partial(tqdm, smoothing=0, miniters=0, leave=False, dynamic_ncols
 
 def run_study(
     folder: Path, request: Request, *, progress: bool = False, tell: Tell = lambda message: None
-) -> None:
-    """Store in the folder every row of the request that it lacks. `tell` gets any messages."""
+) -> str | None:
+    """Store in the folder every row of the request that it lacks. `tell` gets any messages.
+
+    The result says why the request's precision was not reached, if it was not.
+    """
     with ExitStack() as stack:
-        workers, total = None, request.seeds.count
+        runner = _Runner(folder, stack, progress, tell)
         if any(setting.player_hash for setting in request.settings):
             manifest_or_new(folder)  # which may refuse the folder
-            workers = stack.enter_context(_workers(request, total, tell))
+            workers = runner.workers(request, request.seeds.count)
             request = _PlayerCheck(request, folder, workers, tell).with_whole_hashes()
-        stored = stack.enter_context(opened(folder, request.settings, request.seeds))
-        pending = Pending(stored, request)
-        if not (left := total - pending.done):
+        stages, settings, method = Stages(request), request.settings, request.method
+        runner.finish(stages, stack.enter_context(opened(folder, settings, stages.seeds, method)))
+        while stages.advance(folder):
+            runner.finish(stages, extended(folder, settings, stages.seeds, method))
+    return stages.shortfall
+
+
+@dataclass
+class _Runner:
+    """Its workers and its bar start once there is work for them, and last as long as the stack."""
+
+    folder: Path
+    stack: ExitStack
+    progress: bool
+    tell: Tell
+    _workers: Workers | None = None
+    _bar: "tqdm[Any] | None" = None
+
+    def workers(self, request: Request, jobs: int) -> Workers:
+        if not self._workers and request.scheduler is not None:
+            self._workers = self.stack.enter_context(cluster_workers(request.scheduler, self.tell))
+        if not self._workers:
+            compile_for(request)
+            count = workers_to_use(request.workers, jobs, request.budget.memory, self.tell)
+            self._workers = self.stack.enter_context(local_workers(count))
+        return self._workers
+
+    def finish(self, stages: Stages, stored: Snapshot) -> None:
+        """Store the rows that the present stage lacks."""
+        request, settings = replace(stages.request, seeds=stages.seeds), stored.manifest.settings
+        done = (pending := Pending(stored, request)).done
+        if not (left := request.seeds.count - done):
             return
-        if pending.done:
-            tell(f"Resuming: {counted(pending.done, 'seed')} done, {left:,} to go.")
-        settings = stored.manifest.settings
-        writer = Writer(folder, stored.manifest, request.run)
+        if done and self._bar is None:
+            to_go = f"{'about ' if request.precision else ''}{stages.expected - done:,}"
+            self.tell(f"Resuming: {counted(done, 'seed')} done, {to_go} to go.")
+        workers = self.workers(request, stages.request.seeds.count - done)
+        if self._bar is None:
+            bar = progress_bar(
+                total=stages.expected, initial=done, unit=" seeds", disable=not self.progress
+            )
+            self._bar = self.stack.enter_context(bar)
+        self._bar.total, self._bar.n = stages.expected, done
         shown = [settings.index(setting) for setting in request.settings[-_RATES_IN_THE_BAR:]]
-        workers = workers or stack.enter_context(_workers(request, left, tell))
-        bar = progress_bar(total=total, initial=pending.done, unit=" seeds", disable=not progress)
-        stack.enter_context(bar)
-        stack.callback(writer.flush)
-        for seeds, rows, finished in _rows(workers, settings, request, pending.jobs(), left):
-            writer.add(seeds, rows)
-            writer.flush_if_due()
-            if progress:
-                rates = (f"{rate:.1%}" for rate in pending.rates_with(rows)[shown])
-                bar.set_postfix_str(f"won {' '.join(rates)}", refresh=False)
-                bar.update(finished)
+        writer = Writer(self.folder, stored.manifest, request.run)
+        try:
+            for seeds, rows, finished in _rows(workers, settings, request, pending.jobs(), left):
+                writer.add(seeds, rows)
+                writer.flush_if_due()
+                if self.progress:
+                    rates = " ".join(f"{rate:.1%}" for rate in pending.rates_with(rows)[shown])
+                    self._bar.set_postfix_str(stages.interval or f"won {rates}", refresh=False)
+                    self._bar.update(finished)
+        finally:
+            writer.flush()
 
 
 def compile_for(request: Request) -> None:
     """Compile here and once, so that each worker need only load the kernels."""
     for setting in request.settings:
         prepare(setting, sat=request.engine != "search" or request.cross_check)
-
-
-def _workers(request: Request, jobs: int, tell: Tell) -> AbstractContextManager[Workers]:
-    if request.scheduler is not None:
-        return cluster_workers(request.scheduler, tell)
-    compile_for(request)
-    return local_workers(workers_to_use(request.workers, jobs, request.budget.memory, tell))
 
 
 def _rows(

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from solver.errors import InputError
-from solver.formats.rule_files import parse_rules
+from solver.formats.rule_files import parse_rules, rules_text
 from solver.game.deals import DEFAULT_DEALER, check_seed
 from solver.game.rules import LAYOUT, PRESETS, Rules, option_text, spelt
 from solver.game.scopes import allows_all_of
@@ -17,6 +17,8 @@ from solver.players.playing import DEFAULT_EFFORT, PlayerSpec
 
 Task = Literal["verdict", "best-score", "play"]
 MAX_SETTINGS = 1000
+# Above this many settings, each is paired only with the baseline.
+MAX_FULLY_PAIRED = 100
 # Format 3 added these.
 LATER_FIELDS = ("network", "goal", "player_hash")
 _PLAYER_FIELDS = ("player", "player_seed", "effort", *LATER_FIELDS)
@@ -31,6 +33,7 @@ class Setting:
 
     The expert has a seed, an effort, a goal and the name of a network; that of 0.2.0 lacks the
     last two. A user's player has a hash, and any seed but 0. `mark` comes from `told_apart`.
+    `source` is how the command line names a user's player or network, if that is known.
     """
 
     rules: Rules
@@ -43,6 +46,7 @@ class Setting:
     goal: str | None = None
     player_hash: str | None = None
     mark: str = field(default="", compare=False)
+    source: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
         check_seed(1, self.dealer)
@@ -61,7 +65,8 @@ class Setting:
         identity = spec.identity(rules)
         if "player_hash" in identity:
             identity["player_seed"] = spec.seed or None
-        return Setting(rules, dealer, "play", **identity)
+        source = getattr(spec.player, "source", "") or getattr(spec.network, "file", "")
+        return Setting(rules, dealer, "play", source=source, **identity)
 
     def to_dict(self) -> dict[str, Any]:
         record = {"dealer": self.dealer, "rules": self.rules.to_stored(), "task": self.task}
@@ -73,13 +78,20 @@ class Setting:
         """Like to_dict, without a later field that is empty, so that stored keys never change."""
         return {name: v for name, v in self.to_dict().items() if v or name not in LATER_FIELDS}
 
+    def to_entry(self) -> dict[str, Any]:
+        """As study.json has it: with names, which are no part of its key."""
+        names = {"rule_set": self.rules.named and rules_text(self.rules), "source": self.source}
+        given = {key: name for key, name in names.items() if name}
+        return {"preset": self.rules.preset_name, **self.to_stored(), **given}
+
     @staticmethod
     def from_dict(record: Mapping[str, Any]) -> "Setting":
-        """The inverse of `to_stored`. A `preset` or a `rule_set` only names the rules."""
+        """The inverse of `to_stored` and of `to_entry`."""
         player: dict[str, Any] = {name: record.get(name) for name in _PLAYER_FIELDS}
         rules = Rules.from_stored(record.get("preset", "whizz"), record["rules"])
         rules = with_name(rules, record.get("rule_set"))
-        return Setting(rules, record["dealer"], record["task"], **player)
+        source = str(record.get("source", ""))
+        return Setting(rules, record["dealer"], record["task"], source=source, **player)
 
     def to_json(self) -> str:
         return json.dumps(self.to_stored(), separators=(",", ":"))

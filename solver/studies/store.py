@@ -14,18 +14,18 @@ from typing import Any
 
 import numpy as np
 
+import solver
 from solver.errors import InputError
 from solver.files import DRAFTS, atomic_write, locked
-from solver.formats.rule_files import rules_text
 from solver.game.deals import Seeds, seed_name
-from solver.limits import Limits
 from solver.players.custom import changed_error, spread
-from solver.result import ENGINE_CHOICES
 from solver.studies import chunks
+from solver.studies.provenance import Method, Methods, command, union, with_method
 from solver.studies.rows import (
     LOST,
     NONE,
     UNKNOWN,
+    VERSIONS,
     WON,
     Block,
     Run,
@@ -34,7 +34,7 @@ from solver.studies.rows import (
     missing_rows,
     seed_type,
 )
-from solver.studies.settings import MAX_SETTINGS, Setting, told_apart
+from solver.studies.settings import MAX_SETTINGS, Setting, families, told_apart
 
 FILE_NAME = "study.json"
 LOCK_NAME = ".lock"
@@ -53,10 +53,14 @@ Outcomes = dict[tuple[Setting, int], tuple[int, int]]
 
 @dataclass
 class Manifest:
-    """What study.json says. `requests` has the settings in order, each with its sets of seeds."""
+    """What study.json says. `requests` has the settings in order, each with its sets of seeds.
+
+    `methods` says how the solver was to search them. No player's game depends on that.
+    """
 
     requests: dict[Setting, list[Seeds]] = field(default_factory=dict)
     runs: list[Run] = field(default_factory=list)
+    methods: dict[Setting, Methods] = field(default_factory=dict)
 
     @property
     def settings(self) -> list[Setting]:
@@ -64,21 +68,21 @@ class Manifest:
 
     def deals(self) -> dict[Setting, int]:
         """How many seeds have been asked for under each setting, as a report names it."""
-        return {s: _union(self.requests[s], s.dealer).count for s in told_apart(self.settings)}
+        return {s: union(self.requests[s], s.dealer).count for s in told_apart(self.settings)}
 
     def seeds_by_dealer(self) -> dict[str, Seeds]:
         parts: dict[str, list[Seeds]] = {}
         for setting, requests in self.requests.items():
             parts.setdefault(setting.dealer, []).extend(requests)
-        return {dealer: _union(parts[dealer], dealer) for dealer in parts}
+        return {dealer: union(parts[dealer], dealer) for dealer in parts}
 
     def seed_type(self) -> type:
         return seed_type(max(seeds.ranges[-1][-1] for seeds in self.seeds_by_dealer().values()))
 
-    def ask(self, settings: Sequence[Setting], seeds: Seeds) -> None:
+    def ask(self, settings: Sequence[Setting], seeds: Seeds, method: Method | None = None) -> None:
         """Add a request. Its settings take the order it gives; the others keep their places."""
         for setting in settings:
-            self._add(setting, [seeds])
+            self._add(setting, [seeds], {method: seeds} if method else {})
         if (count := len(self.requests)) > MAX_SETTINGS:
             raise InputError(f"a study holds at most {MAX_SETTINGS} settings, not {count}.")
         given, asked = iter(settings), set(settings)
@@ -87,24 +91,56 @@ class Manifest:
 
     def absorb(self, other: "Manifest") -> None:
         for setting, requests in other.requests.items():
-            self._add(setting, requests)
+            self._add(setting, requests, other.methods.get(setting, {}))
         self.runs = list(dict.fromkeys(self.runs + other.runs))
 
-    def _add(self, setting: Setting, requests: Iterable[Seeds]) -> None:
+    def _add(self, setting: Setting, requests: Iterable[Seeds], methods: Methods) -> None:
         self.requests[setting] = list(dict.fromkeys([*self.requests.get(setting, ()), *requests]))
+        for method, seeds in () if setting.player else methods.items():
+            known = self.methods.get(setting, {})
+            self.methods[setting] = with_method(known, method, seeds, setting.dealer)
+
+    def recall_methods(self, groups: Iterable[chunks.Group]) -> None:
+        """Releases up to 0.4.0 kept them only in the rows. A chunk lies within one request."""
+        lacking = {s: asked for s, asked in self.requests.items() if s not in self.methods}
+        if not (lacking := {s: asked for s, asked in lacking.items() if not s.player}):
+            return
+        searches = [search for group in groups for search in chunks.searches_in(group)]
+        infer = any(method.infer for _, method, *_ in searches)
+        infer |= len(families([*lacking])) == len(lacking)
+        latest = Method()
+        for setting, method, first, last in (s for s in searches if s[0] in lacking):
+            latest = method._replace(infer=infer)
+            holding = [seeds for seeds in lacking[setting] if first in seeds and last in seeds]
+            for seeds in sorted(holding, key=lambda seeds: seeds.count)[:1] or lacking[setting]:
+                self._add(setting, (), {latest: seeds})
+        # Whatever is left has no rows yet.
+        for setting, seeds in ((s, seeds) for s in lacking for seeds in lacking[s]):
+            known = self.methods.get(setting, {}).values()
+            if not known or union(known, setting.dealer) != union([*known, seeds], setting.dealer):
+                self._add(setting, (), {latest: seeds})
+
+    def command(self) -> str:
+        return command(self.requests, self.methods)
 
     def entries(self) -> list[dict[str, Any]]:
         """The settings as the file has them."""
-        return [
-            {"preset": s.rules.preset_name, **s.to_stored(), "seeds": [*map(str, seeds)]}
-            | ({"rule_set": rules_text(s.rules)} if s.rules.named else {})
-            for s, seeds in self.requests.items()
-        ]
+        entries = []
+        for setting, requests in self.requests.items():
+            known = self.methods.get(setting, {})
+            methods = [method.to_dict() | {"seeds": str(known[method])} for method in known]
+            entries.append(
+                setting.to_entry() | {"seeds": [*map(str, requests)], "methods": methods}
+            )
+        return entries
 
     def write(self, folder: Path) -> None:
         record = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
+            # These two are for people, and are never read.
+            "command": self.command(),
+            "version": solver.__version__,
             "settings": self.entries(),
             "runs": [run.to_dict() for run in self.runs],
         }
@@ -144,10 +180,6 @@ def _checksum(record: dict[str, Any]) -> str:
     return f"{zlib.crc32(said.encode()):08x}"
 
 
-def _union(parts: Iterable[Seeds], dealer: str) -> Seeds:
-    return Seeds(",".join(map(str, set(parts))), dealer)
-
-
 def _parsed(settings: list[dict[str, Any]], runs: list[dict[str, Any]]) -> Manifest:
     manifest = Manifest()
     for entry in settings:
@@ -155,14 +187,17 @@ def _parsed(settings: list[dict[str, Any]], runs: list[dict[str, Any]]) -> Manif
         if not isinstance(entry["seeds"], list) or not entry["seeds"]:
             raise InputError(f"{setting.name} has no list of seeds.")
         manifest.requests[setting] = [Seeds(text, setting.dealer) for text in entry["seeds"]]
+        for step in entry.get("methods", ()):
+            seeds = Seeds(step["seeds"], setting.dealer)
+            manifest.methods.setdefault(setting, {})[Method.from_dict(step)] = seeds
     if not manifest.requests:
         raise InputError("it has no settings.")
     for entry in runs:
-        budget = Limits.of(entry["max_nodes"], entry["timeout"], entry["memory"])
-        if (engine := entry.get("engine", "search")) not in ENGINE_CHOICES:
-            raise InputError("a run has an unknown engine.")
-        checked = bool(entry.get("cross_check"))
-        manifest.runs.append(Run(str(entry["solver_version"]), budget, engine, checked))
+        budget, engine, checked, _ = Method.from_dict(entry)
+        precision = float(entry.get("precision") or 0) or None
+        versions = tuple(str(entry[name]) if entry.get(name) else None for name in VERSIONS)
+        made_by = str(entry["solver_version"])
+        manifest.runs.append(Run(made_by, budget, engine, checked, precision, versions))
     return manifest
 
 
@@ -177,8 +212,10 @@ class Snapshot:
     def of(folders: Iterable[Folder]) -> "Snapshot":
         merged, groups = Manifest(), list[chunks.Group]()
         for folder in {Path(name).resolve(): Path(name) for name in folders}.values():
-            merged.absorb(Manifest.read(folder))
-            groups += chunks.list_groups(folder)
+            manifest, own = Manifest.read(folder), list(chunks.list_groups(folder))
+            manifest.recall_methods(own)
+            merged.absorb(manifest)
+            groups += own
         if not merged.requests:
             raise InputError("no study is named; give the folder of one.")
         return Snapshot(merged, groups)
@@ -342,22 +379,33 @@ def folder_or_scratch(out: Folder | None) -> Iterator[Path]:
 
 
 @contextmanager
-def opened(folder: Path, settings: Sequence[Setting], seeds: Seeds) -> Iterator[Snapshot]:
+def opened(
+    folder: Path, settings: Sequence[Setting], seeds: Seeds, method: Method | None = None
+) -> Iterator[Snapshot]:
     """Lock the study, making it if it is new, and record the request. Gives the rows it has."""
     # Whatever would be refused is refused before the lock file is made.
     _manifest_for(folder, settings).ask(settings, seeds)
     folder.mkdir(parents=True, exist_ok=True)
     refusal = f"{folder} is in use by another run; wait for it, or give this one its own folder."
     with locked(folder / LOCK_NAME, refusal):
-        manifest = _manifest_for(folder, settings)
-        groups = list(chunks.list_groups(folder))
+        stored = extended(folder, settings, seeds, method)
         for draft in (*folder.glob(DRAFTS), *(folder / chunks.FOLDER_NAME).glob(DRAFTS)):
             draft.unlink()
-        before = manifest.entries()
-        manifest.ask(settings, seeds)
-        if manifest.entries() != before:
-            manifest.write(folder)
-        yield Snapshot(manifest, groups)
+        yield stored
+
+
+def extended(
+    folder: Path, settings: Sequence[Setting], seeds: Seeds, method: Method | None
+) -> Snapshot:
+    """Record a request in a study that is opened. Gives the rows it has."""
+    manifest, groups = _manifest_for(folder, settings), list(chunks.list_groups(folder))
+    if method:
+        manifest.recall_methods(groups)
+    before = manifest.entries()
+    manifest.ask(settings, seeds, method)
+    if manifest.entries() != before:
+        manifest.write(folder)
+    return Snapshot(manifest, groups)
 
 
 def _manifest_for(folder: Path, settings: Sequence[Setting]) -> Manifest:

@@ -15,7 +15,7 @@ from solver.wording import counted
 
 
 @click.command()
-@seeds_option
+@seeds_option(required=True)
 @click.option("--out", required=True, metavar="FILE", help="The Parquet file to write or resume.")
 @player_option
 @options.effort_options

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,11 @@ import click
 from solver.cli import options, terminal
 from solver.cli.commands.report import output_options, show_report
 from solver.formats.notation import parse_count
-from solver.game.deals import Seeds
 from solver.game.rules import Rules
 from solver.studies.reports.outputs import Outputs
 
-seeds_option = click.option(
-    "--seeds", required=True, metavar="SEEDS", help="Numbers and ranges, such as 7,42,100-200."
+seeds_option = partial(
+    click.option, "--seeds", metavar="SEEDS", help="Numbers and ranges, such as 7,42,100-200."
 )
 workers_option = click.option(
     "--workers", type=options.COUNT, help="Processes (default: a core each, as memory allows)."
@@ -24,7 +24,14 @@ workers_option = click.option(
 
 
 @click.command()
-@seeds_option
+@seeds_option()
+@click.option(
+    "--precision",
+    type=float,
+    metavar="POINTS",
+    help="Take seeds in order, from --seeds or from 1, until each difference (or the one rate) is "
+    "known to within so many percentage points.",
+)
 @options.dealer_option
 @options.rule_list_options
 @options.budget_options(default="10M nodes")
@@ -38,6 +45,7 @@ workers_option = click.option(
     help="Also let these play without seeing hidden cards: expert, greedy, or your own as "
     "FILE.py:NAME or MODULE:NAME.",
 )
+@click.option("--no-ceiling", is_flag=True, help="With --player, leave out the solver.")
 @click.option("--player-seed", type=int, metavar="N", help="Seeds the players' own random numbers.")
 @click.option(
     "--effort",
@@ -58,7 +66,7 @@ workers_option = click.option(
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the dask cluster at tcp://HOST:PORT.")
 @output_options
 def command(
-    seeds: str,
+    seeds: str | None,
     dealer: str,
     settings: list[Rules],
     out: str | None,
@@ -74,7 +82,6 @@ def command(
     \b
       canfield-solve study --seeds 1-10000 --redeals 2,unlimited --out runs/redeals
     """
-    asked = Seeds(seeds, dealer)
     if out:
         outputs.check_apart_from(out)
 
@@ -92,8 +99,8 @@ def command(
             given.pop("goal"),
             _items(given.pop("network")),
         )
-    infer = not given.pop("no_infer")
-    request = Request.of(asked, settings, dealer, players, infer=infer, **given)
+    given |= {name: not given.pop(f"no_{name}") for name in ("infer", "ceiling")}
+    request = Request.of(seeds, settings, dealer, players, **given)
     # Now, and not after compiling or hours of solving.
     stored = manifest_or_new(Path(out)).settings if out else []
     # A user's player gets its whole hash only once it has played.
@@ -105,13 +112,16 @@ def command(
             compile_for(request)
     with terminal.signals_as_exits(), folder_or_scratch(out) as folder:
         try:
-            run_study(folder, request, progress=terminal.is_terminal(sys.stderr), tell=terminal.say)
+            progress = terminal.is_terminal(sys.stderr)
+            shortfall = run_study(folder, request, progress=progress, tell=terminal.say)
         except KeyboardInterrupt:
             advice = "With --out DIR, a study keeps its rows and can be resumed"
             advice = f"The same command resumes the study in {out}" if out else advice
             terminal.say(f"Interrupted. {advice}.")
             return terminal.INTERRUPTED
         summary = show_report([folder], baseline, outputs, as_json)
+    if shortfall:
+        terminal.say(shortfall)
     if request.cross_check and (messages := contradictions(summary)):
         terminal.say("\n".join(messages))
         return terminal.NOT_VERIFIED

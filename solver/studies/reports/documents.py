@@ -7,7 +7,8 @@ from functools import partial
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from solver.studies.reports.prose import findings, notes, warnings
+import solver
+from solver.studies.reports.prose import findings, notes, remaking, warnings
 from solver.studies.reports.summary import SettingSummary, Summary
 from solver.studies.reports.tables import ReportTable, appendix, tables
 from solver.wording import table_lines
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from solver.studies.reports.plots import Plot
 
 _WIDTH = 100
+# Thousands of scattered seeds make a longer command, which would bury the text.
+_MAX_COMMAND = 10_000
 _BAR_WIDTH = 40
 _SCORES_PER_BAR = 4
 _fill = partial(textwrap.fill, width=_WIDTH, break_long_words=False, break_on_hyphens=False)
@@ -26,6 +29,7 @@ h1 { font-size: 1.6rem; margin-bottom: .5rem; }
 h2 { font-size: 1.1rem; margin: 2rem 0 .4rem; }
 .finding { font-size: 1.2rem; }
 .warning { background: #fff4d6; border-left: 4px solid #e69f00; padding: .6rem 1rem; }
+code { display: block; white-space: pre-wrap; max-height: 16rem; overflow-y: auto; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums;
   border-top: 2px solid; border-bottom: 2px solid; }
@@ -59,6 +63,8 @@ def report_record(summary: Summary) -> dict[str, Any]:
         "runs": [run.to_dict() for run in summary.runs],
         "notes": warnings(summary) + notes(summary),
         "finding": " ".join(findings(summary)),
+        "command": summary.command,
+        "version": solver.__version__,
     }
 
 
@@ -67,11 +73,14 @@ def report_text(summary: Summary) -> str:
     scored = [entry for entry in (summary.baseline, *summary.ordered) if entry.score]
     scored = [entry for entry in scored if not entry.setting.player][:1]
     item = partial(_fill, subsequent_indent="  ")
+    command = summary.command or ""
+    command = command if len(command) < _MAX_COMMAND else "(too long to show; --json has it)"
     parts = [
         *map(_fill, warnings(summary)),
         *map(_table_text, tables(summary)),
         *map(_histogram_text, scored),
         "\n".join(map(item, notes(summary))),
+        f"{_fill(remaking(summary))}\n  {command}".rstrip(),
         "\n".join(map(item, findings(summary))),
     ]
     return "\n\n".join(parts)
@@ -119,6 +128,8 @@ def report_page(title: str, summary: Summary, plots: Sequence["Plot"]) -> str:
         "<ul>",
         *(f"<li>{escape(note)}</li>" for note in notes(summary)),
         "</ul>",
+        f"<p>{escape(remaking(summary))}</p>",
+        f"<code>{escape(summary.command or '', quote=False)}</code>",
         *map(_table_html, tables(summary)),
         *figures[1:],
         *map(_table_html, appendix(summary)),

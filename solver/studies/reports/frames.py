@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -64,6 +65,7 @@ def to_frame(stored: Snapshot) -> pd.DataFrame:
     redeals = {str(setting.rules.redeals): setting.rules.redeals for setting in by_passes}
     ordered = frame["redeals"].cat.set_categories(list(redeals), ordered=True)
     frame["redeals"] = _Redeals(ordered.cat.rename_categories(list(redeals.values())))
+    frame.attrs = {"command": stored.manifest.command(), "rows": len(frame)}
     return frame
 
 
@@ -135,6 +137,8 @@ def summarise_frame(frame: pd.DataFrame, baseline: str | None = None) -> Summary
     _require(frame, ["seed", "setting", *DEFAULT_RULES.to_stored(), "verdict"])
     if frame.empty:
         raise InputError("there are no rows to report on.")
+    # A part of a DataFrame keeps the attributes of the whole.
+    command = frame.attrs.get("command") if frame.attrs.get("rows") == len(frame) else None
     frame = frame.assign(seed=_seed_numbers(frame["seed"])).reset_index(drop=True)
     telling = ["setting", "dealer", "task", *LATER_FIELDS, "rule_set"]
     identity = frame.columns.intersection(telling).tolist()
@@ -167,7 +171,8 @@ def summarise_frame(frame: pd.DataFrame, baseline: str | None = None) -> Summary
     counted = np.zeros(rows.shape, bool)
     counted[cells] = frame.get("counted", True)
     asked = dict(zip(told_apart(list(settings)), np.bincount(places).tolist(), strict=True))
-    return summarise(asked, [Block(seeds, rows, counted, counted, counted)], baseline)
+    summary = summarise(asked, [Block(seeds, rows, counted, counted, counted)], baseline)
+    return replace(summary, command=command)
 
 
 def with_features(frame: pd.DataFrame) -> pd.DataFrame:

@@ -240,7 +240,7 @@ def curve(sweep: Sweep, measure: Measure = WINS) -> Figure:
     # Marks stand side by side, and shrink in a crowd, so that none hides another.
     point = (np.ptp(spots) + 2 * margin) / _CURVE_POINTS
     gap = min(10 * point, 0.8 * step / curved)
-    sizes = {"ms": min(4, 0.7 * gap / point), "capsize": 0.4 * gap / point}
+    sizes: dict[str, Any] = {"ms": min(4, 0.7 * gap / point), "capsize": 0.4 * gap / point}
     for count, (line, name) in enumerate(zip(lines, sweep.names(), strict=True)):
         style = figures.line_style(count)
         if not values_of(line, number):

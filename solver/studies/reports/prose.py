@@ -1,18 +1,19 @@
 """What a report says in sentences: its findings, its warnings and what it assumes."""
 
+import solver
 from solver.formats.notation import count_text, size_text
 from solver.intervals import Interval
+from solver.studies.provenance import UNKNOWN_FILE
 from solver.studies.reports.summary import (
     CASINO_PAY,
     CASINO_STAKE,
-    MAX_FULLY_PAIRED,
     Mean,
     PairSummary,
     SettingSummary,
     Summary,
 )
 from solver.studies.rows import Run
-from solver.studies.settings import without
+from solver.studies.settings import MAX_FULLY_PAIRED, without
 from solver.wording import counted, listed
 
 # Beyond this share, the estimate alone would mislead.
@@ -87,6 +88,8 @@ def notes(summary: Summary) -> list[str]:
         else "To measure what a real player wins, or gains from a rule, add --player expert to "
         "the study.",
     ]
+    if tasks == {"play"}:
+        del said[0]
     named = (entry.setting.rules.named for entry in summary.ordered)
     for name, rules in dict.fromkeys(filter(None, named)):
         # Rules that share a name are spelt out in it already.
@@ -136,7 +139,21 @@ def _run_text(run: Run) -> str:
     version = "".join(filter(str.isprintable, run.solver_version))
     if run.engine != "auto":
         version += f" (engine {run.engine})"
-    return f"canfield-solve {version} with {listed([*filter(None, limits)])} a deal"
+    aim = f", taking seeds for a precision of ±{run.precision:g}" if run.precision else ""
+    return f"canfield-solve {version} with {listed([*filter(None, limits)])} a deal{aim}"
+
+
+def remaking(summary: Summary) -> str:
+    """What stands above the command."""
+    ours = f"canfield-solve {solver.__version__}"
+    if not summary.command:
+        return f"Reported by {ours}, from rows that do not say what command made them."
+    text = f"To make this study again, with {ours}"
+    if {run.solver_version for run in summary.runs} - {solver.__version__}:
+        text += ", whose search and expert may differ from those that made it"
+    if f"{UNKNOWN_FILE}." in summary.command:
+        text += f" ({UNKNOWN_FILE} stands for a file that the study has no name for)"
+    return f"{text}:"
 
 
 def findings(summary: Summary) -> list[str]:

@@ -15,7 +15,14 @@ from solver.game.rules import PRESETS, option_text, spelt
 from solver.intervals import Interval, Paired, gap_interval, mcnemar, mean_interval, tango, wilson
 from solver.studies.reports.tallies import TOP_SCORE, PairTally, RedealsNeeded, SettingTally, Spread
 from solver.studies.rows import UNKNOWN, Block, Run
-from solver.studies.settings import Setting, distinct_names, families, labels, without
+from solver.studies.settings import (
+    MAX_FULLY_PAIRED,
+    Setting,
+    distinct_names,
+    families,
+    labels,
+    without,
+)
 from solver.studies.store import Snapshot
 from solver.wording import listed, quoted, suggestion
 
@@ -26,8 +33,6 @@ SAMPLE_DEALS = 50_000
 # A smaller p-value is given as this, since it would soon underflow to 0.
 MIN_P_VALUE = 1e-300
 SAT_COUNTS = ("sat_cross_checked", "sat_confirmed")
-# Above this many settings, each is paired only with the baseline.
-MAX_FULLY_PAIRED = 100
 PLAYER, PRESET = "player", "preset"
 _NUMBERS = ("draw", "columns", "reserve_size")
 
@@ -67,6 +72,11 @@ class SettingSummary:
     @cached_property
     def interval(self) -> Interval:
         return wilson(self.tally.won, self.tally.deals, self.tally.unknown + self.tally.in_doubt)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The fewest and the most wins among these deals, however the undecided ones turn out."""
+        return self.tally.won, self.tally.won + self.tally.unknown + self.tally.in_doubt
 
     @cached_property
     def score(self) -> Mean | None:
@@ -184,6 +194,15 @@ class PairSummary:
         # Where verdicts were not shared, the looser rules may have had fewer wins found.
         return Interval(min(low, self.difference), max(high, self.difference))
 
+    @property
+    def span(self) -> tuple[int, int]:
+        """The least and the most that b's wins less a's may be, on these deals."""
+        proved, net_wins = self.proved, self.counts.net_wins
+        decided = proved.lost_won - proved.won_lost
+        a_may_lead, b_may_lead = (not (self.nested and implied) for implied in self._implied)
+        least = decided - a_may_lead * proved.swapped().possible_gains
+        return min(least, net_wins), max(decided + b_may_lead * proved.possible_gains, net_wins)
+
     @cached_property
     def p_value(self) -> float | None:
         if self.nested or not self.counts.deals:
@@ -220,6 +239,7 @@ class Summary:
     runs: Sequence[Run] = ()
     # The seeds asked for, by dealer, if they are known.
     seeds: Mapping[str, Seeds] = field(default_factory=dict)
+    command: str | None = None
 
     @property
     def finished(self) -> bool:
@@ -344,7 +364,9 @@ def summarise(
 def summarise_stored(stored: Snapshot, baseline: str | None = None) -> Summary:
     manifest = stored.manifest
     summary = summarise(manifest.deals(), stored.blocks(), baseline)
-    return replace(summary, runs=manifest.runs, seeds=manifest.seeds_by_dealer())
+    return replace(
+        summary, runs=manifest.runs, seeds=manifest.seeds_by_dealer(), command=manifest.command()
+    )
 
 
 def setting_labels(entries: Sequence[SettingSummary]) -> list[str]:
