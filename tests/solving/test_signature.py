@@ -17,3 +17,12 @@ def test_the_node_signature():
         for seed in range(1, 41)
     ]
     assert sum(result.nodes for result in results) == 1_427_284
+
+
+def test_the_node_signature_of_the_sat_engine():
+    results = [
+        solve(deal(seed, rules), rules, max_nodes=100_000, engine="sat")
+        for rules in SETTINGS[:3]
+        for seed in range(1, 5)
+    ]
+    assert sum(result.nodes for result in results) == 771_200
