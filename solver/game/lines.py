@@ -4,6 +4,7 @@
 pointless ones: loops, detours and idle passes.
 """
 
+import functools
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import pairwise
@@ -43,6 +44,16 @@ class NoPlaceError(Exception):
     """The line counts on a parent or a space that real columns do not offer."""
 
 
+@functools.lru_cache(maxsize=256)
+def _parents(base: int, rules: Rules) -> list[set[Card]]:
+    """By card, those that it may lie on. The referee is slow to say why one may not."""
+    next_ranks = [(DECK * 2)[4 * card.rank + 4 :][:4] for card in DECK]
+    return [
+        {other for other in next_ranks[card] if not why_cannot_build(card, other, base, rules)}
+        for card in DECK
+    ]
+
+
 class LineBuilder:
     """Columns go by their index. A stock card waits until `redeals_due` redeals have been made.
 
@@ -56,6 +67,8 @@ class LineBuilder:
         self.redeals_due = 0
         self.moves: list[Move] = []
         self._stock_cards = {*position.stock, *position.waste}
+        self._parents = _parents(position.base, rules)
+        self._column_of = {card: n for n, column in enumerate(self.columns, 1) for card in column}
         self._sources: dict[int, int] = {}  # by a move's index, the column it leaves, from 1
 
     def finish(self, *, tidied: bool, may_idle: bool = False) -> tuple[list[Move], Position]:
@@ -72,12 +85,11 @@ class LineBuilder:
         return spaces == "waste" or (spaces == "any" and bool(self.game.reserve))
 
     def raise_card(self, card: Card) -> None:
-        if card not in self._stock_cards and (number := self._column_of(card)):
-            column = self.columns[number - 1]
+        if card in self._column_of:
+            column = self.columns[self._column_of[card] - 1]
             if column[-1] != card:
                 self.join(column[column.index(card) + 1])
-                number = self._column_of(card)
-            self._sources[len(self.moves)] = number
+            self._sources[len(self.moves)] = self._column_of.pop(card)
         self._move(_RAISES[card], card)
 
     def join(self, card: Card) -> None:
@@ -96,30 +108,23 @@ class LineBuilder:
         self.place(card, self.columns.index([]))
 
     def fits(self, card: Card, parent: Card) -> bool:
-        is_next = ((card >> 2) + 1) % 13 == parent >> 2
-        return is_next and not why_cannot_build(card, parent, self.game.base, self.rules)
+        return parent in self._parents[card]
 
     def parent_for(self, card: Card) -> int | None:
         """Another column whose top card can take this one."""
-        rank = ((card >> 2) + 1) % 13
+        parents = self._parents[card]
         for index, column in enumerate(self.columns):
-            # The referee is slow to say why a card does not fit, so most are passed over first.
-            may_fit = column and column[-1] >> 2 == rank and card not in column
-            if may_fit and self.fits(card, column[-1]):
+            if column and column[-1] in parents and self._column_of.get(card) != index + 1:
                 return index
         return None
 
     def place(self, card: Card, target: int) -> None:
-        if card not in self._stock_cards and (number := self._column_of(card)):
-            self._sources[len(self.moves)] = number
+        column, size = self.columns[target], len(self.columns[target])
+        if card in self._column_of:
+            self._sources[len(self.moves)] = self._column_of[card]
         self._move(_PLACINGS[card][target], card)
-
-    def _column_of(self, card: Card) -> int:
-        """From 1, or 0 if it is in none."""
-        for number, column in enumerate(self.columns, 1):
-            if card in column:
-                return number
-        return 0
+        for moved in column[size:]:
+            self._column_of[moved] = target + 1
 
     def _move(self, move: Move, card: Card) -> None:
         """Make the move, after any draws that it needs."""
@@ -140,12 +145,12 @@ class LineBuilder:
 
     def _split_ring(self, card: Card) -> int | None:
         """A run that ends in its own parent holds every kind, so its end fits another column."""
-        for column in self.columns:
-            if card in column and self.fits(card, column[-1]):
-                for other in column[column.index(card) + 1 :]:
-                    if (target := self.parent_for(other)) is not None:
-                        self.place(other, target)
-                        return target
+        column = self.columns[self._column_of[card] - 1] if card in self._column_of else []
+        if column and self.fits(card, column[-1]):
+            for other in column[column.index(card) + 1 :]:
+                if (target := self.parent_for(other)) is not None:
+                    self.place(other, target)
+                    return target
         return None
 
     def _turn_up(self, card: Card) -> None:
