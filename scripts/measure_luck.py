@@ -22,7 +22,7 @@ def moves_of(
 ) -> Sequence[Move]:
     if player != "idle":
         return play(start, rules, player=player, effort=effort).moves
-    one_pass = [DRAW] * math.ceil(len(start.stock) / rules.draw)
+    one_pass = [DRAW] * math.ceil(len(start.stock) / rules.draws[0])
     return [*one_pass, REDEAL, *one_pass, REDEAL, *one_pass]
 
 

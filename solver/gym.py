@@ -75,7 +75,7 @@ class Encoding:
         self._is_in_place = _EQUALS[: 6 + rules.columns]
         self._scale = np.ones(self.size, np.float32)
         self._scale[-56:-1] = 52
-        self._scale[-1] = 1 if rules.redeals == "unlimited" else max(rules.redeals, 1)
+        self._scale[-1] = max(self._redeals_left(0), 1)
 
     def observation(self, seen: PartialPosition) -> Observation:
         loose = seen.unseen, seen.stock_any_order
@@ -88,10 +88,13 @@ class Encoding:
         level = _by_slot(slots[sum(sizes[:2]) :], map(_COUNTDOWNS.__getitem__, sizes[2:]))
         planes = [*map(place.translate, self._is_in_place)]
         planes += level.translate(_EQUALS[1]), level.translate(_LESS_ONE)
-        limit = self.rules.redeals
-        redeals_left = 1 if limit == "unlimited" else limit - seen.redeals_used
-        cells = b"".join([*planes, bytes([*sizes[2:5], redeals_left])])
+        cells = b"".join([*planes, bytes([*sizes[2:5], self._redeals_left(seen.redeals_used)])])
         return np.divide(np.frombuffer(cells, np.uint8), self._scale, dtype=np.float32)
+
+    def _redeals_left(self, used: int) -> int:
+        """With no limit, the draws still to come, so that an agent can tell the passes apart."""
+        limit = self.rules.redeals
+        return len(self.rules.draws_after(used)) if limit == "unlimited" else limit - used
 
     def action(self, move: Move, base: int) -> int:
         """The number of a move, in a deal with that base rank."""

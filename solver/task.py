@@ -52,6 +52,7 @@ SCHEDULES = {
     "few-passes": Schedule(1000, 1, 10_000, 7000, 20, 7000, 40, "few-passes"),
     "whole-columns": Schedule(40_000, 0, 0, 15_000, 10, 40_000, 40),
     "any-suit": Schedule(1000, 8, MAX_NODES, 10_000, 8, 20_000, 40, "any-suit"),
+    "changing-draw": Schedule(1000, 0, 0, 50_000, 1, 300_000, 1),
     "others": Schedule(1000, 0, 0, 10_000, 2, 60_000, 10),
 }
 
@@ -62,9 +63,11 @@ def kind_of_rules(rules: Rules) -> str:
         return "any-suit"
     if rules.build == "suit" or rules.from_foundations:
         return "others"
-    if rules.runs == "whole" and rules.draw > 1:
+    if len(rules.draws) > 1 and rules.runs != "any":
+        return "changing-draw"
+    if rules.runs == "whole" and rules.draws[-1] > 1:
         return "whole-columns"
-    has_few_passes = rules.draw == 1 and rules.redeals != "unlimited"
+    has_few_passes = rules.draws[-1] == 1 and rules.redeals != "unlimited"
     return "few-passes" if rules.runs == "any" and has_few_passes else "others"
 
 

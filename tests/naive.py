@@ -34,21 +34,28 @@ def with_best_scores(games, limit=1500):
             yield position, rules, best
 
 
+def uncounted(position, rules):
+    """With unlimited redeals, their count matters only until the draw stops changing."""
+    if rules.redeals != "unlimited":
+        return position
+    return replace(position, redeals_used=min(position.redeals_used, len(rules.draws) - 1))
+
+
 def _successors(position, rules):
     # Last in is first out, so foundation moves are tried first and wins come sooner.
     for move in reversed(legal_moves(position, rules)):
         if move.kind != "redeal" or rules.redeals != "unlimited":
             yield replay(position, rules, [move])
         elif rules.redeal_order == "kept":
-            yield replace(replay(position, rules, [move]), redeals_used=0)
+            yield uncounted(replay(position, rules, [move]), rules)
         else:
             # Endless shuffles bring up every order. Those that show each card at the first
             # draw are enough, since another shuffle can always follow.
             for card in position.waste:
                 order = sorted(other for other in position.waste if other != card)
-                order.insert(min(rules.draw - 1, len(order)), card)
+                order.insert(rules.draw_after(position.redeals_used + 1) - 1, card)
                 after = replay(position, rules, [move._replace(order=tuple(order))])
-                yield replace(after, redeals_used=0)
+                yield uncounted(after, rules)
 
 
 def _key(position):

@@ -1,9 +1,24 @@
 """Small random late-game positions under random rules, many of them lost or barely won."""
 
+import copy
+import random
+
 from solver.game.cards import DECK, RANK_NAMES
 from solver.game.position import Position
 from solver.game.referee import why_cannot_build
 from solver.game.rules import MAX_COLUMNS, MAX_DRAW, Rules
+
+DRAW_LISTS = [
+    (3, 2, 1),
+    (3, 2, 1),
+    (2, 1),
+    (3, 2),
+    (2, 3),
+    (1, 3),
+    (1, 2, 3),
+    (3, 1, 2),
+    (3, 3, 2, 1),
+]
 
 
 def random_rules(rng, **fixed):
@@ -22,6 +37,12 @@ def random_rules(rng, **fixed):
         options["draw"] = rng.choice([5, 6, 7, 11, MAX_DRAW])
     if rng.random() < 0.05:
         options["columns"] = rng.randint(5, MAX_COLUMNS)
+    # From a stream of their own, so that the other games keep their stored answers.
+    aside = random.Random(copy.copy(rng).getrandbits(64))
+    if aside.random() < 0.1:
+        options["runs"] = "top"
+    if aside.random() < 0.15:
+        options["draw"] = aside.choice(DRAW_LISTS)
     return Rules.preset("classic", **(options | fixed))
 
 

@@ -22,6 +22,7 @@ from tests.positions import random_position, random_rules
 
 RULES = {
     **PRESETS,
+    "endless 2/3": Rules.preset("classic", draw=(2, 3)),
     "wide": Rules.preset("whizz", columns=8, reserve_size=26, redeals=100),
     "narrow": Rules.preset("classic", columns=1, reserve_size=0, redeal_order="shuffled"),
 }
@@ -101,7 +102,10 @@ def test_an_observation_holds_all_that_is_seen_where_the_manual_says(rules):
             found = {cards[n]: (round(52 * depth[n]), top[n]) for n in plane.nonzero()[0]}
             assert found == {c: (n, n == 0) for n, c in enumerate(pile[::-1]) if c is not None}
         assert (52 * observation[-4:-1]).round().tolist() == [*map(len, piles[:3])]
-        left = 1 if rules.redeals == "unlimited" else 1 - seen.redeals_used / (rules.redeals or 1)
+        if rules.redeals == "unlimited":
+            left = max(len(rules.draws) - seen.redeals_used, 1) / len(rules.draws)
+        else:
+            left = 1 - seen.redeals_used / (rules.redeals or 1)
         assert observation[-1] == pytest.approx(left if rules.redeals else 0)
 
 

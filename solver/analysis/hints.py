@@ -142,8 +142,8 @@ def _judge(oracle: Oracle, options: list[tuple[Move, Position]]) -> dict[Move, V
 # Draws and column moves do not affect each other, so the way to any gain is `b` draws (or redeals)
 # and then `a` column moves. Among the gains that keep the win, head for the one with the least
 # (round of `a`, `b`, `a`), where the rounds allow 2, 4, 8... column moves. One step towards it
-# lowers that triple, so the gain is reached. With limited redeals a draw cannot be repeated for
-# ever either, so there any draw that keeps the win will do. Where cards come back from the
+# lowers that triple, so the gain is reached. While passes are counted a draw cannot be repeated
+# for ever either, so there any draw that keeps the win will do. Where cards come back from the
 # foundations, a move to or from one is only a column move, until its card is up for good.
 
 
@@ -168,7 +168,7 @@ def progressing_move(oracle: Oracle, position: Position) -> Move | None:
             turned = replay(position, rules, [turn])
             if here.went_everywhere and here.all_decided:
                 worth_turning = True
-            elif rules.redeals == "unlimited":
+            elif rules.are_passes_free(position.redeals_used):
                 later = _later_turns(position, rules)
                 worth_turning = any(_survey(oracle, other, reach).move for other in later)
             else:

@@ -125,7 +125,8 @@ class Evaluator:
         of the values after the next draw.
         """
         known = len(seen.stock_any_order) if self.rules.stock_at_will else 0
-        return self.rules.redeals == "unlimited" and (seen.stock + seen.waste).count(None) > known
+        is_free = self.rules.are_passes_free(seen.redeals_used)
+        return is_free and (seen.stock + seen.waste).count(None) > known
 
     def value(self, seen: PartialPosition, layouts: int, move: Move | None = None) -> float:
         """The expert's chance, by the network's value alone."""

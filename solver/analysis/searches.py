@@ -25,6 +25,14 @@ def time_left(budget: Limits, spent: float, share: float = 1) -> Limits:
     return replace(budget, timeout=timeout)
 
 
+def with_redeals_left(position: Position, rules: Rules, redeals: int) -> tuple[Position, Rules]:
+    """The game with only so many redeals to come. Only a shuffle needs the count of those made."""
+    if rules.redeal_order == "kept" or not redeals:
+        rules = rules.with_options(draw=rules.draws_after(position.redeals_used))
+        position = replace(position, redeals_used=0)
+    return position, rules.with_options(redeals=position.redeals_used + redeals)
+
+
 class Searches:
     """The limits on nodes and memory hold for each search; the timeout for all of them together.
 
@@ -113,7 +121,7 @@ class Oracle(Searches):
         hand: Hashable = position.stock, position.waste
         if self.rules.stock_at_will:
             hand = frozenset(position.stock + position.waste)
-        elif self.rules.redeals != "unlimited":
+        elif not self.rules.are_passes_free(position.redeals_used):
             hand = hand, position.redeals_used
         return tuple(sorted(position.columns)), position.reserve, hand
 

@@ -1,9 +1,9 @@
 """Lines that a person would want to follow: the fewest redeals found, then no needless move."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from solver.analysis.searches import Progress, Searches, verdict_for
+from solver.analysis.searches import Progress, Searches, verdict_for, with_redeals_left
 from solver.analysis.trimming import redeals_in, trim
 from solver.formats.move_files import as_moves, follow
 from solver.game.moves import Move
@@ -70,8 +70,10 @@ def shorten(
         left = int(min(NODES_PER_ENDING, nodes - searches.meter.nodes))
         if left <= 0 or redeals > _max_redeals_to_try(position, rules):
             return ()
+        if whole and rules.runs == "top":  # a whole column may not move at all
+            return ()
         stricter = rules.with_options(runs="whole") if whole else rules
-        return searches.solve(*_limited(position, stricter, redeals), left).moves
+        return searches.solve(*with_redeals_left(position, stricter, redeals), left).moves
 
     line = trim(start, rules, line, goal, finish if goal == 52 else None, searches.out_of_time)
     return played.moves[:fixed] + line
@@ -102,7 +104,7 @@ def fewest_redeals(
     if solved.verdict == "won":
         moves, at_least = _with_fewer_redeals(searches, position, rules, solved.moves, 52, NODES)
         while at_least < (most := min(redeals_in(moves), cap + 1)):
-            result = searches.solve(*_limited(position, rules, most - 1))
+            result = searches.solve(*with_redeals_left(position, rules, most - 1))
             ran_out = result.ran_out
             if result.verdict == "won":
                 moves = result.moves
@@ -137,20 +139,15 @@ def _with_fewer_redeals(
             break
         # The number just below the fewest is the dearest to try, so it must not take everything.
         most = min(NODES_PER_TRY, nodes // 2 + 1)
-        result = searches.solve(*_limited(position, rules, redeals), most, best_score=goal < 52)
+        result = searches.solve(
+            *with_redeals_left(position, rules, redeals), most, best_score=goal < 52
+        )
         if (verdict := verdict_for(goal, result)) == "won":
             return result.moves, at_least
         if verdict == "lost":
             at_least = redeals + 1
         nodes -= result.nodes + _NODES_TO_START
     return moves, at_least
-
-
-def _limited(position: Position, rules: Rules, redeals: int) -> tuple[Position, Rules]:
-    """The game with only so many redeals to come."""
-    if rules.redeal_order == "kept" or not redeals:
-        position = replace(position, redeals_used=0)
-    return position, rules.with_options(redeals=position.redeals_used + redeals)
 
 
 def _max_redeals_to_try(position: Position, rules: Rules) -> int:

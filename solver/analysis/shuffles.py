@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
-from solver.analysis.searches import Progress
+from solver.analysis.searches import Progress, with_redeals_left
 from solver.errors import InputError
 from solver.game.cards import Pile
 from solver.game.lines import positions_along
@@ -71,7 +71,7 @@ def shuffle_odds(
         meter.spend(result.nodes, 0)
         return result
 
-    last_pass = search(replace(position, redeals_used=0), rules.with_options(redeals=0))
+    last_pass = search(*with_redeals_left(position, rules, 0))
     certain = last_pass.verdict == "won" or not shuffles_matter(position, rules)
     if certain:
         settled = last_pass.verdict == "won" or position.redeals_used == rules.redeals

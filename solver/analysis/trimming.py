@@ -18,7 +18,7 @@ from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.position import Position
 from solver.game.referee import Game, replay, sort_keys, why_cannot_build
 from solver.game.rules import Rules
-from solver.game.scopes import STANDARD_RULES
+from solver.game.scopes import WIDER_RULES
 
 # Places that are not a column, which has its index, or a card to lie on.
 UP, SPACE, ANYWHERE, RESERVE, HAND = range(60, 65)
@@ -50,8 +50,8 @@ class MacroMove(NamedTuple):
 
 def macro_moves(position: Position, rules: Rules, moves: Iterable[Move]) -> list[MacroMove]:
     """The steps of a legal line."""
-    # Only a shuffle and a draw above 1 can make a later pass the better one.
-    may_wait = rules.redeal_order == "shuffled" and rules.draw > 1
+    # Only another draw, or a shuffle and a draw above 1, can make a later pass the better one.
+    may_wait = len(rules.draws) > 1 or (rules.redeal_order == "shuffled" and rules.draw != 1)
     game, steps = Game(position, rules), []
     for move in moves:
         if move.card is not None and not is_forced_fill(game, move):
@@ -73,7 +73,7 @@ class QuickGame:
     """
 
     __slots__ = (
-        *("columns", "cost", "hand", "max_redeals", "moves", "parents", "places"),
+        *("columns", "cost", "draws", "hand", "max_redeals", "moves", "parents", "places"),
         *("redeals", "reserve", "rules", "score", "start", "turned", "wanted"),
     )
 
@@ -102,12 +102,13 @@ class QuickGame:
         self.score = position.score
         self.cost = self.redeals = 0
         self.max_redeals = max_redeals
+        self.draws = [rules.draw_after(position.redeals_used + n) for n in range(max_redeals + 1)]
         self.moves: list[Move] | None = None
 
     def copy(self) -> "QuickGame":
         other = object.__new__(QuickGame)
         other.start, other.rules, other.parents = self.start, self.rules, self.parents
-        other.max_redeals, other.moves = self.max_redeals, None
+        other.max_redeals, other.draws, other.moves = self.max_redeals, self.draws, None
         other.columns, other.wanted, other.places = self.columns[:], self.wanted[:], self.places[:]
         other.reserve, other.hand, other.turned = self.reserve, self.hand, self.turned
         other.score, other.cost, other.redeals = self.score, self.cost, self.redeals
@@ -138,7 +139,7 @@ class QuickGame:
 
     def cards_nearby(self) -> bytes:
         """The reserve's top card, each column's most buried one, and those of the next draws."""
-        draw = self.rules.draw
+        draw = self.draws[self.redeals]
         drawn = self.hand[self.turned - 1 if self.turned else draw - 1 :: draw][:4]
         return b"".join([self.reserve[-1:], drawn, *(column[:1] for column in self.columns)])
 
@@ -171,7 +172,10 @@ class QuickGame:
             depth = column.index(card)
             if onto == (column[depth - 1] if depth else SPACE):
                 return None
-            if depth and not (runs == "any" or (runs == "whole-or-top" and column[-1] == card)):
+            if column[-1] == card:
+                if depth and runs == "whole":
+                    return None
+            elif runs == "top" or (depth and runs != "any"):
                 return None
             may_fill = self.rules.spaces != "waste" and depth > 0
         parents = self.parents[card]
@@ -208,7 +212,7 @@ class QuickGame:
     def _take_from_hand(self, card: int, waits_for: int) -> bool:
         """Draw and redeal until the card is in play."""
         rules, hand, turned, redeals = self.rules, self.hand, self.turned, self.redeals
-        draw, size = rules.draw, len(hand)
+        draw, size = self.draws[redeals], len(hand)
         turns: list[Move] = []
         while True:
             index = hand.index(card)
@@ -219,7 +223,7 @@ class QuickGame:
                 return False
             turns += [DRAW] * -((turned - size) // draw)
             turns.append(REDEAL)
-            turned, redeals = 0, redeals + 1
+            turned, redeals, draw = 0, redeals + 1, self.draws[redeals + 1]
             if rules.redeal_order == "shuffled":
                 keys = sort_keys(self.start.shuffle_seed, self.start.redeals_used + redeals)
                 hand = bytes(sorted(hand, key=keys.__getitem__))
@@ -249,7 +253,7 @@ def trim(
         _anneal(line, _TRIAL)
         return line
 
-    if not STANDARD_RULES.holds_for(rules) or (line := on_trial(moves)) is None:
+    if not WIDER_RULES.holds_for(rules) or (line := on_trial(moves)) is None:
         return tuple(moves)
     tried = {tuple(moves)}
     for number in range(_NEW_ENDINGS):

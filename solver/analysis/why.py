@@ -202,9 +202,11 @@ def _other_changes(position: Position, rules: Rules) -> Iterator[RuleChange]:
     for name, row in rules.options().items():
         if row.is_layout or name == "redeals" or (name == "redeal_order" and not has_redeals):
             continue
-        values, now = row.looser or row.values, getattr(rules, name)
+        now = getattr(rules, name)
+        values = row.looser[row.looser.index(now) :] if row.looser else row.values
         if row.is_number:
-            values = [value for value in values[:_SMALL_NUMBERS] if value < now]
+            most = max(now) if isinstance(now, tuple) else now
+            values = [value for value in values[:_SMALL_NUMBERS] if value < most]
         for value in values:
             # The runs already built may not be legal another way.
             with suppress(InputError):

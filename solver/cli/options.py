@@ -112,7 +112,8 @@ def rule_options(callback: Callback) -> Callback:
                 continue
             if "," in text or _RANGE.fullmatch(text):
                 flag = f"--{spelt(name)}"
-                raise InputError(f"{flag} takes one value here; only `study` takes a list.")
+                more = " A draw for each pass is written 3/2/1." * OPTIONS[name].is_by_pass
+                raise InputError(f"{flag} takes one value here; only `study` takes a list.{more}")
             changes[name] = parse_option(name, text)
         named = None if preset is None else named_rules(preset)
         return callback(rule_choice=RuleChoice(named, changes), **given)

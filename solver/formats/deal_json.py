@@ -28,7 +28,8 @@ def deal_record(position: Position, rules: Rules) -> dict[str, Any]:
     Solvitaire refuses keys that it does not know, so ours appear only where they matter.
     """
     record = piles_record(position)
-    if position.redeals_used and (rules.redeals, rules.redeal_order) != ("unlimited", "kept"):
+    is_endless = (rules.redeals, rules.redeal_order) == ("unlimited", "kept")
+    if position.redeals_used and not (is_endless and len(rules.draws) == 1):
         record["redeals used"] = position.redeals_used
     if rules.redeal_order == "shuffled":
         record["shuffle seed"] = position.shuffle_seed

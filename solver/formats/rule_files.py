@@ -12,7 +12,8 @@ from solver.errors import InputError
 from solver.formats.notation import parse_rank, plain
 from solver.formats.text import Source, errors_in, parse_json, read_source
 from solver.game.cards import RANK_NAMES
-from solver.game.rules import ALIASES, DEFAULT_RULES, OPTIONS, PRESETS, YES_NO, Rules, spelt
+from solver.game.relatives import ALIASES, REFUSALS
+from solver.game.rules import DEFAULT_RULES, OPTIONS, PRESETS, YES_NO, Rules, spelt
 from solver.wording import quoted, suggestion
 
 # Reading TOML takes memory by the square of a key's length.
@@ -21,6 +22,7 @@ MAX_NAME_LENGTH = 60
 # In one line of rules, these would make a name read as a list or as a file's.
 _TO_ESCAPE = re.compile(r"[%,]|\.(?=toml|json)", re.IGNORECASE)
 _COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+_NAMES = {*PRESETS, *ALIASES, *REFUSALS}
 _SWITCH_WORDS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 
 
@@ -38,6 +40,8 @@ def parse_option(option: str, value: Any) -> Any:
         if word not in _SWITCH_WORDS:
             raise InputError(f"{spelt(option)} must be yes or no, not {quoted(value)}.")
         return _SWITCH_WORDS[word]
+    if row and row.is_by_pass and "/" in word:
+        return row.checked(option, [parse_option(option, part) for part in word.split("/")])
     if (not row or row.is_number) and re.fullmatch("[0-9]{1,19}", word):
         return int(word)
     return word
@@ -45,8 +49,9 @@ def parse_option(option: str, value: Any) -> Any:
 
 def named_rules(name: str) -> Rules:
     """The preset of that name, the rules in the file of that name, or the rules it spells out."""
-    if (preset := name.strip().lower()) in PRESETS or preset in ALIASES:
-        return Rules.preset(preset)
+    preset = name.strip().lower()
+    if (word := re.sub("[ _]", "-", preset)) in _NAMES:
+        return Rules.preset(word)
     has_suffix = preset.endswith((".toml", ".json"))
     if re.match(r"[\w-]+\s+[\w-]+=", preset) and not has_suffix:
         return parse_rules(name)
@@ -54,7 +59,7 @@ def named_rules(name: str) -> Rules:
         return read_rules(name)
     raise InputError(
         f"unknown preset {quoted(name)}; give one of {', '.join(PRESETS)}, or a .toml file."
-        + suggestion(name, PRESETS)
+        + suggestion(name, [*PRESETS, *ALIASES])
     )
 
 
@@ -125,7 +130,7 @@ def _options(table: Mapping[Any, Any]) -> dict[str, Any]:
             raise InputError(f"unknown rule option {quoted(str(key))}.{advice}")
         if option in options:
             raise InputError(f"{option} is given twice.")
-        if not isinstance(value, str | int | float):
+        if option != "draw" and not isinstance(value, str | int | float):
             raise InputError(f"{option} takes a single number or word.")
         options[option] = _name(value) if option == "name" else parse_option(option, value)
     return options

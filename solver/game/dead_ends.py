@@ -58,13 +58,14 @@ class DeadEnds:
 
     def _within_reach(self, seen: PartialPosition) -> Sequence[Card | None]:
         """The cards of the stock and the waste that draws and redeals might make playable."""
-        rules, draw = self._rules, self._rules.draw
+        rules, draws = self._rules, self._rules.draws_after(seen.redeals_used)
         talon, turned = seen.waste + seen.stock[::-1], len(seen.waste)
         may_redeal = seen.redeals_used != rules.redeals
         if may_redeal and rules.redeal_order == "shuffled":
             return talon + seen.stock_any_order
         cards = talon[-1:] + seen.stock_any_order
-        for start in (turned, 0) if may_redeal else (turned,):
+        later = [(0, draw) for draw in draws[1:] or draws] if may_redeal else []
+        for start, draw in [(turned, draws[0]), *later]:
             cards += talon[(start or draw) - 1 :: draw]
             if rules.open_stock:
                 cards += talon[start::draw]

@@ -16,12 +16,14 @@ from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.observation import observe
 from solver.game.position import PartialPosition, Position
 from solver.game.referee import Game, replay, why_cannot_build
-from solver.game.rules import MAX_COLUMNS, Rules
+from solver.game.rules import MAX_COLUMNS, MAX_REDEALS, Rules
 
 _RAISES = [Move("foundation", card) for card in DECK]
 _PLACINGS = [[Move("column", card, index + 1) for index in range(MAX_COLUMNS)] for card in DECK]
 # Only a fault comes near this: each shuffle shows a card with a chance of at least 1 in 51.
 _MAX_PASSES = 10_000
+# In kept order, a card that has not shown by then never will.
+_MAX_KEPT_PASSES = MAX_REDEALS + 2
 
 _Columns = frozenset[Pile]
 
@@ -155,14 +157,14 @@ class LineBuilder:
 
     def _turn_up(self, card: Card) -> None:
         game, moves, rules = self.game, self.moves, self.rules
-        for _ in range(_MAX_PASSES):
-            stock = game.stock
+        for _ in range(_MAX_PASSES if rules.redeal_order == "shuffled" else _MAX_KEPT_PASSES):
+            stock, size = game.stock, game.draw_size
             is_due = game.redeals_used >= self.redeals_due and card in stock
             cards = len(stock) - (stock.index(card) + rules.open_stock if is_due else 0)
-            if draws := -(-cards // rules.draw):
+            if draws := -(-cards // size):
                 game.draw(draws)
                 moves += [DRAW] * draws
-            if is_due and (rules.draw == 1 or game.waste[-1] == card):
+            if is_due and (size == 1 or game.waste[-1] == card):
                 return
             if not stock:
                 game.play(REDEAL)
@@ -192,7 +194,7 @@ def simplify(
     if _has_doubtful_shift(moves, sources):
         moves = _without_idle_shifts(position, rules, moves)
     # With unlimited redeals each card is taken in the first pass that shows it.
-    may_wait = rules.redeals != "unlimited" and (rules.draw > 1 or may_idle)
+    may_wait = rules.redeals != "unlimited" and (rules.draw != 1 or may_idle)
     if rules.redeal_order == "shuffled" and may_wait:
         moves = _without_idle_passes(position, rules, moves)
     return moves

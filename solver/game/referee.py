@@ -74,6 +74,11 @@ class Game:
             shuffle_seed=self.shuffle_seed,
         )
 
+    @property
+    def draw_size(self) -> int:
+        """How many cards a draw turns in this pass."""
+        return self.rules.draw_after(self.redeals_used)
+
     def legal_moves(self) -> list[Move]:
         cards = self.reserve[-1:] + self.waste[-1:]
         if self.rules.open_stock:
@@ -130,8 +135,9 @@ class Game:
 
     def draw(self, times: int = 1) -> None:
         """So many draws, or IllegalMoveError if the stock is empty before the last."""
-        count = times * self.rules.draw
-        if len(self.stock) <= count - self.rules.draw:
+        size = self.draw_size
+        count = times * size
+        if len(self.stock) <= count - size:
             raise IllegalMoveError(str(DRAW), "the stock is empty")
         self.waste += self.stock[: -count - 1 : -1]
         del self.stock[-count:]
@@ -215,6 +221,8 @@ class Game:
         if target is source:
             return f"{card} is already in column {move.column}"
         from_column = source in self.columns
+        if self.rules.runs == "top" and source[-1] != card:
+            return "only a column's top card may move to another"
         if from_column and source[0] != card:
             if self.rules.runs == "whole":
                 return "only a whole column may move to another"

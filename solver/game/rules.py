@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from solver.errors import InputError
 from solver.game.cards import RANK_NAMES, RANK_PLURALS
+from solver.game.relatives import ALIASES, REFUSALS
 
 YES_NO = (False, True)
 MAX_DRAW = 34
@@ -27,7 +28,8 @@ class Option(NamedTuple):
     default: Any = MISSING  # for a rule set that does not give it
     is_layout: bool = False  # it changes the deal that a seed means
     is_later: bool = False  # newer than 0.2.0, so stored keys leave out its default
-    looser: Sequence[Any] = ()  # each allows every move that those before it allow
+    is_by_pass: bool = False  # it may be a list, whose last number holds for later passes
+    looser: Sequence[Any] = ()  # from the strictest; see `allows_all_of`
     words: Mapping[Any, str] = {}  # above a deal
     notes: Mapping[Any, str] = {}  # in the list of presets
     metavar: str | None = None
@@ -38,6 +40,12 @@ class Option(NamedTuple):
 
     def checked(self, name: str, value: Any) -> Any:
         """A number from numpy becomes a plain one, which JSON can hold."""
+        if self.is_by_pass and isinstance(value, list | tuple):
+            if not 0 < len(value) <= MAX_REDEALS + 1:
+                raise InputError(f"{name} takes 1 to {MAX_REDEALS + 1} numbers, not {len(value)}.")
+            single = self._replace(is_by_pass=False)
+            numbers = _until_steady(tuple(single.checked(name, number) for number in value))
+            return numbers if numbers[1:] else numbers[0]
         if self.is_number and hasattr(value, "__index__") and type(value) is not bool:
             value = int(value)
         # Python takes True and 1.0 for 1.
@@ -46,6 +54,8 @@ class Option(NamedTuple):
         raise InputError(f"{spelt(name)} must be {self._allowed()}, not {value!r}.")
 
     def code(self, value: Any) -> int:
+        """Of a list, the last number."""
+        value = value[-1] if isinstance(value, tuple) else value
         return value if type(value) is int else self.values.index(value)
 
     def _allowed(self) -> str:
@@ -55,7 +65,15 @@ class Option(NamedTuple):
             return f"one of {', '.join(map(repr, self.values))}"
         numbers = [value for value in self.values if type(value) is int]
         span = f"a whole number from {numbers[0]} to {numbers[-1]}"
-        return " or ".join([span, *self.values[len(numbers) :]])
+        lists = ["one for each pass"] * self.is_by_pass
+        return " or ".join([span, *self.values[len(numbers) :], *lists])
+
+
+def _until_steady(numbers: tuple[int, ...]) -> tuple[int, ...]:
+    """The last number holds from then on, so its repeats say nothing."""
+    while numbers[1:] and numbers[-1] == numbers[-2]:
+        numbers = numbers[:-1]
+    return numbers
 
 
 def option(values: Sequence[Any], help: str, **more: Any) -> Any:
@@ -73,7 +91,7 @@ def option_text(value: object) -> str:
     """An option's value as the command line spells it."""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return str(value)
+    return "/".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,7 +101,11 @@ class Rules:
     Two rule sets are equal when they play alike, whichever preset each started from.
     """
 
-    draw: int = option(range(1, MAX_DRAW + 1), f"Cards turned by one draw, 1 to {MAX_DRAW}.")
+    draw: int | tuple[int, ...] = option(
+        range(1, MAX_DRAW + 1),
+        f"Cards turned by one draw, 1 to {MAX_DRAW}; or a number for each pass, as in 3/2/1.",
+        is_by_pass=True,
+    )
     redeals: int | Literal["unlimited"] = option(
         (*range(MAX_REDEALS + 1), "unlimited"), f"0 to {MAX_REDEALS}, or unlimited."
     )
@@ -97,14 +119,15 @@ class Rules:
         "A card's colour or suit against the one it lies on.",
         words={"alternate": "in alternate colours", "suit": "in suit", "any": "in any suit"},
     )
-    runs: Literal["any", "whole", "whole-or-top"] = option(
-        ("any", "whole", "whole-or-top"),
+    runs: Literal["any", "whole", "whole-or-top", "top"] = option(
+        ("any", "whole", "whole-or-top", "top"),
         "What may move between columns.",
-        looser=("whole", "whole-or-top", "any"),
+        looser=("top", "whole", "whole-or-top", "any"),
         words={
             "any": "Any part of a column may move.",
             "whole": "Only a whole column may move.",
             "whole-or-top": "A whole column or its top card may move.",
+            "top": "Only a column's top card may move.",
         },
     )
     spaces: Literal["waste", "any", "free"] = option(
@@ -172,7 +195,7 @@ class Rules:
         for name, row in self.options().items():
             object.__setattr__(self, name, row.checked(name, getattr(self, name)))
         if self.open_stock and self.draw != 1:
-            raise InputError(f"an open stock needs a draw of 1, not {self.draw}.")
+            raise InputError(f"an open stock needs a draw of 1, not {option_text(self.draw)}.")
 
     @classmethod
     @functools.cache
@@ -181,10 +204,14 @@ class Rules:
 
     @staticmethod
     def preset(name: str = "whizz", /, **options: Any) -> "Rules":
-        """The preset of that name, with any options overridden."""
-        if not isinstance(name, str) or ALIASES.get(name, name) not in PRESETS:
+        """The preset of that name, or the game of the family, with any options overridden."""
+        word = name if isinstance(name, str) else ""
+        if word in REFUSALS:
+            raise InputError(f"{word} {REFUSALS[word]}.")
+        preset, changes = ALIASES.get(word, (word, {}))
+        if preset not in PRESETS:
             raise InputError(f"unknown preset {name!r}; the presets are {', '.join(PRESETS)}.")
-        return PRESETS[ALIASES.get(name, name)].with_options(**options)
+        return PRESETS[preset].with_options(**changes | options)
 
     def with_options(self, **options: Any) -> "Rules":
         """These rules with some options changed. An open stock lapses with a draw above 1."""
@@ -192,20 +219,22 @@ class Rules:
             if name not in self.options():
                 known = ", ".join(self.options())
                 raise InputError(f"unknown rule option {name!r}; the options are {known}.")
-        if options.get("draw", self.draw) != 1:
+        if OPTIONS["draw"].checked("draw", options.get("draw", self.draw)) != 1:
             options.setdefault("open_stock", False)
         return replace(self, **options)
 
     def to_dict(self) -> dict[str, Any]:
         """Every option and the layout by name, as in JSON output."""
-        return {name: getattr(self, name) for name in self.options()}
+        record = {name: getattr(self, name) for name in self.options()}
+        return record if isinstance(self.draw, int) else record | {"draw": list(self.draw)}
 
     def to_stored(self) -> dict[str, Any]:
         """Like to_dict, without a later option that is off, so that stored keys never change."""
+        rows = self.options()
         return {
-            name: getattr(self, name)
-            for name, row in self.options().items()
-            if not (row.is_later and getattr(self, name) == row.default)
+            name: value
+            for name, value in self.to_dict().items()
+            if not (rows[name].is_later and value == rows[name].default)
         }
 
     @staticmethod
@@ -215,9 +244,36 @@ class Rules:
         return Rules.preset(preset, **{**later, **options})
 
     @property
+    def draws(self) -> tuple[int, ...]:
+        """The draw of each pass, up to the one that holds from then on."""
+        return (self.draw,) if isinstance(self.draw, int) else self.draw
+
+    def draw_after(self, redeals_used: int) -> int:
+        """How many cards a draw turns once so many redeals have been made."""
+        draw = self.draw
+        return draw if isinstance(draw, int) else draw[min(redeals_used, len(draw) - 1)]
+
+    def draws_after(self, redeals_used: int) -> tuple[int, ...]:
+        """Like `draws`, for the pass under way and those that the redeals left allow."""
+        if isinstance(self.draw, int):
+            return (self.draw,)
+        end = None if self.redeals == "unlimited" else self.redeals + 1
+        return _until_steady(self.draw[redeals_used:end] or self.draw[-1:])
+
+    @property
     def stock_at_will(self) -> bool:
-        """True if enough draws and redeals bring up any stock card, whatever is played."""
-        return self.redeals == "unlimited" and (self.draw == 1 or self.redeal_order == "shuffled")
+        """True if enough draws and redeals bring up any stock card, whatever is played.
+
+        The passes before the draw becomes 1 can be let go by, so they make no difference.
+        """
+        return self.redeals == "unlimited" and (
+            self.redeal_order == "shuffled" or self.draws[-1] == 1
+        )
+
+    def are_passes_free(self, redeals_used: int) -> bool:
+        """True if a pass can be let go by at no cost, so that its number no longer matters."""
+        is_steady = redeals_used >= len(self.draws) - 1
+        return self.redeals == "unlimited" and (is_steady or self.stock_at_will)
 
     @property
     def name(self) -> str:
@@ -249,7 +305,9 @@ LAYOUT = tuple(name for name, row in OPTIONS.items() if row.is_layout)
 # A record for kernels begins with these. Of the layout, only the columns matter once it is dealt.
 KERNEL_OPTIONS = tuple(name for name in OPTIONS if name not in LAYOUT or name == "columns")
 ALTERNATE, SUIT, ANY_SUIT = map(OPTIONS["build"].code, ("alternate", "suit", "any"))
-ANY_RUN, WHOLE, WHOLE_OR_TOP = map(OPTIONS["runs"].code, ("any", "whole", "whole-or-top"))
+ANY_RUN, WHOLE, WHOLE_OR_TOP, TOP_ONLY = map(
+    OPTIONS["runs"].code, ("any", "whole", "whole-or-top", "top")
+)
 WASTE_SPACES, ANY_SPACES, FREE_SPACES = map(OPTIONS["spaces"].code, ("waste", "any", "free"))
 
 
@@ -292,11 +350,13 @@ def _presets() -> dict[str, Rules]:
         "rainbow": rainbow,
         "storehouse": replace(rainfall, build="suit", base="2"),
         "chameleon": replace(rainbow, columns=3, reserve_size=12),
+        "acme": replace(
+            rainfall, redeals=1, build="suit", runs="top", last_on_base=False, base="A"
+        ),
+        "rush": replace(rainfall, draw=(3, 2, 1)),
     }
     return {name: replace(rules, preset_name=name) for name, rules in presets.items()}
 
 
 PRESETS = _presets()
-# Solvitaire's names.
-ALIASES = {"canfield": "classic", "canfield-strict": "strict"}
 DEFAULT_RULES = PRESETS["whizz"]

@@ -1,6 +1,6 @@
 """Which rules an argument is proved for, and which rules allow all that others do."""
 
-from collections.abc import Collection
+from collections.abc import Container
 from typing import Any
 
 from solver.errors import InputError
@@ -14,10 +14,10 @@ class Scope:
     An option that is not named must be at its default, so a new option or value starts outside.
     """
 
-    def __init__(self, **values: Collection[Any]) -> None:
+    def __init__(self, **values: Container[Any]) -> None:
         self._values = values
 
-    def but(self, **values: Collection[Any]) -> "Scope":
+    def but(self, **values: Container[Any]) -> "Scope":
         """With other values for these options, be they fewer or more."""
         return Scope(**self._values | values)
 
@@ -39,6 +39,16 @@ class Scope:
             raise InputError(f"{user} cannot play with {spelt(name)}={value}.")
 
 
+class LastDraw:
+    """For a scope: each draw, and each list of draws, that ends in one of these numbers."""
+
+    def __init__(self, *numbers: int) -> None:
+        self._numbers = numbers
+
+    def __contains__(self, draw: object) -> bool:
+        return (draw[-1] if isinstance(draw, tuple) else draw) in self._numbers
+
+
 # The rules that every argument in docs/pruning.md and docs/sat.md begins from. Add nothing here:
 # widen one scope at a time with `but`, once its argument covers the new rule.
 STANDARD_RULES = Scope(
@@ -54,11 +64,18 @@ STANDARD_RULES = Scope(
     from_foundations=(False, True),
     columns=range(1, MAX_COLUMNS + 1),
 )
+# With a draw for each pass, and with only top cards moving. Add nothing here either.
+WIDER_RULES = STANDARD_RULES.but(
+    draw=LastDraw(*range(1, MAX_DRAW + 1)), runs=("any", "whole", "whole-or-top", "top")
+)
 
 
 def allows_all_of(loose: Rules, tight: Rules) -> bool:
     """True if, from the same deal, every card move of a line can be made under `loose` too."""
-    if not (STANDARD_RULES.holds_for(loose) and STANDARD_RULES.holds_for(tight)):
+    if not (WIDER_RULES.holds_for(loose) and WIDER_RULES.holds_for(tight)):
+        return False
+    # Otherwise each value in an option's `looser` allows all that those before it do.
+    if (loose.runs, tight.runs) == ("whole", "top"):
         return False
     if loose.build not in (tight.build, "any") or any(
         row.looser.index(getattr(loose, name)) < row.looser.index(getattr(tight, name))
@@ -72,14 +89,19 @@ def allows_all_of(loose: Rules, tight: Rules) -> bool:
         return False
     # Several small draws make a large one.
     same_order = loose.redeal_order == tight.redeal_order or tight.redeals == 0
-    return loose.stock_at_will or (same_order and tight.draw % loose.draw == 0)
+    passes = MAX_REDEALS + 1 if tight.redeals == "unlimited" else tight.redeals + 1
+    divides = all(tight.draw_after(used) % loose.draw_after(used) == 0 for used in range(passes))
+    return loose.stock_at_will or (same_order and divides)
 
 
 def are_redeals_ample(position: Position, rules: Rules) -> bool:
     """True if the redeals that are left are limited, but as good as unlimited.
 
-    Unless a shuffle and a draw above 1 can hide it, each card is reached with at most one redeal.
+    Once the draw no longer changes, each card is reached with at most one redeal, unless a shuffle
+    and a draw above 1 can hide it.
     """
-    if rules.redeals == "unlimited" or (rules.redeal_order == "shuffled" and rules.draw > 1):
+    draws = rules.draws
+    if rules.redeals == "unlimited" or (rules.redeal_order == "shuffled" and draws[-1] > 1):
         return False
-    return rules.redeals - position.redeals_used >= len(position.stock) + len(position.waste)
+    left = rules.redeals - max(position.redeals_used, len(draws) - 1)
+    return left >= len(position.stock) + len(position.waste)

@@ -12,7 +12,9 @@ A card is `height * 4 + suit`, where height is its rank above the base, and a se
 
 import functools
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Any
+
+import numpy as np
 
 from solver.game.cards import DECK, Card
 from solver.game.moves import Move
@@ -43,6 +45,10 @@ class Setup(RuleCodes):
 
     shuffled: int
     hand_is_set: int  # it has no order: it is `in_hand`, and `hand_size` more cards to look at
+    per_redeal: int  # what a redeal adds to a state's `redeals`
+    # These two go by a state's `redeals`. `draw` is the last of the draws.
+    draws: Annotated[Int8s, UNLIMITED + 1]
+    draw_changes: Annotated[Int8s, UNLIMITED + 1]  # some later pass has another draw
     # The rest is the planner's.
     card_value: float  # of each card up in a loss, where a win is 1
     pull: float  # log-odds added for each card of progress while the stock is turned
@@ -64,7 +70,7 @@ class State:
     hand_size: Int8
     turned: Int8
     hidden_in_hand: Int8
-    redeals: Int8  # still to come
+    redeals: Int8  # see `redeals_left`
     reserve_size: Int8
     exposed: Int8  # some card has just come into view
     must_raise: Int8  # a card that was uncovered in order to go up
@@ -76,8 +82,27 @@ class State:
     hand: Annotated[Int8s, 52]
 
 
+def redeals_left(rules: Rules, used: int) -> int:
+    """Those still to come. With no limit, it counts up to UNLIMITED while the draw may change."""
+    if rules.redeals != "unlimited":
+        return rules.redeals - used
+    return UNLIMITED if rules.are_passes_free(used) else UNLIMITED + 1 - len(rules.draws) + used
+
+
+@functools.lru_cache(maxsize=1024)
+def _draw_tables(rules: Rules) -> dict[str, Any]:
+    draws, changes = np.ones(UNLIMITED + 1, np.int8), np.zeros(UNLIMITED + 1, np.int8)
+    passes = len(rules.draws) if rules.redeals == "unlimited" else rules.redeals + 1
+    for used in range(0 if rules.stock_at_will else passes):
+        draw, *later = rules.draws_after(used)
+        draws[redeals_left(rules, used)], changes[redeals_left(rules, used)] = draw, bool(later)
+    per_redeal = 1 if rules.redeals == "unlimited" else -1
+    return {"draws": draws, "draw_changes": changes, "per_redeal": per_redeal}
+
+
 def encode_setup(rules: Rules, kind: type[Setup], **more: float) -> Records:
     values = {**rule_codes(rules), "shuffled": rules.redeal_order == "shuffled", **more}
+    values |= _draw_tables(rules)
     if rules.stock_at_will:
         values |= {"draw": 1, "shuffled": False, "open_stock": False}
     setups = zeroed(kind)
@@ -101,8 +126,7 @@ def encode_board(seen: PartialPosition, rules: Rules, kind: type[State]) -> Reco
     state["hand"][0, : len(hand)] = hand
     state["hand_size"], state["turned"] = len(hand), len(seen.waste)
     state["hidden_in_hand"] = hand.count(HIDDEN)
-    is_endless = rules.redeals == "unlimited"
-    state["redeals"] = UNLIMITED if is_endless else int(rules.redeals) - seen.redeals_used
+    state["redeals"] = redeals_left(rules, seen.redeals_used)
     state["reserve"][0, : len(seen.reserve)] = numbers(seen.reserve)
     state["reserve_size"] = len(seen.reserve)
     state["must_raise"] = NO_CARD
@@ -229,6 +253,23 @@ def stock_top(state: State) -> int:
 
 
 @inline
+def after_redeal(redeals: int, rules: Setup) -> int:
+    return redeals if redeals == UNLIMITED else redeals + rules.per_redeal
+
+
+@inline
+def draw_in(redeals: int, rules: Setup) -> int:
+    """The draw of the pass in which a state has these `redeals`."""
+    return int(rules.draws[redeals & UNLIMITED])
+
+
+@inline
+def draws_singly(state: State, rules: Setup) -> bool:
+    """With a larger draw, now or later, taking a card changes which others come up."""
+    return draw_in(state.redeals, rules) == 1 and not rules.draw_changes[state.redeals & UNLIMITED]
+
+
+@inline
 def progress(state: State) -> int:
     """A count that each card going up or into a column raises, and only one coming back lowers."""
     return popcount(state.up) - state.hand_size - state.reserve_size
@@ -241,7 +282,7 @@ def is_won(state: State) -> bool:
 
 @inline
 def move_card(state: State, rules: Setup, card: int, target: int) -> None:
-    """With all that lies on it. For a hand card, the draws that lead to it are made first."""
+    """With all that lies on it. For a hand card, the draws that first show it are made."""
     top = card
     if state.in_hand & bit(card):
         _take_from_hand(state, rules, card)
@@ -275,10 +316,11 @@ def _take_from_hand(state: State, rules: Setup, card: int) -> None:
     place = 0
     while state.hand[place & 63] != card:
         place += 1
-    if state.redeals != UNLIMITED:
-        draws = place + 1 - state.turned
-        if draws < 0 or (draws % rules.draw and place + 1 < state.hand_size):
-            state.redeals -= 1
+    ahead = place + 1 - state.turned
+    while 0 < state.redeals < UNLIMITED and (
+        ahead < 0 or (ahead % draw_in(state.redeals, rules) and place + 1 < state.hand_size)
+    ):
+        state.redeals, ahead = after_redeal(state.redeals, rules), place + 1
     state.turned = place
     state.hand_size -= 1
     later = state.hand[place & 63 :]
@@ -289,8 +331,7 @@ def _take_from_hand(state: State, rules: Setup, card: int) -> None:
 @inline
 def redeal(state: State, rules: Setup) -> None:
     state.turned = 0
-    if state.redeals != UNLIMITED:
-        state.redeals -= 1
+    state.redeals = after_redeal(state.redeals, rules)
     if rules.shuffled:
         state.loose = state.in_hand
         state.in_hand = 0

@@ -8,7 +8,7 @@ from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.observation import playable_cards
 from solver.game.position import PartialPosition, cards_up
 from solver.game.rules import Rules
-from solver.game.scopes import STANDARD_RULES
+from solver.game.scopes import WIDER_RULES, LastDraw
 from solver.hidden.board import (
     ALL_CARDS,
     NO_CARD,
@@ -26,14 +26,14 @@ from solver.hidden.expectimax_moves import IN_HAND, MOVE_BITS, NOWHERE, Node, Sw
 from solver.limits import DEFAULT_MEMORY, clock
 from solver.structs import Records
 
-EXPECTIMAX_SCOPE = STANDARD_RULES
-_ENDLESS = STANDARD_RULES.but(redeals=["unlimited"])
-_ONE_WAY = STANDARD_RULES.but(from_foundations=[False])
+EXPECTIMAX_SCOPE = WIDER_RULES
+_ENDLESS = WIDER_RULES.but(redeals=["unlimited"])
+_ONE_WAY = WIDER_RULES.but(from_foundations=[False])
 # A shortcut is on within any of its scopes. Its argument stands beside it in expectimax_moves.py.
 SHORTCUTS = {
-    "forced_fill": [STANDARD_RULES.but(spaces=["waste", "any"])],
-    "safe_moves": [STANDARD_RULES],
-    "lazy_hand": [_ENDLESS.but(draw=[1]), _ENDLESS.but(redeal_order=["shuffled"])],
+    "forced_fill": [WIDER_RULES.but(spaces=["waste", "any"])],
+    "safe_moves": [WIDER_RULES],
+    "lazy_hand": [_ENDLESS.but(draw=LastDraw(1)), _ENDLESS.but(redeal_order=["shuffled"])],
     "twins": [_ONE_WAY.but(build=["alternate"], runs=["any"])],
     "traps": [_ONE_WAY.but(spaces=["waste"]), _ONE_WAY.but(runs=["whole"])],
 }
@@ -128,8 +128,13 @@ class Expectimax:
             return None
         if (chance := self._search(state, 0.0)) is None:
             return None
+        # `then` takes each card when it first shows, which may not suit a pass with another draw.
+        draw_changes = self._work.rules["draw_changes"][0, state["redeals"][0]]
         while chance and not where and state["up"][0] != ALL_CARDS:
             step = int(self._work.frames["best_step"][0])
+            if draw_changes and step == TURN and state["turned"][0] == state["hand_size"][0]:
+                steps.append(TURN)
+                break
             forced, where = self._settle(state, step)
             steps += [step, *forced]
             # The table has these answers, as a rule. If not, the plan is just shorter.

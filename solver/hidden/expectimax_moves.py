@@ -10,7 +10,7 @@ A step is a move, and may name a card to follow it to the same column and a card
       6 bits         6          6      4
 """
 
-from solver.game.rules import ANY_RUN, FREE_SPACES, WASTE_SPACES, WHOLE_OR_TOP
+from solver.game.rules import ANY_RUN, FREE_SPACES, TOP_ONLY, WASTE_SPACES, WHOLE
 from solver.hidden.board import (
     ALL_CARDS,
     CLUBS,
@@ -25,6 +25,8 @@ from solver.hidden.board import (
     bit,
     children,
     column_of,
+    draw_in,
+    draws_singly,
     first_space,
     head_cards,
     lowest,
@@ -139,8 +141,7 @@ def forced_step(state: Node, rules: Switches) -> int:
         return reserve_top(state) * 16 + space
     if rules.safe_moves:
         free = uncovered(state) | bit(reserve_top(state))
-        # With a larger draw, taking a card changes which others come up.
-        if rules.hand_is_set or rules.draw == 1:
+        if draws_singly(state, rules):
             free |= _playable(state, rules)
         safe = free & _safe_cards(state, rules)
         if safe:
@@ -212,7 +213,7 @@ def _turn(state: Node, rules: Switches) -> None:
     if rules.hand_is_set:
         return
     if state.turned < state.hand_size:
-        state.to_draw = min(rules.draw, state.hand_size - state.turned)
+        state.to_draw = min(draw_in(state.redeals, rules), state.hand_size - state.turned)
         _draw_on(state)
     else:
         redeal(state, rules)
@@ -232,10 +233,11 @@ def list_steps(state: Node, rules: Switches, steps: Int64s) -> int:
     if rules.twins and popcount(state.head_cards) == 1 and popcount(state.tableau) >= RING:
         return -1
     hand, top, tops = _playable(state, rules), bit(reserve_top(state)), uncovered(state)
-    parts = state.tableau if rules.runs == ANY_RUN else tops if rules.runs == WHOLE_OR_TOP else 0
+    parts = state.tableau if rules.runs == ANY_RUN else 0 if rules.runs == WHOLE else tops
     parts &= ~state.head_cards
+    heads = state.head_cards & tops if rules.runs == TOP_ONLY else state.head_cards
     returning = state.up & ~(state.up >> 4) & ~15 if rules.from_foundations else 0
-    movers = top | state.head_cards | returning | (0 if rules.twins else parts)
+    movers = top | heads | returning | (0 if rules.twins else parts)
     count = 0
     for suit in range(4):
         first = lowest(next_up(state) & CLUBS << suit | 1 << 52)
@@ -251,7 +253,7 @@ def list_steps(state: Node, rules: Switches, steps: Int64s) -> int:
             movers |= run
             count = _list_builds(state, rules, run, goal, SHIFT + order, steps, count)
     count = _list_builds(state, rules, top, NO_CARD, FROM_RESERVE, steps, count)
-    count = _list_builds(state, rules, state.head_cards, NO_CARD, WHOLE_COLUMN, steps, count)
+    count = _list_builds(state, rules, heads, NO_CARD, WHOLE_COLUMN, steps, count)
     count = _list_builds(state, rules, parts | returning, NO_CARD, PART_OF_COLUMN, steps, count)
     order = FROM_COLUMN - 1
     bridges = hand & parents(movers, rules) if rules.lazy_hand else hand

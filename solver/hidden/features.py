@@ -10,7 +10,7 @@ from typing import Annotated
 
 import numpy as np
 
-from solver.game.rules import SUIT
+from solver.game.rules import SUIT, WHOLE_OR_TOP
 from solver.hidden.board import (
     ALL_CARDS,
     CLUBS,
@@ -19,8 +19,10 @@ from solver.hidden.board import (
     Cards,
     Setup,
     State,
+    after_redeal,
     bit,
     children,
+    draw_in,
     head_cards,
     lowest,
     next_up,
@@ -147,6 +149,12 @@ def _order_matters(state: State, rules: Setup) -> bool:
 
 
 @inline
+def _coming_draw(state: State, rules: Setup) -> int:
+    """That of the next pass, or of this one if it is the last."""
+    return draw_in(after_redeal(state.redeals, rules) if state.redeals else 0, rules)
+
+
+@inline
 def _mark_places(state: State, rules: Setup, found: Findings, tops: Cards) -> Cards:
     """Returns the cards that draws may bring up in this pass, or in any if they are unlimited."""
     tableau = buried = 0
@@ -249,8 +257,9 @@ def _mark_stages(state: State, rules: Setup, found: Findings, tops: Cards, at_ha
     mark(found.shown, had, 0)
     had |= bit(reserve_top(state))
     in_view = gone = every_draw = 0
+    draw = _coming_draw(state, rules)
     if ordered and state.redeals:
-        for place in range(rules.draw - 1, state.hand_size, rules.draw):
+        for place in range(draw - 1, state.hand_size, draw):
             every_draw |= 1 << place
     up, free, wanted, due = state.up, tops, 0, 0
     for with_buried in range(2):
@@ -273,7 +282,7 @@ def _mark_stages(state: State, rules: Setup, found: Findings, tops: Cards, at_ha
                 while leaving:
                     gone |= 1 << found.depths[lowest(leaving)]
                     leaving &= leaving - 1
-                places = _shown_without(gone, every_draw, state, rules) & ~in_view
+                places = _shown_without(gone, every_draw, state, draw) & ~in_view
                 in_view |= places
                 while places:
                     card = state.hand[lowest(places)]
@@ -287,10 +296,10 @@ def _mark_stages(state: State, rules: Setup, found: Findings, tops: Cards, at_ha
 
 
 @inline
-def _shown_without(gone: int, every_draw: int, state: State, rules: Setup) -> int:
+def _shown_without(gone: int, every_draw: int, state: State, draw: int) -> int:
     """The places in the hand that can come to the top once some or all of these have gone."""
     places = gone >> 1 | every_draw
-    for shift in range(1, rules.draw):
+    for shift in range(1, draw):
         places |= every_draw << shift & -(gone & -gone)
         gone &= gone - 1
     return int(places & (1 << state.hand_size) - 1)
@@ -376,7 +385,7 @@ def _list_hand_stages(state: State, rules: Setup, found: Findings, count: int) -
     rows, parts = found.rows[count:], found.parts[0]
     for card in range(64):
         parts[card] = _HAND_STAGES + (found.shown[card] * STAGES + found.wanted[card]) * 3 * 3 * 4
-    draw, turned, size = rules.draw, state.turned, state.hand_size
+    draw, turned, size = _coming_draw(state, rules), state.turned, state.hand_size
     by_draws = draw > 1 and state.redeals > 0
     beneath = in_draw = listed = 0
     for place in range(size):
@@ -464,8 +473,9 @@ def _list_sizes(state: State, rules: Setup, found: Findings, count: int) -> int:
     rows[count + 4] = _STOCK_SIZE + passes * 52 + stock
     rows[count + 5] = _HAND_SIZE + passes * 52 + state.hand_size
     rows[count + 6] = _SCORE + popcount(state.up)
-    rows[count + 7] = _TABLEAU_RULES + rules.build * 9 + rules.runs * 3 + rules.spaces
-    draw = min(rules.draw, 3) - 1
+    runs = min(rules.runs, WHOLE_OR_TOP)  # `top` has no row of its own
+    rows[count + 7] = _TABLEAU_RULES + rules.build * 9 + runs * 3 + rules.spaces
+    draw = min(draw_in(state.redeals, rules), 3) - 1
     rows[count + 8] = (
         _STOCK_RULES + draw * 8 + rules.shuffled * 4 + rules.open_stock * 2 + rules.last_on_base
     )

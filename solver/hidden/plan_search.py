@@ -11,7 +11,7 @@ import numpy as np
 
 from solver.game.position import PartialPosition
 from solver.game.rules import ANY_RUN, Rules
-from solver.game.scopes import STANDARD_RULES
+from solver.game.scopes import WIDER_RULES
 from solver.hidden.board import (
     NO_STEP,
     UNLIMITED,
@@ -40,7 +40,7 @@ from solver.jit import entry_point, inline, kernel, popcount
 from solver.structs import Int16s, Int64s, Records, struct_type, zeroed
 
 # What the planner's steps can play.
-PLANNER_SCOPE = STANDARD_RULES
+PLANNER_SCOPE = WIDER_RULES
 # The value of each card up in a loss, where a win is 1.
 CARD_VALUES = {"win": 0.0005, "score": 1 / 52}
 # Log-odds of a score differ less than those of a win, so margins and windows shrink alike.
@@ -89,13 +89,13 @@ def encode_state(seen: PartialPosition, rules: Rules) -> Records:
 
     Positions that free draws turn into each other get one state, and so one plan.
     """
-    hand = seen.waste + seen.stock[::-1]
+    hand, is_free = seen.waste + seen.stock[::-1], rules.are_passes_free(seen.redeals_used)
     if rules.stock_at_will:
         known = [card for card in hand + seen.stock_any_order if card is not None]
         known.sort(key=lambda card: card_number(card, seen.base))
         stock = (None,) * (len(hand) - len(known))
         seen = replace(seen, waste=tuple(known), stock=stock, stock_any_order=())
-    elif rules.redeals == "unlimited" and len(seen.waste) % rules.draw == 0 and None not in hand:
+    elif is_free and len(seen.waste) % rules.draws[-1] == 0 and None not in hand:
         seen = replace(seen, waste=hand, stock=())
     if len(seen.unseen) == 1 and None in seen.reserve:
         reserve = tuple(seen.unseen[0] if card is None else card for card in seen.reserve)

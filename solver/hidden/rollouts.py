@@ -297,7 +297,7 @@ FEW_KNOWN_PASSES = KNOWN_STOCK._replace(
 def known_stock_schedule(rules: Rules) -> Schedule:
     if rules.stock_at_will:
         return STOCK_AT_WILL
-    is_few = rules.redeal_order == "kept" and rules.draw > 1 and rules.redeals != "unlimited"
+    is_few = rules.redeal_order == "kept" and rules.draws[-1] > 1 and rules.redeals != "unlimited"
     return FEW_KNOWN_PASSES if is_few else KNOWN_STOCK
 
 

@@ -3,7 +3,7 @@
 TURN is offered only where it can lead to something new.
 """
 
-from solver.game.rules import ALTERNATE, ANY_RUN, FREE_SPACES, SUIT, WASTE_SPACES, WHOLE
+from solver.game.rules import ALTERNATE, ANY_RUN, FREE_SPACES, SUIT, TOP_ONLY, WASTE_SPACES, WHOLE
 from solver.hidden.board import (
     EXPOSED,
     EXPOSED_IN_WASTE,
@@ -16,8 +16,11 @@ from solver.hidden.board import (
     Cards,
     Setup,
     State,
+    after_redeal,
     bit,
     children,
+    draw_in,
+    draws_singly,
     first_space,
     head_cards,
     lowest,
@@ -37,25 +40,32 @@ MAX_STEPS = 52 * 6
 
 @kernel
 def reachable(state: State, rules: Setup) -> tuple[Cards, Cards]:
-    """The hand cards that draws alone bring up, with no surprise, in this pass and in the next."""
-    this_pass = _shown_from(state, rules, state.turned) | bit(waste_top(state))
+    """The hand cards that draws alone bring up, with no surprise, in this pass and after it."""
+    this_pass = _shown_from(state, draw_in(state.redeals, rules), state.turned)
+    this_pass |= bit(waste_top(state))
     if rules.shuffled or not state.redeals or state.hidden_in_hand:
         return this_pass, 0
-    return this_pass, state.in_hand if rules.draw == 1 else _shown_from(state, rules, 0)
+    later, redeals = 0, after_redeal(state.redeals, rules)
+    while draw_in(redeals, rules) > 1:
+        later |= _shown_from(state, draw_in(redeals, rules), 0)
+        if not rules.draw_changes[redeals]:
+            return this_pass, later
+        redeals = after_redeal(redeals, rules)
+    return this_pass, state.in_hand
 
 
 @inline
-def _shown_from(state: State, rules: Setup, start: int) -> Cards:
+def _shown_from(state: State, draw: int, start: int) -> Cards:
     end = state.hand_size + 0
     if state.hidden_in_hand:
         end = start
         while end < state.hand_size and state.hand[end] >= 0:
             end += 1
     cards = bit(state.hand[end - 1]) if start < end == state.hand_size else 0
-    place = start + rules.draw - 1
+    place = start + draw - 1
     while place < end:
         cards |= 1 << (state.hand[place & 63] & 63)
-        place += rules.draw
+        place += draw
     return cards
 
 
@@ -103,7 +113,8 @@ def list_steps(state: State, rules: Setup, steps: Int16s) -> int:
         while card >= 0:
             parent = state.parents[card]
             if parent < 0:
-                count = _list_placings(state, rules, card, column, NO_CARD, steps, count)
+                if rules.runs != TOP_ONLY or card == state.tops[column]:
+                    count = _list_placings(state, rules, card, column, NO_CARD, steps, count)
             elif rules.runs == ANY_RUN or (rules.runs != WHOLE and card == state.tops[column]):
                 # Shifting part of a run to a like parent is idle unless it frees a card.
                 if rising & bit(parent):
@@ -162,8 +173,7 @@ def forced_step(state: State, rules: Setup) -> int:
     if state.reserve_size and space >= 0 and rules.spaces != FREE_SPACES:
         return reserve_top(state) * 16 + space
     free = uncovered(state) | bit(reserve_top(state))
-    # With a larger draw, taking a card changes which others come up.
-    if rules.draw == 1:
+    if draws_singly(state, rules):
         if state.redeals == UNLIMITED:
             free |= state.in_hand
         free |= bit(waste_top(state)) | (bit(stock_top(state)) if rules.open_stock else 0)
@@ -179,9 +189,13 @@ def forced_step(state: State, rules: Setup) -> int:
 def _build_in_suit(state: State, rules: Setup, free: Cards) -> int:
     """A card in suit covers nothing: its parent takes no other, and goes up after it.
 
-    That may fail while the suit's base card is still out, since the last rank can trap it.
+    That may fail while the suit's base card is still out, since the last rank can trap it. Where
+    only top cards move, a head that is covered cannot join, so covering one is a choice.
     """
-    free = free & ~uncovered(state) | head_cards(state)
+    tops, heads = uncovered(state), head_cards(state)
+    free = free & ~tops | heads
+    if rules.runs == TOP_ONLY:
+        free &= ~(heads & ~tops | heads >> 4)
     for column in range(rules.columns):
         card = state.tops[column] - 4
         if free & bit(card) and state.up & bit(card & 3):
@@ -240,7 +254,7 @@ def _expose(state: State, place: int, stand_in: int) -> None:
 @inline
 def _turn(state: State, rules: Setup) -> None:
     if state.turned < state.hand_size:
-        end = min(state.turned + rules.draw, state.hand_size)
+        end = min(state.turned + draw_in(state.redeals, rules), state.hand_size)
         for place in range(state.turned, end):
             _expose(state, place, EXPOSED)
         state.turned = end

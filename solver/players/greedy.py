@@ -32,7 +32,8 @@ class GreedyPlayer:
 
     def _tried_all(self, seen: PartialPosition, rules: Rules) -> bool:
         """True if another pass could show no card that has not just been passed over."""
-        if rules.redeal_order == "kept" and self._idle_redeals:
+        is_steady = len(rules.draws_after(seen.redeals_used)) == 1
+        if rules.redeal_order == "kept" and self._idle_redeals and is_steady:
             return True
         return len(self._passed_over) == len(seen.waste)
 
@@ -64,7 +65,8 @@ def _card_moves(seen: PartialPosition, rules: Rules) -> Iterator[Move]:
     for card in (*reserve, *(column[-1] for column in columns), *playable):
         if _goes_up(card, seen):
             yield Move("foundation", card)
-    for card in (*reserve, *(column[0] for column in columns), *playable):
+    heads = [column[0] for column in columns if rules.runs != "top" or len(column) == 1]
+    for card in (*reserve, *heads, *playable):
         yield from _builds(card, seen, rules)
     if spaces and playable:
         yield Move("column", playable[0], spaces[0])

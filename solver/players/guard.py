@@ -112,7 +112,8 @@ class _GuardedGame:
         while sum(referee.foundations) < 52 and (legal := referee.legal_moves()):
             seen = observe(referee, rules)
             # With no limit on redeals, turning the stock changes nothing for good.
-            turned = rules.redeals != "unlimited" and (seen.redeals_used, len(seen.stock))
+            is_free = rules.are_passes_free(seen.redeals_used)
+            turned = not is_free and (seen.redeals_used, len(seen.stock))
             table = seen.foundations, frozenset(seen.columns), len(seen.reserve), turned
             if table not in reached:
                 reached.add(table)

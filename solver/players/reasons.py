@@ -31,8 +31,8 @@ def plan_text(seen: PartialPosition, rules: Rules, best: Move, then: Sequence[Mo
 
     play(best)
     for move in then[:MAX_CARD_MOVES]:
-        # A card that can be had at all comes up in this pass or the next.
-        for _ in range(2 * len(game.stock + game.waste) + 1):
+        # A card that can be had at all comes up by the first whole pass with the last draw.
+        for _ in range((len(rules.draws) + 1) * (len(game.stock + game.waste) + 1)):
             if move.card is not None and move.card not in unplaced and not game.source(move.card):
                 play(DRAW if game.stock else REDEAL)
         if move.card in unplaced and move.card in game.stock + game.waste:
@@ -79,7 +79,7 @@ def _purpose(seen: PartialPosition, rules: Rules, best: Move, plan: list[Move]) 
     raised = [card for card in dict.fromkeys(cards) if game.is_up(card) and not start.is_up(card)]
     freed = [card for card in start.reserve[::-1] if card not in game.reserve]
     built = [card for card in cards if card in start.stock + start.waste]
-    if not plan and rules.redeals == "unlimited" and None in seen.stock + seen.waste:
+    if not plan and rules.are_passes_free(seen.redeals_used) and None in seen.stock + seen.waste:
         return "A pass is free, so look through the stock first"
     if not plan:
         return "No card is worth playing before the next one comes up"
@@ -114,7 +114,8 @@ def _gain_by_leaving(seen: PartialPosition, game: Game, obvious: Move, plan: lis
     assert card is not None
     if any(move.card == card for move in plan):
         return f", as the plan plays {card} later"
-    if card in game.waste and rules.draw > 1 and not rules.stock_at_will:
+    is_one_by_one = rules.draws_after(seen.redeals_used) == (1,)
+    if card in game.waste and not (is_one_by_one or rules.stock_at_will):
         return ", since taking it changes which cards come up"
     if obvious.column is not None:
         target = game.columns[obvious.column - 1]

@@ -46,8 +46,9 @@ def rules_in_words(rules: Rules) -> str:
         redeals = f"unlimited redeals, {order}"
     elif rules.redeals:
         redeals = f"{counted(rules.redeals, 'redeal')}, {order}"
+    draws = ", then ".join(map(str, rules.draws)) + ", pass by pass" * (len(rules.draws) > 1)
     opening = (
-        f"Draw {rules.draw}{', open stock' if rules.open_stock else ''}; {redeals}. "
+        f"Draw {draws}{', open stock' if rules.open_stock else ''}; {redeals}. "
         f"Columns build down {words.pop('build')}, and the last rank "
         f"{words.pop('last_on_base')} lie on the base rank."
     )
@@ -114,7 +115,7 @@ def in_words(game: Game, move: Move) -> str:
         below = f", turning up {_card(game.stock[-2])}" if game.stock[1:] else ""
         return f"Draw {_card(game.stock[-1])} to the waste{below}"
     if move.kind == "draw":
-        return f"Draw, turning up {_card(game.stock[-game.rules.draw :][0])}"
+        return f"Draw, turning up {_card(game.stock[-game.draw_size :][0])}"
     return redeal_or_card_move(game, move, _card)
 
 

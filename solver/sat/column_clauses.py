@@ -147,12 +147,14 @@ def bring_back(formula: Formula, events: Events, time: int, checked: int, lowest
 
 
 @kernel
-def check_kind(formula: Formula, events: Events, time: int, cards: int, among: int) -> None:
+def check_kind(
+    formula: Formula, events: Events, time: int, cards: int, among: int, spare: int
+) -> None:
     checked = FALSE if time == START or not cards else is_checked(formula, events, time)
     if checked != FALSE:
         if events.from_foundations:
             bring_back(formula, events, time, checked, (trailing_zeros(cards) | 3) + 1)
-        count_parents(formula, events, time, checked, cards, among, 0)
+        count_parents(formula, events, time, checked, cards, among, spare)
 
 
 @kernel
@@ -160,9 +162,16 @@ def counted_parents(formula: Formula, events: Events, card: int) -> None:
     """Runs move freely between the cards of a kind, so only numbers matter."""
     formula.family = Family.JOIN_FITS
     for time in (events.enter[card], events.join[card]):
-        check_kind(formula, events, time, kind_of(events, card), 1 << card)
+        check_kind(formula, events, time, kind_of(events, card), 1 << card, 0)
     formula.family = Family.RAISE_FITS
-    check_kind(formula, events, events.up[card], neighbours(events, card, -1), 0)
+    check_kind(formula, events, events.up[card], neighbours(events, card, -1), 0, 0)
+
+
+@kernel
+def join_alone(formula: Formula, events: Events, card: int) -> None:
+    """Where only top cards move, the cards that could lie on a head fit elsewhere as it joins."""
+    formula.family = Family.JOINS_ALONE
+    check_kind(formula, events, events.join[card], neighbours(events, card, -1), 0, 1 << card)
 
 
 # Clauses that name the card on which each card comes to rest, where joins are final.

@@ -2,8 +2,15 @@
 
 from typing import Any
 
+from solver.game.rules import TOP_ONLY
 from solver.jit import entry_point, kernel
-from solver.sat.column_clauses import counted_parents, limit_heads, named_parents, room_for
+from solver.sat.column_clauses import (
+    counted_parents,
+    join_alone,
+    limit_heads,
+    named_parents,
+    room_for,
+)
 from solver.sat.formula import (
     BY_PASS,
     COUNTED,
@@ -64,7 +71,7 @@ def start_count(formula: Formula, row: int, modulus: int) -> None:
 @kernel
 def one_pass(formula: Formula, events: Events, number: int) -> None:
     """When a card is taken in this pass, all later cards that have been drawn are gone."""
-    size, draw, order = events.stock_size, events.draw, events.order[number]
+    size, draw, order = events.stock_size, events.draws[number], events.order[number]
     begins, ends = events.redeal[number], events.redeal[number + 1]
     formula.family = Family.PASS_COUNT
     fix_order(formula, begins, ends)
@@ -236,6 +243,8 @@ def encode(formulas: Any, all_events: Any) -> tuple[int, int, int, int, int]:
             limit_heads(formula, events, card)
         if events.column_model != NAMED:
             counted_parents(formula, events, card)
+        if events.runs == TOP_ONLY:
+            join_alone(formula, events, card)
         if outlasts_joins and not events.from_foundations:
             for goes_up in (False, True):
                 room_for(formula, events, card, goes_up)

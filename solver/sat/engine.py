@@ -73,8 +73,9 @@ class _Decoder(LineBuilder):
         position, events, order = self.position, self.events, self.model.event_order()
         time = {START: -1, NEVER: len(order)} | {event: place for place, event in enumerate(order)}
         redeals = []
-        # In kept order the first pass that shows a card is as good as any later one.
-        if events.stock_model == BY_PASS and self.rules.redeal_order == "shuffled":
+        # Where all passes are alike, the first that shows a card is as good as any later one.
+        passes_differ = self.rules.redeal_order == "shuffled" or len(self.rules.draws) > 1
+        if events.stock_model == BY_PASS and passes_differ:
             redeals = [time[event] for event in events.redeal[1 : events.passes]]
         steps, end, joins_end = [], time[events.end], time[events.joins_end]
         enter, join, up = events.enter.tolist(), events.join.tolist(), events.up.tolist()

@@ -20,7 +20,7 @@ from solver.game.cards import Card
 from solver.game.position import Position
 from solver.game.referee import shuffled
 from solver.game.rules import MAX_REDEALS, Rules, rule_codes
-from solver.game.scopes import STANDARD_RULES, are_redeals_ample
+from solver.game.scopes import WIDER_RULES, are_redeals_ample
 from solver.jit import inline, kernel
 from solver.sat.literals import (
     EVENT_WORDS,
@@ -33,7 +33,7 @@ from solver.sat.literals import (
 )
 from solver.structs import Int32s, Int64s, RuleCodes, fill, struct_type
 
-SAT_SCOPE = STANDARD_RULES
+SAT_SCOPE = WIDER_RULES
 # How the columns are described. HOPPING counts a card until its last hop, then names its parent.
 COUNTED, NAMED, HOPPING = range(3)
 # How the stock is.
@@ -89,6 +89,7 @@ class Events(RuleCodes):
     parent: Annotated[Int64s, 52]  # in the position, or NO_CARD
     reserve: Annotated[Int64s, 52]  # top card first
     redeal: Annotated[Int64s, MAX_REDEALS + 2]  # by the pass that it begins
+    draws: Annotated[Int64s, MAX_REDEALS + 1]  # by pass
     order: Annotated[Int64s, (MAX_REDEALS + 1, 52)]  # the stock's cards as each pass draws them
 
 
@@ -143,7 +144,8 @@ def events_of(position: Position, rules: Rules, goal: Goal) -> Any:
     redeal = [START, *(next(event) for _ in range(passes - 1)), NEVER]
 
     column_model, hop, total = NAMED if named else COUNTED, [START] * 52, next(event)
-    if rules.runs == "whole-or-top" and joins_last and not named and total + 52 <= MAX_EVENTS:
+    may_hop = rules.runs in ("whole-or-top", "top")
+    if may_hop and joins_last and not named and total + 52 <= MAX_EVENTS:
         column_model, event = HOPPING, count(total)
         hop = [START if time == START else next(event) for time in up]
         total = next(event)
@@ -167,7 +169,8 @@ def events_of(position: Position, rules: Rules, goal: Goal) -> Any:
         joins_end=NEVER if joins_last else spaces_open,
     )
     fields = {"enter": enter, "join": join, "up": up, "hop": hop, "parent": parent}
-    for name, values in (fields | {"reserve": reserve, "redeal": redeal}).items():
+    draws = [rules.draw_after(position.redeals_used + number) for number in range(passes)]
+    for name, values in (fields | {"reserve": reserve, "redeal": redeal, "draws": draws}).items():
         structs[name][0, : len(values)] = values
     for number in range(passes):
         if number and rules.redeal_order == "shuffled":
@@ -182,7 +185,9 @@ def _stock_model(position: Position, rules: Rules) -> tuple[int, int]:
         rules = rules.with_options(redeals="unlimited")
     if rules.redeals != "unlimited":
         return BY_PASS, rules.redeals - position.redeals_used + 1
-    return AT_WILL if rules.stock_at_will else ENDLESS, 1
+    # ENDLESS knows one draw, so while that is still to change, the stock is relaxed.
+    is_steady = rules.are_passes_free(position.redeals_used)
+    return ENDLESS if is_steady and not rules.stock_at_will else AT_WILL, 1
 
 
 class Family(IntEnum):
@@ -220,6 +225,7 @@ class Family(IntEnum):
     ON_TOP = "a card is taken from the top of the waste"
     REMAINDER = "how many cards remain before a card"
     SHOWN = "draws or the last card taken show a card"
+    JOINS_ALONE = "a card that joins is uncovered"
 
 
 class Formula:

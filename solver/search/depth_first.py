@@ -9,7 +9,13 @@ from typing import Any
 from solver.jit import entry_point, inline, kernel, popcount
 from solver.search.bitboard import Cards
 from solver.search.board import NEVER
-from solver.search.move_generation import advance, list_moves, play
+from solver.search.move_generation import (
+    advance,
+    fewest_heads,
+    joins_are_reversible,
+    list_moves,
+    play,
+)
 from solver.search.reachability import finish_of
 from solver.search.relaxation import (
     hand_beyond,
@@ -31,6 +37,7 @@ from solver.search.state import (
     State,
     StoredState,
     Words,
+    cards_up,
     count_node,
     pass_of,
     state_of,
@@ -58,6 +65,7 @@ class Search(Progress):
     max_entries: int
     depth: int
     level: int  # of the relaxation that real positions are tried in; 0 for none
+    frees_runs: int  # the relaxation is the whole game with any run free to move
     prefix_step: int
     order_seed: int
 
@@ -151,29 +159,47 @@ def enter_real(
 
 
 @inline
+def with_free_runs(free: Setup, state: State) -> State:
+    """The same position in the relaxation that frees runs, where twins are interchangeable."""
+    heads = fewest_heads(free, state.tableau) if joins_are_reversible(free, state) else state.heads
+    return State(state.tableau, heads, state.undealt, state.stock_position, 0, 0)
+
+
+@inline
 def enter_relaxed(
     setup: Setup, search: Search, frames: Any, table: Words, state: State, level: int, hand: Cards
 ) -> None:
-    state = settle_relaxed(setup, state, hand)
-    outcome = REACHES_GOAL
-    # Once the reserve is empty, the relaxation is too easy to be worth playing out.
-    if state.undealt & setup.reserve_cards and popcount(up_with_hand(state, hand)) < search.goal:
-        outcome = visit(setup, search, table, state, level, hand, 0)
+    if search.frees_runs:
+        is_open = popcount(cards_up(state)) < search.goal
+    else:
+        state = settle_relaxed(setup, state, hand)
+        # Once the reserve is empty, the relaxation is too easy to be worth playing out.
+        has_reserve = state.undealt & setup.reserve_cards != 0
+        is_open = has_reserve and popcount(up_with_hand(state, hand)) < search.goal
+    outcome = visit(setup, search, table, state, level, hand, 0) if is_open else REACHES_GOAL
     if outcome == REACHES_GOAL:
         leave_relaxed_line(setup, search, frames, table, level)
-    elif outcome == VISITED:
+        return
+    search.nodes += outcome != VISITED
+    if outcome == VISITED:
+        give_up(setup, search, frames[search.depth], level)
+    elif search.frees_runs and finish_of(setup, state, search.goal) == NEVER:
+        frames[search.depth].child_was_cut = True
         give_up(setup, search, frames[search.depth], level)
     else:
-        search.nodes += 1
         push(search, frames, state, level, hand, NO_MOVE)
 
 
 @entry_point
 def run(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> int:
-    """Search on from where the last call stopped. Frame 0 holds the position, with one move."""
-    setup: Setup = setups[0]
+    """Search on from where the last call stopped. Frame 0 holds the position, with one move.
+
+    Where the relaxation frees runs, its rules are the second of `setups`.
+    """
     search: Search = searches[0]
-    setup.order_seed = search.order_seed
+    real: Setup = setups[0]
+    relaxed: Setup = setups[search.frees_runs]
+    real.order_seed = relaxed.order_seed = search.order_seed
     while True:
         if search.depth + 1 == len(frames) or search.moves_end + search.max_moves > len(moves):
             return STACK_FULL
@@ -181,6 +207,8 @@ def run(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> 
             return TABLE_FULL
         frame: Frame = frames[search.depth]
         state, level, hand = state_of(frame), frame.level, frame.hand
+        setup = real if level == REAL else relaxed
+        has_real_moves = level == REAL or search.frees_runs != 0
         weaker = search.level if level == REAL else level - 1
         if frame.listed and search.moves_end == frame.moves_start:
             if search.depth == 0:
@@ -192,17 +220,20 @@ def run(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> 
             return PAUSED
         if frame.tried_level < weaker:
             frame.tried_level = level = weaker
-            hand = hand_beyond(setup, (level - 1) * search.prefix_step)
-            state = relax(setup, state, hand)
+            if search.frees_runs:
+                state = advance(relaxed, with_free_runs(relaxed, state), NO_MOVE)
+            else:
+                hand = hand_beyond(setup, (level - 1) * search.prefix_step)
+                state = relax(setup, state, hand)
         elif not frame.listed:
             frame.listed = True
-            if level == REAL:
+            if has_real_moves:
                 search.moves_end = list_moves(setup, state, moves, search.moves_end)
             else:
                 search.moves_end = list_relaxed_moves(setup, state, hand, moves, search.moves_end)
             if len(table) > CACHED_SLOTS:
                 for index in range(frame.moves_start, search.moves_end):
-                    if level == REAL:
+                    if has_real_moves:
                         prefetch_slot(table, play(setup, state, moves[index]), level)
                     else:
                         prefetch_slot(table, play_relaxed(setup, state, hand, moves[index]), level)
@@ -210,13 +241,17 @@ def run(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> 
         else:
             search.moves_end -= 1
             move = moves[search.moves_end]
-            if level == REAL:
-                late = move != NO_MOVE and comes_too_late(setup, search, frame, move)
-                if not late and enter_real(setup, search, frames, table, state, move):
-                    return FOUND
+            if not has_real_moves:
+                state = play_relaxed(setup, state, hand, move)
+            elif move != NO_MOVE and comes_too_late(setup, search, frame, move):
                 continue
-            state = play_relaxed(setup, state, hand, move)
-        enter_relaxed(setup, search, frames, table, state, level, hand)
+            elif level != REAL:
+                state = advance(setup, state, move)
+            elif enter_real(setup, search, frames, table, state, move):
+                return FOUND
+            else:
+                continue
+        enter_relaxed(relaxed, search, frames, table, state, level, hand)
 
 
 @entry_point

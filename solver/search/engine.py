@@ -23,6 +23,7 @@ from solver.search.state import (
     FOUND,
     JOIN,
     NO_MOVE,
+    PASSES,
     PAUSED,
     SPACE,
     STACK_FULL,
@@ -130,10 +131,12 @@ def expand(task: SearchTask, packed: Packed, choices: Words) -> LineBuilder:
     line = np.empty(len(choices) + 2 * 52, np.int64)  # each card can be forced to a space, then up
     length = add_forced_moves(packed.setups, np.array(packed.state), choices, line)
     builder, cards = LineBuilder(task.position, task.rules), CARDS[task.position.base]
+    last_due = len(packed.draws) - 1 if packed.endless else PASSES
     for move in line[:length].tolist():
         card, place = cards[card_of(move)], place_of(move)
-        if not packed.endless:  # a stock card waits for the pass that its move names
-            builder.redeals_due = task.position.redeals_used + pass_of(stock_position_of(move))
+        if last_due:  # a stock card waits for the pass that its move names
+            due = min(pass_of(stock_position_of(move)), last_due)
+            builder.redeals_due = task.position.redeals_used + due
         if place == UP:
             builder.raise_card(card)
         elif place == SPACE:
@@ -169,8 +172,9 @@ class DepthFirst(Workspace):
             self.frames, **packed.state._asdict(), level=REAL, hand=0, move=NO_MOVE, moves_start=0,
             listed=True, tried_level=REAL, in_time=0, too_late=0, child_was_cut=False,
         )  # fmt: skip
-        is_hurried = _is_hurried(position, rules, tuning)
+        is_hurried = _is_hurried(position, rules, packed, tuning)
         self.top_level = 0 if is_hurried else _top_level(position, rules, packed, tuning)
+        self.search["frees_runs"] = len(packed.setups) - 1
         # Where relaxations keep part of the stock, they do the best-first search's work better.
         wants_help = not is_hurried and (self.top_level < 2 or packed.real_columns)
         has_help = wants_help and packed.switches & BEST_FIRST
@@ -241,23 +245,27 @@ def _capacity(slots: int) -> int:
     return slots * 2 // 3
 
 
-def _is_hurried(position: Position, rules: Rules, tuning: Tuning) -> bool:
+def _is_hurried(position: Position, rules: Rules, packed: Packed, tuning: Tuning) -> bool:
     """With few passes left and a draw above 1, reachability alone cuts more for its cost."""
     if rules.redeals == "unlimited" or rules.from_foundations or rules.build != "alternate":
         return False
-    return rules.draw > 1 and rules.redeals - position.redeals_used < tuning.relax_from_redeals
+    left = rules.redeals - position.redeals_used
+    return packed.draws[-1] > 1 and left < tuning.relax_from_redeals
 
 
 def _top_level(position: Position, rules: Rules, packed: Packed, tuning: Tuning) -> int:
     """How many relaxations are sound under these rules, and worth their cost."""
     if not packed.switches & RELAXATION:
         return 0
-    if rules.draw > 1 and rules.redeal_order == "kept":
+    if len(packed.setups) > 1:
+        return 1
+    *earlier, draw = packed.draws
+    if draw > 1 and not earlier and rules.redeal_order == "kept":
         # A game with less than a step of cards at will is no cheaper than the real one.
         stock_size = len(position.stock) + len(position.waste)
         return max(1, min(stock_size // tuning.prefix_step, REAL - 1))
     # With a draw of 1 and limited redeals, games are lost for lack of time, which it cannot see.
-    return int(packed.at_will or rules.draw > 1)
+    return int(packed.at_will or draw > 1)
 
 
 class Frontier(Workspace):

@@ -88,8 +88,8 @@ def stock_view(setup: Setup, state: State) -> StockView:
     number, waste = pass_of(state.stock_position), waste_of(state.stock_position)
     total = popcount(left)
     following = min(number + 1, setup.last_pass)
-    this_pass = sizes_in_reach(setup, waste, total)
-    next_pass = sizes_in_reach(setup, 0, total) if number < setup.last_pass else 0
+    this_pass = sizes_in_reach(setup, number, waste, total)
+    next_pass = sizes_in_reach(setup, following, 0, total) if number < setup.last_pass else 0
     drawn = waste if number == setup.last_pass else 0
     soon = later = state.undealt & setup.hand
     waiting = blocking = burying = early = 0

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from solver.game.rules import ANY_RUN, WASTE_SPACES, WHOLE_OR_TOP
+from solver.game.rules import ANY_RUN, TOP_ONLY, WASTE_SPACES, WHOLE_OR_TOP
 from solver.jit import (
     entry_point,
     inline,
@@ -230,6 +230,8 @@ def movable_runs(setup: Setup, state: State, open_: Cards) -> Cards:
     """Tableau cards that may move to another column, with whatever lies on them."""
     if setup.runs == ANY_RUN:
         return state.tableau
+    if setup.runs == TOP_ONLY:
+        return open_
     return state.heads | open_ if setup.runs == WHOLE_OR_TOP else state.heads
 
 
@@ -299,11 +301,10 @@ def list_moves(setup: Setup, state: State, moves: Words, start: int) -> int:
                 if not (place < UP and bit & state.tableau and lies_under(state, card, place)):
                     later = priority(setup, state, bit, stock_position, False)
                     end = add_move(moves, start, end, later, encode(card, place, stock_position))
-            # Only a shuffle and a draw above 1 can make a later pass the better one.
-            if not (setup.shuffled and setup.draw > 1 and bit & left):
-                break
-            if pass_of(stock_position) == setup.last_pass:
+            if not (pass_of(stock_position) < setup.waits_until and bit & left):
                 break
             next_pass = at_pass(pass_of(stock_position) + 1, 0)
             stock_position = first_stock_position(setup, left, card, next_pass)
+            if pass_of(stock_position) > setup.waits_until:
+                break
     return end

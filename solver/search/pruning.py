@@ -13,7 +13,7 @@ from solver.search.bitboard import (
     twins,
 )
 from solver.search.board import NEVER, children, first_stock_position, parents
-from solver.search.state import Setup, State, cards_up
+from solver.search.state import Setup, State, at_pass, cards_up
 from solver.search.switches import HAND_TWINS, LAZY_HAND, SAFE_MOVES, SAFE_STOCK
 
 # Cards that may go up without a choice, generalising the two tests of Blake and Gent (2026).
@@ -41,15 +41,15 @@ def safe_cards(setup: Setup, up: Cards) -> Cards:
 def first_safe_stock_card(setup: Setup, state: State, safe: Cards) -> tuple[int, int]:
     """The stock position and the card of the first safe stock card, which no move need go past.
 
-    Only with a draw of 1, where taking a card out never hides another.
+    Only in the passes from which the draw stays 1, where taking a card out never hides another.
     """
     left = state.undealt & setup.stock
-    earliest, first = NEVER, 0
+    earliest, first, start = NEVER, 0, max(state.stock_position, at_pass(setup.steady_pass, 0))
     cards = safe & left if setup.draw == 1 and setup.switches & SAFE_STOCK else 0
     while cards:
         card = trailing_zeros(cards)
         cards &= cards - 1
-        stock_position = first_stock_position(setup, left, card, state.stock_position)
+        stock_position = first_stock_position(setup, left, card, start)
         if stock_position < earliest:
             earliest, first = stock_position, card
     return earliest, first

@@ -6,10 +6,10 @@ cards that any real line could have put there by the same point of the same pass
 
 from typing import NamedTuple
 
-from solver.game.rules import ALTERNATE, FREE_SPACES, WASTE_SPACES, WHOLE, WHOLE_OR_TOP
+from solver.game.rules import ALTERNATE, ANY_RUN, FREE_SPACES, WASTE_SPACES, WHOLE
 from solver.jit import inline, kernel, popcount
 from solver.search.bitboard import ALL, LAST_CARDS, Cards, next_up
-from solver.search.board import NEVER, children, runs_needed, uncovered
+from solver.search.board import NEVER, children, draw_steps, runs_needed, uncovered
 from solver.search.pruning import unnamed_twins
 from solver.search.state import Setup, State, Words, at_pass, cards_up, pass_of, waste_of
 from solver.search.switches import REACHABILITY
@@ -62,7 +62,7 @@ def close_over(setup: Setup, state: State, reachable: Reachable) -> Reachable:
         lowered = up & state.undealt & fits & ~placed
         moved = lying & raised
         if setup.real_columns and setup.runs != WHOLE:
-            moved |= lying & children(setup, open_) & (open_ if setup.runs == WHOLE_OR_TOP else ALL)
+            moved |= lying & children(setup, open_) & (ALL if setup.runs == ANY_RUN else open_)
         if not raised | lowered | moved:
             wanted = (next_cards | (fits & ~placed & ~up)) & state.undealt & ~setup.reserve_cards
             return Reachable(up, placed, lying, reserve_size, wanted)
@@ -72,18 +72,21 @@ def close_over(setup: Setup, state: State, reachable: Reachable) -> Reachable:
 
 
 @inline
-def draw_ends(setup: Setup, order: Words, start: int, left: Cards, maybe_gone: Cards) -> int:
+def draw_ends(
+    setup: Setup, number: int, order: Words, start: int, left: Cards, maybe_gone: Cards
+) -> int:
     """As bits, the places of a pass at which a draw could end, if it goes on from `start`.
 
     Each card that may have left in an earlier pass shifts the later draws, or does not.
     """
-    if setup.draw == 1 or setup.endless:
+    steps = draw_steps(setup, number)
+    if steps & 2 or setup.endless:  # a draw of 1 ends anywhere
         return -1
     size = popcount(setup.stock)
     ends, counts = (1 << size) >> 1, 1  # a bit for each number of cards that may have been drawn
     for place in range(start, size):
         if order[place] & left:
-            ends |= (counts << 1 & setup.draw_steps != 0) << place
+            ends |= (counts << 1 & steps != 0) << place
             counts = counts << 1 | (counts if order[place] & maybe_gone else 0)
     return ends
 
@@ -105,7 +108,7 @@ def earliest_finish(setup: Setup, state: State, goal: int) -> int:
     while waste:
         waste -= (order[drawn] & left) != 0
         drawn += 1
-    ends = draw_ends(setup, order, drawn, left, 0)
+    ends = draw_ends(setup, number, order, drawn, left, 0)
     while True:
         reachable = close_over(setup, state, reachable)
         if popcount(reachable.up) >= goal:
@@ -123,7 +126,7 @@ def earliest_finish(setup: Setup, state: State, goal: int) -> int:
                     return NEVER
                 number, drawn, card = number + 1, 0, 0
                 order = setup.order[number if setup.shuffled else 0]
-                ends = draw_ends(setup, order, 0, left, ~waiting)
+                ends = draw_ends(setup, number, order, 0, left, ~waiting)
             card = int(order[drawn]) if order[drawn] & (waiting | reachable.wanted) else card
             is_shown = ends >> drawn & 1 != 0
             drawn += 1

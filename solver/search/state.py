@@ -1,5 +1,6 @@
 """The bit-packed state: what changes in a game (`State`), what does not (`Setup`), and moves."""
 
+import functools
 from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated, Any, NamedTuple
@@ -10,11 +11,18 @@ from numpy.typing import NDArray
 from solver.game.cards import DECK, Card
 from solver.game.position import Position
 from solver.game.referee import shuffled
-from solver.game.rules import FREE_SPACES, MAX_DRAW, MAX_REDEALS, MAX_RESERVE, Rules, rule_codes
+from solver.game.rules import FREE_SPACES, MAX_REDEALS, MAX_RESERVE, Rules, rule_codes
 from solver.game.scopes import are_redeals_ample
 from solver.jit import accessor, entry_point, inline, popcount
 from solver.search.bitboard import ALL, BASE_CARDS, LOW_TWINS, Cards
-from solver.search.switches import AMPLE_REDEALS, HAND_TWINS, TWINS, proved_switches
+from solver.search.switches import (
+    AMPLE_REDEALS,
+    CANONICAL_FORM,
+    HAND_TWINS,
+    RELAXATION,
+    TWINS,
+    proved_switches,
+)
 from solver.structs import Int64s, RuleCodes, fill, struct_type
 
 Words = NDArray[np.int64]
@@ -24,6 +32,7 @@ UP = 52
 SPACE = 53
 JOIN = 54  # onto either card of the kind above
 NO_MOVE = -1
+PASSES = 128  # that a stock position has room for
 
 # Why a search's kernel has returned.
 PAUSED, FOUND, EXHAUSTED, TABLE_FULL, STACK_FULL = range(5)
@@ -56,8 +65,9 @@ class Setup(RuleCodes):
     """The rules and the order of the hidden cards. Passes count from the one in progress."""
 
     real_columns: int
-    draw_steps: int  # a bit at each multiple of the draw
+    steady_pass: int  # the first from which the draw is always `draw`
     last_pass: int
+    waits_until: int  # the last pass in which a card that has shown before may be worth taking
     endless: int  # no limit on redeals can be reached
     shuffled: int
     switches: int
@@ -67,6 +77,7 @@ class Setup(RuleCodes):
     stock: Cards  # the other stock cards
     hand_twins: Cards  # pairs that start at will, if twins are interchangeable
     reserve_cards: Cards
+    draw_steps: Annotated[Int64s, PASSES]  # by pass, a bit at each multiple of its draw
     reserve: Annotated[Int64s, MAX_RESERVE + 1]  # the top card, as a set, by how many are left
     order: Annotated[Int64s, (MAX_REDEALS + 1, 52)]  # by pass, each card as a set, in turn
     drawn_before: Annotated[Int64s, (MAX_REDEALS + 1, 52)]  # by pass and card
@@ -178,14 +189,20 @@ NUMBERS = [[_number(card, base) for card in DECK] for base in range(13)]
 CARDS = [sorted(DECK, key=numbers.__getitem__) for numbers in NUMBERS]
 _BITS = [[1 << number for number in numbers] for numbers in NUMBERS]
 _NUMBER_TABLES = [bytes(numbers).ljust(256) for numbers in NUMBERS]
-_DRAW_STEPS = {n: sum(1 << size for size in range(0, 52, n)) for n in range(1, MAX_DRAW + 1)}
+
+
+@functools.lru_cache(maxsize=256)
+def _draw_steps(draws: tuple[int, ...]) -> Words:
+    steps = [sum(1 << size for size in range(0, 52, draw)) for draw in draws]
+    return np.array(steps + steps[-1:] * (PASSES - len(steps)), np.int64)
 
 
 class Packed(NamedTuple):
-    setups: Any  # an array of one `Setup`
+    setups: Any  # an array of one `Setup`, and a second if the relaxation has its own
     state: State
     switches: int  # those that are wanted, and proved for the rules
     real_columns: bool
+    draws: tuple[int, ...]  # from the pass in progress to the steady one
     endless: bool
     at_will: bool  # every stock card can be reached at any time
     passes_open: int  # how many passes a card may be worth waiting for
@@ -193,7 +210,7 @@ class Packed(NamedTuple):
     @property
     def fired(self) -> int:
         """The shortcuts that have cut something."""
-        return int(self.setups["fired"][0])
+        return int(self.setups["fired"][0] | self.setups["fired"][-1] & RELAXATION)
 
     @property
     def max_moves(self) -> int:
@@ -225,20 +242,26 @@ def pack(position: Position, rules: Rules, switches: int) -> Packed:
     if switches & AMPLE_REDEALS and are_redeals_ample(position, rules):
         fired |= AMPLE_REDEALS
         rules = replace(rules, redeals="unlimited")
-    last_pass, endless, at_will = 1, True, rules.stock_at_will
+    at_will = rules.stock_at_will
+    draws = rules.draws[-1:] if at_will else rules.draws_after(position.redeals_used)
+    steady_pass = len(draws) - 1
+    last_pass, endless = steady_pass + 1, True
     if rules.redeals != "unlimited":
         last_pass, endless = rules.redeals - position.redeals_used, False
     reorders = rules.redeal_order == "shuffled" and not at_will
+    # Draws of 1 lead on to any stock position, and in kept order all steady passes are alike.
+    waits_until = steady_pass - 1 if draws[-1] == 1 else last_pass if reorders else steady_pass
     hand = stock if at_will else 0
     pairs = (hand & hand >> 1 & LOW_TWINS) * 3
 
     setups = np.empty(1, SETUP)
     fill(
         setups,
-        **rule_codes(rules),
+        **{**rule_codes(rules), "draw": draws[-1]},
         real_columns=real_columns,
-        draw_steps=_DRAW_STEPS[rules.draw],
+        steady_pass=steady_pass,
         last_pass=last_pass,
+        waits_until=waits_until,
         endless=endless,
         shuffled=reorders,
         switches=switches,
@@ -249,6 +272,7 @@ def pack(position: Position, rules: Rules, switches: int) -> Packed:
         hand_twins=pairs if switches & HAND_TWINS and not real_columns else 0,
         reserve_cards=sum(reserve),
     )
+    setups["draw_steps"] = _draw_steps(draws)
     setups["reserve"][0, : len(reserve) + 1] = [0, *reserve]
     orders = [cards] + [
         shuffled(cards, position.shuffle_seed, position.redeals_used + number)
@@ -266,5 +290,10 @@ def pack(position: Position, rules: Rules, switches: int) -> Packed:
             link_chain |= bit(card) * (numbers[parent] >> 1 & 1)
     stock_position = 0 if at_will else len(position.waste)
     state = State(tableau, heads, stock + sum(reserve), stock_position, link_twin, link_chain)
-    passes_open = last_pass + 1 if reorders and rules.draw > 1 else 1
-    return Packed(setups, state, switches, real_columns, endless, at_will, passes_open)
+    passes_open = max(waits_until, 0) + 1
+    # Where a changing draw ends at 1, the relaxation is the same game with any run free to move.
+    ends_singly = len(rules.draws) > 1 and draws[-1] == 1 and not endless
+    if switches & RELAXATION and ends_singly and rules.runs != "any" and not rules.from_foundations:
+        free = pack(position, replace(rules, runs="any"), switches | TWINS | CANONICAL_FORM)
+        setups = np.concatenate([setups, free.setups])
+    return Packed(setups, state, switches, real_columns, draws, endless, at_will, passes_open)

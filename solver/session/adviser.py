@@ -92,8 +92,8 @@ class Adviser:
 def _has_only_drawn(before: GameState, state: GameState) -> bool:
     """True after a draw or a redeal that cost no pass and showed nothing new."""
     old, new = (set(each.seen.unseen) - each.in_hand for each in (before, state))
-    is_free = state.rules.redeals == "unlimited" and state.last_move in (DRAW, REDEAL)
-    return is_free and old == new
+    is_free = state.rules.are_passes_free(before.seen.redeals_used)
+    return is_free and state.last_move in (DRAW, REDEAL) and old == new
 
 
 def _position_to_plan(state: GameState) -> PartialPosition:
@@ -107,14 +107,14 @@ def _position_to_plan(state: GameState) -> PartialPosition:
 def _has_covered_cards(state: GameState) -> bool:
     """True where the expert would draw for ever to see cards that the player does not name."""
     rules, hand = state.rules, state.seen.stock + state.seen.waste
-    is_endless = rules.redeals == "unlimited" and not rules.stock_at_will
+    is_endless = rules.are_passes_free(state.seen.redeals_used) and not rules.stock_at_will
     return is_endless and state.covers_cards and None in hand
 
 
 def _vote(state: GameState, network: Network) -> tuple[Move, ...]:
     """The card moves of a plan that starts as those for most guesses at the hand do."""
     seen, rules, random = state.seen, state.rules, Random(0)
-    loses_no_card_by_drawing = not seen.stock or len(seen.waste) % rules.draw == 0
+    loses_no_card_by_drawing = not seen.stock or len(seen.waste) % rules.draws[-1] == 0
     if loses_no_card_by_drawing and _draws_can_show_more(state):
         return ()
     plans = []
@@ -136,7 +136,7 @@ def _follow(state: GameState, plan: tuple[Move, ...]) -> Plan:
 
 
 def _draws_can_show_more(state: GameState) -> bool:
-    stock, draw = state.seen.stock[::-1], state.rules.draw
+    stock, draw = state.seen.stock[::-1], state.rules.draws[-1]
     hand = state.seen.waste + stock
     return None in stock[draw - 1 :: draw] + hand[draw - 1 :: draw] + hand[-1:]
 

@@ -7,7 +7,7 @@ from solver.game.cards import DECK, Card
 from solver.game.deals import is_forced_fill
 from solver.game.moves import Move
 from solver.game.referee import Game, why_cannot_build
-from solver.game.scopes import STANDARD_RULES
+from solver.game.scopes import WIDER_RULES
 from solver.limits import Limits, clock
 from solver.session.state import MAX_MOVES, GameState, RefusalError
 
@@ -16,11 +16,9 @@ FINISH_NODES = 3_000_000
 _MAX_UNKNOWN = 26
 
 # The rules that each shortcut is proved for. Under any others, the player makes those moves.
-_SAFE_RAISES = STANDARD_RULES
-# With a larger draw, taking a card from the waste changes which others come to its top.
-_SAFE_FROM_WASTE = STANDARD_RULES.but(draw=[1])
-_FORCED_FILLS = STANDARD_RULES.but(spaces=["waste", "any"])
-_CERTAIN_WINS = STANDARD_RULES
+_SAFE_RAISES = WIDER_RULES
+_FORCED_FILLS = WIDER_RULES.but(spaces=["waste", "any"])
+_CERTAIN_WINS = WIDER_RULES
 
 
 def free_moves(state: GameState) -> list[Move]:
@@ -38,7 +36,8 @@ def free_moves(state: GameState) -> list[Move]:
 def _free_move(state: GameState, but: Card | None) -> Move | None:
     game, rules = state.game(), state.rules
     safe = _safe_cards(game) - {but} if _SAFE_RAISES.holds_for(rules) else set()
-    if not _SAFE_FROM_WASTE.holds_for(rules):
+    # With a larger draw, now or later, taking a card changes which others come to the top.
+    if rules.draws_after(game.redeals_used) != (1,):
         safe -= set(game.waste)
     moves = [move for move in state.legal if move.kind == "foundation" and move.card in safe]
     if _FORCED_FILLS.holds_for(rules):

@@ -305,7 +305,8 @@ def _code_of(error: InputError, command: str) -> ErrorCode:
 def _piles_moved(before: GameState, move: Move) -> dict[str, Any]:
     """The piles that a move takes cards from and to, and how many."""
     if move == DRAW:
-        source, target, cards = "stock", "waste", before.seen.stock[-before.rules.draw :]
+        size = before.rules.draw_after(before.seen.redeals_used)
+        source, target, cards = "stock", "waste", before.seen.stock[-size:]
     elif move.card is None:
         source, target, cards = "waste", "stock", before.seen.waste
     else:

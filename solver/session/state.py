@@ -13,7 +13,7 @@ from solver.game.observation import check_seen, filled_in, observe
 from solver.game.position import PartialPosition, Position
 from solver.game.referee import Game
 from solver.game.rules import Rules
-from solver.game.scopes import STANDARD_RULES
+from solver.game.scopes import WIDER_RULES
 from solver.game.validation import check_position
 from solver.wording import counted, listed
 
@@ -22,7 +22,7 @@ MAX_MOVES = 1_000_000
 # Every reply waits for `status`. A game with more idle builds than this counts as in play.
 _MAX_POSITIONS = 1500
 # The rules under which its search misses no way to gain.
-_STATUS_SCOPE = STANDARD_RULES
+_STATUS_SCOPE = WIDER_RULES
 
 Status = Literal["playing", "won", "over"]
 PileName = Literal["reserve", "waste", "stock"]
@@ -290,15 +290,17 @@ def _may_gain(state: GameState) -> bool:
     secret = set(start.reserve + start.waste) & state.unknown
     if len(state.seen.unseen) == 1 and None in state.seen.reserve:
         secret -= set(start.reserve)
+    rules = state.rules
+    last_to_count = len(rules.draws) - 1 if rules.redeals == "unlimited" else rules.redeals
     waiting = deque([(start, loose)])
     reached: set[Hashable] = set()
     while waiting and len(reached) < _MAX_POSITIONS:
         position, loose = waiting.popleft()
-        for move, after in _card_moves(position, loose, state.rules):
+        for move, after in _card_moves(position, loose, rules):
             if after.score > start.score or secret & {*after.reserve[-1:], *after.waste[-1:]}:
                 return True
             left = loose - {move.card}
-            used = 0 if state.rules.redeals == "unlimited" else after.redeals_used
+            used = min(after.redeals_used, last_to_count)
             node = replace(after, columns=tuple(sorted(after.columns)), redeals_used=used), left
             if node not in reached:
                 reached.add(node)
@@ -342,10 +344,9 @@ def _card_moves(
         game.waste.append(card)
         yield from made(anywhere(card))
         game.waste.pop()
-    # Every pass after the next is like the next.
-    while game.stock or (
-        game.redeals_used == position.redeals_used and not game.why_illegal(REDEAL)
-    ):
+    # No pass after the `last` differs from it.
+    last = max(position.redeals_used + 1, len(rules.draws) - 1)
+    while game.stock or (game.redeals_used < last and not game.why_illegal(REDEAL)):
         game.play(DRAW if game.stock else REDEAL)
         for card in game.waste[-1:] + (game.stock[-1:] if rules.open_stock else []):
             yield from made(anywhere(card))

@@ -8,7 +8,7 @@ from solver import Result, Rules, deal, legal_moves, read_position, solve
 from solver.analysis.why import why
 from solver.game.cards import DECK
 from solver.game.referee import replay
-from tests.naive import TooLargeError, best_score
+from tests.naive import TooLargeError, best_score, uncounted
 from tests.positions import random_position, random_rules
 from tests.samples import DEALS
 
@@ -21,9 +21,7 @@ def every_continuation(position, rules, limit=400):
         before = waiting.pop()
         for move in legal_moves(before, rules):
             after = replay(before, rules, [move])
-            after = replace(after, columns=tuple(sorted(after.columns)))
-            if rules.redeals == "unlimited":
-                after = replace(after, redeals_used=0)
+            after = uncounted(replace(after, columns=tuple(sorted(after.columns))), rules)
             if after not in seen:
                 seen.add(after)
                 waiting.append(after)

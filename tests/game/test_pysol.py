@@ -23,13 +23,26 @@ def test_a_game_number_gives_the_table_that_pysolfc_shows(game):
         assert card_names(getattr(table, pile)) == game[pile]
 
 
+def test_acme_and_rush_are_dealt_from_the_deck_of_pysolfcs_canfield():
+    game = GAMES[0]
+    rush, acme = (
+        deal(game["number"], Rules.preset(name), dealer="pysol") for name in ("rush", "acme")
+    )
+    assert card_names(replay(rush, Rules.preset("rush"), [DRAW]).waste) == game["waste"]
+    # Acme takes out the Aces, then deals the reserve, and the columns from the right.
+    columns, stock = game["columns"].split()[::-1], game["stock"].split()[::-1]
+    deck = [game["foundations"], *game["reserve"].split(), *columns, *game["waste"].split(), *stock]
+    dealt = (*acme.reserve, *(card for (card,) in acme.columns[::-1]), *acme.stock[::-1])
+    assert card_names(dealt).split() == [card for card in deck if card[0] != "A"]
+
+
 @pytest.mark.parametrize("number", [0, -1, 10**20])
 def test_a_number_that_pysolfc_does_not_deal_is_refused(number):
     with pytest.raises(InputError, match="PySolFC game number"):
         deal(number, dealer="pysol")
 
 
-@pytest.mark.parametrize("preset", ["pysol", "rainfall", "superior", "storehouse"])
+@pytest.mark.parametrize("preset", ["pysol", "rainfall", "superior", "storehouse", "acme", "rush"])
 def test_a_move_is_marked_exactly_when_pysolfc_would_make_it(preset):
     rules = Rules.preset(preset)
     starts = [deal(number, rules, dealer="pysol") for number in range(1, 13)]

@@ -1,4 +1,5 @@
 import random
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -260,3 +261,27 @@ def test_the_legal_moves_are_all_those_that_are_not_illegal():
         moves = [DRAW, REDEAL, *(Move("foundation", card) for card in DECK)]
         moves += [Move("column", card, n + 1) for card in DECK for n in range(rules.columns)]
         assert set(game.legal_moves()) == {move for move in moves if not game.why_illegal(move)}
+
+
+def test_each_pass_of_rush_draws_one_card_fewer():
+    game, sizes = Game(deal(1), PRESETS["rush"].with_options(redeals=3)), []
+    for _ in range(4):
+        game.draw()
+        sizes.append(len(game.waste))
+        while game.stock:
+            game.draw()
+        with suppress(IllegalMoveError):
+            game.play(REDEAL)
+    assert sizes == [3, 2, 1, 1]
+
+
+def test_where_only_top_cards_move_the_rest_is_as_under_whole_or_top():
+    rng, refused = random.Random(1), 0
+    for _ in range(300):
+        rules = random_rules(rng, runs="top")
+        position = random_position(rng, rules, 40)
+        covered = {card for column in position.columns for card in column[:-1]}
+        looser = Game(position, rules.with_options(runs="whole-or-top")).legal_moves()
+        assert Game(position, rules).legal_moves() == [m for m in looser if m.card not in covered]
+        refused += any(move.card in covered for move in looser)
+    assert refused > 10

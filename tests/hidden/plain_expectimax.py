@@ -15,6 +15,7 @@ from solver.game.observation import observe
 from solver.game.position import PartialPosition, Position
 from solver.game.referee import Game, legal_moves
 from solver.hidden.endings import Expectimax
+from tests.naive import uncounted
 from tests.positions import random_position, random_rules
 
 ANSWERS = Path(__file__).parents[1] / "data" / "endings.json"
@@ -103,17 +104,18 @@ def _sight(game, unseen, loose):
     def masked(pile):
         return tuple(None if card in unseen or card in loose else card for card in pile)
 
-    return PartialPosition(
+    sight = PartialPosition(
         base=game.base,
         foundations=tuple(game.foundations),
         columns=tuple(sorted(map(tuple, game.columns))),
         reserve=masked(game.reserve),
         stock=masked(game.stock),
         waste=masked(game.waste),
-        redeals_used=0 if game.rules.redeals == "unlimited" else game.redeals_used,
+        redeals_used=game.redeals_used,
         stock_any_order=tuple(sorted(loose)),
         unseen=tuple(sorted(unseen)),
     )
+    return uncounted(sight, game.rules)
 
 
 def write_answers():

@@ -69,9 +69,11 @@ def test_no_score_that_needs_a_hop_is_refuted():
 
 
 @functools.cache
-def queries(seed, about_hops):
+def queries(seed, about):
     """A position's best score and one more, each with the formula's answer, where that is right."""
-    if about_hops:
+    if about == "joins":
+        position, rules = cramped_game(seed, (10, 22), runs="top", build="suit", spaces="waste")
+    elif about == "hops":
         position, rules, by_runs = hopping_game(seed)
         if len(set(by_runs)) == 1:
             return []
@@ -98,10 +100,10 @@ def flipped(clauses, family):
 @pytest.mark.parametrize("damage", [dropped, flipped])
 @pytest.mark.parametrize("family", Family, ids=lambda family: family.name)
 def test_a_fault_in_any_family_gives_a_wrong_answer(family, damage):
-    about_hops = "hops" in family.title
+    about = "hops" if "hops" in family.title else "joins" if family == Family.JOINS_ALONE else ""
     # Few games turn on a hop, so those families get more to choose from.
-    for seed in range(3000 if about_hops else 600):
-        for formula, truth in queries(seed, about_hops):
+    for seed in range(3000 if about else 600):
+        for formula, truth in queries(seed, about):
             clauses = damage(formula.clauses, family.value)
             if (
                 clauses != formula.clauses

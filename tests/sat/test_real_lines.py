@@ -20,11 +20,11 @@ from tests.sat.formulas import formula_of
 
 MAIN = ("whizz", "classic", "strict")
 OPTIONS = {
-    "draw": [1, 2, 3, 7],
+    "draw": [1, 2, 3, 7, (3, 2, 1), (1, 3)],
     "redeals": [0, 1, 3, 40, "unlimited"],
     "redeal_order": ["kept", "shuffled"],
     "build": ["alternate", "suit", "any"],
-    "runs": ["any", "whole", "whole-or-top"],
+    "runs": ["any", "whole", "whole-or-top", "top"],
     "spaces": ["waste", "any", "free"],
     "last_on_base": [True, False],
     "from_foundations": [True, False],

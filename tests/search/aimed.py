@@ -12,7 +12,7 @@ from solver import Rules
 from solver.search.switches import ALL_SHORTCUTS, REACHABILITY, RELAXATION, SHORTCUTS, SWITCHES
 from solver.task import Schedule
 from tests.checks import EAGER, solve_with
-from tests.positions import random_position, random_rules
+from tests.positions import DRAW_LISTS, random_position, random_rules
 
 CRAMPED = {"columns": [1, 2, 2, 2, 3]}
 TWINS = {"build": ["alternate"], "runs": ["any"]}
@@ -22,7 +22,7 @@ AIMS = {
     "twins": TWINS,
     "forced-fill": {"spaces": ["waste", "any"]},
     "safe-moves": {"last_on_base": [True, True, False]},
-    "safe-stock": {"draw": [1], "redeals": [0, 1, 1, 2]},
+    "safe-stock": {"draw": [1, 1, 1, (2, 1), (3, 2, 1)], "redeals": [0, 1, 1, 2]},
     "stock-dominance": {"redeals": [1, 2, 3, "unlimited"]},
     "ample-redeals": {"redeals": [30], "redeal_order": ["kept"]},
     "lazy-hand": AT_WILL,
@@ -30,8 +30,15 @@ AIMS = {
     | AT_WILL
     | {"spaces": ["waste"] * 6 + ["any", "free"], "last_on_base": [True, True, True, False]},
     "canonical-form": TWINS | {"spaces": ["any", "free", "free"]},
-    "reachability": {"draw": [1, 1, 2, 3, 3, 4], "redeals": [0, 1, 1, 2, "unlimited"]},
-    "relaxation": {"build": ["alternate"], "draw": [1, 2, 3, 3], "redeals": [1, "unlimited"]},
+    "reachability": {
+        "draw": [1, 1, 2, 3, 3, 4, *DRAW_LISTS[1:5]],
+        "redeals": [0, 1, 1, 2, "unlimited"],
+    },
+    "relaxation": {
+        "build": ["alternate"],
+        "draw": [1, 2, 3, 3, (2, 3)],
+        "redeals": [1, "unlimited"],
+    },
     "restarts": {"runs": ["any", "whole-or-top", "whole-or-top"], "draw": [1, 1, 3]},
     "best-first": {"draw": [1]},
 }

@@ -79,3 +79,19 @@ def test_an_exhausted_search_leaves_nothing_unfinished():
             assert REAL in levels
             assert UNFINISHED not in reaches[levels == REAL], seed
     assert restarted > 80
+
+
+@pytest.mark.parametrize("games", [400, pytest.param(20_000, marks=pytest.mark.slow)])
+def test_freeing_runs_keeps_every_loss_and_best_score_under_a_changing_draw(games):
+    compared = 0
+    for seed in range(games):
+        runs = ("whole-or-top", "whole-or-top", "top", "whole")[seed % 4]
+        aim = {"draw": ((3, 2, 1), (2, 1), (1, 3, 1))[seed % 3], "build": "alternate", "runs": runs}
+        game = small_game(seed, (22, 38), redeals=2, columns=2 + seed % 5 // 3, **aim)
+        tuning, off = EAGER if seed % 7 == 0 else BRISK, ALL_SHORTCUTS & ~RELAXATION
+        result, fired = solve_with(*game, tuning, best_score=True, nodes=3000)
+        if fired & RELAXATION and result.optimal and result.verdict == "lost":
+            other, _ = solve_with(*game, BRISK, switches=off, best_score=True, nodes=30_000)
+            assert other.score <= result.score, seed
+            compared += other.optimal
+    assert compared > games // 5

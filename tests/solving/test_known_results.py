@@ -13,6 +13,7 @@ from tests.samples import DEALS
 VERDICTS = Path(__file__).parents[1] / "data" / "verdicts"
 preset = Rules.preset
 FILES = {
+    "acme": preset("acme"),
     "classic": preset("classic"),
     "classic-draw-1": preset("classic", draw=1),
     "classic-draw-1-redeals-0": preset("classic", draw=1, redeals=0),

@@ -4,6 +4,7 @@ import click
 
 from solver.cli.options import json_option
 from solver.cli.terminal import show_blocks, show_json
+from solver.game.relatives import ALIASES
 from solver.game.rules import DEFAULT_RULES, OPTIONS, PRESETS, Rules, option_text, spelt
 from solver.wording import table_lines
 
@@ -28,6 +29,7 @@ def command(as_json: bool) -> None:
     show_blocks(
         table,
         [f"{name}: {', '.join(found)}." for name, found in extras.items() if found],
+        [f"{name} is {Rules.preset(name).name}." for name in ALIASES],
         ["Any option overrides its preset, as in --rules classic --redeals 2."],
     )
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 from solver.errors import InputError
 from solver.formats.rule_files import rules_from, rules_text
 from solver.game.deals import DEFAULT_DEALER, deal, parse_seed, seed_name
-from solver.game.rules import DEFAULT_RULES, LAYOUT, OPTIONS, Rules
+from solver.game.rules import DEFAULT_RULES, LAYOUT, OPTIONS, Rules, option_text
 from solver.studies.chunks import row_columns, to_arrow
 from solver.studies.reports.summary import Summary, summarise
 from solver.studies.rows import ENGINES, LOST, NONE, VERDICTS, Block, missing_rows, seed_type
@@ -40,14 +40,14 @@ FEATURES = {
 }
 
 
-class _Redeals(pd.Categorical):
-    """Numbers and "unlimited" in one column. Arrow has no such type, so it gets them as text."""
+class _Mixed(pd.Categorical):
+    """Numbers and words in one column. Arrow has no such type, so it gets them as text."""
 
     def __arrow_array__(self, type: Any = None) -> pa.Array:
         return pa.array(pd.Categorical(self).rename_categories(str), type)
 
     @classmethod
-    def _concat_same_type(cls, to_concat: Any, axis: int = 0) -> "_Redeals":
+    def _concat_same_type(cls, to_concat: Any, axis: int = 0) -> "_Mixed":
         return cls(pd.api.types.union_categoricals(list(to_concat)))
 
 
@@ -64,7 +64,11 @@ def to_frame(stored: Snapshot) -> pd.DataFrame:
     by_passes = sorted(stored.manifest.settings, key=lambda setting: setting.passes)
     redeals = {str(setting.rules.redeals): setting.rules.redeals for setting in by_passes}
     ordered = frame["redeals"].cat.set_categories(list(redeals), ordered=True)
-    frame["redeals"] = _Redeals(ordered.cat.rename_categories(list(redeals.values())))
+    frame["redeals"] = _Mixed(ordered.cat.rename_categories(list(redeals.values())))
+    # Beside a list of draws, which is text such as "3/2/1", a plain draw is still a number.
+    if pa.types.is_dictionary(table["draw"].type):
+        numbers = {text: int(text) for text in frame["draw"].cat.categories if text.isdecimal()}
+        frame["draw"] = _Mixed(frame["draw"].cat.rename_categories(numbers))
     frame.attrs = {"command": stored.manifest.command(), "rows": len(frame)}
     return frame
 
@@ -122,8 +126,9 @@ def _described(settings: Sequence[Setting]) -> dict[str, pa.Array]:
     columns = {}
     for name in (*settings[0].rules.to_dict(), *_SETTING, *LATER_FIELDS):
         values = [s.rules.to_dict().get(name, getattr(s, name, None)) for s in settings]
-        if name in ("redeals", "player", *LATER_FIELDS) or isinstance(values[0], str):
-            texts = [None if value is None else str(value) for value in values]
+        is_text = any(isinstance(value, str | list) for value in values)
+        if is_text or name in ("redeals", "player", *LATER_FIELDS):
+            texts = [None if value is None else option_text(value) for value in values]
             columns[name] = pa.array(texts, pa.string()).dictionary_encode()
         else:
             columns[name] = pa.array(values, None if type(values[0]) is bool else pa.int64())

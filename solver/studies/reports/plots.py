@@ -12,7 +12,7 @@ from matplotlib.axis import Axis
 from matplotlib.colors import CenteredNorm, Normalize
 from matplotlib.figure import Figure
 
-from solver.game.rules import spelt
+from solver.game.rules import OPTIONS, option_text, spelt
 from solver.studies.reports import figures
 from solver.studies.reports.figures import MAX_LINES, MONEY, WINS, Measure, panels
 from solver.studies.reports.summary import SettingSummary, Summary
@@ -168,7 +168,7 @@ class Sweep(NamedTuple):
             kin = [e for e in firsts if e.setting.rules.origin == rules.origin]
             told = [n for n in NUMBERS[:-1] if n not in self.numbers and len(values_of(kin, n)) > 1]
             words = [without(rules.title, *self.numbers, *told)]
-            words += [f"{spelt(number)}={number_of(entry.setting, number)}" for number in told]
+            words += [f"{spelt(n)}={option_text(number_of(entry.setting, n))}" for n in told]
             words += [word for word in entry.name.split() if word.startswith(("dealer=", "task="))]
             who = without(entry.setting.who, *self.numbers)
             who += "" if entry.setting.player else ", which sees every card"
@@ -213,13 +213,13 @@ def number_of(setting: Setting, number: str) -> Any:
 
 
 def values_of(entries: Sequence[SettingSummary], number: str) -> list[Any]:
-    """From the least, with unlimited redeals last."""
+    """From the least, with unlimited redeals and lists of draws last."""
     values = {number_of(entry.setting, number) for entry in entries} - {None}
-    return sorted(values, key=lambda value: (value == "unlimited", value))
+    return sorted(values, key=lambda value: (not isinstance(value, int), value))
 
 
 def _all_but(setting: Setting, numbers: Sequence[str]) -> tuple[Any, ...]:
-    options = {name: on for name, on in setting.rules.to_dict().items() if name not in numbers}
+    options = {name: getattr(setting.rules, name) for name in OPTIONS if name not in numbers}
     if "draw" in numbers:
         # An open stock lapses with a larger draw, so only one that was chosen counts.
         options["open_stock"] = "open-stock=" in setting.rules.name
@@ -229,8 +229,9 @@ def _all_but(setting: Setting, numbers: Sequence[str]) -> tuple[Any, ...]:
 def curve(sweep: Sweep, measure: Measure = WINS) -> Figure:
     (number,), lines = sweep
     values = values_of(sweep.entries, number)
-    # Unlimited redeals have no place on a scale, and effort tells by its ratios.
-    spots = np.arange(len(values)) if number == "redeals" else np.array(values)
+    # Unlimited redeals and lists of draws have no place on a scale. Effort tells by its ratios.
+    has_scale = number != "redeals" and isinstance(values[-1], int)
+    spots = np.array(values) if has_scale else np.arange(len(values))
     spots = np.log(spots) if number == EFFORT else spots
     step = np.diff(spots).min()
     figure, (axes,) = panels(3.8)
@@ -305,5 +306,5 @@ def _is_open(entry: SettingSummary) -> bool:
 
 def _label_values(axis: Axis, spots: np.ndarray, values: list[object], number: str) -> None:
     every = -(-len(values) // _MAX_TICKS)
-    axis.set_ticks(spots[::-every][::-1], [str(value) for value in values[::-every][::-1]])
+    axis.set_ticks(spots[::-every][::-1], [*map(option_text, values[::-every][::-1])])
     axis.set_label_text(number.replace("_", " "))

@@ -11,7 +11,7 @@ import numpy as np
 from solver.errors import InputError
 from solver.formats.rule_files import parse_option
 from solver.game.deals import Seeds
-from solver.game.rules import PRESETS, option_text, spelt
+from solver.game.rules import OPTIONS, PRESETS, option_text, spelt
 from solver.intervals import Interval, Paired, gap_interval, mcnemar, mean_interval, tango, wilson
 from solver.studies.reports.tallies import TOP_SCORE, PairTally, RedealsNeeded, SettingTally, Spread
 from solver.studies.rows import UNKNOWN, Block, Run
@@ -254,6 +254,7 @@ class Summary:
             setting = entry.setting
             things = {"dealer": setting.dealer, PRESET: _value(setting, PRESET)} | _things(setting)
             del things["redeals"], things["open_stock"]
+            things["draw"] = setting.rules.draws
             ranks: list[Any] = [
                 value if thing in _NUMBERS else mentioned.setdefault((thing, value), len(mentioned))
                 for thing, value in things.items()
@@ -411,7 +412,7 @@ def _value(setting: Setting, thing: str) -> Any:
 
 
 def _things(setting: Setting) -> dict[str, Any]:
-    return setting.rules.to_dict() | {PLAYER: setting.who}
+    return {name: getattr(setting.rules, name) for name in OPTIONS} | {PLAYER: setting.who}
 
 
 def _fits(setting: Setting, words: list[str]) -> bool:

@@ -105,10 +105,12 @@ def appendix(summary: Summary) -> list[ReportTable]:
 def _rules_table(summary: Summary) -> ReportTable:
     rule_sets = list(dict.fromkeys(entry.setting.rules for entry in summary.ordered))
     columns = ["rules", *(option.replace("_", " ") for option in rule_sets[0].to_dict())]
-    cells = [
-        [word(rules.title), *(Cell(v, option_text(v)) for v in rules.to_dict().values())]
-        for rules in rule_sets
-    ]
+
+    def cell(value: object) -> Cell:
+        text = option_text(value)
+        return Cell(text if isinstance(value, list) else value, text)
+
+    cells = [[word(rules.title), *map(cell, rules.to_dict().values())] for rules in rule_sets]
     return ReportTable("rules", "The rules in full", columns, cells)
 
 
