@@ -3,7 +3,6 @@
 from contextlib import closing
 from dataclasses import replace
 
-from solver.game.scopes import are_redeals_ample
 from solver.limits import Limits, Meter
 from solver.sat.engine import SatQuery
 from solver.sat.formula import Goal, has_named_parents
@@ -44,12 +43,8 @@ def solve_with(
     )
 
 
-def is_exact(position, rules):
+def is_exact(rules):
     """As docs/sat.md claims."""
-    is_endless = rules.redeals == "unlimited" or are_redeals_ample(position, rules)
-    endless = rules.with_options(redeals="unlimited")
-    if is_endless and not endless.are_passes_free(position.redeals_used):
-        return False
     return (rules.runs == "any" or has_named_parents(rules)) and not rules.from_foundations
 
 
@@ -65,10 +60,10 @@ def judge_sat(position, rules, best, best_score):
     truth = "won" if best == 52 else "lost"
     is_open = result.verdict == "unknown" or result.optimal is False
     is_wrong = result.verdict not in (truth, "unknown") or (result.optimal and result.score != best)
-    claims_to_be_exact = is_exact(position, rules) and not could_hold_a_ring(position, rules)
+    claims_to_be_exact = is_exact(rules) and not could_hold_a_ring(position, rules)
     yield from ("compared", truth)
     if is_open:
-        yield "open, in a ring" if is_exact(position, rules) else "open, in a relaxation"
+        yield "open, in a ring" if is_exact(rules) else "open, in a relaxation"
     if is_wrong or (is_open and claims_to_be_exact):
         yield "differing"
 

@@ -138,8 +138,9 @@ def can_gain(position, rules):
             after = replay(one, rules, [move])
             if after.score > position.score or waiting(after) < waiting(position):
                 return True
-            # Forty shuffles of a few cards bring each of them up.
-            after = replace(after, redeals_used=after.redeals_used % 40)
+            # Forty shuffles of a few cards bring each of them up. The first passes never return.
+            if after.redeals_used >= 45:
+                after = replace(after, redeals_used=5)
             if after not in known:
                 known.add(after)
                 reached.append(after)

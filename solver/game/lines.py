@@ -16,14 +16,12 @@ from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.observation import observe
 from solver.game.position import PartialPosition, Position
 from solver.game.referee import Game, replay, why_cannot_build
-from solver.game.rules import MAX_COLUMNS, MAX_REDEALS, Rules
+from solver.game.rules import MAX_COLUMNS, Rules
 
 _RAISES = [Move("foundation", card) for card in DECK]
 _PLACINGS = [[Move("column", card, index + 1) for index in range(MAX_COLUMNS)] for card in DECK]
 # Only a fault comes near this: each shuffle shows a card with a chance of at least 1 in 51.
 _MAX_PASSES = 10_000
-# In kept order, a card that has not shown by then never will.
-_MAX_KEPT_PASSES = MAX_REDEALS + 2
 
 _Columns = frozenset[Pile]
 
@@ -157,7 +155,7 @@ class LineBuilder:
 
     def _turn_up(self, card: Card) -> None:
         game, moves, rules = self.game, self.moves, self.rules
-        for _ in range(_MAX_PASSES if rules.redeal_order == "shuffled" else _MAX_KEPT_PASSES):
+        for _ in range(_MAX_PASSES):
             stock, size = game.stock, game.draw_size
             is_due = game.redeals_used >= self.redeals_due and card in stock
             cards = len(stock) - (stock.index(card) + rules.open_stock if is_due else 0)

@@ -27,7 +27,6 @@ from solver.sat.cdcl import (
 )
 from solver.sat.encoding import encode
 from solver.sat.formula import (
-    BY_PASS,
     FORMULA,
     HOPPING,
     MAX_WORDS,
@@ -72,11 +71,11 @@ class _Decoder(LineBuilder):
         """Raises IllegalMoveError or NoPlaceError where real columns cannot follow a relaxation."""
         position, events, order = self.position, self.events, self.model.event_order()
         time = {START: -1, NEVER: len(order)} | {event: place for place, event in enumerate(order)}
-        redeals = []
-        # Where all passes are alike, the first that shows a card is as good as any later one.
-        passes_differ = self.rules.redeal_order == "shuffled" or len(self.rules.draws) > 1
-        if events.stock_model == BY_PASS and passes_differ:
-            redeals = [time[event] for event in events.redeal[1 : events.passes]]
+        # Once passes are alike, the first that shows a card is as good as any later one.
+        passes = events.passes
+        if self.rules.redeal_order == "kept":
+            passes = min(passes, len(self.rules.draws_after(position.redeals_used)))
+        redeals = [time[event] for event in events.redeal[1:passes]]
         steps, end, joins_end = [], time[events.end], time[events.joins_end]
         enter, join, up = events.enter.tolist(), events.join.tolist(), events.up.tolist()
         for card in DECK:

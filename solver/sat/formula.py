@@ -185,9 +185,11 @@ def _stock_model(position: Position, rules: Rules) -> tuple[int, int]:
         rules = rules.with_options(redeals="unlimited")
     if rules.redeals != "unlimited":
         return BY_PASS, rules.redeals - position.redeals_used + 1
-    # ENDLESS knows one draw, so while that is still to change, the stock is relaxed.
-    is_steady = rules.are_passes_free(position.redeals_used)
-    return ENDLESS if is_steady and not rules.stock_at_will else AT_WILL, 1
+    if rules.are_passes_free(position.redeals_used):
+        return AT_WILL if rules.stock_at_will else ENDLESS, 1
+    # ENDLESS knows one draw. Once that is reached, a redeal for each card is as good as any number.
+    passes = len(rules.draws) - position.redeals_used + len(position.stock + position.waste)
+    return (BY_PASS, passes) if passes <= MAX_REDEALS else (AT_WILL, 1)
 
 
 class Family(IntEnum):

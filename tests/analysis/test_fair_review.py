@@ -64,7 +64,7 @@ def test_costs_and_luck_add_up_to_the_result(rules, seed):
 def test_they_add_up_for_any_moves_under_any_rules():
     rng = Random(4)
     costs = 0
-    for _ in range(30):
+    for _ in range(60):
         rules = random_rules(rng, from_foundations=rng.random() < 0.2)
         game = Game(start := random_position(rng, rules, rng.randint(8, 30)), rules)
         moves = []

@@ -121,3 +121,14 @@ def test_redeals_are_counted_from_the_position_however_many_went_before():
     classic = Rules.preset("classic")
     late = replace(deal(2), redeals_used=500)
     assert fewest_redeals(late, classic).needed == fewest_redeals(deal(2), classic).needed > 0
+
+
+def test_in_mid_game_the_fewest_redeals_keep_the_draw_of_each_pass():
+    needed = set()
+    for position, rules in small_games(4, 80, draw=(4, 3, 1), redeals=3, columns=1):
+        position = replace(position, redeals_used=1)
+        by_limit = [solve(position, rules.with_options(redeals=n)).verdict for n in (1, 2, 3)]
+        fewest = fewest_redeals(position, rules)
+        assert fewest.needed == (by_limit.index("won") if "won" in by_limit else None)
+        needed.add(fewest.needed)
+    assert needed >= {None, 0, 1}

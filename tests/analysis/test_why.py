@@ -8,6 +8,7 @@ from solver import Result, Rules, deal, legal_moves, read_position, solve
 from solver.analysis.why import why
 from solver.game.cards import DECK
 from solver.game.referee import replay
+from tests.checks import is_exact
 from tests.naive import TooLargeError, best_score, uncounted
 from tests.positions import random_position, random_rules
 from tests.samples import DEALS
@@ -53,7 +54,11 @@ def test_each_reason_is_what_trying_every_move_shows(monkeypatch):
         assert found.stuck_reserve == (position.reserve[left - 1] if left else None)
         heights = [max(each.foundations[suit] for each in reachable) for suit in range(4)]
         firsts = [DECK[(position.base + up) % 13 * 4 + suit] for suit, up in enumerate(heights)]
-        assert found.never_up == tuple(card for card in firsts if heights[card.suit] < 13)
+        if "never_up" in found.undecided:
+            assert not is_exact(rules)
+            assert all(position.height(card) >= heights[card.suit] for card in found.never_up)
+        else:
+            assert found.never_up == tuple(card for card in firsts if heights[card.suit] < 13)
         for option, value in found.would_win_with:
             changed = rules.with_options(**{option: value})
             assert replay(position, changed, solve(position, changed).moves).is_won

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+import solver
 from solver.cli import run, terminal
 from solver.game.rules import OPTIONS
 from tests.studies.processes import enter_shared_folder
@@ -163,3 +164,21 @@ def test_a_command_imports_only_what_it_needs(arguments, unwanted):
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert not unwanted & set(done.stdout.splitlines()[-1].split())
+
+
+def test_a_draw_for_each_pass_is_a_setting_like_any_other(capsys):
+    lists = ["--rules", "pysol", "--draw", "3,3/2/1,3/3,1", "--redeals", "0,2", "--out", "draws"]
+    report = json.loads(output(capsys, *SMALL, *lists, "--player", "greedy", "--json"))
+    solved = [entry for entry in report["settings"] if entry["task"] == "verdict"]
+    assert [entry["rules"]["draw"] for entry in solved] == [3, 3, [3, 2, 1], [3, 2, 1], 1, 1]
+    assert solved[3]["name"] == "pysol draw=3/2/1 redeals=2"
+    assert solved[1]["won"] < solved[3]["won"] < solved[5]["won"]
+    assert "--draw 3,3/2/1,1" in report["command"]
+    rows = csv.DictReader(io.StringIO(output(capsys, "report", "draws", "--csv", "-")))
+    assert {row["draw"] for row in rows} == {"1", "3", "3/2/1"}
+    frame = solver.load_study("draws")
+    assert set(frame["draw"]) == {1, 3, "3/2/1"}
+    again = solver.study_report(frame)["settings"]
+    assert [entry["won"] for entry in again] == [entry["won"] for entry in report["settings"]]
+    ticks = solver.study_figures("draws")["draw"].axes[0].get_xticklabels()
+    assert [tick.get_text() for tick in ticks] == ["1", "3", "3/2/1"]

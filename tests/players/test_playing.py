@@ -190,3 +190,17 @@ def test_greedy_plays_without_numba():
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "solver.players.greedy" in modules
     assert "numba" not in modules
+
+
+@pytest.mark.parametrize("redeals", [3, "unlimited"])
+def test_the_expert_waits_for_the_pass_whose_draw_wins(redeals):
+    rng, needed = Random(6), 0
+    for _ in range(150):
+        draw = rng.choice([(3, 3, 2, 1), (1, 4, 2, 3), (1, 2, 4, 3)])
+        rules = random_rules(rng, draw=draw, redeals=redeals, redeal_order="kept", columns=2)
+        rules = rules.with_options(open_reserve=True)
+        position = replace(random_position(rng, rules, rng.randint(10, 18)), redeals_used=1)
+        verdict = solve(position, rules).verdict
+        assert (play(position, rules).verdict == "won") == (verdict == "won"), (position, rules)
+        needed += verdict != solve(position, rules.with_options(draw=draw[1])).verdict
+    assert needed > 5
