@@ -25,7 +25,7 @@ def test_a_shuffle_that_has_to_draw_again_is_still_solvitaires():
 
 def test_a_seed_is_the_same_deal_under_every_rule_set_with_that_layout():
     layouts = {deal(9, rules) for rules in PRESETS.values()}
-    assert len(layouts) == 3
+    assert len(layouts) == 4
 
 
 @pytest.mark.parametrize("dealer", DEALERS)

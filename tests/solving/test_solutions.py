@@ -40,7 +40,8 @@ def assert_nothing_pointless(position, rules, moves):
         game.play(move)
         after = game.position()
         if rules.redeal_order == "kept":
-            after = replace(after, redeals_used=position.redeals_used)
+            steady = max(position.redeals_used, len(rules.draws) - 1)
+            after = replace(after, redeals_used=min(after.redeals_used, steady))
         assert after not in seen
         seen.add(after)
     assert game.position().is_won
