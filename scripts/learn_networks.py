@@ -7,12 +7,22 @@ python scripts/learn_networks.py general whizz-1     # only these
 This does what `train` does, but it can start from nothing and mix rule sets.
 """
 
+import math
 from random import Random
 
 import click
+import numpy as np
 
 from solver.game.rules import OPTIONS, PRESETS, Rules
-from solver.hidden.network_files import FOLDER, SHIPPED, Goal, Network, read_network, write_network
+from solver.hidden.network_files import (
+    FOLDER,
+    GROUPS,
+    SHIPPED,
+    Goal,
+    Network,
+    read_network,
+    write_network,
+)
 from solver.training.rounds import TrainConfig, fresh_weights
 from solver.training.train import learn_network, threads
 
@@ -33,6 +43,15 @@ PLAN: dict[str, tuple[str | None, int, bool]] = {
     "classic-1": ("classic-2", 40_000, True),
     "classic-0": ("classic-1", 10_000, True),
     "classic-score": ("classic-unlimited", 15_000, True),
+    "pysol": ("classic-unlimited", 30_000, False),
+    "strict": ("classic-unlimited", 15_000, True),
+    "aisleriot": ("pysol", 15_000, True),
+    "superior": ("pysol", 15_000, False),
+    "rainfall": ("general", 30_000, False),
+    "casino": ("general", 40_000, False),
+    "rainbow": ("general", 30_000, False),
+    "chameleon": ("rainbow", 30_000, False),
+    "storehouse": ("general", 50_000, False),
 }
 VARIATIONS: dict[str, tuple[object, ...]] = {
     "draw": (1, 2, 3),
@@ -46,6 +65,8 @@ VARIATIONS: dict[str, tuple[object, ...]] = {
 
 
 def rules_of(name: str) -> list[Rules]:
+    if name in PRESETS:
+        return [PRESETS[name]]
     return [rules for (rules, _), shipped in SHIPPED.items() if shipped == name] or mixed_rules()
 
 
@@ -57,6 +78,19 @@ def mixed_rules() -> list[Rules]:
         rule_sets.append(rules.with_options(**{option: random.choice(VARIATIONS[option])}))
     random.shuffle(rule_sets)
     return rule_sets
+
+
+def without_idle_rows(network: Network, rules: Rules) -> Network:
+    """Zero the rows for passes that these rules never reach, so that the file is smaller."""
+    weights = network.weights.copy()
+    ends = np.cumsum([math.prod(shape) for shape in GROUPS.values()])
+    groups = dict(zip(GROUPS, np.split(weights, ends), strict=False))
+    passes = {3} if rules.redeals == "unlimited" else {*range(min(int(rules.redeals), 2) + 1)}
+    idle = {"reserve top": {0, 1, 2, 3} - passes}
+    idle |= dict.fromkeys(("card", "hand card", "twins"), {0, 1} - {int(not p) for p in passes})
+    for group, unused in idle.items():
+        groups[group].reshape(GROUPS[group][0], -1)[[*unused]] = 0
+    return Network.of(weights, rules, network.goal, network.lift)
 
 
 @click.command(help=__doc__)
@@ -73,6 +107,8 @@ def main(names: tuple[str, ...], workers: int | None) -> None:
             network = learn_network(
                 TrainConfig(rules_of(name), goal, start, games, refines), pool, saved, True
             )
+        if name in PRESETS:
+            network = without_idle_rows(network, PRESETS[name])
         write_network(FOLDER / f"{name}.npz", network)
         saved.unlink()
         click.echo(f"{name}-{network.name}, with a lift of {network.lift}")
