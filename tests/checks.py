@@ -9,7 +9,7 @@ from solver.sat.formula import Goal, has_named_parents
 from solver.search.switches import ALL_SHORTCUTS
 from solver.solving import solve, solve_tuned
 from solver.task import DEFAULT_TUNING, Lost, Schedule, Tuning
-from tests.games import hopping_game
+from tests.games import best_score_with, whole_or_top_game
 
 # Every rule starts at the first node, and every array starts too small.
 EAGER = Tuning(
@@ -84,8 +84,10 @@ def judge_returns(position, rules, best):
 
 def compare_hops(seed):
     """The SAT engine against the search, on a game whose best score needs a top card to move."""
-    position, rules, (whole, best, _) = hopping_game(seed)
-    if whole != best:
+    position, rules = whole_or_top_game(seed)
+    if (whole := best_score_with("whole", position, rules)) in (None, 52):
+        return
+    if (best := best_score_with("whole-or-top", position, rules)) not in (None, whole):
         meter = Meter(Limits.of(10**6, None, None))
         with closing(SatQuery(position, rules, Goal(score=best), meter, meter.memory)) as asked:
             outcome = asked.advance()

@@ -52,17 +52,23 @@ def cramped_game(seed, sizes, **fixed):
     return small_game(seed, sizes, columns=columns, **fixed)
 
 
+def whole_or_top_game(seed):
+    return small_game(seed, (18, 36), columns=2 + seed % 2, runs="whole-or-top", spaces="waste")
+
+
+def best_score_with(runs, position, rules):
+    """None if that is not soon proved."""
+    rules = replace(rules, runs=runs)
+    result = solve(position, rules, best_score=True, engine="search", max_nodes=3000)
+    return result.score if result.optimal else None
+
+
 @functools.lru_cache(maxsize=3000)  # several tests go through the same games
 def hopping_game(seed):
     """A whole-or-top game, and its best scores as ever more runs may move. None if one is open."""
-    options = {"runs": "whole-or-top", "spaces": "waste"}
-    position, rules = small_game(seed, (18, 36), columns=2 + seed % 2, **options)
-    results = [
-        solve(position, replace(rules, runs=runs), best_score=True, engine="search", max_nodes=3000)
-        for runs in ("whole", "whole-or-top", "any")
-    ]
-    is_known = all(result.optimal for result in results)
-    return position, rules, [result.score if is_known else None for result in results]
+    game = whole_or_top_game(seed)
+    scores = [best_score_with(runs, *game) for runs in ("whole", "whole-or-top", "any")]
+    return *game, [None] * 3 if None in scores else scores
 
 
 def game_for_sat(seed):
