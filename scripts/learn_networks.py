@@ -46,12 +46,14 @@ PLAN: dict[str, tuple[str | None, int, bool]] = {
     "pysol": ("classic-unlimited", 30_000, False),
     "strict": ("classic-unlimited", 15_000, True),
     "aisleriot": ("pysol", 15_000, True),
-    "superior": ("pysol", 15_000, False),
+    "superior": ("general", 20_000, True),
     "rainfall": ("general", 30_000, False),
     "casino": ("general", 40_000, False),
     "rainbow": ("general", 30_000, False),
     "chameleon": ("rainbow", 30_000, False),
     "storehouse": ("general", 50_000, False),
+    "acme": ("storehouse", 50_000, False),
+    "rush": ("rainfall", 30_000, False),
 }
 VARIATIONS: dict[str, tuple[object, ...]] = {
     "draw": (1, 2, 3),
@@ -65,8 +67,6 @@ VARIATIONS: dict[str, tuple[object, ...]] = {
 
 
 def rules_of(name: str) -> list[Rules]:
-    if name in PRESETS:
-        return [PRESETS[name]]
     return [rules for (rules, _), shipped in SHIPPED.items() if shipped == name] or mixed_rules()
 
 

@@ -33,7 +33,6 @@ from solver.game.rules import PRESETS, Rules
 from solver.hidden.endings import exact_ending
 from solver.hidden.network_files import (
     FOLDER,
-    LIFTS,
     Network,
     network_for,
     read_network,
@@ -87,21 +86,16 @@ def main() -> None:
 
 
 @main.command()
-@click.argument(
-    "names", nargs=-1, type=click.Choice([*PLAN, *(rules.name for rules in LIFTS)]), required=True
-)
+@click.argument("names", nargs=-1, type=click.Choice([*PLAN]), required=True)
 @seeds_option
 @games_option
 @workers_option
 def fit(names: Sequence[str], seeds: Seeds, folder: Path | None, workers: int | None) -> None:
-    """Write a shipped network's lift into its file, or print a preset's for `LIFTS`."""
+    """Write each shipped network's lift into its file."""
     for name in names:
-        network = shipped(name if name in PLAN else "general")
-        rule_sets = rules_of(name) if name in PLAN else [PRESETS[name]]
-        lift = lift_of(network, rule_sets, seeds, folder, workers)
-        if name in PLAN:
-            path = FOLDER / f"{name}.npz"
-            write_network(path, replace(read_network(path), lift=lift))
+        lift = lift_of(shipped(name), rules_of(name), seeds, folder, workers)
+        path = FOLDER / f"{name}.npz"
+        write_network(path, replace(read_network(path), lift=lift))
         click.echo(f"{name}: {lift}")
 
 

@@ -21,7 +21,8 @@ _AGAINST_SOLVER = {
 def entries(findings: Findings) -> list[SettingSummary]:
     """The players from the weakest, and last the solver, from its study with the most deals."""
     scored = [e for e in findings.entries if e.setting.rules == PRESETS["casino"] and e.score]
-    players = [entry for entry in scored if entry.setting.player]
+    played = findings.groups["casino"].settings if "casino" in findings.groups else []
+    players = [entry for entry in played if entry.setting.player]
     players.sort(key=lambda entry: entry.score.value if entry.score else 0)
     solved = (entry for entry in scored if not entry.setting.player)
     return [*players, max(solved, key=lambda entry: entry.tally.deals)]

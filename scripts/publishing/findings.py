@@ -12,7 +12,7 @@ from solver.studies.store import Snapshot
 # The folders that are read as one, so that their settings can be paired.
 _GROUPS = {
     **{preset: (preset, f"{preset}-changes") for preset in MAIN_PRESETS},
-    "presets": ("strict", "presets", "aisleriot"),
+    "presets": ("strict", "presets", "aisleriot", "presets-played"),
     "scores": ("scores",),
     "players": ("players*",),
     "casino": ("casino*",),
@@ -36,7 +36,7 @@ class Findings:
 
     def rate(self, rules: Rules, player: str | None = None) -> SettingSummary:
         """The solver's, or a player's, from the study with the most deals."""
-        return _largest(self.entries, rules, player)
+        return _largest(self._played(rules).settings if player else self.entries, rules, player)
 
     def pair(self, a: Rules, b: Rules, player: str | None = None) -> PairSummary:
         """Differences are b's less a's, whichever was stored first."""
@@ -48,7 +48,10 @@ class Findings:
 
     def solvers_lead(self, rules: Rules, player: str) -> PairSummary:
         """The solver is b, on the player's own deals."""
-        return _pair(self.groups["players"], (rules, player), (rules, None))
+        return _pair(self._played(rules), (rules, player), (rules, None))
+
+    def _played(self, rules: Rules) -> Summary:
+        return self.groups["players" if rules.preset_name in MAIN_PRESETS else "presets"]
 
 
 def _pair(summary: Summary, *sides: tuple[Rules, str | None]) -> PairSummary:

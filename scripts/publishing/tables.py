@@ -14,6 +14,8 @@ from solver.studies.reports.tables import score_table
 # The per cent winnable, and its 95% margin. The first two are Blake and Gent's (JAIR 85, 2026;
 # arXiv 1906.12314). The third is Jan Wolter's, with the margin of his million deals.
 PUBLISHED = {"classic": (71.245, 0.031), "strict": (67.562, 0.034), "storehouse": (43.81, 0.097)}
+# Wolter's too, but for rules or a search that differ from ours.
+WOLTERS_ACME = "3.64%"
 _RATE_HEADER = ["winnable", "deals", "undecided"]
 # The columns of settings.csv that came after its first release, and so go last.
 _LATER = ["network", "goal", "player_hash", *SAT_COUNTS, "studies"]
@@ -32,6 +34,7 @@ def blocks(findings: Findings) -> dict[str, str]:
         "redeal-findings": "\n".join(f"- {pair_finding(pair)}" for pair in gains),
         "redeals": redeals(findings),
         "presets": presets(findings),
+        "published": published(findings),
         "changes": changes(findings),
         "last-on-base": last_on_base(findings),
         "scores": markdown.table(header, scores),
@@ -90,10 +93,24 @@ def confirmed(findings: Findings) -> str:
 
 
 def presets(findings: Findings) -> str:
-    published = {name: f"{middle}% ± {margin}" for name, (middle, margin) in PUBLISHED.items()}
+    """A row is on the expert's deals."""
+    rows = []
+    for name, rules in PRESETS.items():
+        counts = findings.solvers_lead(rules, "expert").counts
+        deals, won, unknown = counts.deals, counts.b_won, counts.b_unknown
+        played = [findings.rate(rules, player) for player in PLAYERS]
+        assert all(entry.tally.deals == deals for entry in played), name
+        ceiling = _estimate(won / deals, wilson(won, deals, unknown), deals)
+        rows.append([f"`{name}`", f"{deals:,}", *map(_rate, played), ceiling, f"{unknown:,}"])
+    header = ["rules", "deals", *(f"`{player}` wins" for player in PLAYERS), "the solver wins"]
+    return markdown.table([*header, "undecided"], rows)
+
+
+def published(findings: Findings) -> str:
+    theirs = {name: f"{middle}% ± {margin}" for name, (middle, margin) in PUBLISHED.items()}
     rows = [
-        [f"`{name}`", *_rate_cells(findings.rate(rules)), published.get(name, "")]
-        for name, rules in PRESETS.items()
+        [f"`{name}`", *_rate_cells(findings.rate(PRESETS[name])), figure]
+        for name, figure in (theirs | {"acme": WOLTERS_ACME}).items()
     ]
     return markdown.table(["rules", *_RATE_HEADER, "published"], rows)
 

@@ -15,7 +15,7 @@ from zipfile import ZIP_BZIP2, ZipFile
 
 from solver.errors import InputError
 from solver.files import atomic_write
-from solver.game.rules import Rules
+from solver.game.rules import PRESETS, Rules
 
 if TYPE_CHECKING:
     # numpy waits until a network is read, or --help would wait for it.
@@ -71,32 +71,18 @@ MAX_LIFT = 5.0
 _INPUTS = {group: list(shape) for group, shape in GROUPS.items()}
 
 FOLDER = Path(__file__).with_name("weights")
+_MAIN_PRESETS = ("whizz", "classic")
 # All other rules share `general` or `general-score`.
 SHIPPED: dict[tuple[Rules, str], str] = {
+    **{(rules, "win"): name for name, rules in PRESETS.items() if name not in _MAIN_PRESETS},
     **{
         (Rules.preset(preset, redeals=redeals), "win"): f"{preset}-{redeals}"
-        for preset in ("whizz", "classic")
+        for preset in _MAIN_PRESETS
         for redeals in (0, 1, 2, 3, "unlimited")
     },
-    **{(Rules.preset(name), "score"): f"{name}-score" for name in ("whizz", "classic", "casino")},
+    **{(Rules.preset(name), "score"): f"{name}-score" for name in (*_MAIN_PRESETS, "casino")},
 }
-# The presets that share `general` have a lift each, from `scripts/measure_chances.py fit`.
-LIFTS = {
-    Rules.preset(name): lift
-    for name, lift in {
-        "strict": 0.522,
-        "aisleriot": 0.517,
-        "pysol": 0.667,
-        "rainfall": 0.464,
-        "casino": 0.45,
-        "superior": 0.935,
-        "rainbow": 0.585,
-        "storehouse": 0.099,
-        "chameleon": 0.615,
-    }.items()
-}
-# How far a lift may be off under the network's own rules, under rules that it was fitted to on
-# few games, and under any others.
+# How far a lift may be off under rules that it was fitted to on many games, on few, and on none.
 OWN_ERROR, FITTED_ERROR, SHARED_ERROR = 0.25, 0.45, 0.75
 # With the stock at will, the expert's lead differs far more from one position to the next.
 AT_WILL_ERROR = 0.45
@@ -160,11 +146,10 @@ def check_goal(goal: object) -> None:
 @functools.cache
 def _shipped_for(rules: Rules, goal: str) -> Network:
     general = "general-score" if goal == "score" else "general"
+    own = SHIPPED.get((rules, goal))
     # Cards seldom come back, so the network for the same rules without that suits best.
-    found = shipped(SHIPPED.get((rules.with_options(from_foundations=False), goal), general))
-    if goal == "win" and rules in LIFTS:
-        return replace(found, lift=LIFTS[rules])
-    error = OWN_ERROR if (rules, goal) in SHIPPED else SHARED_ERROR
+    found = shipped(own or SHIPPED.get((rules.with_options(from_foundations=False), goal), general))
+    error = FITTED_ERROR if own in PRESETS else OWN_ERROR if own else SHARED_ERROR
     return replace(found, lift_error=error + AT_WILL_ERROR * rules.stock_at_will)
 
 

@@ -32,7 +32,7 @@ def rewrite(file, weights=None, **changes):
     np.savez_compressed(file, about=about, weights=weights)
 
 
-def test_each_shipped_file_is_for_its_rules_and_all_fit_in_10_mb():
+def test_each_shipped_file_is_for_its_rules_and_all_fit_in_a_wheel_of_15_mb():
     for (rules, goal), name in SHIPPED.items():
         stored = read_network(FOLDER / f"{name}.npz")
         assert (stored.rules, stored.goal) == (rules, goal)
@@ -41,7 +41,7 @@ def test_each_shipped_file_is_for_its_rules_and_all_fit_in_10_mb():
         "general",
         "general-score",
     }
-    assert sum(file.stat().st_size for file in FOLDER.iterdir()) < 10**7
+    assert sum(file.stat().st_size for file in FOLDER.iterdir()) < 14.4e6
 
 
 def test_a_file_plays_as_the_network_that_it_holds(file):

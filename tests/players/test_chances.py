@@ -7,7 +7,7 @@ from solver import Rules, deal, hint_no_peek, play, read_position, replay
 from solver.game.moves import DRAW
 from solver.game.observation import observe
 from solver.game.rules import PRESETS
-from solver.hidden.network_files import LIFTS, SHIPPED, network_for
+from solver.hidden.network_files import network_for
 from solver.players.advice import interval
 from tests.guessing import guessed
 from tests.samples import DEALS
@@ -33,9 +33,9 @@ def test_a_move_that_delays_a_long_plan_keeps_its_chance():
     assert all(found.chance > 0.6 for found in advice.moves.values())
 
 
-def test_every_preset_has_a_lift_fitted_to_it():
-    for rules in PRESETS.values():
-        assert (rules, "win") in SHIPPED or network_for(rules).lift == LIFTS[rules]
+def test_every_preset_has_a_network_of_its_own():
+    for name, rules in PRESETS.items():
+        assert network_for(rules).name.startswith(f"{name}-")
 
 
 def test_under_superior_a_fresh_deal_is_given_what_the_expert_wins():
@@ -65,8 +65,9 @@ def test_an_interval_is_wider_for_rules_with_no_network_of_their_own():
 
     own = max(width(rules) for rules in (PRESETS["whizz"], CLASSIC))
     assert own < width(AT_WILL) < width(AT_WILL.with_options(reserve_size=16))
-    assert own < min(map(width, LIFTS))
-    assert max(map(width, LIFTS)) < width(Rules.preset("whizz", reserve_size=16))
+    others = [width(rules) for name, rules in PRESETS.items() if name not in ("whizz", "classic")]
+    assert own < min(others)
+    assert max(others) < width(Rules.preset("whizz", reserve_size=16))
 
 
 def test_more_layouts_do_not_take_away_the_doubt():

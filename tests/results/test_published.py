@@ -97,6 +97,6 @@ def test_a_sample_of_seeds_solves_the_same(name):
         assert compared >= 4, label
 
 
-def test_the_results_are_under_40_mb():
+def test_the_results_are_under_45_mb():
     files = [path for path in (ROOT / "results").rglob("*") if path.is_file()]
-    assert sum(path.stat().st_size for path in files) < 40e6
+    assert sum(path.stat().st_size for path in files) < 45e6
