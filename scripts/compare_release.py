@@ -2,77 +2,88 @@
 
     python scripts/compare_release.py PYTHON --seeds 3000001-3050000 --rules classic
 
-PYTHON is an interpreter that has the other release, and further options go to `study`. The two
-take turns on parts of the seeds. Times are the CPU time of all its processes, with start-up and the
-report included.
+PYTHON is an interpreter that has the other release, best of the same version as this one. The other
+options go to `study`. The two studies take turns of a second, so that a slow spell of the machine
+falls on both. Times are the CPU time of all their processes, with start-up and the report.
 """
 
 import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 
 import click
-import numpy as np
 import psutil
 
 from solver import load_study
-from solver.game.deals import Seeds
+
+LOOKS_A_TURN = 20
 
 
-def run_study(python: str, arguments: list[str]) -> tuple[float, int]:
-    """Its CPU seconds, and the most bytes that all its processes held at once."""
-    seconds: dict[int, float] = {}
-    peak = 0
-    command = [python, "-P", "-m", "solver", "study", "--workers", "1", *arguments]
-    with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
+@dataclass
+class Side:
+    python: str
+    folder: Path
+    seconds: dict[int, float] = field(default_factory=dict)  # by process
+    peak: int = 0  # the most bytes that all its processes held at once
+
+    def turns(self, options: tuple[str, ...]) -> Iterator[None]:
+        command = [self.python, "-P", "-m", "solver", "study", "--workers", "1", *options]
+        with psutil.Popen([*command, "--out", self.folder], stdout=subprocess.DEVNULL) as study:
+            while study.poll() is None:
+                family = self._watch(study)
+                try:
+                    _tell(family, "suspend")
+                    yield
+                finally:
+                    _tell(family, "resume")
+        if study.returncode:
+            raise click.ClickException(f"the study failed under {self.python}")
+
+    def _watch(self, study: psutil.Process) -> list[psutil.Process]:
+        family = []
+        for _ in range(LOOKS_A_TURN):
+            time.sleep(1 / LOOKS_A_TURN)
             with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                seconds |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.05)
-    if process.returncode:
-        raise click.ClickException(f"the study failed under {python}")
-    return sum(seconds.values()), peak
+                family = [study, *study.children(recursive=True)]
+                self.seconds |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
+                self.peak = max(self.peak, sum(member.memory_info().rss for member in family))
+        return family
+
+
+def _tell(family: list[psutil.Process], order: str) -> None:
+    for member in family:
+        with suppress(psutil.Error):
+            getattr(member, order)()
 
 
 @click.command(help=__doc__, context_settings={"ignore_unknown_options": True})
 @click.argument("other", metavar="PYTHON", type=click.Path(exists=True, dir_okay=False))
-@click.option("--seeds", required=True)
-@click.option("--turns", default=2, show_default=True)
 @click.argument("options", nargs=-1, type=click.UNPROCESSED)
-def main(other: str, seeds: str, turns: int, options: tuple[str, ...]) -> None:
-    pythons = {"theirs": other, "ours": sys.executable}
-    seconds, peaks = dict.fromkeys(pythons, 0.0), dict.fromkeys(pythons, 0)
-    verdicts: Counter[tuple[str, str]] = Counter()
-    games: Counter[bool] = Counter()
-    for turn, part in enumerate(np.array_split(list(Seeds(seeds)), turns)):
-        with tempfile.TemporaryDirectory() as folder:
-            for name in sorted(pythons, reverse=turn % 2 == 1):
-                place = ["--seeds", str(Seeds(part.tolist())), "--out", str(Path(folder, name))]
-                taken, peak = run_study(pythons[name], [*place, *options])
-                seconds[name], peaks[name] = seconds[name] + taken, max(peaks[name], peak)
-            theirs, ours = (load_study(Path(folder, name)) for name in pythons)
-            verdicts.update(zip(theirs.verdict, ours.verdict, strict=True))
-            if "player" in ours:
-                played = [rows[rows.player.notna()][["score", "nodes"]] for rows in (theirs, ours)]
-                games.update((played[0] == played[1]).all(axis=1))
-    for side, name in enumerate(pythons):
-        undecided = sum(count for pair, count in verdicts.items() if pair[side] == "unknown")
+def main(other: str, options: tuple[str, ...]) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        sides = Side(other, Path(folder, "theirs")), Side(sys.executable, Path(folder, "ours"))
+        for _ in zip_longest(*(side.turns(options) for side in sides)):
+            pass
+        theirs, ours = (load_study(side.folder) for side in sides)
+    seconds = [sum(side.seconds.values()) for side in sides]
+    for side, rows, taken in zip(sides, (theirs, ours), seconds, strict=True):
         click.echo(
-            f"{name:>6}: {seconds[name]:.1f} s, {1000 * seconds[name] / Seeds(seeds).count:.2f} ms "
-            f"a deal, {peaks[name] / 1e6:.0f} MB at peak, {undecided} undecided"
+            f"{side.folder.name:>6}: {taken:.1f} s, {1000 * taken / rows.seed.nunique():.2f} ms a "
+            f"deal, {side.peak / 1e6:.0f} MB at peak, {(rows.verdict == 'unknown').sum()} undecided"
         )
-    differing = verdicts["won", "lost"] + verdicts["lost", "won"]
-    click.echo(
-        f"{seconds['theirs'] / seconds['ours']:.2f} times faster; {differing} verdicts differ"
-    )
-    if games:
-        click.echo(f"{games[False]} of {games.total():,} games differ in their score or nodes")
+    pairs = zip(theirs.verdict, ours.verdict, strict=True)
+    differing = sum({*pair} == {"won", "lost"} for pair in pairs)
+    click.echo(f"{seconds[0] / seconds[1]:.2f} times faster; {differing} verdicts differ")
+    if (played := ours.player.notna()).any():
+        games = [rows[played][["score", "nodes"]] for rows in (theirs, ours)]
+        changed = (games[0] != games[1]).any(axis=1).sum()
+        click.echo(f"{changed} of {played.sum():,} games differ in their score or nodes")
     sys.exit(differing > 0)
 
 
