@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import optimize, special, stats
+from scipy import special  # scipy.stats would add a second to every study
 
 CONFIDENCE = 0.95
 _QUANTILE = (1 + CONFIDENCE) / 2
-_Z = float(stats.norm.ppf(_QUANTILE))
+_Z = float(special.ndtri(_QUANTILE))
 # Of those tried in scripts/measure_coverage.py, the least that covers about 95% of every pair.
 ADDED_DEALS = 0.25
 
@@ -66,8 +66,9 @@ def tango(counts: Paired) -> Interval:
 
 def mcnemar(counts: Paired) -> float:
     """The exact two-sided McNemar test, on the deals decided under both settings."""
-    discordant = counts.won_lost + counts.lost_won
-    return float(stats.binomtest(counts.won_lost, discordant).pvalue) if discordant else 1.0
+    fewer, more = sorted([counts.won_lost, counts.lost_won])
+    # The incomplete beta function gives the binomial tail.
+    return min(2 * float(special.betainc(more, fewer + 1, 0.5)), 1.0) if more - fewer > 1 else 1.0
 
 
 def mean_interval(values: ArrayLike, at_least: ArrayLike, at_most: ArrayLike) -> Interval:
@@ -110,6 +111,8 @@ def _student(
 
 
 def _tango_low(counts: Paired) -> float:
+    from scipy import optimize
+
     deals, gains = counts.deals, counts.lost_won
     losses = counts.won_lost + counts.swapped().possible_gains
     if losses == deals:
