@@ -124,19 +124,17 @@ STUDIES = {
         Batch(presets("pysol", "rainfall", "casino", "superior"), 2 * K, memory=_LARGE_TABLE),
         Batch(presets("storehouse"), 100 * K),
         # So many of these outlast 10M nodes that a larger budget would cost hours.
-        Batch(presets("rainbow", "chameleon"), K, (10 * M,)),
-        Batch(presets("pysol", "rainfall", "casino", "superior", "acme", "rush"), 5 * K, (10 * M,)),
+        Batch(presets("rainbow", "chameleon"), 500, (10 * M,)),
+        Batch(presets("pysol", "rainfall", "casino", "acme", "rush"), 5 * K, (10 * M,)),
     ],
     "aisleriot": [Batch(presets("aisleriot"), 5 * K, (10 * M,))],
     "presets-played": [
-        Batch(
-            (rules,),
-            K if name in ("rainbow", "chameleon") else 5 * K,
-            players=PLAYERS,
-            solved=False,
+        Batch(presets(*names), deals, players=PLAYERS, solved=False)
+        for names, deals in (
+            (("casino", "storehouse", "acme"), 5 * K),
+            (("strict", "aisleriot", "pysol", "rainfall", "superior", "rush"), K),
+            (("rainbow", "chameleon"), 500),
         )
-        for name, rules in PRESETS.items()
-        if name not in MAIN_PRESETS
     ],
     "scores": [Batch(presets("whizz", "classic", "casino"), 2 * K, (10 * M,), True)],
     # Here a player seldom falls short of the best score, which is the hard case for an interval.

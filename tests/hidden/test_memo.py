@@ -32,7 +32,7 @@ def test_the_memo_changes_no_value(monkeypatch):
 def test_a_plan_that_is_looked_up_is_the_one_that_a_search_would_find():
     rng = Random(6)
     for seed in range(12):
-        rules = random_rules(rng, redeals="unlimited")
+        rules = random_rules(rng, redeals="unlimited", draw=1 + seed % 3)
         network = network_for(rules)
         state = encode_state(observe(deal(seed, rules), rules), rules)
         shared = Rollouts(rules, network)

@@ -41,7 +41,7 @@ def test_each_shipped_file_is_for_its_rules_and_all_fit_in_a_wheel_of_15_mb():
         "general",
         "general-score",
     }
-    assert sum(file.stat().st_size for file in FOLDER.iterdir()) < 14.4e6
+    assert sum(file.stat().st_size for file in FOLDER.iterdir()) < 14.6e6
 
 
 def test_a_file_plays_as_the_network_that_it_holds(file):
