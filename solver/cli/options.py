@@ -15,13 +15,14 @@ from solver.formats.notation import count_text, parse_count, parse_seconds, pars
 from solver.formats.rule_files import named_rules, parse_option
 from solver.game.deals import DEALERS, DEFAULT_DEALER, default_rules
 from solver.game.rules import MAX_REDEALS, OPTIONS, YES_NO, Rules, spelt
-from solver.players.playing import DEFAULT_EFFORT
+from solver.players.playing import DEFAULT_EFFORT, PLAYERS
 from solver.result import ENGINE_CHOICES
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
 
-_PRESET_HELP = "A preset (default: whizz; see `canfield-solve rules`) or a .toml file."
+PLAYER_NAMES = f"{', '.join(PLAYERS)}, or your own as FILE.py:NAME or MODULE:NAME"
+_PRESET_HELP = "A preset that `rules` lists, or a .toml file (default: whizz, for Solitaire Whizz)."
 _RULE_FLAGS = ("rules", *OPTIONS)
 _RANGE = re.compile(r"\s*([0-9]{1,9})\s*[-\u2013]\s*([0-9]{1,9})\s*")
 
@@ -56,6 +57,15 @@ engine_option: Decorator = click.option(
     type=click.Choice(ENGINE_CHOICES, case_sensitive=False),
     default="auto",
     help="The search, the SAT engine, or both in turn (auto, the default).",
+)
+player_option: Decorator = click.option(
+    "--player", metavar="NAME", default="expert", help=f"{PLAYER_NAMES} (default: expert)."
+)
+seeds_option = functools.partial(
+    click.option, "--seeds", metavar="SEEDS", help="Many deals, such as 1-100 or 7,42,100-200."
+)
+workers_option: Decorator = click.option(
+    "--workers", type=COUNT, help="Processes (default: a core each, as memory allows)."
 )
 goal_option: Decorator = click.option(
     "--goal",

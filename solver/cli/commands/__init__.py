@@ -1,7 +1,7 @@
-"""From a command line to its command, whose file is imported only when it runs or is listed."""
+"""From a command line to its command, or to the help that lists its options by topic."""
 
+import functools
 import importlib
-import pkgutil
 import re
 from itertools import pairwise
 
@@ -9,36 +9,52 @@ import click
 
 from solver.cli.terminal import BAD_INPUT, CLOSED_PIPE, PROGRAM, say
 from solver.errors import CompileError, InputError
+from solver.game.rules import OPTIONS, spelt
 from solver.wording import quoted, suggestion
 
-NAMES = [module.name for module in pkgutil.iter_modules(__path__)]
+# Each is a file in this folder, which is imported only when its command runs or is listed.
+COMMANDS = {
+    "players": ["game", "hint", "review", "solve", "find", "rules"],
+    "researchers": ["study", "report", "play", "verify", "deal", "label", "train"],
+}
+NAMES = [name for names in COMMANDS.values() for name in names]
+# An option that is under no topic comes last.
+TOPICS = {
+    "The deal": "seed seeds precision deal difficulty follow resume from dealer after shuffle-seed",
+    "What to find out": "count best-score why grade shuffles fewest-redeals",
+    "Play and advice": "player no-ceiling peek no-peek autoplay effort player-seed goal network",
+    "The rules": " ".join(["rules", *map(spelt, OPTIONS)]),
+    "The budget": "max-nodes timeout memory games workers scheduler",
+    "The engines": "engine cross-check certificate no-infer",
+    "The output": "out save no-save short boards baseline json csv html figures figure-format",
+}
 
 
+@functools.cache
 def load_command(name: str) -> click.Command:
     command: click.Command = importlib.import_module(f"{__name__}.{name}").command
-    return command
+    return click.help_option("-h", "--help", callback=_show_help)(command)
 
 
-class DefaultCommand(click.Command):
-    """Runs when no command is named. It lists the others, and knows a misplaced or misspelt one."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ctx.allow_extra_args = True
-        if not (extra := super().parse_args(ctx, args)):
-            return extra
-        word = extra[0]
-        if word in NAMES:
-            raise InputError(f"the command comes first: {PROGRAM} {word} ...")
-        if word.isdigit():
-            raise InputError(f"unexpected {quoted(word)}; a deal's number goes after --seed.")
-        advice = suggestion(word, NAMES) or " A file goes after --deal or --after; see --help."
-        raise InputError(f"{quoted(word)} is not a command or an option.{advice}")
-
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        commands = {name: load_command(name) for name in NAMES}
-        with formatter.section("Commands (each has its own --help)"):
-            formatter.write_dl([(name, c.get_short_help_str(200)) for name, c in commands.items()])
-        super().format_options(ctx, formatter)
+def _show_help(context: click.Context, _: click.Parameter, is_wanted: bool) -> None:
+    if not is_wanted:
+        return
+    command, page = context.command, context.make_formatter()
+    command.format_usage(context, page)
+    command.format_help_text(context, page)
+    if context.info_name == PROGRAM:
+        for readers, names in COMMANDS.items():
+            with page.section(f"Commands for {readers}"):
+                page.write_dl([(name, load_command(name).get_short_help_str(99)) for name in names])
+    topic_of = {f"--{name}": topic for topic, names in TOPICS.items() for name in names.split()}
+    for topic in (*TOPICS, None):
+        options = [each for each in command.params if topic_of.get(each.opts[0]) == topic]
+        if rows := [row for each in options if (row := each.get_help_record(context))]:
+            with page.section(topic or "Other options"):
+                page.write_dl(rows, col_max=20)
+    command.format_epilog(context, page)
+    click.echo(page.getvalue(), nl=False)
+    context.exit()
 
 
 def dispatch(arguments: list[str]) -> int:
@@ -66,10 +82,20 @@ def _invoke(arguments: list[str]) -> int:
         name, *arguments = arguments
         title = f"{PROGRAM} {name}"
     command = load_command(name)
-    with command.make_context(title, arguments[:], help_option_names=["-h", "--help"]) as context:
+    with command.make_context(title, arguments[:], allow_extra_args=name == "solve") as context:
+        if context.args:
+            raise InputError(_why_unexpected(context.args[0]))
         _check_no_option_is_a_value(context, arguments)
-        status = command.invoke(context)
-    return status if isinstance(status, int) else 0
+        return command.invoke(context) or 0
+
+
+def _why_unexpected(word: str) -> str:
+    if word in NAMES:
+        return f"the command comes first: {PROGRAM} {word} ..."
+    if word.isdigit():
+        return f"unexpected {quoted(word)}; a deal's number goes after --seed."
+    advice = suggestion(word, NAMES) or " A file goes after --deal or --after; see --help."
+    return f"{quoted(word)} is not a command or an option.{advice}"
 
 
 def _check_no_option_is_a_value(context: click.Context, arguments: list[str]) -> None:

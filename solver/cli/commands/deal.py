@@ -14,7 +14,7 @@ from solver.formats.records import doubts_record
 @game_options(after=True)
 @json_option
 def command(choice: GameChoice, as_json: bool) -> None:
-    """Print a deal as a text deal file, or with --json as a JSON one.
+    """Print a deal as a deal file, in text or with --json in JSON.
 
     With --after, print the position that those moves reach.
     """

@@ -94,7 +94,7 @@ def command(
     network: str | None,
     **deal: Any,
 ) -> int:
-    """Play a deal at the terminal, or follow a real game and get advice.
+    """Play a game yourself, or follow a real one and get advice.
 
     With no deal named, play a fresh one that can be won. Type help for the commands.
 

@@ -6,8 +6,6 @@ from typing import Any
 import click
 
 from solver.cli import options, terminal
-from solver.cli.commands.play import player_option
-from solver.cli.commands.study import seeds_option, workers_option
 from solver.game.deals import Seeds, default_rules
 from solver.limits import Limits
 from solver.players.playing import PlayerSpec
@@ -15,15 +13,15 @@ from solver.wording import counted
 
 
 @click.command()
-@seeds_option(required=True)
+@options.seeds_option(required=True)
 @click.option("--out", required=True, metavar="FILE", help="The Parquet file to write or resume.")
-@player_option
+@options.player_option
 @options.effort_options
 @options.expert_options
 @options.dealer_option
 @options.rule_options
 @options.budget_options(default="1M nodes a search")
-@workers_option
+@options.workers_option
 @options.json_option
 def command(
     seeds: str,
@@ -38,9 +36,9 @@ def command(
     as_json: bool,
     **who: Any,
 ) -> int | None:
-    """Write the positions of a player's games, with a verdict on each legal move, as Parquet.
+    """Write a player's positions, with a verdict on each legal move.
 
-    Here --max-nodes limits each search, and --timeout each position.
+    The file is Parquet. Here --max-nodes limits each search, and --timeout each position.
 
     \b
       canfield-solve label --seeds 1-100 --player greedy --out labels.parquet

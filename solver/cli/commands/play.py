@@ -7,21 +7,13 @@ import click
 
 from solver.cli import terminal
 from solver.cli.deal_options import GameChoice, game_options
-from solver.cli.options import effort_options, expert_options, json_option
+from solver.cli.options import effort_options, expert_options, json_option, player_option
 from solver.cli.page_file import PageFile, html_option
 from solver.formats.records import game_record, to_dict
 from solver.players.guard import on_seed
 from solver.players.playing import PlayerSpec, PlayResult
 from solver.render.text import cost_text, heading, in_colour, layout, move_lines, paragraph
 from solver.wording import counted
-
-player_option = click.option(
-    "--player",
-    metavar="NAME",
-    default="expert",
-    help="expert (the default) plans ahead; greedy makes every move at once. "
-    "FILE.py:NAME or MODULE:NAME is your own.",
-)
 
 
 @click.command()
@@ -37,6 +29,7 @@ def command(
     """Let a program play without seeing hidden cards.
 
     It knows the face-up cards and remembers all it has seen. The same flags give the same game.
+    To play yourself, use `game`.
     """
     with terminal.printing_aside():
         spec = PlayerSpec.of(player_seed=player_seed or 0, **who)

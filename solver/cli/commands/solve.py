@@ -18,7 +18,6 @@ from solver.analysis.searches import time_left
 from solver.analysis.trimming import redeals_in
 from solver.analysis.why import with_default_nodes
 from solver.cli import terminal
-from solver.cli.commands import DefaultCommand
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.options import COUNT, budget_options, engine_option, json_option
 from solver.cli.page_file import PageFile, html_option
@@ -45,7 +44,7 @@ class _Line(NamedTuple):
 
 
 @click.command(
-    cls=DefaultCommand,
+    short_help="Say whether a deal can be won, and how. This is the default.",
     options_metavar="[COMMAND] [OPTIONS]",
     epilog="Exit status: 0 answered, 1 not verified, 2 bad input, 3 a budget ran out, "
     "130 interrupted.",
@@ -97,12 +96,18 @@ def command(
 ) -> int:
     """Solve Canfield solitaire exactly, seeing every card.
 
-    With no command, show a deal, whether it can be won, and how.
+    \b
+    Solve a deal, study many, and compare 2 and unlimited redeals:
+      canfield-solve --seed 42
+      canfield-solve study --seeds 1-1000
+      canfield-solve study --seeds 1-1000 --redeals 2,unlimited
 
     \b
-      canfield-solve --seed 42
-      canfield-solve --seeds 1-100 --rules classic
-      canfield-solve --deal game.txt --best-score
+    To play a game yourself, with hints when you ask for them:
+      canfield-solve game --difficulty easy
+
+    The default rules, `whizz`, are those of the Solitaire Whizz app: draw one card at a time, with
+    two shuffled redeals. Each command has its own --help; the options here are for solving.
     """
     nodes, timeout, memory = map(flags.pop, ("max_nodes", "timeout", "memory"))
     budget, is_default = Limits.of(nodes, timeout, memory), not (nodes or timeout)

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +14,9 @@ from solver.formats.notation import parse_count
 from solver.game.rules import Rules
 from solver.studies.reports.outputs import Outputs
 
-seeds_option = partial(
-    click.option, "--seeds", metavar="SEEDS", help="Numbers and ranges, such as 7,42,100-200."
-)
-workers_option = click.option(
-    "--workers", type=options.COUNT, help="Processes (default: a core each, as memory allows)."
-)
-
 
 @click.command()
-@seeds_option()
+@options.seeds_option()
 @click.option(
     "--precision",
     type=float,
@@ -42,8 +34,7 @@ workers_option = click.option(
     "--player",
     metavar="NAME,...",
     multiple=True,
-    help="Also let these play without seeing hidden cards: expert, greedy, or your own as "
-    "FILE.py:NAME or MODULE:NAME.",
+    help=f"Also let these play without seeing hidden cards: {options.PLAYER_NAMES}.",
 )
 @click.option("--no-ceiling", is_flag=True, help="With --player, leave out the solver.")
 @click.option("--player-seed", type=int, metavar="N", help="Seeds the players' own random numbers.")
@@ -62,7 +53,7 @@ workers_option = click.option(
 )
 @click.option("--out", metavar="DIR", help="Store the study here. The same command resumes it.")
 @click.option("--no-infer", is_flag=True, help="Share no verdicts between numbers of redeals.")
-@workers_option
+@options.workers_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the dask cluster at tcp://HOST:PORT.")
 @output_options
 def command(
@@ -75,9 +66,10 @@ def command(
     as_json: bool,
     **given: Any,
 ) -> int | None:
-    """Solve every seed under every setting, then report win rates with their intervals.
+    """Measure how often deals can be won, and compare rules.
 
-    --rules and each rule option take a list, and the settings are all the combinations:
+    It solves every seed under every setting, and reports win rates with their intervals. --rules
+    and each rule option take a list, and the settings are all the combinations:
 
     \b
       canfield-solve study --seeds 1-10000 --redeals 2,unlimited --out runs/redeals

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 @rule_options
 @json_option
 def command(rule_choice: RuleChoice, as_json: bool, **options: Any) -> None:
-    """Learn a network for these rules, for the expert to use with --network.
+    """Learn a network, for the expert player to use with --network.
 
     The same flags give the same network. After Ctrl-C, the same command carries on.
     """
