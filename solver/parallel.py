@@ -11,7 +11,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 import solver
 from solver.errors import InputError
@@ -20,6 +20,8 @@ from solver.workers import Workers
 Job = TypeVar("Job")
 Output = TypeVar("Output")
 Numbered = tuple[int, Job]
+# The outputs of a batch's first few jobs, their seconds, and the next job's error if it had one.
+_Finished = tuple[list[Any], float, InputError | None]
 
 SLICE_SECONDS = 0.25
 MAX_CRASHES = 5
@@ -29,14 +31,6 @@ MAX_WAITING = 10_000
 # A worker keeps the work of its latest few loops by their tickets, since it may be large.
 _work: dict[str, Callable[[Any], Any]] = {}
 _LOOPS_KEPT = 4
-
-
-class _Finished(NamedTuple):
-    """The outputs of a batch's first few jobs, and the error of the next one if it had any."""
-
-    outputs: list[Any]
-    seconds: float
-    failure: InputError | None
 
 
 class JobLoop(Generic[Job, Output]):
@@ -62,24 +56,25 @@ class JobLoop(Generic[Job, Output]):
         self._suspects: deque[Numbered[Job]] = deque()
         self._crashes: Counter[int] = Counter()
         self._running: dict[Future[_Finished | None], list[Numbered[Job]]] = {}
-        self._waiting: dict[int, Output] = {}
+        self._waiting: dict[int, tuple[Job, Output]] = {}
         self._batch_size = 1
         self._failure: InputError | None = None
 
     def __iter__(self) -> Iterator[list[tuple[Job, Output]]]:
-        for finished in self._slices():
-            yield [(job, output) for (_, job), output in finished]
+        for _ in self._slices():
+            yield list(self._waiting.values())
+            self._waiting.clear()
 
     def in_order(self) -> Iterator[Output]:
         """Each job's output, in the order of the jobs."""
         due = 0
-        for finished in self._slices():
-            self._waiting |= {number: output for (number, _), output in finished}
+        for _ in self._slices():
             while due in self._waiting:
-                yield self._waiting.pop(due)
+                yield self._waiting.pop(due)[1]
                 due += 1
 
-    def _slices(self) -> Iterator[list[tuple[Numbered[Job], Output]]]:
+    def _slices(self) -> Iterator[None]:
+        """Pauses whenever more jobs may have finished."""
         while self._left:
             workers = self._workers.count()
             # A crash may take down every running job, so the last try of one is made alone.
@@ -89,7 +84,15 @@ class JobLoop(Generic[Job, Output]):
                 self._submit(batch, with_payload=False)
             if not self._running:
                 time.sleep(SLICE_SECONDS)
-            yield self._take_in(wait(self._running, SLICE_SECONDS, FIRST_COMPLETED).done)
+            for future in wait(self._running, SLICE_SECONDS, FIRST_COMPLETED).done:
+                batch = self._running.pop(future)
+                if isinstance(crash := future.exception(), self._workers.crash):
+                    self._retry(batch, crash)
+                elif finished := future.result():
+                    self._accept(batch, finished)
+                else:
+                    self._submit(batch, with_payload=True)
+            yield
             if self._failure:
                 raise self._failure
 
@@ -105,36 +108,21 @@ class JobLoop(Generic[Job, Output]):
     def _submit(self, batch: list[Numbered[Job]], with_payload: bool) -> None:
         work = solver.__version__, self._ticket, self._payload if with_payload else None
         jobs = [job for _, job in batch]
-        try:
-            future = self._workers.executor.submit(_run_batch, *work, jobs, SLICE_SECONDS)
-        except self._workers.crashes as crash:
-            (future := Future()).set_exception(crash)
-        self._running[future] = batch
-
-    def _take_in(self, done: set[Future[_Finished | None]]) -> list[tuple[Numbered[Job], Output]]:
-        outputs: list[tuple[Numbered[Job], Output]] = []
-        for future in done:
-            batch = self._running.pop(future)
-            if isinstance(crash := future.exception(), self._workers.crashes):
-                self._recover(batch, crash)
-            elif (finished := future.result()) is None:
-                self._submit(batch, with_payload=True)
-            else:
-                self._accept(batch, finished)
-                outputs += zip(batch, finished.outputs, strict=False)
-        return outputs
+        self._running[self._workers.submit(_run_batch, *work, jobs, SLICE_SECONDS)] = batch
 
     def _accept(self, batch: list[Numbered[Job]], finished: _Finished) -> None:
-        reached = len(finished.outputs)
-        self._handed_back.extendleft(reversed(batch[reached:]))
-        fit = int(reached * SLICE_SECONDS / max(finished.seconds, 1e-6))
+        outputs, seconds, failure = finished
+        for (number, job), output in zip(batch, outputs, strict=False):
+            self._waiting[number] = job, output
+        self._handed_back.extendleft(reversed(batch[len(outputs) :]))
+        self._left -= len(outputs)
+        del self._crashes[batch[0][0]]
+        self._failure = self._failure or failure
+        fit = int(len(outputs) * SLICE_SECONDS / max(seconds, 1e-6))
         most = min(2 * self._batch_size, self._max_batch)
         self._batch_size = max(1, self._batch_size // 2, min(fit, most))
-        self._left -= reached
-        del self._crashes[batch[0][0]]
-        self._failure = self._failure or finished.failure
 
-    def _recover(self, batch: list[Numbered[Job]], crash: BaseException) -> None:
+    def _retry(self, batch: list[Numbered[Job]], crash: BaseException) -> None:
         self._suspects.extend(batch)
         number, job = batch[0]
         self._crashes[number] += len(batch) == 1
@@ -143,7 +131,6 @@ class JobLoop(Generic[Job, Output]):
                 f"a worker died {MAX_CRASHES} times on {self._name(job)}, by a crash or for lack "
                 "of memory. If memory ran out, lower --memory or --workers."
             ) from crash
-        self._workers.recover()
 
 
 def _run_batch(
@@ -170,4 +157,4 @@ def _run_batch(
                 break
     except InputError as error:
         failure = error
-    return _Finished(outputs, time.perf_counter() - started, failure)
+    return outputs, time.perf_counter() - started, failure

@@ -10,7 +10,7 @@ import sysconfig
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, chdir, contextmanager, suppress
 from itertools import islice
 from multiprocessing import connection
@@ -28,7 +28,7 @@ from solver.wording import counted, quoted
 _WORKER_BYTES = 200 * 10**6
 _CGROUPS = Path("/sys/fs/cgroup")
 _IDLE_SECONDS = 10
-_WORKER_ENVIRONMENT = {
+_ENV = {
     # Without it, Python looks for every module in the current folder first.
     "PYTHONSAFEPATH": "1",
     # A user's player that goes through a set must make the same moves on every worker.
@@ -46,59 +46,53 @@ _idle: dict[tuple[object, ...], "LocalWorkers"] = {}
 
 
 class LocalWorkers:
-    """A pool of processes, with what the Executor interface leaves out."""
+    """A pool of processes, which goes on after a crash."""
 
-    # What a future raises when its worker has died.
-    crashes: tuple[type[BaseException], ...] = (BrokenExecutor,)
+    crash = BrokenExecutor  # what a future raises when its worker has died
 
     def __init__(self, count: int) -> None:
         self._count = count
         # Nothing is written to this pipe. It closes when this process ends, however that is.
         self._lifeline = multiprocessing.Pipe(duplex=False)
         self.expiry: threading.Timer | None = None
-        self._start()
+        self._start(int)
 
     def count(self) -> int:
         """How many batches can run at once just now."""
         return self._count
 
-    def recover(self) -> None:
-        """One crash fails every running batch, but the pool must be replaced only once."""
+    def submit(self, *call: Any) -> Any:
+        """The future of a function with its arguments. After a crash, a new pool takes it."""
         try:
-            self.executor.submit(int)
+            return self.executor.submit(*call)
         except BrokenExecutor:
-            self._start()
+            return self._start(*call)
 
-    def _start(self) -> None:
+    def _start(self, *first_call: Any) -> Any:
         with _starting, ExitStack() as undo:
             # The first locks start the resource trackers of multiprocessing and of loky.
             with _current_folder_unsearched():
                 multiprocessing.get_context("spawn").Lock()
                 self.executor: Any = loky.ProcessPoolExecutor(
-                    self._count,
-                    initializer=_become_worker,
-                    initargs=(self._lifeline[0],),
-                    env=_WORKER_ENVIRONMENT,
+                    self._count, initializer=_become_worker, initargs=[self._lifeline[0]], env=_ENV
                 )
             if sys.platform != "win32":
                 # Workers inherit the mask, so Ctrl-C cannot catch one before it ignores it.
                 mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
                 undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
-            with suppress(BrokenExecutor):
-                self.executor.submit(int)  # the first job starts the workers
+            return self.executor.submit(*first_call)  # which starts the workers
 
 
-@contextmanager
-def _current_folder_unsearched() -> Iterator[None]:
+def _current_folder_unsearched() -> ExitStack:
     """A Python that is started meanwhile, with this one's flags, imports no file of the user's."""
-    with ExitStack() as undo:
-        if sys.flags.ignore_environment:
-            # As under pipx. Elsewhere the folder stays, since other threads may be using it.
-            undo.enter_context(chdir(sysconfig.get_path("stdlib")))
-        elif not os.environ.get("PYTHONSAFEPATH"):
-            os.environ["PYTHONSAFEPATH"] = "1"
-            undo.callback(os.environ.pop, "PYTHONSAFEPATH")
-        yield
+    undo = ExitStack()
+    if sys.flags.ignore_environment:
+        # As under pipx. Elsewhere the folder stays, since other threads may be using it.
+        undo.enter_context(chdir(sysconfig.get_path("stdlib")))
+    elif not os.environ.get("PYTHONSAFEPATH"):
+        os.environ["PYTHONSAFEPATH"] = "1"
+        undo.callback(os.environ.pop, "PYTHONSAFEPATH")
+    return undo
 
 
 @contextmanager
@@ -188,12 +182,9 @@ def _become_worker(lifeline: Any) -> None:
 class ClusterWorkers:
     """The same for a dask scheduler, whose workers may come and go during a run."""
 
-    def __init__(self, client: Any, tell: Callable[[str], None]) -> None:
-        from distributed import KilledWorker
-
-        self.crashes: tuple[type[BaseException], ...] = (KilledWorker,)
-        self.executor: Executor = client.get_executor(pure=False)
-        self._client, self._tell = client, tell
+    def __init__(self, client: Any, crash: type[Exception], tell: Callable[[str], None]) -> None:
+        self.submit = client.get_executor(pure=False).submit
+        self.crash, self._client, self._tell = crash, client, tell
         self._threads: dict[str, int] | None = None
         self._counted = 0.0
 
@@ -207,9 +198,6 @@ class ClusterWorkers:
                 self._tell("Waiting for workers to join the scheduler.")
             self._threads, self._counted = threads, time.monotonic()
         return sum(self._threads.values())
-
-    def recover(self) -> None:
-        """The scheduler itself moves on to the workers that are left."""
 
 
 Workers = LocalWorkers | ClusterWorkers
@@ -238,7 +226,7 @@ def cluster_workers(address: str, tell: Callable[[str], None]) -> Iterator[Clust
         import distributed
     except ImportError:
         raise InputError(
-            "a scheduler needs dask; install this package's dask extra, or `distributed`."
+            "a scheduler needs dask; install our dask extra, or `distributed`."
         ) from None
     connect: Any = distributed.Client
     with ExitStack() as undo:
@@ -253,7 +241,7 @@ def cluster_workers(address: str, tell: Callable[[str], None]) -> Iterator[Clust
             raise InputError(f"no dask scheduler answers at {address}{why}.") from None
         undo.callback(client.close, timeout=CONNECT_SECONDS)
         try:
-            yield ClusterWorkers(client, tell)
+            yield ClusterWorkers(client, distributed.KilledWorker, tell)
         except Exception as error:
             if isinstance(error, CancelledError) or client.status != "running":
                 raise InputError(f"the scheduler at {address} went away.") from None

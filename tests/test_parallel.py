@@ -15,13 +15,10 @@ from solver.parallel import JobLoop
 
 
 class Threads:
-    crashes = (BrokenExecutor,)
+    crash = BrokenExecutor
 
     def __init__(self, count):
-        self.executor, self.count = ThreadPoolExecutor(count), lambda: count
-
-    def recover(self):
-        pass
+        self.submit, self.count = ThreadPoolExecutor(count).submit, lambda: count
 
 
 @pytest.fixture

@@ -59,13 +59,11 @@ def test_a_job_that_ends_every_process_is_named_with_the_way_out():
         list(parallel.JobLoop(workers, os._exit, [3], 1, "job {}".format))
 
 
-def test_a_crash_that_is_reported_twice_replaces_the_pool_once():
+def test_a_crash_replaces_the_pool_once():
     with local_workers(1) as workers:
-        workers.executor.submit(os._exit, 3).exception()
-        workers.recover()
-        worker = workers.executor.submit(os.getpid).result()
-        workers.recover()
-        assert workers.executor.submit(os.getpid).result() == worker
+        workers.submit(os._exit, 3).exception()
+        first, second = workers.submit(os.getpid), workers.submit(os.getpid)
+        assert first.result() == second.result()
 
 
 def solved(workers):
@@ -95,13 +93,13 @@ def test_a_worker_that_is_killed_costs_no_answer(answers, monkeypatch):
 
 def test_idle_workers_serve_the_next_study_and_then_leave(monkeypatch):
     with local_workers(1) as workers:
-        first = workers.executor.submit(os.getpid).result()
+        first = workers.submit(os.getpid).result()
     monkeypatch.setattr("solver.workers._IDLE_SECONDS", 0)
     with local_workers(1) as workers:
-        assert workers.executor.submit(os.getpid).result() == first
+        assert workers.submit(os.getpid).result() == first
     wait_until(lambda: not psutil.pid_exists(first))
     with pytest.raises(BrokenExecutor), local_workers(1) as workers:
-        workers.executor.submit(os._exit, 3).result(timeout=120)
+        workers.submit(os._exit, 3).result(timeout=120)
 
 
 def test_workers_are_in_the_folder_that_their_caller_is_in_now(tmp_path, monkeypatch):
@@ -109,7 +107,7 @@ def test_workers_are_in_the_folder_that_their_caller_is_in_now(tmp_path, monkeyp
     for folder in (tmp_path, tmp_path.parent):
         monkeypatch.chdir(folder)
         with local_workers(1) as workers:
-            assert workers.executor.submit(os.getcwd).result() == str(folder)
+            assert workers.submit(os.getcwd).result() == str(folder)
     assert os.environ == before
 
 
