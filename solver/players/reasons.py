@@ -38,7 +38,7 @@ def plan_text(seen: PartialPosition, rules: Rules, best: Move, then: Sequence[Mo
         if move.card in unplaced and move.card in game.stock + game.waste:
             words.append(f"{move} when it comes up")
             unplaced.update(game.stock + game.waste)
-            _play_at_once(game, move)
+            game = _played(game, [move])
         else:
             play(move)
     runs = [(word, len(list(run))) for word, run in itertools.groupby(words)]
@@ -53,49 +53,65 @@ def reason_for(
     then: Sequence[Move] = (),
     chances: Mapping[Move, float] | None = None,
 ) -> str:
-    """One sentence. With each move's chance, it says what the obvious move would cost."""
+    """One sentence, or nothing where that could only repeat the move.
+
+    With each move's chance, it says what the obvious move would cost.
+    """
     game = Game(filled_in(seen), rules)
     if is_forced_fill(game, best):
         return f"Only {best.card} may fill the space, and waiting gains nothing."
     plan = [move for move in (best, *then) if move.card is not None]
-    purpose = _purpose(seen, rules, best, plan)
-    others = [
-        move for move in game.legal_moves() if move.card != best.card and move not in plan[:2]
-    ]
+    parts = []
+    if not plan and rules.are_passes_free(seen.redeals_used) and None in seen.stock + seen.waste:
+        parts.append("A pass is free, so look through the stock first")
+    elif plan and (aim := _aim(seen, game, best, plan)):
+        subject = "This" if plan == [best] else "The plan"
+        if best.card is not None and game.is_up(best.card):
+            subject = f"Bringing {best.card} back starts a plan that"
+        parts.append(f"{subject} {aim}")
+    others = [m for m in game.legal_moves() if m.card != best.card and m not in plan[:2]]
     obvious = max(others, key=lambda move: _plainness(seen, move), default=best)
     cost = chances[best] - chances.get(obvious, 1) if chances else 0
     if obvious.card is not None and cost >= NOTICEABLE:
-        return f"{purpose}; {obvious} now would cost about {round(100 * cost)} points."
-    if _plainness(seen, obvious) <= _plainness(seen, best):
-        return f"{purpose}."
-    return f"{purpose}; {obvious} is left for now{_gain_by_leaving(seen, game, obvious, plan)}."
+        parts.append(f"{obvious} now would cost about {round(100 * cost)} points")
+    elif _plainness(seen, obvious) > _plainness(seen, best):
+        parts.append(f"{obvious} is left for now{_gain_by_leaving(seen, game, obvious, plan)}")
+    return f"{'; '.join(parts)}." if parts else ""
 
 
-def _purpose(seen: PartialPosition, rules: Rules, best: Move, plan: list[Move]) -> str:
-    start, game = Game(filled_in(seen), rules), Game(filled_in(seen), rules)
-    for move in plan:
-        _play_at_once(game, move)
-    cards = [move.card for move in plan if move.card is not None]
-    raised = [card for card in dict.fromkeys(cards) if game.is_up(card) and not start.is_up(card)]
-    freed = [card for card in start.reserve[::-1] if card not in game.reserve]
-    built = [card for card in cards if card in start.stock + start.waste]
-    if not plan and rules.are_passes_free(seen.redeals_used) and None in seen.stock + seen.waste:
-        return "A pass is free, so look through the stock first"
-    if not plan:
-        return "No card is worth playing before the next one comes up"
-    if sum(game.foundations) == 52:
-        aim = "wins the game"
-    elif freed:
-        aim = f"gets {listed(freed, most=3)} off the reserve"
-    elif raised:
-        aim = f"puts up {listed(raised, most=3)}"
-    elif built:
-        aim = f"brings {listed(built, most=3)} into play"
-    else:
-        aim = "makes a space" if game.columns.count([]) > start.columns.count([]) else "makes room"
-    if best.card is not None and start.is_up(best.card):
-        return f"Bringing {best.card} back starts a plan that {aim}"
-    return f"The plan {aim}" if len(plan) > 1 or best.card is None else f"This {aim}"
+def _aim(seen: PartialPosition, start: Game, best: Move, plan: list[Move]) -> str:
+    """What the plan gains beyond its first card move, or else what that move opens up."""
+    end, after = _played(start, plan), _played(start, plan[:1])
+    if sum(end.foundations) == 52:
+        return "wins the game"
+    if (freed := start.reserve[len(end.reserve) :][::-1]) == [best.card]:
+        return "uncovers the reserve's next card" if end.reserve else "empties the reserve"
+    if freed:
+        return f"gets {listed(freed, most=3)} off the reserve"
+    cards = dict.fromkeys(move.card for move in plan if move.card is not None)
+    raised = [card for card in cards if end.is_up(card) and not start.is_up(card)]
+    if raised and plan[0].column:
+        return f"puts up {listed(raised, most=3)}"
+    # Any draws on the way would change which cards of the hand are on top.
+    hand = start.stock + start.waste if best.card is None else []
+    left_out = {plan[0].card, *seen.unseen, *seen.stock_any_order, *hand}
+    if risers := _can_go_up(after) - _can_go_up(start) - left_out:
+        return f"lets {listed(sorted(risers))} go up"
+    if after.columns.count([]) > start.columns.count([]):
+        return "makes a space"
+    housed = _can_be_built(after) - _can_be_built(start)
+    return f"makes a place for {listed(sorted(housed), 'or')}" if housed else ""
+
+
+def _can_go_up(game: Game) -> set[Card]:
+    return {m.card for m in game.legal_moves() if m.card is not None and m.column is None}
+
+
+def _can_be_built(game: Game) -> set[Card]:
+    """The cards still to be played that fit on some column."""
+    tops = [column[-1] for column in game.columns if column]
+    waiting = game.reserve + game.stock + game.waste
+    return {card for card in waiting for top in tops if _may_need(card, top, game)}
 
 
 def _plainness(seen: PartialPosition, move: Move) -> int:
@@ -119,7 +135,9 @@ def _gain_by_leaving(seen: PartialPosition, game: Game, obvious: Move, plan: lis
         return ", since taking it changes which cards come up"
     if obvious.column is not None:
         target = game.columns[obvious.column - 1]
-        return f", which keeps {f'{target[-1]} uncovered' if target else 'the space free'}"
+        kept = f"{target[-1]} uncovered" if target else "the space free"
+        is_kept = _played(game, plan).columns[obvious.column - 1] == target
+        return f", which keeps {kept}" if is_kept else ""
     needy = [other for other in DECK if _may_need(other, card, game)]
     return f", so that {listed(needy, 'or', most=2)} can still lie on it" if needy else ""
 
@@ -128,11 +146,13 @@ def _may_need(card: Card, parent: Card, game: Game) -> bool:
     return not (game.is_up(card) or why_cannot_build(card, parent, game.base, game.rules))
 
 
-def _play_at_once(game: Game, move: Move) -> None:
-    """Skip the draws that would lead to the card."""
-    for pile in (game.stock, game.waste):
-        if move.card is not None and move.card in pile:
-            pile.remove(move.card)
-            game.waste.append(move.card)
-            break
-    game.play(move)
+def _played(game: Game, moves: list[Move]) -> Game:
+    """A copy after these card moves, without the draws that would lead to them."""
+    game = game.copy()
+    for move in moves:
+        for pile in (game.stock, game.waste):
+            if move.card is not None and move.card in pile:
+                pile.remove(move.card)
+                game.waste.append(move.card)
+        game.play(move)
+    return game

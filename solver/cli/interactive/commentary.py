@@ -155,7 +155,7 @@ def suggested(state: GameState, found: Suggestion) -> str:
     parts = [f"{lost}{label}: {click.style(found.plan, bold=True)}."]
     if found.reason:
         parts.append(found.reason)
-    elif found.hint.card is not None:
+    elif found.uses_hidden_cards and found.hint.card is not None:
         parts.append(f"{described(state, found.hint)}.")
     if found.chance is not None:
         parts.append(f"The exact chance is {percent(found.chance)}.")

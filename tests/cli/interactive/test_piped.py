@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -70,6 +71,16 @@ def test_a_hint_that_nobody_could_fault_is_not_blamed():
     shown = run("game --seed 1", stdin="hint\ny\nreview").prose
     assert re.search(r"Hint: JH-F, 2C-2. The plan gets 2C off the reserve.*No mistake", shown)
     assert "lost the game" not in shown
+
+
+def test_a_hint_with_no_reason_is_just_its_move():
+    Path("a.txt").write_text(
+        "Base: A\nFoundations: 5C 5H 5S 5D\nColumn: 8S\nColumn: 9C\nWaste: 6S\nStock: ??x29"
+    )
+    options = "--deal a.txt --rules casino --columns 2 --max-nodes 1000"
+    assert run(f"game {options}").out.endswith(" Suggested: 6S-F.\n\n")
+    assert replies(options, "hint")[1]["reason"] == ""
+    assert "to its foundation.\n\nNo hidden card" in run(f"hint --no-peek {options}").out
 
 
 def test_no_clock_cuts_a_review_short_unless_one_was_asked_for(monkeypatch):
