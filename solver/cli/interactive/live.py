@@ -3,29 +3,25 @@
 import os
 import re
 import signal
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from prompt_toolkit.application import run_in_terminal
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys as Key
 from prompt_toolkit.shortcuts import CompleteStyle, PromptSession
-from rich.console import Console, Group
-from rich.segment import Segment, SegmentLines
-from rich.style import Style
+from rich.console import Console
+from rich.text import Text
 
 from solver.analysis.searches import Progress
-from solver.cli.interactive.screen import PROMPT_ROWS, Keys, Marked, Screen, View, frame
-from solver.session.history import History
+from solver.cli.interactive.screen import PROMPT_ROWS, Lines, Screen, View
 
 _MOUSE = re.compile(r"\x1b\[<(\d+);(\d+);(\d+)([Mm])")
 _LEFT_BUTTON, _WHEEL_UP, _WHEEL_DOWN = "0", "64", "65"
 _Cell = dict[str, Any]
-
-
-class _RedrawError(Exception):
-    """Ends the prompt, which starts again under the new view with what was typed."""
 
 
 class LiveScreen(Screen):
@@ -37,18 +33,17 @@ class LiveScreen(Screen):
         os.environ["PROMPT_TOOLKIT_NO_CPR"] = "1"
         self._prompt: PromptSession[str] = PromptSession(
             complete_while_typing=False,
-            reserve_space_for_menu=PROMPT_ROWS,
             complete_style=CompleteStyle.MULTI_COLUMN,
             mouse_support=True,
+            enable_suspend=True,
+            erase_when_done=True,
             key_bindings=self._bindings(),
         )
         self._prompt.app.before_render += self._notice_resizing
-        self._view: View = Group
-        # The first line shown, or None for that of the message.
-        self._top: int | None = 0
-        self._lines: list[list[Segment]] = []
+        self._view: View = list
+        self._top = 0  # the first line of the view that is shown
+        self._lines: Lines = []
         self._pressed: _Cell = {}
-        self._wants_to_suspend = False
 
     @contextmanager
     def opened(self) -> Iterator[Screen]:
@@ -61,21 +56,9 @@ class LiveScreen(Screen):
             if stop:
                 signal.signal(stop, before)
 
-    def show(self, history: History, said: Sequence[str], keys: Keys, marked: Marked = ()) -> None:
-        self._show(lambda: frame(self.console, history, said, keys, marked), end=True)
-
     def ask(self, prompt: str = "", choices: Sequence[str] = ()) -> str:
-        completer, typed = WordCompleter(list(choices), ignore_case=True, WORD=True), ""
-        while True:
-            try:
-                return self._prompt.prompt(f" {prompt}> ", completer=completer, default=typed)
-            except _RedrawError:
-                typed = self._prompt.default_buffer.text
-            if self._wants_to_suspend:
-                self._wants_to_suspend = False
-                # To the whole job, as the terminal itself would send it.
-                os.kill(0, signal.SIGTSTP)
-            self._draw()
+        completer = WordCompleter(list(choices), ignore_case=True, WORD=True)
+        return self._prompt.prompt(f" {prompt}> ", completer=completer)
 
     @contextmanager
     def thinking(self) -> Iterator[Progress]:
@@ -84,7 +67,7 @@ class LiveScreen(Screen):
             yield advance
 
     def _show(self, view: View, end: bool = False) -> None:
-        self._view, self._top = view, None if end else 0
+        self._view, self._top = view, sys.maxsize if end else 0
         self._draw()
 
     def _size(self) -> tuple[int, int]:
@@ -92,31 +75,28 @@ class LiveScreen(Screen):
         return max(columns, 4), rows
 
     def _draw(self) -> None:
-        """As much of the view as fits, with a notice if that is not all."""
+        """As much of the view as fits above the prompt, with a notice if that is not all."""
         console = self.console
         console.size = self._size()
-        options = console.options.update(width=self.width, height=None)
-        lines = console.render_lines(self._view(), options, pad=False)
-        if self._top is None:
-            said = (y for y, line in enumerate(lines) if "said" in cell_at(line, 1))
-            self._top = next(said, len(lines))
-        if len(lines) > (rows := max(console.height - PROMPT_ROWS, 2)):
-            self._top = max(0, min(self._top, len(lines) - rows + 1))
-            hidden = {"PgUp": self._top, "PgDn": len(lines) - rows + 1 - self._top}
+        if len(lines := self._view()) > (rows := max(console.height - 1, 2)):
+            self._top = max(0, min(self._top, last := len(lines) - rows + 1))
+            hidden = {"PgUp": self._top, "PgDn": last - self._top}
             notice = " " + ", ".join(f"{key}: {n} more" for key, n in hidden.items() if n)
-            lines = [*lines[self._top :][: rows - 1], [Segment(notice, Style(dim=True))]]
+            lines = [*lines[self._top :][: rows - 1], Text(notice, "dim")]
         self._lines, self._pressed = lines, {}
+        # More would scroll the view away from where the mouse finds it.
+        self._prompt.reserve_space_for_menu = min(console.height - len(lines), PROMPT_ROWS)
         with console:
             console.clear()
-            console.print(SegmentLines(lines, new_lines=True))
+            console.print(*lines, sep="\n", no_wrap=True, overflow="crop")
+
+    def _scroll(self, lines: int) -> None:
+        self._top += lines
+        run_in_terminal(self._draw)
 
     def _notice_resizing(self, _: object) -> None:
         if self._size() != self.console.size:
-            self._end_prompt(exception=_RedrawError)
-
-    def _end_prompt(self, **how: Any) -> None:
-        if not (app := self._prompt.app).is_done:
-            app.exit(**how)
+            self._scroll(0)
 
     def _suspend(self, *_: object) -> None:
         """Give the shell its screen back until `fg`."""
@@ -125,6 +105,7 @@ class LiveScreen(Screen):
         signal.raise_signal(signal.SIGTSTP)
         signal.signal(signal.SIGTSTP, self._suspend)
         self.console.set_alt_screen(True)
+        self._draw()
 
     def _bindings(self) -> KeyBindings:
         bindings = KeyBindings()
@@ -132,40 +113,25 @@ class LiveScreen(Screen):
         bindings.add("pageup")(lambda _: self._scroll(1 - len(self._lines)))
         bindings.add("pagedown")(lambda _: self._scroll(len(self._lines) - 1))
         bindings.add(Key.Vt100MouseEvent)(self._on_mouse)
-
-        @bindings.add("c-z")
-        def _(_: KeyPressEvent) -> None:
-            self._wants_to_suspend = hasattr(signal, "SIGTSTP")
-            self._scroll(0)
-
         return bindings
-
-    def _scroll(self, lines: int) -> None:
-        self._top = (self._top or 0) + lines
-        self._end_prompt(exception=_RedrawError)
 
     def _on_mouse(self, event: KeyPressEvent) -> None:
         if not (match := _MOUSE.fullmatch(event.data)):
             return
         button, x, y, kind = match.groups()
+        cell = cell_at(self.console, self._lines, int(x) - 1, int(y) - 1)
         if button in (_WHEEL_UP, _WHEEL_DOWN):
             self._scroll(-3 if button == _WHEEL_UP else 3)
         elif button == _LEFT_BUTTON and kind == "M":
-            self._pressed = self._cell(int(x) - 1, int(y) - 1)
+            self._pressed = cell
         elif button == _LEFT_BUTTON:
             pressed, self._pressed = self._pressed, {}
-            if (line := line_for(pressed, self._cell(int(x) - 1, int(y) - 1))) is not None:
-                self._end_prompt(result=line)
-
-    def _cell(self, x: int, y: int) -> _Cell:
-        return cell_at(self._lines[y], x) if 0 <= y < len(self._lines) else {}
+            if (line := line_for(pressed, cell)) is not None:
+                event.app.exit(result=line)
 
 
-def cell_at(line: Sequence[Segment], x: int) -> _Cell:
-    for segment in line:
-        if (x := x - segment.cell_length) < 0:
-            return segment.style.meta if segment.style else {}
-    return {}
+def cell_at(console: Console, lines: Lines, x: int, y: int) -> _Cell:
+    return lines[y].get_style_at_offset(console, x).meta if 0 <= y < len(lines) else {}
 
 
 def line_for(pressed: _Cell, released: _Cell) -> str | None:

@@ -10,9 +10,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
 
+import click
 from rich import box
-from rich.console import Console, Group, RenderableType
-from rich.padding import Padding
+from rich.console import Console
 from rich.text import Text
 
 from solver.analysis.searches import Progress
@@ -26,7 +26,10 @@ WIDTH = 80
 MIN_WIDTH = 40
 # A column's label and borders, and a run of all 13 ranks.
 FULL_HEIGHT = 16
+# With less room than this for the board, a window is short.
 MIN_HEIGHT = 10
+# The other piles, and below them columns that are cut to three rows.
+_LEAST_HEIGHT = 7
 # The prompt, and two for completions.
 PROMPT_ROWS = 3
 _MESSAGE_ROWS = 3
@@ -38,16 +41,16 @@ _BACK = "grey85 on blue3"
 _INK = ("grey0", "red3")
 _FACE_WIDTH = 4
 _CARD_WIDTH = 6
-_PILES_WIDTH = 31
+_PILES_WIDTH = 35
 _WASTE_SHOWN = 3
 
-_Block = list[Text]
+Lines = list[Text]
 # Each key, and what it does.
 Keys = Sequence[tuple[str, str]]
 # The cards that stand out. None is for those that wait for their names.
 Marked = Collection[Card | None]
 # Called again whenever the window changes its size.
-View = Callable[[], RenderableType]
+View = Callable[[], Lines]
 
 
 class Screen:
@@ -58,19 +61,15 @@ class Screen:
     def __init__(self) -> None:
         self.console = Console(force_terminal=False, color_system=None, width=WIDTH)
 
-    @property
-    def width(self) -> int:
-        return min(self.console.width, WIDTH)
-
     def show(self, history: History, said: Sequence[str], keys: Keys, marked: Marked = ()) -> None:
-        cards = _board(history.state, self.console, marked)
-        self._show(lambda: Group(_header(history), cards, _paragraphs(said)))
+        self._show(lambda: frame(self.console, history, said, keys, marked))
 
     def show_lines(self, lines: Sequence[str]) -> None:
-        self._show(lambda: _paragraphs(lines), end=True)
+        self._show(lambda: _wrapped(self.console, lines), end=True)
 
     def show_table(self, rows: Sequence[Sequence[str]]) -> None:
-        self._show(lambda: _paragraphs(table_lines(rows, width=self.width - 2)))
+        console = self.console
+        self._show(lambda: _wrapped(console, table_lines(rows, width=_width(console) - 2)))
 
     def ask(self, prompt: str = "", choices: Sequence[str] = ()) -> str:
         """The next line. Raises EOFError at the end of input."""
@@ -87,51 +86,60 @@ class Screen:
 
     def _show(self, view: View, end: bool = False) -> None:
         """With `end`, the last lines matter most."""
-        with self.console.capture() as captured:
-            self.console.print(view())
-        print(*map(str.rstrip, captured.get().splitlines()), "", sep="\n", flush=True)
-
-
-def _paragraphs(lines: Sequence[str]) -> RenderableType:
-    return Group(*(Padding(Text.from_ansi(text), (0, 1)) for text in lines))
+        print(*(line.plain.rstrip() for line in view()), "", sep="\n", flush=True)
 
 
 def frame(
     console: Console, history: History, said: Sequence[str], keys: Keys, marked: Marked = ()
-) -> RenderableType:
+) -> Lines:
     """All that stands above the prompt. Its height holds still, so that the prompt does too."""
-    width, state = min(console.width, WIDTH), history.state
-    lines = [line for text in said for line in Text.from_ansi(text).wrap(console, width - 2)]
-    for line in lines:
-        line.apply_meta({"said": True})
+    width, state = _width(console), history.state
+    header, message = _header(history, width), _wrapped(console, said)
+    if not console.is_terminal:
+        return header + _Board(state, console, marked).lines() + message
+    for line in message:
         for word in re.finditer(r"\w+-\w", line.plain):
             if word[0] in map(str, state.legal):
                 line.apply_meta({"click": word[0]}, *word.span())
-    lines += [Text()] * (_MESSAGE_ROWS - len(lines)) + _key_lines(keys, width - 2)
-    below = Padding(Group(*lines), (0, 1))
+    footer = _key_lines(keys, width)
     if width < MIN_WIDTH:
         notice = f"The board needs {MIN_WIDTH} columns, not {width}. Widen this, or type cards."
-        return Group(Padding(Text(notice, "yellow"), (0, 1)), below)
-    above = _header(history, width)
-    room = console.height - PROMPT_ROWS - len(lines) - len(above.split())
-    height = max(MIN_HEIGHT, min(FULL_HEIGHT, room))
-    return Group(above, _board(state, console, marked, height, width), below)
+        return _wrapped(console, [click.style(notice, fg="yellow")]) + message + footer
+    padding = [Text()] * (_MESSAGE_ROWS - len(message))
+    room = console.height - PROMPT_ROWS - len(header + message + padding + footer)
+    board = _Board(state, console, marked, is_short=room < MIN_HEIGHT)
+    if room < MIN_HEIGHT:
+        # The cards come first, and then the message. The rest shows only where it fits.
+        room, padding = console.height - 1 - len(message), []
+        header = header[-1:] if room > _LEAST_HEIGHT else []
+        footer = footer if room >= len(header + board.lines() + footer) else []
+        room = max(room - len(header + footer), 1)
+    return header + board.lines(min(room, FULL_HEIGHT)) + message + padding + footer
 
 
-def _key_lines(keys: Keys, width: int) -> list[Text]:
-    lines: list[Text] = []
+def _width(console: Console) -> int:
+    return min(console.width, WIDTH)
+
+
+def _wrapped(console: Console, paragraphs: Sequence[str]) -> Lines:
+    wrapped = (Text.from_ansi(text).wrap(console, _width(console) - 2) for text in paragraphs)
+    return [Text.assemble(" ", line) for lines in wrapped for line in lines]
+
+
+def _key_lines(keys: Keys, width: int) -> Lines:
+    lines: Lines = []
     for key, does in keys:
-        item = Text.assemble((key, "bold cyan"), f" {does}")
+        item = Text.assemble(" ", (key, "bold cyan"), f" {does}")
         # A card is only an example.
         if not key[0].isdigit():
             item.apply_meta({"click": "" if key == "Enter" else key})
-        if lines and len(lines[-1]) + 2 + len(item) <= width:
-            item = Text("  ").join([lines.pop(), item])
+        if lines and len(lines[-1]) + 1 + len(item) < width:
+            item = Text(" ").join([lines.pop(), item])
         lines.append(item)
     return lines
 
 
-def _header(history: History, width: int = WIDTH) -> Text:
+def _header(history: History, width: int) -> Lines:
     state = history.state
     rules, passes = state.rules, state.seen.redeals_used + 1
     game = "Your deal" if state.truth else "Your game"
@@ -144,45 +152,12 @@ def _header(history: History, width: int = WIDTH) -> Text:
     right = Text.assemble((f" Score {state.score}", "bold"), counts)
     if width < 60:
         left.truncate(width, overflow="ellipsis")
-        return Text("\n").join([left, right])
+        return [left, right]
     left.truncate(width - len(right) - 1, overflow="crop", pad=True)
-    return left + " " + right
+    return [left + " " + right]
 
 
-def _board(
-    state: GameState,
-    console: Console,
-    marked: Marked,
-    height: int | None = None,
-    width: int = WIDTH,
-) -> Text:
-    """With a `height`, a long column leaves out its middle.
-
-    Where the columns do not fit beside the other piles, they go below them, without borders.
-    """
-    pitch = min(_CARD_WIDTH + 3, (width - 1 - _PILES_WIDTH) // state.rules.columns)
-    painter = _Painter(state, console, marked, has_borders=pitch >= _CARD_WIDTH)
-    title = Text(f"Foundations, from {RANK_NAMES[state.seen.base]}")
-    hand = _side_by_side(painter.piles(), [8, 8, _PILES_WIDTH - 16])
-    if painter.has_borders:
-        foundations = _side_by_side(painter.foundations(), [_CARD_WIDTH + 1] * 4)
-        piles = [title, *foundations, Text(), *hand, *painter.under_reserve(7)]
-        columns = painter.columns(height and height - 3, height or 0)
-        lines = _side_by_side([piles, *columns], [_PILES_WIDTH, *[pitch] * len(columns)])
-    else:
-        lines = _side_by_side([[title], *painter.foundations()], [20, *[_FACE_WIDTH + 1] * 4])
-        lines += _side_by_side(painter.piles(), [12, 10, 17]) + painter.under_reserve(9)
-        most = height and max(height - len(lines) - 1, 3)
-        columns = painter.columns(most, (height or 0) - len(lines))
-        pitch = min(_CARD_WIDTH + 2, width // len(columns))
-        lines += _side_by_side(columns, [pitch] * len(columns))
-    lines = [Text.assemble(" ", line) for line in lines]
-    for line in lines:
-        line.truncate(width, overflow="crop", pad=True)
-    return Text("\n", _FELT, no_wrap=True, overflow="crop").join(lines)
-
-
-def _side_by_side(blocks: Sequence[_Block], widths: Sequence[int]) -> _Block:
+def _side_by_side(blocks: Sequence[Lines], widths: Sequence[int]) -> Lines:
     return [
         Text().join(
             Text.assemble(cell, " " * (width - len(cell)))
@@ -192,75 +167,85 @@ def _side_by_side(blocks: Sequence[_Block], widths: Sequence[int]) -> _Block:
     ]
 
 
-def _tagged(lines: _Block, **meta: str) -> _Block:
+def _tagged(lines: Lines, **meta: str) -> Lines:
     for line in lines:
         line.apply_meta(meta)
     return lines
 
 
-class _Painter:
+class _Board:
+    """The columns stand beside the other piles, or else below. Cards have borders if they fit."""
+
     def __init__(
-        self, state: GameState, console: Console, marked: Marked, has_borders: bool
+        self, state: GameState, console: Console, marked: Marked, is_short: bool = False
     ) -> None:
-        self.state = state
-        self.marked = marked
-        self.has_borders = has_borders
-        self.width = _CARD_WIDTH if has_borders else _FACE_WIDTH
+        self.state, self.marked, self.width = state, marked, _width(console)
+        self.room_per_column = (self.width - 1 - _PILES_WIDTH) // state.rules.columns
+        self.has_borders = self.room_per_column >= _CARD_WIDTH and not is_short
+        self.card_width = _CARD_WIDTH if self.has_borders else _FACE_WIDTH
         # Without colour, the red suits are the hollow ones.
         self.suits = "♣♥♠♦" if console.color_system else "♣♡♠♢"
         self.border, self.back = box.ROUNDED, "░"
         if console.options.ascii_only or not console.is_terminal:
             self.suits, self.border, self.back = SUIT_LETTERS, box.ASCII, "#"
 
-    def foundations(self) -> list[_Block]:
+    def lines(self, height: int = 0) -> Lines:
+        """With a `height`, a long column leaves out its middle."""
+        title = [Text(f"Foundations, from {RANK_NAMES[self.state.seen.base]}")]
         tops = [self.state.guess.foundation(suit)[-1:] for suit in range(4)]
-        return [_tagged(self._pile(top, self.suits[n]), pile="F") for n, top in enumerate(tops)]
+        piles = [_tagged(self._pile(top, self.suits[n]), pile="F") for n, top in enumerate(tops)]
+        foundations = _side_by_side(piles, [self.card_width + 1] * 4)
+        hand = _side_by_side(self._hand(), [12, 9, 14]) + self._under_reserve()
+        if self.room_per_column > _FACE_WIDTH:
+            left = title + foundations + [Text()] * self.has_borders + hand
+            right = self._columns(self.room_per_column, height)
+            lines = _side_by_side([left, right], [_PILES_WIDTH, 0])
+        else:
+            lines = _side_by_side([title, foundations], [20, 0]) + hand
+            below = height and max(height - len(lines), 1)
+            lines += self._columns(self.width // self.state.rules.columns, below)
+        lines = [Text.assemble(" ", line, style=_FELT) for line in lines]
+        for line in lines:
+            line.truncate(self.width, overflow="crop", pad=True)
+        return lines
 
-    def columns(self, most: int | None, height: int) -> list[_Block]:
+    def _columns(self, pitch: int, height: int) -> Lines:
         """Each reaches down to `height`, so that a card can be dropped anywhere below it."""
-        blocks = []
+        blocks, most = [], height and max(height - 1 - 2 * self.has_borders, 3)
         for number, column in enumerate(self.state.seen.columns, 1):
-            lines = [Text(f"{number:^{self.width}}"), *self._pile(column, most=most)]
-            lines += [Text(" " * self.width) for _ in range(height - len(lines))]
+            lines = [Text(f"{number:^{self.card_width}}"), *self._pile(column, most=most)]
+            lines += [Text(" " * self.card_width) for _ in range(height - len(lines))]
             blocks.append(_tagged(lines, pile=str(number)))
-        return blocks
+        return _side_by_side(blocks, [min(pitch, _CARD_WIDTH + 3)] * len(blocks))
 
-    def piles(self) -> list[_Block]:
+    def _hand(self) -> list[Lines]:
         """The reserve, the stock and the waste, each with its count."""
         seen = self.state.seen
         stock = self._pile(seen.stock[-1:])
         if seen.stock and not self.state.rules.open_stock:
             stock = self._boxed([Text(self.back * _FACE_WIDTH)], _BACK)
-        if not any(
-            move.card in seen.stock[-1:] for move in self.state.legal if move.kind != "draw"
-        ):
+        playable = {move.card for move in self.state.legal} - {None}
+        if playable.isdisjoint(seen.stock[-1:]):
             _tagged(stock, click="")
         fanned = [self._pile((card,)) for card in seen.waste[-_WASTE_SHOWN:]] or [self._pile(())]
         waste = [
             Text().join([*(line[:_FACE_WIDTH] for line in lines[:-1]), lines[-1]])
             for lines in zip(*fanned, strict=True)
         ]
-        shown = {"reserve": self._pile(seen.reserve[-1:]), "stock": stock, "waste": waste}
-        blocks = []
-        for name, lines in shown.items():
-            label, count = name.capitalize(), len(getattr(seen, name))
-            labels = [Text(f"{label} {count}")]
-            if self.has_borders:
-                labels = [Text(f"{label:<7}"), Text(f"{count:^{_CARD_WIDTH}}")]
-            if name == "stock":
-                _tagged(labels, click="")
-            blocks.append(_tagged([labels[0], *lines, *labels[1:]], pile=name))
-        return blocks
+        reserve = [Text(f"Reserve {len(seen.reserve)}"), *self._pile(seen.reserve[-1:])]
+        stock = _tagged([Text(f"Stock {len(seen.stock)}")], click="") + stock
+        waste = [Text(f"Waste {len(seen.waste)}"), *waste]
+        return [reserve, _tagged(stock, pile="stock"), _tagged(waste, pile="waste")]
 
-    def under_reserve(self, a_line: int) -> _Block:
+    def _under_reserve(self) -> Lines:
         """The rest of the reserve, top first, if any of it is known."""
         cards = self.state.seen.reserve[:-1]
         if all(card is None for card in cards):
             return []
         words = [Text("Then"), *(self._face(card)[:3] for card in reversed(cards))]
-        return [Text(" ").join(words[at : at + a_line]) for at in range(0, len(words), a_line)]
+        return [Text(" ").join(words[at : at + 8]) for at in range(0, len(words), 8)]
 
-    def _pile(self, cards: PartialPile, empty: str = "", most: int | None = None) -> _Block:
+    def _pile(self, cards: PartialPile, empty: str = "", most: int = 0) -> Lines:
         """Cards fanned downwards, in one border."""
         if not cards:
             return self._boxed([Text(f"{empty:^4}" if self.has_borders else f"[{empty:2}]")], "dim")
@@ -269,9 +254,8 @@ class _Painter:
             rows[1 : 2 - most] = [Text(f"+{len(rows) - most + 1}".center(4), f"grey42 {_FACE}")]
             shown[1 : 2 - most] = [None]
         lines = self._boxed(rows, f"grey62 {_FACE}")
-        for line, card in zip(
-            lines, [shown[0], *shown, shown[-1]] if self.has_borders else shown, strict=True
-        ):
+        shown = [shown[0], *shown, shown[-1]] if self.has_borders else shown
+        for line, card in zip(lines, shown, strict=True):
             # While a card waits for its name, a click must not give it one.
             if card is not None and not self.state.unnamed:
                 line.apply_meta({"card": str(card)})
@@ -282,7 +266,7 @@ class _Painter:
         mark, ground = ("<", _MARKED) if card in self.marked else (" ", _FACE)
         return Text(f"{name:>3}{mark}", f"bold {_INK[(card or 0) & 1]} {ground}")
 
-    def _boxed(self, rows: _Block, style: str) -> _Block:
+    def _boxed(self, rows: Lines, style: str) -> Lines:
         border, lines = self.border, [Text.assemble(row) for row in rows]
         if self.has_borders:
             middle = [Text.assemble(border.mid_left, row, border.mid_right) for row in rows]

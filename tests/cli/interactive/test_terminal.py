@@ -13,6 +13,7 @@ import pytest
 from rich.console import Console
 
 from solver import Rules, deal, parse_position
+from solver.cli.interactive import commentary
 from solver.cli.interactive.live import cell_at, line_for
 from solver.cli.interactive.screen import frame
 from solver.game.rules import PRESETS
@@ -127,11 +128,10 @@ def test_a_failed_save_shows_on_the_screen_and_after_it(tmp_path):
         assert terminal.process.wait() == 2
 
 
-def drawn(session, width=80):
-    console = Console(width=width, height=24, force_terminal=True, color_system=None)
-    with console.capture() as captured:
-        console.print(frame(console, session.history, [], [("q", "quit")]))
-    return captured.get()
+def drawn(session, width=80, height=24, said=()):
+    console = Console(width=width, height=height, force_terminal=True, color_system=None)
+    lines = frame(console, session.history, said, commentary.keys(session.state))
+    return "\n".join(line.plain for line in lines)
 
 
 @pytest.mark.parametrize(
@@ -152,20 +152,43 @@ def test_the_board_fits_and_shows_the_face_up_cards_alone(rules, width):
     assert sorted(names) == sorted(map(str, face_up))
 
 
+LONG = """Base: A
+Foundations: KC KD
+Column: KS QH JS 10H 9S 8H 7S 6H 5S 4H 3S 2H AS KH QS JH
+Column:
+Column:
+Column:
+Reserve: 10S 9H 8S 7H 6S 5H 4S 3H 2S AH
+"""
+
+
 def test_a_column_too_long_for_the_screen_leaves_out_its_middle():
-    long = "KS QH JS 10H 9S 8H 7S 6H 5S 4H 3S 2H AS KH QS JH"
-    rest = "Reserve: 10S 9H 8S 7H 6S 5H 4S 3H 2S AH"
-    text = f"Base: A\nFoundations: KC KD\nColumn: {long}\nColumn:\nColumn:\nColumn:\n{rest}"
-    shown = drawn(Session(parse_position(text)))
+    shown = drawn(Session(parse_position(LONG)))
     assert len(shown.splitlines()) == 21
     assert re.search(r"K♠.*\+4.*8♡.*J♡", shown, re.DOTALL)
+
+
+@pytest.mark.parametrize(("width", "height"), [(40, 14), (80, 12), (56, 12), (40, 18), (80, 17)])
+@pytest.mark.parametrize("said", range(7))
+def test_in_a_short_window_the_cards_come_first_and_then_the_message(width, height, said):
+    for position, ends in (deal(42), "10♠ 3♠ K♣ A♢ 5♠ 3♢ Q♣"), (parse_position(LONG), "K♠ J♡ 10♠"):
+        shown = drawn(Session(position), width, height, ["Words."] * said)
+        assert len(shown.splitlines()) < height
+        assert all(card in shown for card in ends.split())
+        assert shown.count("Words.") == said
+
+
+def test_in_a_short_window_the_keys_give_way_to_a_long_column():
+    assert "q quit" in drawn(Session(deal(42)), 40, 14)
+    shown = drawn(Session(parse_position(LONG)), 40, 14)
+    assert ("q quit" in shown, "Score 26" in shown, "+9" in shown) == (False, True, True)
 
 
 def test_a_window_too_narrow_for_the_board_says_so():
     assert "needs 40 columns, not 39" in " ".join(drawn(Session(deal(42)), 39).split())
 
 
-@pytest.mark.parametrize("width", [80, 40])
+@pytest.mark.parametrize(("width", "height"), [(80, 24), (40, 24), (80, 12), (40, 14)])
 @pytest.mark.parametrize(
     ("pressed", "released", "line"),
     [
@@ -181,14 +204,12 @@ def test_a_window_too_narrow_for_the_board_says_so():
         ("KC-4", "KC-4", "KC-4"),
     ],
 )
-def test_a_click_or_a_drag_types_its_line(width, pressed, released, line):
-    console = Console(width=width, height=24, force_terminal=True, color_system=None)
-    view = frame(console, Session(deal(42)).history, ["Or KC-4."], [("h", "hint")])
-    rows = console.render_lines(view, console.options.update(height=None))
+def test_a_click_or_a_drag_types_its_line(width, height, pressed, released, line):
+    console = Console(width=width, height=height, force_terminal=True, color_system=None)
+    rows = frame(console, Session(deal(42)).history, ["Or KC-4."], [("h", "hint")])
 
     def cell(text):
-        plain = ["".join(segment.text for segment in row) for row in rows]
-        y = next(y for y, row in enumerate(plain) if text in row)
-        return cell_at(rows[y], plain[y].index(text))
+        y = next(y for y, row in enumerate(rows) if text in row.plain)
+        return cell_at(console, rows, rows[y].plain.index(text), y)
 
     assert line_for(cell(pressed), cell(released)) == line

@@ -29,8 +29,8 @@ class Tmux:
             command, env=self.env, check=True, capture_output=True
         ).stdout.decode()
 
-    def start(self, columns, arguments):
-        self("new-session", "-d", "-x", columns, "-y", 24, "sh")
+    def start(self, columns, arguments, rows=24):
+        self("new-session", "-d", "-x", columns, "-y", rows, "sh")
         self.type(f"{shlex.quote(sys.executable)} -m solver game {arguments}")
         return self.wait("Score")
 
@@ -97,8 +97,9 @@ def test_a_game_is_won_with_the_mouse_alone(tmux):
     tmux.wait("Saved to", ready=False)
 
 
-def test_a_game_is_won_at_40_columns(tmux):
-    shown = tmux.start(40, "--seed 42 --no-autoplay --max-nodes 300000")
+@pytest.mark.parametrize(("columns", "rows"), [(40, 24), (40, 14), (80, 12)])
+def test_a_game_is_won_in_a_small_window(tmux, columns, rows):
+    shown = tmux.start(columns, "--seed 42 --no-autoplay --max-nodes 300000", rows)
     twin = Session(deal(42))
     for number, move in enumerate(solve(deal(42)).moves, 1):
         seen = twin.state.seen
