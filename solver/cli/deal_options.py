@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from solver.cli.options import Callback, Decorator, RuleChoice, dealer_option, rule_options, stacked
+from solver.cli import options
 from solver.cli.terminal import say
 from solver.errors import InputError
 from solver.formats.deal_draft import Draft, Heading
@@ -41,9 +41,8 @@ class _File:
     def heading(self) -> Heading:
         """An empty one, unless a solve printed the file."""
         with errors_in(self.name):
-            if is_json(self.text):
-                return answer_heading(self.answer)
-            return parse_draft(self.text).heading or Heading()
+            found = answer_heading(self.answer) if self.answer else parse_draft(self.text).heading
+        return found or Heading()
 
 
 class GameChoice:
@@ -51,12 +50,11 @@ class GameChoice:
 
     def __init__(
         self,
-        *,
-        rule_choice: RuleChoice,
+        rule_choice: options.RuleChoice,
         dealer: str | None,
         seed: str | None,
         deal_file: str | None,
-        shuffle_seed: str | None,
+        shuffle_seed: int | None,
         seeds: str | None = None,
         moves_file: str | None = None,
     ) -> None:
@@ -78,19 +76,17 @@ class GameChoice:
         if seed is not None and re.match("#?(ms)?[0-9].*[-,]", seed):
             raise InputError(f"{quoted(seed)} is not one seed. For many deals, use --seeds.")
         self._seed = None if seed is None else parse_seed(seed, self.dealer)
-        self._shuffle_seed = None if shuffle_seed is None else _parse_shuffle_seed(shuffle_seed)
-        if self.seeds is not None and self.seeds.count == 1:
+        self._shuffle_seed = shuffle_seed
+        if self.seeds and self.seeds.count == 1:
             self._seed = next(iter(self.seeds))
-        elif self.seeds is not None and shuffle_seed is not None:
+        elif self.seeds and shuffle_seed is not None:
             raise InputError("--shuffle-seed would tie many deals' shuffles together; drop it.")
-        elif self.seeds is not None and moves_file is not None:
+        elif self.seeds and moves:
             raise InputError("--after holds the moves of one deal; use --seed, not --seeds.")
 
     def one(self) -> GameSoFar:
         """The one game named, after any moves."""
         so_far, moves = self.start_and_moves()
-        if not moves:
-            return so_far
         with self.errors_in_moves():
             played = follow(so_far.deal, self.rules, moves)
         return replace(so_far, played=played.moves, position=played.position)
@@ -105,69 +101,56 @@ class GameChoice:
 
     def start_and_moves(self) -> tuple[GameSoFar, list[Move]]:
         """The game before any moves, and the moves as their file gives them, still unchecked."""
-        seed: int | str | None = self._seed
-        file = self._moves_file
+        seed, file = self._seed, self._moves_file
+        answer = file.answer if file else {}
         if seed is not None:
             start = deal(seed, self.rules, dealer=self.dealer)
-        elif self._deal_file:
-            with errors_in(self._deal_file.name):
-                start = self._draft.position(self.rules)
-        else:
-            assert file is not None
-            with errors_in(file.name):
-                start = draft_from_json(file.answer).position(self.rules)
-            saved = file.answer.get("seed")
-            if re.fullmatch("(ms)?[0-9]+", str(saved)) and "after" not in file.answer:
-                seed = saved
-        moves: list[Move] = []
-        if file:
-            with errors_in(file.name):
-                moves = moves_in(file.text)
-                # An answer to --after starts in mid-game; from the deal, its earlier moves count.
-                if "after" in file.answer and not _same_piles(draft_from_json(file.answer), start):
-                    moves = moves_from_json(file.answer["after"]) + moves
+        elif source := self._deal_file or file:
+            with errors_in(source.name):
+                start = parse_draft(source.text, self.rules).position(self.rules)
+            is_numbered = re.fullmatch("(ms)?[0-9]+", str(answer.get("seed")))
+            if source is file and is_numbered and "after" not in answer:
+                seed = answer["seed"]
+        with self.errors_in_moves():
+            moves = moves_in(file.text) if file else []
+            saved = draft_from_json(answer) if answer else Draft()
+            # An answer to --after starts in mid-game; from the deal, its earlier moves count.
+            if "after" in answer and not _same_piles(saved, start):
+                moves = moves_from_json(answer["after"]) + moves
+        if "shuffle seed" in saved.lines and saved.shuffle_seed <= MAX_SHUFFLE_SEED:
+            start = replace(start, shuffle_seed=saved.shuffle_seed)
         return self.starting_at(start, seed), moves
 
     @functools.cached_property
     def doubts(self) -> tuple[str, ...]:
         """Where the deal file could be a slip. They go to standard error when first asked for."""
-        if self._deal_file is None:
+        if not (file := self._deal_file):
             return ()
-        with errors_in(self._deal_file.name):
-            found = doubts_about(self._draft, self.rules, rules_are_chosen=True)
+        with errors_in(file.name):
+            draft = parse_draft(file.text, self.rules)
+            found = doubts_about(draft, self.rules, rules_are_chosen=True)
         for doubt in found:
-            say(f"Warning: {self._deal_file.name}: {doubt}")
+            say(f"Warning: {file.name}: {doubt}")
         return tuple(found)
-
-    @functools.cached_property
-    def _draft(self) -> Draft:
-        assert self._deal_file is not None
-        return parse_draft(self._deal_file.text, self.rules)
 
     def errors_in_moves(self) -> AbstractContextManager[None]:
         return errors_in(self._moves_file.name if self._moves_file else "the moves")
 
     def seen(self) -> tuple[PartialPosition, Rules] | None:
         """The deal file's position and the rules, if the file leaves some cards unknown."""
-        if self._deal_file is None:
+        if not (file := self._deal_file):
             return None
-        with errors_in(self._deal_file.name):
-            if self._draft.first_unknown_line() is None:
+        with errors_in(file.name):
+            if (draft := parse_draft(file.text, self.rules)).first_unknown_line() is None:
                 return None
             if self._moves_file:
                 raise InputError("moves cannot be played on unknown cards; drop --after.")
-        # Asking says them, so that no command can pass them over.
-        _ = self.doubts
-        return self._draft.partial_position(self.rules), self.rules
+        _ = self.doubts  # asking says them, so that no command can pass them over
+        return draft.partial_position(self.rules), self.rules
 
     def starting_at(self, start: Position, seed: int | str | None = None) -> GameSoFar:
         if self._shuffle_seed is not None:
             start = replace(start, shuffle_seed=self._shuffle_seed)
-        elif self._moves_file and (saved := self._moves_file.answer):
-            with errors_in(self._moves_file.name):
-                draft = draft_from_json(saved)
-            if "shuffle seed" in draft.lines and draft.shuffle_seed <= MAX_SHUFFLE_SEED:
-                start = replace(start, shuffle_seed=draft.shuffle_seed)
         return GameSoFar(
             seed=seed_name(seed) if isinstance(seed, int) else seed,
             dealer=self.dealer,
@@ -178,49 +161,27 @@ class GameChoice:
         )
 
 
-def game_options(many: bool = False, after: bool = False) -> Decorator:
-    """DEAL and RULES, with --seeds if `many` and --after if `after`. Passes `choice`.
-
-    An argument named `moves_file` goes into the choice too.
-    """
-    options: list[Decorator] = [
-        click.option("--seed", metavar="N", help="The deal with this number.")
-    ]
-    if many:
-        help_text = "Many deals, such as 1-100 or 7,42,100-200."
-        options.append(click.option("--seeds", metavar="SEEDS", help=help_text))
-    help_text = "A deal or a game in progress, as text or JSON; - is standard input."
-    options += [click.option("--deal", "deal_file", metavar="FILE", help=help_text), dealer_option]
-    if after:
-        help_text = "Play these moves first."
-        options.append(click.option("--after", "moves_file", metavar="MOVES_FILE", help=help_text))
-    help_text = "Fixes the shuffled redeals (default: the deal's own seed)."
-    options.append(click.option("--shuffle-seed", metavar="N", help=help_text))
+def game_options(callback: options.Callback) -> options.Callback:
+    """DEAL and RULES. Passes `choice`, which takes in the command's `seeds` and `moves_file`."""
     names = ("rule_choice", "dealer", "seed", "seeds", "deal_file", "shuffle_seed", "moves_file")
 
-    def decorate(callback: Callback) -> Callback:
-        @functools.wraps(callback)
-        def with_choice(**given: Any) -> Any:
-            source = click.get_current_context().get_parameter_source("dealer")
-            if source is click.core.ParameterSource.DEFAULT:
-                given["dealer"] = None
-            choice = GameChoice(**{name: given.pop(name) for name in names if name in given})
-            return callback(choice=choice, **given)
+    @click.option("--seed", metavar="N", help="The deal with this number.")
+    @click.option("--deal", "deal_file", metavar="FILE", help="A deal file; - is standard input.")
+    @options.dealer_option
+    @options.shuffle_seed_option
+    @options.rule_options
+    @functools.wraps(callback)
+    def with_choice(**given: Any) -> Any:
+        source = click.get_current_context().get_parameter_source("dealer")
+        if source is click.core.ParameterSource.DEFAULT:
+            given["dealer"] = None
+        choice = GameChoice(**{name: given.pop(name) for name in names if name in given})
+        return callback(choice=choice, **given)
 
-        return stacked(options, rule_options(with_choice))
-
-    return decorate
+    return with_choice
 
 
 def _same_piles(draft: Draft, position: Position) -> bool:
     written = [draft.reserve, draft.stock, draft.waste, *draft.columns]
     piles = [position.reserve, position.stock, position.waste, *position.columns]
     return [tuple(card for card, _ in pile) for pile in written] == piles
-
-
-def _parse_shuffle_seed(text: str) -> int:
-    if text.isascii() and text.isdigit() and len(text) < 30 and int(text) <= MAX_SHUFFLE_SEED:
-        return int(text)
-    raise InputError(
-        f"--shuffle-seed must be a whole number from 0 to {MAX_SHUFFLE_SEED}, not {quoted(text)}."
-    )

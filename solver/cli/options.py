@@ -1,12 +1,11 @@
-"""The groups of options that commands share: RULES, BUDGET, the dealer and the expert's."""
+"""The options that commands share: RULES, BUDGET, the dealer and the players'."""
 
 import functools
 import itertools
 import math
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -15,6 +14,7 @@ from solver.formats.notation import count_text, parse_count, parse_seconds, pars
 from solver.formats.rule_files import named_rules, parse_option
 from solver.game.deals import DEALERS, DEFAULT_DEALER, default_rules
 from solver.game.rules import MAX_REDEALS, OPTIONS, YES_NO, Rules, spelt
+from solver.game.validation import MAX_SHUFFLE_SEED
 from solver.players.playing import DEFAULT_EFFORT, PLAYERS
 from solver.result import ENGINE_CHOICES
 
@@ -23,7 +23,6 @@ Decorator = Callable[[Callback], Callback]
 
 PLAYER_NAMES = f"{', '.join(PLAYERS)}, or your own as FILE.py:NAME or MODULE:NAME"
 _PRESET_HELP = "A preset that `rules` lists, or a .toml file (default: whizz, for Solitaire Whizz)."
-_RULE_FLAGS = ("rules", *OPTIONS)
 _RANGE = re.compile(r"\s*([0-9]{1,9})\s*[-\u2013]\s*([0-9]{1,9})\s*")
 
 
@@ -31,8 +30,7 @@ class Parsed(click.ParamType):  # type: ignore[type-arg,unused-ignore]
     """An option's type, from a function that reads its text or raises InputError."""
 
     def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
-        self.name = name
-        self.parse = parse
+        self.name, self.parse = name, parse
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         try:
@@ -42,41 +40,74 @@ class Parsed(click.ParamType):  # type: ignore[type-arg,unused-ignore]
 
 
 COUNT = Parsed("n", parse_count)
-SECONDS = Parsed("seconds", parse_seconds)
-SIZE = Parsed("size", parse_size)
 
 json_option: Decorator = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
-dealer_option: Decorator = click.option(
-    "--dealer",
-    type=click.Choice(DEALERS, case_sensitive=False),
-    default=DEFAULT_DEALER,
-    help="pysol reads seeds as PySolFC game numbers, and makes pysol the default preset.",
-)
-engine_option: Decorator = click.option(
-    "--engine",
-    type=click.Choice(ENGINE_CHOICES, case_sensitive=False),
-    default="auto",
-    help="The search, the SAT engine, or both in turn (auto, the default).",
-)
-player_option: Decorator = click.option(
-    "--player", metavar="NAME", default="expert", help=f"{PLAYER_NAMES} (default: expert)."
-)
 seeds_option = functools.partial(
     click.option, "--seeds", metavar="SEEDS", help="Many deals, such as 1-100 or 7,42,100-200."
 )
-workers_option: Decorator = click.option(
+after_option = click.option("--after", "moves_file", metavar="FILE", help="Play these moves first.")
+shuffle_seed_option = click.option(
+    "--shuffle-seed",
+    type=click.IntRange(0, MAX_SHUFFLE_SEED),
+    metavar="N",
+    help="Fixes the shuffled redeals (default: the deal's own seed).",
+)
+dealer_option = click.option(
+    "--dealer",
+    type=click.Choice(DEALERS),
+    default=DEFAULT_DEALER,
+    help="pysol reads seeds as PySolFC game numbers, and makes pysol the default preset.",
+)
+engine_option = click.option(
+    "--engine", type=click.Choice(ENGINE_CHOICES), default="auto", help="The default uses both."
+)
+workers_option = click.option(
     "--workers", type=COUNT, help="Processes (default: a core each, as memory allows)."
 )
-goal_option: Decorator = click.option(
-    "--goal",
-    # Not from solver.hidden.network_files, which would make --help wait for numpy.
-    type=click.Choice(("win", "score"), case_sensitive=False),
-    help="What the expert plays for: a win (the default), or the most cards up.",
+player_option = click.option(
+    "--player", metavar="NAME", default="expert", help=f"{PLAYER_NAMES} (default: expert)."
+)
+player_seed_option = click.option(
+    "--player-seed", default=0, metavar="N", help="Seeds a player's random numbers (default: 0)."
+)
+# The goals are not from solver.hidden.network_files, which would make --help wait for numpy.
+goal_option = click.option(
+    "--goal", type=click.Choice(("win", "score")), help="What the expert plays for (default: win)."
 )
 
 
-@dataclass(frozen=True)
-class RuleChoice:
+def stacked(options: Iterable[Decorator], callback: Callback) -> Callback:
+    for option in options:
+        callback = option(callback)
+    return callback
+
+
+def expert_options(callback: Callback) -> Callback:
+    """Passes `goal` and `network`, as `network_for` takes them: each None unless it was given."""
+    text = "A network that `train` learned for these rules, in place of the shipped one."
+    return goal_option(click.option("--network", metavar="FILE", help=text)(callback))
+
+
+def effort_options(callback: Callback) -> Callback:
+    """Passes `player_seed`, and `effort`, which is None unless it was given."""
+    text = f"Nodes that the expert may spend on a decision (default: {count_text(DEFAULT_EFFORT)})."
+    return player_seed_option(click.option("--effort", type=COUNT, help=text)(callback))
+
+
+def budget_options(default: str = "60 s") -> Decorator:
+    """BUDGET. Passes `max_nodes`, `timeout` and `memory`, each None unless it was given."""
+    nodes = "Give up on a deal after this many nodes (5M, 1e6). Results repeat exactly."
+    time = f"Give up on a deal after this long. With neither limit, a deal gets {default}."
+    memory = "The most that a search may use (default: 2GB)."
+    options = [
+        click.option("--max-nodes", type=COUNT, help=nodes),
+        click.option("--timeout", type=Parsed("seconds", parse_seconds), help=time),
+        click.option("--memory", type=Parsed("size", parse_size), help=memory),
+    ]
+    return functools.partial(stacked, options)
+
+
+class RuleChoice(NamedTuple):
     """What the RULES options said: a preset or file, if any, and the options to change."""
 
     named: Rules | None
@@ -86,85 +117,56 @@ class RuleChoice:
         return (self.named or default).with_options(**self.changes)
 
 
-def stacked(options: Iterable[Decorator], callback: Callback) -> Callback:
-    """The callback with the options on it, listed in help in the order given."""
-    for option in reversed(list(options)):
-        callback = option(callback)
-    return callback
-
-
-def budget_options(default: str = "60 s") -> Decorator:
-    """BUDGET. Passes `max_nodes`, `timeout` and `memory`, each None unless it was given."""
-    options = [
-        click.option(
-            "--max-nodes",
-            type=COUNT,
-            help="Give up on a deal after this many nodes (5M, 1e6). Results repeat exactly.",
-        ),
-        click.option(
-            "--timeout",
-            type=SECONDS,
-            help=f"Give up on a deal after this long. With neither limit, a deal gets {default}.",
-        ),
-        click.option("--memory", type=SIZE, help="The most a search may use (default: 2GB)."),
-    ]
-    return functools.partial(stacked, options)
-
-
 def rule_options(callback: Callback) -> Callback:
     """RULES. Passes `rule_choice`, a RuleChoice."""
 
+    @click.option("--rules", metavar="PRESET", help=_PRESET_HELP)
     @functools.wraps(callback)
-    def with_rules(**given: Any) -> Any:
-        preset, changes = given.pop("rules"), {}
-        for name in OPTIONS:
-            if (text := given.pop(name)) is None:
-                continue
-            if "," in text or _RANGE.fullmatch(text):
-                flag = f"--{spelt(name)}"
-                more = " A draw for each pass is written 3/2/1." * OPTIONS[name].is_by_pass
-                raise InputError(f"{flag} takes one value here; only `study` takes a list.{more}")
-            changes[name] = parse_option(name, text)
-        named = None if preset is None else named_rules(preset)
+    def with_rules(rules: str | None, **given: Any) -> Any:
+        texts = {name: given.pop(name) for name in OPTIONS}
+        changes = {name: _value(name, text) for name, text in texts.items() if text is not None}
+        named = None if rules is None else named_rules(rules)
         return callback(rule_choice=RuleChoice(named, changes), **given)
 
-    return stacked(map(_rule_option, _RULE_FLAGS), with_rules)
+    return stacked(map(_rule_option, OPTIONS), with_rules)
 
 
 def rule_list_options(callback: Callback) -> Callback:
     """RULES, where each option takes lists and ranges. Passes `settings`, each combination once.
 
-    The option typed first varies slowest. A `dealer` option sets the default preset.
+    The option typed first varies slowest. The `dealer` option sets the default preset.
     """
 
+    @click.option("--rules", metavar="PRESET,...", multiple=True, help=_PRESET_HELP)
     @functools.wraps(callback)
     def with_settings(**given: Any) -> Any:
         from solver.studies.settings import MAX_SETTINGS
 
         # click fills in its parameters in the order they were typed.
-        typed = {name: given.pop(name) for name in list(given) if name in _RULE_FLAGS}
+        typed = {name: given.pop(name) for name in list(given) if name in ("rules", *OPTIONS)}
         lists = {name: _values(name, ",".join(texts)) for name, texts in typed.items() if texts}
-        default = default_rules(given.get("dealer", DEFAULT_DEALER))
-        settings: dict[Rules, None] = {}
-        for values in itertools.product(*lists.values()):
-            changes = dict(zip(lists, values, strict=True))
-            settings[changes.pop("rules", default).with_options(**changes)] = None
-            if len(settings) > MAX_SETTINGS:
-                asked = math.prod(map(len, lists.values()))
-                raise InputError(f"a study holds at most {MAX_SETTINGS} settings, not {asked:,}.")
-        return callback(settings=list(settings), **given)
+        if (asked := math.prod(map(len, lists.values()))) > MAX_SETTINGS:
+            raise InputError(f"a study holds at most {MAX_SETTINGS} settings, not {asked:,}.")
+        default = default_rules(given["dealer"])
+        rows = (dict(zip(lists, row, strict=True)) for row in itertools.product(*lists.values()))
+        settings = (row.pop("rules", default).with_options(**row) for row in rows)
+        return callback(settings=list(dict.fromkeys(settings)), **given)
 
-    return stacked([_rule_option(name, many=True) for name in _RULE_FLAGS], with_settings)
+    return stacked([_rule_option(name, many=True) for name in OPTIONS], with_settings)
 
 
 def _rule_option(name: str, many: bool = False) -> Decorator:
-    metavar, help_text = "PRESET", _PRESET_HELP
-    if row := OPTIONS.get(name):
-        values = ("yes", "no") if row.values == YES_NO else row.values
-        metavar = row.metavar or ("N" if row.is_number else f"[{'|'.join(values)}]")
-        help_text = row.help
-    metavar += ",..." if many else ""
-    return click.option(f"--{spelt(name)}", metavar=metavar, multiple=many, help=help_text)
+    row = OPTIONS[name]
+    values = ("yes", "no") if row.values == YES_NO else row.values
+    metavar = (row.metavar or ("N" if row.is_number else f"[{'|'.join(values)}]")) + ",..." * many
+    return click.option(f"--{spelt(name)}", metavar=metavar, multiple=many, help=row.help)
+
+
+def _value(name: str, text: str) -> Any:
+    if "," in text or _RANGE.fullmatch(text):
+        more = " A draw for each pass is written 3/2/1." * OPTIONS[name].is_by_pass
+        raise InputError(f"--{spelt(name)} takes one value here; only `study` takes a list.{more}")
+    return parse_option(name, text)
 
 
 def _values(name: str, listed: str) -> list[Any]:
@@ -178,23 +180,8 @@ def _values(name: str, listed: str) -> list[Any]:
             if first > last:
                 raise InputError(f"the range {first}-{last} runs backwards; write {last}-{first}.")
             # No option goes further, so a longer range is refused for a value of its own.
-            values += [
-                parse_option(name, str(n)) for n in range(first, last + 1)[: MAX_REDEALS + 2]
-            ]
+            numbers = range(first, last + 1)[: MAX_REDEALS + 2]
+            values += [parse_option(name, str(number)) for number in numbers]
         else:
             values.append(parse_option(name, text))
     return list(dict.fromkeys(values))
-
-
-def expert_options(callback: Callback) -> Callback:
-    """Passes `goal` and `network`, as `network_for` takes them: each None unless it was given."""
-    network_help = "A network that `train` learned for these rules, in place of the shipped one."
-    return goal_option(click.option("--network", metavar="FILE", help=network_help)(callback))
-
-
-def effort_options(callback: Callback) -> Callback:
-    """Passes `player_seed` and `effort`, each None unless it was given."""
-    seed_help = "Starts the expert's own random numbers (default: 0)."
-    effort_help = f"Nodes that the expert may spend on a decision ({count_text(DEFAULT_EFFORT)})."
-    seed = click.option("--player-seed", type=int, metavar="N", help=seed_help)
-    return stacked([seed, click.option("--effort", type=COUNT, help=effort_help)], callback)

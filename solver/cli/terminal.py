@@ -46,14 +46,14 @@ def show_blocks(*blocks: Sequence[str]) -> None:
 def show_json(record: Any, *remarks: str) -> None:
     """Print one line of JSON. Any remarks go to standard error."""
     click.echo(json.dumps(record))
-    for remark in filter(None, remarks):
-        say(remark)
+    say(*remarks)
 
 
-def say(message: str) -> None:
-    """Print a message that is not a result."""
+def say(*messages: str) -> None:
+    """Print messages that are not results, leaving out any that is empty."""
     with suppress(OSError):
-        click.echo(message, err=True)
+        for message in filter(None, messages):
+            click.echo(message, err=True)
 
 
 @contextmanager
@@ -120,40 +120,31 @@ def _exit_on_interrupt() -> Iterator[None]:
                     say("Interrupted.")
                     os._exit(INTERRUPTED)
 
-    thread = threading.Thread(target=listen, daemon=True)
-    thread.start()
-    old_bell = signal.set_wakeup_fd(bell.fileno())
-    old_handler = signal.signal(signal.SIGINT, lambda *_: None)
-    try:
+    (thread := threading.Thread(target=listen, daemon=True)).start()
+    with ExitStack() as undo:
+        undo.callback(thread.join)
+        undo.callback(bell.close)
+        undo.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(bell.fileno()))
+        undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, lambda *_: None))
         yield
-    finally:
-        signal.signal(signal.SIGINT, old_handler)
-        signal.set_wakeup_fd(old_bell)
-        bell.close()
-        thread.join()
 
 
 @contextmanager
 def signals_as_exits() -> Iterator[None]:
     """`kill` and a closed terminal unwind the stack as Ctrl-C does, so that work is saved."""
-    # Only the main thread may handle signals. One that is ignored, as under nohup, stays so.
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = [n for n in _ENDING_SIGNALS if is_main and signal.getsignal(n) == signal.SIG_DFL]
-
-    def handle_with(handler: Any) -> None:
-        for number in numbers:
-            signal.signal(number, handler)
+    # One that is ignored, as under nohup, stays so.
+    numbers = [number for number in _ENDING_SIGNALS if signal.getsignal(number) == signal.SIG_DFL]
 
     def leave(number: int, _: object) -> None:
         # A closing terminal often sends two, and the second must not cut the save short.
-        handle_with(signal.SIG_IGN)
+        for each in numbers:
+            signal.signal(each, signal.SIG_IGN)
         sys.exit(128 + number)
 
-    handle_with(leave)
-    try:
+    with ExitStack() as undo:
+        for number in numbers:
+            undo.callback(signal.signal, number, signal.signal(number, leave))
         yield
-    finally:
-        handle_with(signal.SIG_DFL)
 
 
 @contextmanager

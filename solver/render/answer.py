@@ -4,8 +4,9 @@ import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import solver
 from solver.analysis.grading import Difficulty
 from solver.analysis.short_wins import FewestRedeals
 from solver.analysis.shuffles import ShuffleOdds, orders_to_come, orders_used
@@ -32,9 +33,6 @@ from solver.render.text import (
 from solver.result import EngineChoice, Result
 from solver.wording import counted, listed
 
-if TYPE_CHECKING:
-    from solver.sat.certificates import Certificate
-
 # What a cross-check makes of a loss, by the result's `confirmed`.
 CHECKS = {True: "confirmed", False: "CONTRADICTED", None: "not confirmed"}
 _OFTEN = 0.25
@@ -46,19 +44,11 @@ _QUESTIONS = {
     "never_up": "whether some cards can ever go up",
     "blame": "whether another shuffle would win",
 }
-_BEYOND_THE_FORMULA = (
-    "The SAT engine cannot settle this alone, since its formula allows more than these rules "
-    "do; use --engine auto."
-)
-_WHY_IS_OPEN = (
-    "What is undecided needs a larger --max-nodes or --memory, or lies beyond the SAT engine's "
-    "formula for these rules."
-)
 _REDEAL_CAP = f"A search for fewer is capped at {MAX_REDEALS} redeals in all, whatever the budget."
 _TRY_SHUFFLES = "--shuffles 100 gives the chance under random ones. "
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Questions:
     """What a solve's flags ask of each deal. `boards` is the card moves between two boards."""
 
@@ -87,7 +77,7 @@ class Answer:
     odds: ShuffleOdds | None = None
     fewest: FewestRedeals | None = None
     why: Why | None = None
-    certificate: "Certificate | None" = None
+    certificate: "solver.Certificate | None" = None
 
     def __post_init__(self) -> None:
         self._game = self.so_far.position, self.so_far.rules
@@ -97,8 +87,10 @@ class Answer:
             self.moves, self.automatic = as_pysol_plays(*self._game, self.moves)
 
     @property
-    def is_decided(self) -> bool:
-        return self.result.verdict != "unknown" and not (self.odds and self.odds.unknown)
+    def tally(self) -> list[str]:
+        """What it counts as among many: its verdict, its cross-check, and whether `undecided`."""
+        is_open = self.result.verdict == "unknown" or (self.odds and self.odds.unknown)
+        return [self.result.verdict, self.cross_check, "undecided" if is_open else ""]
 
     @property
     def cross_check(self) -> str:
@@ -115,13 +107,19 @@ class Answer:
         if fewest and fewest.capped:
             lines.append(_REDEAL_CAP)
         is_a_range = fewest and fewest.verdict == "won" and fewest.needed is None
-        if not lines and (is_a_range or not self.is_decided):
-            lines.append(_BEYOND_THE_FORMULA)
+        if not lines and (is_a_range or "undecided" in self.tally):
+            lines.append(
+                "The SAT engine cannot settle this alone, since its formula allows more than these "
+                "rules do; use --engine auto."
+            )
         if why and why.ran_out:
             budget = with_default_nodes(budget, self.result) if self.asked.is_default else budget
             lines.append(ran_out_text(why.ran_out, budget))
         elif why and {"stuck_reserve", "never_up"} & set(why.undecided):
-            lines.append(_WHY_IS_OPEN)
+            lines.append(
+                "What is undecided needs a larger --max-nodes or --memory, or lies beyond the SAT "
+                "engine's formula for these rules."
+            )
         if self.result.confirmed is False:
             game = "this deal" if self.so_far.seed is None else f"seed {self.so_far.seed}"
             lines.append(
@@ -298,7 +296,7 @@ def _why_in_brief(why: Why) -> dict[str, str]:
     return {
         "best score": score_text(why.score_reached, why.best_score is not None),
         "stuck in the reserve": "" if why.stuck_reserve is None else str(why.stuck_reserve),
-        "would win with": _flags(why.would_win_with, "or"),
+        "would win with": _flags(why.would_win_with),
         "to blame": f"the {why.blame}" if why.blame else "",
         "undecided": listed(why.undecided),
     }
@@ -306,13 +304,13 @@ def _why_in_brief(why: Why) -> dict[str, str]:
 
 def why_in_words(why: Why, position: Position) -> Block:
     lines = ["Why it is lost:"]
-    for reason in (*_reasons(why, position), _blame(why), _undecided(why)):
+    for reason in _reasons(why, position):
         lines += paragraph(reason, bullet="- ")
     return lines
 
 
 def _reasons(why: Why, position: Position) -> Iterator[str]:
-    """Only what is proved."""
+    """Only what is proved, and then what is undecided."""
     bound = "At least" if why.best_score is None else "At most"
     yield f"{bound} {why.score_reached} of the 52 cards can be got up."
     if why.stuck_reserve is not None:
@@ -326,9 +324,15 @@ def _reasons(why: Why, position: Position) -> Iterator[str]:
     elif "never_up" not in why.undecided:
         yield "Each suit can be finished, but not all four in one game."
     if why.would_win_with:
-        yield f"One change of the rules would win: {_flags(why.would_win_with, 'or')}."
+        yield f"One change of the rules would win: {_flags(why.would_win_with)}."
     elif not why.undecided_changes:
         yield "None of the single rule changes tried would win."
+    yield _blame(why)
+    questions = [_QUESTIONS[name] for name in why.undecided if name in _QUESTIONS]
+    if why.undecided_changes:
+        questions.append(f"whether {_flags(why.undecided_changes)} would win")
+    if questions:
+        yield f"Undecided: {'; '.join(questions)}."
 
 
 def _blame(why: Why) -> str:
@@ -348,13 +352,5 @@ def _blame(why: Why) -> str:
     return f"{cause}: it was won under {odds.won} of {odds.shuffles} other shuffles{undecided}."
 
 
-def _undecided(why: Why) -> str:
-    questions = [_QUESTIONS[name] for name in why.undecided if name in _QUESTIONS]
-    if why.undecided_changes:
-        questions.append(f"whether {_flags(why.undecided_changes, 'or')} would win")
-    return f"Undecided: {'; '.join(questions)}." if questions else ""
-
-
-def _flags(changes: Iterable[RuleChange], last: str) -> str:
-    flags = [f"--{spelt(option)} {option_text(value)}" for option, value in changes]
-    return listed(flags, last)
+def _flags(changes: Iterable[RuleChange]) -> str:
+    return listed([f"--{spelt(option)} {option_text(value)}" for option, value in changes], "or")

@@ -143,7 +143,7 @@ def test_lists_of_rule_options_give_each_combination_once_in_the_order_typed(lin
         ("--seed 1 --deal seed-42.txt", "--seed and --deal"),
         ("--seeds 1-2 --shuffle-seed 3", "--shuffle-seed would tie"),
         ("--seeds 1-2 --after -", "one deal"),
-        ("--seed 1 --shuffle-seed -3", "--shuffle-seed must be"),
+        ("--seed 1 --shuffle-seed -3", "'--shuffle-seed': -3 is not in the range"),
         ("--seed 1 --rules clasic", "Did you mean classic?"),
         ("--seed 1 --rules absent.toml", "absent.toml: cannot be read"),
         ("--seed 1 --draw 3 --open-stock yes", "open stock needs a draw of 1"),

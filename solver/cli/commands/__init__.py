@@ -18,7 +18,7 @@ COMMANDS = {
     "researchers": ["study", "report", "play", "verify", "deal", "label", "train"],
 }
 NAMES = [name for names in COMMANDS.values() for name in names]
-# An option that is under no topic comes last.
+# In the order of the help. An option that is under no topic comes last.
 TOPICS = {
     "The deal": "seed seeds precision deal difficulty follow resume from dealer after shuffle-seed",
     "What to find out": "count best-score why grade shuffles fewest-redeals",
@@ -46,12 +46,11 @@ def _show_help(context: click.Context, _: click.Parameter, is_wanted: bool) -> N
         for readers, names in COMMANDS.items():
             with page.section(f"Commands for {readers}"):
                 page.write_dl([(name, load_command(name).get_short_help_str(99)) for name in names])
-    topic_of = {f"--{name}": topic for topic, names in TOPICS.items() for name in names.split()}
-    for topic in (*TOPICS, None):
-        options = [each for each in command.params if topic_of.get(each.opts[0]) == topic]
-        if rows := [row for each in options if (row := each.get_help_record(context))]:
-            with page.section(topic or "Other options"):
-                page.write_dl(rows, col_max=20)
+    rows = {each.opts[0].lstrip("-"): each.get_help_record(context) for each in command.params}
+    for topic, flags in (TOPICS | {"Other options": " ".join(rows)}).items():
+        if found := [row for flag in flags.split() if (row := rows.pop(flag, None))]:
+            with page.section(topic):
+                page.write_dl(found, col_max=20)
     command.format_epilog(context, page)
     click.echo(page.getvalue(), nl=False)
     context.exit()
@@ -63,15 +62,17 @@ def dispatch(arguments: list[str]) -> int:
         return _invoke(arguments)
     except click.exceptions.Exit as stop:
         return stop.exit_code
-    except click.ClickException as error:
-        return _refuse(error.format_message())
-    except (InputError, CompileError) as error:
-        return _refuse(str(error))
     except BrokenPipeError:
         return CLOSED_PIPE
+    except click.ClickException as error:
+        message = error.format_message()
+    except (InputError, CompileError) as error:
+        message = str(error)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        return _refuse(f"{place}{error.strerror or error}.")
+        message = f"{place}{error.strerror or error}."
+    say(f"Error: {' '.join(message.splitlines())}")
+    return BAD_INPUT
 
 
 def _invoke(arguments: list[str]) -> int:
@@ -82,7 +83,7 @@ def _invoke(arguments: list[str]) -> int:
         name, *arguments = arguments
         title = f"{PROGRAM} {name}"
     command = load_command(name)
-    with command.make_context(title, arguments[:], allow_extra_args=name == "solve") as context:
+    with command.make_context(title, arguments[:], token_normalize_func=str.lower) as context:
         if context.args:
             raise InputError(_why_unexpected(context.args[0]))
         _check_no_option_is_a_value(context, arguments)
@@ -108,8 +109,3 @@ def _check_no_option_is_a_value(context: click.Context, arguments: list[str]) ->
                     f"{flag} needs a value, but {value} follows it; if that is the value, "
                     f"write {flag}={value}."
                 )
-
-
-def _refuse(message: str) -> int:
-    say(f"Error: {' '.join(message.splitlines())}")
-    return BAD_INPUT

@@ -4,14 +4,15 @@ import click
 
 import solver
 from solver.cli.deal_options import GameChoice, game_options
-from solver.cli.options import json_option
+from solver.cli.options import after_option, json_option
 from solver.cli.terminal import show, show_json
 from solver.formats.deal_json import deal_record
 from solver.formats.records import doubts_record
 
 
 @click.command()
-@game_options(after=True)
+@game_options
+@after_option
 @json_option
 def command(choice: GameChoice, as_json: bool) -> None:
     """Print a deal as a deal file, in text or with --json in JSON.

@@ -9,17 +9,11 @@ from typing import Any
 import click
 
 from solver.analysis.grading import DIFFICULTIES
+from solver.cli import options
 from solver.cli.deal_options import GameChoice
 from solver.cli.interactive.autosaver import Autosaver
 from solver.cli.interactive.dialogue import Interview, converse, serve
 from solver.cli.interactive.screen import Screen
-from solver.cli.options import (
-    RuleChoice,
-    budget_options,
-    dealer_option,
-    expert_options,
-    rule_options,
-)
 from solver.cli.terminal import (
     ANSWERED,
     BAD_INPUT,
@@ -47,17 +41,8 @@ LATEST = "\0latest"
 
 @click.command()
 @click.option("--seed", metavar="N", help="Play the deal with this number.")
-@click.option(
-    "--deal",
-    "deal_file",
-    metavar="FILE",
-    help="Play this deal or saved game. If it has ?? for hidden cards, follow it.",
-)
-@click.option(
-    "--difficulty",
-    type=click.Choice(DIFFICULTIES, case_sensitive=False),
-    help="Play a fresh winnable deal of this grade.",
-)
+@click.option("--deal", "deal_file", metavar="FILE", help="Play this deal file or saved game.")
+@click.option("--difficulty", type=click.Choice(DIFFICULTIES), help="A fresh deal of this grade.")
 @click.option("--follow", is_flag=True, help="Follow a real game, asking for the cards you see.")
 @click.option(
     "--resume",
@@ -74,12 +59,12 @@ LATEST = "\0latest"
     default=None,
     help="Fill spaces and raise safe cards unasked. Default: in a game dealt at a terminal.",
 )
-@dealer_option
-@click.option("--after", "moves_file", metavar="MOVES_FILE", help="Play these moves first.")
-@click.option("--shuffle-seed", metavar="N", help="Fixes the shuffled redeals.")
-@rule_options
-@expert_options
-@budget_options(f"{DEFAULT_TIMEOUT:g} s for each question")
+@options.dealer_option
+@options.after_option
+@options.shuffle_seed_option
+@options.rule_options
+@options.expert_options
+@options.budget_options(f"{DEFAULT_TIMEOUT:g} s for each question")
 @click.option("--json", "as_json", is_flag=True, help="Answer each line with a line of JSON.")
 def command(
     save: str | None,
@@ -96,7 +81,8 @@ def command(
 ) -> int:
     """Play a game yourself, or follow a real one and get advice.
 
-    With no deal named, play a fresh one that can be won. Type help for the commands.
+    With no deal named, play a fresh one that can be won. A deal file with ?? for hidden cards is
+    followed. Type help for the commands.
 
     \b
       canfield-solve game --difficulty easy
@@ -143,7 +129,7 @@ def command(
 
 def _named_game(
     *,
-    rule_choice: RuleChoice,
+    rule_choice: options.RuleChoice,
     dealer: str,
     difficulty: str | None,
     follow: bool,

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 import solver
+from solver.cli import options
 from solver.cli.deal_options import GameChoice, game_options
-from solver.cli.options import budget_options, effort_options, expert_options, json_option
 from solver.cli.terminal import ANSWERED, UNDECIDED, searching, show_blocks, show_json
 from solver.errors import InputError
 from solver.formats.records import to_dict
@@ -18,25 +18,21 @@ from solver.render.words import advice_blocks, fair_record, hint_blocks, peeking
 
 
 @click.command()
-@game_options(after=True)
-@click.option(
-    "--no-peek",
-    "unseen",
-    is_flag=True,
-    help="Use no hidden card, and give each move's chance. The deal file may have ??.",
-)
-@effort_options
-@expert_options
-@budget_options()
-@json_option
-def command(choice: GameChoice, unseen: bool, as_json: bool, **options: Any) -> int:
+@game_options
+@options.after_option
+@click.option("--no-peek", is_flag=True, help="Use no hidden card, and give each move's chance.")
+@options.effort_options
+@options.expert_options
+@options.budget_options()
+@options.json_option
+def command(choice: GameChoice, no_peek: bool, as_json: bool, **flags: Any) -> int:
     """Show each legal move, and whether it keeps the win.
 
-    This uses the hidden cards, unless --no-peek is given. --max-nodes limits each search, and
-    --timeout the whole hint.
+    This uses the hidden cards, unless --no-peek is given; then the deal file may have ?? for them.
+    --max-nodes limits each search, and --timeout the whole hint.
     """
-    given = {name: value for name, value in options.items() if value is not None}
-    if unseen:
+    given = {name: value for name, value in flags.items() if value not in (None, 0)}
+    if no_peek:
         return _hint_no_peek(choice, as_json, given)
     if extra := given.keys() & {"player_seed", "effort", "goal", "network"}:
         raise InputError(f"--{spelt(min(extra))} goes only with --no-peek.")
@@ -59,12 +55,12 @@ def command(choice: GameChoice, unseen: bool, as_json: bool, **options: Any) -> 
     return UNDECIDED if found.verdict == "unknown" else ANSWERED
 
 
-def _hint_no_peek(choice: GameChoice, as_json: bool, options: dict[str, Any]) -> int:
+def _hint_no_peek(choice: GameChoice, as_json: bool, given: dict[str, Any]) -> int:
     rules, partial = choice.rules, choice.seen()
     so_far = choice.starting_at(filled_in(partial[0])) if partial else choice.one()
     seen = partial[0] if partial else observe(so_far.position, rules)
     with searching() as advance:
-        advice = solver.hint_no_peek(seen, rules, progress=advance, **options)
+        advice = solver.hint_no_peek(seen, rules, progress=advance, **given)
     if as_json:
         # The fields of any hint, though a chance is no verdict.
         fields: dict[str, Any] = to_dict(advice) | {"redeals_used": seen.redeals_used}

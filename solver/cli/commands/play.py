@@ -5,9 +5,8 @@ from typing import Any
 
 import click
 
-from solver.cli import terminal
+from solver.cli import options, terminal
 from solver.cli.deal_options import GameChoice, game_options
-from solver.cli.options import effort_options, expert_options, json_option, player_option
 from solver.cli.page_file import PageFile, html_option
 from solver.formats.records import game_record, to_dict
 from solver.players.guard import on_seed
@@ -17,22 +16,22 @@ from solver.wording import counted
 
 
 @click.command()
-@game_options(many=True, after=True)
-@player_option
-@effort_options
-@expert_options
+@game_options
+@options.seeds_option()
+@options.after_option
+@options.player_option
+@options.effort_options
+@options.expert_options
 @html_option
-@json_option
-def command(
-    choice: GameChoice, player_seed: int | None, page: PageFile | None, as_json: bool, **who: Any
-) -> None:
+@options.json_option
+def command(choice: GameChoice, page: PageFile | None, as_json: bool, **who: Any) -> None:
     """Let a program play without seeing hidden cards.
 
     It knows the face-up cards and remembers all it has seen. The same flags give the same game.
     To play yourself, use `game`.
     """
     with terminal.printing_aside():
-        spec = PlayerSpec.of(player_seed=player_seed or 0, **who)
+        spec = PlayerSpec.of(**who)
     player = str(spec.player)
     who = {"player": player, "player_seed": spec.seed, "effort": spec.effort}
     only = choice.one() if choice.seeds is None else None
@@ -48,7 +47,10 @@ def command(
         for done, so_far in enumerate([only] if only else choice.each(), 1):
             with terminal.printing_aside(), on_seed(so_far.seed):
                 game = spec.play(so_far.position, so_far.rules)
-            result, remark = f"Result: {_outcome(game)}.", _remark(game, player)
+            result = f"Result: {_outcome(game)}."
+            remark = f"The {player} player saw no hidden card and no coming shuffle."
+            if game.verdict == "stuck":
+                remark += " The deal may still be winnable: solve it to find out."
             if as_json:
                 terminal.show_json(game_record(so_far) | who | to_dict(game))
             elif only:
@@ -75,10 +77,3 @@ def _outcome(game: PlayResult) -> str:
     score = "" if game.verdict == "won" else f" with {counted(game.score, 'card')} up"
     cost = cost_text(game.nodes, game.seconds)
     return f"{label}{score} after {counted(len(game.moves), 'move')} ({cost})"
-
-
-def _remark(game: PlayResult, player: str) -> str:
-    remark = f"The {player} player saw no hidden card and no coming shuffle."
-    if game.verdict == "stuck":
-        remark += " The deal may still be winnable: solve it to find out."
-    return remark

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from solver.cli.options import Callback, json_option, stacked
+from solver.cli.options import Callback, json_option
 from solver.cli.terminal import say, show, show_json
 from solver.errors import InputError
 from solver.studies.reports.outputs import FIGURE_FORMATS, Outputs
@@ -15,27 +15,16 @@ from solver.studies.reports.outputs import FIGURE_FORMATS, Outputs
 if TYPE_CHECKING:
     from solver.studies.reports.summary import Summary
 
-_OPTIONS = [
-    click.option(
-        "--baseline",
-        metavar="NAME",
-        help="The setting to compare the others with (default: the preset's own rules).",
-    ),
-    json_option,
-    click.option("--csv", metavar="FILE", help="Write a row for each seed and setting."),
-    click.option("--html", metavar="FILE", help="Write one page with the tables and figures."),
-    click.option("--figures", metavar="DIR", help="Save each figure as a file in this folder."),
-    click.option(
-        "--figure-format",
-        type=click.Choice(FIGURE_FORMATS, case_sensitive=False),
-        help="For --figures (default: png).",
-    ),
-]
-
 
 def output_options(callback: Callback) -> Callback:
     """Passes `baseline`, `as_json` and `outputs`."""
 
+    @click.option("--baseline", metavar="NAME", help="Compare with this setting, not the preset.")
+    @json_option
+    @click.option("--csv", metavar="FILE", help="Write a row for each seed and setting.")
+    @click.option("--html", metavar="FILE", help="Write one page with the tables and figures.")
+    @click.option("--figures", metavar="DIR", help="Save each figure as a file in this folder.")
+    @click.option("--figure-format", type=click.Choice(FIGURE_FORMATS), help="The default is png.")
     @functools.wraps(callback)
     def with_outputs(figures: str | None, figure_format: str | None, **given: Any) -> Any:
         if figure_format and figures is None:
@@ -45,7 +34,7 @@ def output_options(callback: Callback) -> Callback:
             raise InputError("--json prints JSON alone; give --csv or --html a file, not -.")
         return callback(outputs=outputs, **given)
 
-    return stacked(_OPTIONS, with_outputs)
+    return with_outputs
 
 
 def show_report(

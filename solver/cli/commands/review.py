@@ -30,7 +30,7 @@ _PEEKED = (
 
 @click.command()
 @click.argument("moves_file")
-@game_options()
+@game_options
 @click.option(
     "--no-peek",
     "unseen",

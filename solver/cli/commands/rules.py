@@ -20,24 +20,16 @@ def command(as_json: bool) -> None:
     if as_json:
         show_json({name: rules.to_dict() for name, rules in PRESETS.items()})
         return
-    rows = [["preset", *_HEADINGS.values()]]
+    rows, notes = [["preset", *_HEADINGS.values()]], []
     for name, rules in PRESETS.items():
         rows.append([name, *(option_text(getattr(rules, option)) for option in _HEADINGS)])
-    table = table_lines(rows, gap=1)
-    table[0] = click.style(table[0], bold=True)
-    extras = {name: _extras(rules) for name, rules in PRESETS.items()}
-    show_blocks(
-        table,
-        [f"{name}: {', '.join(found)}." for name, found in extras.items() if found],
-        [f"{name} is {Rules.preset(name).name}." for name in ALIASES],
-        ["Any option overrides its preset, as in --rules classic --redeals 2."],
-    )
-
-
-def _extras(rules: Rules) -> list[str]:
-    notes = [
-        row.notes[value]
-        for name, row in OPTIONS.items()
-        if row.notes and (value := getattr(rules, name)) != row.default
-    ]
-    return ["the default"] * (rules == DEFAULT_RULES) + notes
+        unusual = ["the default"] * (rules == DEFAULT_RULES)
+        for option, row in OPTIONS.items():
+            if row.notes and (value := getattr(rules, option)) != row.default:
+                unusual.append(row.notes[value])
+        if unusual:
+            notes.append(f"{name}: {', '.join(unusual)}.")
+    header, *table = table_lines(rows, gap=1)
+    aliases = [f"{name} is {Rules.preset(name).name}." for name in ALIASES]
+    advice = "Any option overrides its preset, as in --rules classic --redeals 2."
+    show_blocks([click.style(header, bold=True), *table], notes, aliases, [advice])

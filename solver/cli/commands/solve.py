@@ -3,12 +3,12 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Callable, Generator
-from contextlib import closing
+from collections.abc import Callable, Container, Iterator
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import click
 
@@ -17,9 +17,8 @@ from solver.analysis.grading import grade_winnable
 from solver.analysis.searches import time_left
 from solver.analysis.trimming import redeals_in
 from solver.analysis.why import with_default_nodes
-from solver.cli import terminal
+from solver.cli import options, terminal
 from solver.cli.deal_options import GameChoice, game_options
-from solver.cli.options import COUNT, budget_options, engine_option, json_option
 from solver.cli.page_file import PageFile, html_option
 from solver.cli.terminal import ANSWERED, NOT_VERIFIED, UNDECIDED, say, show_blocks, show_json
 from solver.errors import InputError
@@ -31,37 +30,26 @@ from solver.result import Result
 from solver.wording import counted
 
 _Found = TypeVar("_Found")
-
-
-class _Line(NamedTuple):
-    """All that a worker sends back of an answer."""
-
-    text: str
-    verdict: str
-    cross_check: str
-    is_decided: bool
-    advice: list[str]
+# All that a worker sends back of an answer: its text, its tally and its advice.
+_Line = tuple[str, list[str], list[str]]
 
 
 @click.command(
     short_help="Say whether a deal can be won, and how. This is the default.",
+    context_settings={"allow_extra_args": True},
     options_metavar="[COMMAND] [OPTIONS]",
-    epilog="Exit status: 0 answered, 1 not verified, 2 bad input, 3 a budget ran out, "
-    "130 interrupted.",
+    epilog="Exit status: 0 answered, 1 not verified, 2 bad input, 3 undecided, 130 interrupted.",
 )
-@game_options(many=True, after=True)
+@game_options
+@options.seeds_option()
+@options.after_option
 @click.option("--best-score", is_flag=True, help="Find the most cards that can be got up.")
-@click.option("--shuffles", type=COUNT, help="Count the wins under N random shuffles to come.")
-@click.option(
-    "--short/--no-short",
-    default=None,
-    help="Spend up to a second more on a line with few redeals and no needless move "
-    "(default: for one deal, but not with --seeds).",
-)
+@click.option("--shuffles", type=options.COUNT, help="Count the wins under N random shuffles.")
+@click.option("--short/--no-short", default=None, help="Shorten the win (default: unless --seeds).")
 @click.option("--fewest-redeals", is_flag=True, help="Prove how few redeals win.")
 @click.option(
     "--boards",
-    type=COUNT,
+    type=options.COUNT,
     is_flag=False,
     flag_value="10",
     metavar="[N]",
@@ -69,31 +57,20 @@ class _Line(NamedTuple):
 )
 @click.option("--why", is_flag=True, help="Explain a loss, and say which rule change would win.")
 @click.option("--grade", is_flag=True, help="Say how hard it is with the cards hidden.")
-@engine_option
-@click.option(
-    "--cross-check", is_flag=True, help="Let the other engine try each loss; exit 1 if it wins."
-)
+@options.engine_option
+@click.option("--cross-check", is_flag=True, help="Let the other engine try every loss too.")
 @click.option(
     "--certificate",
     type=click.Path(file_okay=False, writable=True, path_type=Path),
     metavar="DIR",
     help="For a loss, write a formula and a proof that verify or drat-trim can check.",
 )
-@click.option(
-    "--workers", type=COUNT, help="With --seeds, solve so many deals at once (default: 1)."
-)
-@budget_options()
+@click.option("--workers", type=options.COUNT, help="With --seeds, solve so many deals at once.")
+@options.budget_options()
 @html_option
-@json_option
+@options.json_option
 @click.version_option(solver.__version__, message=f"{terminal.PROGRAM} %(version)s")
-def command(
-    choice: GameChoice,
-    short: bool | None,
-    workers: int | None,
-    page: PageFile | None,
-    as_json: bool,
-    **flags: Any,
-) -> int:
+def command(choice: GameChoice, page: PageFile | None, as_json: bool, **flags: Any) -> int:
     """Solve Canfield solitaire exactly, seeing every card.
 
     \b
@@ -109,15 +86,11 @@ def command(
     The default rules, `whizz`, are those of the Solitaire Whizz app: draw one card at a time, with
     two shuffled redeals. Each command has its own --help; the options here are for solving.
     """
-    nodes, timeout, memory = map(flags.pop, ("max_nodes", "timeout", "memory"))
-    budget, is_default = Limits.of(nodes, timeout, memory), not (nodes or timeout)
-    short = choice.seeds is None if short is None else short
-    asked = Questions(budget=budget, is_default=is_default, short=short, **flags)
-    if choice.seeds is not None:
-        if asked.certificate:
-            raise InputError("--certificate is for one deal; use --seed, not --seeds.")
-        if asked.boards and not as_json:
-            raise InputError("--seeds gives each deal one line; for --boards, use --seed.")
+    nodes, timeout, memory, workers = map(flags.pop, ("max_nodes", "timeout", "memory", "workers"))
+    if flags["short"] is None:
+        flags["short"] = not choice.seeds
+    asked = Questions(Limits.of(nodes, timeout, memory), not (nodes or timeout), **flags)
+    if choice.seeds:
         return _solve_many(choice, choice.seeds.count, asked, workers or 1, as_json)
     if workers:
         raise InputError("--workers shares out many deals; use it with --seeds.")
@@ -132,20 +105,24 @@ def command(
         show_blocks(*found.in_words())
     if page:
         page.write(so_far, found.moves, found.in_words(with_moves=False), automatic=found.automatic)
-    if found.result.confirmed is False:
+    return _status(found.tally)
+
+
+def _status(tally: Container[str]) -> int:
+    if CHECKS[False] in tally:
         return NOT_VERIFIED
-    return ANSWERED if found.is_decided else UNDECIDED
+    return UNDECIDED if "undecided" in tally else ANSWERED
 
 
-def _answer(asked: Questions, so_far: GameSoFar, show_progress: bool = False) -> Answer:
+def _answer(asked: Questions, so_far: GameSoFar, show_progress: bool) -> Answer:
     """Each shuffle and a certificate get a whole budget. The other searches share the timeout."""
     game, spent = (so_far.position, so_far.rules), 0.0
     odds = fewest = why = certificate = None
 
-    def ask(function: Callable[..., _Found], budget: Limits, **options: Any) -> _Found:
-        count = options.get("shuffles")
+    def ask(function: Callable[..., _Found], budget: Limits, **more: Any) -> _Found:
+        count = more.get("shuffles")
         with terminal.progress_bar("shuffles" if count else "nodes", count, show_progress) as bar:
-            return function(*game, engine=asked.engine, progress=bar, **asdict(budget), **options)
+            return function(*game, engine=asked.engine, progress=bar, **asdict(budget), **more)
 
     def left() -> Limits:
         return asked.budget if asked.is_default else time_left(asked.budget, spent)
@@ -192,48 +169,41 @@ def shortened(so_far: GameSoFar, result: Result, budget: Limits) -> Result:
 def _solve_many(
     choice: GameChoice, count: int, asked: Questions, workers: int, as_json: bool
 ) -> int:
-    counts: Counter[str] = Counter()
+    """A line for each deal, in order, from this process or from several workers."""
+    if asked.certificate:
+        raise InputError("--certificate is for one deal; use --seed, not --seeds.")
+    if asked.boards and not as_json:
+        raise InputError("--seeds gives each deal one line; for --boards, use --seed.")
+    tally: Counter[str] = Counter()
     advice: dict[str, None] = {}
-    all_decided = True
-    lines = _lines(asked, choice, count, workers, as_json)
-    with terminal.searching("deals", count) as advance, closing(lines):
-        for done, found in enumerate(lines, 1):
-            terminal.show(found.text)
-            counts.update([found.verdict, found.cross_check])
-            all_decided &= found.is_decided
-            advice |= dict.fromkeys(found.advice)
+    is_alone = min(workers, count) == 1
+    work = partial(_line, asked, as_json, is_alone and terminal.is_terminal(sys.stdout))
+    with terminal.searching("deals", count) as advance, ExitStack() as stack:
+        lines: Iterator[_Line] = map(work, choice.each())
+        if not is_alone:
+            from solver.parallel import JobLoop
+            from solver.solving import prepare
+            from solver.workers import local_workers, workers_to_use
+
+            workers = workers_to_use(workers, count, asked.budget.memory, say)
+            prepare(sat=asked.engine != "search")  # or every worker would compile it
+            pool = stack.enter_context(local_workers(workers))
+            lines = JobLoop(pool, work, choice.each(), count, lambda g: f"seed {g.seed}").in_order()
+        for done, (text, its_tally, its_advice) in enumerate(lines, 1):
+            terminal.show(text)
+            tally.update(its_tally)
+            advice |= dict.fromkeys(its_advice)
             advance(done)
     if not as_json:
         names = ["won", "lost", "unknown", *(CHECKS.values() if asked.cross_check else ())]
-        totals = ", ".join(f"{counts[name]:,} {name.lower()}" for name in names)
+        totals = ", ".join(f"{tally[name]:,} {name.lower()}" for name in names)
         say(f"{counted(count, 'deal')} under {choice.rules.name}: {totals}.")
-        if reminder := shuffles_reminder(choice.rules):
-            say(reminder)
-    for line in advice:
-        say(line)
-    return NOT_VERIFIED if counts[CHECKS[False]] else ANSWERED if all_decided else UNDECIDED
+        say(shuffles_reminder(choice.rules))
+    say(*advice)
+    return _status(tally)
 
 
 def _line(asked: Questions, as_json: bool, show_progress: bool, so_far: GameSoFar) -> _Line:
     found = _answer(asked, so_far, show_progress)
     text = json.dumps(found.record()) if as_json else found.in_one_line()
-    return _Line(text, found.result.verdict, found.cross_check, found.is_decided, found.advice)
-
-
-def _lines(
-    asked: Questions, choice: GameChoice, count: int, workers: int, as_json: bool
-) -> Generator[_Line, None, None]:
-    """A line for each deal, in order, from this process or from several workers."""
-    if min(workers, count) == 1:
-        on_terminal = terminal.is_terminal(sys.stdout)
-        yield from map(partial(_line, asked, as_json, on_terminal), choice.each())
-        return
-    from solver.parallel import JobLoop
-    from solver.solving import prepare
-    from solver.workers import local_workers, workers_to_use
-
-    workers = workers_to_use(workers, count, asked.budget.memory, say)
-    prepare(sat=asked.engine != "search")  # or every worker would compile it
-    with local_workers(workers) as pool:
-        work, games = partial(_line, asked, as_json, False), choice.each()
-        yield from JobLoop(pool, work, games, count, lambda game: f"seed {game.seed}").in_order()
+    return text, found.tally, found.advice

@@ -1,7 +1,6 @@
 """`canfield-solve study`."""
 
 import sys
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,66 +9,47 @@ import click
 
 from solver.cli import options, terminal
 from solver.cli.commands.report import output_options, show_report
-from solver.formats.notation import parse_count
-from solver.game.rules import Rules
 from solver.studies.reports.outputs import Outputs
+
+
+def _list_option(flag: str, item: str, text: str, kind: Any = click.STRING) -> options.Decorator:
+    """It takes items split by commas, and may be given again."""
+
+    def items(context: click.Context, option: click.Parameter, lists: list[str]) -> list[Any]:
+        return [kind(one.strip(), option, context) for each in lists for one in each.split(",")]
+
+    return click.option(flag, metavar=f"{item},...", multiple=True, callback=items, help=text)
 
 
 @click.command()
 @options.seeds_option()
-@click.option(
-    "--precision",
-    type=float,
-    metavar="POINTS",
-    help="Take seeds in order, from --seeds or from 1, until each difference (or the one rate) is "
-    "known to within so many percentage points.",
-)
+@click.option("--precision", type=float, metavar="POINTS", help="How exact the answer must be.")
 @options.dealer_option
 @options.rule_list_options
 @options.budget_options(default="10M nodes")
 @click.option("--best-score", is_flag=True, help="Find the most cards that can go up in each deal.")
 @options.engine_option
 @click.option("--cross-check", is_flag=True, help="Let the other engine try every loss too.")
-@click.option(
-    "--player",
-    metavar="NAME,...",
-    multiple=True,
-    help=f"Also let these play without seeing hidden cards: {options.PLAYER_NAMES}.",
-)
+@_list_option("--player", "NAME", f"These play too, seeing no hidden card: {options.PLAYER_NAMES}.")
 @click.option("--no-ceiling", is_flag=True, help="With --player, leave out the solver.")
-@click.option("--player-seed", type=int, metavar="N", help="Seeds the players' own random numbers.")
-@click.option(
-    "--effort",
-    type=options.Parsed("n,...", lambda text: [*map(parse_count, text.split(","))]),
-    multiple=True,
-    help="How hard the expert thinks, as for `play`. It plays at each.",
-)
+@options.player_seed_option
+@_list_option("--effort", "N", "The expert plays at each, as for `play`.", options.COUNT)
 @options.goal_option
-@click.option(
-    "--network",
-    metavar="FILE,...",
-    multiple=True,
-    help="The expert plays with each, under the rules it was learned for. `shipped` is its own.",
-)
+@_list_option("--network", "FILE", "The expert plays with each that suits the rules, or `shipped`.")
 @click.option("--out", metavar="DIR", help="Store the study here. The same command resumes it.")
 @click.option("--no-infer", is_flag=True, help="Share no verdicts between numbers of redeals.")
 @options.workers_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the dask cluster at tcp://HOST:PORT.")
 @output_options
 def command(
-    seeds: str | None,
-    dealer: str,
-    settings: list[Rules],
-    out: str | None,
-    baseline: str | None,
-    outputs: Outputs,
-    as_json: bool,
-    **given: Any,
-) -> int | None:
+    out: str | None, baseline: str | None, outputs: Outputs, as_json: bool, **given: Any
+) -> int:
     """Measure how often deals can be won, and compare rules.
 
     It solves every seed under every setting, and reports win rates with their intervals. --rules
-    and each rule option take a list, and the settings are all the combinations:
+    and each rule option take a list, and the settings are all the combinations. --precision
+    takes seeds in order, from --seeds or from 1, until each difference, or the one rate, is known
+    to within so many percentage points.
 
     \b
       canfield-solve study --seeds 1-10000 --redeals 2,unlimited --out runs/redeals
@@ -83,16 +63,11 @@ def command(
     from solver.studies.run import compile_for, run_study
     from solver.studies.store import folder_or_scratch, manifest_or_new
 
+    who = map(given.pop, ("player", "player_seed", "effort", "goal", "network"))
     with terminal.printing_aside():
-        players = player_specs(
-            _items(given.pop("player")),
-            given.pop("player_seed") or 0,
-            [effort for efforts in given.pop("effort") for effort in efforts],
-            given.pop("goal"),
-            _items(given.pop("network")),
-        )
+        players = player_specs(*who)
     given |= {name: not given.pop(f"no_{name}") for name in ("infer", "ceiling")}
-    request = Request.of(seeds, settings, dealer, players, **given)
+    request = Request.of(given.pop("seeds"), given.pop("settings"), players=players, **given)
     # Now, and not after compiling or hours of solving.
     stored = manifest_or_new(Path(out)).settings if out else []
     # A user's player gets its whole hash only once it has played.
@@ -112,13 +87,6 @@ def command(
             terminal.say(f"Interrupted. {advice}.")
             return terminal.INTERRUPTED
         summary = show_report([folder], baseline, outputs, as_json)
-    if shortfall:
-        terminal.say(shortfall)
-    if request.cross_check and (messages := contradictions(summary)):
-        terminal.say("\n".join(messages))
-        return terminal.NOT_VERIFIED
-    return None
-
-
-def _items(lists: Iterable[str]) -> list[str]:
-    return [item.strip() for text in lists for item in text.split(",")]
+    messages = contradictions(summary) if request.cross_check else []
+    terminal.say(shortfall or "", *messages)
+    return terminal.NOT_VERIFIED if messages else terminal.ANSWERED

@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -13,9 +13,6 @@ from solver.formats.records import to_dict
 from solver.game.rules import DEFAULT_RULES
 from solver.render.text import paragraph
 from solver.wording import counted
-
-if TYPE_CHECKING:
-    from solver.training.train import Training
 
 
 @click.command()
@@ -47,7 +44,7 @@ def command(rule_choice: RuleChoice, as_json: bool, **options: Any) -> None:
         show_blocks(paragraph(f"{learned} {_gain(found)}"), [use])
 
 
-def _gain(found: "Training") -> str:
+def _gain(found: "solver.Training") -> str:
     if found.goal == "win":
         figures = f"won {found.after:.1%}, and the shipped network {found.before:.1%}"
         scale, unit = 100, "points"

@@ -27,16 +27,14 @@ class _Verify(click.Command):
         for option in self.params:
             is_given = ctx.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
             if is_given and option.name not in ("moves_file", "as_json"):
-                raise InputError(
-                    f"{folder} is a folder, and a certificate names its own deal and rules; "
-                    f"drop {option.opts[0]}."
-                )
+                reason = f"{folder} is a folder, and a certificate names its own deal and rules"
+                raise InputError(f"{reason}; drop {option.opts[0]}.")
         return _verify_certificate(folder, ctx.params["as_json"])
 
 
 @click.command(cls=_Verify)
 @click.argument("moves_file", metavar="MOVES_FILE|DIR")
-@game_options()
+@game_options
 @json_option
 def command(choice: GameChoice, as_json: bool) -> int:
     """Replay MOVES_FILE, or check the certificate of a loss in DIR.
@@ -45,22 +43,16 @@ def command(choice: GameChoice, as_json: bool) -> int:
     or rules, and nor does a certificate. The exit status is 0 only for a win or a sound proof.
     """
     so_far, moves = choice.start_and_moves()
-    fault = None
+    game = so_far.deal, so_far.rules
     try:
-        end = solver.replay(so_far.deal, so_far.rules, moves)
+        end, fault = solver.replay(*game, moves), None
     except IllegalMoveError as error:
-        fault = error
-        end = solver.replay(so_far.deal, so_far.rules, moves[: (error.number or 1) - 1])
+        end, fault = solver.replay(*game, moves[: (error.number or 1) - 1]), error
     won = end.is_won and fault is None
     if as_json:
-        record = {
-            "legal": fault is None,
-            "won": won,
-            "score": end.score,
-            "illegal_move": fault.number if fault else None,
-            "reason": str(fault) if fault else None,
-        }
-        show_json(game_record(so_far) | record)
+        record = {"legal": fault is None, "won": won, "score": end.score}
+        why = {"illegal_move": fault and fault.number, "reason": fault and str(fault)}
+        show_json(game_record(so_far) | record | why)
     elif fault:
         show_blocks([f"{in_colour('Illegal', 'lost')}: {fault}"])
     else:
