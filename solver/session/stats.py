@@ -5,25 +5,25 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from solver.errors import InputError
-from solver.game.rules import Rules
+from solver.game.rules import PRESETS, Rules
 from solver.game.validation import stock_size
 from solver.session import saves
 from solver.session.autoplay import cannot_be_lost, finishing_helps
 from solver.session.history import History
 from solver.session.state import status
 
-_TABLE = """
-CREATE TABLE IF NOT EXISTS games (deal TEXT PRIMARY KEY, rules, helped, score, ended, played)
-"""
+# What a game at the casino costs, and what each card up pays.
+STAKE, PAY = 52, 5
+_COLUMNS = "deal TEXT PRIMARY KEY, rules, helped, score, ended, played"
 # Step n brings the record from version n to the next. `moves` is the furthest that a game has got,
 # and is 0 for a deal that was only asked about. `certain` is set once it was left with a sure win.
 _UPGRADES = (
-    [_TABLE],
+    [f"CREATE TABLE IF NOT EXISTS games ({_COLUMNS})"],
     ["ALTER TABLE games ADD moves DEFAULT 1", "ALTER TABLE games ADD certain DEFAULT 0"],
 )
 # A win stands, and so does any end that was reached unaided. Whoever goes on from before the
@@ -40,17 +40,6 @@ _GAMES = """
 SELECT helped OR (certain AND score < 52), max(score, 52 * certain), ended OR certain FROM games
 WHERE rules = ? AND (moves OR score = 52) ORDER BY played
 """
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Tally:
-    """`streak` counts the wins in a row up to now."""
-
-    games: int
-    wins: int
-    streak: int
-    longest_streak: int
-    best_score: int | None
 
 
 class Scorer:
@@ -99,24 +88,26 @@ class Scorer:
         self._noted, self._since, self._start, self._deal = row, moves, history.start, deal
 
 
-def stats(rules: Rules) -> dict[str, Tally]:
-    rows = []
+def stats(rules: Rules) -> dict[str, dict[str, Any]]:
+    """`streak` counts the wins in a row up to now. Only the casino's rules have a `balance`."""
+    rows, is_casino = [], rules.preset_name == "casino" or rules == PRESETS["casino"]
     if _file().exists():
         with _database() as database:
             rows = database.execute(_GAMES, (_key(rules),)).fetchall()
 
-    def tally(kind: bool) -> Tally:
+    def tally(kind: bool) -> dict[str, Any]:
         scores = [score for helped, score, _ in rows if helped == kind]
         # The game in progress breaks no streak yet.
         decided = scores[:-1] if scores and rows[-1][::2] == (kind, False) else scores
         runs = [len(list(run)) * won for won, run in groupby(score == 52 for score in decided)]
-        return Tally(
-            games=len(scores),
-            wins=scores.count(52),
-            streak=runs[-1] if runs else 0,
-            longest_streak=max(runs, default=0),
-            best_score=max(scores, default=None),
-        )
+        return {
+            "games": len(scores),
+            "wins": scores.count(52),
+            "streak": runs[-1] if runs else 0,
+            "longest_streak": max(runs, default=0),
+            "best_score": max(scores, default=None),
+            "balance": PAY * sum(scores) - STAKE * len(scores) if is_casino else None,
+        }
 
     return {"unaided": tally(False), "helped": tally(True)}
 

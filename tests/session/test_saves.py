@@ -17,8 +17,11 @@ from tests.samples import DEALS
 from tests.session.dealers import App
 
 VERSION_1 = DEALS.parent / "saved-game-1.json"
-OF_0_2_0 = DEALS.parent / "saved-games-0.2.0"
-OPENED_BY_0_2_0 = list(map(json.loads, (OF_0_2_0 / "opened.jsonl").read_text().splitlines()))
+OPENED = [
+    pytest.param(file.parent / opened["file"], opened, id=f"{file.parent.name}/{opened['file']}")
+    for file in sorted(DEALS.parent.glob("saved-games-*/opened.jsonl"))
+    for opened in map(json.loads, file.read_text().splitlines())
+]
 
 
 @pytest.mark.parametrize("lines", [["kc", "r", "draw x34", "redeal"], []])
@@ -209,16 +212,21 @@ def test_a_game_too_large_to_load_is_not_saved(tmp_path, monkeypatch):
     assert Session.load(file).reply()["score"] == 2
 
 
-@pytest.mark.parametrize("opened", OPENED_BY_0_2_0, ids=lambda opened: opened["file"])
-def test_a_game_that_0_2_0_saved_opens_whole(opened, tmp_path):
-    session = Session.load(file := OF_0_2_0 / opened["file"])
+@pytest.mark.parametrize(("file", "opened"), OPENED)
+def test_a_game_that_any_release_saved_opens_whole(file, opened, tmp_path):
+    session = Session.load(file)
     assert session.reply().items() >= opened["reply"].items()
     assert session.send("cards")["history"] == opened["history"]
     session.save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(file.read_text()) | {
-        "version": 2
-    }
-    undone = [session.send("undo")["error"] for _ in opened["history"]]
+    stored = json.loads(file.read_text())
+    steps = len(stored["history"]) - len(stored.pop("joined", []))
+    again = json.loads((tmp_path / "again.json").read_text())
+    assert again == stored | {"version": 2, "history": again["history"]}
+    assert (len(again["history"]), "; ".join(again["history"])) == (
+        steps,
+        "; ".join(opened["history"]),
+    )
+    undone = [session.send("undo")["error"] for _ in range(steps)]
     assert not any(undone)
     assert session.state is session.history.start
 

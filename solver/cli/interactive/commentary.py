@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
@@ -17,7 +18,6 @@ from solver.session.commands import COMMANDS
 from solver.session.history import History
 from solver.session.session import MOVING, Outcome, Session
 from solver.session.state import PILES, GameState, Trail, card_text, status
-from solver.session.stats import Tally
 from solver.wording import counted, listed
 
 _MOVES_HELP = [
@@ -203,12 +203,13 @@ def _best_score(state: GameState, found: Prospect) -> str:
     return f"but a score of {score} is within reach"
 
 
-def _tally(tally: Tally) -> str:
-    if not tally.games:
+def _tally(tally: dict[str, Any]) -> str:
+    if not tally["games"]:
         return "no game yet"
-    streak = f"streak {tally.streak} (longest {tally.longest_streak})"
-    played = f"{counted(tally.games, 'game')}, {counted(tally.wins, 'win')}"
-    return f"{played}, {streak}, best score {tally.best_score}"
+    played = f"{counted(tally['games'], 'game')}, {counted(tally['wins'], 'win')}"
+    rest = "streak {streak} (longest {longest_streak}), best score {best_score}".format(**tally)
+    money = "" if tally["balance"] is None else f", balance {tally['balance']:+,}"
+    return f"{played}, {rest}{money}"
 
 
 def _forecast(state: GameState, found: Forecast) -> str:

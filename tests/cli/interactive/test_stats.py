@@ -1,6 +1,7 @@
 """The player's record of games."""
 
 import json
+import re
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -11,9 +12,10 @@ import pytest
 
 from solver import Rules, deal, solve
 from solver.session.starts import seeded_game
-from solver.session.stats import Scorer, stats
+from solver.session.stats import PAY, STAKE, Scorer, stats
+from solver.studies.reports.summary import CASINO_PAY, CASINO_STAKE
 from tests.cli.interactive.running import replies
-from tests.samples import run
+from tests.samples import DEALS, run
 
 pytestmark = pytest.mark.usefixtures("own_folders")
 WHIZZ = Rules.preset()
@@ -26,7 +28,12 @@ def win(seed):
 def record(rules=""):
     """Games, wins, streak, longest streak and best score, unaided and helped."""
     found = replies(f"--seed 1 {rules}", "stats")[1]["stats"]
-    return tuple(found["unaided"].values()), tuple(found["helped"].values())
+    return tuple(found["unaided"].values())[:5], tuple(found["helped"].values())[:5]
+
+
+def balances(rules="--rules casino"):
+    found = replies(f"--seed 1 {rules}", "stats")[1]["stats"]
+    return found["unaided"]["balance"], found["helped"]["balance"]
 
 
 NONE = (0, 0, 0, 0, None)
@@ -41,6 +48,31 @@ def test_wins_in_a_row_are_counted_for_these_rules():
     assert record("--redeals 3") == (NONE, NONE)
     shown = run("game --seed 9", stdin="stats").prose
     assert "Unaided: 4 games, 3 wins, streak 1 (longest 2), best score 52." in shown
+
+
+def test_the_casino_takes_its_stake_and_pays_for_each_card_up():
+    assert (STAKE, PAY) == (CASINO_STAKE, CASINO_PAY)
+    assert balances() == (0, 0)
+    replies("--seed 42 --rules casino", "kc", "new 7", "draw", "new 8")
+    assert balances() == (2 * 5 - 52 + 5 - 52, 0)
+    replies("--seed 1 --rules casino", "jh", "undo", "redo")
+    replies("--resume", "r")
+    assert balances() == (-89, 2 * 5 - 52)
+    shown = run("game --seed 9 --rules casino", stdin="stats").prose
+    assert re.search(r"Unaided: 2 games.* 2, balance -89\. Helped: 1 game.*balance -42\.", shown)
+
+
+def test_a_win_at_the_casino_pays_for_every_card():
+    rules = Rules.preset("casino", spaces="free", build="any", columns=8)
+    options = "--rules casino --spaces free --build any --columns 8"
+    replies(f"--seed 1 {options}", " ".join(map(str, solve(deal(1, rules), rules).moves)))
+    assert "balance +208." in run(f"game --seed 9 {options}", stdin="stats").prose
+
+
+def test_other_rules_are_not_played_for_money():
+    replies("--seed 42", "kc")
+    assert balances("") == (None, None)
+    assert "balance" not in run("game --seed 9", stdin="stats").prose
 
 
 @pytest.mark.parametrize(
@@ -163,7 +195,7 @@ def test_games_that_end_at_the_same_moment_are_all_counted():
         game.play([game.state.turn])
     with ThreadPoolExecutor(len(games)) as pool:
         list(pool.map(Scorer.note, scorers))
-    assert stats(WHIZZ)["unaided"].games == 8
+    assert stats(WHIZZ)["unaided"]["games"] == 8
 
 
 def test_a_damaged_record_is_left_alone_and_stops_no_game():
@@ -182,3 +214,13 @@ def test_a_stored_record_of_version_1_is_read_and_a_later_one_is_left_alone():
     with closing(sqlite3.connect("stats.sqlite")) as database:
         database.execute("PRAGMA user_version = 3")
     assert "later release" in replies("--seed 1", "stats")[1]["error"]
+
+
+@pytest.mark.parametrize("release", ["0.3.0", "0.4.0"])
+def test_the_record_of_a_release_is_read_whole_and_its_games_count_once(release):
+    shutil.copytree(DEALS.parent / f"saved-games-{release}", ".", dirs_exist_ok=True)
+    assert balances() == (-42, -47)
+    for file in Path("games").iterdir():
+        replies(f"--resume {file}")
+    for preset, tallies in json.loads(Path("stats.json").read_text()).items():
+        assert record(f"--rules {preset}") == tuple(tuple(t.values()) for t in tallies.values())
