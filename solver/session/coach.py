@@ -26,12 +26,18 @@ CHANCE_NODES = 400_000
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Prospect:
-    """What is left in a position. Only an answer that uses the hidden cards has a verdict."""
+    """What is left in a position. Only an answer that uses the hidden cards has a verdict.
+
+    A game that is followed gets a chance instead, with its 95% interval.
+    """
 
     verdict: Verdict = "unknown"
     best_score: int | None = None
     optimal: bool | None = None
     uses_hidden_cards: bool = False
+    chance: float | None = None
+    low: float | None = None
+    high: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,18 +51,8 @@ class Suggestion(Prospect):
     then: tuple[Move, ...] = ()
     plan: str = ""
     reason: str = ""
-    chance: float | None = None
     network: str | None = None
     goal: str | None = None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Forecast(Prospect):
-    """A game that is followed gets a chance with its 95% interval."""
-
-    chance: float | None = None
-    low: float | None = None
-    high: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -114,22 +110,22 @@ class Coach:
         move = best_move(oracle, position)
         return Suggestion(hint=move, plan=str(move or ""), **asdict(known))
 
-    def forecast(self) -> Forecast:
+    def forecast(self) -> Prospect:
         from solver.players.advice import hint_no_peek
 
         if (state := self.history.state).score == 52:
-            return Forecast(verdict="won")
+            return Prospect(verdict="won")
         if state.truth:
-            return Forecast(**asdict(self._evaluate(state.truth, share=1)[1]))
+            return self._evaluate(state.truth, share=1)[1]
         state.check_all_named()
         if status(state) == "over":
-            return Forecast(verdict="lost", best_score=state.score, optimal=True)
+            return Prospect(verdict="lost", best_score=state.score, optimal=True)
         if ending := self._adviser.ending(state):
-            return Forecast(chance=ending.chance, low=ending.chance, high=ending.chance)
+            return Prospect(chance=ending.chance, low=ending.chance, high=ending.chance)
         options = asdict(replace(self.limits, max_nodes=self.limits.max_nodes or CHANCE_NODES))
         advice = hint_no_peek(state.seen, self.rules, network=self.network, **options)
         best = next(iter(advice.moves.values()))
-        return Forecast(chance=best.chance, low=best.low, high=best.high)
+        return Prospect(chance=best.chance, low=best.low, high=best.high)
 
     def solution(self) -> Solution:
         from solver.solving import solve
@@ -160,9 +156,8 @@ class Coach:
             return self._oracle, known
         if not (self._chase and self._chase.passes_through(position)):
             self._chase = ScoreOracle(position, self.rules, self.limits)
-        oracle = self._chase
-        oracle.restart_clock()
-        return oracle, replace(known, best_score=oracle.goal, optimal=self._chase.optimal)
+        self._chase.restart_clock()
+        return self._chase, replace(known, best_score=self._chase.goal, optimal=self._chase.optimal)
 
 
 def _truth(state: GameState, wanted: str) -> Position:

@@ -1,6 +1,8 @@
 """What a player types: commands, and moves in shorthand."""
 
 import re
+from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 from solver.errors import InputError
@@ -10,7 +12,7 @@ from solver.formats.text import is_json
 from solver.game.cards import Card
 from solver.game.deals import is_forced_fill
 from solver.game.moves import Move
-from solver.session.state import GameState, RefusalError
+from solver.session.state import Action, GameState, RefusalError
 from solver.wording import listed, quoted, suggestion
 
 _PILES = {"R": "reserve", "W": "waste", "S": "stock"}
@@ -18,6 +20,8 @@ _PILES = {"R": "reserve", "W": "waste", "S": "stock"}
 _SHORT_MOVE = re.compile(
     r"(?P<source>(?:10|[2-9ATJQK])[CHSD]|[RWS]|[1-9])(?: ?(?:-|->|TO|ON)? ?(?P<target>F|[1-9]))?"
 )
+# What a move in short means depends on the position.
+Typed = Action | re.Match[str]
 
 
 class Command(NamedTuple):
@@ -54,24 +58,31 @@ COMMANDS = {
 _SPELLINGS = {word: name for name, command in COMMANDS.items() for word in (name, *command.also)}
 
 
-def split_names(line: str) -> tuple[str, str]:
-    """`y 9h` as a move and the names of the cards that it turns. Any other line has no names."""
-    head = words(line)
-    names: list[str] = []
-    while head[1:] and (head[-1] == "??" or find_card(head[-1]) is not None):
-        names.insert(0, head.pop())
+def read_line(state: GameState, line: str) -> tuple[str, str, str]:
+    """The command, the text after it, and the cards named after a move, as in `y 9h`."""
+    head, names = words(line), ""
+    while head[1:] and _is_name(head[-1]) and not (state.truth or state.unnamed):
+        names = f"{head.pop()} {names}"
     if head[1:] and head[-1].lower() == "saw":
         head.pop()
     if names and split_command(" ".join(head))[0] in ("move", "yes", "up"):
-        return " ".join(head), " ".join(names)
-    return line, ""
+        line = " ".join(head)
+    else:
+        names = ""
+    command, argument = split_command(line)
+    # A card that was never seen has come up from under a fill that was not typed.
+    is_new = find_card(line) in state.unknown and app_fill(state)
+    if command == "move" and (is_new or (state.unnamed and any(map(_is_name, words(line))))):
+        command = "saw"
+    return command, argument, names
 
 
-def split_command(line: str, is_naming: bool = False) -> tuple[str, str]:
-    """The command that the line gives and the text after it. A comment gives an empty one.
+def _is_name(word: str) -> bool:
+    return word == "??" or find_card(word) is not None
 
-    Any other line is a `move` or, while cards wait for their names, may be what `saw` takes.
-    """
+
+def split_command(line: str) -> tuple[str, str]:
+    """The command and the text after it. A comment has none, and any other line is a `move`."""
     if line.startswith("#"):
         return "", ""
     whole = " ".join(plain(line).lower().split())
@@ -80,28 +91,57 @@ def split_command(line: str, is_naming: bool = False) -> tuple[str, str]:
     word, *rest = line.split(maxsplit=1) or [""]
     if name := _SPELLINGS.get(word.lower()):
         return name, "".join(rest).strip()
-    has_card = any(word == "??" or find_card(word) is not None for word in words(line))
-    return "saw" if is_naming and has_card else "move", line
+    return "move", line
 
 
-def typed_moves(state: GameState, line: str) -> list[Move]:
+def typed_moves(state: GameState, line: str) -> Sequence[Typed]:
     """One move in short, or any number as a moves file has them."""
     if (text := " ".join(plain(line).upper().split())) in ("", "D"):
         return [state.turn]
     if match := _SHORT_MOVE.fullmatch(text):
-        state.check_all_named()
-        cards = _cards_meant(state, match["source"])
-        if not match["target"]:
-            return [_sensible_move(state, cards)]
-        column = None if match["target"] == "F" else int(match["target"])
-        moves = [Move("column" if column else "foundation", card, column) for card in cards]
-        likeliest = moves[0] if column else moves[-1]
-        return [next((move for move in moves if move in state.legal), likeliest)]
+        return [match]
     if not is_json(text) and re.match(r"DRAW|REDEAL|.*[-→]", text) and (moves := moves_in(line)):
         return moves
     state.check_all_named()
     advice = suggestion(line.split()[0], [*COMMANDS, "draw", "redeal"])
     raise InputError(f"{quoted(line)} is not a move or a command.{advice or ' Try `help`.'}")
+
+
+def in_full(state: GameState, line: Sequence[Typed]) -> list[Action]:
+    actions: list[Action] = []
+    for typed in line:
+        actions += (found := _with_any_fill(state, typed))
+        state = reduce(GameState.after, found, state)
+    return actions
+
+
+def app_fill(state: GameState) -> Move | None:
+    """The fill that the app being followed may have made by itself: that of the oldest space."""
+
+    def last_used(fill: Move) -> int:
+        used = (each for each in state.moments() if each.seen.columns[(fill.column or 0) - 1])
+        return max((each.moves_made for each in used), default=-1)
+
+    fills = [] if state.truth else [m for m in state.legal if is_forced_fill(state.game(), m)]
+    return min(fills, key=last_used, default=None)
+
+
+def _with_any_fill(state: GameState, typed: Typed) -> list[Action]:
+    """As it stands if that can be, or else after a fill that was not typed."""
+    action = None
+    try:
+        action = _short_move(state, typed) if isinstance(typed, re.Match) else typed
+        state.after(action)
+    except InputError:
+        if not (fill := app_fill(state)):
+            raise
+        if not (filled := state.after(fill)).unnamed or isinstance(action, list):
+            return [fill, *_with_any_fill(filled, typed)]
+        if action and action.card in state.unknown:
+            # Whoever plays a card that was never named has seen it on the reserve.
+            return [fill, [action.card], action]
+        raise
+    return [action]
 
 
 def all_raises(state: GameState) -> list[Move]:
@@ -114,6 +154,17 @@ def all_raises(state: GameState) -> list[Move]:
     if not moves:
         raise RefusalError("nothing_to_do", "no card can go up.")
     return moves
+
+
+def _short_move(state: GameState, match: re.Match[str]) -> Move:
+    state.check_all_named()
+    cards = _cards_meant(state, match["source"])
+    if not match["target"]:
+        return _sensible_move(state, cards)
+    column = None if match["target"] == "F" else int(match["target"])
+    moves = [Move("column" if column else "foundation", card, column) for card in cards]
+    likeliest = moves[0] if column else moves[-1]
+    return next((move for move in moves if move in state.legal), likeliest)
 
 
 def _cards_meant(state: GameState, source: str) -> list[Card]:

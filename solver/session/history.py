@@ -2,8 +2,8 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from solver.game.cards import Card
 from solver.game.deals import DEFAULT_DEALER
 from solver.game.moves import Move
 from solver.game.position import PartialPosition
-from solver.session.state import GameState, RefusalError, card_text
+from solver.session.state import Action, GameState, RefusalError, card_text
 from solver.wording import counted, listed
 
 _CARD = re.compile(r"\b(?:10|[2-9AJQK])[CHSD]\b")
@@ -57,30 +57,23 @@ class History:
     def has_begun(self) -> bool:
         return bool(self.steps) and self.steps[-1] is not self.opening
 
-    def play(self, moves: list[Move], names: str = "", joined: bool = False) -> None:
-        """All the moves and the `names` of the cards that they turn, or else none of it.
-
-        `joined` makes it part of the last step.
-        """
-        parts = list(self.steps[-1].parts) if joined else []
-        state = reduce(GameState.after, moves, self.state)
-        if moves:
-            earlier = [parts.pop()] if parts and not parts[-1].startswith("saw ") else []
-            parts.append(" ".join([*earlier, *map(str, moves)]))
-        if names or not moves:
-            cards = [None if word == "??" else parse_card(word) for word in words(names)]
-            parts.append(f"saw {card_text(cards)}")
-            state = state.named(cards)
+    def play(self, actions: Sequence[Action], joined: bool = False) -> None:
+        """All of them as one step, or else none. `joined` makes them part of the last step."""
+        parts, state = list(self.steps[-1].parts) if joined else [], self.state
+        for action in actions:
+            state = state.after(action)
+            if not isinstance(action, Move):
+                parts.append(f"saw {card_text(action)}")
+            elif parts and not parts[-1].startswith("saw "):
+                parts[-1] += f" {action}"
+            else:
+                parts.append(str(action))
         self.steps[len(self.steps) - joined :] = [Step(tuple(parts), state)]
         self.undone.clear()
 
     def replay(self, parts: list[str]) -> None:
         """Play one step again."""
-        for number, part in enumerate(parts):
-            if part.startswith("saw "):
-                self.play([], part.removeprefix("saw "), joined=number > 0)
-            else:
-                self.play(moves_in(part) or [parse_move(part)], joined=number > 0)
+        self.play([action for part in parts for action in _actions_in(part)])
 
     def undo(self, count: int) -> None:
         _carry(self.steps, self.undone, count, "undo")
@@ -88,6 +81,16 @@ class History:
 
     def redo(self, count: int) -> None:
         _carry(self.undone, self.steps, count, "redo")
+
+
+def parse_names(text: str) -> list[Card | None]:
+    return [None if word == "??" else parse_card(word) for word in words(text)]
+
+
+def _actions_in(part: str) -> Sequence[Action]:
+    if part.startswith("saw "):
+        return [parse_names(part.removeprefix("saw "))]
+    return moves_in(part) or [parse_move(part)]
 
 
 def _carry(source: list[Step], target: list[Step], count: int, verb: str) -> None:

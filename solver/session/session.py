@@ -1,7 +1,7 @@
 """A game that is played or followed: what each line does, and that as the JSON an app reads."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,35 +22,30 @@ from solver.limits import Limits
 from solver.session import saves
 from solver.session.autoplay import certain_win, finishing_helps, free_moves
 from solver.session.coach import Coach, Prospect, Solution, Suggestion
-from solver.session.commands import COMMANDS, all_raises, split_command, split_names, typed_moves
-from solver.session.history import History, fix
+from solver.session.commands import COMMANDS, Typed, all_raises, in_full, read_line, typed_moves
+from solver.session.history import History, fix, parse_names
 from solver.session.starts import DEFAULT_TIMEOUT, seeded_game, winnable_game
 from solver.session.state import ErrorCode, GameState, RefusalError, Trail, status
 from solver.session.stats import stats
 from solver.wording import listed, quoted
 
 MAX_LINE = 10_000
-MOVING = ("move", "up", "yes", "finish", "saw")
+_MOVING = ("move", "up", "yes", "finish", "saw")
 _ADVICE = ("hint", "peek", "win", "solution", "review")
+_SLOW = (*_ADVICE, "rewind", "yes", "finish")
 _SWITCH = {"on": True, "yes": True, "off": False, "no": False}
 
 
 class Outcome(NamedTuple):
-    """`command` is `move`, a name in COMMANDS, or empty for nothing.
+    """`command` is `move`, `error`, a name in COMMANDS, or empty for nothing.
 
-    `answer` has the moves made unasked, the files written, the record, or the coach's answer.
+    `answer` is a list of the moves made unasked, the coach's answer, or fields of the reply.
     """
 
     command: str = ""
     answer: object = None
     played: Trail = ()
     undone: Trail = ()
-    error: str | None = None
-    code: ErrorCode | None = None
-
-    @property
-    def is_quitting(self) -> bool:
-        return self.command == "quit" and not self.error
 
 
 class Session:
@@ -115,8 +110,8 @@ class Session:
             "legal": as_json(state.legal),
             "score": state.score,
             "unnamed": len(state.unnamed),
-            "error": outcome.error,
-            "error_code": outcome.code,
+            "error": None,
+            "error_code": None,
             "status": status(state),
         }
         if outcome.played:
@@ -124,46 +119,36 @@ class Session:
             record["moved"] = [_piles_moved(*made) for made in outcome.played]
         if outcome.undone:
             record["undone"] = [_piles_moved(*made) for made in reversed(outcome.undone)]
-        match outcome.command, outcome.answer:
-            case "hint" | "peek", None:
-                record["hint"] = None
-            case _, Review() as found:
+        if outcome.command in ("", "new", "load", "rules"):
+            record |= {"seed": history.seed, "difficulty": history.difficulty}
+            record["rules"] = state.rules.to_dict()
+        match outcome.answer:
+            case Review() as found:
                 record["review"] = fields_of(found, without=["before"])
-            case _, FairReview() as found:
+            case FairReview() as found:
                 record["fair_review"] = to_dict(found)
-            case "stats", dict(tallies):
-                record["stats"] = as_json(tallies)
-            case _, Prospect() | Solution() as found:
-                record |= to_dict(found)
-            case "save", (_, Path() as aside):
-                record["set_aside"] = str(aside)
-            case "cards", _:
-                record["history"] = [part for step in history.steps for part in step.parts]
-            case "help", _:
-                record["orders"] = {name: command.meaning for name, command in COMMANDS.items()}
-            case "" | "new" | "load" | "rules", _ if not outcome.error:
-                record |= {name: getattr(history, name) for name in ("seed", "difficulty")}
-                record["rules"] = state.rules.to_dict()
+            case Prospect() | Solution() | dict() as found:
+                record |= as_json(found)
         return record
 
     def execute(self, line: str) -> Outcome:
-        name, names, history, before = "", "", self.history, self.state
+        name, history, before = "", self.history, self.state
         try:
             if len(line := clean_text(line, "the line").strip()) > MAX_LINE:
                 raise InputError(f"a line may have at most {MAX_LINE:,} characters.")
-            if not (before.truth or before.unnamed):
-                line, names = split_names(line)
-            name, argument = split_command(line, is_naming=bool(before.unnamed))
+            name, argument, names = read_line(before, line)
             if argument and name in COMMANDS and not COMMANDS[name].argument:
                 raise InputError(f"nothing follows `{name}`, but {quoted(argument)} does.")
-            if name in MOVING:
-                moves = self._moves_meant(name, argument)
-                history.play(moves, argument if name == "saw" else names)
-                answer: object = self._autoplay()
-            else:
-                answer = self._carry_out(name, argument)
+            with self.thinking() if name in _SLOW else nullcontext() as progress:
+                if name in _MOVING:
+                    named = [parse_names(names)] if names else []
+                    history.play(in_full(before, [*self._typed(name, argument), *named]))
+                    answer: object = self._autoplay()
+                else:
+                    answer = self._carry_out(name, argument, progress)
         except InputError as error:
-            return Outcome(name, error=str(error), code=_code_of(error, name))
+            refusal = {"error": str(error), "error_code": _code_of(error, name)}
+            return Outcome("error", refusal | ({"hint": None} if name in ("hint", "peek") else {}))
         if history is not self.history:
             return Outcome(name)
         history.hints += name in _ADVICE and status(before) == "playing"
@@ -172,14 +157,9 @@ class Session:
 
     def suggest(self, exact: bool = False) -> Suggestion:
         peeks = exact or (self.peek and self.state.truth)
-        with self.thinking():
-            found = self.coach.exact_hint() if peeks else self.coach.hint()
+        found = self.coach.exact_hint() if peeks else self.coach.hint()
         self._suggested = self.state, found
         return found
-
-    def fair_review(self) -> FairReview:
-        with self.thinking() as progress:
-            return self.coach.fair_review(self._review_timeout, progress)
 
     def begin(self, history: History) -> None:
         self.coach = Coach(history, self.limits, network_for(history.start.rules, *self._expert))
@@ -193,22 +173,21 @@ class Session:
             self.history.play(moves, joined=bool(self.history.steps))
         return moves
 
-    def _moves_meant(self, name: str, argument: str) -> list[Move]:
+    def _typed(self, name: str, argument: str) -> Sequence[Typed]:
         match name:
-            case "move":
-                return typed_moves(self.state, argument)
+            case "saw":
+                return [parse_names(argument)]
             case "up":
                 return all_raises(self.state)
             case "yes":
                 return [self._suggested_move()]
             case "finish":
-                with self.thinking():
-                    moves = certain_win(self.state, self.limits)
+                moves = certain_win(self.state, self.limits)
                 self.history.hints += finishing_helps(self.state)
                 return moves
-        return []
+        return typed_moves(self.state, argument)
 
-    def _carry_out(self, name: str, argument: str) -> object:
+    def _carry_out(self, name: str, argument: str, progress: Progress | None) -> object:
         history = self.history
         match name:
             case "fix":
@@ -218,7 +197,11 @@ class Session:
                     raise InputError(f"`autoplay` takes on or off, not {quoted(argument)}.")
                 self.autoplay = _SWITCH.get(argument.lower(), True)
             case "stats":
-                return stats(self.state.rules)
+                return {"stats": stats(self.state.rules)}
+            case "cards":
+                return {"history": [part for step in history.steps for part in step.parts]}
+            case "help":
+                return {"orders": {name: command.meaning for name, command in COMMANDS.items()}}
             case "undo":
                 history.undo(_count(argument))
             case "redo":
@@ -228,18 +211,15 @@ class Session:
             case "hint" | "peek":
                 return self.suggest(exact=name == "peek")
             case "win":
-                with self.thinking():
-                    return self.coach.forecast()
+                return self.coach.forecast()
             case "solution":
-                with self.thinking():
-                    return self.coach.solution()
+                return self.coach.solution()
             case "review" if not argument:
-                return self.fair_review()
+                return self.coach.fair_review(self._review_timeout, progress)
             case "review":
                 if argument.lower() not in ("peek", "--peek"):
                     raise InputError(f"only `peek` may follow `review`, not {quoted(argument)}.")
-                with self.thinking():
-                    return self.coach.review()
+                return self.coach.review()
             case "rewind":
                 self._rewind()
             case "new":
@@ -247,13 +227,12 @@ class Session:
             case "load":
                 self.begin(saves.load(_file(name, argument)))
             case "save":
-                file = _file(name, argument)
-                return file, self.save(file)
+                aside = self.save(file := _file(name, argument))
+                return {"saved": file} | ({"set_aside": str(aside)} if aside else {})
         return None
 
     def _rewind(self) -> None:
-        with self.thinking():
-            found = self.coach.review()
+        found = self.coach.review()
         # Even a refusal to rewind tells whether the game can be won.
         self.history.hints += status(self.state) == "playing"
         if found.end_verdict == "won":

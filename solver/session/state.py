@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from solver.errors import IllegalMoveError, InputError
-from solver.game.cards import Card, PartialPile
+from solver.game.cards import DECK, Card, PartialPile
 from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.observation import check_seen, filled_in, observe
 from solver.game.position import PartialPosition, Position
@@ -53,6 +53,8 @@ class Place(NamedTuple):
     depth: int  # 0 for the top card
 
 
+# A move, or the names of the cards that came into view.
+Action = Move | list[Card | None]
 # Moves in the order of play, each with the state that it was made on.
 Trail = Sequence[tuple["GameState", Move]]
 
@@ -136,8 +138,11 @@ class GameState:
         """The state before each move, with its cards named, and then this one."""
         return [*(state for state, _ in self.trail()), self]
 
-    def after(self, move: Move) -> "GameState":
-        """Raises InputError for a move that cannot be made, and gives no hidden card away."""
+    def after(self, action: Action) -> "GameState":
+        """Raises InputError for what cannot be, and gives no hidden card away."""
+        return self._moved(action) if isinstance(action, Move) else self.named(action)
+
+    def _moved(self, move: Move) -> "GameState":
         self.check_all_named()
         if self.moves_made == MAX_MOVES:
             raise InputError(f"a game may have at most {MAX_MOVES:,} moves.")
@@ -329,24 +334,19 @@ def _card_moves(
     """Each move of a card, at once or after any number of draws, and where it leads."""
     game = Game(position, rules)
 
-    def made(moves: list[Move]) -> Iterator[tuple[Move, Position]]:
-        for move in moves:
-            if move.card is not None and not game.why_illegal(move):
+    def moves_of(cards: Sequence[Card]) -> Iterator[tuple[Move, Position]]:
+        for move in game.legal_moves():
+            if move.card in cards:
                 (after := game.copy()).play(move)
                 yield move, after.position()
 
-    def anywhere(card: Card) -> list[Move]:
-        builds = [Move("column", card, number) for number in range(1, rules.columns + 1)]
-        return [Move("foundation", card), *builds]
-
-    yield from made(game.legal_moves())
+    yield from moves_of(DECK)
     for card in loose:
         game.waste.append(card)
-        yield from made(anywhere(card))
+        yield from moves_of([card])
         game.waste.pop()
     # No pass after the `last` differs from it.
     last = max(position.redeals_used + 1, len(rules.draws) - 1)
     while game.stock or (game.redeals_used < last and not game.why_illegal(REDEAL)):
         game.play(DRAW if game.stock else REDEAL)
-        for card in game.waste[-1:] + (game.stock[-1:] if rules.open_stock else []):
-            yield from made(anywhere(card))
+        yield from moves_of(game.waste[-1:] + game.stock[-1:])

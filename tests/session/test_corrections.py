@@ -38,7 +38,7 @@ def test_three_cards_follow_a_draw_of_three():
 
 
 @pytest.mark.parametrize(
-    ("line", "code"), [("d kc", "clash"), ("kc 9h", "nothing_to_do"), ("d 9h 8h", "bad_line")]
+    ("line", "code"), [("d kc", "clash"), ("kc kc", "clash"), ("d 9h 8h", "bad_line")]
 )
 def test_a_wrong_card_takes_its_move_with_it(line, code):
     session = followed()

@@ -13,10 +13,10 @@ from solver.cli.interactive.screen import Keys
 from solver.game.moves import DRAW, Move
 from solver.render.text import in_colour, in_words, move_lines, move_name, rules_in_words
 from solver.render.words import percent, review_lines, review_sentences
-from solver.session.coach import Forecast, Prospect, Solution, Suggestion
-from solver.session.commands import COMMANDS
+from solver.session.coach import Prospect, Solution, Suggestion
+from solver.session.commands import COMMANDS, app_fill
 from solver.session.history import History
-from solver.session.session import MOVING, Outcome, Session
+from solver.session.session import Outcome, Session
 from solver.session.state import PILES, GameState, Trail, card_text, status
 from solver.wording import counted, listed
 
@@ -33,12 +33,12 @@ _MOVES_HELP = [
 def answer(session: Session, outcome: Outcome) -> list[str]:
     """Paragraphs that answer one line."""
     history, state = session.history, session.state
-    if outcome.error:
-        return [complaint(outcome.error)]
     match outcome.command, outcome.answer:
+        case _, {"error": str(error)}:
+            return [complaint(error)]
         case _, Suggestion() as found:
             return [suggested(state, found)]
-        case _, Forecast() as found:
+        case _, Prospect() as found:
             return [_forecast(state, found)]
         case _, Solution() as found:
             listing = move_lines(state.truth or state.guess, state.rules, found.solution)
@@ -46,15 +46,15 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
         case _, Review() as found:
             return ["This review sees every card, as no player could.", _review(state, found)]
         case _, FairReview() as found:
-            return fair_review(state, found)
-        case "stats", dict(tallies):
+            return _fair_review(state, found)
+        case _, {"stats": dict(tallies)}:
             rows = [f"{kind.capitalize()}: {_tally(tally)}." for kind, tally in tallies.items()]
             return [f"Your games under {state.rules.name}.", *rows]
         case "fix", _:
             return ["That is corrected, and every move is kept."]
         case "autoplay", _:
             return [f"Autoplay is {'on' if session.autoplay else 'off'}."]
-        case command, list(unasked) if command in MOVING:
+        case _, list(unasked):
             asked = outcome.played[: len(outcome.played) - len(unasked)]
             said = f"{_made(asked)} {_autoplayed(unasked)}".strip()
             return [said] if said else []
@@ -62,9 +62,10 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
             return [f"Took back {_listed(outcome.undone) or 'what was named'}."]
         case "redo", _:
             return [f"Brought back {_listed(outcome.played) or 'what was named'}."]
-        case "save", (file, aside):
-            moved = f" The game that was there is now in {aside}." if aside else ""
-            return [f"Saved to {file}.{moved}"]
+        case _, {"saved": file, "set_aside": aside}:
+            return [f"Saved to {file}. The game that was there is now in {aside}."]
+        case _, {"saved": file}:
+            return [f"Saved to {file}."]
         case "rules", _:
             return [rules_in_words(state.rules)]
         case "new" | "load", _:
@@ -102,8 +103,10 @@ def prospects(session: Session, outcome: Outcome) -> tuple[list[str], Suggestion
     """What the player should know before the next line, and any move that it suggests."""
     state = session.state
     if state.unnamed:
-        skip = " ?? skips a covered one." if any(p.depth for p in state.unnamed) else ""
-        return [click.style(f"Name {state.question()}.", bold=True) + skip], None
+        note = " ?? skips a covered one." if any(p.depth for p in state.unnamed) else ""
+        if state.unnamed == (("reserve", 0),) and () in state.seen.columns:
+            note = " If your app has put a card in the space, name that one first."
+        return [click.style(f"Name {state.question()}.", bold=True) + note], None
     if isinstance(outcome.answer, Suggestion):
         return [], outcome.answer
     if state.score == 52:
@@ -112,10 +115,13 @@ def prospects(session: Session, outcome: Outcome) -> tuple[list[str], Suggestion
     if status(state) == "over":
         end = f"{in_colour('Game over', 'lost')}, with {counted(state.score, 'card')} up."
         return [f"{end} No move gains anything more; {_key('new')} starts another game."], None
-    if not state.truth:
-        found = session.suggest()
-        return [suggested(state, found)], found
-    return [], None
+    if state.truth:
+        return [], None
+    with session.thinking():
+        said = [suggested(state, found := session.suggest())]
+    if (fill := app_fill(state)) and state.after(fill).unnamed:
+        said.append("If your app has filled the space, name the reserve's new card.")
+    return said, found
 
 
 def keys(state: GameState) -> Keys:
@@ -135,12 +141,12 @@ def keys(state: GameState) -> Keys:
 def page(session: Session, outcome: Outcome) -> list[tuple[str, str]]:
     """Rows that need the whole screen, if the command gives any."""
     rows = []
-    if outcome.command == "help" and not outcome.error:
+    if outcome.command == "help":
         rows = _MOVES_HELP + [
             (", ".join([f"{name} {command.argument}".strip(), *command.also[:1]]), command.meaning)
             for name, command in COMMANDS.items()
         ]
-    elif outcome.command == "cards" and not outcome.error:
+    elif outcome.command == "cards":
         rows = _memory(session.state)
     return [(_key(label), text) for label, text in rows]
 
@@ -212,7 +218,7 @@ def _tally(tally: dict[str, Any]) -> str:
     return f"{played}, {rest}{money}"
 
 
-def _forecast(state: GameState, found: Forecast) -> str:
+def _forecast(state: GameState, found: Prospect) -> str:
     if found.chance is not None and found.low == found.high:
         return f"The chance is {percent(found.chance)}, with the best play."
     if found.chance is not None:
@@ -228,7 +234,7 @@ def _forecast(state: GameState, found: Forecast) -> str:
     return f"{in_colour('No', 'lost')}, {_best_score(state, found)}.{advice}"
 
 
-def fair_review(state: GameState, found: FairReview) -> list[str]:
+def _fair_review(state: GameState, found: FairReview) -> list[str]:
     first, *rest = review_lines(found)
     other = [f"{_key('review peek')} judges it with every card seen."] if state.truth else []
     return [f"By what you could see, {first[0].lower()}{first[1:]}", *rest, *other]

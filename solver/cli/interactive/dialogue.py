@@ -73,7 +73,7 @@ def serve(session: Session, screen: Screen, autosaver: Autosaver) -> None:
         # An app may never read standard error, and a full pipe would stop the game.
         more = {"save_error": autosaver.failure, "notices": autosaver.take_notices()}
         show_json(session.reply(outcome) | {key: value for key, value in more.items() if value})
-        if outcome.is_quitting:
+        if outcome.command == "quit":
             return
         outcome = session.execute(screen.ask())
 
@@ -81,7 +81,7 @@ def serve(session: Session, screen: Screen, autosaver: Autosaver) -> None:
 def converse(session: Session, interview: Interview, autosaver: Autosaver) -> None:
     """The same in words and pictures."""
     screen, outcome, was = interview.screen, Outcome("load"), "playing"
-    while not outcome.is_quitting:
+    while outcome.command != "quit":
         autosaver.keep(session.history)
         if page := commentary.page(session, outcome):
             screen.show_table(page)
@@ -96,11 +96,11 @@ def converse(session: Session, interview: Interview, autosaver: Autosaver) -> No
         said += commentary.shuffle_caveat(session.history, outcome.answer)
         prospects, suggestion = commentary.prospects(session, outcome)
         said, state = said + prospects, session.state
-        is_another = outcome.command in ("new", "load") and not outcome.error
+        is_another = outcome.command in ("new", "load")
         if status(state) != "playing" and (was == "playing" or is_another) and state.moves_made:
             if screen.is_live:
                 screen.show(session.history, [*said, "Reviewing the game..."], [])
-            said += commentary.fair_review(state, session.fair_review())
+            said += commentary.answer(session, session.execute("review"))
         was = status(state)
         marked: list[Card | None] = [None] if state.unnamed else []
         if suggestion and suggestion.hint and suggestion.hint.card is not None:

@@ -216,3 +216,13 @@ def test_a_game_that_cannot_start_says_why(line, cause):
 )
 def test_an_answer_on_a_typed_deal_says_if_it_rests_on_our_shuffles(game, line, says_so):
     assert ("our shuffles" in run(f"game {game} --no-save", stdin=line).prose) == says_so
+
+
+def test_a_followed_game_offers_to_take_the_apps_fill_for_granted():
+    lines = ["", "qc", "10s 3s kc ad", "5s 3d", "kc", "8c", "undo 2", "kc 8c"]
+    shown = run("game --follow --max-nodes 1000", stdin="\n".join(lines)).prose
+    assert re.search("Suggested: 5S-3.*name the reserve's new card.*5S from the reserve", shown)
+    assert "Played KC-F and 5S-3." in shown
+    lines = ["", "qc", "10s 3s kc ad", "qh 3d", "kc", "qhf"]
+    shown = run("game --follow --max-nodes 1000", stdin="\n".join(lines)).prose
+    assert shown.endswith("If your app has put a card in the space, name that one first.")
