@@ -76,7 +76,7 @@ class JobLoop(Generic[Job, Output]):
     def _slices(self) -> Iterator[None]:
         """Pauses whenever more jobs may have finished."""
         while self._left:
-            workers = self._workers.count()
+            workers = self._workers.count
             # A crash may take down every running job, so the last try of one is made alone.
             if MAX_CRASHES - 1 in self._crashes.values():
                 workers = min(workers, 1)

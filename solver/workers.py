@@ -51,15 +51,11 @@ class LocalWorkers:
     crash = BrokenExecutor  # what a future raises when its worker has died
 
     def __init__(self, count: int) -> None:
-        self._count = count
+        self.count = count  # how many batches can run at once
         # Nothing is written to this pipe. It closes when this process ends, however that is.
         self._lifeline = multiprocessing.Pipe(duplex=False)
         self.expiry: threading.Timer | None = None
         self._start(int)
-
-    def count(self) -> int:
-        """How many batches can run at once just now."""
-        return self._count
 
     def submit(self, *call: Any) -> Any:
         """The future of a function with its arguments. After a crash, a new pool takes it."""
@@ -74,7 +70,7 @@ class LocalWorkers:
             with _current_folder_unsearched():
                 multiprocessing.get_context("spawn").Lock()
                 self.executor: Any = loky.ProcessPoolExecutor(
-                    self._count, initializer=_become_worker, initargs=[self._lifeline[0]], env=_ENV
+                    self.count, initializer=_become_worker, initargs=[self._lifeline[0]], env=_ENV
                 )
             if sys.platform != "win32":
                 # Workers inherit the mask, so Ctrl-C cannot catch one before it ignores it.
@@ -188,6 +184,7 @@ class ClusterWorkers:
         self._threads: dict[str, int] | None = None
         self._counted = 0.0
 
+    @property
     def count(self) -> int:
         if self._threads is None or time.monotonic() - self._counted > _RECOUNT_SECONDS:
             try:

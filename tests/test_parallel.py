@@ -18,7 +18,7 @@ class Threads:
     crash = BrokenExecutor
 
     def __init__(self, count):
-        self.submit, self.count = ThreadPoolExecutor(count).submit, lambda: count
+        self.submit, self.count = ThreadPoolExecutor(count).submit, count
 
 
 @pytest.fixture

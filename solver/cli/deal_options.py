@@ -71,43 +71,40 @@ class GameChoice:
         saved = moves.heading() if moves and moves.answer else Heading()
         printed = self._deal_file.heading() if self._deal_file else Heading()
         self.dealer = dealer or saved.dealer or printed.dealer or DEFAULT_DEALER
-        self.rules = rule_choice.rules(saved.rules or printed.rules or default_rules(self.dealer))
+        self.rules = rule_choice(saved.rules or printed.rules or default_rules(self.dealer))
         self.seeds = None if seeds is None else Seeds(seeds, self.dealer)
         if seed is not None and re.match("#?(ms)?[0-9].*[-,]", seed):
             raise InputError(f"{quoted(seed)} is not one seed. For many deals, use --seeds.")
         self._seed = None if seed is None else parse_seed(seed, self.dealer)
         self._shuffle_seed = shuffle_seed
-        if self.seeds and self.seeds.count == 1:
-            self._seed = next(iter(self.seeds))
-        elif self.seeds and shuffle_seed is not None:
+        self._doubts: tuple[str, ...] = ()
+        self.count = self.seeds.count if self.seeds else 1
+        if self.count > 1 and shuffle_seed is not None:
             raise InputError("--shuffle-seed would tie many deals' shuffles together; drop it.")
-        elif self.seeds and moves:
+        if self.count > 1 and moves:
             raise InputError("--after holds the moves of one deal; use --seed, not --seeds.")
 
-    def one(self) -> GameSoFar:
-        """The one game named, after any moves."""
-        so_far, moves = self.start_and_moves()
+    def each(self) -> Iterator[GameSoFar]:
+        """Every game named, in the order given."""
+        return map(self.one, self.seeds.as_given() if self.seeds else [None])
+
+    def one(self, seed: int | None = None) -> GameSoFar:
+        """The one game named, or that of one of the `seeds`, after any moves."""
+        so_far, moves = self.start_and_moves(seed)
         with self.errors_in_moves():
             played = follow(so_far.deal, self.rules, moves)
         return replace(so_far, played=played.moves, position=played.position)
 
-    def each(self) -> Iterator[GameSoFar]:
-        """Every game named, in the order given."""
-        if self.seeds is None or self._seed is not None:
-            yield self.one()
-        else:
-            for seed in self.seeds.as_given():
-                yield self.starting_at(deal(seed, self.rules, dealer=self.dealer), seed)
-
-    def start_and_moves(self) -> tuple[GameSoFar, list[Move]]:
+    def start_and_moves(self, seed: int | None = None) -> tuple[GameSoFar, list[Move]]:
         """The game before any moves, and the moves as their file gives them, still unchecked."""
-        seed, file = self._seed, self._moves_file
+        seed, file = self._seed if seed is None else seed, self._moves_file
         answer = file.answer if file else {}
         if seed is not None:
             start = deal(seed, self.rules, dealer=self.dealer)
         elif source := self._deal_file or file:
             with errors_in(source.name):
-                start = parse_draft(source.text, self.rules).position(self.rules)
+                start = (draft := parse_draft(source.text, self.rules)).position(self.rules)
+                self._warn_of_doubts(source, draft)
             is_numbered = re.fullmatch("(ms)?[0-9]+", str(answer.get("seed")))
             if source is file and is_numbered and "after" not in answer:
                 seed = answer["seed"]
@@ -121,17 +118,9 @@ class GameChoice:
             start = replace(start, shuffle_seed=saved.shuffle_seed)
         return self.starting_at(start, seed), moves
 
-    @functools.cached_property
-    def doubts(self) -> tuple[str, ...]:
-        """Where the deal file could be a slip. They go to standard error when first asked for."""
-        if not (file := self._deal_file):
-            return ()
-        with errors_in(file.name):
-            draft = parse_draft(file.text, self.rules)
-            found = doubts_about(draft, self.rules, rules_are_chosen=True)
-        for doubt in found:
-            say(f"Warning: {file.name}: {doubt}")
-        return tuple(found)
+    def _warn_of_doubts(self, file: _File, draft: Draft) -> None:
+        self._doubts = tuple(doubts_about(draft, self.rules, rules_are_chosen=True))
+        say(*(f"Warning: {file.name}: {doubt}" for doubt in self._doubts))
 
     def errors_in_moves(self) -> AbstractContextManager[None]:
         return errors_in(self._moves_file.name if self._moves_file else "the moves")
@@ -145,7 +134,7 @@ class GameChoice:
                 return None
             if self._moves_file:
                 raise InputError("moves cannot be played on unknown cards; drop --after.")
-        _ = self.doubts  # asking says them, so that no command can pass them over
+            self._warn_of_doubts(file, draft)
         return draft.partial_position(self.rules), self.rules
 
     def starting_at(self, start: Position, seed: int | str | None = None) -> GameSoFar:
@@ -157,7 +146,7 @@ class GameChoice:
             rules=self.rules,
             deal=start,
             position=start,
-            doubts=self.doubts,
+            doubts=self._doubts,
         )
 
 
@@ -167,14 +156,11 @@ def game_options(callback: options.Callback) -> options.Callback:
 
     @click.option("--seed", metavar="N", help="The deal with this number.")
     @click.option("--deal", "deal_file", metavar="FILE", help="A deal file; - is standard input.")
-    @options.dealer_option
+    @options.dealer_option(default=None)  # since a file may name it
     @options.shuffle_seed_option
     @options.rule_options
     @functools.wraps(callback)
     def with_choice(**given: Any) -> Any:
-        source = click.get_current_context().get_parameter_source("dealer")
-        if source is click.core.ParameterSource.DEFAULT:
-            given["dealer"] = None
         choice = GameChoice(**{name: given.pop(name) for name in names if name in given})
         return callback(choice=choice, **given)
 

@@ -4,8 +4,8 @@ import functools
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import click
 
@@ -20,9 +20,9 @@ from solver.result import ENGINE_CHOICES
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
+RuleChoice = Callable[[Rules], Rules]  # from the default rules to those that the options ask for
 
 PLAYER_NAMES = f"{', '.join(PLAYERS)}, or your own as FILE.py:NAME or MODULE:NAME"
-_PRESET_HELP = "A preset that `rules` lists, or a .toml file (default: whizz, for Solitaire Whizz)."
 _RANGE = re.compile(r"\s*([0-9]{1,9})\s*[-\u2013]\s*([0-9]{1,9})\s*")
 
 
@@ -52,7 +52,8 @@ shuffle_seed_option = click.option(
     metavar="N",
     help="Fixes the shuffled redeals (default: the deal's own seed).",
 )
-dealer_option = click.option(
+dealer_option = functools.partial(
+    click.option,
     "--dealer",
     type=click.Choice(DEALERS),
     default=DEFAULT_DEALER,
@@ -76,12 +77,6 @@ goal_option = click.option(
 )
 
 
-def stacked(options: Iterable[Decorator], callback: Callback) -> Callback:
-    for option in options:
-        callback = option(callback)
-    return callback
-
-
 def expert_options(callback: Callback) -> Callback:
     """Passes `goal` and `network`, as `network_for` takes them: each None unless it was given."""
     text = "A network that `train` learned for these rules, in place of the shipped one."
@@ -96,39 +91,27 @@ def effort_options(callback: Callback) -> Callback:
 
 def budget_options(default: str = "60 s") -> Decorator:
     """BUDGET. Passes `max_nodes`, `timeout` and `memory`, each None unless it was given."""
-    nodes = "Give up on a deal after this many nodes (5M, 1e6). Results repeat exactly."
-    time = f"Give up on a deal after this long. With neither limit, a deal gets {default}."
-    memory = "The most that a search may use (default: 2GB)."
-    options = [
-        click.option("--max-nodes", type=COUNT, help=nodes),
-        click.option("--timeout", type=Parsed("seconds", parse_seconds), help=time),
-        click.option("--memory", type=Parsed("size", parse_size), help=memory),
-    ]
-    return functools.partial(stacked, options)
-
-
-class RuleChoice(NamedTuple):
-    """What the RULES options said: a preset or file, if any, and the options to change."""
-
-    named: Rules | None
-    changes: dict[str, Any]
-
-    def rules(self, default: Rules) -> Rules:
-        return (self.named or default).with_options(**self.changes)
+    text = "Give up on a deal after this many nodes (5M, 1e6). Results repeat exactly."
+    nodes = click.option("--max-nodes", type=COUNT, help=text)
+    text = f"Give up on a deal after this long. With neither limit, a deal gets {default}."
+    timeout = click.option("--timeout", type=Parsed("seconds", parse_seconds), help=text)
+    text = "The most that a search may use (default: 2GB)."
+    memory = click.option("--memory", type=Parsed("size", parse_size), help=text)
+    return lambda callback: nodes(timeout(memory(callback)))
 
 
 def rule_options(callback: Callback) -> Callback:
     """RULES. Passes `rule_choice`, a RuleChoice."""
 
-    @click.option("--rules", metavar="PRESET", help=_PRESET_HELP)
     @functools.wraps(callback)
     def with_rules(rules: str | None, **given: Any) -> Any:
         texts = {name: given.pop(name) for name in OPTIONS}
         changes = {name: _value(name, text) for name, text in texts.items() if text is not None}
         named = None if rules is None else named_rules(rules)
-        return callback(rule_choice=RuleChoice(named, changes), **given)
+        given["rule_choice"] = lambda default: (named or default).with_options(**changes)
+        return callback(**given)
 
-    return stacked(map(_rule_option, OPTIONS), with_rules)
+    return _add_rule_options(with_rules, many=False)
 
 
 def rule_list_options(callback: Callback) -> Callback:
@@ -137,7 +120,6 @@ def rule_list_options(callback: Callback) -> Callback:
     The option typed first varies slowest. The `dealer` option sets the default preset.
     """
 
-    @click.option("--rules", metavar="PRESET,...", multiple=True, help=_PRESET_HELP)
     @functools.wraps(callback)
     def with_settings(**given: Any) -> Any:
         from solver.studies.settings import MAX_SETTINGS
@@ -152,14 +134,17 @@ def rule_list_options(callback: Callback) -> Callback:
         settings = (row.pop("rules", default).with_options(**row) for row in rows)
         return callback(settings=list(dict.fromkeys(settings)), **given)
 
-    return stacked([_rule_option(name, many=True) for name in OPTIONS], with_settings)
+    return _add_rule_options(with_settings, many=True)
 
 
-def _rule_option(name: str, many: bool = False) -> Decorator:
-    row = OPTIONS[name]
-    values = ("yes", "no") if row.values == YES_NO else row.values
-    metavar = (row.metavar or ("N" if row.is_number else f"[{'|'.join(values)}]")) + ",..." * many
-    return click.option(f"--{spelt(name)}", metavar=metavar, multiple=many, help=row.help)
+def _add_rule_options(callback: Callback, many: bool) -> Callback:
+    option, more = functools.partial(click.option, multiple=many), ",..." if many else ""
+    for name, row in OPTIONS.items():
+        values = ("yes", "no") if row.values == YES_NO else row.values
+        metavar = row.metavar or ("N" if row.is_number else f"[{'|'.join(values)}]")
+        callback = option(f"--{spelt(name)}", metavar=metavar + more, help=row.help)(callback)
+    text = "A preset that `rules` lists, or a .toml file (default: whizz, for Solitaire Whizz)."
+    return option("--rules", metavar=f"PRESET{more}", help=text)(callback)
 
 
 def _value(name: str, text: str) -> Any:

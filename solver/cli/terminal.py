@@ -15,6 +15,7 @@ import click
 from solver.errors import CompileError
 
 PROGRAM = "canfield-solve"
+Advance = Callable[[int], Any]
 
 ANSWERED = 0
 NOT_VERIFIED = 1
@@ -57,7 +58,7 @@ def say(*messages: str) -> None:
 
 
 @contextmanager
-def searching(unit: str = "nodes", total: int | None = None) -> Iterator[Callable[[int], Any]]:
+def searching(unit: str = "nodes", total: int | None = None) -> Iterator[Advance]:
     """Around a command's work, with its progress. Lines for many deals show that themselves."""
     wanted = not (total and is_terminal(sys.stdout))
     with compiling_notice(), progress_bar(unit, total, wanted) as advance:
@@ -65,9 +66,7 @@ def searching(unit: str = "nodes", total: int | None = None) -> Iterator[Callabl
 
 
 @contextmanager
-def progress_bar(
-    unit: str, total: int | None = None, wanted: bool = True
-) -> Iterator[Callable[[int], Any]]:
+def progress_bar(unit: str, total: int | None = None, wanted: bool = True) -> Iterator[Advance]:
     """Yields a function to call with the count so far. A bar shows on a terminal after a second."""
     if not (wanted and is_terminal(sys.stderr)):
         yield lambda _: None

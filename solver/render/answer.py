@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -52,8 +52,7 @@ _TRY_SHUFFLES = "--shuffles 100 gives the chance under random ones. "
 class Questions:
     """What a solve's flags ask of each deal. `boards` is the card moves between two boards."""
 
-    budget: Limits
-    is_default: bool = False  # no limit was given, so each question has its own default
+    budget: Limits  # with neither nodes nor a timeout, each question has its own default
     engine: EngineChoice = "auto"
     cross_check: bool = False
     certificate: Path | None = None
@@ -101,7 +100,7 @@ class Answer:
     @property
     def advice(self) -> list[str]:
         """A line for each thing that kept some question open, or went wrong."""
-        budget, fewest, why = self.asked.budget, self.fewest, self.why
+        budget, fewest, why = Limits.of(**asdict(self.asked.budget)), self.fewest, self.why
         parts = (self.result, self.odds, fewest, self.certificate)
         lines = [ran_out_text(part.ran_out, budget) for part in parts if part and part.ran_out]
         if fewest and fewest.capped:
@@ -113,7 +112,8 @@ class Answer:
                 "rules do; use --engine auto."
             )
         if why and why.ran_out:
-            budget = with_default_nodes(budget, self.result) if self.asked.is_default else budget
+            if budget != self.asked.budget:  # it is the default
+                budget = with_default_nodes(budget, self.result)
             lines.append(ran_out_text(why.ran_out, budget))
         elif why and {"stuck_reserve", "never_up"} & set(why.undecided):
             lines.append(
@@ -141,12 +141,10 @@ class Answer:
 
     def record(self) -> dict[str, Any]:
         so_far, result = self.so_far, self.result
-        record = game_record(so_far) | fields_of(result, without=["confirmed", "score", "optimal"])
+        unasked = [] if self.asked.cross_check else ["confirmed"]
+        unasked += ["score", "optimal"] if result.score is None else []
+        record = game_record(so_far) | fields_of(result, without=unasked)
         record["moves"] = as_json(self.moves)
-        if self.asked.cross_check:
-            record["confirmed"] = result.confirmed
-        if result.score is not None:
-            record |= {"score": result.score, "optimal": result.optimal}
         won = result.verdict == "won"
         orders = orders_used(*self._game, self.moves) if won else orders_to_come(*self._game)
         record["assumed_shuffles"] = as_json(orders)

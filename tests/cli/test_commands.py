@@ -59,6 +59,10 @@ def test_the_layout_options_deal_a_file_that_reads_back_under_them():
     assert run(f"deal --deal - {options}", stdin=printed) == (0, printed, "")
 
 
+def test_a_choice_may_be_typed_in_any_case():
+    assert run("deal --seed 1 --dealer PySol") == run("deal --seed 1 --dealer pysol")
+
+
 def test_rules_lists_every_preset():
     rows = [line.split() for line in run("rules").out.splitlines()[1 : len(PRESETS) + 1]]
     assert [row[0] for row in rows] == list(PRESETS)
@@ -121,7 +125,7 @@ def test_a_hint_or_review_that_runs_out_says_so(command):
 )
 def test_lists_of_rule_options_give_each_combination_once_in_the_order_typed(line, names):
     @click.command()
-    @dealer_option
+    @dealer_option()
     @rule_list_options
     def command(dealer, settings):
         return [rules.name for rules in settings]
@@ -158,6 +162,8 @@ def test_lists_of_rule_options_give_each_combination_once_in_the_order_typed(lin
         ("--seed 1 --timeout nan", "--timeout: 'nan'"),
         ("--seed 1 --memory 512", "--memory: '512'"),
         ("--seed 1 --shuffles 0", "--shuffles: '0'"),
+        ("--seed 1 --html --why", "write --html=--why"),
+        ("verify --shuffle-seed 0 .", "drop --shuffle-seed"),
         ("--sede 1", "No such option"),
         ("hnit", "Did you mean hint?"),
         ("hint --seed 1 --effort 5", "only with --no-peek"),

@@ -22,7 +22,7 @@ OPTIONS = {"max_nodes": 200_000, "workers": 1}
 def in_this_process(monkeypatch):
     """So that a test can watch the solver, or spoil it."""
     with ThreadPoolExecutor(1) as executor:
-        workers = SimpleNamespace(submit=executor.submit, crash=(), count=lambda: 1)
+        workers = SimpleNamespace(submit=executor.submit, crash=(), count=1)
         monkeypatch.setattr(run, "local_workers", lambda count: nullcontext(workers))
         yield
 

@@ -3,7 +3,7 @@
 import functools
 import importlib
 import re
-from itertools import pairwise
+from itertools import pairwise, product
 
 import click
 
@@ -101,11 +101,8 @@ def _why_unexpected(word: str) -> str:
 
 def _check_no_option_is_a_value(context: click.Context, arguments: list[str]) -> None:
     """click would take `--html --why` to name a file."""
-    for flag, value in pairwise(arguments):
-        for option in context.command.params:
-            taken = flag in option.opts and str(context.params.get(option.name or "")) == value
-            if taken and re.match("--?[a-z]", value):
-                raise InputError(
-                    f"{flag} needs a value, but {value} follows it; if that is the value, "
-                    f"write {flag}={value}."
-                )
+    for (flag, value), option in product(pairwise(arguments), context.command.params):
+        is_taken = flag in option.opts and str(context.params.get(option.name or "")) == value
+        if is_taken and re.match("--?[a-z]", value):
+            advice = f"if that is the value, write {flag}={value}"
+            raise InputError(f"{flag} needs a value, but {value} follows it; {advice}.")

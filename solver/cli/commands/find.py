@@ -24,7 +24,7 @@ from solver.wording import counted
 @click.option("--count", type=options.COUNT, default=5, help="How many deals (default: 5).")
 @click.option("--from", "start", metavar="SEED", help="The first seed to try (default: random).")
 @click.option("--short", is_flag=True, help="Shorten the moves in the JSON, as for one solve.")
-@options.dealer_option
+@options.dealer_option()
 @options.rule_options
 @options.budget_options("3M nodes")
 @options.json_option
@@ -34,7 +34,7 @@ def command(count: int, start: str | None, short: bool, as_json: bool, **given: 
     Seeds are tried in order, and a deal that the budget leaves undecided is passed over.
     """
     dealer, difficulty = given.pop("dealer"), given.pop("difficulty")
-    rules = given.pop("rule_choice").rules(default_rules(dealer))
+    rules = given.pop("rule_choice")(default_rules(dealer))
     first = None if start is None else parse_seed(start, dealer)
     budget = Limits.of(**given, default_nodes=NODES_PER_DEAL)
     asked = Questions(budget, grade=True)

@@ -59,7 +59,7 @@ LATEST = "\0latest"
     default=None,
     help="Fill spaces and raise safe cards unasked. Default: in a game dealt at a terminal.",
 )
-@options.dealer_option
+@options.dealer_option()
 @options.after_option
 @options.shuffle_seed_option
 @options.rule_options
@@ -154,14 +154,14 @@ def _named_game(
         raise InputError("--after and --shuffle-seed go with --seed or a deal file.")
     if resume is not None:
         history = saves.load(saves.latest() if resume == LATEST else resume)
-        if rule_choice.rules(history.start.rules) != history.start.rules:
+        if rule_choice(history.start.rules) != history.start.rules:
             raise InputError(f"the saved game has its own rules, {history.start.rules.name}.")
         return history
     if is_dealt:
         source = click.get_current_context().get_parameter_source("dealer")
         typed = None if source is click.core.ParameterSource.DEFAULT else dealer
         return _chosen_game(GameChoice(rule_choice=rule_choice, dealer=typed, **named), follow)
-    rules = rule_choice.rules(default_rules(dealer))
+    rules = rule_choice(default_rules(dealer))
     if not follow:
         with compiling_notice():
             return winnable_game(rules, dealer, difficulty, limits)

@@ -9,7 +9,6 @@ from solver.cli import options
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.terminal import ANSWERED, UNDECIDED, searching, show_blocks, show_json
 from solver.errors import InputError
-from solver.formats.records import to_dict
 from solver.game.observation import filled_in, observe
 from solver.game.rules import spelt
 from solver.limits import Limits
@@ -63,7 +62,7 @@ def _hint_no_peek(choice: GameChoice, as_json: bool, given: dict[str, Any]) -> i
         advice = solver.hint_no_peek(seen, rules, progress=advance, **given)
     if as_json:
         # The fields of any hint, though a chance is no verdict.
-        fields: dict[str, Any] = to_dict(advice) | {"redeals_used": seen.redeals_used}
+        fields: dict[str, Any] = solver.to_dict(advice) | {"redeals_used": seen.redeals_used}
         fields["moves"] = [row | {"verdict": "unknown"} for row in fields["moves"]]
         verdict = "won" if so_far.position.is_won else "unknown"
         show_json(fair_record(so_far, {"verdict": verdict, **fields}))

@@ -18,7 +18,7 @@ from solver.wording import counted
 @options.player_option
 @options.effort_options
 @options.expert_options
-@options.dealer_option
+@options.dealer_option()
 @options.rule_options
 @options.budget_options(default="1M nodes a search")
 @options.workers_option
@@ -26,7 +26,6 @@ from solver.wording import counted
 def command(
     seeds: str,
     out: str,
-    player_seed: int | None,
     dealer: str,
     rule_choice: options.RuleChoice,
     max_nodes: int | None,
@@ -43,13 +42,13 @@ def command(
     \b
       canfield-solve label --seeds 1-100 --player greedy --out labels.parquet
     """
-    asked, rules = Seeds(seeds, dealer), rule_choice.rules(default_rules(dealer))
+    asked, rules = Seeds(seeds, dealer), rule_choice(default_rules(dealer))
 
     from solver.studies.labels import DEFAULT_NODES, Labeller
 
     budget = Limits.of(max_nodes, timeout, memory, DEFAULT_NODES)
     with terminal.printing_aside():
-        spec = PlayerSpec.of(player_seed=player_seed or 0, **who)
+        spec = PlayerSpec.of(**who)
         # Ctrl-C while compiling cleans nothing up, so that comes before any game.
         with terminal.compiling_notice():
             labeller = Labeller(rules, dealer, budget, spec)

@@ -34,13 +34,12 @@ def command(choice: GameChoice, page: PageFile | None, as_json: bool, **who: Any
         spec = PlayerSpec.of(**who)
     player = str(spec.player)
     who = {"player": player, "player_seed": spec.seed, "effort": spec.effort}
-    only = choice.one() if choice.seeds is None else None
+    only = None if choice.seeds else choice.one()
     if player == "expert":
         with terminal.compiling_notice():
             spec = spec.prepared(choice.rules)
 
-    count = choice.seeds.count if choice.seeds else 1
-    won = cards_up = 0
+    count, won, cards_up = choice.count, 0, 0
     # On a terminal the lines themselves show progress.
     wants_bar = not (only or terminal.is_terminal(sys.stdout))
     with terminal.progress_bar("games", count, wants_bar) as advance:
@@ -55,9 +54,8 @@ def command(choice: GameChoice, page: PageFile | None, as_json: bool, **who: Any
                 terminal.show_json(game_record(so_far) | who | to_dict(game))
             elif only:
                 start = so_far.position, so_far.rules
-                listing = move_lines(*start, game.moves)
-                ending = [result, *paragraph(remark)]
-                terminal.show_blocks(heading(so_far), layout(*start), listing, ending)
+                blocks = heading(so_far), layout(*start), move_lines(*start, game.moves)
+                terminal.show_blocks(*blocks, [result, *paragraph(remark)])
             else:
                 terminal.show(f"Seed {so_far.seed}: {_outcome(game)}")
             if page:

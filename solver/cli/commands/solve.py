@@ -16,7 +16,6 @@ import solver
 from solver.analysis.grading import grade_winnable
 from solver.analysis.searches import time_left
 from solver.analysis.trimming import redeals_in
-from solver.analysis.why import with_default_nodes
 from solver.cli import options, terminal
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.page_file import PageFile, html_option
@@ -89,9 +88,9 @@ def command(choice: GameChoice, page: PageFile | None, as_json: bool, **flags: A
     nodes, timeout, memory, workers = map(flags.pop, ("max_nodes", "timeout", "memory", "workers"))
     if flags["short"] is None:
         flags["short"] = not choice.seeds
-    asked = Questions(Limits.of(nodes, timeout, memory), not (nodes or timeout), **flags)
+    asked = Questions(replace(Limits.of(nodes, timeout, memory), timeout=timeout), **flags)
     if choice.seeds:
-        return _solve_many(choice, choice.seeds.count, asked, workers or 1, as_json)
+        return _solve_many(choice, asked, workers or 1, as_json)
     if workers:
         raise InputError("--workers shares out many deals; use it with --seeds.")
     so_far = choice.one()
@@ -116,7 +115,7 @@ def _status(tally: Container[str]) -> int:
 
 def _answer(asked: Questions, so_far: GameSoFar, show_progress: bool) -> Answer:
     """Each shuffle and a certificate get a whole budget. The other searches share the timeout."""
-    game, spent = (so_far.position, so_far.rules), 0.0
+    game, whole = (so_far.position, so_far.rules), asked.budget
     odds = fewest = why = certificate = None
 
     def ask(function: Callable[..., _Found], budget: Limits, **more: Any) -> _Found:
@@ -124,32 +123,28 @@ def _answer(asked: Questions, so_far: GameSoFar, show_progress: bool) -> Answer:
         with terminal.progress_bar("shuffles" if count else "nodes", count, show_progress) as bar:
             return function(*game, engine=asked.engine, progress=bar, **asdict(budget), **more)
 
-    def left() -> Limits:
-        return asked.budget if asked.is_default else time_left(asked.budget, spent)
-
-    result = ask(solver.solve, left(), best_score=asked.best_score, cross_check=asked.cross_check)
-    spent += result.seconds
+    result = ask(solver.solve, whole, best_score=asked.best_score, cross_check=asked.cross_check)
+    left = time_left(whole, result.seconds)
     if asked.shuffles:
-        odds = ask(solver.shuffle_odds, asked.budget, shuffles=asked.shuffles)
+        odds = ask(solver.shuffle_odds, whole, shuffles=asked.shuffles)
         if odds.without_redeal is not None:
             result = replace(result, verdict="won", moves=odds.without_redeal, ran_out=None)
             result = replace(result, score=52, optimal=True) if asked.best_score else result
     if asked.fewest_redeals:
-        fewest = ask(solver.fewest_redeals, left(), solved=result)
+        fewest = ask(solver.fewest_redeals, left, solved=result)
         result = replace(result, moves=fewest.moves or result.moves)
-        spent += fewest.seconds
+        left = time_left(left, fewest.seconds)
     if asked.certificate and result.verdict == "lost":
-        certificate = solver.certify(*game, folder=asked.certificate, **asdict(asked.budget))
+        certificate = solver.certify(*game, folder=asked.certificate, **asdict(whole))
     elif asked.certificate:
         from solver.sat.certificates import IS_WON, no_certificate
 
         reason = IS_WON if result.verdict == "won" else "There is no verdict."
         certificate = no_certificate(*game, asked.certificate, reason)
     if asked.why:
-        budget = with_default_nodes(left(), result) if asked.is_default else left()
-        why = ask(solver.why, budget, solved=result)
-        spent += why.seconds if why else 0
-    result = shortened(so_far, result, left()) if asked.short else result
+        why = ask(solver.why, left, solved=result)
+        left = time_left(left, why.seconds if why else 0)
+    result = shortened(so_far, result, left) if asked.short else result
     # Shortening may save the one redeal that the proof was missing.
     if fewest and result.verdict == "won" and redeals_in(result.moves) == fewest.at_least:
         fewest = replace(fewest, needed=fewest.at_least, ran_out=None, capped=False)
@@ -166,9 +161,7 @@ def shortened(so_far: GameSoFar, result: Result, budget: Limits) -> Result:
     return replace(result, moves=moves)
 
 
-def _solve_many(
-    choice: GameChoice, count: int, asked: Questions, workers: int, as_json: bool
-) -> int:
+def _solve_many(choice: GameChoice, asked: Questions, workers: int, as_json: bool) -> int:
     """A line for each deal, in order, from this process or from several workers."""
     if asked.certificate:
         raise InputError("--certificate is for one deal; use --seed, not --seeds.")
@@ -176,7 +169,7 @@ def _solve_many(
         raise InputError("--seeds gives each deal one line; for --boards, use --seed.")
     tally: Counter[str] = Counter()
     advice: dict[str, None] = {}
-    is_alone = min(workers, count) == 1
+    count, is_alone = choice.count, min(workers, choice.count) == 1
     work = partial(_line, asked, as_json, is_alone and terminal.is_terminal(sys.stdout))
     with terminal.searching("deals", count) as advance, ExitStack() as stack:
         lines: Iterator[_Line] = map(work, choice.each())

@@ -24,7 +24,7 @@ def _list_option(flag: str, item: str, text: str, kind: Any = click.STRING) -> o
 @click.command()
 @options.seeds_option()
 @click.option("--precision", type=float, metavar="POINTS", help="How exact the answer must be.")
-@options.dealer_option
+@options.dealer_option()
 @options.rule_list_options
 @options.budget_options(default="10M nodes")
 @click.option("--best-score", is_flag=True, help="Find the most cards that can go up in each deal.")

@@ -9,7 +9,6 @@ import click
 import solver
 from solver.cli.options import COUNT, RuleChoice, goal_option, json_option, rule_options
 from solver.cli.terminal import compiling_notice, is_terminal, say, show_blocks, show_json
-from solver.formats.records import to_dict
 from solver.game.rules import DEFAULT_RULES
 from solver.render.text import paragraph
 from solver.wording import counted
@@ -28,7 +27,7 @@ def command(rule_choice: RuleChoice, as_json: bool, **options: Any) -> None:
 
     The same flags give the same network. After Ctrl-C, the same command carries on.
     """
-    rules = rule_choice.rules(DEFAULT_RULES)
+    rules = rule_choice(DEFAULT_RULES)
     try:
         with compiling_notice():
             found = solver.train(rules, progress=is_terminal(sys.stderr), **options)
@@ -36,7 +35,7 @@ def command(rule_choice: RuleChoice, as_json: bool, **options: Any) -> None:
         say("The same command carries on from here.")
         raise
     if as_json:
-        show_json({"rules": rules.to_dict()} | to_dict(found))
+        show_json({"rules": rules.to_dict()} | solver.to_dict(found))
     else:
         games = counted(options["games"], "game")
         learned = f"Learned network {found.network} for {rules.name} in {games}."

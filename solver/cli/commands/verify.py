@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 import solver
 from solver.cli.deal_options import GameChoice, game_options
@@ -25,8 +24,8 @@ class _Verify(click.Command):
         if not folder.is_dir():
             return super().invoke(ctx)
         for option in self.params:
-            is_given = ctx.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
-            if is_given and option.name not in ("moves_file", "as_json"):
+            is_given = ctx.params.get(str(option.name)) is not None
+            if option.name not in ("moves_file", "as_json") and is_given:
                 reason = f"{folder} is a folder, and a certificate names its own deal and rules"
                 raise InputError(f"{reason}; drop {option.opts[0]}.")
         return _verify_certificate(folder, ctx.params["as_json"])
