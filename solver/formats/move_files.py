@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from solver.errors import IllegalMoveError, InputError
 from solver.formats.notation import COMMENT, parse_move, plain
@@ -37,8 +36,7 @@ _TOKEN = re.compile(
 _MAX_MOVES = 200_000
 
 
-@dataclass(frozen=True, slots=True)
-class Played:
+class Played(NamedTuple):
     """Moves that have been checked, with any fills put back, and the position they reach.
 
     `numbers` has each move's place in the list given; a fill shares that of the move before it.

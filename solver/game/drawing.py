@@ -1,19 +1,9 @@
 """Cards and positions as HTML, for a page and for a notebook alike. shapes.svg has the shapes."""
 
-from collections.abc import Iterable
 from importlib.resources import files
-from typing import Protocol
+from typing import Protocol, cast
 
-from solver.game.cards import (
-    DECK,
-    RANK_NAMES,
-    SUIT_LETTERS,
-    SUIT_NAMES,
-    Card,
-    PartialPile,
-    Pile,
-    foundation_cards,
-)
+from solver.game.cards import DECK, RANK_NAMES, SUIT_NAMES, Card, PartialPile, foundation_cards
 from solver.game.rules import Rules
 from solver.wording import counted
 
@@ -49,7 +39,7 @@ class Drawable(Protocol):
     @property
     def foundations(self) -> tuple[int, ...]: ...
     @property
-    def columns(self) -> tuple[Pile, ...]: ...
+    def columns(self) -> tuple[PartialPile, ...]: ...
     @property
     def reserve(self) -> PartialPile: ...
     @property
@@ -102,7 +92,7 @@ def _body(card: Card) -> str:
 
 
 def _suit(card: Card, x: int, y: int, size: float) -> str:
-    shape = SUIT_LETTERS[card.suit]
+    shape = SUIT_NAMES[card.suit]
     return f'<use href="#canfield-{shape}" transform="matrix({size} 0 0 {size} {x} {y})"/>'
 
 
@@ -153,45 +143,39 @@ def board(start: Drawable, scenes: list[Scene]) -> str:
     numbers = [str(number + 1) for number in range(len(start.columns))]
     depth = max(_depth(each[name]) for each in scenes for name in ("reserve", *numbers))
 
-    def part(name: str, kind: str) -> str:
-        held = now[name]
-        if isinstance(held, str):
-            return f'<b data-part="{name}">{held}</b>'
-        cards = "".join(map(card_picture, held))
-        if kind == "chips":
-            cards = " ".join(map(card_chip, held))
-        return f'<div class="{kind}" data-part="{name}">{cards}</div>'
+    def text(name: str) -> str:
+        return f'<b data-part="{name}">{now[name]}</b>'
 
-    def place(name: str, kind: str, label: str, under: str = "") -> str:
+    def pile(name: str, kind: str) -> str:
+        cards = map(card_chip if kind == "chips" else card_picture, cast(PartialPile, now[name]))
+        return f'<div class="{kind}" data-part="{name}">{" ".join(cards)}</div>'
+
+    def place(name: str, kind: str, label: str = "", under: str = "") -> str:
         spoken = f"column {name}" if name in numbers else name
+        if f"in-{name}" in now:
+            label = f"{name.title()} {text(f'in-{name}')}"
         return (
             f'<div class="place" role="group" aria-label="{spoken}"><div class="label">{label}'
-            f'</div><div class="slot">{under}</div>{part(name, kind)}</div>'
+            f'</div><div class="slot">{under}</div>{pile(name, kind)}</div>'
         )
 
-    def counting(name: str, kind: str) -> str:
-        return place(name, kind, f"{name.title()} {part(f'in-{name}', 'text')}")
-
-    score = f"Foundations {part('up', 'text')} of 52"
-    foundations = (
+    score = f"Foundations {text('up')} of 52"
+    foundations = "".join(
         place(name, "heap", "" if suit else score, _outline(DECK[start.base * 4 + suit]))
         for suit, name in enumerate(SUIT_NAMES)
     )
-    columns = (place(number, "fan", number) for number in numbers)
+    columns = "".join(place(number, "fan", number) for number in numbers)
     return (
         f'<div class="canfield">{asset("game/shapes.svg")}'
         f'<div class="felt" style="--columns:{len(numbers)};--depth:{depth:.2f}">'
-        f"{_row(counting('stock', 'heap stock') + counting('waste', 'spread'), foundations)}"
-        f"{_row(counting('reserve', 'fan'), columns)}"
-        f'<div class="label">{part("redeals", "text")} used</div>'
-        f'<div class="order"><span>Stock, next card first</span>{part("to-come", "chips")}</div>'
-        f'<div class="order"><span>Waste, top card first</span>{part("turned", "chips")}</div>'
+        f'<div class="row">{place("stock", "heap stock")}{place("waste", "spread")}'
+        f'<div class="gap"></div>{foundations}</div>'
+        f'<div class="row">{place("reserve", "fan")}<div class="gap"></div>{columns}</div>'
+        f'<div class="label">{text("redeals")} used</div>'
+        f'<div class="order"><span>Stock, next card first</span>{pile("to-come", "chips")}</div>'
+        f'<div class="order"><span>Waste, top card first</span>{pile("turned", "chips")}</div>'
         "</div></div>"
     )
-
-
-def _row(left: str, right: Iterable[str]) -> str:
-    return f'<div class="row">{left}<div class="gap"></div>{"".join(right)}</div>'
 
 
 def _depth(pile: PartialPile | str) -> float:

@@ -3,18 +3,20 @@
 import base64
 import hashlib
 import json
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import groupby, pairwise
-from string import Template, ascii_letters
+from string import Template
 from typing import Any, Literal
 
 from solver.analysis.fair_review import COSTLY, FairReview
 from solver.errors import InputError
 from solver.formats.move_files import as_moves, follow
-from solver.game.cards import DECK, PartialPile
-from solver.game.drawing import Scene, asset, board, card_chip, card_picture, scene
+from solver.game.cards import DECK
+from solver.game.drawing import asset, board, card_chip, card_picture, scene
 from solver.game.lines import positions_along, seen_along
 from solver.game.moves import DRAW, Move
 from solver.game.observation import filled_in
@@ -28,8 +30,8 @@ from solver.wording import counted
 
 # A file that starts so is one of these pages, and may be replaced by another.
 PAGE_START = '<!DOCTYPE html>\n<html lang="en" data-page="canfield-solve game">\n'
-# The script knows a card by one letter.
-_LETTERS = dict(zip((*DECK, None), ascii_letters + ".", strict=True))
+_HIDDEN = "Unseen cards lie face down, and later moves show ??."
+_ITEM = "\n- "
 # Each has a shape of its own, so that none needs its colour.
 _SIGNS = {
     "fatal": ("\u2715", "the fatal move"),
@@ -60,21 +62,10 @@ class Mark:
     def is_a_choice(self) -> bool:
         return self.kind not in ("lucky", "unlucky")
 
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Step:
-    """Some moves, and what is shown after them. A game's first step has no moves.
-
-    `last` is the number of its last move.
-    """
-
-    label: str
-    last: int
-    moves: Sequence[Move]
-    automatic: bool
-    view: View
-    chance: float | None
-    marks: list[Mark]
+    @property
+    def sign(self) -> str:
+        shape, name = _SIGNS[self.kind]
+        return f'<i class="sign {self.kind}" role="img" aria-label="{name}">{shape}</i>'
 
 
 def game_page(
@@ -83,43 +74,38 @@ def game_page(
     moves: str | Iterable[Move | str] = (),
     *,
     title: str = "A game of Canfield",
-    notes: str | Sequence[str] = (),
+    notes: Sequence[str] = (),
     peek: bool = True,
     marks: Sequence[Mark] = (),
-    chances: Sequence[float] | None = None,
+    chances: Sequence[float] = (),
     automatic: Collection[int] = (),
 ) -> str:
     """The game as one HTML page that needs no network, in ASCII.
 
-    Without `peek`, the page holds no card before a player would have seen it. For a game with
+    Without `peek`, the page shows no card before a player would have seen it. For a game with
     unknown cards, `position` is what was seen before each move and at the end. The first of the
-    `notes` is the headline. `chances` has one for the start and one after each move, fills too.
-    `automatic` has the numbers of the moves that the player's app makes by itself.
+    `notes` is the headline, and any with a list, such as the reasons for a loss, stand beside it.
+    `chances` has one for the start and one after each move, fills too. `automatic` has the numbers
+    of the moves that the player's app makes by itself.
     """
     peek = peek and isinstance(position, Position)
-    steps = _steps(position, rules, as_moves(moves), peek, marks, chances, automatic)
-    scenes = [scene(step.view, rules) for step in steps]
-    notes = notes.split("\n\n") if isinstance(notes, str) else notes
-    frames = json.dumps(_frames(steps, scenes, rules), separators=(",", ":"))
+    steps = _Steps(position, rules, as_moves(moves), peek, marks, chances, automatic)
     script = asset("render/page.js")
-    paragraphs = [f"<p>{escape(note)}</p>" for note in notes]
     page = PAGE_START + Template(asset("render/page.html")).substitute(
         title=escape(title),
         style=asset("game/board.css") + asset("render/page.css"),
-        kind="game" if steps[1:] else "deal",
-        headline="".join(paragraphs[:1]),
-        sight="This page sees every card." if peek else "Cards not yet seen lie face down.",
-        notes="".join(paragraphs[1:]),
-        board=board(steps[0].view, scenes),
-        curve=_curve(steps),
-        marks=_mark_list(steps),
-        items="\n".join(_items(steps, rules)),
-        last=len(steps) - 1,
-        deck="".join(
-            f'<div data-letter="{letter}">{card_picture(card)}{card_chip(card)}</div>'
-            for card, letter in _LETTERS.items()
-        ),
-        frames=frames.replace("<", "\\u003c"),
+        kind=("game" if steps.moves else "deal") + ("" if peek else " fair"),
+        headline="".join(map(_note, notes[:1])),
+        sight="This page sees every card." if peek else _HIDDEN,
+        reasons="".join(_note(note) for note in notes[1:] if _ITEM in note),
+        notes="".join(_note(note) for note in notes[1:] if _ITEM not in note),
+        board=board(steps.views[0], steps.scenes),
+        curve=steps.curve() if chances[1:] else "",
+        marks=steps.mark_list(),
+        items="\n".join(steps.items()),
+        last=len(steps.stops) - 1,
+        deck="".join(f"<div>{card_picture(card)}{card_chip(card)}</div>" for card in (*DECK, None)),
+        frames=json.dumps(steps.frames(), separators=(",", ":")).replace("<", "\\u003c"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
@@ -145,207 +131,162 @@ def review_marks(found: FairReview) -> list[Mark]:
     return marks + [Mark("slip", d.move, slip, d.played, d.best) for d in each.values()]
 
 
-# The steps that a reader takes: one for each card move and each run of draws.
+class _Steps:
+    """The steps that a reader takes: one for each card move and each run of draws.
 
+    `stops` has the count of moves made at each step, and `marks` the step of each mark.
+    """
 
-def _steps(
-    game: Position | Sequence[PartialPosition],
-    rules: Rules,
-    moves: Sequence[Move],
-    peek: bool,
-    marks: Sequence[Mark],
-    chances: Sequence[float] | None,
-    automatic: Collection[int],
-) -> list[Step]:
-    numbers: Sequence[int] = range(1, len(moves) + 1)
-    if isinstance(game, Position):
-        check_position(game, rules)
-        played = follow(game, rules, moves)
-        moves, numbers = played.moves, played.numbers
-        views: Sequence[View] = list((positions_along if peek else seen_along)(game, rules, moves))
-    else:
-        views = game
-    for name, given in {"positions": views, "chances": chances}.items():
-        if given is not None and len(given) != len(moves) + 1:
-            raise InputError(f"this game needs {len(moves) + 1} {name}, not {len(given)}.")
-    marked = [(_index(mark, moves, numbers), mark) for mark in marks]
-    unasked = {index for index, number in enumerate(numbers) if number in automatic}
-    return [
-        Step(
-            label=_label(numbers, span),
-            last=numbers[span[-1]] if span else 0,
-            moves=moves[span.start : span.stop],
-            automatic=span.stop - 1 in unasked,
-            view=views[span.stop],
-            chance=None if chances is None else chances[span.stop],
-            marks=[mark for index, mark in marked if index in span],
+    def __init__(
+        self,
+        game: Position | Sequence[PartialPosition],
+        rules: Rules,
+        moves: Sequence[Move],
+        peek: bool,
+        marks: Sequence[Mark],
+        chances: Sequence[float],
+        automatic: Collection[int],
+    ) -> None:
+        numbers: Sequence[int] = range(1, len(moves) + 1)
+        if isinstance(game, Position):
+            check_position(game, rules)
+            moves, numbers, _ = follow(game, rules, moves)
+            along = positions_along if peek else seen_along
+            views: Sequence[View] = list(along(game, rules, moves))
+        else:
+            views = game
+        for name, given in {"positions": views, "chances": chances or views}.items():
+            if len(given) != len(moves) + 1:
+                raise InputError(f"this game needs {len(moves) + 1} {name}, not {len(given)}.")
+        self.rules, self.moves, self.numbers = rules, moves, numbers
+        self.automatic = {index for index, number in enumerate(numbers) if number in automatic}
+        marked = sorted(marks, key=self._index)
+        self.stops = _stops(moves, {*self.automatic, *map(self._index, marked)})
+        self.marks = {mark: self.stops.index(self._index(mark) + 1) for mark in marked}
+        # Single slips are too many to list.
+        self.listed = {mark: step for mark, step in self.marks.items() if mark.kind != "slip"}
+        self.views = [views[stop] for stop in self.stops]
+        self.scenes = [scene(view, rules) for view in self.views]
+        self.chances = [chances[stop] for stop in self.stops if chances]
+
+    def _index(self, mark: Mark) -> int:
+        for index, (move, number) in enumerate(zip(self.moves, self.numbers, strict=True)):
+            if number == mark.move and mark.played in (None, move):
+                return index
+        raise InputError(f"a mark is on move {mark.move}, which this game does not have.")
+
+    def items(self) -> Iterator[str]:
+        yield "<li><small>Start</small><span>Before the first move</span>"
+        for step, (start, stop) in enumerate(pairwise(self.stops), 1):
+            first, last = self.numbers[start], self.numbers[stop - 1]
+            label = str(first) if first == last else f"{first}\u2013{last}"
+            if first == (self.numbers[start - 1] if start else 0):
+                label = "Fill"
+            words = self._words(step, self.moves[start:stop])
+            words += " (automatic)" * (start in self.automatic)
+            signs = "".join(mark.sign for mark, at in self.marks.items() if at == step)
+            yield f"<li><small>{label}</small><span>{words}</span>{signs}"
+
+    def _words(self, step: int, moves: Sequence[Move]) -> str:
+        """One card move, or any number of draws and redeals."""
+        if not (draws := moves.count(DRAW)) and len(moves) == 1:
+            return _move_words(self.views[step - 1], self.rules, moves[0])
+        view = self.views[step]
+        tops = {"the waste": view.waste[-1:], "the stock": view.stock[-1:] * self.rules.open_stock}
+        shown = [f"{card_chip(top[0])} on {pile}" for pile, top in tops.items() if top]
+        text = {1: "Draw", 2: "Draw twice"}.get(draws, f"Draw {draws:,} times")
+        if redeals := len(moves) - draws:
+            text += f" through {counted(redeals, 'redeal')}"
+        return f"{text}: {', '.join(shown)}" if shown else text
+
+    def frames(self) -> list[dict[str, Any]]:
+        """For each step: the parts of the board that it changes, cards to pick out, and remarks."""
+        frames: list[dict[str, Any]] = []
+        for stop, (before, now) in zip(self.stops, pairwise([{}, *self.scenes]), strict=True):
+            changed = {name: held for name, held in now.items() if held != before.get(name)}
+            moved = self.moves[stop - 1].card if stop else None
+            frames.append({"parts": changed, "moved": moved, "remarks": ""})
+        for frame, chance in zip(frames, self.chances, strict=False):
+            frame["chance"] = percent(chance)
+        for mark, step in self.marks.items():
+            if mark.is_a_choice:
+                frames[step - 1]["remarks"] += _remark(self._warning(mark, step - 1), mark.sign)
+            if mark.better:
+                frames[step - 1]["better"] = mark.better.card
+            # Slips come so close together that each is told only beforehand.
+            if mark.kind not in ("slip", "slips"):
+                frames[step]["remarks"] += _remark(escape(mark.text), mark.sign)
+        up = sum(self.views[-1].foundations)
+        end = f"The moves end here, with {counted(up, 'card')} up."
+        ending = "Won: all 52 cards are up." if up == 52 else end
+        frames[-1]["remarks"] += _remark(f"<b>{ending}</b>")
+        return frames
+
+    def _warning(self, mark: Mark, step: int) -> str:
+        """A bad choice is also told where it could still be avoided, with the better move."""
+        view, move, words = self.views[step], self.moves[self.stops[step]], escape(mark.text)
+        # A mistake's own text names its move.
+        if mark.kind in ("fatal", "slip"):
+            words = f"{_move_words(view, self.rules, move)}. {words}"
+        if mark.better:
+            words += f" Instead: {_move_words(view, self.rules, mark.better)}."
+        return words if mark.kind == "slips" else f"<b>Next:</b> {words}"
+
+    def mark_list(self) -> str:
+        """A choice opens before it is made, and luck after."""
+        return "".join(
+            f'<button data-go="{step - mark.is_a_choice}">{mark.sign}'
+            f"<span>{escape(mark.text)}</span></button>"
+            for mark, step in self.listed.items()
         )
-        for span in [range(0), *_spans(moves, unasked | {index for index, _ in marked})]
-    ]
+
+    def curve(self) -> str:
+        """The chance at each step, with the marks to click on, and stretches of slips shaded."""
+        chances, last = self.chances, len(self.stops) - 1
+        points = " ".join(f"{at},{100 * (1 - chance):.1f}" for at, chance in enumerate(chances))
+        buttons = bands = ""
+        for mark, step in self.listed.items():
+            opens = step - mark.is_a_choice
+            buttons += (
+                f'<button data-go="{opens}" title="{escape(mark.text)}" '
+                f'style="left:{step / last:.2%};bottom:{chances[step]:.1%}">{mark.sign}</button>'
+            )
+            if mark.last:
+                end = bisect_right(self.stops, bisect_left(self.numbers, mark.last))
+                bands += f'<rect x="{opens}" width="{end - opens}" height="100"/>'
+        return (
+            '<figure><figcaption>Chance of a win: <b id="chance"></b></figcaption>'
+            '<div id="curve"><small>100%</small><small>50%</small><small>0%</small>'
+            f'<svg viewBox="0 0 {last} 100" preserveAspectRatio="none" role="img" '
+            f'aria-label="From {percent(chances[0])} at the start to {percent(chances[-1])}">'
+            f'<polygon points="0,100 {points} {last},100"/><path d="M0 0H{last}M0 50H{last}"/>'
+            f'{bands}<polyline points="{points}"/></svg>'
+            f'<div id="cursor"></div>{buttons}</div></figure>'
+        )
 
 
-def _index(mark: Mark, moves: Sequence[Move], numbers: Sequence[int]) -> int:
-    for index, (move, number) in enumerate(zip(moves, numbers, strict=True)):
-        if number == mark.move and mark.played in (None, move):
-            return index
-    raise InputError(f"a mark is on move {mark.move}, which this game does not have.")
-
-
-def _spans(moves: Sequence[Move], marked: set[int]) -> Iterator[range]:
-    """The indices of each step's moves. A marked or automatic move is a step of its own.
+def _stops(moves: Sequence[Move], marked: set[int]) -> list[int]:
+    """A card move is a step of its own, as is each move whose index is `marked`.
 
     So is a redeal, unless the stock goes round again before any card moves.
     """
-
-    def stands_alone(index: int) -> int | None:
-        return index if moves[index].card is not None or index in marked else None
-
-    for _, group in groupby(range(len(moves)), stands_alone):
-        run = list(group)
-        redeals = [index for index in run if moves[index] != DRAW]
-        cuts = [redeals[0], redeals[0] + 1] if len(redeals) == 1 else []
-        edges = sorted({run[0], *cuts, run[-1] + 1})
-        yield from map(range, edges, edges[1:])
-
-
-def _label(numbers: Sequence[int], span: range) -> str:
-    if not span:
-        return "Start"
-    first, last = numbers[span[0]], numbers[span[-1]]
-    if first == (numbers[span.start - 1] if span.start else 0):
-        return "Fill"
-    return str(first) if first == last else f"{first}\u2013{last}"
-
-
-def _items(steps: list[Step], rules: Rules) -> Iterator[str]:
-    words = (
-        _step_words(before.view, step.view, rules, step.moves) for before, step in pairwise(steps)
-    )
-    for step, text in zip(steps, ["Before the first move", *words], strict=True):
-        signs = "".join(map(_mark_sign, step.marks))
-        text += " (automatic)" * step.automatic
-        yield f"<li><small>{step.label}</small><span>{text}</span>{signs}"
-
-
-def _frames(steps: list[Step], scenes: list[Scene], rules: Rules) -> list[dict[str, Any]]:
-    """For each step: the parts of the board that it changes, cards to pick out, and remarks."""
-    frames: list[dict[str, Any]] = []
-    for at, step in enumerate(steps):
-        before = scenes[at - 1] if at else {}
-        changed = {name: held for name, held in scenes[at].items() if held != before.get(name)}
-        frames.append({"parts": {name: _spelt(held) for name, held in changed.items()}})
-        if step.moves and step.moves[0].card is not None:
-            frames[at]["moved"] = str(step.moves[0].card)
-        if step.chance is not None:
-            frames[at]["chance"] = percent(step.chance)
-        for mark in step.marks:
-            if mark.kind == "slips":
-                _remark(frames[at - 1], escape(mark.text), _mark_sign(mark))
-            elif mark.is_a_choice:
-                _foretell(frames[at - 1], steps[at - 1].view, rules, step.moves[0], mark)
-            # Slips come so close together that each is told only beforehand.
-            if mark.kind not in ("slip", "slips"):
-                _remark(frames[at], escape(mark.text), _mark_sign(mark))
-    up = sum(steps[-1].view.foundations)
-    ending = f"The moves end here, with {counted(up, 'card')} up."
-    _remark(frames[-1], f"<b>{'Won: all 52 cards are up.' if up == 52 else ending}</b>")
-    return frames
-
-
-def _foretell(frame: dict[str, Any], view: View, rules: Rules, move: Move, mark: Mark) -> None:
-    """A bad choice is also told where it could still be avoided, with the better move."""
-    # A mistake's own text names its move.
-    played = f"{_move_words(view, rules, move)}. " if mark.kind != "mistake" else ""
-    words = f"<b>Next:</b> {played}{escape(mark.text)}"
-    if mark.better:
-        words += f" Instead: {_move_words(view, rules, mark.better)}."
-        if mark.better.card is not None:
-            frame["better"] = str(mark.better.card)
-    _remark(frame, words, _mark_sign(mark))
-
-
-def _remark(frame: dict[str, Any], words: str, sign: str = "") -> None:
-    frame["remarks"] = frame.get("remarks", "") + f"<p>{sign}<span>{words}</span></p>"
-
-
-def _spelt(held: PartialPile | str) -> str:
-    return held if isinstance(held, str) else "".join(_LETTERS[card] for card in held)
-
-
-def _step_words(before: View, after: View, rules: Rules, moves: Sequence[Move]) -> str:
-    """One card move, or any number of draws and redeals, as HTML."""
-    draws = moves.count(DRAW)
-    if not draws and len(moves) == 1:
-        return _move_words(before, rules, moves[0])
-    tops = {"the waste": after.waste[-1:], "the stock": after.stock[-1:] * rules.open_stock}
-    shown = [f"{card_chip(top[0])} on {pile}" for pile, top in tops.items() if top]
-    text = {1: "Draw", 2: "Draw twice"}.get(draws, f"Draw {draws:,} times")
-    if redeals := len(moves) - draws:
-        text += f" through {counted(redeals, 'redeal')}"
-    return f"{text}: {', '.join(shown)}" if shown else text
+    alone = marked | {index for index, move in enumerate(moves) if move.card is not None}
+    for start, stop in pairwise([-1, *sorted(alone), len(moves)]):
+        if len(redeals := [at for at in range(start + 1, stop) if moves[at] != DRAW]) == 1:
+            alone.update(redeals)
+    return sorted({0, len(moves), *alone, *(index + 1 for index in alone)})
 
 
 def _move_words(before: View, rules: Rules, move: Move) -> str:
     """As HTML. It names no card that the move would turn up."""
-    if move == DRAW:
-        return "Draw"
     position = filled_in(before) if isinstance(before, PartialPosition) else before
-    return redeal_or_card_move(Game(position, rules), move, card_chip)
+    return "Draw" if move == DRAW else redeal_or_card_move(Game(position, rules), move, card_chip)
 
 
-# What a review adds: the chance as a curve, and marks to click on.
+def _remark(words: str, sign: str = "") -> str:
+    return f"<p>{sign}<span>{words}</span></p>"
 
 
-def _mark_sign(mark: Mark) -> str:
-    shape, name = _SIGNS[mark.kind]
-    return f'<i class="sign {mark.kind}" role="img" aria-label="{name}">{shape}</i>'
-
-
-def _mark_list(steps: Sequence[Step]) -> str:
-    return "".join(
-        f'<button data-go="{opens}">{_mark_sign(mark)}<span>{escape(mark.text)}</span></button>'
-        for _, opens, mark in _marks(steps)
-    )
-
-
-def _curve(steps: Sequence[Step]) -> str:
-    chances = [step.chance for step in steps if step.chance is not None]
-    if (last := len(chances) - 1) < 1:
-        return ""
-    points = " ".join(f"{at},{100 * (1 - chance):.1f}" for at, chance in enumerate(chances))
-    buttons = "".join(
-        f'<button data-go="{opens}" title="{escape(mark.text)}" aria-label="{escape(mark.text)}" '
-        f'style="left:{at / last:.2%};bottom:{chances[at]:.1%}">{_mark_sign(mark)}</button>'
-        for at, opens, mark in _marks(steps)
-    )
-    bands = "".join(
-        f'<rect x="{opens}" width="{_step_of(mark.last, steps) - opens}" height="100"/>'
-        for _, opens, mark in _marks(steps)
-        if mark.last
-    )
-    return (
-        '<figure><figcaption>Chance of a win: <b id="chance"></b></figcaption>'
-        '<div id="curve"><small>100%</small><small>50%</small><small>0%</small>'
-        f'<svg viewBox="0 0 {last} 100" preserveAspectRatio="none" role="img" '
-        f'aria-label="From {percent(chances[0])} at the start to {percent(chances[-1])}">'
-        f'<polygon points="0,100 {points} {last},100"/><path d="M0 0H{last}M0 50H{last}"/>'
-        f'{bands}<polyline points="{points}"/></svg>'
-        f'<div id="cursor"></div>{buttons}</div></figure>'
-    )
-
-
-def _step_of(move: int, steps: Sequence[Step]) -> int:
-    return next((at for at, step in enumerate(steps) if step.last >= move), len(steps) - 1)
-
-
-def _marks(steps: Sequence[Step]) -> list[tuple[int, int, Mark]]:
-    """Each with its step and the one it opens: a choice before it is made, and luck after.
-
-    Single slips are too many to list.
-    """
-    return [
-        (at, at - mark.is_a_choice, mark)
-        for at, step in enumerate(steps)
-        for mark in step.marks
-        if mark.kind != "slip"
-    ]
+def _note(note: str) -> str:
+    words, *items = re.sub(r"--[\w-]+", r"<code>\g<0></code>", escape(note)).split(_ITEM)
+    return f"<p>{words}</p>" + (f"<ul><li>{'<li>'.join(items)}</ul>" if items else "")

@@ -33,8 +33,20 @@ def test_the_page_has_the_answer_that_is_printed(line, status, says, file):
     assert done.status == status
     assert says in text(page)
     assert stops(page)[-1] == len(done.json["moves"])
-    assert ('<main class="game">' in page) == bool(done.json["moves"])
+    assert ('<main class="game' in page) == bool(done.json["moves"])
     assert "draw x" not in page
+
+
+@pytest.mark.parametrize("flags", ["", "--best-score"])
+def test_the_reasons_for_a_loss_stand_by_the_verdict(flags, file):
+    done = run(f"--deal out-of-redeals.txt --why --no-short {flags} --html", file)
+    header, rest = file.read_text().split("</header>")
+    reasons = [text(item) for item in header.split("<li>")[1:]]
+    assert header.index("Verdict: lost.") < header.index("Why it is lost:")
+    assert reasons[0] == "At most 15 of the 52 cards can be got up."
+    assert len(reasons) == done.out.count("\n- ")
+    assert all(reason in done.prose for reason in reasons)
+    assert "Why it is lost" not in rest
 
 
 def test_a_played_game_keeps_its_hidden_cards_face_down(file):

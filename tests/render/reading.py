@@ -4,7 +4,6 @@ import html
 import json
 import re
 from itertools import pairwise
-from string import ascii_letters
 
 import solver
 from solver.game.cards import DECK
@@ -47,8 +46,8 @@ def frames(page):
     return found
 
 
-def pile(letters):
-    return tuple(None if letter == "." else DECK[ascii_letters.index(letter)] for letter in letters)
+def pile(numbers):
+    return tuple(None if number is None else DECK[number] for number in numbers)
 
 
 def text(markup):

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 import solver
+from solver.game.cards import DECK
 from solver.game.moves import DRAW, REDEAL
 from solver.game.observation import observe
 from solver.game.referee import Game
@@ -84,7 +85,7 @@ def test_moves_are_told_in_words_with_draws_together():
         ("14", "Draw: Q♠ on the waste"),
         ("15", "Q♠ from the waste to its foundation"),
     ]
-    assert frames(page)[-1]["moved"] == "QS"
+    assert str(DECK[frames(page)[-1]["moved"]]) == "QS"
     assert text(frames(page)[-1]["remarks"]) == "The moves end here, with 2 cards up."
 
 
@@ -116,7 +117,7 @@ def test_a_fill_that_the_file_left_out_is_shown_and_can_be_marked():
     numbers = [numbers for numbers, _ in listed(page)]
     step = numbers.index("Fill") + 1
     assert numbers[step - 2 : step + 1] == [str(at), "Fill", str(at + 1)]
-    assert frames(page)[step]["moved"] == str(fill.card)
+    assert frames(page)[step]["moved"] == fill.card
     assert "The fill." in frames(page)[step]["remarks"]
 
 
