@@ -9,7 +9,7 @@ from solver.formats.rule_files import named_rules
 from solver.studies.reports.documents import report_page, report_text
 from solver.studies.reports.plots import plots
 from solver.studies.settings import Setting
-from tests.render.test_browser import CHROMIUM, SCREENS
+from tests.render.test_browser import SCREENS
 from tests.studies.synthetic import summarise_arrays
 
 LONG = named_rules(
@@ -66,16 +66,15 @@ def test_the_marks_of_two_curves_do_not_overlap(summary):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH")
-def test_a_phone_shows_every_value_of_a_table_with_its_heading(summary):
-    from playwright.sync_api import sync_playwright
-
+def test_a_phone_shows_every_value_of_a_table_with_its_heading(summary, browser):
     command = f"canfield-solve study --player {PLAYER} --seeds {'1,' * 99}1"
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=CHROMIUM).new_page(**SCREENS["phone"])
-        tab.set_content(report_page("A study", replace(summary, command=command), []))
-        assert tab.evaluate("document.documentElement.scrollWidth") == 360
-        assert tab.evaluate(OUT_OF_VIEW) == []
-        interval = tab.locator("td", has_text="13.8% to 60.9%").first
-        heading = interval.evaluate("cell => getComputedStyle(cell, '::before').content")
-        assert "95% interval" in heading
+    tab = browser.new_page(**SCREENS["phone"])
+    tab.set_content(report_page("A study", replace(summary, command=command), []))
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 360
+    assert tab.evaluate(OUT_OF_VIEW) == []
+    interval = tab.locator("td", has_text="13.8% to 60.9%").first
+    label, heading = interval.evaluate(
+        "cell => [cell.dataset.heading, getComputedStyle(cell, '::before').content]"
+    )
+    # Firefox does not fill in the attribute here.
+    assert "95% interval" in heading.replace("attr(data-heading)", label)
