@@ -91,6 +91,8 @@ class GameChoice:
     def one(self, seed: int | None = None) -> GameSoFar:
         """The one game named, or that of one of the `seeds`, after any moves."""
         so_far, moves = self.start_and_moves(seed)
+        if not moves:
+            return so_far
         with self.errors_in_moves():
             played = follow(so_far.deal, self.rules, moves)
         return replace(so_far, played=played.moves, position=played.position)

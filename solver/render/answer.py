@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -100,7 +100,8 @@ class Answer:
     @property
     def advice(self) -> list[str]:
         """A line for each thing that kept some question open, or went wrong."""
-        budget, fewest, why = Limits.of(**asdict(self.asked.budget)), self.fewest, self.why
+        given, fewest, why = self.asked.budget, self.fewest, self.why
+        budget = Limits.of(given.max_nodes, given.timeout, given.memory)
         parts = (self.result, self.odds, fewest, self.certificate)
         lines = [ran_out_text(part.ran_out, budget) for part in parts if part and part.ran_out]
         if fewest and fewest.capped:
@@ -112,7 +113,7 @@ class Answer:
                 "rules do; use --engine auto."
             )
         if why and why.ran_out:
-            if budget != self.asked.budget:  # it is the default
+            if not (given.max_nodes or given.timeout):
                 budget = with_default_nodes(budget, self.result)
             lines.append(ran_out_text(why.ran_out, budget))
         elif why and {"stuck_reserve", "never_up"} & set(why.undecided):

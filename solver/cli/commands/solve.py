@@ -144,7 +144,7 @@ def _answer(asked: Questions, so_far: GameSoFar, show_progress: bool) -> Answer:
     if asked.why:
         why = ask(solver.why, left, solved=result)
         left = time_left(left, why.seconds if why else 0)
-    result = shortened(so_far, result, left) if asked.short else result
+    result = shortened(so_far, result, left) if asked.short and result.moves else result
     # Shortening may save the one redeal that the proof was missing.
     if fewest and result.verdict == "won" and redeals_in(result.moves) == fewest.at_least:
         fewest = replace(fewest, needed=fewest.at_least, ran_out=None, capped=False)
@@ -154,8 +154,6 @@ def _answer(asked: Questions, so_far: GameSoFar, show_progress: bool) -> Answer:
 
 def shortened(so_far: GameSoFar, result: Result, budget: Limits) -> Result:
     """With a short line, from the nodes that the solve has left of the budget."""
-    if not result.moves:
-        return result
     budget = replace(budget, max_nodes=budget.max_nodes and max(budget.max_nodes - result.nodes, 0))
     moves = solver.shorten(so_far.position, so_far.rules, result.moves, **asdict(budget))
     return replace(result, moves=moves)
