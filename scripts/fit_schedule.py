@@ -22,7 +22,7 @@ from solver.game.lines import NoPlaceError
 from solver.game.rules import Rules
 from solver.limits import MAX_NODES, Limits, Meter
 from solver.sat.engine import SatQuery, goals_of_a_win
-from solver.search.engine import BestFirst, DepthFirst
+from solver.search.engine import DepthFirst, Frontier, shipped_weights
 from solver.search.state import pack
 from solver.solving import prepare
 from solver.task import (
@@ -94,7 +94,8 @@ def try_alone(rules: Rules, seed: int, max_nodes: int) -> list[Trial]:
     if not search.spare_memory:
         trials[BEST_FIRST] = Trial(0)
     elif is_won and trials[SEARCH].nodes > EASY[BEST_FIRST]:
-        run(BEST_FIRST, lambda: BestFirst(task, packed, search.spare_memory).advance(max_nodes))
+        given = packed, search.spare_memory, shipped_weights(task.schedule.network)
+        run(BEST_FIRST, lambda: Frontier(*given).run_until(task, max_nodes))
     return trials
 
 

@@ -4,7 +4,7 @@
 
 replaces those weights in the package, starting from their wins. In each round it searches new
 deals, from seeds above 10^9. The network then learns to put each position of a winning line before
-the others that were found at the same stage.
+the others that were found at the same stage. It takes about six minutes.
 """
 
 from collections.abc import Iterator
@@ -20,12 +20,14 @@ from scipy.special import softmax
 from solver.game.deals import deal
 from solver.game.rules import Rules
 from solver.search.best_first import HIDDEN, SCALE_BITS, stage_of
-from solver.search.board import NEVER
 from solver.search.engine import BYTES_PER_NODE, WEIGHTS_FOLDER, Frontier, shipped_weights
-from solver.search.features import FEATURES, Numbers, describe
+from solver.search.features import FEATURES, describe
+from solver.search.progress import FOUND
 from solver.search.reachability import finish_of
-from solver.search.state import FOUND, pack, state_of
+from solver.search.state import pack, state_of
+from solver.search.stock import NEVER
 from solver.search.switches import ALL_SHORTCUTS
+from solver.structs import Int32s
 
 FIRST_SEED = 2 * 10**9
 SETTINGS = {
@@ -50,18 +52,18 @@ BATCH = 512
 @numba.njit  # type: ignore[untyped-decorator]
 def contests(setups: Any, store: Any, line: Any, shuffled: Any) -> NDArray[np.int16]:
     """For each node of the line, its features and those of rivals that could still win."""
-    stages = np.array([stage_of(state_of(store[index])) for index in shuffled])
+    stages = np.array([stage_of(state_of(store[index].state)) for index in shuffled])
     features = np.empty((len(line), 1 + RIVALS, FEATURES), np.int32)
     count = 0
     for winner in line:
-        state = state_of(store[winner])
+        state = state_of(store[winner].state)
         describe(setups[0], state, finish_of(setups[0], state, 52), features[count, 0])
         rivals = 0
-        for rival in shuffled[stages == stage_of(state_of(store[winner]))]:
-            finish = finish_of(setups[0], state_of(store[rival]), 52)
+        for rival in shuffled[stages == stage_of(state_of(store[winner].state))]:
+            finish = finish_of(setups[0], state_of(store[rival].state), 52)
             if finish != NEVER:
                 rivals += 1
-                describe(setups[0], state_of(store[rival]), finish, features[count, rivals])
+                describe(setups[0], state_of(store[rival].state), finish, features[count, rivals])
                 if rivals == RIVALS:
                     count += 1
                     break
@@ -69,7 +71,7 @@ def contests(setups: Any, store: Any, line: Any, shuffled: Any) -> NDArray[np.in
 
 
 def search_deals(
-    name: str, weights: Numbers, seeds: range, nodes: int
+    name: str, weights: Int32s, seeds: range, nodes: int
 ) -> Iterator[NDArray[np.int16]]:
     """The contests of the deals that the best-first search wins."""
     for seed in seeds:
@@ -113,11 +115,11 @@ class Network:
         self.size += 0.005 * (gradient**2 - self.size)
         self.weights -= rate * (self.drift / (np.sqrt(self.size) + 1e-6) + 0.01 * self.weights)
 
-    def in_integers(self) -> Numbers:
+    def in_integers(self) -> Int32s:
         inner = self.weights[:, :-1] / self.spread
         inner[:, -1] -= inner @ self.mean
         weights = np.hstack([inner, self.weights[:, -1:] * STEPS_A_UNIT])
-        rounded: Numbers = np.rint(weights * 2**SCALE_BITS).astype(np.int32)
+        rounded: Int32s = np.rint(weights * 2**SCALE_BITS).astype(np.int32)
         return rounded
 
 

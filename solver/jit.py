@@ -16,7 +16,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -35,21 +35,15 @@ IS_COMPILED = not numba.config.DISABLE_JIT
 # Kernels allocate nothing, so they run without reference counting.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _IMPORT = r"(?m)^from (\S+) import (\([^)]*|.*)"
-_INT32 = ir.IntType(32)
+_INT8, _INT32 = ir.IntType(8), ir.IntType(32)
+_DEFINED_AT_ZERO = ir.IntType(1)(0)
 
 
-def kernel(function: Function) -> Function:
-    """Compile a function that only other kernels call. It may not allocate arrays."""
-    return _callee(function)
+def kernel(function: Function, **options: bool) -> Function:
+    """Compile a function that only other kernels call. It may not allocate arrays.
 
-
-def inline(function: Function) -> Function:
-    """Like `kernel`, for a small function that is always copied into its callers."""
-    return _callee(function, forceinline=True)
-
-
-def _callee(function: Function, **options: bool) -> Function:
-    """It takes every integer as an int64. numba would compile it for each width and constant."""
+    It takes every integer as an int64. numba would compile it for each width and constant.
+    """
     if not IS_COMPILED:
         return cast(Function, lambda *values: function(*map(_wide_value, values)))
     compiled = numba.njit(no_cpython_wrapper=True, **options, **OPTIONS)(function)
@@ -66,6 +60,11 @@ def _wide(kind: Any) -> Any:
     if type(kind) in (numba.types.Tuple, numba.types.UniTuple):
         return numba.types.Tuple([*map(_wide, kind)])
     return numba.int64 if isinstance(kind, numba.types.Integer) else numba.types.unliteral(kind)
+
+
+def inline(function: Function) -> Function:
+    """Like `kernel`, for a small function that is always copied into its callers."""
+    return kernel(function, forceinline=True)
 
 
 def accessor(function: Function) -> Function:
@@ -189,151 +188,137 @@ def _cache_roots() -> Iterator[Path]:
     yield platformdirs.user_cache_path("canfield-solve", appauthor=False)
 
 
-def _bit_instruction(name: str, *flags: Any) -> Any:
-    """An LLVM intrinsic on int64. LLVM emulates it on a CPU that has no such instruction."""
-
-    def typing(_context: Any, _word: Any) -> Any:
-        def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            return getattr(builder, name)(arguments[0], *flags)
-
-        return numba.int64(numba.int64), generate
-
-    typing.__name__ = typing.__qualname__ = name
-    return intrinsic(typing)
+# Instructions that numba lacks. LLVM spells one out on a CPU that lacks it too.
 
 
-def _wrapping_instruction(name: str) -> Any:
-    """Arithmetic modulo 2^64. With `*` and `+`, an overflow is undefined and varies by build."""
+def _instruction(generate: Callable[..., Any]) -> Callable[[Function], Function]:
+    """In a kernel, the code that `generate(builder, *values)` writes stands for the function.
 
-    def typing(_context: Any, _one: Any, _other: Any) -> Any:
-        def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            return getattr(builder, name)(*arguments)
+    Each integer reaches it as an int64, and each array as a pointer to its data.
+    """
 
-        return numba.int64(numba.int64, numba.int64), generate
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = list(arguments)
+        for place, kind in enumerate(signature.args):
+            if isinstance(kind, numba.types.Array):
+                values[place] = context.make_array(kind)(context, builder, values[place]).data
+        return generate(builder, *values)
 
-    typing.__name__ = typing.__qualname__ = name
-    return intrinsic(typing)
+    def replace(plain: Function) -> Function:
+        result = numba.int64 if plain.__annotations__["return"] is int else numba.void
 
+        @functools.wraps(generate)  # numba counts the parameters
+        def typing(_context: Any, *kinds: Any) -> Any:
+            return result(*map(_wide, kinds)), lower
 
-def _tuple_writer(name: str, counts_bits: bool) -> Any:
-    """Writes int64s to an int32 array. A loop over a long tuple would be a jump for each."""
+        return cast(Function, intrinsic(typing)) if IS_COMPILED else plain
 
-    def typing(_context: Any, array: Any, _start: Any, values: Any) -> Any:
-        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            data = context.make_array(array)(context, builder, arguments[0]).data
-            first = builder.gep(data, [arguments[1]])
-            for index, value in enumerate(cgutils.unpack_tuple(builder, arguments[2])):
-                number = builder.trunc(builder.ctpop(value) if counts_bits else value, _INT32)
-                builder.store(number, builder.gep(first, [_INT32(index)]))
-
-        return numba.void(
-            array, numba.int64, numba.types.UniTuple(numba.int64, len(values))
-        ), generate
-
-    typing.__name__ = typing.__qualname__ = name
-    return intrinsic(typing)
+    return replace
 
 
-def _prefetch(_context: Any, _address: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
-        fetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        # For reading, to be kept close, as data.
-        builder.call(fetch, [builder.inttoptr(arguments[0], pointer), flag(0), flag(3), flag(1)])
-
-    return numba.void(numba.uintp), generate
+@_instruction(lambda builder, word: builder.ctpop(word))
+def popcount(word: int) -> int:
+    return (int(word) % 2**64).bit_count()
 
 
-def _vector(context: Any, builder: Any, kind: Any, array: Any, length: int) -> Any:
-    """A pointer to an array's data, as vectors."""
-    data = context.make_array(kind)(context, builder, array).data
-    vector = ir.VectorType(context.get_data_type(kind.dtype), length)
-    return builder.bitcast(data, vector.as_pointer())
+@_instruction(lambda builder, word: builder.cttz(word, _DEFINED_AT_ZERO))
+def trailing_zeros(word: int) -> int:
+    count = (int(word) & -int(word)).bit_length() - 1 if word else 64
+    return cast(int, np.int64(count))  # so that a shift by it wraps
 
 
-def _mark(_context: Any, labels: Any, _cards: Any, _label: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        pointer = _vector(context, builder, labels, arguments[0], 64)
-        old = builder.load(pointer, align=1)
-        chosen = builder.bitcast(arguments[1], ir.VectorType(ir.IntType(1), 64))
-        first = builder.insert_element(old, arguments[2], ir.IntType(32)(0))
-        new = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
-        builder.store(builder.select(chosen, new, old), pointer, align=1)
+@_instruction(lambda builder, word: builder.ctlz(word, _DEFINED_AT_ZERO))
+def leading_zeros(word: int) -> int:
+    return 64 - (int(word) % 2**64).bit_length()
 
-    return numba.void(labels, numba.int64, numba.int8), generate
+
+@_instruction(lambda builder, one, other: builder.add(one, other))
+def wrapping_sum(one: int, other: int) -> int:
+    """Modulo 2^64. With `+` and `*`, an overflow is undefined and varies by build."""
+    return (int(one) + int(other) + 2**63) % 2**64 - 2**63
+
+
+@_instruction(lambda builder, one, other: builder.mul(one, other))
+def wrapping_product(one: int, other: int) -> int:
+    return wrapping_sum(int(one) * int(other), 0)
+
+
+def _prefetch(builder: Any, address: Any) -> None:
+    pointer = _INT8.as_pointer()
+    kind = ir.FunctionType(ir.VoidType(), [pointer, _INT32, _INT32, _INT32])
+    fetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+    # For reading, to be kept close, as data.
+    builder.call(fetch, [builder.inttoptr(address, pointer), _INT32(0), _INT32(3), _INT32(1)])
+
+
+@_instruction(_prefetch)
+def prefetch(address: int) -> None:
+    """Hint that the memory at this address will soon be read."""
+
+
+def _write_numbers(builder: Any, array: Any, start: Any, values: Any) -> None:
+    first = builder.gep(array, [start])
+    for index, value in enumerate(cgutils.unpack_tuple(builder, values)):
+        builder.store(builder.trunc(value, _INT32), builder.gep(first, [_INT32(index)]))
+
+
+@_instruction(_write_numbers)
+def write_numbers(array: Any, start: int, values: tuple[int, ...]) -> None:
+    """To an int32 array. A loop over a long tuple would be a jump for each."""
+    array[start : start + len(values)] = values
+
+
+def _write_popcounts(builder: Any, array: Any, start: Any, sets: Any) -> None:
+    counts = [builder.ctpop(cards) for cards in cgutils.unpack_tuple(builder, sets)]
+    _write_numbers(builder, array, start, cgutils.pack_array(builder, counts))
+
+
+@_instruction(_write_popcounts)
+def write_popcounts(array: Any, start: int, sets: tuple[int, ...]) -> None:
+    write_numbers(array, start, tuple(map(popcount, sets)))
+
+
+def _as_vectors(builder: Any, array: Any, length: int) -> Any:
+    return builder.bitcast(array, ir.VectorType(array.type.pointee, length).as_pointer())
+
+
+def _mark(builder: Any, labels: Any, cards: Any, label: Any) -> None:
+    pointer = _as_vectors(builder, labels, 64)
+    old = builder.load(pointer, align=1)
+    chosen = builder.bitcast(cards, ir.VectorType(ir.IntType(1), 64))
+    first = builder.insert_element(old, builder.trunc(label, _INT8), _INT32(0))
+    new = builder.shuffle_vector(first, first, ir.VectorType(_INT32, 64)(None))
+    builder.store(builder.select(chosen, new, old), pointer, align=1)
+
+
+@_instruction(_mark)
+def mark(labels: Any, cards: int, label: int) -> None:
+    """Set the labels, of which there are 64, of a set of cards."""
+    labels[[card for card in range(64) if int(cards) >> card & 1]] = label
 
 
 def over_rows(width: int, sums: bool) -> Callable[..., None]:
     """An instruction `(vector, table, rows, count)` on the first so many rows that are named.
 
     It sets a vector of integers to their sum, or else adds a vector of floats to each.
-    LLVM spells it out on a CPU whose vectors are narrower.
     """
 
-    def plainly(vector: Any, table: Any, rows: Any, count: int) -> None:
+    def generate(builder: Any, vector: Any, table: Any, rows: Any, count: Any) -> None:
+        out, first_row = _as_vectors(builder, vector, width), _as_vectors(builder, table, width)
+        start = builder.load(out, align=1)
+        held = cgutils.alloca_once_value(builder, start.type(None) if sums else start)
+        add = builder.add if sums else builder.fadd
+        with cgutils.for_range(builder, count) as loop:
+            row = builder.gep(first_row, [builder.load(builder.gep(rows, [loop.index]))])
+            total = add(builder.load(held), builder.load(row, align=1))
+            builder.store(total, held if sums else row, align=1)
+        builder.store(builder.load(held), out, align=1)
+
+    @_instruction(generate)
+    def on_rows(vector: Any, table: Any, rows: Any, count: int) -> None:
         if sums:
             vector[:] = table[rows[:count]].sum(axis=0, dtype=table.dtype)
         else:
             np.add.at(table, rows[:count], vector)
 
-    def typing(_context: Any, vector: Any, table: Any, rows: Any, _count: Any) -> Any:
-        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-            out = _vector(context, builder, vector, arguments[0], width)
-            first_row = _vector(context, builder, table, arguments[1], width)
-            numbers = context.make_array(rows)(context, builder, arguments[2]).data
-            start = builder.load(out, align=1)
-            held = cgutils.alloca_once_value(builder, start.type(None) if sums else start)
-            add = builder.add if sums else builder.fadd
-            with cgutils.for_range(builder, arguments[3]) as loop:
-                row = builder.gep(first_row, [builder.load(builder.gep(numbers, [loop.index]))])
-                total = add(builder.load(held), builder.load(row, align=1))
-                builder.store(total, held if sums else row, align=1)
-            builder.store(builder.load(held), out, align=1)
-
-        return numba.void(vector, table, rows, numba.int64), generate
-
-    return intrinsic(typing) if IS_COMPILED else plainly
-
-
-if TYPE_CHECKING or not IS_COMPILED:
-
-    def popcount(word: int) -> int:
-        return (int(word) % 2**64).bit_count()
-
-    def trailing_zeros(word: int) -> int:
-        count = (int(word) & -int(word)).bit_length() - 1 if word else 64
-        return cast(int, np.int64(count))  # so that a shift by it wraps
-
-    def leading_zeros(word: int) -> int:
-        return 64 - (int(word) % 2**64).bit_length()
-
-    def wrapping_sum(one: int, other: int) -> int:
-        return (int(one) + int(other) + 2**63) % 2**64 - 2**63
-
-    def wrapping_product(one: int, other: int) -> int:
-        return wrapping_sum(int(one) * int(other), 0)
-
-    def prefetch(address: int) -> None:
-        """Hint that the memory at this address will soon be read."""
-
-    def write_numbers(array: Any, start: int, values: tuple[int, ...]) -> None:
-        array[start : start + len(values)] = values
-
-    def write_popcounts(array: Any, start: int, values: tuple[int, ...]) -> None:
-        write_numbers(array, start, tuple(map(popcount, values)))
-
-    def mark(labels: Any, cards: int, label: int) -> None:
-        """Set the labels, of which there are 64, of a set of cards."""
-        labels[[card for card in range(64) if int(cards) >> card & 1]] = label
-
-else:
-    mark = intrinsic(_mark)
-    prefetch = intrinsic(_prefetch)
-    write_numbers = _tuple_writer("write_numbers", counts_bits=False)
-    write_popcounts = _tuple_writer("write_popcounts", counts_bits=True)
-    wrapping_sum, wrapping_product = map(_wrapping_instruction, ("add", "mul"))
-    _DEFINED_AT_ZERO = ir.Constant(ir.IntType(1), 0)
-    leading_zeros = _bit_instruction("ctlz", _DEFINED_AT_ZERO)
-    popcount = _bit_instruction("ctpop")
-    trailing_zeros = _bit_instruction("cttz", _DEFINED_AT_ZERO)
+    return on_rows

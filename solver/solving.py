@@ -20,8 +20,8 @@ from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
 from solver.limits import MAX_NODES, Limits, Meter
 from solver.result import ENGINE_CHOICES, EngineChoice, Result, Verdict
-from solver.sat.engine import MAX_BYTES, MIN_BYTES, SatEngine, SatQuery, load_kernels
-from solver.sat.formula import SAT_SCOPE, Goal
+from solver.sat.engine import MAX_BYTES, MIN_BYTES, SatEngine, SatQuery
+from solver.sat.events import SAT_SCOPE, Goal
 from solver.search.engine import BestFirst, DepthFirst
 from solver.search.state import pack
 from solver.search.switches import BEST_FIRST, RESTARTS, TWINS
@@ -213,13 +213,6 @@ def can_reach(
     return False if isinstance(outcome, Lost) else None
 
 
-def prepare(*, sat: bool = False) -> None:
-    """Compile the search, or load it from the cache. The SAT engine waits for `sat` or a need."""
-    _load_search()
-    if sat:
-        load_kernels()
-
-
 def solve_tuned(
     position: Position,
     rules: Rules,
@@ -260,8 +253,8 @@ def solve_tuned(
 
 
 @functools.cache
-def _load_search() -> None:
-    """Run every kernel once, so that a worker finds it in the cache."""
+def prepare(*, sat: bool = False) -> None:
+    """Run each kernel once, so that a worker finds it in the cache. The SAT engine's if `sat`."""
     # The best score traces a line at once, and so small a table grows and then fills.
     tuning = Tuning(
         first_slots=8,
@@ -270,5 +263,7 @@ def _load_search() -> None:
         restart_after=50,
         schedule=SCHEDULES["others"]._replace(best_first_from=300),
     )
-    meter = Meter(Limits.of(400, None, None))
-    solve_tuned(deal(42), Rules.preset("classic"), meter, True, tuning, "search")
+    game, budget = (deal(42), Rules.preset("classic")), Limits.of(400)
+    solve_tuned(*game, Meter(budget), True, tuning, "search")
+    if sat:
+        SatQuery(*game, Goal(leave_reserve=1), Meter(budget), MIN_BYTES).advance(1)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from solver.limits import Limits, Meter
 from solver.sat.engine import SatQuery
-from solver.sat.formula import Goal, has_named_parents
+from solver.sat.events import Goal, has_named_parents
 from solver.search.switches import ALL_SHORTCUTS
 from solver.solving import solve, solve_tuned
 from solver.task import DEFAULT_TUNING, Lost, Schedule, Tuning

@@ -18,7 +18,7 @@ from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.position import Position
 from solver.game.referee import Game, replay, sort_keys, why_cannot_build
 from solver.game.rules import Rules
-from solver.game.scopes import WIDER_RULES
+from solver.game.scopes import STANDARD_RULES
 
 # Places that are not a column, which has its index, or a card to lie on.
 UP, SPACE, ANYWHERE, RESERVE, HAND = range(60, 65)
@@ -253,7 +253,7 @@ def trim(
         _anneal(line, _TRIAL)
         return line
 
-    if not WIDER_RULES.holds_for(rules) or (line := on_trial(moves)) is None:
+    if not STANDARD_RULES.holds_for(rules) or (line := on_trial(moves)) is None:
         return tuple(moves)
     tried = {tuple(moves)}
     for number in range(_NEW_ENDINGS):

@@ -5,13 +5,13 @@ stock or the waste. Until then the columns and the stock do not affect each othe
 to match the cards that the columns could come to take with those that turning could bring up.
 """
 
-import functools
 from collections.abc import Iterator, Sequence
 
 from solver.game.cards import DECK, Card, Pile
+from solver.game.lines import children_of
 from solver.game.moves import Move
 from solver.game.position import PartialPosition, Position
-from solver.game.referee import legal_moves, replay, why_cannot_build
+from solver.game.referee import legal_moves, replay
 from solver.game.rules import Rules
 
 # With more ways than this to arrange the columns, a game is taken to be live.
@@ -23,7 +23,7 @@ class DeadEnds:
     """For the positions of one deal."""
 
     def __init__(self, base: int, rules: Rules) -> None:
-        self._base, self._rules, self._children = base, rules, _children(base, rules)
+        self._base, self._rules, self._children = base, rules, children_of(base, rules)
         # For each arrangement that was found live, the card that it waits for, if it needs one.
         self._awaited: dict[object, Card | None] = {}
 
@@ -101,9 +101,3 @@ class DeadEnds:
             yield DECK[(self._base + up) % 13 * 4 + suit]
         for column in columns:
             yield from self._children[column[-1]] if column else DECK
-
-
-@functools.cache
-def _children(base: int, rules: Rules) -> list[list[Card]]:
-    """For each card, those that may lie on it."""
-    return [[card for card in DECK if not why_cannot_build(card, on, base, rules)] for on in DECK]

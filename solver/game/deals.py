@@ -232,9 +232,6 @@ class Seeds:
         ends = (dict.fromkeys((span[0], span[-1])) for span in self.ranges)
         return ",".join("-".join(str(seed_name(seed)) for seed in pair) for pair in ends)
 
-    def __repr__(self) -> str:
-        return f"Seeds({str(self)!r})"
-
     def as_given(self) -> Iterator[int]:
         """The same seeds in the order they were written, each at its first mention."""
         done: list[range] = []

@@ -45,12 +45,12 @@ class NoPlaceError(Exception):
 
 
 @functools.lru_cache(maxsize=256)
-def _parents(base: int, rules: Rules) -> list[set[Card]]:
-    """By card, those that it may lie on. The referee is slow to say why one may not."""
-    next_ranks = [(DECK * 2)[4 * card.rank + 4 :][:4] for card in DECK]
+def children_of(base: int, rules: Rules) -> list[set[Card]]:
+    """By card, those that may lie on it. The referee is slow to say why one may not."""
+    ranks_below = [DECK[4 * ((parent.rank - 1) % 13) :][:4] for parent in DECK]
     return [
-        {other for other in next_ranks[card] if not why_cannot_build(card, other, base, rules)}
-        for card in DECK
+        {card for card in ranks_below[parent] if not why_cannot_build(card, parent, base, rules)}
+        for parent in DECK
     ]
 
 
@@ -67,7 +67,7 @@ class LineBuilder:
         self.redeals_due = 0
         self.moves: list[Move] = []
         self._stock_cards = {*position.stock, *position.waste}
-        self._parents = _parents(position.base, rules)
+        self._children = children_of(position.base, rules)
         self._column_of = {card: n for n, column in enumerate(self.columns, 1) for card in column}
         self._sources: dict[int, int] = {}  # by a move's index, the column it leaves, from 1
 
@@ -108,13 +108,12 @@ class LineBuilder:
         self.place(card, self.columns.index([]))
 
     def fits(self, card: Card, parent: Card) -> bool:
-        return parent in self._parents[card]
+        return card in self._children[parent]
 
     def parent_for(self, card: Card) -> int | None:
         """Another column whose top card can take this one."""
-        parents = self._parents[card]
         for index, column in enumerate(self.columns):
-            if column and column[-1] in parents and self._column_of.get(card) != index + 1:
+            if column and card in self._children[column[-1]] and card not in column:
                 return index
         return None
 

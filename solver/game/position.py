@@ -65,11 +65,7 @@ class PartialPosition:
     stock_any_order: Pile = ()
     unseen: Pile = ()
 
-    def _repr_html_(self) -> str:
-        """How a notebook draws it."""
-        from solver.game.drawing import position_html
-
-        return position_html(self)
+    _repr_html_ = Position._repr_html_
 
 
 View = Position | PartialPosition

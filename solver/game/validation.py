@@ -22,7 +22,6 @@ def check_position(position: Position, rules: Rules) -> None:
         raise InputError(f"expected a Position, not {type(position).__name__}.")
     check_rules(rules)
     try:
-        _check_foundations(position)
         _check_cards(position)
         if fault := next(pile_faults(position, rules), None):
             raise InputError(fault[1])
@@ -71,15 +70,12 @@ def cards_are(cards: Sequence[Card], state: str) -> str:
     return f"{listed(cards, most=8)} {'is' if len(cards) == 1 else 'are'} {state}"
 
 
-def _check_foundations(position: Position) -> None:
+def _check_cards(position: Position) -> None:
     if position.base not in range(len(RANK_NAMES)):
         raise InputError(f"base must be from 0 (Aces) to 12 (Kings), not {position.base!r}.")
     heights = position.foundations
     if len(heights) != 4 or min(heights) < 0 or max(heights) > 13:
         raise InputError(f"foundations must be four counts from 0 to 13, not {heights!r}.")
-
-
-def _check_cards(position: Position) -> None:
     piles = position.reserve, position.stock, position.waste, *position.columns
     cards = list(chain(*piles, *map(position.foundation, range(4))))
     if len(cards) == 52 and set(cards) == _DECK:

@@ -8,7 +8,7 @@ from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.observation import playable_cards
 from solver.game.position import PartialPosition, cards_up
 from solver.game.rules import Rules
-from solver.game.scopes import WIDER_RULES, LastDraw
+from solver.game.scopes import STANDARD_RULES, LastDraw
 from solver.hidden.board import (
     ALL_CARDS,
     NO_CARD,
@@ -26,13 +26,13 @@ from solver.hidden.expectimax_moves import IN_HAND, MOVE_BITS, NOWHERE, Node, Sw
 from solver.limits import DEFAULT_MEMORY, clock
 from solver.structs import Records
 
-EXPECTIMAX_SCOPE = WIDER_RULES
-_ENDLESS = WIDER_RULES.but(redeals=["unlimited"])
-_ONE_WAY = WIDER_RULES.but(from_foundations=[False])
+EXPECTIMAX_SCOPE = STANDARD_RULES
+_ENDLESS = STANDARD_RULES.but(redeals=["unlimited"])
+_ONE_WAY = STANDARD_RULES.but(from_foundations=[False])
 # A shortcut is on within any of its scopes. Its argument stands beside it in expectimax_moves.py.
 SHORTCUTS = {
-    "forced_fill": [WIDER_RULES.but(spaces=["waste", "any"])],
-    "safe_moves": [WIDER_RULES],
+    "forced_fill": [STANDARD_RULES.but(spaces=["waste", "any"])],
+    "safe_moves": [STANDARD_RULES],
     "lazy_hand": [_ENDLESS.but(draw=LastDraw(1)), _ENDLESS.but(redeal_order=["shuffled"])],
     "twins": [_ONE_WAY.but(build=["alternate"], runs=["any"])],
     "traps": [_ONE_WAY.but(spaces=["waste"]), _ONE_WAY.but(runs=["whole"])],

@@ -11,7 +11,7 @@ import numpy as np
 
 from solver.game.position import PartialPosition
 from solver.game.rules import ANY_RUN, Rules
-from solver.game.scopes import WIDER_RULES
+from solver.game.scopes import STANDARD_RULES
 from solver.hidden.board import (
     NO_STEP,
     UNLIMITED,
@@ -40,7 +40,7 @@ from solver.jit import entry_point, inline, kernel, popcount
 from solver.structs import Int16s, Int64s, Records, struct_type, zeroed
 
 # What the planner's steps can play.
-PLANNER_SCOPE = WIDER_RULES
+PLANNER_SCOPE = STANDARD_RULES
 # The value of each card up in a loss, where a win is 1.
 CARD_VALUES = {"win": 0.0005, "score": 1 / 52}
 # Log-odds of a score differ less than those of a win, so margins and windows shrink alike.

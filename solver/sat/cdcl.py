@@ -9,51 +9,21 @@ from typing import Any
 import numpy as np
 
 from solver.jit import entry_point, inline, kernel, leading_zeros
-from solver.sat.learning import TAKEN, analyse, backtrack, enqueue, next_decision, note_target
-from solver.sat.literals import (
-    EVENT_WORDS,
-    FALSE,
-    MAX_EVENTS,
-    TRUE,
-    first_plain_variable,
-    later_word,
-    literal_of,
-    negated,
-    ordered_events,
-    variable_of,
-)
-from solver.sat.propagation import (
-    DECISION,
-    HEADER,
-    HINTS,
-    MARKS,
-    NO_CONFLICT,
-    NO_ROOM,
-    SAT_STATE,
-    SCRATCH_SIZE,
-    SatState,
-    assign,
-    attach,
-    is_false,
-    is_true,
-    literal_in,
-    propagate,
-    propagate_adjacency,
-    size_of,
-    wide,
-)
+from solver.sat.adjacency import propagate_adjacency
+from solver.sat.decisions import backtrack, fill_heap, next_decision, note_target
+from solver.sat.learning import analyse
+from solver.sat.literals import EVENT_WORDS, FALSE, TRUE, later_word, negated, variable_of
+from solver.sat.propagation import NO_CONFLICT, NO_ROOM, attach, propagate
+from solver.sat.state import HEADER, SAT_STATE, SCRATCH_SIZE, SatState, literal_in, size_of, wide
+from solver.sat.trail import DECISION, assign, is_false, is_true
 from solver.structs import Indexes, Int32s, Int64s
 
 PAUSED, SATISFIED, REFUTED, CROWDED = range(4)
-# An event may lean one way, so that a decision always puts it before, or after, another.
-# The orders of an early event are decided first, until conflicts show better ones.
-EARLY, LATE = -1, 1
 RESTART_UNIT = 50  # conflicts
 FIRST_LIMIT, LIMIT_STEP = 2000, 300  # on the number of learnt clauses
 RANKS, IDLE_PENALTY = 64, 4
 # A word of the clauses and a watch. With as many of one as of the other, neither overflows.
 BYTES_PER_WORD = 12
-_NO_LEANINGS = np.zeros(MAX_EVENTS, np.int64)
 
 
 @inline
@@ -122,10 +92,7 @@ def run(solvers: Any, clauses: Indexes, watches: Int64s) -> int:
 def attach_all(solver: SatState, clauses: Indexes, watches: Int64s) -> None:
     """Lay the watch lists out afresh, each with a little room to grow."""
     sizes = solver.watch_list
-    for word in range(solver.variables // 32 + 2):
-        solver.watched[word] = 0
-    for literal in range(2 * solver.variables + 128):
-        sizes[literal] = 0
+    solver.watched[: solver.variables // 32 + 2] = sizes[: 2 * solver.variables + 128] = 0
     watches[0], solver.watches_end = 0, 1
     clause = SCRATCH_SIZE
     while clause < solver.clauses_end:
@@ -158,8 +125,7 @@ def reduce(solvers: Any, clauses: Indexes, watches: Int64s) -> None:
     solver: SatState = solvers[0]
     backtrack(solver, 0)
     counts = solver.stack
-    for rank in range(RANKS):
-        counts[rank] = 0
+    counts[:RANKS] = 0
     clause = solver.learnt_start
     while clause < solver.clauses_end:
         counts[rank_of(clauses, clause)] += 1
@@ -187,38 +153,23 @@ def reduce(solvers: Any, clauses: Indexes, watches: Int64s) -> None:
 
 
 @entry_point
-def load(
-    solvers: Any,
-    clauses: Indexes,
-    watches: Int64s,
-    words: Int32s,
-    leanings: Int64s,
-    events: int,
-    chained: int,
-    derived: int,
-    variables: int,
-) -> int:
-    """Start on a formula. Gives PAUSED or REFUTED.
+def load(solvers: Any, clauses: Indexes, watches: Int64s, words: Int32s, numbers: Any) -> int:
+    """Start on a formula. Gives REFUTED, or CROWDED so that `reduce` lays out the watches.
 
     The first `derived` plain variables are never decided: once the others are, propagation
-    must find any conflict among them. `leanings` has EARLY, LATE or 0 for each event.
+    must find any conflict among them.
     """
     solver: SatState = solvers[0]
+    events, chained, derived, variables = numbers
     solver.events, solver.chained, solver.variables = events, chained, variables
     solver.trail_size = solver.level = solver.heap_size = solver.taken_size = solver.stack_size = 0
     solver.learnt_count = solver.work = solver.conflicts = solver.restarts = solver.next_restart = 0
-    solver.learnt_limit = FIRST_LIMIT
+    solver.learnt_limit = FIRST_LIMIT - LIMIT_STEP
     solver.increment[0], solver.target_size = 1.0, 0
-    for word in range(variables // 32 + 2):
-        solver.true[word] = solver.target[word] = solver.phases[word] = 0
-        for kind in range(MARKS):
-            solver.marks[word, kind] = 0
-    for variable in range(variables):
-        solver.activity[variable] = solver.heap_place[variable] = solver.level_mark[variable] = 0
-    for event in range(events):
-        solver.leaning[event] = leanings[event]
-    for slot in range(HINTS):
-        solver.entry_hint[slot] = 0
+    used = variables // 32 + 2
+    solver.true[:used] = solver.target[:used] = solver.phases[:used] = solver.marks[:used] = 0
+    solver.activity[:variables] = solver.heap_place[:variables] = solver.level_mark[:variables] = 0
+    solver.entry_hint[:] = 0
     assign(solver, TRUE, DECISION)
     clause, size = SCRATCH_SIZE, 0
     for word in words:
@@ -238,59 +189,39 @@ def load(
         elif not is_true(solver, first):
             assign(solver, first, DECISION)
         size = 0
-    for variable in range(variables - 1, 0, -1):
-        if 0 <= variable - first_plain_variable(events) < derived:
-            solver.heap_place[variable] = TAKEN
-        elif solver.heap_place[variable]:
-            # An adjacency fixes so much that it makes a poor first guess.
-            solver.activity[variable] = -1e-9 * (variable < first_plain_variable(0))
-            if first_plain_variable(0) <= variable < first_plain_variable(events):
-                one, other = ordered_events(literal_of(variable))
-                solver.activity[variable] = 1e-3 * (EARLY in (leanings[one], leanings[other]))
-            enqueue(solver, variable)
+    fill_heap(solver, derived)
     solver.learnt_start = solver.clauses_end = clause
-    attach_all(solver, clauses, watches)
-    return PAUSED
-
-
-def words_needed(formula_words: int, variables: int) -> int:
-    """The least that a solver must have for a formula, which leaves room to learn."""
-    return 2 * formula_words + 8 * variables
+    return CROWDED
 
 
 class SatSolver:
     """The CDCL solver with the memory that it owns. It can be loaded again and again."""
 
     def __init__(self, words: int) -> None:
-        self._status = PAUSED
+        self._status, self.work = PAUSED, 0
         self._state = np.empty(1, SAT_STATE)
         self._arrays = self._state, np.empty(words, np.uint32), np.empty(words, np.int64)
 
-    @property
-    def work(self) -> int:
-        return int(self._state["work"].item())
-
-    def load(self, words: Int32s, *numbers: int, leanings: Int64s = _NO_LEANINGS) -> None:
+    def load(self, words: Int32s, leanings: Int64s, *numbers: int) -> None:
         """`numbers` are the events, chained events, derived variables and variables."""
-        self._status = load(*self._arrays, words, leanings, *numbers)
+        self._state["leaning"][0, : len(leanings)] = leanings
+        self._status = load(*self._arrays, words, numbers)
 
     def run(self, work_limit: int, on_learning: Callable[[list[int]], object] | None = None) -> int:
         """Go on until SATISFIED or REFUTED, or until `work` has reached the limit: PAUSED."""
         self._state["work_limit"] = work_limit
-        while self._status == PAUSED:
+        while self._status in (PAUSED, CROWDED):
+            if self._status == CROWDED:
+                reduce(*self._arrays)
             start = self._state["clauses_end"].item()
-            status = run(*self._arrays)
+            self._status = run(*self._arrays)
             if on_learning:
                 for clause in self._clauses_from(start):
                     on_learning(clause)
-            if status != CROWDED:
-                self._status = status
+            if self._status == PAUSED:
                 break
-            self.reduce()
+        self.work = self._state["work"].item()
         return self._status
-
-    def reduce(self) -> None:
-        reduce(*self._arrays)
 
     def is_true(self, literal: int) -> bool:
         return bool(self._state["true"][0, literal >> 6] >> (literal & 63) & 1)

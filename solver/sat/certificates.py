@@ -1,7 +1,4 @@
-"""Certificates of a loss: a formula and a proof. docs/sat.md says what is left to trust.
-
-The engine is imported only where it is used, so that a bad folder is refused before any compiling.
-"""
+"""Certificates of a loss: a formula and a proof. docs/sat.md says what is left to trust."""
 
 import json
 import os
@@ -26,6 +23,9 @@ from solver.game.position import Position
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
 from solver.limits import Limit, Limits, Meter
+from solver.sat import dimacs
+from solver.sat.engine import SatQuery, formula_of, goals_of_a_win
+from solver.task import Lost, PartialLine, Reached, Unknown
 
 FORMULA_NAME, PROOF_NAME = "formula.cnf", "proof.drat"
 # Version 1 begins with these words too, and has no more of a heading.
@@ -94,12 +94,6 @@ def read_claim(folder: Path) -> Claim:
     return Claim(position, rules, "win" if fields["goal"] == "win" else "reserve")
 
 
-def check_replaceable(folder: Path) -> None:
-    for path in (folder / FORMULA_NAME, folder / PROOF_NAME):
-        if path.exists() and not _is_ours(folder / FORMULA_NAME):
-            raise InputError(f"{path} is no part of a certificate; move it or name another folder.")
-
-
 def move_certificate(source: Path, target: Path) -> None:
     """At no moment does a formula lie beside another's proof."""
     (target / PROOF_NAME).unlink(missing_ok=True)
@@ -108,18 +102,12 @@ def move_certificate(source: Path, target: Path) -> None:
         (source / PROOF_NAME).replace(target / PROOF_NAME)
 
 
-def set_aside(folder: Path, position: Position, rules: Rules) -> Path | None:
-    """Move the folder's certificate to a new subfolder, unless it is about this very game."""
-    if not _is_ours(folder / FORMULA_NAME):
-        return None
+def _is_about(folder: Path, position: Position, rules: Rules) -> bool:
     with suppress(InputError):
         held, held_rules, _ = read_claim(folder)
-        if held_rules == rules and _position_text(held, rules) == _position_text(position, rules):
-            return None
-    earlier = next(path for n in count(1) if not (path := folder / f"earlier-{n}").exists())
-    earlier.mkdir()
-    move_certificate(folder, earlier)
-    return earlier
+        if held_rules == rules:
+            return _position_text(held, rules) == _position_text(position, rules)
+    return False
 
 
 def _position_text(position: Position, rules: Rules) -> str:
@@ -157,7 +145,9 @@ def certify(
     """
     check_position(position, rules)
     budget, folder = Limits.of(max_nodes, timeout, memory), Path(folder)
-    check_replaceable(folder)
+    for path in (folder / FORMULA_NAME, folder / PROOF_NAME):
+        if path.exists() and not _is_ours(folder / FORMULA_NAME):
+            raise InputError(f"{path} is no part of a certificate; move it or name another folder.")
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -175,16 +165,15 @@ def certify(
 
 def no_certificate(position: Position, rules: Rules, folder: Path, reason: str) -> Certificate:
     """Another game's certificate must not pass for this one's, so it is moved out of the way."""
-    if earlier := set_aside(folder, position, rules):
+    if _is_ours(folder / FORMULA_NAME) and not _is_about(folder, position, rules):
+        earlier = next(path for n in count(1) if not (path := folder / f"earlier-{n}").exists())
+        earlier.mkdir()
+        move_certificate(folder, earlier)
         reason += f" The certificate that the folder held is now in {earlier}."
     return Certificate(written=False, text=reason)
 
 
 def _refute(position: Position, rules: Rules, budget: Limits, folder: Path) -> Certificate:
-    from solver.sat import dimacs
-    from solver.sat.engine import SatQuery, goals_of_a_win
-    from solver.task import Lost, PartialLine, Reached, Unknown
-
     meter = Meter(budget)
     for goal in goals_of_a_win(position):
         with (
@@ -257,9 +246,6 @@ def verify_certificate(folder: str | os.PathLike[str]) -> Verification:
 
 def _load_formula(claim: Claim, path: Path, checker: Any) -> int:
     """Build the formula again, and compare the file with it. Gives the number of variables."""
-    from solver.sat import dimacs
-    from solver.sat.engine import formula_of, goals_of_a_win
-
     goal = goals_of_a_win(claim.position)[-1 if claim.goal == "win" else 0]
     if (formula := formula_of(claim.position, claim.rules, goal)) is None:
         raise _FlawError("The formula of this game is too large for any certificate.")

@@ -2,25 +2,9 @@
 
 from solver.game.rules import ALTERNATE, SUIT
 from solver.jit import kernel, popcount, trailing_zeros
-from solver.sat.formula import (
-    IF,
-    IFF,
-    NO_CARD,
-    ONLY_IF,
-    START,
-    Events,
-    Family,
-    Formula,
-    add,
-    add_gathered,
-    all_of,
-    at_most,
-    before,
-    either,
-    gather,
-    is_played,
-    new_literal,
-)
+from solver.sat.events import NO_CARD, START, Events
+from solver.sat.formula import Family, Formula, add, add_gathered, gather, new_literal
+from solver.sat.gates import IF, IFF, ONLY_IF, all_of, at_most, before, either, is_played
 from solver.sat.literals import FALSE, TRUE, negated
 
 NO_KIND = 52
@@ -181,12 +165,11 @@ def join_alone(formula: Formula, events: Events, card: int) -> None:
 
 
 @kernel
-def gather_rests_after(formula: Formula, events: Events, card: int, time: int) -> None:
+def rests_after(formula: Formula, events: Events, card: int, time: int) -> tuple[int, int, int]:
     """The ways in which the card can come to rest after this event."""
-    gather(formula, before(formula, time, events.enter[card]))
-    gather(formula, before(formula, time, events.join[card]))
     hops_later = before(formula, time, events.hop[card])
-    gather(formula, all_of(formula, formula.hops[card], hops_later, TRUE, ONLY_IF))
+    hops = all_of(formula, formula.hops[card], hops_later, TRUE, ONLY_IF)
+    return before(formula, time, events.enter[card]), before(formula, time, events.join[card]), hops
 
 
 @kernel
@@ -201,14 +184,11 @@ def name_parent(formula: Formula, events: Events, card: int) -> None:
             lies_on[parent] = new_literal(formula)
             if dealt != parent:
                 formula.family = Family.PARENT_FIRST
-                gather(formula, negated(lies_on[parent]))
-                gather_rests_after(formula, events, card, events.enter[parent])
-                add_gathered(formula)
+                ways = rests_after(formula, events, card, events.enter[parent])
+                add(formula, (negated(lies_on[parent]), *ways))
         formula.family = Family.PARENT_STAYS
-        gather(formula, negated(lies_on[parent]))
-        for limit in (up[card], events.end):
-            gather(formula, before(formula, limit, up[parent]))
-        add_gathered(formula)
+        stays = before(formula, up[card], up[parent]), before(formula, events.end, up[parent])
+        add(formula, (negated(lies_on[parent]), *stays))
     if has_choice:
         formula.family = Family.HAS_PARENT
         for parent in range(52):
@@ -226,11 +206,10 @@ def take_turns(formula: Formula, events: Events, parent: int) -> None:
     for card in range(52):
         for other in range(card):
             if FALSE not in (lies_on[card, parent], lies_on[other, parent]):
-                gather(formula, negated(lies_on[card, parent]))
-                gather(formula, negated(lies_on[other, parent]))
-                gather_rests_after(formula, events, other, events.up[card])
-                gather_rests_after(formula, events, card, events.up[other])
-                add_gathered(formula)
+                apart = negated(lies_on[card, parent]), negated(lies_on[other, parent])
+                card_first = rests_after(formula, events, other, events.up[card])
+                other_first = rests_after(formula, events, card, events.up[other])
+                add(formula, (*apart, *card_first, *other_first))
 
 
 @kernel
@@ -249,11 +228,9 @@ def last_hop(formula: Formula, events: Events, card: int) -> None:
         count_parents(formula, events, time, hops, children, 0, 1 << card)
     for child in range(52):
         if lies_on[child, card] != FALSE:
-            gather(formula, negated(hops))
-            gather(formula, negated(lies_on[child, card]))
-            gather(formula, before(formula, events.up[child], time))
-            gather_rests_after(formula, events, child, time)
-            add_gathered(formula)
+            is_gone = before(formula, events.up[child], time)
+            ways = rests_after(formula, events, child, time)
+            add(formula, (negated(hops), negated(lies_on[child, card]), is_gone, *ways))
 
     formula.family = Family.HOP_TARGET
     for parent in range(52):
@@ -285,9 +262,7 @@ def count_kinds(formula: Formula, events: Events, time: int) -> None:
     """Fill `at_least` for the moment before the event. A kind goes by its first card."""
     formula.family = Family.COUNTS
     at_least = formula.at_least
-    for card in range(NO_KIND + 1):
-        for number in range(6):
-            at_least[card, number] = FALSE if number else TRUE
+    at_least[:, 0], at_least[:, 1:] = TRUE, FALSE
     for card in range(52):
         entered = before(formula, events.enter[card], time)
         stays = negated(before(formula, events.up[card], time))

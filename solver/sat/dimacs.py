@@ -6,7 +6,8 @@ from typing import Any
 
 from solver.game.cards import DECK
 from solver.game.position import Position
-from solver.sat.formula import Events, Family, number_of
+from solver.sat.events import Events, number_of
+from solver.sat.formula import Family
 from solver.sat.literals import (
     MAX_EVENTS,
     adjacency_literal,

@@ -4,42 +4,11 @@ from typing import Any
 
 from solver.game.rules import TOP_ONLY
 from solver.jit import entry_point, kernel
-from solver.sat.column_clauses import (
-    counted_parents,
-    join_alone,
-    limit_heads,
-    named_parents,
-    room_for,
-)
-from solver.sat.formula import (
-    BY_PASS,
-    COUNTED,
-    ENDLESS,
-    IF,
-    NAMED,
-    ONLY_IF,
-    START,
-    Events,
-    Family,
-    Formula,
-    add,
-    add_gathered,
-    all_of,
-    at_most,
-    before,
-    fix_order,
-    gather,
-    is_played,
-    new_literal,
-)
-from solver.sat.literals import (
-    EVENT_WORDS,
-    FALSE,
-    TRUE,
-    adjacency_literal,
-    first_plain_variable,
-    negated,
-)
+from solver.sat import column_clauses
+from solver.sat.events import BY_PASS, COUNTED, ENDLESS, NAMED, START, Events
+from solver.sat.formula import Family, Formula, add, add_gathered, gather, new_literal
+from solver.sat.gates import IF, ONLY_IF, all_of, at_most, before, fix_order, is_played
+from solver.sat.literals import FALSE, TRUE, adjacency_literal, first_plain_variable, negated
 
 # Clauses for the stock: a card enters only from the top of the waste.
 
@@ -63,12 +32,6 @@ def count_on(formula: Formula, row: int, counts: int, modulus: int) -> None:
 
 
 @kernel
-def start_count(formula: Formula, row: int, modulus: int) -> None:
-    for value in range(modulus):
-        formula.sums[row, value] = FALSE if value else TRUE
-
-
-@kernel
 def one_pass(formula: Formula, events: Events, number: int) -> None:
     """When a card is taken in this pass, all later cards that have been drawn are gone."""
     size, draw, order = events.stock_size, events.draws[number], events.order[number]
@@ -78,7 +41,7 @@ def one_pass(formula: Formula, events: Events, number: int) -> None:
 
     # A draw that turns the card at this place turns the next one too.
     draws_on = formula.sums[2]
-    start_count(formula, 0, draw)
+    formula.sums[0, 0], formula.sums[0, 1:] = TRUE, FALSE  # a count of 0
     for place in range(size):
         if number == 0:
             beyond = place + 1 - events.waste_size
@@ -116,7 +79,7 @@ def count_remainders(formula: Formula, events: Events) -> None:
     size, draw, remainders = events.stock_size, events.draw, formula.sums
     formula.family = Family.REMAINDER
     for card in range(size):
-        start_count(formula, card, draw)
+        remainders[card, 0], remainders[card, 1:] = TRUE, FALSE  # a count of 0
         for earlier in range(card):
             count_on(formula, card, before(formula, card, earlier), draw)
         for value in range(draw):
@@ -219,12 +182,9 @@ def encode(formulas: Any, all_events: Any) -> tuple[int, int, int, int, int]:
     events: Events = all_events[0]
     formula.events, formula.variables = events.count, first_plain_variable(events.count)
     formula.chained = events.stock_size if events.stock_model == ENDLESS else 0
-    for card in range(52):
-        formula.is_back[card] = FALSE
+    formula.is_back[:] = FALSE
     formula.length = formula.input_count = 0
-    for event in range(events.count):
-        for word in range(EVENT_WORDS):
-            formula.known_later[event, word] = 0
+    formula.known_later[: events.count] = 0
 
     known_orders(formula, events)
     put_off_buried_cards(formula, events)
@@ -236,18 +196,18 @@ def encode(formulas: Any, all_events: Any) -> tuple[int, int, int, int, int]:
         endless_passes(formula, events)
     reach_goal(formula, events)
     if events.column_model != COUNTED:
-        named_parents(formula, events)
+        column_clauses.named_parents(formula, events)
     outlasts_joins = before(formula, events.joins_end, events.end) != FALSE
     for card in range(52):
         if events.enter[card] != START:
-            limit_heads(formula, events, card)
+            column_clauses.limit_heads(formula, events, card)
         if events.column_model != NAMED:
-            counted_parents(formula, events, card)
+            column_clauses.counted_parents(formula, events, card)
         if events.runs == TOP_ONLY:
-            join_alone(formula, events, card)
+            column_clauses.join_alone(formula, events, card)
         if outlasts_joins and not events.from_foundations:
             for goes_up in (False, True):
-                room_for(formula, events, card, goes_up)
+                column_clauses.room_for(formula, events, card, goes_up)
     if events.stock_model == BY_PASS:
         for number in range(events.passes):
             one_pass(formula, events, number)

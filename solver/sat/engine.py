@@ -10,37 +10,17 @@ import numpy as np
 
 from solver.errors import IllegalMoveError
 from solver.game.cards import DECK, Card
-from solver.game.deals import deal
 from solver.game.lines import LineBuilder, NoPlaceError
 from solver.game.position import Position
-from solver.game.rules import DEFAULT_RULES, Rules
+from solver.game.rules import Rules
 from solver.limits import MAX_NODES, Meter
-from solver.sat.cdcl import (
-    BYTES_PER_WORD,
-    EARLY,
-    LATE,
-    PAUSED,
-    REFUTED,
-    SATISFIED,
-    SatSolver,
-    words_needed,
-)
+from solver.sat.cdcl import BYTES_PER_WORD, PAUSED, REFUTED, SATISFIED, SatSolver
+from solver.sat.decisions import EARLY, LATE
 from solver.sat.encoding import encode
-from solver.sat.formula import (
-    FORMULA,
-    HOPPING,
-    MAX_WORDS,
-    NAMED,
-    NEVER,
-    START,
-    WIN,
-    Events,
-    Goal,
-    events_of,
-    number_of,
-)
+from solver.sat.events import HOPPING, NAMED, NEVER, START, WIN, Events, Goal, events_of, number_of
+from solver.sat.formula import FORMULA, MAX_WORDS
 from solver.sat.literals import MAX_VARIABLES
-from solver.sat.propagation import SAT_STATE
+from solver.sat.state import SAT_STATE
 from solver.structs import Int64s
 from solver.task import PAUSE, Lost, Outcome, PartialLine, Reached, SearchTask, Unknown
 
@@ -61,7 +41,6 @@ class _Decoder(LineBuilder):
         super().__init__(query.position, query.rules)
         self.events: Events = query.events
         self.formula, self.model = query.formula, model
-        self.column_model = self.events.column_model
         self.yet_to_hop: set[Card] = set()
         self.is_early = True  # the model has joins final still
         # An app fills a space at once. Such a card waits there until the order has it enter.
@@ -82,7 +61,7 @@ class _Decoder(LineBuilder):
             number = number_of(card, position)
             times = time[enter[number]], time[join[number]], time[up[number]]
             steps += [(now, card, times) for now in times if 0 <= now <= end]
-            if self.column_model == HOPPING and self.model.is_true(self.formula.hops[number]):
+            if events.column_model == HOPPING and self.model.is_true(self.formula.hops[number]):
                 steps.append((time[events.hop[number]], card, times))
                 self.yet_to_hop.add(card)
 
@@ -133,14 +112,14 @@ class _Decoder(LineBuilder):
             if column and card not in column and column[-1] not in self.waiting
         }
         targets = [index for index, top in tops.items() if self.fits(card, top)]
-        if self.column_model == HOPPING:
+        if self.events.column_model == HOPPING:
             # Before its last hop a card lies on another parent than the named one.
             rests = card not in self.yet_to_hop
             targets.sort(key=lambda index: self.is_named(card, tops[index]) != rests)
         return targets[0] if targets else None
 
     def fits(self, card: Card, parent: Card) -> bool:
-        if self.column_model == NAMED:
+        if self.events.column_model == NAMED:
             return self.is_named(card, parent)
         return super().fits(card, parent)
 
@@ -164,6 +143,7 @@ class SatQuery:
         self.simplify = False
         self.nodes = 0
         self.events: Any = None
+        self.formula: Any = None
         self._formulas: Any = None
         self._solver: SatSolver
 
@@ -171,10 +151,6 @@ class SatQuery:
         """Fresh memory costs more than an easy formula, so the next query takes this over."""
         if self._formulas is not None:
             _this_thread.spare = self.memory, self._formulas, self._solver
-
-    @property
-    def formula(self) -> Any:
-        return self._formulas[0]
 
     def advance(self, until_nodes: int = MAX_NODES, slice_nodes: int = 50_000) -> Outcome:
         """Go on until there is an answer, or `nodes` has reached that number."""
@@ -199,16 +175,17 @@ class SatQuery:
         try:
             memory, *buffers = vars(_this_thread).pop("spare", (0,))
             if memory != self.memory:
-                buffers = [np.empty(1, FORMULA), SatSolver(_words_in(self.memory))]
+                words = (self.memory - _FIXED_BYTES) // BYTES_PER_WORD
+                buffers = [np.empty(1, FORMULA), SatSolver(words)]
         except MemoryError:
             return Unknown("memory")
         self._formulas, self._solver = buffers
         events = events_of(self.position, self.rules, self.goal)
-        size, count, chained, derived, variables = encode(self._formulas, events)
-        if not _fits(size, variables, self.memory):
-            return Unknown("memory" if _fits(size, variables, MAX_BYTES) else "formula_size")
-        words, leanings = self._formulas["words"][0, :size], _leanings(events[0])
-        self._solver.load(words, count, chained, derived, variables, leanings=leanings)
+        size, *numbers = encode(self._formulas, events)
+        self.formula = self._formulas[0]
+        if (needed := _bytes_needed(self.formula)) > self.memory:
+            return Unknown("memory" if needed <= MAX_BYTES else "formula_size")
+        self._solver.load(self.formula["words"][:size], _leanings(events[0]), *numbers)
         self.events = events[0]
         return None
 
@@ -232,8 +209,8 @@ def goals_of_a_win(position: Position) -> list[Goal]:
 def formula_of(position: Position, rules: Rules, goal: Goal) -> Any:
     """A `Formula` with no solver, or None if it is too large."""
     formulas = np.empty(1, FORMULA)
-    size, *_, variables = encode(formulas, events_of(position, rules, goal))
-    return formulas[0] if _fits(size, variables, MAX_BYTES) else None
+    encode(formulas, events_of(position, rules, goal))
+    return formulas[0] if _bytes_needed(formulas[0]) <= MAX_BYTES else None
 
 
 def _leanings(events: Events) -> Int64s:
@@ -245,23 +222,11 @@ def _leanings(events: Events) -> Int64s:
     return leanings
 
 
-def _fits(size: int, variables: int, memory: int) -> bool:
+def _bytes_needed(formula: Any) -> float:
+    """To solve it with room to learn. No memory is enough for a formula that was cut short."""
+    size, variables = int(formula["length"]), int(formula["variables"])
     is_whole = size < MAX_WORDS and variables <= MAX_VARIABLES - 128
-    return is_whole and words_needed(size, variables) <= _words_in(memory)
-
-
-def _words_in(memory: int) -> int:
-    return (memory - _FIXED_BYTES) // BYTES_PER_WORD
-
-
-@functools.cache
-def load_kernels() -> None:
-    """Run every kernel once, so that a worker finds it in the cache."""
-    formulas, solver = np.empty(1, FORMULA), SatSolver(10**6)
-    size, *numbers = encode(formulas, events_of(deal(0), DEFAULT_RULES, Goal(leave_reserve=1)))
-    solver.load(formulas["words"][0, :size], *numbers)
-    solver.run(1)
-    solver.reduce()
+    return _FIXED_BYTES + BYTES_PER_WORD * (2 * size + 8 * variables) if is_whole else np.inf
 
 
 class SatEngine:

@@ -6,44 +6,23 @@ whether the position below is worth searching, and above that a line of a weaker
 
 from typing import Any
 
-from solver.jit import entry_point, inline, kernel, popcount
+from solver.jit import accessor, entry_point, inline, kernel, popcount
+from solver.search import relaxation
 from solver.search.bitboard import Cards
-from solver.search.board import NEVER
-from solver.search.move_generation import (
-    advance,
-    fewest_heads,
-    joins_are_reversible,
-    list_moves,
-    play,
-)
-from solver.search.reachability import finish_of
-from solver.search.relaxation import (
-    hand_beyond,
-    list_relaxed_moves,
-    play_relaxed,
-    relax,
-    settle_relaxed,
-    up_with_hand,
-)
-from solver.search.state import (
+from solver.search.move_generation import advance, list_moves, play
+from solver.search.moves import NO_MOVE, decode
+from solver.search.progress import (
     EXHAUSTED,
     FOUND,
-    NO_MOVE,
     PAUSED,
     STACK_FULL,
     TABLE_FULL,
     Progress,
-    Setup,
-    State,
-    StoredState,
-    Words,
-    cards_up,
     count_node,
-    pass_of,
-    state_of,
-    stock_position_of,
-    store_state,
 )
+from solver.search.reachability import finish_of
+from solver.search.state import Setup, State, StoredState, cards_up, state_of, store_state
+from solver.search.stock import NEVER, pass_of
 from solver.search.switches import RELAXATION, RESTARTS
 from solver.search.transposition_table import (
     ADDED,
@@ -54,7 +33,7 @@ from solver.search.transposition_table import (
     prefetch_slot,
     probe_and_store,
 )
-from solver.structs import struct_type
+from solver.structs import Int64s, struct_type
 
 CACHED_SLOTS = 1 << 16  # a larger table's slots are fetched ahead
 
@@ -62,7 +41,6 @@ CACHED_SLOTS = 1 << 16  # a larger table's slots are fetched ahead
 class Search(Progress):
     max_moves: int  # that one position can have
     entries: int
-    max_entries: int
     depth: int
     level: int  # of the relaxation that real positions are tried in; 0 for none
     frees_runs: int  # the relaxation is the whole game with any run free to move
@@ -70,7 +48,7 @@ class Search(Progress):
     order_seed: int
 
 
-class Frame(StoredState):
+class Frame:
     level: int
     hand: Cards  # in a relaxation
     move: int  # that led here
@@ -80,15 +58,21 @@ class Frame(StoredState):
     in_time: int  # the latest stock position from which the goal is known to be in reach
     too_late: int  # the earliest from which it is not
     child_was_cut: int
+    state: StoredState
 
 
 SEARCH = struct_type(Search)
 FRAME = struct_type(Frame)
 
 
+@accessor
+def capacity(slots: int) -> int:
+    return slots * 2 // 3
+
+
 @kernel
 def visit(
-    setup: Setup, search: Search, table: Words, state: State, level: int, hand: Cards, reaches: int
+    setup: Setup, search: Search, table: Int64s, state: State, level: int, hand: Cards, reaches: int
 ) -> int:
     left = state.undealt & setup.stock & ~hand
     outcome = probe_and_store(setup, table, state, level, left, search.goal, reaches)
@@ -100,7 +84,7 @@ def visit(
 def push(search: Search, frames: Any, state: State, level: int, hand: Cards, move: int) -> None:
     search.depth += 1
     frame: Frame = frames[search.depth]
-    store_state(frame, state)
+    store_state(frame.state, state)
     frame.level, frame.hand, frame.move = level, hand, move
     frame.moves_start, frame.listed, frame.tried_level = search.moves_end, False, 0
     frame.in_time, frame.too_late, frame.child_was_cut = state.stock_position, NEVER, False
@@ -115,11 +99,13 @@ def give_up(setup: Setup, search: Search, frame: Frame, level: int) -> None:
 
 
 @inline
-def leave_relaxed_line(setup: Setup, search: Search, frames: Any, table: Words, level: int) -> None:
+def leave_relaxed_line(
+    setup: Setup, search: Search, frames: Any, table: Int64s, level: int
+) -> None:
     """A relaxation has reached the goal, and so does every position on the way there."""
     while frames[search.depth].level == level:
         frame: Frame = frames[search.depth]
-        visit(setup, search, table, state_of(frame), level, frame.hand, search.goal)
+        visit(setup, search, table, state_of(frame.state), level, frame.hand, search.goal)
         search.moves_end = frame.moves_start
         search.depth -= 1
 
@@ -129,10 +115,10 @@ def comes_too_late(setup: Setup, search: Search, frame: Frame, move: int) -> boo
     """One test from a later stock position can rule out every move that waits until then."""
     if setup.endless:
         return False
-    stock_position = stock_position_of(move)
+    _, _, stock_position = decode(move)
     is_suspect = frame.child_was_cut or pass_of(stock_position) > pass_of(frame.in_time)
     if is_suspect and frame.in_time < stock_position < frame.too_late:
-        tableau, heads, undealt, _, link_twin, link_chain = state_of(frame)
+        tableau, heads, undealt, _, link_twin, link_chain = state_of(frame.state)
         waiting = State(tableau, heads, undealt, stock_position, link_twin, link_chain)
         if finish_of(setup, waiting, search.goal) == NEVER:
             frame.too_late = stock_position
@@ -144,7 +130,7 @@ def comes_too_late(setup: Setup, search: Search, frame: Frame, move: int) -> boo
 
 @inline
 def enter_real(
-    setup: Setup, search: Search, frames: Any, table: Words, state: State, move: int
+    setup: Setup, search: Search, frames: Any, table: Int64s, state: State, move: int
 ) -> bool:
     """Make the move and those that it forces. True if that beats the incumbent."""
     state = advance(setup, state, move)
@@ -159,23 +145,16 @@ def enter_real(
 
 
 @inline
-def with_free_runs(free: Setup, state: State) -> State:
-    """The same position in the relaxation that frees runs, where twins are interchangeable."""
-    heads = fewest_heads(free, state.tableau) if joins_are_reversible(free, state) else state.heads
-    return State(state.tableau, heads, state.undealt, state.stock_position, 0, 0)
-
-
-@inline
 def enter_relaxed(
-    setup: Setup, search: Search, frames: Any, table: Words, state: State, level: int, hand: Cards
+    setup: Setup, search: Search, frames: Any, table: Int64s, state: State, level: int, hand: Cards
 ) -> None:
     if search.frees_runs:
         is_open = popcount(cards_up(state)) < search.goal
     else:
-        state = settle_relaxed(setup, state, hand)
+        state = relaxation.settle(setup, state, hand)
         # Once the reserve is empty, the relaxation is too easy to be worth playing out.
         has_reserve = state.undealt & setup.reserve_cards != 0
-        is_open = has_reserve and popcount(up_with_hand(state, hand)) < search.goal
+        is_open = has_reserve and popcount(relaxation.up_with_hand(state, hand)) < search.goal
     outcome = visit(setup, search, table, state, level, hand, 0) if is_open else REACHES_GOAL
     if outcome == REACHES_GOAL:
         leave_relaxed_line(setup, search, frames, table, level)
@@ -191,7 +170,7 @@ def enter_relaxed(
 
 
 @entry_point
-def run(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> int:
+def run(setups: Any, searches: Any, frames: Any, moves: Int64s, table: Int64s) -> int:
     """Search on from where the last call stopped. Frame 0 holds the position, with one move.
 
     Where the relaxation frees runs, its rules are the second of `setups`.
@@ -203,10 +182,10 @@ def run(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> 
     while True:
         if search.depth + 1 == len(frames) or search.moves_end + search.max_moves > len(moves):
             return STACK_FULL
-        if search.entries + search.depth >= search.max_entries:
+        if search.entries + search.depth >= capacity(len(table)):
             return TABLE_FULL
         frame: Frame = frames[search.depth]
-        state, level, hand = state_of(frame), frame.level, frame.hand
+        state, level, hand = state_of(frame.state), frame.level, frame.hand
         setup = real if level == REAL else relaxed
         has_real_moves = level == REAL or search.frees_runs != 0
         weaker = search.level if level == REAL else level - 1
@@ -221,28 +200,31 @@ def run(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> 
         if frame.tried_level < weaker:
             frame.tried_level = level = weaker
             if search.frees_runs:
-                state = advance(relaxed, with_free_runs(relaxed, state), NO_MOVE)
+                state = advance(relaxed, relaxation.with_free_runs(relaxed, state), NO_MOVE)
             else:
-                hand = hand_beyond(setup, (level - 1) * search.prefix_step)
-                state = relax(setup, state, hand)
+                hand = relaxation.hand_beyond(setup, (level - 1) * search.prefix_step)
+                state = relaxation.relax(setup, state, hand)
         elif not frame.listed:
             frame.listed = True
             if has_real_moves:
                 search.moves_end = list_moves(setup, state, moves, search.moves_end)
             else:
-                search.moves_end = list_relaxed_moves(setup, state, hand, moves, search.moves_end)
+                search.moves_end = relaxation.list_moves(
+                    setup, state, hand, moves, search.moves_end
+                )
             if len(table) > CACHED_SLOTS:
                 for index in range(frame.moves_start, search.moves_end):
                     if has_real_moves:
-                        prefetch_slot(table, play(setup, state, moves[index]), level)
+                        after = play(setup, state, moves[index])
                     else:
-                        prefetch_slot(table, play_relaxed(setup, state, hand, moves[index]), level)
+                        after = relaxation.play(setup, state, hand, moves[index])
+                    prefetch_slot(table, after, level)
             continue
         else:
             search.moves_end -= 1
             move = moves[search.moves_end]
             if not has_real_moves:
-                state = play_relaxed(setup, state, hand, move)
+                state = relaxation.play(setup, state, hand, move)
             elif move != NO_MOVE and comes_too_late(setup, search, frame, move):
                 continue
             elif level != REAL:
@@ -255,17 +237,17 @@ def run(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> 
 
 
 @entry_point
-def restore_line(setups: Any, searches: Any, frames: Any, table: Words) -> None:
+def restore_line(setups: Any, searches: Any, frames: Any, table: Int64s) -> None:
     """Enter the real line in a table that has been cleared, so that it cannot go in circles."""
     search: Search = searches[0]
     search.entries = 0
     for depth in range(1, search.depth + 1):
         if frames[depth].level == REAL:
-            visit(setups[0], search, table, state_of(frames[depth]), REAL, 0, 0)
+            visit(setups[0], search, table, state_of(frames[depth].state), REAL, 0, 0)
 
 
 @entry_point
-def restart(setups: Any, searches: Any, frames: Any, moves: Words, table: Words) -> None:
+def restart(setups: Any, searches: Any, frames: Any, moves: Int64s, table: Int64s) -> None:
     """Go back to the start, to try moves in another order. All that was refuted stays refuted."""
     setup: Setup = setups[0]
     search: Search = searches[0]
@@ -273,6 +255,6 @@ def restart(setups: Any, searches: Any, frames: Any, moves: Words, table: Words)
     setup.fired |= RESTARTS
     while search.depth:
         frame: Frame = frames[search.depth]
-        visit(setup, search, table, state_of(frame), frame.level, frame.hand, UNFINISHED)
+        visit(setup, search, table, state_of(frame.state), frame.level, frame.hand, UNFINISHED)
         search.depth -= 1
     moves[0], search.moves_end = NO_MOVE, 1

@@ -15,30 +15,14 @@ from solver.game.position import Position
 from solver.game.rules import Rules
 from solver.limits import MAX_NODES
 from solver.search import best_first, depth_first
-from solver.search.features import FEATURES, Numbers
 from solver.search.move_generation import add_forced_moves
-from solver.search.state import (
-    CARDS,
-    EXHAUSTED,
-    FOUND,
-    JOIN,
-    NO_MOVE,
-    PASSES,
-    PAUSED,
-    SPACE,
-    STACK_FULL,
-    TABLE_FULL,
-    UP,
-    Packed,
-    Words,
-    card_of,
-    pass_of,
-    place_of,
-    stock_position_of,
-)
+from solver.search.moves import JOIN, NO_MOVE, SPACE, UP, decode
+from solver.search.progress import EXHAUSTED, FOUND, PAUSED, STACK_FULL, TABLE_FULL
+from solver.search.state import CARDS, PASSES, Packed
+from solver.search.stock import pass_of
 from solver.search.switches import BEST_FIRST, RELAXATION, RESTARTS
 from solver.search.transposition_table import REAL, rehash
-from solver.structs import fill
+from solver.structs import Int32s, Int64s
 from solver.task import PAUSE, Lost, Outcome, Reached, SearchTask, Tuning, Unknown
 
 WEIGHTS_FOLDER = Path(__file__).with_name("weights")
@@ -52,7 +36,7 @@ _RESTART_DIVISOR = 20
 _BEST_FIRST_MEMORY_DIVISOR = 8
 # A frontier that fills its memory makes way for a fresh one, with other noise.
 _MAX_FRONTIERS = 60
-_FIRST_NODES, _NOVELTY_SLOTS = 2048, 2**14
+_FIRST_NODES = 2048
 
 
 class Workspace(ABC):
@@ -67,7 +51,7 @@ class Workspace(ABC):
         self.moves[0], self.search["moves_end"] = NO_MOVE, 1
 
     @abstractmethod
-    def choices(self) -> Words:
+    def choices(self) -> Int64s:
         """The moves to the latest position, but for the forced ones."""
 
     @abstractmethod
@@ -123,19 +107,20 @@ class Workspace(ABC):
             rehash(old[start : start + _ROWS_AT_ONCE], self.table)
 
 
-def expand(task: SearchTask, packed: Packed, choices: Words) -> LineBuilder:
+def expand(task: SearchTask, packed: Packed, choices: Int64s) -> LineBuilder:
     """Play a line as a person would: with forced moves, draws, redeals and moves between twins.
 
     Raises NoPlaceError if the only column must move onto itself, which only real columns rule out.
     """
     line = np.empty(len(choices) + 2 * 52, np.int64)  # each card can be forced to a space, then up
-    length = add_forced_moves(packed.setups, np.array(packed.state), choices, line)
+    length = add_forced_moves(packed.setups, tuple(packed.state), choices, line)
     builder, cards = LineBuilder(task.position, task.rules), CARDS[task.position.base]
     last_due = len(packed.draws) - 1 if packed.endless else PASSES
     for move in line[:length].tolist():
-        card, place = cards[card_of(move)], place_of(move)
+        number, place, stock_position = decode(move)
+        card = cards[number]
         if last_due:  # a stock card waits for the pass that its move names
-            due = min(pass_of(stock_position_of(move)), last_due)
+            due = min(pass_of(stock_position), last_due)
             builder.redeals_due = task.position.redeals_used + due
         if place == UP:
             builder.raise_card(card)
@@ -166,12 +151,10 @@ class DepthFirst(Workspace):
         moves = packed.max_moves + 8 * tuning.first_frames
         super().__init__(packed, depth_first.SEARCH, tuning.first_slots, moves)
         self.search["max_moves"], self.search["prefix_step"] = packed.max_moves, tuning.prefix_step
-        self.search["max_entries"] = _capacity(tuning.first_slots)
-        self.frames = np.empty(tuning.first_frames, depth_first.FRAME)
-        fill(
-            self.frames, **packed.state._asdict(), level=REAL, hand=0, move=NO_MOVE, moves_start=0,
-            listed=True, tried_level=REAL, in_time=0, too_late=0, child_was_cut=False,
-        )  # fmt: skip
+        self.frames = np.zeros(tuning.first_frames, depth_first.FRAME)
+        root = self.frames[0]
+        root["state"], root["listed"] = packed.state, True
+        root["level"] = root["tried_level"] = REAL
         is_hurried = _is_hurried(position, rules, packed, tuning)
         self.top_level = 0 if is_hurried else _top_level(position, rules, packed, tuning)
         self.search["frees_runs"] = len(packed.setups) - 1
@@ -201,10 +184,10 @@ class DepthFirst(Workspace):
             if self.nodes >= searched:
                 return PAUSE
 
-    def choices(self) -> Words:
+    def choices(self) -> Int64s:
         return np.array(self.frames["move"][1 : self.search["depth"].item() + 1])
 
-    def _arrays(self) -> tuple[Any, Any, Any, Words, Words]:
+    def _arrays(self) -> tuple[Any, Any, Any, Int64s, Int64s]:
         return self.packed.setups, self.search, self.frames, self.moves, self.table
 
     def _run(self) -> int:
@@ -227,22 +210,17 @@ class DepthFirst(Workspace):
         if slots <= len(self.table):
             return False
         self._resize_table(slots)
-        self.search["max_entries"] = _capacity(slots)
         return True
 
     def _forget(self) -> bool:
         """Empty a table that cannot grow, but for the current line. That only repeats work."""
-        if 2 * self.search["depth"].item() + 1 >= _capacity(len(self.table)):
+        if 2 * self.search["depth"].item() + 1 >= depth_first.capacity(len(self.table)):
             return False
         for start in range(0, len(self.table), _ROWS_AT_ONCE):
             self.table[start : start + _ROWS_AT_ONCE] = 0
         depth_first.restore_line(self.packed.setups, self.search, self.frames, self.table)
         self.next_restart = MAX_NODES  # or a restart could lose the same work for ever
         return True
-
-
-def _capacity(slots: int) -> int:
-    return slots * 2 // 3
 
 
 def _is_hurried(position: Position, rules: Rules, packed: Packed, tuning: Tuning) -> bool:
@@ -271,16 +249,13 @@ def _top_level(position: Position, rules: Rules, packed: Packed, tuning: Tuning)
 class Frontier(Workspace):
     """One best-first search. Each `number` but 0 adds a noise of its own to the network's costs."""
 
-    def __init__(self, packed: Packed, memory: int, weights: Numbers, number: int = 0) -> None:
+    def __init__(self, packed: Packed, memory: int, weights: Int32s, number: int = 0) -> None:
         self.weights, self.max_nodes = weights, max(memory // BYTES_PER_NODE, 2)
         self.store = np.empty(min(_FIRST_NODES, self.max_nodes), best_first.NODE)
-        fill(self.store, **packed.state._asdict(), parent=0, move=NO_MOVE, behind=0)
+        self.store[0] = 0, NO_MOVE, 0, packed.state
         super().__init__(packed, best_first.SEARCH, 2 * len(self.store), packed.max_moves)
         self.search["noise_seed"] = number
-        self.queues = np.zeros((best_first.STAGES, best_first.COSTS + 1), np.int32)
-        self.queues[:, -1] = best_first.COSTS
-        self.similar = np.zeros(_NOVELTY_SLOTS, np.int32)
-        self.features = np.empty(FEATURES, np.int32)
+        self.search["queues"][0, :, -1] = best_first.COSTS
 
     def path(self) -> list[int]:
         """The nodes that lead to the latest."""
@@ -289,14 +264,12 @@ class Frontier(Workspace):
             path.append(parent)
         return path[::-1]
 
-    def choices(self) -> Words:
+    def choices(self) -> Int64s:
         return np.asarray(self.store["move"][self.path()])
 
     def _run(self) -> int:
-        return best_first.run(
-            self.packed.setups, self.search, self.store, self.moves, self.table,
-            self.queues, self.similar, self.weights, self.features,
-        )  # fmt: skip
+        arrays = self.packed.setups, self.search, self.store, self.moves, self.table
+        return best_first.run(*arrays, self.weights)
 
     def _make_room(self, status: int) -> bool:
         if len(self.store) == self.max_nodes:
@@ -319,11 +292,8 @@ class BestFirst:
 
     def run_slice(self, searched: int) -> Outcome:
         """Catch up with an exact search that has used so many nodes."""
-        nodes = self.task.schedule.best_first_nodes(searched)
-        return self.advance(nodes) if nodes else PAUSE
-
-    def advance(self, nodes: int) -> Outcome:
-        """Go on until so many nodes have been searched in all."""
+        if not (nodes := self.task.schedule.best_first_nodes(searched)):
+            return PAUSE
         weights = shipped_weights(self.task.schedule.network)
         while self.filled < _MAX_FRONTIERS:
             if not self.frontier:
@@ -338,5 +308,5 @@ class BestFirst:
 
 
 @functools.cache
-def shipped_weights(network: str) -> Numbers:
+def shipped_weights(network: str) -> Int32s:
     return np.asarray(np.load(WEIGHTS_FOLDER / f"{network}.npy"), np.int32)

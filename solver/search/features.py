@@ -2,9 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from solver.game.rules import ANY_SUIT, FREE_SPACES, SUIT, WASTE_SPACES, WHOLE
 from solver.jit import inline, kernel, popcount, trailing_zeros, write_numbers, write_popcounts
 from solver.search.bitboard import (
@@ -19,19 +16,12 @@ from solver.search.bitboard import (
     suit_of,
     twins,
 )
-from solver.search.board import (
-    card_under,
-    children,
-    open_cards,
-    parents,
-    place_in_pass,
-    runs_needed,
-    sizes_in_reach,
-)
-from solver.search.state import Setup, State, cards_up, pass_of, waste_of
+from solver.search.board import card_under, children, open_cards, parents, runs_needed
+from solver.search.state import Setup, State, cards_up
+from solver.search.stock import pass_of, place_in_pass, sizes_in_reach, waste_of
+from solver.structs import Int32s
 
 FEATURES = 120
-Numbers = NDArray[np.int32]
 
 
 class StockView(NamedTuple):
@@ -159,7 +149,7 @@ def burials(setup: Setup, state: State, open_: Cards, wanted: Cards) -> Burials:
 
 
 @kernel
-def describe(setup: Setup, state: State, finish: int, features: Numbers) -> None:
+def describe(setup: Setup, state: State, finish: int, features: Int32s) -> None:
     """`finish` is the stock position at which relaxed reachability gets to the goal."""
     tableau, heads, undealt, stock_position, _, _ = state
     up, open_ = cards_up(state), open_cards(setup, state)

@@ -1,62 +1,17 @@
-"""Making a move with those that it forces, and listing the next ones in the order to try them."""
+"""Making a move with those that it forces, and listing the moves to choose from next."""
 
 from typing import Any
 
 from solver.game.rules import ANY_RUN, TOP_ONLY, WASTE_SPACES, WHOLE_OR_TOP
-from solver.jit import (
-    entry_point,
-    inline,
-    kernel,
-    popcount,
-    trailing_zeros,
-    wrapping_product,
-    wrapping_sum,
-)
+from solver.jit import entry_point, inline, kernel, popcount, trailing_zeros
+from solver.search import pruning
 from solver.search.bitboard import LOW_TWINS, Cards, kinds, next_up, other_chain, twins
-from solver.search.board import (
-    NEVER,
-    after_taking,
-    children,
-    first_stock_position,
-    lies_under,
-    one_below,
-    open_cards,
-    parents,
-)
-from solver.search.pruning import (
-    bridges,
-    first_safe_stock_card,
-    follow_ups,
-    pending_after,
-    safe_cards,
-    undecided_twins,
-    unnamed_twins,
-)
-from solver.search.state import (
-    JOIN,
-    NO_MOVE,
-    SPACE,
-    UP,
-    Setup,
-    State,
-    Words,
-    at_pass,
-    card_of,
-    cards_up,
-    encode,
-    pass_of,
-    place_of,
-    reserve_top,
-    returnable,
-    spaces_are_open,
-    stock_position_of,
-)
+from solver.search.board import children, lies_under, one_below, open_cards, parents
+from solver.search.moves import JOIN, NO_MOVE, SPACE, UP, add_move, decode, encode, priority
+from solver.search.state import Setup, State, cards_up, reserve_top, returnable, spaces_are_open
+from solver.search.stock import NEVER, after_taking, at_pass, first_stock_position, pass_of
 from solver.search.switches import CANONICAL_FORM, FORCED_FILL, SAFE_MOVES, SAFE_STOCK
-
-MOVE_BITS = 25  # in a list of moves, the priority lies above these
-RESERVE_PRIORITY, HEAD_PRIORITY, RAISE_PRIORITY, STOCK_PRIORITY, LAST_PRIORITY = 0, 2, 4, 8, 1 << 15
-# In every order but the usual one, one card in eight waits for about a pass.
-NOISY, DELAY = 32, 120
+from solver.structs import Int64s
 
 
 @inline
@@ -82,10 +37,11 @@ def swaps_twins(setup: Setup, state: State, move: int) -> bool:
     Given the choice, the card goes up from a column rather than from the hand, and from on top
     of a parent rather than as a head. Its twin can then take the place that it left.
     """
-    card = 1 << card_of(move)
-    if not card & unnamed_twins(setup, state) or place_of(move) != UP:
+    number, place, _ = decode(move)
+    card = 1 << number
+    if not card & pruning.unnamed_twins(setup, state) or place != UP:
         return False
-    if not card & undecided_twins(setup, state):
+    if not card & pruning.undecided_twins(setup, state):
         return card & state.heads != 0
     has_room = joins_are_reversible(setup, state) and popcount(state.heads) < setup.columns
     from_column = has_room or kinds(card) & open_cards(setup, state) != 0
@@ -99,7 +55,8 @@ def swapped(cards: Cards, pair: Cards) -> Cards:
 
 @inline
 def play(setup: Setup, state: State, move: int) -> State:
-    card, place = 1 << card_of(move), place_of(move)
+    number, place, played_at = decode(move)
+    card = 1 << number
     if setup.hand_twins and swaps_twins(setup, state, move):
         pair = kinds(card)
         tableau, heads = swapped(state.tableau, pair), swapped(state.heads, pair)
@@ -113,9 +70,9 @@ def play(setup: Setup, state: State, move: int) -> State:
     elif place != JOIN:
         link_twin |= card * (place & 1)
         link_chain |= card * (place >> 1 & 1)
-    stock_position = stock_position_of(move) if setup.hand else state.stock_position
+    stock_position = played_at if setup.hand else state.stock_position
     if card & state.undealt & setup.stock:
-        stock_position = after_taking(setup, stock_position_of(move))
+        stock_position = after_taking(setup, played_at)
     after = State(tableau, heads, state.undealt & ~card, stock_position, link_twin, link_chain)
     if joins_are_reversible(setup, after):
         setup.fired |= CANONICAL_FORM
@@ -137,12 +94,12 @@ def forced_move(setup: Setup, state: State) -> int:
     ready = next_up(up) & (top | (state.undealt & setup.hand) | open_cards(setup, state))
     if not ready and setup.draw > 1:
         return NO_MOVE
-    safe = safe_cards(setup, up)
+    safe = pruning.safe_cards(setup, up)
     ready &= safe
     if ready:
         setup.fired |= SAFE_MOVES
         return encode(trailing_zeros(ready), UP, 0)
-    stock_position, card = first_safe_stock_card(setup, state, safe)
+    stock_position, card = pruning.first_safe_stock_card(setup, state, safe)
     if stock_position <= state.stock_position + 1:
         setup.fired |= SAFE_STOCK
         return encode(card, UP, stock_position)
@@ -161,68 +118,22 @@ def advance(setup: Setup, state: State, move: int) -> State:
 
 
 @entry_point
-def add_forced_moves(setups: Any, start: Words, choices: Words, line: Words) -> int:
+def add_forced_moves(setups: Any, start: tuple[int, ...], choices: Int64s, line: Int64s) -> int:
     """Write out a line from its choices, the first of them NO_MOVE. Returns its length."""
     setup: Setup = setups[0]
-    state, length = State(start[0], start[1], start[2], start[3], start[4], start[5]), 0
+    state, length = State(*start), 0
     for choice in choices:
         move = forced_move(setup, state) if choice == NO_MOVE else choice
         while move != NO_MOVE:
             if swaps_twins(setup, state, move):
+                pair = decode(move)[0] >> 1
                 for earlier in range(length):
-                    line[earlier] ^= card_of(line[earlier]) | 1 == card_of(move) | 1
+                    line[earlier] ^= decode(line[earlier])[0] >> 1 == pair
             line[length] = move
             length += 1
             state = play(setup, state, move)
             move = forced_move(setup, state)
     return length
-
-
-# The order in which moves are tried. It decides how soon a win is found, and nothing else.
-
-
-@inline
-def noise_of(setup: Setup, card: Cards) -> int:
-    """A number below 256 for each card and each order of moves."""
-    mixed = wrapping_sum(card, wrapping_product(setup.order_seed, 0x1E3779B97F4A7C15))
-    mixed = wrapping_product(mixed, 0x2545F4914F6CDD1D)
-    mixed = wrapping_product(mixed ^ mixed >> 29, 0x2545F4914F6CDD1D)
-    return (mixed >> 40) & 255 if setup.order_seed else 255
-
-
-@inline
-def priority(setup: Setup, state: State, card: Cards, stock_position: int, goes_up: bool) -> int:
-    """When to try a move: the lower, the sooner."""
-    noise = noise_of(setup, card)
-    if card & state.undealt & setup.stock:
-        if setup.endless:
-            delay = noise if setup.order_seed else stock_position
-            return STOCK_PRIORITY + delay + (0 if goes_up else 128)
-        usual = STOCK_PRIORITY + 2 * stock_position
-    elif card & state.undealt & setup.reserve_cards:
-        usual = RESERVE_PRIORITY
-    elif card & state.heads:
-        usual = HEAD_PRIORITY
-    elif goes_up:
-        usual = RAISE_PRIORITY
-    else:
-        return LAST_PRIORITY + noise
-    return usual + (not goes_up) + (DELAY if noise < NOISY else 0)
-
-
-@inline
-def add_move(moves: Words, start: int, end: int, priority: int, move: int) -> int:
-    """Insert into `moves[start:end]`, which keeps the most urgent last. Returns the new end."""
-    entry = priority << MOVE_BITS | move
-    place = end
-    while place > start and moves[place - 1] < entry:
-        moves[place] = moves[place - 1]
-        place -= 1
-    moves[place] = entry
-    return end + 1
-
-
-# The moves to choose from in a position.
 
 
 @inline
@@ -242,10 +153,10 @@ def playable_cards(setup: Setup, state: State, open_: Cards) -> tuple[Cards, Car
     wanted = next_up(cards_up(state))
     runs = movable_runs(setup, state, open_)
     joiners = top | left | (runs if setup.real_columns else state.heads)
-    undecided = wanted & undecided_twins(setup, state)
+    undecided = wanted & pruning.undecided_twins(setup, state)
     covered = 0 if setup.real_columns else (wanted | twins(undecided)) & state.tableau & ~open_
     returning = returnable(setup, state) & ~(other_chain(cards_up(state)) >> 4)
-    placeable = top | left | returning | bridges(setup, state, joiners, covered)
+    placeable = top | left | returning | pruning.bridges(setup, state, joiners, covered)
 
     raises = wanted & (open_ | top | left | undecided | (state.undealt & setup.hand))
     joins = (joiners | placeable) & children(setup, open_)
@@ -261,17 +172,17 @@ def playable_cards(setup: Setup, state: State, open_: Cards) -> tuple[Cards, Car
 
 
 @kernel
-def list_moves(setup: Setup, state: State, moves: Words, start: int) -> int:
+def list_moves(setup: Setup, state: State, moves: Int64s, start: int) -> int:
     """Write the moves from `start` on, the first to try last. Returns where they end."""
     open_ = open_cards(setup, state)
     raises, joins, fills = playable_cards(setup, state, open_)
     if setup.hand and state.stock_position:
-        raises, joins, fills = follow_ups(setup, state, raises, joins, fills)
+        raises, joins, fills = pruning.follow_ups(setup, state, raises, joins, fills)
     left = state.undealt & setup.stock
     safe_stock_position = NEVER
     if setup.draw == 1 and raises & left:
-        safe = safe_cards(setup, cards_up(state))
-        safe_stock_position, _ = first_safe_stock_card(setup, state, safe)
+        safe = pruning.safe_cards(setup, cards_up(state))
+        safe_stock_position, _ = pruning.first_safe_stock_card(setup, state, safe)
 
     end = start
     cards = raises | joins | fills
@@ -282,7 +193,7 @@ def list_moves(setup: Setup, state: State, moves: Words, start: int) -> int:
         if bit & left:
             stock_position = first_stock_position(setup, left, card, state.stock_position)
         else:
-            stock_position = pending_after(setup, state, card)
+            stock_position = pruning.pending_after(setup, state, card)
         while stock_position != NEVER:
             if stock_position > safe_stock_position:
                 setup.fired |= SAFE_STOCK

@@ -12,8 +12,9 @@ from solver.search.bitboard import (
     ranks,
     twins,
 )
-from solver.search.board import NEVER, children, first_stock_position, parents
-from solver.search.state import Setup, State, at_pass, cards_up
+from solver.search.board import children, parents
+from solver.search.state import Setup, State, cards_up
+from solver.search.stock import NEVER, at_pass, first_stock_position
 from solver.search.switches import HAND_TWINS, LAZY_HAND, SAFE_MOVES, SAFE_STOCK
 
 # Cards that may go up without a choice, generalising the two tests of Blake and Gent (2026).

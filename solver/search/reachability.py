@@ -9,10 +9,12 @@ from typing import NamedTuple
 from solver.game.rules import ALTERNATE, ANY_RUN, FREE_SPACES, WASTE_SPACES, WHOLE
 from solver.jit import inline, kernel, popcount
 from solver.search.bitboard import ALL, LAST_CARDS, Cards, next_up
-from solver.search.board import NEVER, children, draw_steps, runs_needed, uncovered
+from solver.search.board import children, runs_needed, uncovered
 from solver.search.pruning import unnamed_twins
-from solver.search.state import Setup, State, Words, at_pass, cards_up, pass_of, waste_of
+from solver.search.state import Setup, State, cards_up
+from solver.search.stock import NEVER, at_pass, draw_steps, pass_of, waste_of
 from solver.search.switches import REACHABILITY
+from solver.structs import Int64s
 
 
 class Reachable(NamedTuple):
@@ -73,7 +75,7 @@ def close_over(setup: Setup, state: State, reachable: Reachable) -> Reachable:
 
 @inline
 def draw_ends(
-    setup: Setup, number: int, order: Words, start: int, left: Cards, maybe_gone: Cards
+    setup: Setup, number: int, order: Int64s, start: int, left: Cards, maybe_gone: Cards
 ) -> int:
     """As bits, the places of a pass at which a draw could end, if it goes on from `start`.
 

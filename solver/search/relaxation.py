@@ -8,27 +8,20 @@ stock cards out of the hand only where redeals keep their order.
 
 from solver.jit import inline, kernel, popcount, trailing_zeros
 from solver.search.bitboard import Cards, next_up, suit_of
-from solver.search.board import NEVER, after_taking, children, columns_needed, first_stock_position
-from solver.search.move_generation import add_move, priority
+from solver.search.board import children, columns_needed
+from solver.search.move_generation import fewest_heads, joins_are_reversible
+from solver.search.moves import JOIN, UP, add_move, decode, encode, priority
 from solver.search.pruning import safe_cards
-from solver.search.state import (
-    JOIN,
-    UP,
-    Setup,
-    State,
-    Words,
+from solver.search.state import Setup, State, cards_up, reserve_top, returnable, spaces_are_open
+from solver.search.stock import (
+    NEVER,
+    after_taking,
     at_pass,
-    card_of,
-    cards_up,
-    encode,
+    first_stock_position,
     pass_of,
-    place_of,
-    reserve_top,
-    returnable,
-    spaces_are_open,
-    stock_position_of,
     waste_of,
 )
+from solver.structs import Int64s
 
 
 @inline
@@ -59,20 +52,21 @@ def up_with_hand(state: State, hand: Cards) -> Cards:
 
 
 @inline
-def play_relaxed(setup: Setup, state: State, hand: Cards, move: int) -> State:
-    card = 1 << card_of(move)
+def play(setup: Setup, state: State, hand: Cards, move: int) -> State:
+    number, place, played_at = decode(move)
+    card = 1 << number
     tableau, undealt = state.tableau | card, state.undealt & ~card
-    if place_of(move) == UP:
+    if place == UP:
         tableau ^= card
-        undealt &= ~(hand & suit_of(card_of(move)) & (card - 1))
+        undealt &= ~(hand & suit_of(number) & (card - 1))
     stock_position = state.stock_position
     if card & state.undealt & setup.stock:
-        stock_position = after_taking(setup, stock_position_of(move))
+        stock_position = after_taking(setup, played_at)
     return State(tableau, state.heads & ~card, undealt, stock_position, 0, 0)
 
 
 @inline
-def settle_relaxed(setup: Setup, state: State, hand: Cards) -> State:
+def settle(setup: Setup, state: State, hand: Cards) -> State:
     """Fill spaces from the reserve and raise safe cards. Once spaces are open, forget heads."""
     while True:
         tableau, heads, undealt, stock_position, _, _ = state
@@ -95,8 +89,8 @@ def bridging(setup: Setup, state: State, hand: Cards) -> Cards:
 
 
 @kernel
-def list_relaxed_moves(setup: Setup, state: State, hand: Cards, moves: Words, start: int) -> int:
-    """Like `list_moves`. A move is legal if the columns can hold the cards that it leaves."""
+def list_moves(setup: Setup, state: State, hand: Cards, moves: Int64s, start: int) -> int:
+    """A move is legal if the columns can hold the cards that it leaves."""
     top, left = reserve_top(setup, state), state.undealt & setup.stock & ~hand
     spare = setup.columns if spaces_are_open(setup, state) else 0
     raises = next_up(up_with_hand(state, hand)) & (top | left | state.tableau)
@@ -114,9 +108,16 @@ def list_relaxed_moves(setup: Setup, state: State, hand: Cards, moves: Words, st
         for place in (UP, JOIN):
             if shown != NEVER and bit & (raises if place == UP else joins):
                 move = encode(card, place, shown)
-                after = play_relaxed(setup, state, hand, move)
+                after = play(setup, state, hand, move)
                 bridges = bridging(setup, after, hand)
                 if columns_needed(setup, after.tableau, after.heads, bridges) <= spare:
                     turn = priority(setup, state, bit, shown, place == UP)
                     end = add_move(moves, start, end, turn, move)
     return end
+
+
+@inline
+def with_free_runs(free: Setup, state: State) -> State:
+    """The same position in the relaxation that frees runs, where twins are interchangeable."""
+    heads = fewest_heads(free, state.tableau) if joins_are_reversible(free, state) else state.heads
+    return State(state.tableau, heads, state.undealt, state.stock_position, 0, 0)

@@ -1,4 +1,4 @@
-"""The bit-packed state: what changes in a game (`State`), what does not (`Setup`), and moves."""
+"""The bit-packed state: what changes in a game (`State`), and what does not (`Setup`)."""
 
 import functools
 from dataclasses import replace
@@ -6,14 +6,13 @@ from itertools import pairwise
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from solver.game.cards import DECK, Card
 from solver.game.position import Position
 from solver.game.referee import shuffled
 from solver.game.rules import FREE_SPACES, MAX_REDEALS, MAX_RESERVE, Rules, rule_codes
 from solver.game.scopes import are_redeals_ample
-from solver.jit import accessor, entry_point, inline, popcount
+from solver.jit import entry_point, inline, popcount
 from solver.search.bitboard import ALL, BASE_CARDS, LOW_TWINS, Cards
 from solver.search.switches import (
     AMPLE_REDEALS,
@@ -25,17 +24,7 @@ from solver.search.switches import (
 )
 from solver.structs import Int64s, RuleCodes, fill, struct_type
 
-Words = NDArray[np.int64]
-
-# A move is card | place << 6 | stock position << 12, where a place below 52 is the card to lie on.
-UP = 52
-SPACE = 53
-JOIN = 54  # onto either card of the kind above
-NO_MOVE = -1
 PASSES = 128  # that a stock position has room for
-
-# Why a search's kernel has returned.
-PAUSED, FOUND, EXHAUSTED, TABLE_FULL, STACK_FULL = range(5)
 
 
 class State(NamedTuple):
@@ -46,17 +35,6 @@ class State(NamedTuple):
     undealt: Cards  # the reserve, the stock and the waste
     stock_position: int  # pass * 64 + size of the waste
     # With real columns, two bit planes say which card of the next height each card lies on.
-    link_twin: Cards
-    link_chain: Cards
-
-
-class StoredState:
-    """A `State` at the start of a larger record."""
-
-    tableau: Cards
-    heads: Cards
-    undealt: Cards
-    stock_position: int
     link_twin: Cards
     link_chain: Cards
 
@@ -83,80 +61,23 @@ class Setup(RuleCodes):
     drawn_before: Annotated[Int64s, (MAX_REDEALS + 1, 52)]  # by pass and card
 
 
-class Progress:
-    """The start of either search's record: what it is asked, and how far it has come."""
-
-    goal: int  # positions that cannot get this many cards up are cut
-    incumbent: int  # the search returns FOUND at each score above this
-    node_limit: int
-    nodes: int
-    score: int  # of the latest real position
-    reserve_played: int  # the most cards that any real position has taken from the reserve
-    moves_end: int
-
-
 SETUP = struct_type(Setup)
+StoredState = Annotated[Int64s, len(State._fields)]  # as a field of a record
 
 
 @inline
-def encode(card: int, place: int, stock_position: int) -> int:
-    return card | place << 6 | stock_position << 12
-
-
-@accessor
-def card_of(move: int) -> int:
-    return move & 63
-
-
-@accessor
-def place_of(move: int) -> int:
-    return move >> 6 & 63
-
-
-@accessor
-def stock_position_of(move: int) -> int:
-    return move >> 12 & 0x1FFF
+def state_of(words: Int64s) -> State:
+    return State(words[0], words[1], words[2], words[3], words[4], words[5])
 
 
 @inline
-def at_pass(number: int, waste: int) -> int:
-    """The stock position in that pass at which the waste has that size."""
-    return number << 6 | waste
-
-
-@accessor
-def pass_of(stock_position: int) -> int:
-    return stock_position >> 6
-
-
-@inline
-def waste_of(stock_position: int) -> int:
-    return stock_position & 63
-
-
-@inline
-def state_of(at: StoredState) -> State:
-    return State(at.tableau, at.heads, at.undealt, at.stock_position, at.link_twin, at.link_chain)
-
-
-@inline
-def store_state(at: StoredState, state: State) -> None:
-    at.tableau, at.heads, at.undealt, at.stock_position, at.link_twin, at.link_chain = state
+def store_state(words: Int64s, state: State) -> None:
+    words[0], words[1], words[2], words[3], words[4], words[5] = state
 
 
 @inline
 def cards_up(state: State) -> Cards:
     return ALL & ~(state.tableau | state.undealt)
-
-
-@inline
-def count_node(setup: Setup, progress: Progress, state: State) -> bool:
-    """Note a new position of the real game. True if it beats the incumbent."""
-    progress.nodes += 1
-    played = popcount(setup.reserve_cards & ~state.undealt)
-    progress.reserve_played = max(progress.reserve_played, played)
-    progress.score = popcount(cards_up(state))
-    return progress.score > progress.incumbent
 
 
 @inline
@@ -192,7 +113,7 @@ _NUMBER_TABLES = [bytes(numbers).ljust(256) for numbers in NUMBERS]
 
 
 @functools.lru_cache(maxsize=256)
-def _draw_steps(draws: tuple[int, ...]) -> Words:
+def _draw_steps(draws: tuple[int, ...]) -> Int64s:
     steps = [sum(1 << size for size in range(0, 52, draw)) for draw in draws]
     return np.array(steps + steps[-1:] * (PASSES - len(steps)), np.int64)
 
@@ -223,8 +144,7 @@ def write_order(setups: Any, number: int, cards: bytes) -> None:
     """The stock's cards as that pass draws them."""
     setup: Setup = setups[0]
     earlier = 0
-    for card in range(52):
-        setup.drawn_before[number, card] = 0
+    setup.drawn_before[number] = 0
     for place in range(len(cards)):
         card = int(cards[place])
         setup.order[number, place], setup.drawn_before[number, card] = 1 << card, earlier

@@ -12,9 +12,10 @@ below every goal, so that the position is entered again.
 
 from solver.jit import entry_point, inline, prefetch, wrapping_product, wrapping_sum
 from solver.search.bitboard import ALL, Cards
-from solver.search.board import dominates
-from solver.search.state import Setup, State, Words, at_pass, pass_of, waste_of
+from solver.search.state import Setup, State
+from solver.search.stock import at_pass, dominates, pass_of, waste_of
 from solver.search.switches import STOCK_DOMINANCE
+from solver.structs import Int64s
 
 # Level n, from 1, is the relaxation that keeps (n - 1) * prefix_step stock cards.
 REAL = 15
@@ -33,7 +34,7 @@ def slot_of(first: int, second: int, links: int, slots: int) -> int:
 
 
 @inline
-def prefetch_slot(table: Words, key: State, level: int) -> None:
+def prefetch_slot(table: Int64s, key: State, level: int) -> None:
     """Start to fetch a position's slot, which is probably not in the CPU's cache."""
     first, links = key.undealt | key.heads | level << 59, key.link_twin + 3 * key.link_chain
     prefetch(table[slot_of(first, key.tableau, links, len(table))].ctypes.data)
@@ -41,7 +42,7 @@ def prefetch_slot(table: Words, key: State, level: int) -> None:
 
 @inline
 def probe_and_store(
-    setup: Setup, table: Words, key: State, level: int, left: Cards, goal: int, reaches: int
+    setup: Setup, table: Int64s, key: State, level: int, left: Cards, goal: int, reaches: int
 ) -> int:
     """Look a position up, and store it unless the table can answer for it.
 
@@ -91,7 +92,7 @@ def probe_and_store(
 
 
 @entry_point
-def rehash(old: Words, new: Words) -> None:
+def rehash(old: Int64s, new: Int64s) -> None:
     """Copy the entries of `old`, which may be a part of a table, into `new`."""
     slots, width = new.shape
     for row in range(len(old)):

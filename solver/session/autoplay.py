@@ -7,7 +7,7 @@ from solver.game.cards import DECK, Card
 from solver.game.deals import is_forced_fill
 from solver.game.moves import Move
 from solver.game.referee import Game, why_cannot_build
-from solver.game.scopes import WIDER_RULES
+from solver.game.scopes import STANDARD_RULES
 from solver.limits import Limits, clock
 from solver.session.state import MAX_MOVES, GameState, RefusalError
 
@@ -16,9 +16,9 @@ FINISH_NODES = 3_000_000
 _MAX_UNKNOWN = 26
 
 # The rules that each shortcut is proved for. Under any others, the player makes those moves.
-_SAFE_RAISES = WIDER_RULES
-_FORCED_FILLS = WIDER_RULES.but(spaces=["waste", "any"])
-_CERTAIN_WINS = WIDER_RULES
+_SAFE_RAISES = STANDARD_RULES
+_FORCED_FILLS = STANDARD_RULES.but(spaces=["waste", "any"])
+_CERTAIN_WINS = STANDARD_RULES
 
 
 def free_moves(state: GameState) -> list[Move]:

@@ -13,7 +13,7 @@ from solver.game.observation import check_seen, filled_in, observe
 from solver.game.position import PartialPosition, Position
 from solver.game.referee import Game
 from solver.game.rules import Rules
-from solver.game.scopes import WIDER_RULES
+from solver.game.scopes import STANDARD_RULES
 from solver.game.validation import check_position
 from solver.wording import counted, listed
 
@@ -22,7 +22,7 @@ MAX_MOVES = 1_000_000
 # Every reply waits for `status`. A game with more idle builds than this counts as in play.
 _MAX_POSITIONS = 1500
 # The rules under which its search misses no way to gain.
-_STATUS_SCOPE = WIDER_RULES
+_STATUS_SCOPE = STANDARD_RULES
 
 Status = Literal["playing", "won", "over"]
 PileName = Literal["reserve", "waste", "stock"]

@@ -9,7 +9,8 @@ from pysat.solvers import Cadical195
 from solver.sat import dimacs
 from solver.sat.cdcl import SATISFIED, SatSolver
 from solver.sat.encoding import encode
-from solver.sat.formula import FORMULA, events_of
+from solver.sat.events import events_of
+from solver.sat.formula import FORMULA
 
 
 class Formula(NamedTuple):
@@ -48,7 +49,7 @@ def shared_solver():
 def cdcl_satisfies(formula, solver=None, on_learning=None):
     solver = solver or shared_solver()
     words = [word for family, clause in formula.clauses for word in (*clause, ~family)]
-    solver.load(np.array(words, np.int32), *formula[1:])
+    solver.load(np.array(words, np.int32), np.zeros(formula.events, np.int64), *formula[1:])
     return solver.run(10**12, on_learning) == SATISFIED
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from solver.sat.cdcl import SatSolver
-from solver.sat.formula import WIN
+from solver.sat.events import WIN
 from solver.sat.literals import (
     adjacency_literal,
     first_plain_variable,

@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 
 from solver import Rules, deal, solve
-from solver.sat.formula import Family, Goal
+from solver.sat.events import Goal
+from solver.sat.formula import Family
 from solver.sat.literals import negated
 from solver.task import DEFAULT_TUNING
 from tests.checks import compare_hops, judge_sat, solve_with

@@ -13,7 +13,7 @@ from solver import Rules, deal, legal_moves, replay, solve
 from solver.game.referee import Game
 from solver.game.rules import PRESETS
 from solver.sat import dimacs
-from solver.sat.formula import WIN, Goal, events_of, number_of
+from solver.sat.events import WIN, Goal, events_of, number_of
 from solver.sat.literals import order_literal
 from tests.games import small_game
 from tests.sat.formulas import formula_of
