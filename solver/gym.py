@@ -20,7 +20,7 @@ from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.observation import observe, playable_cards
 from solver.game.position import PartialPosition
 from solver.game.referee import Game
-from solver.game.rules import DEFAULT_RULES, MAX_COLUMNS, Rules, check_rules
+from solver.game.rules import DEFAULT_RULES, Rules, check_rules
 from solver.game.validation import check_position
 from solver.players.custom import CustomPlayer
 
@@ -41,15 +41,8 @@ Policy = Callable[..., Any]
 # An agent may shun every useful move for ever, so an episode is cut short after this many steps.
 MAX_STEPS = 2000
 
-# An unknown card gets a slot beyond the planes.
-_SLOTS = [{None: 52} | {card: (card - 4 * base) % 52 for card in DECK} for base in range(13)]
-_CARDS = [DECK[4 * base :] + DECK[: 4 * base] for base in range(13)]
-# A loop over the cards would be a third of a step's time, so `bytes.translate` does the looking up.
-_PLACES = [bytes([place]) for place in range(1, 6 + MAX_COLUMNS)]
-_COUNTDOWNS = [bytes(range(size, 0, -1)) for size in range(53)]
-_EQUALS = [bytes(value == wanted for value in range(256)) for wanted in range(6 + MAX_COLUMNS)]
-_LESS_ONE = bytes([0, *range(255)])
-_EVERY_SLOT, _ZEROS = bytes(range(52)), bytes(52)
+# By base rank, and then by card.
+_SLOTS = [[(card - 4 * base) % 52 for card in DECK] for base in range(13)]
 
 
 class Encoding:
@@ -72,23 +65,26 @@ class Encoding:
         self.rules = rules
         self.actions = 2 + 52 * (1 + rules.columns)
         self.size = 52 * (8 + rules.columns) + 4
-        self._is_in_place = _EQUALS[: 6 + rules.columns]
         self._scale = np.ones(self.size, np.float32)
         self._scale[-56:-1] = 52
         self._scale[-1] = max(self._redeals_left(0), 1)
 
     def observation(self, seen: PartialPosition) -> Observation:
-        loose = seen.unseen, seen.stock_any_order
+        # Every card is up, until it is found elsewhere.
+        cells, slot_of = bytearray(b"\1" * 52).ljust(self.size, b"\0"), _SLOTS[seen.base]
+        for plane, cards in (52, seen.unseen), (104, seen.stock_any_order):
+            for card in cards:
+                cells[slot := slot_of[card]] = 0
+                cells[plane + slot] = 1
         piles = seen.reserve, seen.stock, seen.waste, *seen.columns
-        sizes = [*map(len, loose + piles)]
-        slot_of = _SLOTS[seen.base]
-        slots = bytes([slot_of[card] for pile in loose + piles for card in pile])
-        # Place 0 is left for the cards that are up, and level 1 is the top of a pile.
-        place = _by_slot(slots, map(operator.mul, _PLACES, sizes))
-        level = _by_slot(slots[sum(sizes[:2]) :], map(_COUNTDOWNS.__getitem__, sizes[2:]))
-        planes = [*map(place.translate, self._is_in_place)]
-        planes += level.translate(_EQUALS[1]), level.translate(_LESS_ONE)
-        cells = b"".join([*planes, bytes([*sizes[2:5], self._redeals_left(seen.redeals_used)])])
+        top, depth = self.size - 108, self.size - 56
+        for plane, pile in zip(range(156, top, 52), piles, strict=True):
+            for above, known in enumerate(reversed(pile)):
+                if known is not None:
+                    cells[slot := slot_of[known]] = 0
+                    cells[plane + slot] = 1
+                    cells[(depth if above else top) + slot] = above or 1
+        cells[-4:] = *map(len, piles[:3]), self._redeals_left(seen.redeals_used)
         return np.divide(np.frombuffer(cells, np.uint8), self._scale, dtype=np.float32)
 
     def _redeals_left(self, used: int) -> int:
@@ -115,7 +111,7 @@ class Encoding:
         if number < 2:
             return REDEAL if number else DRAW
         column, slot = divmod(number - 2, 52)
-        card = _CARDS[base][slot]
+        card = DECK[(slot + 4 * base) % 52]
         return Move("column", card, column) if column else Move("foundation", card)
 
     def mask(self, moves: Iterable[Move], base: int) -> Mask:
@@ -124,11 +120,6 @@ class Encoding:
         for move in moves:
             mask[self.action(move, base)] = 1
         return mask
-
-
-def _by_slot(slots: bytes, values: Iterable[bytes]) -> bytes:
-    """52 bytes: the value that goes with each of the slots, and 0 for the others."""
-    return bytes.maketrans(_EVERY_SLOT + slots, _ZEROS + b"".join(values))[:52]
 
 
 class CanfieldEnv(gymnasium.Env[Observation, SupportsIndex]):
@@ -225,7 +216,7 @@ class CanfieldEnv(gymnasium.Env[Observation, SupportsIndex]):
         return self.encoding.observation(seen), info
 
     def _legal_moves(self) -> list[Move]:
-        """Listing them is the largest cost of a step, and most steps only turn the stock."""
+        """Listing them is slow, and most steps only turn the stock."""
         game, seen = self._game, self.seen
         for card in playable_cards(seen, self.rules):
             if self._dead_ends.is_wanted(card, seen):
