@@ -2,21 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 from solver.formats.notation import find_card, parse_rank
-from solver.formats.text import LineError, Word
-from solver.game.cards import (
-    DECK,
-    RANK_NAMES,
-    SUIT_NAMES,
-    Card,
-    PartialPile,
-    Pile,
-    foundation_cards,
-)
+from solver.formats.text import LineError
+from solver.game.cards import DECK, RANK_NAMES, SUIT_NAMES, Card, foundation_cards
 from solver.game.observation import filled_in
 from solver.game.position import PartialPosition, Position
 from solver.game.rules import Rules
@@ -49,7 +42,10 @@ class Mention(NamedTuple):
 
 @dataclass
 class Draft:
-    """Piles run from the bottom up. `lines` has the line of each part that the file gave."""
+    """Piles run from the bottom up. `lines` has the line of each part that the file gave.
+
+    Each of `stock_any_order` lies at some unknown place of the `stock`.
+    """
 
     foundations: list[Mention] = field(default_factory=list)
     columns: list[list[Mention]] = field(default_factory=list)
@@ -61,32 +57,29 @@ class Draft:
     redeals_used: int = 0
     redeals_left: int | str | None = None
     shuffle_seed: int = 0
-    # What a printed solve says of its rules, and what a Talon was taken for without proof.
+    # What a printed solve says of its rules.
     heading: Heading | None = None
     redeals_allowed: int | str | None = None
-    talon_guess: str | None = None
     lines: dict[str, int] = field(default_factory=dict)
     # Where the text could be read another way.
     doubts: list[str] = field(default_factory=list)
 
-    def set_value(self, label: str, value: Word) -> None:
+    def set_value(self, label: str, text: str) -> None:
         """Take in one of the VALUES, as the file spells it."""
-        text, line = value
         if label == "base":
-            self.base = value.parsed(parse_rank) if (card := find_card(text)) is None else card.rank
+            self.base = parse_rank(text) if (card := find_card(text)) is None else card.rank
         elif label == "redeals left" and text.lower() == "unlimited":
             self.redeals_left = "unlimited"
         elif re.fullmatch("[0-9]{1,30}|[0-9]{1,3}( [0-9]{3}){1,9}", text):
             setattr(self, label.replace(" ", "_"), int(text.replace(" ", "")))
         elif text or label != "redeals used":
-            raise LineError(f"{label} must be a whole number, not {quoted(text)}.", line)
+            raise LineError(f"{label} must be a whole number, not {quoted(text)}.")
 
     def unknown_cards(self) -> int:
-        return sum(card is None for card, _ in self._in_play())
+        return sum(card is None for card, _ in self._in_play()) - len(self.stock_any_order)
 
     def first_unknown_line(self) -> int | None:
-        unknown = [line for card, line in self._in_play() if card is None]
-        return min(unknown + [line for _, line in self.stock_any_order], default=None)
+        return min((line for card, line in self._in_play() if card is None), default=None)
 
     def position(self, rules: Rules) -> Position:
         if (line := self.first_unknown_line()) is not None:
@@ -98,43 +91,39 @@ class Draft:
         return replace(filled_in(self.partial_position(rules)), shuffle_seed=self.shuffle_seed)
 
     def partial_position(self, rules: Rules) -> PartialPosition:
-        tops = self._foundation_tops()
-        base = self._likeliest_base(tops, rules) if self.base is None else self.base
+        base = self._likeliest_base(rules)
+        up = self._cards_up()[base]
         position = PartialPosition(
             base=base,
-            foundations=tuple(len(_up_to(top, base)) for top in tops),
+            foundations=tuple(sum(card.suit == suit for card in up) for suit in range(4)),
             columns=tuple(map(_known, self.columns)),
-            reserve=_cards(self.reserve),
-            stock=(None,) * len(self.stock_any_order) + _cards(self.stock),
-            waste=_cards(self.waste),
+            reserve=tuple(card for card, _ in self.reserve),
+            stock=tuple(card for card, _ in self.stock),
+            waste=tuple(card for card, _ in self.waste),
             redeals_used=self._redeals_used(rules),
             shuffle_seed=self.shuffle_seed,
             stock_any_order=_known(self.stock_any_order),
-            unseen=self._unnamed_cards(tops, base),
+            unseen=self._unnamed_cards(up, base),
         )
+        if len(position.stock_any_order) > position.stock.count(None):
+            raise LineError("the stock has fewer ?? than cards that lie in any order.")
         for part, cause in pile_faults(position, rules):
             raise LineError(cause, self.lines.get(part))
         return position
 
     def adds_up(self) -> bool:
         """True if some base that the file allows accounts for every card, once."""
-        try:
-            tops = self._foundation_tops()
-        except LineError:
-            return False
-        faults = self._faults(tops)
         cards = _known(self._in_play())
-        fewest = min(faults) if self.base is None else faults[self.base]
-        return len(cards) == len(set(cards)) and not fewest
+        with suppress(LineError):
+            return 0 in self._faults().values() and len(cards) == len(set(cards))
+        return False
 
-    def looks_fresh(self, rules: Rules) -> bool:
-        return self._table_looks_fresh(rules) and len(self.reserve) == rules.reserve_size
-
-    def _table_looks_fresh(self, rules: Rules) -> bool:
+    def looks_fresh(self, rules: Rules, any_reserve: bool = False) -> bool:
         return (
             len(self.foundations) == (1 if rules.base == "dealt" else 4)
             and all(len(column) == 1 for column in self.columns)
             and not (self.waste or self.redeals_used)
+            and (any_reserve or len(self.reserve) == rules.reserve_size)
         )
 
     def _redeals_used(self, rules: Rules) -> int:
@@ -158,8 +147,8 @@ class Draft:
     def _in_play(self) -> Iterator[Mention]:
         return chain(*self.columns, self.reserve, self.stock, self.stock_any_order, self.waste)
 
-    def _foundation_tops(self) -> list[Card | None]:
-        """The top card of each suit. A foundation may also be written out, from the bottom up."""
+    def _cards_up(self) -> dict[int, set[Card]]:
+        """For each base that the file allows. A foundation is its top card, or is written out."""
         for card, line in chain(self.foundations, *self.columns):
             if card is None:
                 raise LineError("columns and foundations lie face up, so none has ??.", line)
@@ -167,7 +156,7 @@ class Draft:
             raise LineError(
                 "no foundation is given, but every deal starts one.", self.lines.get("foundations")
             )
-        tops: list[Card | None] = []
+        up: dict[int, set[Card]] = {base: set() for base in range(13) if self.base in (None, base)}
         for suit, name in enumerate(SUIT_NAMES):
             pile = [(c, line) for c, line in self.foundations if c is not None and c.suit == suit]
             for (below, _), (card, line) in pairwise(pile):
@@ -175,37 +164,32 @@ class Draft:
                     raise LineError(f"{card} cannot follow {below} on the {name} foundation.", line)
                 if card.rank == self.base:
                     raise LineError(f"{card} is a base card, so none lies below it.", line)
-            tops.append(pile[-1][0] if pile else None)
-        return tops
+            for base in up if pile else ():
+                up[base].update(foundation_cards(base, suit, (pile[-1][0].rank - base) % 13 + 1))
+        return up
 
-    def _likeliest_base(self, tops: list[Card | None], rules: Rules) -> int:
+    def _likeliest_base(self, rules: Rules) -> int:
         """The base rank that accounts for the missing cards, or else comes closest to it."""
-        faults = self._faults(tops)
-
-        def misfit(base: int) -> tuple[int, bool, int]:
-            off_base = rules.base not in ("dealt", RANK_NAMES[base])
-            return faults[base], off_base, len(_cards_up(tops, base))
-
-        best = min(range(13), key=misfit)
+        faults, up = self._faults(), self._cards_up()
+        # Of bases that fit alike: the one that the rules fix, or else with the fewest cards up.
+        best = min(up, key=lambda b: (faults[b], RANK_NAMES[b] != rules.base, len(up[b])))
         # Any miscount of ?? fits some base, so a deal that looks fresh is taken to be.
-        is_fresh = self.looks_fresh(rules) or (self._table_looks_fresh(rules) and faults[best])
-        if is_fresh and rules.base == "dealt" and self.unknown_cards():
-            return next(top.rank for top in tops if top is not None)
+        is_fresh = self.looks_fresh(rules, any_reserve=faults[best] > 0)
+        if is_fresh and self.base is None and rules.base == "dealt" and self.unknown_cards():
+            return _known(self.foundations)[0].rank
         return best
 
-    def _faults(self, tops: list[Card | None]) -> list[int]:
+    def _faults(self) -> dict[int, int]:
         """For each base, how many cards it would put in two places, or in none."""
-        named = {card for card, _ in self._in_play()} - {None}
-        written_up = {card for card, _ in self.foundations}
+        named, written = set(_known(self._in_play())), set(_known(self.foundations))
         rest = 52 - self.unknown_cards()
-        return [
-            len(named & up) + len(written_up - up) + min(abs(rest - len(named | up)), _MAX_SLIPS)
-            for up in (_cards_up(tops, base) for base in range(13))
-        ]
+        return {
+            base: len(named & up) + len(written - up) + min(abs(rest - len(named | up)), _MAX_SLIPS)
+            for base, up in self._cards_up().items()
+        }
 
-    def _unnamed_cards(self, tops: list[Card | None], base: int) -> Pile:
+    def _unnamed_cards(self, up: set[Card], base: int) -> tuple[Card, ...]:
         """The cards that `??` stands for. Refuses a card that is named twice or is missing."""
-        up = _cards_up(tops, base)
         named = up.union(_known(self._in_play()))
         unnamed = tuple(card for card in DECK if card not in named)
         unknown = self.unknown_cards()
@@ -236,17 +220,5 @@ class Draft:
                 first_line[card] = line
 
 
-def _up_to(top: Card | None, base: int) -> Pile:
-    return () if top is None else foundation_cards(base, top.suit, (top.rank - base) % 13 + 1)
-
-
-def _cards_up(tops: list[Card | None], base: int) -> set[Card]:
-    return set().union(*(_up_to(top, base) for top in tops))
-
-
-def _cards(pile: list[Mention]) -> PartialPile:
-    return tuple(card for card, _ in pile)
-
-
-def _known(pile: Iterable[Mention]) -> Pile:
+def _known(pile: Iterable[Mention]) -> tuple[Card, ...]:
     return tuple(card for card, _ in pile if card is not None)

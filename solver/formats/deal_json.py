@@ -1,15 +1,14 @@
 """The JSON form of a deal file, which is Solvitaire's. Every pile is listed from the bottom up."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from solver.errors import InputError
 from solver.formats.deal_draft import VALUES, Draft, Heading, Mention
-from solver.formats.notation import parse_card
+from solver.formats.notation import names, parse_card
 from solver.formats.rule_files import rules_from
-from solver.formats.text import Word, errors_in
+from solver.formats.text import errors_in
 from solver.game.cards import RANK_NAMES, Card
 from solver.game.deals import DEALERS
 from solver.game.position import PartialPosition, Position, cards_up
@@ -38,11 +37,11 @@ def deal_record(position: Position, rules: Rules) -> dict[str, Any]:
 
 def piles_record(position: Position | PartialPosition) -> dict[str, Any]:
     return {
-        "foundations": _names(cards_up(position)),
-        "tableau piles": list(map(_names, position.columns)),
-        "reserve": _names(position.reserve),
-        "stock": _names(position.stock),
-        "waste": _names(position.waste),
+        "foundations": names(cards_up(position)),
+        "tableau piles": list(map(names, position.columns)),
+        "reserve": names(position.reserve),
+        "stock": names(position.stock),
+        "waste": names(position.waste),
     }
 
 
@@ -74,35 +73,24 @@ def draft_from_json(table: Any) -> Draft:
                 draft.foundations = [card for pile in piles for card in pile]
             case "tableau piles":
                 draft.columns = _piles(name, value)
-            case "reserve" | "stock" | "waste":
-                setattr(draft, name, _pile(name, value))
+            case "reserve" | "stock" | "waste" | "stock any order":
+                setattr(draft, name.replace(" ", "_"), _pile(name, value))
             case _ if name in VALUES:
-                draft.set_value(name, Word(_as_text(value), line=0))
+                draft.set_value(name, _as_text(value))
             case _ if name != "doubts":
                 advice = suggestion(name, _KEYS) or f" The keys are {listed(_KEYS)}."
                 raise InputError(f"{quoted(name)} is not part of a deal.{advice}")
-    if draft.base is None:
-        draft.base = _base(draft.foundations)
+    # If every listed foundation starts with the same rank, that is the base.
+    lowest = {card.suit: card.rank for card, _ in reversed(draft.foundations) if card is not None}
+    if draft.base is None and len(ranks := set(lowest.values())) == 1:
+        draft.base = ranks.pop()
     return draft
 
 
-def _base(foundations: list[Mention]) -> int | None:
-    """The rank that every listed foundation starts with, if they agree."""
-    lowest = {card.suit: card.rank for card, _ in reversed(foundations) if card is not None}
-    ranks = set(lowest.values())
-    return ranks.pop() if len(ranks) == 1 else None
-
-
-def _names(pile: Iterable[Card | None]) -> list[str]:
-    return ["??" if card is None else str(card) for card in pile]
-
-
 def _piles(key: str, value: Any) -> list[list[Mention]]:
-    if value is None or value == "":
-        return []
-    if not isinstance(value, list | tuple):
+    if not isinstance(piles := value or [], list | tuple):
         raise InputError(f"{key!r} must be a list.")
-    return [_pile(key, [pile] if isinstance(pile, str) else pile) for pile in value]
+    return [_pile(key, [pile] if isinstance(pile, str) else pile) for pile in piles]
 
 
 def _pile(key: str, value: Any) -> list[Mention]:

@@ -2,33 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import product
 
 from solver.errors import InputError
 from solver.formats.deal_draft import VALUES, Draft, Heading, Mention
-from solver.formats.notation import COMMENT, find_card, parse_card, plain, words
-from solver.formats.rule_files import rules_from
-from solver.formats.text import LineError, Word
-from solver.game.cards import RANK_NAMES, PartialPile, card_names, foundation_cards
-from solver.game.position import Position, View
-from solver.game.rules import OPTIONS
+from solver.formats.notation import COMMENT, find_card, names, parse_card, plain, words
+from solver.formats.rule_files import parse_rules
+from solver.formats.text import LineError, on_line
+from solver.game.cards import RANK_NAMES, card_names
+from solver.game.position import Position, View, cards_up
+from solver.game.rules import OPTIONS, Rules
 from solver.wording import closest, listed, quoted, suggestion
 
 _ANY_ORDER = "stock (any order)"
 _PILES = ("reserve", "stock", "waste", "talon")
 _LABELS = ("foundations", "column", "reserve", "stock", "waste", *VALUES)
-_SPELLINGS = {label: label for label in _LABELS} | {
-    "foundation": "foundations",
-    "columns": "column",
-    "col": "column",
-    "tableau": "column",
-    "discard": "waste",
-    "discards": "waste",
-    "discard pile": "waste",
-    "talon": "talon",
-    "redeals remaining": "redeals left",
-    "base rank": "base",
-    "base card": "base",
+_SPELLINGS = {label: label for label in (*_PILES, *VALUES)} | {
+    "foundations": "foundations?",
+    "column": "columns?|col|tableau",
+    "waste": "waste|discard pile|discards?",
+    "redeals left": "redeals (left|remaining)",
+    "base": "base( rank| card)?",
 }
 # A line that 0.1.0 took for a title must stay one, so only the words that it knew rule a title out.
 _FIRST_VALUES = ("base", "redeals used", "shuffle seed")
@@ -36,7 +32,8 @@ _FIRST_LABELS = ("foundations", "column", "reserve", "stock", "waste", *_FIRST_V
 _LATER_LABEL = re.compile("talon|discard|redeals[ _-]?(left|remaining)", re.IGNORECASE)
 _LATER_OPTIONS = [name.replace("_", " ") for name, row in OPTIONS.items() if row.is_later]
 _SETTINGS = {"rules", "preset", "seed", *(name.replace("_", " ") for name in OPTIONS)}
-_NAME = "|".join(sorted(_SPELLINGS, key=len, reverse=True)).replace(" ", "[ _-]?")
+_NAMES = {label: spelt.replace(" ", "[ _-]?") for label, spelt in _SPELLINGS.items()}
+_NAME = "|".join(_NAMES.values())
 _LABELLED = re.compile(
     rf"(?P<name>{_NAME})(?![a-z])(?P<rest>.*)|(?P<bare>[1-9]) ?[.:)](?![0-9]+\b)(?P<cards>.*)",
     re.IGNORECASE | re.ASCII,
@@ -46,7 +43,7 @@ _REMARK = re.compile(r" ?\((any order|top(?: card)? first|[0-9]+(?: cards?)?)\)"
 _COLUMN_TOP_FIRST = re.compile(r"(col|tableau)[\w .]*\(top( card)? first\)", re.IGNORECASE)
 # What a printed solve has besides its cards.
 _HEADING = re.compile(
-    r"(?:(?P<kind>Seed|PySolFC game) (?:(?:ms)?(?P<seed>[0-9]{1,30})|\w+)|Your deal)"
+    r"(?:(?:Seed|(?P<pysol>PySolFC game)) (?:(?:ms)?(?P<seed>[0-9]{1,30})|\w+)|Your deal)"
     r"(?:, after .*)?\. Rules: (?P<rules>.+)"
 )
 # Up to 0.3.0, a shuffle seed other than the heading's was printed only here, below the verdict.
@@ -77,25 +74,24 @@ class _Entry:
     label: str
     line: int
     number: int | None = None
-    words: list[Word] = field(default_factory=list)
+    words: list[tuple[str, int]] = field(default_factory=list)  # each with its line
 
 
 def format_position(position: View) -> str:
     """The position as a text deal file, with `??` for each unknown card."""
     is_whole = isinstance(position, Position)
     any_order = () if isinstance(position, Position) else position.stock_any_order
-    heights = enumerate(position.foundations)
-    tops = [card for suit, up in heights for card in foundation_cards(position.base, suit, up)[-1:]]
+    tops = {card.suit: card for card in cards_up(position)}.values()
     base_is_plain = is_whole and max(position.foundations) <= 1
     lines = [] if base_is_plain else [f"Base: {RANK_NAMES[position.base]}"]
     lines.append(f"Foundations: {card_names(tops)}")
     lines += [f"Column: {card_names(column)}" for column in position.columns]
-    lines.append(f"Reserve: {_top_first(position.reserve)}")
-    lines.append(f"Stock: {_top_first(position.stock[len(any_order) :])}")
-    if any_order:
-        lines.append(f"Stock (any order): {card_names(any_order)}")
-    if position.waste:
-        lines.append(f"Waste: {_top_first(position.waste)}")
+    stock = position.stock[len(any_order) :]
+    piles = {"Reserve": position.reserve[::-1], "Stock": stock[::-1]}
+    piles |= {"Stock (any order)": any_order, "Waste": position.waste[::-1]}
+    for label, pile in piles.items():
+        if pile or label in ("Reserve", "Stock"):
+            lines.append(f"{label}: {' '.join(names(pile))}")
     if position.redeals_used:
         lines.append(f"Redeals used: {position.redeals_used}")
     if is_whole or position.shuffle_seed:
@@ -103,11 +99,45 @@ def format_position(position: View) -> str:
     return "".join(f"{line.rstrip()}\n" for line in lines)
 
 
-def _top_first(pile: PartialPile) -> str:
-    return " ".join("??" if card is None else str(card) for card in reversed(pile))
+def draft_from_text(text: str, rules: Rules) -> Draft:
+    """The reading that makes a whole deal. If another does too, the draft names the doubt.
+
+    `##` is a face-down card or starts a comment, and a first line such as `2 redeals used` is part
+    of the deal or its title.
+    """
+    face_down = "\n".join(map(_hashes_as_unknown, text.split("\n")))
+    drafts, errors = [], []
+    for reading, titles_first in product(dict.fromkeys([face_down, text]), (False, True)):
+        try:
+            if (draft := _read_lines(reading, rules, titles_first)) not in drafts:
+                drafts.append(draft)
+        except LineError as error:
+            errors.append(error)
+    if not drafts:
+        raise max(errors, key=lambda error: error.line or 0)
+    whole: dict[View, Draft] = {}
+    for draft in sorted(drafts, key=lambda draft: draft.first_unknown_line() is not None):
+        with suppress(LineError):
+            whole.setdefault(draft.partial_position(rules), draft)
+    # If none is whole, the error of one that adds up is the likeliest to name the real fault.
+    taken, *others = whole.values() or [max(drafts, key=Draft.adds_up)]
+    unknown, counts = taken.unknown_cards(), {other.unknown_cards() for other in others}
+    if unknown in counts:
+        taken.doubts.append(
+            f"line {min(taken.lines.values())} was read as part of the deal, but could be its "
+            "title. Moving it to the end, or putting # before it, settles it."
+        )
+    # A fresh deal that adds up is no accident.
+    if counts - {unknown} and not taken.looks_fresh(rules):
+        taken.doubts.append(
+            f"## was read as {'a face-down card' if unknown > min(counts) else 'a comment'}, but "
+            "the deck also adds up the other way. Writing ?? for a card and # for a comment "
+            "settles it."
+        )
+    return taken
 
 
-def hashes_as_unknown(line: str) -> str:
+def _hashes_as_unknown(line: str) -> str:
     """The line with `??` for each `##`, unless words follow them."""
     if not (first := _HASHES.search(line)):
         return line
@@ -116,36 +146,39 @@ def hashes_as_unknown(line: str) -> str:
     return unknown if all(map(_is_card, _words(rest))) else line
 
 
-def read_lines(text: str, titles_first: bool) -> Draft:
+def _read_lines(text: str, rules: Rules, titles_first: bool) -> Draft:
     """With `titles_first`, every opening line that could be a title is taken for one."""
     draft = Draft()
-    entries = _entries(text, draft, titles_first)
-    if not entries:
+    if not (entries := _entries(text, draft, titles_first)):
         raise LineError("no deal in the file; `canfield-solve deal --seed 42` prints an example.")
     labels = {entry.label.replace(_ANY_ORDER, "stock") for entry in entries}
+    # PySolFC calls the stock the talon, and the older books the waste.
+    talon = "waste" if "stock" in labels else "stock"
     for entry in entries:
-        # PySolFC calls the stock the talon, and the older books the waste.
-        if entry.label == "talon":
-            entry.label = "waste" if "stock" in labels else "stock"
-            if "waste" not in labels and not {"stock", "reserve"} <= labels:
-                draft.talon_guess = entry.label
-        if entry.label in draft.lines and entry.label not in ("column", "foundations"):
-            first = draft.lines[entry.label]
-            raise LineError(f"{entry.label.capitalize()} is also on line {first}.", entry.line)
-        draft.lines.setdefault(entry.label, entry.line)
-        match entry.label:
-            case "foundations":
-                draft.foundations += _mentions(entry)
-            case "reserve" | "stock" | "waste":
-                setattr(draft, entry.label, _mentions(entry)[::-1])
-            case "stock (any order)":
-                draft.stock_any_order = _mentions(entry)
-            case label if label in VALUES:
-                value = " ".join(word.text for word in entry.words)
-                draft.set_value(label, Word(value, entry.line))
+        label = entry.label.replace("talon", talon)
+        if label in draft.lines and label not in ("column", "foundations"):
+            first = draft.lines[label]
+            raise LineError(f"{label.capitalize()} is also on line {first}.", entry.line)
+        draft.lines.setdefault(label, entry.line)
+        if label == "foundations":
+            draft.foundations += _mentions(entry)
+        elif label in _PILES:
+            setattr(draft, label, _mentions(entry)[::-1])
+        elif label == _ANY_ORDER:
+            draft.stock_any_order = _mentions(entry)
+        elif label in VALUES:
+            with on_line(entry.line):
+                draft.set_value(label, " ".join(word for word, _ in entry.words))
+    draft.stock[:0] = [Mention(None, line) for _, line in draft.stock_any_order]
     for number, entry in enumerate(_columns(entries), 1):
         draft.columns.append(_mentions(entry))
         draft.lines[f"column {number}"] = draft.lines["columns"] = entry.line
+    is_plain = "waste" in labels or {"stock", "reserve"} <= labels or draft.looks_fresh(rules)
+    if "talon" in labels and not is_plain:
+        draft.doubts.append(
+            f"Talon was read as the {talon}, but apps differ on that word. "
+            "Labelling the piles Reserve, Stock and Waste settles it."
+        )
     return draft
 
 
@@ -168,7 +201,8 @@ def _entries(text: str, draft: Draft, titles_first: bool) -> list[_Entry]:
             break
         if not entries and not draft.heading:
             _read_heading(line, text, draft)
-        is_title = titles_first and not entries and _could_be_title(line, number)
+        could_be_title = titles_first and not entries and _is_title(line)
+        is_title = could_be_title and (_LATER_LABEL.match(line) or not _labelled(line, number))
         if not is_title and (tally := _TALLY.fullmatch(line)):
             limit = tally[2] or tally[5]
             draft.redeals_allowed = int(limit) if limit else "unlimited" if tally[3] else None
@@ -189,10 +223,10 @@ def _entries(text: str, draft: Draft, titles_first: bool) -> list[_Entry]:
             continue
         elif not entries or not _continues(entries[-1], line):
             raise LineError(_unknown_label(line), number)
-        found = [Word(word, number) for word in _words(line)]
+        found = [(word, number) for word in _words(line)]
         entries[-1].words += found
         if afterword and afterword[1]:
-            entries.append(_Entry("base", number, words=[Word(afterword[1], number)]))
+            entries.append(_Entry("base", number, words=[(afterword[1], number)]))
         elif afterword and entries[-1].label not in _PILES:
             raise LineError(_NOT_TOP_FIRST, number)
         if (total := total + len(found) + 1) > _MAX_WORDS:
@@ -203,15 +237,12 @@ def _entries(text: str, draft: Draft, titles_first: bool) -> list[_Entry]:
 def _read_heading(line: str, whole_text: str, draft: Draft) -> None:
     if not (match := _HEADING.fullmatch(line)) or not line.isprintable():
         return
-    name = match["rules"][:300]
-    try:
-        rules = rules_from(dict(word.partition("=")[::2] for word in f"preset={name}".split()))
-    except InputError:
-        draft.heading = Heading(name)
-        return
-    draft.heading = Heading(name, rules, "pysol" if match["kind"] == "PySolFC game" else None)
+    name, rules = match["rules"][:300], None
+    with suppress(InputError):
+        rules = parse_rules(name)
+    draft.heading = Heading(name, rules, "pysol" if rules and match["pysol"] else None)
     # As in the JSON, only rules that shuffle come with a shuffle seed.
-    if rules.redeal_order == "shuffled":
+    if rules and rules.redeal_order == "shuffled":
         remark = _OUR_SHUFFLE.search(whole_text)
         draft.shuffle_seed = int(remark[1] if remark else match["seed"] or 0) % 2**64
 
@@ -223,8 +254,7 @@ def _labelled(line: str, line_number: int) -> tuple[_Entry, str] | None:
     if match["bare"]:
         rest = match["cards"]
         return (_Entry("column", line_number, int(match["bare"])), rest) if _is_data(rest) else None
-    name = re.sub("[ _-]", "", match["name"].lower())
-    label = next(label for spelt, label in _SPELLINGS.items() if spelt.replace(" ", "") == name)
+    label = next(key for key, spelt in _NAMES.items() if re.fullmatch(spelt, match["name"].lower()))
     entry, rest = _Entry(label, line_number), match["rest"]
     if label in ("column", "foundations") and (number := _PILE_NUMBER.match(rest)):
         entry.number, rest = int(number[1]), rest[number.end() :]
@@ -270,8 +300,8 @@ def _unknown_label(line: str) -> str:
         return "these cards have no label, such as Column: or Stock:, before them."
     if _COLUMN_TOP_FIRST.match(line):
         return _NOT_TOP_FIRST
-    names = [name.capitalize() for name in _LABELS]
-    advice = suggestion(label, names) or f" The labels are {listed(names)}; # starts a comment."
+    known = [name.capitalize() for name in _LABELS]
+    advice = suggestion(label, known) or f" The labels are {listed(known)}; # starts a comment."
     return f"{quoted(label)} is not a label.{advice}"
 
 
@@ -280,61 +310,42 @@ def _columns(entries: list[_Entry]) -> list[_Entry]:
     # A bare "Columns:" above numbered ones is a heading.
     if columns[1:] and columns[1].number == 1 and not (columns[0].words or columns[0].number):
         del columns[0]
-    numbered: list[tuple[int, _Entry]] = []
     number = 0
     for entry in columns:
-        number = number + 1 if entry.number is None else entry.number
-        numbered.append((number, entry))
-    numbered.sort(key=lambda pair: pair[0])
-    for due, (number, entry) in enumerate(numbered, 1):
-        if number != due:
+        number = entry.number = number + 1 if entry.number is None else entry.number
+    columns.sort(key=lambda entry: entry.number or 0)
+    for due, entry in enumerate(columns, 1):
+        if (number := entry.number or 0) != due:
             advice = "number each column once, from 1, and give a space a label with no cards"
             raise LineError(f"column {number} comes where {due} is due; {advice}.", entry.line)
-    return [entry for _, entry in numbered]
+    return columns
 
 
 def _mentions(entry: _Entry) -> list[Mention]:
     mentions = []
-    for word in entry.words:
-        if unknown := _UNKNOWN.fullmatch(word.text):
-            mentions += [Mention(None, word.line)] * int(unknown[1] or 1)
+    for word, line in entry.words:
+        if unknown := _UNKNOWN.fullmatch(word):
+            mentions += [Mention(None, line)] * int(unknown[1] or 1)
         else:
-            mentions.append(Mention(word.parsed(parse_card), word.line))
+            with on_line(line):
+                mentions.append(Mention(parse_card(word), line))
     return mentions
 
 
-# Titles. Any opening line is one, unless it could have been meant as part of the deal.
-
-
 def _is_title(line: str) -> bool:
-    return not (_lists_cards(line) or _gives_a_setting(line) or _has_misspelt_label(line))
-
-
-def _could_be_title(line: str, number: int) -> bool:
-    return _is_title(line) and bool(_LATER_LABEL.match(line) or not _labelled(line, number))
-
-
-def _lists_cards(line: str) -> bool:
-    """As in `Discrad: 5H 6H`, but not `Stuck on the 7H`."""
-    _, has_colon, value = _split(line)
-    return any(map(_is_card, _words(line))) and (_is_data(line) or (has_colon and _is_data(value)))
-
-
-def _gives_a_setting(line: str) -> bool:
-    """As in `Rules: classic`, `Passes: 2` or `Stock (bottom first):`."""
+    """Any opening line is one, unless it could have been meant as part of the deal."""
     label, has_colon, value = _split(line)
-    name = re.sub("[_-]", " ", label.lower())
-    is_setting = name in _SETTINGS and name not in _LATER_OPTIONS
-    is_label = _LABELLED.fullmatch(label) and not _LATER_LABEL.match(label)
-    return has_colon and bool(is_setting or is_label or re.fullmatch("[0-9]", value))
-
-
-def _has_misspelt_label(line: str) -> bool:
-    """As in `Bsae: Q`, `Shufle seed 7` or `Wast:`, but not `Stuck: again`."""
-    label, has_colon, value = _split(line)
-    if not has_colon and len(_words(value)) != 1:
+    # It lists cards, as in `Discrad: 5H 6H`, but not `Stuck on the 7H`.
+    if any(map(_is_card, _words(line))) and (_is_data(line) or (has_colon and _is_data(value))):
         return False
-    return closest(label, _FIRST_VALUES if value else _FIRST_LABELS) is not None
+    # It gives a setting, as in `Rules: classic`, `Passes: 2` or `Stock (bottom first):`.
+    is_setting = re.sub("[_-]", " ", label.lower()) in _SETTINGS.difference(_LATER_OPTIONS)
+    is_label = _LABELLED.fullmatch(label) and not _LATER_LABEL.match(label)
+    if has_colon and (is_setting or is_label or re.fullmatch("[0-9]", value)):
+        return False
+    # Its label is misspelt, as in `Bsae: Q`, `Shufle seed 7` or `Wast:`, but not `Stuck: again`.
+    has_label = has_colon or len(_words(value)) == 1
+    return not (has_label and closest(label, _FIRST_VALUES if value else _FIRST_LABELS))
 
 
 def _states_a_fact(title: str) -> bool:

@@ -1,39 +1,17 @@
 """Moves files, and the fills that they may leave out."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from solver.errors import IllegalMoveError, InputError
-from solver.formats.notation import COMMENT, parse_move, plain
-from solver.formats.text import (
-    LineError,
-    Source,
-    Word,
-    clean_text,
-    errors_in,
-    is_json,
-    parse_json,
-    read_source,
-)
+from solver.formats.notation import parse_move, split_moves
+from solver.formats.text import Source, clean_text, errors_in, is_json, parse_json, read_source
 from solver.game.deals import is_forced_fill
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.referee import Game
 from solver.game.rules import Rules
 from solver.game.validation import check_position
-
-# Numbers such as "12." or "3-7." in front of moves, as in a copied solution.
-_NUMBERING = r"[0-9]{1,6}(?:-[0-9]{1,6})?[.):](?![0-9]+\b)"
-_TOKEN = re.compile(
-    rf"(?P<numbering>{_NUMBERING})"
-    r"|(?P<draw>draw)[ \t]?[x\xd7*][ \t]?(?P<times>[1-9][0-9]?)(?![^\s,;])"
-    r"|redeal\s?\([^()]*\)"
-    r"|\w{2,3}[ \t]?(?:->?|→)[ \t]?(?:F|[0-9]+)(?![^\s,;.])"
-    r"|[^\s,;]+",
-    re.IGNORECASE,
-)
-_MAX_MOVES = 200_000
 
 
 class Played(NamedTuple):
@@ -76,17 +54,7 @@ def moves_in(text: str) -> list[Move]:
     if is_json(text):
         value = parse_json(text)
         return moves_from_json(value.get("moves") if isinstance(value, dict) else value)
-    text = COMMENT.sub("", plain(text)).replace('"', " ")
-    moves: list[Move] = []
-    line, counted_to = 1, 0
-    for match in _TOKEN.finditer(text):
-        line += text.count("\n", counted_to, match.start())
-        counted_to = match.start()
-        if not match["numbering"] and (word := match["draw"] or match[0].rstrip(".")):
-            moves += [Word(word, line).parsed(parse_move)] * int(match["times"] or 1)
-        if len(moves) > _MAX_MOVES:
-            raise LineError("far more moves than any game has.", line)
-    return moves
+    return split_moves(text)
 
 
 def moves_from_json(value: Any) -> list[Move]:
@@ -124,34 +92,26 @@ def _plausibility(error: IllegalMoveError) -> tuple[int, bool]:
 
 
 def _follow(position: Position, rules: Rules, moves: Sequence[Move], app_fills: bool) -> Played:
-    game = Game(position, rules)
-    played: list[tuple[Move, int]] = []
+    game, played, numbers = Game(position, rules), [], []
     filled: set[Move] = set()
-
-    def fill_spaces(number: int, upcoming: Sequence[Move]) -> None:
+    # Spaces are filled before each move, and after the last.
+    for made, move in enumerate([*moves, None]):
         while app_fills and rules.spaces != "free" and game.reserve and [] in game.columns:
-            if upcoming and is_forced_fill(game, upcoming[0]):
-                return
-            fill = Move("column", game.reserve[-1], game.columns.index([]) + 1)
-            game.play(fill)
-            played.append((fill, number))
+            if move and is_forced_fill(game, move):
+                break
+            game.play(fill := Move("column", game.reserve[-1], game.columns.index([]) + 1))
+            played.append(fill)
+            numbers.append(made)
             filled.add(fill)
-
-    fill_spaces(0, moves[:1])
-    for number, move in enumerate(moves, 1):
         if move in filled and game.why_illegal(move):
             # The file does list this fill, only later.
             filled.remove(move)
-            continue
-        try:
-            game.play(move)
-        except IllegalMoveError as error:
-            raise IllegalMoveError(error.move, error.reason, number) from None
-        filled -= {fill for fill in filled if fill.card == move.card}
-        played.append((move, number))
-        fill_spaces(number, moves[number : number + 1])
-    return Played(
-        moves=tuple(move for move, _ in played),
-        numbers=tuple(number for _, number in played),
-        position=game.position(),
-    )
+        elif move:
+            try:
+                game.play(move)
+            except IllegalMoveError as error:
+                raise IllegalMoveError(error.move, error.reason, made + 1) from None
+            filled -= {fill for fill in filled if fill.card == move.card}
+            played.append(move)
+            numbers.append(made + 1)
+    return Played(tuple(played), tuple(numbers), game.position())

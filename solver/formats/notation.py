@@ -2,24 +2,21 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from solver.errors import InputError
-from solver.game.cards import DECK, RANK_NAMES, RANK_PLURALS, SUIT_LETTERS, Card, Pile
+from solver.formats.text import LineError
+from solver.game.cards import DECK, RANK_PLURALS, Card, Pile
 from solver.game.moves import DRAW, REDEAL, Move
 from solver.wording import quoted
 
 COMMENT = re.compile(r"#.*|//.*")
-_RANKS = {name: rank for rank, name in enumerate(RANK_NAMES)} | {"T": 9}
-_CARDS = {
-    name + letter: DECK[rank * 4 + suit]
-    for name, rank in _RANKS.items()
-    for suit, letter in enumerate(SUIT_LETTERS)
+_CARDS = {str(card): card for card in DECK}
+_RANKS = {"T": 9, "SIX": 5} | {
+    word: rank
+    for rank, (name, plural) in enumerate(RANK_PLURALS.items())
+    for word in (name, plural.upper(), plural.upper()[:-1])
 }
-_RANK_WORDS = {
-    word: _RANKS[name]
-    for name, plural in RANK_PLURALS.items()
-    for word in (plural.upper(), plural.upper()[:-1])
-} | {"SIX": 5}
 _PLAIN = {
     **str.maketrans("♣♧♥♡❤♠♤♦♢", "CCHHHSSDD"),
     # The dashes that word processors put in for a hyphen.
@@ -30,6 +27,17 @@ _PLAIN = {
 }
 _CARD_MOVE = re.compile(r"(\w{2,3}) ?(?:->?|→) ?(F|[0-9]{1,4})")
 _REDEAL_ORDER = re.compile(r"REDEAL ?\(([^()]*)\)")
+# Numbers such as "12." or "3-7." in front of moves, as in a copied solution.
+_NUMBERING = r"[0-9]{1,6}(?:-[0-9]{1,6})?[.):](?![0-9]+\b)"
+_TOKEN = re.compile(
+    rf"(?P<numbering>{_NUMBERING})"
+    r"|(?P<draw>draw)[ \t]?[x\xd7*][ \t]?(?P<times>[1-9][0-9]?)(?![^\s,;])"
+    r"|redeal\s?\([^()]*\)"
+    r"|\w{2,3}[ \t]?(?:->?|→)[ \t]?(?:F|[0-9]+)(?![^\s,;.])"
+    r"|[^\s,;]+",
+    re.IGNORECASE,
+)
+_MAX_MOVES = 200_000
 _QUANTITY = re.compile(r"((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,2})?) ?([a-z]*)")
 _THOUSANDS = re.compile(r"(?<=[0-9])[,_](?=[0-9]{3}(?![0-9]))")
 _COUNT_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "b": 10**9}
@@ -52,7 +60,7 @@ def words(text: str) -> list[str]:
 
 def find_card(word: str) -> Card | None:
     """The card that a word names, if it names one."""
-    return _CARDS.get(plain(word).strip().upper())
+    return _CARDS.get(plain(word).strip().upper().replace("T", "10"))
 
 
 def parse_card(word: str) -> Card:
@@ -67,9 +75,13 @@ def parse_cards(text: str) -> Pile:
     return tuple(map(parse_card, words(text)))
 
 
+def names(pile: Iterable[Card | None]) -> list[str]:
+    return ["??" if card is None else str(card) for card in pile]
+
+
 def parse_rank(word: str) -> int:
     """A rank such as `Q` or `Queens`, as 0 for an Ace up to 12 for a King."""
-    if (rank := (_RANKS | _RANK_WORDS).get(word.strip().upper())) is None:
+    if (rank := _RANKS.get(word.strip().upper())) is None:
         raise InputError(f"{quoted(word)} is not a rank; the ranks are A, 2 to 10, J, Q and K.")
     return rank
 
@@ -77,16 +89,29 @@ def parse_rank(word: str) -> int:
 def parse_move(text: str) -> Move:
     """One move: `draw`, `redeal`, `redeal(5S 9H)`, `5S-F` or `10D-3`."""
     move = " ".join(plain(text).upper().split())
-    if move == "DRAW":
-        return DRAW
-    if move == "REDEAL":
-        return REDEAL
+    if move in ("DRAW", "REDEAL"):
+        return DRAW if move == "DRAW" else REDEAL
     if match := _REDEAL_ORDER.fullmatch(move):
         return Move("redeal", order=parse_cards(match[1]))
     if match := _CARD_MOVE.fullmatch(move):
         card = parse_card(match[1])
         return Move("foundation", card) if match[2] == "F" else Move("column", card, int(match[2]))
     raise InputError(f"{quoted(text)} is not a move; write moves like draw, redeal, 5S-F or 10D-3.")
+
+
+def split_moves(text: str) -> list[Move]:
+    """The moves in the text of a moves file. An error gives its line."""
+    text = COMMENT.sub("", plain(text)).replace('"', " ")
+    moves: list[Move] = []
+    try:
+        for match in _TOKEN.finditer(text):
+            if not match["numbering"] and (word := match["draw"] or match[0].rstrip(".")):
+                moves += [parse_move(word)] * int(match["times"] or 1)
+            if len(moves) > _MAX_MOVES:
+                raise InputError("far more moves than any game has.")
+    except InputError as error:
+        raise LineError(str(error), text.count("\n", 0, match.start()) + 1) from None
+    return moves
 
 
 # Counts, durations and sizes, as people write them.

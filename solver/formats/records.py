@@ -1,8 +1,7 @@
 """Games, positions and answers as the dicts that become the commands' JSON."""
 
 import dataclasses
-import functools
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -12,7 +11,6 @@ from solver.formats.notation import parse_card, parse_move
 from solver.formats.rule_files import rules_from
 from solver.game.cards import Card
 from solver.game.moves import Move
-from solver.game.observation import check_seen, filled_in
 from solver.game.position import PartialPosition, Position
 from solver.game.rules import DEFAULT_RULES, Rules, check_rules
 from solver.wording import quoted
@@ -77,20 +75,23 @@ def from_dict(kind: type[_Kind], record: Mapping[str, Any], rules: Rules = DEFAU
         raise InputError(f"expected a class such as Position or Result, not {kind!r}.")
     if not isinstance(record, Mapping):
         raise InputError(f"{kind.__name__} cannot be {quoted(str(record))}.")
+
+    def by_move(rows: Any, hint: Any) -> dict[Move, Any]:
+        is_verdict = not dataclasses.is_dataclass(get_args(hint)[1])
+        found = {parse_move(row["move"]): row["verdict"] if is_verdict else row for row in rows}
+        return {move: converter.structure(row, get_args(hint)[1]) for move, row in found.items()}
+
     converter = cattrs.Converter()
     configure_union_passthrough(str | int | float | bool | None, converter)
-    readers: dict[Any, Callable[[Any, Any], Any]] = {
-        **dict.fromkeys([str, int, float, bool], _exactly),
-        Card: lambda text, _: parse_card(text),
-        Move: lambda text, _: parse_move(text),
-        Rules: lambda table, _: rules_from(table),
-        **dict.fromkeys([Position, PartialPosition], functools.partial(_position, rules)),
-    }
-    for each, read in readers.items():
-        converter.register_structure_hook(each, read)
-    converter.register_structure_hook_func(
-        _is_dict, functools.partial(_by_move, converter.structure)
-    )
+    register = converter.register_structure_hook
+    for plain in (str, int, float, bool):
+        register(plain, _exactly)
+    register(Card, lambda text, _: parse_card(text))
+    register(Move, lambda text, _: parse_move(text))
+    register(Rules, lambda table, _: rules_from(table))
+    register(Position, lambda deal, _: draft_from_json({**deal}).position(rules))
+    register(PartialPosition, lambda deal, _: draft_from_json({**deal}).partial_position(rules))
+    converter.register_structure_hook_func(_is_dict, by_move)
     try:
         return converter.structure(record, kind)
     except cattrs.BaseValidationError as error:
@@ -118,10 +119,9 @@ def as_json(value: Any) -> Any:
 
 def position_from(record: Any, rules: Rules) -> Position | PartialPosition:
     """A whole position if the record names every card."""
-    seen = from_dict(PartialPosition, record, rules)
-    if seen.unseen or seen.stock_any_order:
-        return seen
-    return dataclasses.replace(filled_in(seen), shuffle_seed=seen.shuffle_seed)
+    if (draft := draft_from_json(record)).first_unknown_line() is None:
+        return draft.position(rules)
+    return draft.partial_position(rules)
 
 
 def _deal(position: Position | PartialPosition) -> dict[str, Any]:
@@ -137,17 +137,8 @@ def _judgement(found: Any) -> dict[str, Any]:
     return {"verdict": found} if isinstance(found, str) else as_json(found)
 
 
-def _is_dict(kind: object) -> bool:
-    return get_origin(kind) is dict
-
-
-def _by_move(structure: Callable[[Any, Any], Any], rows: Any, kind: Any) -> dict[Move, Any]:
-    judgement = get_args(kind)[1]
-    is_verdict = not dataclasses.is_dataclass(judgement)
-    return {
-        parse_move(row["move"]): structure(row["verdict"] if is_verdict else row, judgement)
-        for row in rows
-    }
+def _is_dict(hint: object) -> bool:
+    return get_origin(hint) is dict
 
 
 def _exactly(value: Any, kind: type) -> Any:
@@ -155,17 +146,3 @@ def _exactly(value: Any, kind: type) -> Any:
     if type(value) is kind or (kind is float and type(value) is int):
         return value
     raise ValueError(value)
-
-
-def _position(rules: Rules, record: Mapping[str, Any], kind: type) -> Position | PartialPosition:
-    draft = draft_from_json({key: value for key, value in record.items() if key != ANY_ORDER})
-    if kind is Position:
-        return draft.position(rules)
-    seen = draft.partial_position(rules)
-    if not isinstance(names := record.get(ANY_ORDER, []), list | tuple):
-        raise InputError(f"{ANY_ORDER!r} must list cards.")
-    if loose := tuple(parse_card(str(name)) for name in names):
-        unseen = tuple(card for card in seen.unseen if card not in loose)
-        seen = dataclasses.replace(seen, stock_any_order=loose, unseen=unseen)
-        check_seen(seen, rules)
-    return seen

@@ -22,7 +22,6 @@ MAX_NAME_LENGTH = 60
 # In one line of rules, these would make a name read as a list or as a file's.
 _TO_ESCAPE = re.compile(r"[%,]|\.(?=toml|json)", re.IGNORECASE)
 _COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
-_NAMES = {*PRESETS, *ALIASES, *REFUSALS}
 _SWITCH_WORDS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 
 
@@ -50,7 +49,7 @@ def parse_option(option: str, value: Any) -> Any:
 def named_rules(name: str) -> Rules:
     """The preset of that name, the rules in the file of that name, or the rules it spells out."""
     preset = name.strip().lower()
-    if (word := re.sub("[ _]", "-", preset)) in _NAMES:
+    if (word := re.sub("[ _]", "-", preset)) in (*PRESETS, *ALIASES, *REFUSALS):
         return Rules.preset(word)
     has_suffix = preset.endswith((".toml", ".json"))
     if re.match(r"[\w-]+\s+[\w-]+=", preset) and not has_suffix:
@@ -91,8 +90,7 @@ def read_rules(file: Source) -> Rules:
         text = _COMMENT_LINE.sub("", plain(text))
         if len(" ".join(text.split())) > MAX_RULES_SIZE:
             raise InputError(f"over {MAX_RULES_SIZE:,} characters, too long to be a rules file.")
-        is_object = text.lstrip().startswith("{")
-        if not (table := parse_json(text) if is_object else _parse_toml(text)):
+        if not (table := parse_json(text) if text.lstrip().startswith("{") else _parse_toml(text)):
             raise InputError("no rules in the file.")
         return rules_from(table["rules"] if list(table) == ["rules"] else table)
 
@@ -101,9 +99,8 @@ def _parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f'not TOML: {error}. Write lines like draw = 3 and runs = "whole".'
-        ) from None
+        advice = 'Write lines like draw = 3 and runs = "whole".'
+        raise InputError(f"not TOML: {error}. {advice}") from None
 
 
 def rules_from(table: Any) -> Rules:

@@ -3,10 +3,10 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, Any
 
 from solver.errors import InputError
 from solver.wording import quoted
@@ -16,26 +16,11 @@ MAX_FILE_SIZE = 10**6
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
-_Parsed = TypeVar("_Parsed")
 
 _LINE_END = re.compile("\r{1,2}\n|[\r\x85\u2028\u2029]")
 _COLOUR_OR_FENCE = re.compile(r"\x1b\[[0-9;]*m|^```\w*$", re.MULTILINE)
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\xa0", '"" ')
 _JSON_START = re.compile(r'(?:\s|(?:#|//).*)*+(?:\{|\[\s*+(?:["\[\]{]|$))')
-
-
-class Word(NamedTuple):
-    """A piece of a file, and the line that it came from."""
-
-    text: str
-    line: int
-
-    def parsed(self, parse: Callable[[str], _Parsed]) -> _Parsed:
-        """What `parse` makes of it. An error gets the line."""
-        try:
-            return parse(self.text)
-        except InputError as error:
-            raise LineError(str(error), self.line) from None
 
 
 class LineError(InputError):
@@ -44,6 +29,14 @@ class LineError(InputError):
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message)
         self.line = line
+
+
+@contextmanager
+def on_line(line: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise LineError(str(error), line) from None
 
 
 @contextmanager
@@ -66,11 +59,8 @@ def read_source(source: Source) -> tuple[str, str]:
     else:
         raise InputError(f"expected a path or an open file, not {type(source).__name__}.")
     try:
-        if isinstance(source, str | os.PathLike):
-            with Path(source).open("rb") as file:
-                data: bytes | str = file.read(MAX_FILE_SIZE + 1)
-        else:
-            data = source.read(MAX_FILE_SIZE + 1)
+        with nullcontext(source) if hasattr(source, "read") else Path(source).open("rb") as file:
+            data = file.read(MAX_FILE_SIZE + 1)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{name}: cannot be read: {cause}.") from None

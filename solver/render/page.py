@@ -202,12 +202,11 @@ class _Steps:
     def frames(self) -> list[dict[str, Any]]:
         """For each step: the parts of the board that it changes, cards to pick out, and remarks."""
         frames: list[dict[str, Any]] = []
-        for stop, (before, now) in zip(self.stops, pairwise([{}, *self.scenes]), strict=True):
+        for step, (before, now) in enumerate(pairwise([{}, *self.scenes])):
             changed = {name: held for name, held in now.items() if held != before.get(name)}
-            moved = self.moves[stop - 1].card if stop else None
-            frames.append({"parts": changed, "moved": moved, "remarks": ""})
-        for frame, chance in zip(frames, self.chances, strict=False):
-            frame["chance"] = percent(chance)
+            moved = self.moves[self.stops[step] - 1].card if step else None
+            chance = percent(self.chances[step]) if self.chances else None
+            frames.append({"parts": changed, "moved": moved, "chance": chance, "remarks": ""})
         for mark, step in self.marks.items():
             if mark.is_a_choice:
                 frames[step - 1]["remarks"] += _remark(self._warning(mark, step - 1), mark.sign)

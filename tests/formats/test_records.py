@@ -78,3 +78,13 @@ def test_a_commands_json_reads_as_its_functions_answer():
 def test_a_bad_dict_is_refused_with_its_cause(kind, record, cause):
     with pytest.raises(InputError, match=cause):
         from_dict(kind, record)
+
+
+def test_the_dict_of_a_shuffled_stock_is_a_deal_file():
+    seen = observe(solver.replay(solver.deal(42), WHIZZ, "draw x34 redeal"), WHIZZ)
+    record = to_dict(seen)
+    assert len(record["stock any order"]) == 33
+    assert solver.parse_partial_position(json.dumps(record)) == seen
+    record["stock any order"].append(str(seen.unseen[0]))
+    with pytest.raises(InputError, match=r"the stock has fewer \?\? than cards"):
+        from_dict(type(seen), record)
