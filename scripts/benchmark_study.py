@@ -16,11 +16,10 @@ import numpy as np
 from solver.cli.options import COUNT
 from solver.game.deals import Seeds
 from solver.game.rules import Rules
-from solver.limits import Limits
-from solver.studies.provenance import DEFAULT_NODES
-from solver.studies.rows import LOST, WON, Run, missing_rows
+from solver.studies.request import Method, Run
+from solver.studies.rows import LOST, WON, missing_rows
 from solver.studies.settings import Setting
-from solver.studies.store import Writer, opened
+from solver.studies.store import opened
 
 CHUNK_ROWS = 10_000
 
@@ -40,13 +39,13 @@ def command_cost(*arguments: str) -> tuple[float, float]:
 
 def measure_memory(rows: int) -> None:
     """On made-up rows under two settings, with a hundred real seeds still to solve."""
-    rules, budget = Rules.preset("classic"), Limits.of(DEFAULT_NODES)
+    rules = Rules.preset("classic")
     settings = [Setting(rules.with_options(redeals=redeals)) for redeals in (2, "unlimited")]
     stored_seeds, random = rows // 2, np.random.default_rng(0)
     seeds = f"1-{stored_seeds + 100}"
     with tempfile.TemporaryDirectory() as folder:
-        with opened(Path(folder), settings, Seeds(seeds)) as stored:
-            writer = Writer(Path(folder), stored.manifest, Run("made-up", budget))
+        with opened(Path(folder), settings, Run("made-up", Method())) as writer:
+            writer.ask(settings, Seeds(seeds))
             for start in range(1, stored_seeds + 1, CHUNK_ROWS // 2):
                 span = range(start, min(start + CHUNK_ROWS // 2, stored_seeds + 1))
                 luck = random.random(len(span))

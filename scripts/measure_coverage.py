@@ -14,7 +14,7 @@ import numpy as np
 
 from solver.cli.options import COUNT
 from solver.intervals import Interval, gap_interval, mean_interval
-from solver.studies.reports.summary import possible_gaps
+from solver.studies.reports.estimates import possible_gaps
 from solver.studies.store import Snapshot
 from solver.wording import table_lines
 
@@ -30,7 +30,7 @@ METHODS: dict[str, Callable[..., Interval]] = {
 
 def populations() -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each pair that ever differs, the possible gaps and the share of deals at each."""
-    stored = Snapshot.of([STUDIES / "scores", STUDIES / "rare-gaps", *STUDIES.glob("players*")])
+    stored = Snapshot([STUDIES / "scores", STUDIES / "rare-gaps", *STUDIES.glob("players*")])
     rows = np.concatenate([block.rows for block in stored.blocks()], axis=1)
     scored = [item for item in enumerate(stored.manifest.settings) if item[1].task != "verdict"]
     for (one, a), (other, b) in itertools.combinations(scored, 2):

@@ -8,8 +8,8 @@ import pytest
 from matplotlib.image import imread
 
 import solver
+from solver.studies.reports.figures import NUMBERS
 from solver.studies.reports.outputs import FIGURE_FORMATS, FIGURE_NAMES, Outputs
-from solver.studies.reports.plots import NUMBERS
 from tests.samples import run
 from tests.studies.synthetic import TWO, UNLIMITED, store_rows, verdicts
 

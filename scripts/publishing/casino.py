@@ -3,8 +3,8 @@
 from publishing import markdown
 from publishing.findings import Findings
 from solver.game.rules import PRESETS
+from solver.studies.reports.estimates import STAKE, SettingSummary
 from solver.studies.reports.prose import house_wins, mean_span, return_text
-from solver.studies.reports.summary import CASINO_STAKE, SettingSummary
 
 _AGAINST_PLAYERS = {
     True: "At the casino, the house wins against our players.",
@@ -25,7 +25,7 @@ def entries(findings: Findings) -> list[SettingSummary]:
     players = [entry for entry in played if entry.setting.player]
     players.sort(key=lambda entry: entry.score.value if entry.score else 0)
     solved = (entry for entry in scored if not entry.setting.player)
-    return [*players, max(solved, key=lambda entry: entry.tally.deals)]
+    return [*players, max(solved, key=lambda entry: entry.deals)]
 
 
 def sentences(findings: Findings) -> list[str]:
@@ -36,7 +36,7 @@ def sentences(findings: Findings) -> list[str]:
     best = players[-1]
     return [
         _AGAINST_PLAYERS[house_wins(best)],
-        f"For a stake of {CASINO_STAKE}, our best, `{best.setting.who}`, {return_text(best)}.",
+        f"For a stake of {STAKE}, our best, `{best.setting.who}`, {return_text(best)}.",
         f"A solver that sees every card {ceiling}",
     ]
 
@@ -45,14 +45,14 @@ def section(findings: Findings) -> str:
     rows = []
     for entry in entries(findings):
         assert entry.score
-        setting, tally, profit = entry.setting, entry.tally, entry.profit
+        setting, profit = entry.setting, entry.profit
         rows.append(
             [
                 f"`{setting.who}`" if setting.player else "the solver",
                 f"{profit.value:+z.2f} ({mean_span(profit, '+')})",
                 f"{entry.score.value:.2f} ({mean_span(entry.score)})",
-                f"{tally.deals:,}",
-                "" if setting.player else f"{tally.unproved:,}",
+                f"{entry.deals:,}",
+                "" if setting.player else f"{entry.unproved:,}",
             ]
         )
     header = ["who plays", "profit a game", "cards up", "deals", "not proved"]

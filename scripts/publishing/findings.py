@@ -5,8 +5,9 @@ from pathlib import Path
 from publishing.plan import MAIN_PRESETS
 from solver.errors import InputError
 from solver.game.rules import Rules
+from solver.studies.reports.estimates import PairSummary, SettingSummary
 from solver.studies.reports.prose import warnings
-from solver.studies.reports.summary import PairSummary, SettingSummary, Summary, summarise_stored
+from solver.studies.reports.summary import Summary
 from solver.studies.store import Snapshot
 
 # The folders that are read as one, so that their settings can be paired.
@@ -26,9 +27,7 @@ class Findings:
             for group, patterns in _GROUPS.items()
             if (found := [path for pattern in patterns for path in sorted(studies.glob(pattern))])
         }
-        self.groups = {
-            group: summarise_stored(Snapshot.of(folders)) for group, folders in self.folders.items()
-        }
+        self.groups = {group: _summary(folders) for group, folders in self.folders.items()}
         for group, summary in self.groups.items():
             if faults := warnings(summary):
                 raise InputError(f"{group} is not fit to publish. {faults[0]}")
@@ -54,6 +53,11 @@ class Findings:
         return self.groups["players" if rules.preset_name in MAIN_PRESETS else "presets"]
 
 
+def _summary(folders: list[Path]) -> Summary:
+    stored = Snapshot(folders)
+    return Summary(stored.manifest.deals()).add(stored.blocks())
+
+
 def _pair(summary: Summary, *sides: tuple[Rules, str | None]) -> PairSummary:
     a, b = (_largest(summary.settings, *side).setting for side in sides)
     return summary.pair(a, b)
@@ -65,4 +69,4 @@ def _largest(entries: list[SettingSummary], rules: Rules, player: str | None) ->
         raise InputError(f"no study has {player or 'the solver'} under {rules.name}.")
     if player and len(fitting) > 1:
         raise InputError(f"the studies have more than one {player} under {rules.name}.")
-    return max(fitting, key=lambda entry: entry.tally.deals)
+    return max(fitting, key=lambda entry: entry.deals)

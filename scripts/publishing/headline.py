@@ -8,8 +8,8 @@ from matplotlib.ticker import PercentFormatter
 from publishing import casino, markdown
 from publishing.findings import Findings
 from publishing.plan import MAIN_PRESETS, varied
+from solver.studies.reports.estimates import SettingSummary
 from solver.studies.reports.figures import WINS
-from solver.studies.reports.summary import SettingSummary
 
 _PLAYER = "expert"
 _RULES = {"whizz": "draw 1, shuffled redeals", "classic": "draw 3, order kept"}

@@ -34,7 +34,7 @@ class Batch:
         seeds, players = Seeds(range(1, self.deals + 1)), player_specs(self.players, goal=self.goal)
         options: dict[str, Any] = {"cross_check": self.cross_check, "workers": workers}
         for nodes in self.budgets:
-            yield Request.of(
+            yield Request(
                 seeds,
                 self.rules,
                 DEFAULT_DEALER,

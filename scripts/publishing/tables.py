@@ -7,9 +7,10 @@ from publishing.findings import Findings
 from publishing.plan import BY_REDEALS, CHANGES, MAIN_PRESETS, PLAYERS
 from solver.game.rules import PRESETS, Rules
 from solver.intervals import Interval, wilson
+from solver.studies.reports.estimates import PairSummary, SettingSummary
 from solver.studies.reports.prose import pair_finding, points, points_span
-from solver.studies.reports.summary import SAT_COUNTS, PairSummary, SettingSummary
 from solver.studies.reports.tables import score_table
+from solver.studies.rows import UNKNOWN, WON
 
 # The per cent winnable, and its 95% margin. The first two are Blake and Gent's (JAIR 85, 2026;
 # arXiv 1906.12314). The third is Jan Wolter's, with the margin of his million deals.
@@ -18,7 +19,7 @@ PUBLISHED = {"classic": (71.245, 0.031), "strict": (67.562, 0.034), "storehouse"
 WOLTERS_ACME = "3.64%"
 _RATE_HEADER = ["winnable", "deals", "undecided"]
 # The columns of settings.csv that came after its first release, and so go last.
-_LATER = ["network", "goal", "player_hash", *SAT_COUNTS, "studies"]
+_LATER = ["network", "goal", "player_hash", "sat_cross_checked", "sat_confirmed", "studies"]
 
 
 def blocks(findings: Findings) -> dict[str, str]:
@@ -43,10 +44,9 @@ def blocks(findings: Findings) -> dict[str, str]:
 
 def largest_study(findings: Findings) -> str:
     entry, (middle, margin) = findings.rate(PRESETS["classic"]), PUBLISHED["classic"]
-    tally = entry.tally
     return markdown.paragraph(
-        f"Our largest study has {tally.deals:,} `classic` deals. It took",
-        f"{tally.seconds / 3600:.1f} CPU-hours of solving, left {tally.unknown or 'none'}",
+        f"Our largest study has {entry.deals:,} `classic` deals. It took",
+        f"{entry.seconds / 3600:.1f} CPU-hours of solving, left {entry.unknown or 'none'}",
         f"undecided, and finds {_rate(entry)} winnable. For ten million, Blake and Gent needed",
         f"560 CPU-days and left 520 undecided. They found {middle}% ± {margin}.",
     )
@@ -56,13 +56,12 @@ def players(findings: Findings) -> str:
     """A row is on the deals of the strongest player. A figure that is on others says so."""
     best, rows = PLAYERS[-1], []
     for rules in BY_REDEALS:
-        deals, lead = findings.rate(rules, best).tally.deals, findings.solvers_lead(rules, best)
+        deals, lead = findings.rate(rules, best).deals, findings.solvers_lead(rules, best)
         entries = [findings.rate(rules, player) for player in PLAYERS]
-        both, won, unknown = lead.counts.deals, lead.counts.b_won, lead.counts.b_unknown
         figures = [
-            *((_rate(entry), entry.tally.deals) for entry in entries),
-            (_estimate(won / both, wilson(won, both, unknown), both), both),
-            (_estimate(lead.difference or 0, lead.interval, both, unit=""), both),
+            *((_rate(entry), entry.deals) for entry in entries),
+            (_ceiling(lead), lead.deals),
+            (_estimate(lead.difference or 0, lead.interval, lead.deals, unit=""), lead.deals),
         ]
         cells = (text + f" on {size:,}" * (size != deals) for text, size in figures)
         rows.append([*_redeals_cells(rules), f"{deals:,}", *cells])
@@ -84,9 +83,9 @@ def confirmed(findings: Findings) -> str:
 
     rows = []
     for rules in dict.fromkeys([*BY_REDEALS, *PRESETS.values()]):
-        if (tally := findings.rate(rules).tally).cross_checked:
-            by_sat = tally.sat_confirmed, tally.sat_cross_checked
-            by_search = tally.confirmed - by_sat[0], tally.cross_checked - by_sat[1]
+        if (entry := findings.rate(rules)).cross_checked:
+            by_sat = entry.sat_confirmed, entry.sat_cross_checked
+            by_search = entry.confirmed - by_sat[0], entry.cross_checked - by_sat[1]
             rows.append([*_redeals_cells(rules), share(*by_search), share(*by_sat)])
     header = ["the search's losses confirmed", "the SAT engine's losses confirmed"]
     return markdown.table(["rules", "redeals", *header], rows, labels=2)
@@ -96,12 +95,12 @@ def presets(findings: Findings) -> str:
     """A row is on the expert's deals."""
     rows = []
     for name, rules in PRESETS.items():
-        counts = findings.solvers_lead(rules, "expert").counts
-        deals, won, unknown = counts.deals, counts.b_won, counts.b_unknown
+        lead = findings.solvers_lead(rules, "expert")
+        deals, unknown = lead.deals, lead.counts.table[:, UNKNOWN].sum()
         played = [findings.rate(rules, player) for player in PLAYERS]
-        assert all(entry.tally.deals == deals for entry in played), name
-        ceiling = _estimate(won / deals, wilson(won, deals, unknown), deals)
-        rows.append([f"`{name}`", f"{deals:,}", *map(_rate, played), ceiling, f"{unknown:,}"])
+        assert all(entry.deals == deals for entry in played), name
+        rates = *map(_rate, played), _ceiling(lead)
+        rows.append([f"`{name}`", f"{deals:,}", *rates, f"{unknown:,}"])
     header = ["rules", "deals", *(f"`{player}` wins" for player in PLAYERS), "the solver wins"]
     return markdown.table([*header, "undecided"], rows)
 
@@ -120,7 +119,7 @@ def changes(findings: Findings) -> str:
     for rules in CHANGES["whizz"] + CHANGES["classic"]:
         preset, change = rules.name.split()
         pair = findings.pair(PRESETS[preset], rules)
-        deals, rates = pair.counts.deals, _paired_rates(pair)
+        deals, rates = pair.deals, _paired_rates(pair)
         gain = points(pair.difference or 0, deals, "+"), points_span(pair.interval, deals, sign="+")
         counts = f"{deals:,}", f"{pair.counts.undecided:,}"
         rows.append([f"`{preset}`", f"`--{change.replace('=', ' ')}`", *rates, *gain, *counts])
@@ -133,7 +132,7 @@ def last_on_base(findings: Findings) -> str:
     rows = []
     for who, player in (("The solver, which sees every card", None), ("`expert`", "expert")):
         pair = findings.pair(without, PRESETS["whizz"], player)
-        deals, rates = pair.counts.deals, _paired_rates(pair)
+        deals, rates = pair.deals, _paired_rates(pair)
         gain = _estimate(pair.difference or 0, pair.interval, deals, unit="")
         rows.append([who, f"{deals:,}", *rates, gain])
     header = ["who plays", "deals", "wins with `no`", "with `yes`", "points gained (95% interval)"]
@@ -166,19 +165,24 @@ def _estimate(share: float, interval: Interval, deals: int, unit: str = "%") -> 
     return f"{points(share, deals)}{unit} ({points_span(interval, deals)})"
 
 
+def _ceiling(lead: PairSummary) -> str:
+    """What the solver wins of a player's own deals."""
+    won, _, unknown = lead.counts.table.sum(axis=0)
+    return _estimate(won / lead.deals, wilson(won, lead.deals, unknown), lead.deals)
+
+
 def _paired_rates(pair: PairSummary) -> list[str]:
-    deals, won = pair.counts.deals, pair.counts.b_won
+    deals, won = pair.deals, pair.counts.table[:, WON].sum()
     return [f"{points(wins / deals, deals)}%" for wins in (won - pair.counts.net_wins, won)]
 
 
 def _rate(entry: SettingSummary) -> str:
-    return _estimate(entry.rate or 0, entry.interval, entry.tally.deals)
+    return _estimate(entry.rate or 0, entry.interval, entry.deals)
 
 
 def _rate_cells(entry: SettingSummary) -> list[str]:
-    tally = entry.tally
-    share = f" ({points(tally.unknown / tally.deals, tally.deals)}%)" if tally.unknown else ""
-    return [_rate(entry), f"{tally.deals:,}", f"{tally.unknown:,}{share}"]
+    share = f" ({points(entry.unknown / entry.deals, entry.deals)}%)" if entry.unknown else ""
+    return [_rate(entry), f"{entry.deals:,}", f"{entry.unknown:,}{share}"]
 
 
 def _redeals_cells(rules: Rules) -> list[str]:

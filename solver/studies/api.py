@@ -60,7 +60,7 @@ def study(
     folder holds. A deal gets 10M nodes unless `max_nodes` or `timeout` is given. docs/studies.md
     has the rest.
     """
-    request = Request.of(
+    request = Request(
         seeds,
         [*map(_rule_set, several(default_rules(dealer) if rules is None else rules))],
         dealer,
@@ -85,7 +85,7 @@ def study(
 
 def load_study(*folders: Folder) -> pd.DataFrame:
     """The rows of a stored study, finished or not, or of several as one. A seed counts once."""
-    return to_frame(Snapshot.of(folders))
+    return to_frame(Snapshot(folders))
 
 
 def study_report(
@@ -114,7 +114,7 @@ def study_tables(*sources: Source, baseline: str | None = None) -> dict[str, pd.
 
 def study_figures(*sources: Source, baseline: str | None = None) -> dict[str, "Figure"]:
     """Each figure of `study_report`'s page, by name, to restyle and save."""
-    from solver.studies.reports.plots import plots
+    from solver.studies.reports.figures import plots
 
     return {plot.name: plot.figure for plot in plots(_summary(sources, baseline))}
 
@@ -148,7 +148,7 @@ def _summary(sources: tuple[Source, ...], baseline: str | None) -> Summary:
     folders = [source for source in sources if not isinstance(source, pd.DataFrame)]
     if frames:
         return summarise_frame(pd.concat([*frames, *map(load_study, folders)]), baseline)
-    return summarise_stored(Snapshot.of(folders), baseline)
+    return summarise_stored(Snapshot(folders), baseline)
 
 
 def _rule_set(rules: object) -> Rules:

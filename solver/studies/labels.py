@@ -4,12 +4,11 @@ import json
 import os
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from itertools import chain, groupby, zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -47,19 +46,10 @@ METADATA_KEY = b"canfield-solve labels"
 CHECKSUM_KEY = b"canfield-solve checksum"
 SAVE_SECONDS = 10
 
-Options = dict[Move, Position]
 # A seed, and the player's game on its deal.
 Played = tuple[int, PlayResult]
-
-
-class Label(NamedTuple):
-    step: int
-    seen: str
-    position: str
-    verdict: Verdict
-    moves: list[str]
-    verdicts: list[Verdict]
-    played: str | None
+# A row of the file, by column.
+Label = dict[str, object]
 
 
 def label(
@@ -85,139 +75,31 @@ def label(
     that the file holds. `max_nodes` limits each search, to 1M unless `timeout` is given, and
     `timeout` limits each position. docs/laboratory.md has the columns.
     """
-    if rules is None:
-        rules = default_rules(dealer)
-    labeller = Labeller(
-        named_rules(rules) if isinstance(rules, str) else rules,
-        dealer,
-        Limits.of(max_nodes, timeout, memory, DEFAULT_NODES),
-        PlayerSpec.of(player, player_seed, effort, goal, network),
-    )
-    labeller.run(Seeds(seeds, dealer), out, workers, progress)
-    frame: pd.DataFrame = labeller.labels.table().to_pandas()
+    rules = default_rules(dealer) if rules is None else rules
+    budget = Limits.of(max_nodes, timeout, memory, DEFAULT_NODES)
+    spec = PlayerSpec.of(player, player_seed, effort, goal, network)
+    labels = Labels(named_rules(rules) if isinstance(rules, str) else rules, dealer, budget, spec)
+    labels.extend(Seeds(seeds, dealer), out, workers, progress)
+    frame: pd.DataFrame = labels.table().to_pandas()
     return frame
 
 
-class Labeller:
-    """One player's games under one rule set and budget. `labels` has those finished so far."""
+class Labels:
+    """One player's games under one rule set and budget. `games` has those finished so far."""
 
     def __init__(self, rules: Rules, dealer: str, budget: Limits, spec: PlayerSpec) -> None:
         check_rules(rules)
         self._rules, self._dealer, self._budget = rules, dealer, budget
         self._spec = spec.prepared(rules)
-        recipe = {"dealer": dealer, **self._spec.identity(rules)}
-        recipe |= {"max_nodes": budget.max_nodes, "timeout": budget.timeout}
-        self.labels = Labels(rules, recipe)
         solving.prepare(sat=True)  # or every worker would compile it
-
-    def run(
-        self,
-        seeds: Seeds,
-        out: str | os.PathLike[str] | None,
-        workers: int | None,
-        progress: bool,
-        tell: Tell = lambda message: None,
-    ) -> None:
-        """Label each seed's game, unless the file has it. `tell` gets any messages."""
-        check_workers(workers)
-        labels, work = self.labels, partial(_labelled, self._rules, self._dealer, self._budget)
-        with ExitStack() as stack:
-            if out is not None:
-                stack.enter_context(labels.kept_in(out))
-            if isinstance(self._spec.player, CustomPlayer):
-                self._replay_stored_games(out)
-            done = sum(seed in seeds for seed in labels.games)
-            if not (left := seeds.count - done):
-                return
-            if done:
-                tell(f"Resuming: {counted(done, 'game')} done, {left:,} to go.")
-            # Playing costs far less than labelling, so it is done here and no player has to travel.
-            games = ((seed, self._play(seed)) for seed in seeds if seed not in labels.games)
-            labelled: Iterable[tuple[Played, list[Label]]] = ((game, work(game)) for game in games)
-            if (count := workers_to_use(workers, left, self._budget.memory, tell)) > 1:
-                pool = stack.enter_context(local_workers(count))
-                loop = JobLoop(pool, work, games, left, lambda g: f"seed {seed_name(g[0])}", 1)
-                labelled = chain.from_iterable(loop)
-            bar = progress_bar(total=seeds.count, initial=done, unit=" games", disable=not progress)
-            stack.enter_context(bar)
-            for (seed, game), found in labelled:
-                labels.add(seed, game, found)
-                bar.update()
-
-    def _replay_stored_games(self, out: object) -> None:
-        """Raise InputError unless the user's player still plays a spread of them as stored."""
-        for seed in spread(sorted(self.labels.games)):
-            game = self._play(seed)
-            stored = self.labels.games[seed]["played"].drop_null().to_pylist()
-            # 0.3.0 stored a fruitless loop, which is now left out of a game.
-            if game.nodes > len(game.moves) + 1 and len(stored) > MAX_IDLE_MOVES:
-                stored = stored[: len(game.moves)]
-            if [*map(str, game.moves)] != stored:
-                repeats = all(self._play(seed).moves == game.moves for _ in range(3))
-                raise changed_error(self._spec.player, out, seed_name(seed), repeats)
-
-    def _play(self, seed: int) -> PlayResult:
-        with on_seed(seed_name(seed)):
-            return self._spec.play(deal(seed, self._rules, dealer=self._dealer), self._rules)
-
-
-def _labelled(rules: Rules, dealer: str, budget: Limits, played: Played) -> list[Label]:
-    seed, game = played
-    return label_game(deal(seed, rules, dealer=dealer), rules, game.moves, budget)
-
-
-def label_game(start: Position, rules: Rules, moves: Sequence[Move], budget: Limits) -> list[Label]:
-    """A label for each position of the game that has a legal move."""
-    oracle = Oracle(rules, budget, None)
-    steps: list[tuple[Position, Options, Move | None]] = []
-    for position, played in zip_longest(positions_along(start, rules, moves), moves):
-        options = {move: replay(position, rules, [move]) for move in legal_moves(position, rules)}
-        _judge(oracle, position, options)
-        steps.append((position, options, played))
-
-    def known(position: Position) -> Verdict:
-        return "won" if position.is_won else oracle.known.get(oracle.key(position), "unknown")
-
-    # A later position is easier, and may decide one that the budget left open.
-    for position, options, _ in reversed(steps):
-        found = {*map(known, options.values())}
-        if known(position) == "unknown" and ("won" in found or "unknown" not in found):
-            oracle.settle([position], "won" if "won" in found else "lost")
-    return [
-        Label(
-            step=step,
-            seen=format_position(observe(position, rules)),
-            position=format_position(position),
-            verdict=known(position),
-            moves=[*map(str, options)],
-            verdicts=[*map(known, options.values())],
-            played=str(played) if played else None,
-        )
-        for step, (position, options, played) in enumerate(steps)
-        if options
-    ]
-
-
-def _judge(oracle: Oracle, position: Position, options: Options) -> None:
-    """The timeout is for one position, and each of its searches gets a fair share."""
-    oracle.restart_clock()
-    if oracle.verdict(position) == "lost":
-        oracle.settle(options.values(), "lost")
-    for done, after in enumerate(options.values()):
-        oracle.verdict(after, share=1 / (len(options) - done))
-
-
-class Labels:
-    """Whole games, and their file. `recipe` is all else that the labels depend on."""
-
-    def __init__(self, rules: Rules, recipe: dict[str, Any]) -> None:
-        self._rules = rules
-        self._recipe = {"format": FORMAT, "rules": rules.to_stored(), **recipe}
-        # PySolFC has games such as ms100000, and numbers too large for an int64.
-        self._seeds_are_text = recipe["dealer"] == "pysol"
+        # All that the labels depend on.
+        self._recipe = {"format": FORMAT, "rules": rules.to_stored(), "dealer": dealer}
+        self._recipe |= self._spec.identity(rules)
+        self._recipe |= {"max_nodes": budget.max_nodes, "timeout": budget.timeout}
         text, texts = pa.string(), pa.list_(pa.field("element", pa.string()))
         columns = {
-            "seed": text if self._seeds_are_text else pa.int64(),
+            # PySolFC has games such as ms100000, and numbers too large for an int64.
+            "seed": text if dealer == "pysol" else pa.int64(),
             "step": pa.int32(),
             **dict.fromkeys(["seen", "position", "verdict"], text),
             **dict.fromkeys(["moves", "verdicts"], texts),
@@ -229,22 +111,45 @@ class Labels:
         self.games: dict[int, pa.Table] = {}
         self._path: Path | None = None
         self._saved = 0
-        self._save_at = time.monotonic() + SAVE_SECONDS
 
-    def add(self, seed: int, game: PlayResult, labels: Sequence[Label]) -> None:
-        shared = {
-            "seed": str(seed_name(seed)) if self._seeds_are_text else seed,
-            "outcome": game.verdict,
-            "final_score": game.score,
-            "rules": self._rules.name,
-            "player": self._recipe["player"],
-        }
-        rows = [label._asdict() | shared for label in labels]
-        self.games[seed] = pa.Table.from_pylist(rows, self._schema)
-        if (started := time.monotonic()) >= self._save_at:
-            self._save()
-            # Each save writes the whole file, so a large one is saved less often.
-            self._save_at = started + max(SAVE_SECONDS, 20 * (time.monotonic() - started))
+    def extend(
+        self,
+        seeds: Seeds,
+        out: str | os.PathLike[str] | None,
+        workers: int | None,
+        progress: bool,
+        tell: Tell = lambda message: None,
+    ) -> None:
+        """Label each seed's game, unless the file has it. `tell` gets any messages."""
+        check_workers(workers)
+        work = partial(_labelled, self._rules, self._dealer, self._budget, str(self._spec.player))
+        with ExitStack() as stack:
+            if out is not None:
+                self._keep_in(os.fspath(out), stack)
+            if isinstance(self._spec.player, CustomPlayer):
+                self._replay_stored_games(out)
+            done = sum(seed in seeds for seed in self.games)
+            if not (left := seeds.count - done):
+                return
+            if done:
+                tell(f"Resuming: {counted(done, 'game')} done, {left:,} to go.")
+            # Playing costs far less than labelling, so it is done here and no player has to travel.
+            games = ((seed, self._play(seed)) for seed in seeds if seed not in self.games)
+            labelled: Iterable[tuple[Played, list[Label]]] = ((game, work(game)) for game in games)
+            if (count := workers_to_use(workers, left, self._budget.memory, tell)) > 1:
+                pool = stack.enter_context(local_workers(count))
+                loop = JobLoop(pool, work, games, left, lambda g: f"seed {seed_name(g[0])}", 1)
+                labelled = chain.from_iterable(loop)
+            bar = progress_bar(total=seeds.count, initial=done, unit=" games", disable=not progress)
+            stack.enter_context(bar)
+            save_at = time.monotonic() + SAVE_SECONDS
+            for (seed, _), rows in labelled:
+                self.games[seed] = pa.Table.from_pylist(rows, self._schema)
+                bar.update()
+                if (started := time.monotonic()) >= save_at:
+                    self._save()
+                    # Each save writes the whole file, so a large one is saved less often.
+                    save_at = started + max(SAVE_SECONDS, 20 * (time.monotonic() - started))
 
     def table(self) -> pa.Table:
         """By seed, and then by step."""
@@ -258,24 +163,36 @@ class Labels:
         sizes = {"games": len(self.games), "positions": len(table), "moves": len(verdicts)}
         return sizes | {verdict: found.get(verdict, 0) for verdict in ("won", "lost", "unknown")}
 
-    @contextmanager
-    def kept_in(self, out: str | os.PathLike[str]) -> Iterator[None]:
-        """Begin with the file's games, and leave all finished ones in it, however this ends."""
+    def _play(self, seed: int) -> PlayResult:
+        with on_seed(seed_name(seed)):
+            return self._spec.play(deal(seed, self._rules, dealer=self._dealer), self._rules)
+
+    def _replay_stored_games(self, out: object) -> None:
+        """Raise InputError unless the user's player still plays a spread of them as stored."""
+        for seed in spread(sorted(self.games)):
+            game = self._play(seed)
+            stored = self.games[seed]["played"].drop_null().to_pylist()
+            # 0.3.0 stored a fruitless loop, which is now left out of a game.
+            if game.nodes > len(game.moves) + 1 and len(stored) > MAX_IDLE_MOVES:
+                stored = stored[: len(game.moves)]
+            if [*map(str, game.moves)] != stored:
+                repeats = all(self._play(seed).moves == game.moves for _ in range(3))
+                raise changed_error(self._spec.player, out, seed_name(seed), repeats)
+
+    def _keep_in(self, out: str, stack: ExitStack) -> None:
+        """Begin with the file's games, and leave all finished ones in it when the stack ends."""
         path = Path(os.path.realpath(out))
-        if os.fspath(out) == "-" or (path.exists() and not path.is_file()):
+        if out == "-" or (path.exists() and not path.is_file()):
             raise InputError(f"labels need a plain file, such as labels.parquet, not '{out}'.")
         path.parent.mkdir(parents=True, exist_ok=True)
         refusal = f"{out} is in use by another run; wait for it, or give this one its own file."
-        with locked(path.with_name(f".{path.name}.lock"), refusal):
-            if path.exists() and path.stat().st_size:
-                self._load(path, os.fspath(out))
-            self._path, self._saved = path, len(self.games)
-            try:
-                yield
-                self._save()
-            finally:
-                # Again, in case it was that save which was interrupted.
-                self._save()
+        stack.enter_context(locked(path.with_name(f".{path.name}.lock"), refusal))
+        if path.exists() and path.stat().st_size:
+            self._load(path, out)
+        self._path, self._saved = path, len(self.games)
+        # Twice, in case it is the last save which is interrupted.
+        stack.callback(self._save)
+        stack.callback(self._save)
 
     def _save(self) -> None:
         if self._path and len(self.games) > self._saved:
@@ -305,9 +222,8 @@ class Labels:
                     f"{name} holds labels that differ in {part.replace('_', ' ')}; "
                     "give these a file of their own."
                 )
-        if table.schema != self._schema:
-            raise refusal
-        if CHECKSUM_KEY in metadata and metadata[CHECKSUM_KEY] != _checksum(table):
+        checksum = metadata.get(CHECKSUM_KEY)
+        if table.schema != self._schema or (checksum is not None and checksum != _checksum(table)):
             raise refusal
         start = 0
         for seed, rows in groupby(table["seed"].to_pylist()):
@@ -316,6 +232,55 @@ class Labels:
                 raise refusal
             self.games[number] = table.slice(start, length := len([*rows]))
             start += length
+
+
+def _labelled(rules: Rules, dealer: str, budget: Limits, who: str, played: Played) -> list[Label]:
+    seed, game = played
+    shared = {
+        "seed": str(seed_name(seed)) if dealer == "pysol" else seed,
+        "outcome": game.verdict,
+        "final_score": game.score,
+        "rules": rules.name,
+        "player": who,
+    }
+    labels = label_game(deal(seed, rules, dealer=dealer), rules, game.moves, budget)
+    return [label | shared for label in labels]
+
+
+def label_game(start: Position, rules: Rules, moves: Sequence[Move], budget: Limits) -> list[Label]:
+    """A label for each position of the game that has a legal move."""
+    oracle, steps = Oracle(rules, budget, None), []
+    for position, played in zip_longest(positions_along(start, rules, moves), moves):
+        options = {move: replay(position, rules, [move]) for move in legal_moves(position, rules)}
+        # The timeout is for one position, and each of its searches gets a fair share.
+        oracle.restart_clock()
+        if oracle.verdict(position) == "lost":
+            oracle.settle(options.values(), "lost")
+        for done, after in enumerate(options.values()):
+            oracle.verdict(after, share=1 / (len(options) - done))
+        steps.append((position, options, played))
+
+    def known(position: Position) -> Verdict:
+        return "won" if position.is_won else oracle.known.get(oracle.key(position), "unknown")
+
+    # A later position is easier, and may decide one that the budget left open.
+    for position, options, _ in reversed(steps):
+        found = {*map(known, options.values())}
+        if known(position) == "unknown" and ("won" in found or "unknown" not in found):
+            oracle.settle([position], "won" if "won" in found else "lost")
+    return [
+        {
+            "step": step,
+            "seen": format_position(observe(position, rules)),
+            "position": format_position(position),
+            "verdict": known(position),
+            "moves": [*map(str, options)],
+            "verdicts": [*map(known, options.values())],
+            "played": str(played) if played else None,
+        }
+        for step, (position, options, played) in enumerate(steps)
+        if options
+    ]
 
 
 def _checksum(table: pa.Table) -> bytes:

@@ -5,17 +5,17 @@ on the verdicts alone, and not on which of them came first. scripts/measure_stop
 rule on arrays of made-up studies.
 """
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from solver.game.deals import Seeds, seed_name
+from solver.studies.reports.estimates import PairSummary, SettingSummary
 from solver.studies.reports.prose import points, points_span
-from solver.studies.reports.summary import PairSummary, SettingSummary, summarise
-from solver.studies.request import Request
-from solver.studies.rows import NONE, Block, SeedIndex
+from solver.studies.reports.summary import Summary
+from solver.studies.rows import Block, SeedIndex
+from solver.studies.settings import Setting
 from solver.studies.store import Snapshot
 from solver.wording import counted
 
@@ -79,35 +79,39 @@ def next_stage(deals: Any, needed: Any) -> Any:
 
 
 def _estimate(part: SettingSummary | PairSummary) -> Estimate:
+    deals, (low, high) = part.deals, part.interval
     if isinstance(part, SettingSummary):
-        deals, outcomes = part.tally.deals, [part.tally.won, part.tally.lost]
+        least, most = part.won, part.won + part.unknown + part.in_doubt
+        outcomes = [part.won, part.lost]
     else:
-        deals, outcomes = part.counts.deals, [part.counts.won_lost, part.counts.lost_won]
+        (least, most), outcomes = part.span, [part.counts.won_lost, part.counts.lost_won]
         outcomes.append(deals - sum(outcomes) - part.counts.undecided)
-    (low, high), (least, most) = part.interval, part.span
     return Estimate(deals, deals - max(outcomes), low, least / deals, most / deals, high)
 
 
 class Stages:
-    """Ever more of a request's seeds, or all at once if it has no precision.
+    """Ever more of some seeds, or all at once if there is no precision.
 
-    `expected` is how many it will likely take in all, and `interval` the widest so far, as text.
+    Of the `seeds` taken so far, this stage added the `new` ones. `expected` is how many it will
+    likely take in all, and `interval` the widest so far, as text.
     """
 
-    def __init__(self, request: Request) -> None:
-        self.request, self.seeds, self.expected = request, request.seeds, request.seeds.count
+    def __init__(self, every: Seeds, settings: list[Setting], precision: float | None) -> None:
+        self._every, self.settings, self._aim = every, settings, (precision or 0) / 100
+        self.seeds, self.new, self.expected = every, every, every.count
         self.interval = ""
         self.shortfall: str | None = None
-        self._aim = float(request.precision or 0) / 100
         if self._aim:
-            self._take(FIRST_STAGE, round(MIN_DEALS / self._aim))
+            self._summary = Summary(dict.fromkeys(settings, every.count))
+            self._take(0, FIRST_STAGE, round(MIN_DEALS / self._aim))
 
     def advance(self, folder: Path) -> bool:
         """Look at the finished stage, and say whether there is another."""
         if not self._aim:
             return False
-        aim, deals = self._aim, self.seeds.count
-        summary = summarise(dict.fromkeys(self.request.settings, deals), self._blocks(folder))
+        aim, deals, summary, stored = self._aim, self.seeds.count, self._summary, Snapshot([folder])
+        places = [*map(stored.manifest.settings.index, self.settings)]
+        summary.add(Block(seeds, rows[places]) for seeds, rows in stored.blocks(self.new))
         parts = summary.pairs or summary.settings
         estimates = Estimate(*np.transpose([*map(_estimate, parts)]))
         widest, needed = int(estimates.error.argmax()), int(estimates.deals_needed(aim).max())
@@ -121,28 +125,20 @@ class Stages:
                 f"±{points(estimates.undecided.max(), deals)}. A larger --max-nodes or --timeout "
                 "retries them."
             )
-        elif needed > deals and deals < self.request.seeds.count:
-            self._take(int(next_stage(deals, needed)), needed)
+        elif needed > deals and deals < self._every.count:
+            self._take(deals, int(next_stage(deals, needed)), needed)
             return True
         elif estimates.error[widest] > aim:
             self.shortfall = f"{stopped}: the seeds ran out. That precision takes about {needed:,}."
         return False
 
-    def _take(self, deals: int, needed: int) -> None:
-        every = self.request.seeds
-        last = SeedIndex(every).at(min(deals, every.count) - 1)
-        ends = ((span[0], min(span[-1], last)) for span in every.ranges if span[0] <= last)
-        text = ",".join(f"{seed_name(first)}-{seed_name(end)}" for first, end in ends)
-        self.seeds = Seeds(text, self.request.settings[0].dealer)
-        self.expected = min(max(deals, int(next_stage(needed, needed))), every.count)
+    def _take(self, done: int, deals: int, needed: int) -> None:
+        self.seeds, self.new = self._slice(0, deals), self._slice(done, deals)
+        self.expected = min(max(deals, int(next_stage(needed, needed))), self._every.count)
 
-    def _blocks(self, folder: Path) -> Iterator[Block]:
-        """The rows of this stage, and no others that the folder holds."""
-        index = SeedIndex(self.seeds)
-        stored = Snapshot.of([folder]).around(index.first, index.last)
-        places = [*map(stored.manifest.settings.index, self.request.settings)]
-        for block in stored.blocks():
-            inside = index.places(block.seeds) != NONE
-            rows = block.rows[places][:, inside]
-            present = rows["verdict"] != NONE
-            yield Block(block.seeds[inside], rows, present, present, present)
+    def _slice(self, start: int, stop: int) -> Seeds:
+        index = SeedIndex(self._every)
+        first, last = index.at(start), index.at(min(stop, index.count) - 1)
+        ends = ((max(span[0], first), min(span[-1], last)) for span in self._every.ranges)
+        text = ",".join(f"{seed_name(low)}-{seed_name(high)}" for low, high in ends if low <= high)
+        return Seeds(text, self.settings[0].dealer)

@@ -5,68 +5,20 @@ import math
 import shlex
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import Any
 
-from solver.errors import InputError
 from solver.formats.notation import count_text
 from solver.formats.rule_files import rules_text
 from solver.game.deals import DEFAULT_DEALER, Seeds
 from solver.game.rules import OPTIONS, Rules, option_text, spelt
-from solver.limits import DEFAULT_MEMORY, Limits
+from solver.limits import DEFAULT_MEMORY
 from solver.players.playing import DEFAULT_EFFORT
-from solver.result import ENGINE_CHOICES, EngineChoice
+from solver.studies.request import SHIPPED, Method
 from solver.studies.settings import Setting
 
-DEFAULT_NODES = 10**7
-SHIPPED = "shipped"
 UNKNOWN_FILE = "FILE"
 
 Flags = tuple[str, ...]
-
-
-class Method(NamedTuple):
-    """All that a verdict of the solver depends on, beside its setting and its seed."""
-
-    budget: Limits = Limits.of(DEFAULT_NODES)
-    engine: EngineChoice = "auto"
-    cross_check: bool = False
-    infer: bool = True
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self.budget) | {name: getattr(self, name) for name in self._fields[1:]}
-
-    @staticmethod
-    def from_dict(record: Mapping[str, Any]) -> "Method":
-        """Format 1 knew only the search, and no cross-check."""
-        if (engine := record.get("engine", "search")) not in ENGINE_CHOICES:
-            raise InputError("a run has an unknown engine.")
-        budget = Limits.of(record["max_nodes"], record["timeout"], record["memory"])
-        return Method(budget, engine, bool(record.get("cross_check")), bool(record.get("infer", 1)))
-
-    def covers(self, other: "Method") -> bool:
-        """True if it makes the same searches, and takes them at least as far."""
-        mine, theirs = self.to_dict(), other.to_dict()
-        return (
-            all(mine[name] == theirs[name] for name in ("memory", "engine", "infer"))
-            and all(
-                (mine[n] or math.inf) >= (theirs[n] or math.inf) for n in ("max_nodes", "timeout")
-            )
-            and self.cross_check >= other.cross_check
-        )
-
-    def flags(self) -> Flags:
-        nodes, seconds, memory = asdict(self.budget).values()
-        return _flags(
-            max_nodes=nodes and count_text(nodes),
-            timeout=seconds and repr(float(min(seconds, 1e9))).removesuffix(".0"),
-            memory=memory != DEFAULT_MEMORY and f"{count_text(memory)}B",
-            engine=self.engine != "auto" and self.engine,
-            cross_check=self.cross_check,
-            no_infer=not self.infer,
-        )
-
-
 # The seeds that were asked of a setting by each method.
 Methods = dict[Method, Seeds]
 
@@ -80,10 +32,20 @@ def with_method(known: Methods, method: Method, seeds: Seeds, dealer: str) -> Me
     known = known | {method: union([seeds, known.get(method, seeds)], dealer)}
 
     def is_needless(one: Method) -> bool:
-        others = (known[other] for other in known if other != one and other.covers(one))
+        others = (known[other] for other in known if other != one and _covers(other, one))
         return any(union([more, known[one]], dealer) == more for more in others)
 
     return {one: known[one] for one in known if not is_needless(one)}
+
+
+def _covers(one: Method, other: Method) -> bool:
+    """True if it makes the same searches as the other, and takes them at least as far."""
+    mine, theirs = one.to_dict(), other.to_dict()
+    return (
+        all(mine[name] == theirs[name] for name in ("memory", "engine", "infer"))
+        and all((mine[n] or math.inf) >= (theirs[n] or math.inf) for n in ("max_nodes", "timeout"))
+        and one.cross_check >= other.cross_check
+    )
 
 
 def command(requests: Mapping[Setting, Sequence[Seeds]], methods: Mapping[Setting, Methods]) -> str:
@@ -98,7 +60,7 @@ def command(requests: Mapping[Setting, Sequence[Seeds]], methods: Mapping[Settin
             together.setdefault((setting.rules, setting.dealer, seeds, method), []).append(setting)
     studies: dict[tuple[Flags, Flags], list[Rules]] = {}
     for (rules, dealer, seeds, method), settings in together.items():
-        opening = _flags(seeds=str(seeds), dealer=dealer != DEFAULT_DEALER and dealer)
+        opening = _flags(seeds=seeds, dealer=dealer != DEFAULT_DEALER and dealer)
         for flags in _who_flags(settings, method):
             studies.setdefault((opening, flags), []).append(rules)
     lines = [
@@ -117,41 +79,43 @@ def _who_flags(settings: Sequence[Setting], method: Method) -> Iterator[Flags]:
     goals = {expert.goal or "win" for expert in experts}
     seeds = {s.player_seed or 0 for s in players if s.player_seed is not None or s.player_hash}
     efforts = _distinct(count_text(expert.effort or DEFAULT_EFFORT) for expert in experts)
-    networks = _distinct(map(_network_source, experts))
+    networks = _distinct(map(_source, experts))
     is_mixed = max(len(tasks), len(goals), len(seeds)) > 1
     if is_mixed or len(experts) != len(efforts) * len(networks):
         for setting in settings:
             yield from _who_flags([setting], method)
         return
-    yield _flags(
-        player=",".join(_distinct(map(_player_source, players))),
-        player_seed=any(seeds) and str(max(seeds)),
+    who = _flags(
+        player=",".join(_distinct(_source(s) if s.player_hash else s.player for s in players)),
+        player_seed=max(seeds, default=0),
         effort=efforts != [count_text(DEFAULT_EFFORT)] and ",".join(efforts),
         network=networks != [SHIPPED] and ",".join(networks),
         goal="score" in goals and "score",
         best_score="best-score" in tasks,
         no_ceiling=not tasks,
-    ) + (method.flags() if tasks else ())
-
-
-def _player_source(setting: Setting) -> str:
-    name = str(setting.player)
-    if not setting.player_hash:
-        return name
-    return _source(setting) or (name if ":" in name else f"{UNKNOWN_FILE}.py:{name}")
-
-
-def _network_source(expert: Setting) -> str:
-    """A user's network is named by its bare hash."""
-    if not expert.network or "-" in expert.network:
-        return SHIPPED
-    return _source(expert) or f"{expert.network}-{UNKNOWN_FILE}.npz"
+    )
+    budget = method.budget
+    how = _flags(
+        max_nodes=budget.max_nodes and count_text(budget.max_nodes),
+        timeout=budget.timeout and repr(float(min(budget.timeout, 1e9))).removesuffix(".0"),
+        memory=budget.memory != DEFAULT_MEMORY and f"{count_text(budget.memory)}B",
+        engine=method.engine != "auto" and method.engine,
+        cross_check=method.cross_check,
+        no_infer=not method.infer,
+    )
+    yield who + how if tasks else who
 
 
 def _source(setting: Setting) -> str:
-    """If a terminal can show it, and it reads as one item of a list and not as an option."""
-    source = "./" * setting.source.startswith("-") + setting.source
-    return source if source.isprintable() and "," not in source else ""
+    """What names a user's player, or the expert's network, on the command line."""
+    name, source = str(setting.player), "./" * setting.source.startswith("-") + setting.source
+    # A terminal must be able to show it, and it must read as one item of a list.
+    source = source if source.isprintable() and "," not in source else ""
+    if setting.player_hash:
+        return source or (name if ":" in name else f"{UNKNOWN_FILE}.py:{name}")
+    if setting.has_own_network:
+        return source or f"{setting.network}-{UNKNOWN_FILE}.npz"
+    return SHIPPED
 
 
 def _rule_flags(rule_sets: Sequence[Rules]) -> Flags:
@@ -171,12 +135,12 @@ def _rule_flags(rule_sets: Sequence[Rules]) -> Flags:
     return _flags(**{name: ",".join(values) for name, values in lists.items()})
 
 
-def _flags(**options: str | bool | None) -> Flags:
+def _flags(**options: object) -> Flags:
     """True gives the flag alone, and anything false gives nothing."""
     words: list[str] = []
     for name, value in options.items():
         if value:
-            words += [f"--{spelt(name)}", *([] if value is True else [value])]
+            words += [f"--{spelt(name)}", *([] if value is True else [str(value)])]
     return tuple(words)
 
 

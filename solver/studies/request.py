@@ -1,126 +1,158 @@
-"""What one run of a study is asked to do, and who plays in it."""
+"""What one run of a study is asked to do: by what method, and who plays in it."""
 
 import numbers
 import pickle
 import platform
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import asdict, replace
 from importlib import metadata
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
 import solver
 from solver.errors import InputError
-from solver.game.deals import SEEDS, Seeds, check_seed
+from solver.game.deals import DEFAULT_DEALER, SEEDS, Seeds, check_seed
 from solver.game.rules import Rules
 from solver.hidden.network_files import Network, NetworkSource, read_network
 from solver.limits import Limits
 from solver.players.custom import CustomPlayer
 from solver.players.playing import FOR_THE_EXPERT, PlayerSource, PlayerSpec, find_player
 from solver.result import ENGINE_CHOICES, EngineChoice
-from solver.studies.provenance import DEFAULT_NODES, SHIPPED, Method
-from solver.studies.rows import Run
-from solver.studies.settings import MAX_FULLY_PAIRED, Setting, Task
+from solver.studies.settings import MAX_FULLY_PAIRED, Setting
 from solver.workers import check_address, check_workers
 
+DEFAULT_NODES = 10**7
+# In a list of networks, the expert's own.
+SHIPPED = "shipped"
 # In percentage points. The finest could take more deals than there are seeds.
 FINEST, COARSEST = 0.001, 50
+_VERSIONS = ("python_version", "numpy_version", "numba_version")
 
 
-@dataclass(frozen=True, kw_only=True)
+class Method(NamedTuple):
+    """All that a verdict of the solver depends on, beside its setting and its seed."""
+
+    budget: Limits = Limits.of(DEFAULT_NODES)
+    engine: EngineChoice = "auto"
+    cross_check: bool = False
+    infer: bool = True
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self.budget) | {name: getattr(self, name) for name in self._fields[1:]}
+
+    @staticmethod
+    def from_dict(record: Mapping[str, Any]) -> "Method":
+        """Format 1 knew only the search, and no cross-check."""
+        if (engine := record.get("engine", "search")) not in ENGINE_CHOICES:
+            raise InputError("a run has an unknown engine.")
+        budget = Limits.of(record["max_nodes"], record["timeout"], record["memory"])
+        return Method(budget, engine, bool(record.get("cross_check")), bool(record.get("infer", 1)))
+
+
+class Run(NamedTuple):
+    """What made some rows. Its method's `infer` is not stored, since the rows show it."""
+
+    solver_version: str
+    method: Method
+    precision: float | None = None
+    versions: tuple[str | None, ...] = (None,) * len(_VERSIONS)
+
+    def to_dict(self) -> dict[str, Any]:
+        record = {"solver_version": self.solver_version, **self.method.to_dict()}
+        del record["infer"]
+        versions = dict(zip(_VERSIONS, self.versions, strict=True))
+        return record | {"precision": self.precision} | versions
+
+    @staticmethod
+    def from_dict(record: Mapping[str, Any]) -> "Run":
+        """Releases before 0.4.0 kept no precision, and no version but their own."""
+        precision = float(record.get("precision") or 0) or None
+        versions = tuple(str(record[name]) if record.get(name) else None for name in _VERSIONS)
+        return Run(str(record["solver_version"]), Method.from_dict(record), precision, versions)
+
+
 class Request:
-    """What to solve, and where. Workers load the `payload` once, and keep it by the `ticket`.
+    """What to solve, and where: under each rule set, the players and then the solver.
 
     With a `precision`, in percentage points, only the first of the seeds may be needed.
     """
 
-    seeds: Seeds
-    settings: Sequence[Setting]
-    budget: Limits
-    engine: EngineChoice = "auto"
-    cross_check: bool = False
-    infer: bool = True
-    precision: float | None = None
-    workers: int | None = None
-    scheduler: str | None = None
-    payload: Mapping[str, bytes] = field(default_factory=dict)
-    ticket: str = field(default_factory=lambda: uuid.uuid4().hex)
-
-    def __post_init__(self) -> None:
-        if not self.settings:
-            raise InputError("a study needs at least one rule set.")
-        if self.engine not in ENGINE_CHOICES:
-            raise InputError(f"engine must be auto, search or sat, not {self.engine!r}.")
-        if (points := self.precision) is not None:
-            is_number = isinstance(points, numbers.Real) and not isinstance(points, bool)
-            if not (is_number and FINEST <= points <= COARSEST):
-                span = f"from {FINEST} to {COARSEST} percentage points"
-                raise InputError(f"a precision must be {span}, not {points!r}.")
-            if (count := len(self.settings)) > MAX_FULLY_PAIRED:
-                raise InputError(
-                    f"a precision is for up to {MAX_FULLY_PAIRED} settings, not {count}."
-                )
-        check_workers(self.workers)
-        if self.scheduler is not None:
-            check_address(self.scheduler)
-            if self.workers is not None:
-                raise InputError("a scheduler brings its own workers; leave out their number.")
-
-    @staticmethod
-    def of(
+    def __init__(
+        self,
         seeds: str | int | Iterable[int] | None,
         rule_sets: Sequence[Rules],
-        dealer: str,
+        dealer: str = DEFAULT_DEALER,
         players: Sequence[PlayerSpec] = (),
         best_score: bool = False,
         max_nodes: float | None = None,
         timeout: float | None = None,
         memory: float | None = None,
         ceiling: bool = True,
-        **options: Any,
-    ) -> "Request":
-        """Under each rule set, the players and then the solver, whose rate is their ceiling."""
-        if seeds is None:
-            if options.get("precision") is None:
-                raise InputError("a study needs --seeds, such as 1-10000, or a --precision.")
-            seeds = range(check_seed(1, dealer), SEEDS[dealer].stop)
+        precision: float | None = None,
+        engine: EngineChoice = "auto",
+        cross_check: bool = False,
+        infer: bool = True,
+        workers: int | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        if seeds is None and precision is None:
+            raise InputError("a study needs --seeds, such as 1-10000, or a --precision.")
+        if not rule_sets:
+            raise InputError("a study needs at least one rule set.")
         if not ceiling and not players:
             raise InputError("--no-ceiling leaves out the solver, so it needs a --player.")
-        if not ceiling and (best_score or options.get("cross_check")):
+        if not ceiling and (best_score or cross_check):
             flag = "--best-score" if best_score else "--cross-check"
             raise InputError(f"{flag} is for the solver, which --no-ceiling leaves out.")
-        networks = [spec.network for spec in players if isinstance(spec.network, Network)]
-        for network in networks:
-            if network.rules and rule_sets and network.rules not in rule_sets:
-                raise InputError(
-                    f"the network {network.file or network.name} was learned for "
-                    f"{network.rules.name}, and the study has no such rules."
-                )
-        task: Task = "best-score" if best_score else "verdict"
+        if engine not in ENGINE_CHOICES:
+            raise InputError(f"engine must be auto, search or sat, not {engine!r}.")
+        check_workers(workers)
+        if scheduler is not None:
+            check_address(scheduler)
+            if workers is not None:
+                raise InputError("a scheduler brings its own workers; leave out their number.")
+        if seeds is None:
+            seeds = range(check_seed(1, dealer), SEEDS[dealer].stop)
+        self.seeds, self.workers, self.scheduler = Seeds(seeds, dealer), workers, scheduler
         settings: list[Setting] = []
         for rules in rule_sets:
             settings += (Setting.of(spec, rules, dealer) for spec in _suited(players, rules))
-            settings += [Setting(rules, dealer, task)] if ceiling else []
-        own = [spec.player for spec in players if isinstance(spec.player, CustomPlayer)]
-        return Request(
-            seeds=Seeds(seeds, dealer),
-            settings=list(dict.fromkeys(settings)),
-            budget=Limits.of(max_nodes, timeout, memory, DEFAULT_NODES),
-            # What workers cannot find for themselves goes under its name in a setting.
-            payload={part.name: pickle.dumps(part) for part in own + networks},
-            **options,
-        )
-
-    @property
-    def method(self) -> Method:
-        return Method(self.budget, self.engine, bool(self.cross_check), bool(self.infer))
-
-    @cached_property
-    def run(self) -> Run:
+            if ceiling:
+                settings.append(Setting(rules, dealer, "best-score" if best_score else "verdict"))
+        self.settings = list(dict.fromkeys(settings))
+        self.payload = _payload(players, rule_sets)
+        self.precision = None if precision is None else _checked(precision, len(self.settings))
+        budget = Limits.of(max_nodes, timeout, memory, DEFAULT_NODES)
+        self.method = Method(budget, engine, bool(cross_check), bool(infer))
         versions = platform.python_version(), *map(metadata.version, ("numpy", "numba"))
-        checked, precision = bool(self.cross_check), self.precision and float(self.precision)
-        return Run(solver.__version__, self.budget, self.engine, checked, precision, versions)
+        self.run = Run(solver.__version__, self.method, self.precision, versions)
+
+
+def _checked(precision: float, settings: int) -> float:
+    is_number = isinstance(precision, numbers.Real) and not isinstance(precision, bool)
+    if not (is_number and FINEST <= precision <= COARSEST):
+        span = f"from {FINEST} to {COARSEST} percentage points"
+        raise InputError(f"a precision must be {span}, not {precision!r}.")
+    if settings > MAX_FULLY_PAIRED:
+        raise InputError(f"a precision is for up to {MAX_FULLY_PAIRED} settings, not {settings}.")
+    return float(precision)
+
+
+def _payload(players: Sequence[PlayerSpec], rule_sets: Sequence[Rules]) -> bytes:
+    """A pickle of what workers cannot find for themselves, each under its name in a setting.
+
+    No two runs have the same, since a player may read files as it loads.
+    """
+    networks = [spec.network for spec in players if isinstance(spec.network, Network)]
+    for network in networks:
+        if network.rules and network.rules not in rule_sets:
+            raise InputError(
+                f"the network {network.file or network.name} was learned for "
+                f"{network.rules.name}, and the study has no such rules."
+            )
+    own = [spec.player for spec in players if isinstance(spec.player, CustomPlayer)]
+    return pickle.dumps({part.name: part for part in own + networks} | {"a ticket": uuid.uuid4()})
 
 
 def player_specs(
@@ -138,11 +170,8 @@ def player_specs(
     if "expert" not in found and (goal is not None or sources):
         raise InputError(FOR_THE_EXPERT)
     networks = [None if one in (None, SHIPPED) else read_network(one) for one in sources]
-    experts = [
-        PlayerSpec.of("expert", player_seed, one_effort, goal, one_network)
-        for one_network in networks or [None]
-        for one_effort in efforts or [None]
-    ]
+    variants = product(networks or [None], efforts or [None])
+    experts = [PlayerSpec.of("expert", player_seed, nodes, goal, net) for net, nodes in variants]
     specs = []
     for player in found:
         specs += experts if player == "expert" else [PlayerSpec.of(player, player_seed)]

@@ -1,13 +1,10 @@
 """Rows and seeds in memory, as numpy arrays, so that no step pays for a Python object a row."""
 
-from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from solver.game.deals import Seeds
-from solver.limits import Limits
-from solver.result import EngineChoice
 
 # Any field of a row that has no value.
 NONE = -1
@@ -18,14 +15,10 @@ WON, LOST, UNKNOWN, STUCK = range(4)
 ENGINES = ("search", "sat")
 LIMITS = ("max_nodes", "timeout", "memory")
 LABELS = {"verdict": VERDICTS, "ran_out": LIMITS, "engine": ENGINES}
-VERSIONS = ("python_version", "numpy_version", "numba_version")
 
 
 class Row(NamedTuple):
-    """`setting` and `inferred_from` are places in the study's list of settings.
-
-    `in_doubt`, which marks a stale row, and `cross_checked` are worked out on reading.
-    """
+    """`setting` and `inferred_from` are places in the study's list of settings."""
 
     setting: int
     verdict: int
@@ -37,52 +30,33 @@ class Row(NamedTuple):
     inferred_from: int = NONE
     engine: int = NONE
     confirmed: int = NONE
-    in_doubt: int = 0
-    cross_checked: int = 0
 
 
 _WIDE = {"setting": "i2", "inferred_from": "i2", "nodes": "i8", "seconds": "f8"}
 ROW = np.dtype([(name, _WIDE.get(name, "i1")) for name in Row._fields])
+# What is worked out about a row as it is read.
+_MARKS = (
+    "counted",  # estimates may use it
+    "in_format_1",  # release 0.1.0 stored it
+    "in_doubt",  # it is stale: a loss of that release, whose search could miss a win
+    "cross_checked",  # the other engine has tried the loss
+    "searched",  # it has had a search of its own, which the method in hand cannot better
+    "checked",  # it has had such a cross-check
+)
+_MARKED_ROW = np.dtype([*ROW.descr, *((mark, bool) for mark in _MARKS)])
 
 
-@dataclass(frozen=True)
-class Run:
-    """What made some rows. Format 1 knew only the search, and no cross-check.
-
-    `versions` are those that `VERSIONS` names. Releases up to 0.4.0 kept none.
-    """
-
-    solver_version: str
-    budget: Limits
-    engine: EngineChoice = "search"
-    cross_check: bool = False
-    precision: float | None = None
-    versions: tuple[str | None, ...] = (None,) * len(VERSIONS)
-
-    def to_dict(self) -> dict[str, object]:
-        options = {name: getattr(self, name) for name in ("engine", "cross_check", "precision")}
-        versions = dict(zip(VERSIONS, self.versions, strict=True))
-        return {"solver_version": self.solver_version, **asdict(self.budget), **options, **versions}
-
-
-@dataclass(frozen=True)
-class Block:
-    """The rows of some ascending seeds. Each other array is indexed by setting, then by seed.
-
-    A missing row has NONE in every field. `counted` marks the rows that estimates may use, and
-    `searched` those that have had a search of their own which the budget in hand cannot better.
-    `checked` marks those that have had such a cross-check.
-    """
+class Block(NamedTuple):
+    """Some ascending seeds, and their marked rows, by setting and then by seed."""
 
     seeds: np.ndarray
     rows: np.ndarray
-    counted: np.ndarray
-    searched: np.ndarray
-    checked: np.ndarray
 
 
 def missing_rows(*shape: int) -> np.ndarray:
-    return np.full(shape, NONE, dtype=ROW)
+    """With NONE in every field, and no mark."""
+    missing = np.array([(*Row(NONE, NONE), *[False] * len(_MARKS))], _MARKED_ROW)
+    return missing.repeat(np.prod(shape)).reshape(shape)
 
 
 def is_final(rows: np.ndarray) -> np.ndarray:
@@ -90,19 +64,26 @@ def is_final(rows: np.ndarray) -> np.ndarray:
     return np.asarray((rows["verdict"] != UNKNOWN) & (rows["optimal"] != 0))
 
 
-def best_first(rows: np.ndarray) -> np.ndarray:
-    """An order that puts the most telling row of any seed and setting first, else the oldest."""
-    final = is_final(rows)
+def best_rows(tries: np.ndarray, cells: np.ndarray, count: int) -> np.ndarray:
+    """For each of so many cells, the most telling of its tries, else the oldest."""
+    final = is_final(tries)
     # A player's game is never bettered: taking the better of two would raise its rate.
     keys = (
-        rows["inferred_from"] != NONE,
-        np.where(final, 0, -rows["nodes"]),
-        np.where(final, 0, -rows["score"]),
+        tries["inferred_from"] != NONE,
+        np.where(final, 0, -tries["nodes"]),
+        np.where(final, 0, -tries["score"]),
         ~final,
-        rows["verdict"] == UNKNOWN,
-        (rows["verdict"] != WON) | (rows["confirmed"] != 0),
+        tries["verdict"] == UNKNOWN,
+        (tries["verdict"] != WON) | (tries["confirmed"] != 0),
     )
-    return np.asarray(np.lexsort(keys))
+    rows, best = missing_rows(count), np.lexsort(keys)
+    filled, firsts = np.unique(cells[best], return_index=True)
+    rows.put(filled, tries.take(best[firsts]))
+    # What any try has shown holds for the cell, and a contradiction above all.
+    for name in ("searched", "checked", "cross_checked", "confirmed"):
+        rows[name][cells[tries[name] == 1]] = 1
+    rows["confirmed"][cells[tries["confirmed"] == 0]] = 0
+    return rows
 
 
 def seed_type(largest: int) -> type:
@@ -129,8 +110,7 @@ class SeedIndex:
 
     def below(self, seed: int) -> int:
         """How many seeds of the set are less than this one."""
-        if seed <= self.first or seed > self.last:
-            return self.count * (seed > self.last)
+        seed = min(max(seed, self.first), self.last + 1)
         span = np.searchsorted(self._starts, seed, "right") - 1
         return int(self._before[span] + min(seed, self._stops[span]) - self._starts[span])
 

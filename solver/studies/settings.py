@@ -11,20 +11,23 @@ from typing import Any, Literal, get_args
 from solver.errors import InputError
 from solver.formats.rule_files import parse_rules, rules_text
 from solver.game.deals import DEFAULT_DEALER, check_seed
-from solver.game.rules import LAYOUT, PRESETS, Rules, option_text, spelt
+from solver.game.rules import LAYOUT, OPTIONS, PRESETS, Rules, option_text, spelt
 from solver.game.scopes import allows_all_of
-from solver.players.playing import DEFAULT_EFFORT, PlayerSpec
+from solver.players.playing import PlayerSpec
 
 Task = Literal["verdict", "best-score", "play"]
 MAX_SETTINGS = 1000
 # Above this many settings, each is paired only with the baseline.
 MAX_FULLY_PAIRED = 100
+# Like a rule option, each of these is a thing in which two settings may differ.
+PLAYER, PRESET = "player", "preset"
 # Format 3 added these.
 LATER_FIELDS = ("network", "goal", "player_hash")
 _PLAYER_FIELDS = ("player", "player_seed", "effort", *LATER_FIELDS)
 # These go into CSV as they are, so none may read as a formula.
 _WORD = re.compile(r"\w[\w.:-]*")
-_EFFORT_OF_0_2 = 40_000
+# A name leaves this out, in the studies of every release.
+_USUAL_EFFORT = 40_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,23 +73,17 @@ class Setting:
 
     def to_dict(self) -> dict[str, Any]:
         record = {"dealer": self.dealer, "rules": self.rules.to_stored(), "task": self.task}
-        if self.task == "play":
-            record |= {name: getattr(self, name) for name in _PLAYER_FIELDS}
-        return record
-
-    def to_stored(self) -> dict[str, Any]:
-        """Like to_dict, without a later field that is empty, so that stored keys never change."""
-        return {name: v for name, v in self.to_dict().items() if v or name not in LATER_FIELDS}
+        return record | {name: getattr(self, name) for name in _PLAYER_FIELDS if self.player}
 
     def to_entry(self) -> dict[str, Any]:
         """As study.json has it: with names, which are no part of its key."""
         names = {"rule_set": self.rules.named and rules_text(self.rules), "source": self.source}
         given = {key: name for key, name in names.items() if name}
-        return {"preset": self.rules.preset_name, **self.to_stored(), **given}
+        return {"preset": self.rules.preset_name, **json.loads(self.to_json()), **given}
 
     @staticmethod
     def from_dict(record: Mapping[str, Any]) -> "Setting":
-        """The inverse of `to_stored` and of `to_entry`."""
+        """From `to_entry`, or from what `to_json` spells."""
         player: dict[str, Any] = {name: record.get(name) for name in _PLAYER_FIELDS}
         rules = Rules.from_stored(record.get("preset", "whizz"), record["rules"])
         rules = with_name(rules, record.get("rule_set"))
@@ -94,17 +91,20 @@ class Setting:
         return Setting(rules, record["dealer"], record["task"], source=source, **player)
 
     def to_json(self) -> str:
-        return json.dumps(self.to_stored(), separators=(",", ":"))
+        """Its key in a chunk. A later field is left out if empty, so that no key ever changes."""
+        record = {name: v for name, v in self.to_dict().items() if v or name not in LATER_FIELDS}
+        return json.dumps(record, separators=(",", ":"))
 
     @property
     def passes(self) -> float:
         """How many times the stock may be gone through."""
         return float("inf") if self.rules.redeals == "unlimited" else self.rules.redeals + 1
 
-    @property
-    def family(self) -> "Setting":
-        """Equal for two settings when they differ only in redeals, and in the network for those."""
-        return replace(self, rules=self.rules.with_options(redeals=0), network=None)
+    def value(self, thing: str) -> Any:
+        """Of PLAYER, of PRESET, of a rule option, or of a field."""
+        if thing in (PLAYER, PRESET):
+            return self.who if thing == PLAYER else self.rules.origin[0]
+        return getattr(self.rules if thing in OPTIONS else self, thing)
 
     @property
     def may_be_stale(self) -> bool:
@@ -112,17 +112,17 @@ class Setting:
         return self.rules.draw == 1 or self.rules.redeal_order != "kept"
 
     @property
-    def is_expert_of_0_2(self) -> bool:
-        return self.player == "expert" and self.network is None
+    def has_own_network(self) -> bool:
+        """A user's network is named by its bare hash."""
+        return self.network is not None and "-" not in self.network
 
     @property
     def who(self) -> str:
         """Such as `solver`, `expert` or `expert player-seed=1`."""
-        usual_effort = _EFFORT_OF_0_2 if self.is_expert_of_0_2 else DEFAULT_EFFORT
         extras = {
             "goal": self.goal != "win" and self.goal,
             "player-seed": self.player_seed,
-            "effort": self.effort != usual_effort and self.effort,
+            "effort": self.effort != _USUAL_EFFORT and self.effort,
         }
         words = [self.player or "solver", self.mark, *(f"{k}={v}" for k, v in extras.items() if v)]
         return " ".join(filter(None, words))
@@ -158,9 +158,8 @@ def told_apart(settings: Sequence[Setting]) -> list[Setting]:
     The expert with the shipped networks is one player, though each rule set has its own.
     """
     networks = {setting.network for setting in settings} - {None}
-    # A user's network is named by its bare hash.
-    shipped = {(s.rules, s.goal, s.network) for s in settings if "-" in (s.network or "")}
-    releases = Counter((rules, goal) for rules, goal, _ in shipped)
+    shipped = {(s.rules, s.goal, s.network) for s in settings if not s.has_own_network}
+    releases = Counter((rules, goal) for rules, goal, network in shipped if network)
     versions = Counter(player for player, _ in {(s.player, s.player_hash) for s in settings})
     namesakes = Counter(name for name, _ in {setting.rules.origin for setting in settings})
 
@@ -170,24 +169,28 @@ def told_apart(settings: Sequence[Setting]) -> list[Setting]:
         return replace(rules, named=(f"{name}: {rules.preset_name}", PRESETS[rules.preset_name]))
 
     def mark(setting: Setting) -> str:
-        if setting.is_expert_of_0_2:
+        if setting.player == "expert" and not setting.network:
             return "version=0.2.0" if networks else ""
         if setting.network:
-            is_shipped = (setting.rules, setting.goal, setting.network) in shipped
-            rivals = releases[setting.rules, setting.goal] if is_shipped else len(networks)
+            shipped_rivals = releases[setting.rules, setting.goal]
+            rivals = len(networks) if setting.has_own_network else shipped_rivals
             return f"network={setting.network}" if rivals > 1 else ""
         return f"hash={setting.player_hash}" if versions[setting.player] > 1 else ""
 
     return [replace(s, rules=spelt_out(s.rules), mark=mark(s)) for s in settings]
 
 
-def families(settings: Sequence[Setting]) -> list[list[int]]:
-    """The places of the settings that differ only in redeals, fewest first."""
-    keys = [(setting.family, setting.mark) for setting in told_apart(settings)]
-    places: dict[tuple[Setting, str], list[int]] = {key: [] for key in keys}
-    for place in sorted(range(len(settings)), key=lambda place: settings[place].passes):
-        places[keys[place]].append(place)
-    return list(places.values())
+def families(settings: Sequence[Setting], *numbers: str) -> list[list[int]]:
+    """The places of the settings that differ only in these numbers, fewest redeals first."""
+    found: dict[Any, list[int]] = {}
+    for place, setting in enumerate(told_apart(settings)):
+        rest = {name: setting.value(name) for name in (*OPTIONS, "dealer", "task")}
+        if "draw" in numbers:
+            # An open stock lapses with a larger draw, so only one that was chosen counts.
+            rest["open_stock"] = "open-stock=" in setting.rules.name
+        key = without(setting.who, *numbers), *(rest[name] for name in rest if name not in numbers)
+        found.setdefault(key, []).append(place)
+    return [sorted(places, key=lambda place: settings[place].passes) for places in found.values()]
 
 
 def distinct_names(settings: Sequence[Setting]) -> list[str]:
@@ -209,16 +212,11 @@ def labels(settings: Sequence[Setting]) -> list[str]:
     """
     varied: dict[str, set[str]] = {}
     for setting in settings:
-        varied.setdefault(setting.rules.origin[0], set()).update(setting.changed_options)
+        varied.setdefault(setting.value(PRESET), set()).update(setting.changed_options)
     labelled = []
     for setting, name in zip(settings, distinct_names(settings), strict=True):
-        rules = setting.rules
-        unsaid = varied[rules.origin[0]] - setting.changed_options
-        words = [
-            f"{spelt(option)}={option_text(value)}"
-            for option, value in rules.to_dict().items()
-            if option in unsaid
-        ]
+        unsaid = varied[setting.value(PRESET)] - setting.changed_options
+        words = [f"{spelt(o)}={option_text(setting.value(o))}" for o in OPTIONS if o in unsaid]
         labelled.append(f"{name} ({' '.join(words)})" if 0 < len(words) <= 2 else name)
     return labelled
 

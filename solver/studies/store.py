@@ -1,6 +1,5 @@
 """A study's folder: its study.json, reading its rows, and adding rows under a lock."""
 
-import heapq
 import json
 import os
 import tempfile
@@ -8,7 +7,8 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,21 +20,10 @@ from solver.files import DRAFTS, atomic_write, locked
 from solver.game.deals import Seeds, seed_name
 from solver.players.custom import changed_error, spread
 from solver.studies import chunks
-from solver.studies.provenance import Method, Methods, command, union, with_method
-from solver.studies.rows import (
-    LOST,
-    NONE,
-    UNKNOWN,
-    VERSIONS,
-    WON,
-    Block,
-    Run,
-    SeedIndex,
-    best_first,
-    missing_rows,
-    seed_type,
-)
-from solver.studies.settings import MAX_SETTINGS, Setting, families, told_apart
+from solver.studies.provenance import Methods, command, union, with_method
+from solver.studies.request import Method, Run
+from solver.studies.rows import LOST, NONE, WON, Block, SeedIndex, best_rows, seed_type
+from solver.studies.settings import MAX_SETTINGS, Setting, families
 
 FILE_NAME = "study.json"
 LOCK_NAME = ".lock"
@@ -67,8 +56,8 @@ class Manifest:
         return list(self.requests)
 
     def deals(self) -> dict[Setting, int]:
-        """How many seeds have been asked for under each setting, as a report names it."""
-        return {s: union(self.requests[s], s.dealer).count for s in told_apart(self.settings)}
+        """How many seeds have been asked for under each setting."""
+        return {s: union(asked, s.dealer).count for s, asked in self.requests.items()}
 
     def seeds_by_dealer(self) -> dict[str, Seeds]:
         parts: dict[str, list[Seeds]] = {}
@@ -77,72 +66,56 @@ class Manifest:
         return {dealer: union(parts[dealer], dealer) for dealer in parts}
 
     def seed_type(self) -> type:
-        return seed_type(max(seeds.ranges[-1][-1] for seeds in self.seeds_by_dealer().values()))
-
-    def ask(self, settings: Sequence[Setting], seeds: Seeds, method: Method | None = None) -> None:
-        """Add a request. Its settings take the order it gives; the others keep their places."""
-        for setting in settings:
-            self._add(setting, [seeds], {method: seeds} if method else {})
-        if (count := len(self.requests)) > MAX_SETTINGS:
-            raise InputError(f"a study holds at most {MAX_SETTINGS} settings, not {count}.")
-        given, asked = iter(settings), set(settings)
-        order = [next(given) if setting in asked else setting for setting in self.requests]
-        self.requests = {setting: self.requests[setting] for setting in order}
+        return seed_type(max(one.ranges[-1][-1] for v in self.requests.values() for one in v))
 
     def absorb(self, other: "Manifest") -> None:
         for setting, requests in other.requests.items():
-            self._add(setting, requests, other.methods.get(setting, {}))
+            self.add(setting, requests, other.methods.get(setting, {}))
         self.runs = list(dict.fromkeys(self.runs + other.runs))
 
-    def _add(self, setting: Setting, requests: Iterable[Seeds], methods: Methods) -> None:
+    def add(self, setting: Setting, requests: Iterable[Seeds], methods: Methods) -> None:
         self.requests[setting] = list(dict.fromkeys([*self.requests.get(setting, ()), *requests]))
         for method, seeds in () if setting.player else methods.items():
             known = self.methods.get(setting, {})
             self.methods[setting] = with_method(known, method, seeds, setting.dealer)
 
     def recall_methods(self, groups: Iterable[chunks.Group]) -> None:
-        """Releases up to 0.4.0 kept them only in the rows. A chunk lies within one request."""
-        lacking = {s: asked for s, asked in self.requests.items() if s not in self.methods}
-        if not (lacking := {s: asked for s, asked in lacking.items() if not s.player}):
+        """Releases before 0.4.0 kept them only in the rows. A chunk lies within one request."""
+        lacking = {s: v for s, v in self.requests.items() if not (s.player or s in self.methods)}
+        if not lacking:
             return
         searches = [search for group in groups for search in chunks.searches_in(group)]
         infer = any(method.infer for _, method, *_ in searches)
-        infer |= len(families([*lacking])) == len(lacking)
+        infer |= len(families([*lacking], "redeals")) == len(lacking)
         latest = Method()
         for setting, method, first, last in (s for s in searches if s[0] in lacking):
             latest = method._replace(infer=infer)
             holding = [seeds for seeds in lacking[setting] if first in seeds and last in seeds]
             for seeds in sorted(holding, key=lambda seeds: seeds.count)[:1] or lacking[setting]:
-                self._add(setting, (), {latest: seeds})
+                self.add(setting, (), {latest: seeds})
         # Whatever is left has no rows yet.
         for setting, seeds in ((s, seeds) for s in lacking for seeds in lacking[s]):
             known = self.methods.get(setting, {}).values()
             if not known or union(known, setting.dealer) != union([*known, seeds], setting.dealer):
-                self._add(setting, (), {latest: seeds})
+                self.add(setting, (), {latest: seeds})
 
-    def command(self) -> str:
-        return command(self.requests, self.methods)
-
-    def entries(self) -> list[dict[str, Any]]:
-        """The settings as the file has them."""
+    def to_dict(self) -> dict[str, Any]:
         entries = []
         for setting, requests in self.requests.items():
             known = self.methods.get(setting, {})
             methods = [method.to_dict() | {"seeds": str(known[method])} for method in known]
-            entries.append(
-                setting.to_entry() | {"seeds": [*map(str, requests)], "methods": methods}
-            )
-        return entries
+            asked = {"seeds": [*map(str, requests)], "methods": methods}
+            entries.append(setting.to_entry() | asked)
+        return {"settings": entries, "runs": [run.to_dict() for run in self.runs]}
 
     def write(self, folder: Path) -> None:
         record = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
             # These two are for people, and are never read.
-            "command": self.command(),
+            "command": command(self.requests, self.methods),
             "version": solver.__version__,
-            "settings": self.entries(),
-            "runs": [run.to_dict() for run in self.runs],
+            **self.to_dict(),
         }
         record["checksum"] = _checksum(record)
         with atomic_write(folder / FILE_NAME) as file:
@@ -181,7 +154,7 @@ def _checksum(record: dict[str, Any]) -> str:
 
 
 def _parsed(settings: list[dict[str, Any]], runs: list[dict[str, Any]]) -> Manifest:
-    manifest = Manifest()
+    manifest = Manifest(runs=[*map(Run.from_dict, runs)])
     for entry in settings:
         setting = Setting.from_dict(entry)
         if not isinstance(entry["seeds"], list) or not entry["seeds"]:
@@ -192,60 +165,56 @@ def _parsed(settings: list[dict[str, Any]], runs: list[dict[str, Any]]) -> Manif
             manifest.methods.setdefault(setting, {})[Method.from_dict(step)] = seeds
     if not manifest.requests:
         raise InputError("it has no settings.")
-    for entry in runs:
-        budget, engine, checked, _ = Method.from_dict(entry)
-        precision = float(entry.get("precision") or 0) or None
-        versions = tuple(str(entry[name]) if entry.get(name) else None for name in VERSIONS)
-        made_by = str(entry["solver_version"])
-        manifest.runs.append(Run(made_by, budget, engine, checked, precision, versions))
     return manifest
 
 
-@dataclass(frozen=True)
 class Snapshot:
     """The rows that some studies held at one moment, even if a run is adding to them."""
 
-    manifest: Manifest
-    groups: list[chunks.Group]
-
-    @staticmethod
-    def of(folders: Iterable[Folder]) -> "Snapshot":
-        merged, groups = Manifest(), list[chunks.Group]()
-        for folder in {Path(name).resolve(): Path(name) for name in folders}.values():
-            manifest, own = Manifest.read(folder), list(chunks.list_groups(folder))
-            manifest.recall_methods(own)
-            merged.absorb(manifest)
-            groups += own
-        if not merged.requests:
+    def __init__(self, folders: Iterable[Folder]) -> None:
+        paths = {Path(name).resolve(): Path(name) for name in folders}.values()
+        if not paths:
             raise InputError("no study is named; give the folder of one.")
-        return Snapshot(merged, groups)
+        self._studies = [(Manifest.read(path), [*chunks.list_groups(path)]) for path in paths]
+        self.manifest, self.groups = Manifest(), list[chunks.Group]()
+        for manifest, groups in self._studies:
+            self.manifest.absorb(manifest)
+            self.groups += groups
 
-    def around(self, first: int, last: int) -> "Snapshot":
-        """Every row of the seeds from `first` to `last`, and only some of the others."""
-        return replace(self, groups=[g for g in self.groups if g.first <= last and g.last >= first])
+    @cached_property
+    def command(self) -> str:
+        """Worked out only if it is wanted, since that reads the rows of an older study."""
+        merged = Manifest()
+        for manifest, groups in self._studies:
+            manifest.recall_methods(groups)
+            merged.absorb(manifest)
+        return command(merged.requests, merged.methods)
 
-    def blocks(self, run: Run | None = None) -> Iterator[Block]:
-        """The best row for each seed and setting, by ascending seed. `run` is about to start."""
+    def blocks(self, only: Seeds | None = None, method: Method | None = None) -> Iterator[Block]:
+        """The best row for each setting and seed, as if `only` these had been asked, if given."""
         manifest, settings = self.manifest, self.manifest.settings
         places = {setting: place for place, setting in enumerate(settings)}
-        prefixes = [list(map(_Prefix, requests)) for requests in manifest.requests.values()]
-        asked = [SeedIndex(seeds) for seeds in manifest.seeds_by_dealer().values()]
-        width = max(BLOCK_ROWS // len(settings), 1)
+        prefixes = [[*map(_Prefix, [only] if only else manifest.requests[s])] for s in settings]
+        asked = [*map(SeedIndex, [only] if only else manifest.seeds_by_dealer().values())]
+        first, last = (asked[0].first, asked[0].last) if only else (-np.inf, np.inf)
         # Each group waits at the least seed that it has not yet given.
-        waiting = sorted((group.first, age) for age, group in enumerate(self.groups))
+        waiting = {g: g.first for g in self.groups if g.first <= last and g.last >= first}
         while waiting:
-            span, due = _span(waiting[0][0], width, asked), []
-            while waiting and waiting[0][0] < span.stop:
-                due.append(heapq.heappop(waiting)[1])
-            parts: list[chunks.Stored] = []
-            for age in sorted(due):
-                read, later = chunks.read_group(self.groups[age], span, places, run)
-                parts += read
-                if later is not None:
-                    heapq.heappush(waiting, (later, age))
-            stored = chunks.Stored(*map(np.concatenate, zip(*parts, strict=True)))
-            if len(stored.seeds):
-                yield _block(stored, settings, prefixes, solving=run is not None)
+            start = min(waiting.values())
+            stop, parts = _stop(start, max(BLOCK_ROWS // len(settings), 1), asked), []
+            for group in [group for group, seed in waiting.items() if seed < stop]:
+                seeds, rows = chunks.read_group(group, places, method)
+                wanted = (seeds >= start) & (seeds < stop) & (rows["setting"] != NONE)
+                if only:
+                    wanted &= asked[0].places(seeds) != NONE
+                parts.append((seeds[wanted], rows.compress(wanted)))
+                if group.last < stop:
+                    del waiting[group]
+                else:
+                    waiting[group] = int(seeds[seeds >= stop].min())
+            seeds, rows = map(np.concatenate, zip(*parts, strict=True))
+            if len(seeds):
+                yield _block(seeds, rows, settings, prefixes)
 
 
 class _Prefix(SeedIndex):
@@ -267,80 +236,65 @@ class _Prefix(SeedIndex):
         return unbroken
 
 
-def _span(start: int, width: int, asked: list[SeedIndex]) -> range:
-    """The numbers from `start` that take in `width` of the seeds asked for, however sparse."""
+def _stop(start: int, width: int, asked: list[SeedIndex]) -> int:
+    """Where a block from `start` ends, to take in `width` of the seeds asked, however sparse."""
     ends = [(seed_index, seed_index.below(start) + width) for seed_index in asked]
     stops = [seed_index.at(end) for seed_index, end in ends if end < seed_index.count]
-    beyond_all = max(start + width, *(seed_index.last + 1 for seed_index in asked))
-    return range(start, min(stops, default=beyond_all))
+    return min(stops, default=max(start + width, *(seed_index.last + 1 for seed_index in asked)))
 
 
 def _block(
-    stored: chunks.Stored, settings: list[Setting], prefixes: list[list[_Prefix]], solving: bool
+    tried: np.ndarray, tries: np.ndarray, settings: list[Setting], prefixes: list[list[_Prefix]]
 ) -> Block:
-    seeds, columns = np.unique(stored.seeds, return_inverse=True)
-    shape = (len(settings), len(seeds))
-    cells = np.ravel_multi_index((stored.rows["setting"], columns), shape)
-    kept = _weigh_stale(stored, cells, settings, solving)
-    stored, cells = chunks.Stored(*(part[kept] for part in stored)), cells[kept]
-    rows, (searched, checked, counted) = missing_rows(*shape), np.zeros((3, *shape), bool)
-    best = best_first(stored.rows)
-    filled, firsts = np.unique(cells[best], return_index=True)
-    rows.ravel()[filled] = stored.rows[best[firsts]]
-    searched.ravel()[cells[stored.searched]] = True
-    checked.ravel()[cells[stored.checked]] = True
-    verdicts, confirmed = stored.rows["verdict"], stored.rows["confirmed"]
-    for outcome in (1, 0):
-        rows.ravel()["confirmed"][cells[confirmed == outcome]] = outcome
-    rows.ravel()["cross_checked"][cells[stored.rows["cross_checked"] == 1]] = 1
+    """From rows as they were stored: in no order, and perhaps several for one seed and setting."""
+    seeds, columns = np.unique(tried, return_inverse=True)
+    cells = np.ravel_multi_index((tries["setting"], columns), (len(settings), len(seeds)))
+    early, won, lost = tries["in_format_1"], tries["verdict"] == WON, tries["verdict"] == LOST
+    at_risk = np.array([setting.may_be_stale for setting in settings])[tries["setting"]]
+    tries["in_doubt"] = stale = early & at_risk & lost
+    # A stale loss gives way to a win, which was replayed, and to whatever a later release found.
+    kept = ~(stale & np.isin(cells, cells[won | ~early]))
+    tries, cells, won, lost = (part.compress(kept) for part in (tries, cells, won, lost))
+    rows = best_rows(tries, cells, len(settings) * len(seeds))
     # A cross-check that found the win has its own way to be reported.
-    unexplained = (verdicts == LOST) & (rows.ravel()["confirmed"][cells] != 0)
-    if (clash := unexplained & np.isin(cells, cells[verdicts == WON])).any():
-        seed, place = stored.seeds[clash][0], stored.rows["setting"][clash][0]
-        raise InputError(
-            f"seed {seed_name(seed)} is stored as both won and lost under {settings[place].name}."
-        )
-    for place, requests in enumerate(prefixes):
-        present = np.flatnonzero(rows["verdict"][place] != NONE)
+    if (clash := lost & (rows["confirmed"][cells] != 0) & np.isin(cells, cells[won])).any():
+        place, column = divmod(cells[clash][0], len(seeds))
+        seed, name = seed_name(seeds[column]), settings[place].name
+        raise InputError(f"seed {seed} is stored as both won and lost under {name}.")
+    rows = rows.reshape(len(settings), len(seeds))
+    for of_setting, requests in zip(rows, prefixes, strict=True):
+        present = np.flatnonzero(of_setting["verdict"] != NONE)
         present_seeds = seeds[present]
         for prefix in requests:
-            counted[place, present[prefix.extend(present_seeds)]] = True
-    return Block(seeds, rows, counted, searched, checked)
-
-
-def _weigh_stale(
-    stored: chunks.Stored, cells: np.ndarray, settings: Sequence[Setting], solving: bool
-) -> np.ndarray:
-    """Mark the stale rows, and say which rows to keep. `cells` is each row's seed and setting.
-
-    They are the losses of release 0.1.0, whose search could miss a win. Its wins were replayed.
-    """
-    rows, early = stored.rows, stored.in_format_1
-    at_risk = np.array([setting.may_be_stale for setting in settings])[rows["setting"]]
-    rows["in_doubt"] = stale = early & at_risk & (rows["verdict"] == LOST)
-    if solving:
-        # To a run the deal is undecided and untried, so it is solved and nothing rests on it.
-        rows["verdict"][stale] = UNKNOWN
-        stored.searched[early & np.isin(cells, cells[stale])] = False
-    # It gives way to a win, and to whatever a later release found.
-    return np.asarray(~stale | ~np.isin(cells, cells[~early | (rows["verdict"] == WON)]))
+            of_setting["counted"][present[prefix.extend(present_seeds)]] = True
+    return Block(seeds, rows)
 
 
 class Writer:
-    """Gathers the rows of one run, and stores them as a chunk every few seconds."""
+    """Records what one run is asked, and stores its rows as a chunk every few seconds."""
 
     def __init__(self, folder: Path, manifest: Manifest, run: Run) -> None:
-        self._folder, self._manifest, self._run = folder, manifest, run
-        self._seed_type = manifest.seed_type()
+        self._folder, self.manifest, self._run = folder, manifest, run
         self._parts: list[tuple[np.ndarray, np.ndarray]] = []
         self._due = time.monotonic() + FLUSH_SECONDS
+
+    def ask(self, settings: Sequence[Setting], seeds: Seeds) -> None:
+        """Add a request. Its settings take the order it gives; the others keep their places."""
+        manifest, given, asked = self.manifest, iter(settings), set(settings)
+        manifest.recall_methods(chunks.list_groups(self._folder))
+        before = manifest.to_dict()
+        for setting in settings:
+            manifest.add(setting, [seeds], {self._run.method: seeds})
+        order = [next(given) if setting in asked else setting for setting in manifest.requests]
+        manifest.requests = {setting: manifest.requests[setting] for setting in order}
+        if manifest.to_dict() != before:
+            manifest.write(self._folder)
+        self._seed_type = manifest.seed_type()
 
     def add(self, seeds: Sequence[int], rows: np.ndarray) -> None:
         """Take rows, each with its seed. A seed's rows come at once, so they share a chunk."""
         if len(rows):
             self._parts.append((np.array(seeds, self._seed_type), rows))
-
-    def flush_if_due(self) -> None:
         if time.monotonic() >= self._due:
             self.flush()
 
@@ -350,11 +304,11 @@ class Writer:
             return
         try:
             (self._folder / FILE_NAME).stat()
-            if self._run not in self._manifest.runs:
-                self._manifest.runs.append(self._run)
-                self._manifest.write(self._folder)
+            if self._run.to_dict() not in map(Run.to_dict, self.manifest.runs):
+                self.manifest.runs.append(self._run)
+                self.manifest.write(self._folder)
             seeds, rows = map(np.concatenate, zip(*parts, strict=True))
-            chunks.write_chunk(self._folder, seeds, rows, self._manifest.settings, self._run)
+            chunks.write_chunk(self._folder, seeds, rows, self.manifest.settings, self._run)
         except FileNotFoundError:
             raise InputError(
                 f"the study in {self._folder} was deleted or moved during the run, and with it "
@@ -379,45 +333,29 @@ def folder_or_scratch(out: Folder | None) -> Iterator[Path]:
 
 
 @contextmanager
-def opened(
-    folder: Path, settings: Sequence[Setting], seeds: Seeds, method: Method | None = None
-) -> Iterator[Snapshot]:
-    """Lock the study, making it if it is new, and record the request. Gives the rows it has."""
+def opened(folder: Path, settings: Sequence[Setting], run: Run) -> Iterator[Writer]:
+    """Lock the study, making it if it is new."""
     # Whatever would be refused is refused before the lock file is made.
-    _manifest_for(folder, settings).ask(settings, seeds)
+    _manifest_for(folder, settings)
     folder.mkdir(parents=True, exist_ok=True)
     refusal = f"{folder} is in use by another run; wait for it, or give this one its own folder."
     with locked(folder / LOCK_NAME, refusal):
-        stored = extended(folder, settings, seeds, method)
         for draft in (*folder.glob(DRAFTS), *(folder / chunks.FOLDER_NAME).glob(DRAFTS)):
             draft.unlink()
-        yield stored
-
-
-def extended(
-    folder: Path, settings: Sequence[Setting], seeds: Seeds, method: Method | None
-) -> Snapshot:
-    """Record a request in a study that is opened. Gives the rows it has."""
-    manifest, groups = _manifest_for(folder, settings), list(chunks.list_groups(folder))
-    if method:
-        manifest.recall_methods(groups)
-    before = manifest.entries()
-    manifest.ask(settings, seeds, method)
-    if manifest.entries() != before:
-        manifest.write(folder)
-    return Snapshot(manifest, groups)
+        yield Writer(folder, _manifest_for(folder, settings), run)
 
 
 def _manifest_for(folder: Path, settings: Sequence[Setting]) -> Manifest:
     """A user's player may have changed only if it has no rows, as when its first game failed."""
     manifest = manifest_or_new(folder)
     hashes = {setting.player: setting.player_hash for setting in settings}
-    changed = [s for s in manifest.settings if hashes.get(s.player, s.player_hash) != s.player_hash]
-    for player in {setting.player for setting in changed}:
-        if stored_games(folder, player):
-            raise changed_error(player, folder)
-    for setting in changed:
-        del manifest.requests[setting]
+    for setting in manifest.settings:
+        if hashes.get(setting.player, setting.player_hash) != setting.player_hash:
+            if stored_games(folder, setting.player):
+                raise changed_error(setting.player, folder)
+            del manifest.requests[setting]
+    if (count := len({*manifest.settings, *settings})) > MAX_SETTINGS:
+        raise InputError(f"a study holds at most {MAX_SETTINGS} settings, not {count}.")
     return manifest
 
 
@@ -425,7 +363,7 @@ def stored_games(folder: Path, player: str | None) -> Outcomes:
     """A spread of the games that the player has in the study."""
     settings, games = manifest_or_new(folder).settings, []
     is_its = np.array([setting.player == player for setting in settings])
-    for block in Snapshot.of([folder]).blocks() if is_its.any() else ():
+    for block in Snapshot([folder]).blocks() if is_its.any() else ():
         for place, at in spread(np.argwhere(is_its[:, None] & (block.rows["verdict"] != NONE))):
             outcome = block.rows[["score", "nodes"]][place, at].item()
             games.append(((settings[place], int(block.seeds[at])), outcome))

@@ -6,7 +6,6 @@ import threading
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ from solver.players.guard import on_seed
 from solver.players.playing import DEFAULT_EFFORT, PlayerSpec
 from solver.result import Result
 from solver.studies.request import Request
-from solver.studies.rows import ENGINES, LIMITS, LOST, NONE, ROW, STUCK, UNKNOWN, VERDICTS, WON, Row
+from solver.studies.rows import ENGINES, LIMITS, LOST, NONE, ROW, UNKNOWN, VERDICTS, WON, Row
 from solver.studies.settings import Setting, families
 from solver.task import Tuning
 from solver.workers import keep_dask_off_the_global_generator
@@ -30,18 +29,11 @@ _NO_MOVES = Tuning(simplify=False)
 # A user's player has the process's imports and random numbers to itself, even on dask's threads.
 _one_player = threading.Lock()
 
-
-class Status(IntEnum):
-    """What a study has for one seed and setting. The first four are stored verdicts."""
-
-    STORED_WIN, STORED_LOSS, STORED_UNKNOWN, STORED_STUCK = WON, LOST, UNKNOWN, STUCK
-    LOSS_TO_CHECK = 4  # a stored loss that wants a cross-check
-    WANTED = 5
-    UNWANTED = 6  # neither stored nor asked for
-
-
-TO_SOLVE = (Status.LOSS_TO_CHECK, Status.WANTED)
-# A seed, and a `Status` for each setting of the study.
+# The status of a seed under one setting is its stored verdict, or else one of these: a stored
+# loss that wants a cross-check, a row that is wanted, or one that is neither stored nor asked for.
+LOSS_TO_CHECK, WANTED, UNWANTED = range(len(VERDICTS), len(VERDICTS) + 3)
+TO_SOLVE = (LOSS_TO_CHECK, WANTED)
+# A seed, and its status under each setting of the study.
 Job = tuple[int, bytes]
 
 
@@ -52,12 +44,11 @@ class Plan:
     """
 
     def __init__(self, settings: Sequence[Setting], request: Request) -> None:
-        self.settings, self.run = settings, request.run
+        self.settings, self.method, self._payload = settings, request.method, request.payload
         self.chains: list[list[int]] = []
-        for places in families(settings):
-            shares = request.infer and settings[places[0]].task != "play"
+        for places in families(settings, "redeals"):
+            shares = self.method.infer and settings[places[0]].task != "play"
             self.chains += [places] if shares else [[place] for place in places]
-        self._ticket, self._payload = request.ticket, tuple(request.payload.items())
 
     def rows(self, job: Job) -> bytes:
         """The seed's new rows, as the bytes of a `ROW` array."""
@@ -71,23 +62,62 @@ class Plan:
                     with on_seed(seed_name(seed)):
                         rows.append(self._played_row(chain[0], position))
                 else:
-                    rows += _ChainSolver(self, chain, position, statuses).rows()
+                    rows += self._solved_rows(chain, position, statuses)
         return np.array(rows, ROW).tobytes()
 
-    def search(self, place: int, position: Position) -> Result:
+    def _solved_rows(self, chain: list[int], position: Position, statuses: bytes) -> list[Row]:
+        """Search with the fewest redeals first. A win carries up the chain, and a loss down it.
+
+        Whatever is left undecided has had its own search and no help from any other, so the
+        verdicts do not depend on the order in which the settings joined the study.
+        """
+        rows: dict[int, Row] = {}
+        winner, win = NONE, None
+        # The settings before this step of the chain allow no more than one that is lost. But a
+        # loss says nothing about the best score with fewer redeals.
+        losses_carry = self.settings[chain[0]].task == "verdict"
+        lost = [step for step, place in enumerate(chain) if statuses[place] == LOST]
+        lost_until = max(lost, default=0) if losses_carry else 0
+        for step, place in enumerate(chain):
+            if (status := statuses[place]) == WON and winner == NONE:
+                winner = place
+            if status not in (*TO_SOLVE, UNKNOWN):
+                continue
+            if winner != NONE and win is None:
+                # The store keeps no moves, so a stored win is found again to be replayed.
+                win = self._search(winner, position)
+            if win and win.verdict == "won":
+                rows[place] = self._carried_row(place, position, winner, win)
+            # Under a cross-check, a loss is inferred only where its own search has failed.
+            elif status in TO_SOLVE and (step >= lost_until or self.method.cross_check):
+                rows[place] = _searched_row(place, result := self._search(place, position))
+                if result.verdict == "won":
+                    winner, win = place, result
+                elif result.verdict == "lost" and result.confirmed is not False and losses_carry:
+                    lost_until = max(lost_until, step)
+            if status == LOSS_TO_CHECK and rows[place].verdict == WON:
+                rows[place] = rows[place]._replace(confirmed=False)
+        for place in chain[:lost_until]:
+            is_open = place not in rows or rows[place].verdict == UNKNOWN
+            if is_open and statuses[place] in (WANTED, UNKNOWN):
+                rows[place] = Row(place, LOST, inferred_from=chain[lost_until])
+        return [rows[place] for place in chain if place in rows]
+
+    def _search(self, place: int, position: Position) -> Result:
         from solver.solving import solve_checked
 
-        setting, run = self.settings[place], self.run
-        questions = setting.task == "best-score", run.engine, run.cross_check
-        return solve_checked(position, setting.rules, run.budget, *questions, tuning=_NO_MOVES)
+        setting, method = self.settings[place], self.method
+        questions = setting.task == "best-score", method.engine, method.cross_check
+        return solve_checked(position, setting.rules, method.budget, *questions, tuning=_NO_MOVES)
 
-    @functools.cached_property
-    def _sent(self) -> dict[str, Any]:
-        with _one_player:
-            return _loaded(self._ticket, self._payload)
+    def _carried_row(self, place: int, position: Position, winner: int, win: Result) -> Row:
+        if not replay(position, self.settings[place].rules, win.moves).is_won:
+            raise RuntimeError(f"a win did not carry to {self.settings[place].name}")
+        row = _searched_row(place, win)
+        return row._replace(nodes=NONE, seconds=NONE, inferred_from=winner, confirmed=NONE)
 
     def _played_row(self, place: int, position: Position) -> Row:
-        setting, sent = self.settings[place], self._sent
+        setting, sent = self.settings[place], _loaded(self._payload)
         network = sent.get(setting.network or "")
         spec = PlayerSpec(
             sent[setting.player or ""] if setting.player_hash else setting.player or "",
@@ -116,78 +146,10 @@ def prepare(setting: Setting, sat: bool = False) -> None:
 
 
 @functools.lru_cache(maxsize=4)
-def _loaded(ticket: str, payload: tuple[tuple[str, bytes], ...]) -> dict[str, Any]:
-    """Afresh for each run's ticket, since a player may read files as it loads."""
-    keep_dask_off_the_global_generator()
-    return {name: pickle.loads(data) for name, data in payload}
-
-
-class _ChainSolver:
-    """Searches with the fewest redeals first. A win carries up the chain, and a loss down it.
-
-    Whatever is left undecided has had its own search and no help from any other, so the
-    verdicts do not depend on the order in which the settings joined the study.
-    """
-
-    def __init__(self, plan: Plan, chain: Sequence[int], position: Position, statuses: bytes):
-        self._plan, self._chain, self._position, self._statuses = plan, chain, position, statuses
-        # A loss says nothing about the best score with fewer redeals.
-        self._losses_carry = plan.settings[chain[0]].task == "verdict"
-        # The settings before this step of the chain allow no more than one that is lost.
-        self._lost_until = 0
-        self._winner = NONE
-        self._win: Result | None = None
-
-    def rows(self) -> list[Row]:
-        for step, place in enumerate(self._chain):
-            if self._statuses[place] == Status.STORED_LOSS:
-                self._note_loss(step)
-        rows = {place: self._row(step, place) for step, place in enumerate(self._chain)}
-        for place in self._chain[: self._lost_until]:
-            is_open = not (row := rows[place]) or row.verdict == UNKNOWN
-            if is_open and self._statuses[place] in (Status.WANTED, Status.STORED_UNKNOWN):
-                rows[place] = Row(place, LOST, inferred_from=self._chain[self._lost_until])
-        return [row for row in rows.values() if row]
-
-    def _row(self, step: int, place: int) -> Row | None:
-        status = self._statuses[place]
-        if status == Status.STORED_WIN and self._winner == NONE:
-            self._winner = place
-        if status not in (*TO_SOLVE, Status.STORED_UNKNOWN):
-            return None
-        row = self._carried_win(place)
-        # Under a cross-check, a loss is inferred only where its own search has failed.
-        needs_search = step >= self._lost_until or self._plan.run.cross_check
-        if not row and status in TO_SOLVE and needs_search:
-            row = self._searched(step, place)
-        if row and status == Status.LOSS_TO_CHECK and row.verdict == WON:
-            return row._replace(confirmed=False)
-        return row
-
-    def _carried_win(self, place: int) -> Row | None:
-        if self._winner == NONE:
-            return None
-        # The store keeps no moves, so a stored win is found again to be replayed.
-        win = self._win = self._win or self._plan.search(self._winner, self._position)
-        if win.verdict != "won":
-            return None
-        setting = self._plan.settings[place]
-        if not replay(self._position, setting.rules, win.moves).is_won:
-            raise RuntimeError(f"a win did not carry to {setting.name}")
-        row = _searched_row(place, win)
-        return row._replace(nodes=NONE, seconds=NONE, inferred_from=self._winner, confirmed=NONE)
-
-    def _searched(self, step: int, place: int) -> Row:
-        result = self._plan.search(place, self._position)
-        if result.verdict == "won":
-            self._winner, self._win = place, result
-        elif result.verdict == "lost" and result.confirmed is not False:
-            self._note_loss(step)
-        return _searched_row(place, result)
-
-    def _note_loss(self, step: int) -> None:
-        if self._losses_carry:
-            self._lost_until = max(self._lost_until, step)
+def _loaded(payload: bytes) -> dict[str, Any]:
+    with _one_player:
+        keep_dask_off_the_global_generator()
+        return dict(pickle.loads(payload))
 
 
 def _searched_row(place: int, result: Result) -> Row:

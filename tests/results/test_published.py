@@ -55,9 +55,10 @@ def test_each_published_interval_overlaps_ours():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", STUDIES)
 def test_a_study_has_just_the_settings_and_seeds_of_the_plan_and_lacks_no_row(name):
-    stored, planned = Snapshot.of([STORED / name]), {}
+    stored, planned = Snapshot([STORED / name]), {}
     for request in (request for batch in STUDIES[name] for request in batch.requests()):
-        assert Pending(stored, request).done == request.seeds.count
+        pending = Pending(stored, request.settings, request.seeds, request.method)
+        assert pending.done == request.seeds.count
         for setting in request.settings:
             planned[setting] = max(planned.get(setting, 0), request.seeds.count)
     assert stored.manifest.deals() == planned
@@ -68,9 +69,10 @@ def test_a_study_has_just_the_settings_and_seeds_of_the_plan_and_lacks_no_row(na
 @pytest.mark.slow
 @pytest.mark.parametrize("name", PRESENT)
 def test_a_sample_of_seeds_solves_the_same(name):
-    stored = Snapshot.of([STORED / name])
+    stored = Snapshot([STORED / name])
     # All the rows of the largest study would not fit in memory.
-    rows, settings = to_frame(stored.around(1, SAMPLE_SEEDS)), stored.manifest.settings
+    stored.groups = [group for group in stored.groups if group.first <= SAMPLE_SEEDS]
+    rows, settings = to_frame(stored), stored.manifest.settings
     for setting, label in zip(settings, distinct_names(settings), strict=True):
         mine = rows[(rows.setting == label) & (rows.verdict != "unknown")]
         quick = mine if setting.player else mine[mine.nodes.fillna(0) < SAMPLE_NODES]

@@ -18,7 +18,8 @@ import time
 from solver.cli import main
 from solver.studies import run, store
 run._MAX_BATCH_ROWS = 8
-store.Writer.flush_if_due = lambda writer: (time.sleep(0.01), writer.flush())
+add = store.Writer.add
+store.Writer.add = lambda writer, *rows: (add(writer, *rows), time.sleep(0.01), writer.flush())
 main()
 """
 STUDY = ["--seeds", "1-240", "--redeals", "2,unlimited", "--max-nodes", "500"]

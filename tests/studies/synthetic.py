@@ -12,9 +12,9 @@ from solver.game.deals import Seeds
 from solver.game.rules import Rules
 from solver.limits import Limits
 from solver.studies import store
-from solver.studies.chunks import list_chunks
 from solver.studies.reports.frames import summarise_frame
-from solver.studies.rows import NONE, ROW, VERDICTS, Row, Run
+from solver.studies.request import Method, Run
+from solver.studies.rows import NONE, ROW, VERDICTS, Row
 from solver.studies.settings import Setting
 
 # Made by release 0.1.0, and never to be made again: every later release must read it.
@@ -41,14 +41,15 @@ def row(verdict, **fields):
 def store_rows(folder, seeds, rows, max_nodes=1000, version="0.2.0"):
     """Ask for the seeds, and store {setting: {seed: verdict or row}} as one chunk."""
     settings = list(rows)
-    with store.opened(folder, settings, Seeds(seeds, settings[0].dealer)) as stored:
-        run = Run(version, Limits.of(max_nodes, None, None), "auto")
-        writer = store.Writer(folder, stored.manifest, run)
+    run = Run(version, Method(Limits.of(max_nodes)))
+    with store.opened(folder, settings, run) as writer:
+        writer.ask(settings, Seeds(seeds, settings[0].dealer))
+        made = []
         for setting, by_seed in rows.items():
-            made = [row(given) if isinstance(given, str) else given for given in by_seed.values()]
-            records = np.array(made, ROW)
-            records["setting"] = stored.manifest.settings.index(setting)
-            writer.add(list(by_seed), records)
+            place = writer.manifest.settings.index(setting)
+            given = (row(one) if isinstance(one, str) else one for one in by_seed.values())
+            made += (one._replace(setting=place) for one in given)
+        writer.add([seed for by_seed in rows.values() for seed in by_seed], np.array(made, ROW))
         writer.flush()
     if version == "0.1.0":
         for path in list_chunks(folder)[-1:]:
@@ -56,6 +57,11 @@ def store_rows(folder, seeds, rows, max_nodes=1000, version="0.2.0"):
             pq.write_table(pq.read_table(path).drop_columns(later), path)
             path.rename(path.with_stem(path.stem.partition("-crc")[0]))
     return folder
+
+
+def list_chunks(folder):
+    """Oldest first."""
+    return sorted(folder.glob("rows/*.parquet"))
 
 
 def verdicts(text, first=1):

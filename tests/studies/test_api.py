@@ -65,11 +65,11 @@ def test_a_win_carries_to_more_redeals_and_a_loss_to_fewer(single_solves):
 
 
 def test_an_inferred_win_is_replayed_under_its_own_rules():
-    request = Request.of(Seeds(42), [REDEALS[3], REDEALS[0]], "solvitaire", max_nodes=10**5)
+    request = Request(Seeds(42), [REDEALS[3], REDEALS[0]], "solvitaire", max_nodes=10**5)
     backwards = work.Plan(request.settings, request)
     backwards.chains = [[0, 1]]
     with pytest.raises(IllegalMoveError, match="no redeal is left"):
-        backwards.rows((42, bytes([WON, work.Status.WANTED])))
+        backwards.rows((42, bytes([WON, work.WANTED])))
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2, 3), (3, 2, 1, 0), (2, 0, 3, 1)])

@@ -79,11 +79,11 @@ def test_each_verdict_is_what_a_search_of_its_own_finds():
             moves.append(rng.choice(legal))
             position = replay(position, rules, moves[-1:])
         for row in label_game(start, rules, moves, Limits.of(10**6, None, None)):
-            position = replay(start, rules, moves[: row.step])
+            position = replay(start, rules, moves[: row["step"]])
             after = [replay(position, rules, [move]) for move in legal_moves(position, rules)]
-            assert row.verdict == solve(position, rules).verdict
-            assert row.verdicts == [solve(reached, rules).verdict for reached in after]
-            kinds.add(frozenset(row.verdicts))
+            assert row["verdict"] == solve(position, rules).verdict
+            assert row["verdicts"] == [solve(reached, rules).verdict for reached in after]
+            kinds.add(frozenset(row["verdicts"]))
     assert len(kinds) == 3
 
 
@@ -100,8 +100,8 @@ def test_a_game_that_was_won_proves_its_own_positions_without_a_search():
     moves = solve(deal(42)).moves
     rows = label_game(deal(42), Rules.preset(), moves, Limits.of(None, 1e-9, None))
     assert len(rows) == len(moves)
-    assert {row.verdict for row in rows} == {"won"}
-    assert {row.verdicts[row.moves.index(row.played)] for row in rows} == {"won"}
+    assert {row["verdict"] for row in rows} == {"won"}
+    assert {row["verdicts"][row["moves"].index(row["played"])] for row in rows} == {"won"}
 
 
 def test_the_command_writes_what_the_function_gives_and_counts_it():

@@ -4,11 +4,10 @@ import pytest
 
 from solver.game.deals import Seeds
 from solver.limits import Limits
-from solver.studies.chunks import list_chunks
-from solver.studies.request import Request
+from solver.studies.request import Method
 from solver.studies.run import Pending
 from solver.studies.store import Snapshot
-from tests.studies.synthetic import CLASSIC, store_rows, verdicts
+from tests.studies.synthetic import CLASSIC, list_chunks, store_rows, verdicts
 
 
 @pytest.mark.parametrize(
@@ -24,10 +23,9 @@ from tests.studies.synthetic import CLASSIC, store_rows, verdicts
 def test_only_the_chunks_around_the_requested_seeds_are_read(tmp_path, seeds, needed, done, left):
     for first in (1, 4, 7):
         store_rows(tmp_path, "1-9", {CLASSIC: verdicts("w?l", first)})
-    stored = Snapshot.of([tmp_path])
+    stored = Snapshot([tmp_path])
     for number, chunk in enumerate(list_chunks(tmp_path)):
         if number not in needed:
             chunk.unlink()
-    budget = Limits.of(10**6, None, None)
-    pending = Pending(stored, Request(seeds=Seeds(seeds), settings=[CLASSIC], budget=budget))
+    pending = Pending(stored, [CLASSIC], Seeds(seeds), Method(Limits.of(10**6)))
     assert (pending.done, [seed for seed, _ in pending.jobs()]) == (done, left)

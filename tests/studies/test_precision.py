@@ -10,10 +10,8 @@ import measure_stopping
 from solver import InputError, Rules, load_study, study, study_report
 from solver.cli import terminal
 from solver.game.deals import Seeds
-from solver.limits import Limits
 from solver.studies import run as running
 from solver.studies.precision import Stages
-from solver.studies.request import Request
 from tests.samples import run
 from tests.studies.processes import enter_shared_folder
 from tests.studies.synthetic import CLASSIC, TWO, UNLIMITED, contents, store_rows, verdicts
@@ -32,10 +30,7 @@ def stages_over(folder, letters, points):
     """The sizes of the stages, and any shortfall, for verdicts that repeat as the letters do."""
     rows = {s: verdicts((text * 3000)[:3000]) for s, text in letters.items()}
     store_rows(folder, "1-3000", rows)
-    budget = Limits.of(1000)
-    stages = Stages(
-        Request(seeds=Seeds("1-3000"), settings=[*rows], budget=budget, precision=points)
-    )
+    stages = Stages(Seeds("1-3000"), [*rows], points)
     sizes = [stages.seeds.count]
     while stages.advance(folder):
         sizes.append(stages.seeds.count)
@@ -102,7 +97,7 @@ def test_the_seeds_are_the_same_with_any_workers_and_whatever_the_folder_holds()
 
 
 def test_an_interrupted_study_resumes_and_a_finished_one_is_left_alone(here, monkeypatch):
-    whole, rows = run(f"{STUDY} --precision 5 --json").json, running._rows
+    whole, rows = run(f"{STUDY} --precision 5 --json").json, running._Runner.rows
 
     def interrupted(*given):
         for batch in rows(*given):
@@ -111,7 +106,7 @@ def test_an_interrupted_study_resumes_and_a_finished_one_is_left_alone(here, mon
                 raise KeyboardInterrupt
 
     with monkeypatch.context() as patched:
-        patched.setattr(running, "_rows", interrupted)
+        patched.setattr(running._Runner, "rows", interrupted)
         assert run(f"{STUDY} --precision 5 --out runs").status == 130
     resumed = run(f"{STUDY} --precision 5 --out runs --json")
     assert re.fullmatch(r"Resuming: \d+ seeds done, about \d+ to go.\n", resumed.err)

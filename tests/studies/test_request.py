@@ -57,7 +57,7 @@ def test_a_name_says_no_more_than_tells_the_experts_apart(settings, players):
 
 def test_the_shipped_expert_is_one_player_under_any_redeals(tmp_path):
     settings = [expert("whizz-ab12"), expert("general-cd34", UNLIMITED.rules), expert("ef56"), OLD]
-    assert families(settings) == [[0, 1], [2], [3]]
+    assert families(settings, "redeals") == [[0, 1], [2], [3]]
     finding = study_report(played(tmp_path, *settings))["finding"]
     assert "from expert under whizz (redeals=2) to expert under whizz redeals=unlimited" in finding
 
@@ -101,7 +101,7 @@ def test_the_expert_plays_at_each_effort_with_each_network(network_file, capsys)
 
 def test_a_network_plays_under_its_own_rules_and_the_shipped_one_elsewhere(network_file):
     players = player_specs("expert", network=network_file)
-    settings = Request.of(Seeds(1), [CLASSIC.rules, TWO.rules], "solvitaire", players).settings
+    settings = Request(Seeds(1), [CLASSIC.rules, TWO.rules], "solvitaire", players).settings
     names = [read_network(network_file).name, None, network_for(TWO.rules).name, None]
     assert [setting.network for setting in settings] == names
 

@@ -9,10 +9,9 @@ from solver.errors import InputError
 from solver.game.deals import deal
 from solver.game.rules import Rules
 from solver.solving import solve
-from solver.studies.chunks import list_chunks
 from solver.studies.settings import Setting, distinct_names, labels
 from solver.studies.store import Manifest
-from tests.studies.synthetic import BEST, CLASSIC, FORMAT_1, GREEDY, TWO, UNLIMITED
+from tests.studies.synthetic import BEST, CLASSIC, FORMAT_1, GREEDY, TWO, UNLIMITED, list_chunks
 
 
 def test_dealer_rules_task_and_player_each_tell_rows_apart():

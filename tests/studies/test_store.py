@@ -10,9 +10,11 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
+from solver import load_study
 from solver.errors import InputError
 from solver.game.deals import Seeds
 from solver.studies import store
+from solver.studies.request import Method, Run
 from solver.studies.rows import ENGINES, NONE, ROW, VERDICTS, Row
 from solver.studies.settings import Setting
 from solver.studies.store import Manifest, Snapshot
@@ -33,14 +35,14 @@ from tests.studies.synthetic import (
 
 def read(*folders, only_counted=False):
     """{(seed, setting): Row}"""
-    stored = Snapshot.of(folders)
+    stored = Snapshot(folders)
     found = {}
     for block in stored.blocks():
-        present = block.counted if only_counted else block.rows["verdict"] != NONE
+        present = block.rows["counted"] if only_counted else block.rows["verdict"] != NONE
         for place, column in zip(*np.nonzero(present), strict=True):
             key = int(block.seeds[column]), stored.manifest.settings[place]
             assert key not in found
-            found[key] = Row(*block.rows[place, column].tolist())
+            found[key] = Row(*block.rows[[*Row._fields]][place, column].tolist())
     return found
 
 
@@ -66,13 +68,14 @@ def test_a_study_in_format_2_opens():
 
 def test_every_field_of_a_row_comes_back(tmp_path):
     made = row("unknown", score=17, optimal=0, nodes=10**12, seconds=0.125, ran_out=1)
-    made = made._replace(engine=1, confirmed=1, cross_checked=1)
+    made = made._replace(engine=1, confirmed=1)
     inferred = Row(NONE, 0, 52, 1, inferred_from=0)
     store_rows(tmp_path, "0,4294967295", {BEST: {0: made}, TWO: {2**32 - 1: inferred}})
     assert read(tmp_path) == {
         (0, BEST): made._replace(setting=0),
         (2**32 - 1, TWO): inferred._replace(setting=1),
     }
+    assert load_study(tmp_path).cross_checked.tolist() == [True, False]
 
 
 def test_any_parquet_reader_finds_the_rules_dealer_budget_and_version(tmp_path):
@@ -171,19 +174,18 @@ def test_reading_ten_times_the_rows_takes_no_more_memory(tmp_path, monkeypatch):
         for start in range(0, chunks * 4000, 4000):
             rows = dict.fromkeys(range(start, start + 4000), row("won"))
             store_rows(tmp_path / str(chunks), "0-4294967295", {TWO: rows})
-        stored = Snapshot.of([tmp_path / str(chunks)])
+        stored = Snapshot([tmp_path / str(chunks)])
         tracemalloc.start()
-        assert sum(int(block.counted.sum()) for block in stored.blocks()) == chunks * 4000
+        assert sum(int(block.rows["counted"].sum()) for block in stored.blocks()) == chunks * 4000
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.5 * peaks[0]
 
 
-def test_settings_keep_the_order_in_which_they_were_last_given():
-    manifest = Manifest()
+def test_settings_keep_the_order_in_which_they_were_last_given(tmp_path):
     for settings in ([UNLIMITED], [CLASSIC], [TWO, UNLIMITED], [CLASSIC]):
-        manifest.ask(settings, Seeds(1))
-    assert manifest.settings == [TWO, CLASSIC, UNLIMITED]
+        store_rows(tmp_path, "1", {setting: {} for setting in settings})
+    assert Manifest.read(tmp_path).settings == [TWO, CLASSIC, UNLIMITED]
 
 
 def edited(**changes):
@@ -220,10 +222,11 @@ def test_a_study_saved_again_by_a_windows_editor_opens(tmp_path):
 
 
 def test_a_folder_in_use_is_refused(tmp_path):
-    with store.opened(tmp_path, [TWO], Seeds(1)):
+    with store.opened(tmp_path, [TWO], Run("0.2.0", Method())) as writer:
+        writer.ask([TWO], Seeds(1))
         with pytest.raises(InputError, match="in use by another run"):
             store_rows(tmp_path, "2", {CLASSIC: {2: "won"}})
-        assert Snapshot.of([tmp_path]).manifest.settings == [TWO]
+        assert Snapshot([tmp_path]).manifest.settings == [TWO]
 
 
 def test_a_chunk_that_a_crash_left_half_written_is_passed_over_and_cleared(tmp_path):
@@ -282,6 +285,7 @@ def test_a_study_deleted_during_a_run_is_not_said_to_be_safe(tmp_path, delete):
     folder = store_rows(tmp_path / "study", "1-2", {TWO: verdicts("w")})
     manifest = Manifest.read(folder)
     writer = store.Writer(folder, manifest, manifest.runs[0])
+    writer.ask([TWO], Seeds(2))
     writer.add([2], np.array([row("won")._replace(setting=0)], ROW))
     delete(folder)
     with pytest.raises(InputError, match="was deleted or moved during the run"):

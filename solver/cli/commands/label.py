@@ -44,21 +44,21 @@ def command(
     """
     asked, rules = Seeds(seeds, dealer), rule_choice(default_rules(dealer))
 
-    from solver.studies.labels import DEFAULT_NODES, Labeller
+    from solver.studies.labels import DEFAULT_NODES, Labels
 
     budget = Limits.of(max_nodes, timeout, memory, DEFAULT_NODES)
     with terminal.printing_aside():
         spec = PlayerSpec.of(**who)
         # Ctrl-C while compiling cleans nothing up, so that comes before any game.
         with terminal.compiling_notice():
-            labeller = Labeller(rules, dealer, budget, spec)
+            labels = Labels(rules, dealer, budget, spec)
         try:
-            labeller.run(asked, out, workers, terminal.is_terminal(sys.stderr), terminal.say)
+            labels.extend(asked, out, workers, terminal.is_terminal(sys.stderr), terminal.say)
         except KeyboardInterrupt:
-            kept = counted(len(labeller.labels.games), "game")
+            kept = counted(len(labels.games), "game")
             terminal.say(f"Interrupted, with {kept} in {out}. The same command resumes it.")
             return terminal.INTERRUPTED
-    counts = labeller.labels.counts()
+    counts = labels.counts()
     if as_json:
         terminal.show_json({"out": out, "dealer": dealer, "rules": rules.to_dict(), **counts})
     else:

@@ -44,7 +44,7 @@ def show_report(
     from solver.studies.reports.summary import summarise_stored
     from solver.studies.store import Snapshot
 
-    stored = Snapshot.of(folders)
+    stored = Snapshot(folders)
     summary = summarise_stored(stored, baseline)
     try:
         outputs.write_rows(stored)

@@ -67,7 +67,7 @@ def command(
     with terminal.printing_aside():
         players = player_specs(*who)
     given |= {name: not given.pop(f"no_{name}") for name in ("infer", "ceiling")}
-    request = Request.of(given.pop("seeds"), given.pop("settings"), players=players, **given)
+    request = Request(given.pop("seeds"), given.pop("settings"), players=players, **given)
     # Now, and not after compiling or hours of solving.
     stored = manifest_or_new(Path(out)).settings if out else []
     # A user's player gets its whole hash only once it has played.
@@ -87,6 +87,6 @@ def command(
             terminal.say(f"Interrupted. {advice}.")
             return terminal.INTERRUPTED
         summary = show_report([folder], baseline, outputs, as_json)
-    messages = contradictions(summary) if request.cross_check else []
+    messages = contradictions(summary) if request.method.cross_check else []
     terminal.say(shortfall or "", *messages)
     return terminal.NOT_VERIFIED if messages else terminal.ANSWERED

@@ -1,24 +1,24 @@
 """A whole report: as JSON, as text, and as one HTML page that loads nothing and runs nothing."""
 
-import base64
 import textwrap
+from base64 import b64encode
 from collections.abc import Sequence
 from functools import partial
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 import solver
+from solver.studies.reports.estimates import TOP_SCORE, SettingSummary
 from solver.studies.reports.prose import findings, notes, remaking, warnings
-from solver.studies.reports.summary import SettingSummary, Summary
+from solver.studies.reports.summary import Summary
 from solver.studies.reports.tables import ReportTable, appendix, tables
 from solver.wording import table_lines
 
-if TYPE_CHECKING:
-    from solver.studies.reports.plots import Plot
-
 _WIDTH = 100
 # Thousands of scattered seeds make a longer command, which would bury the text.
-_MAX_COMMAND = 10_000
+_MAX_COMMAND, _TOO_LONG = 10_000, "(too long to show; --json has it)"
 _BAR_WIDTH = 40
 _SCORES_PER_BAR = 4
 _fill = partial(textwrap.fill, width=_WIDTH, break_long_words=False, break_on_hyphens=False)
@@ -55,15 +55,15 @@ figcaption, li { color: #444; font-size: .92rem; }
 
 def report_record(summary: Summary) -> dict[str, Any]:
     return {
-        "finished": summary.finished,
+        "finished": all(entry.deals == entry.asked for entry in summary.settings),
         "settings": [entry.to_dict() for entry in summary.settings],
         "pairs": [pair.to_dict() for pair in summary.pairs],
         "baseline": summary.baseline.name,
         "fewest_redeals": [needed.to_dict() for needed in summary.redeals_needed],
-        "runs": [run.to_dict() for run in summary.runs],
+        "runs": [run.to_dict() for run in summary.manifest.runs],
         "notes": warnings(summary) + notes(summary),
         "finding": " ".join(findings(summary)),
-        "command": summary.command,
+        "command": summary.command or None,
         "version": solver.__version__,
     }
 
@@ -73,8 +73,7 @@ def report_text(summary: Summary) -> str:
     scored = [entry for entry in (summary.baseline, *summary.ordered) if entry.score]
     scored = [entry for entry in scored if not entry.setting.player][:1]
     item = partial(_fill, subsequent_indent="  ")
-    command = summary.command or ""
-    command = command if len(command) < _MAX_COMMAND else "(too long to show; --json has it)"
+    command = summary.command if len(summary.command) < _MAX_COMMAND else _TOO_LONG
     parts = [
         *map(_fill, warnings(summary)),
         *map(_table_text, tables(summary)),
@@ -97,22 +96,17 @@ def _table_text(table: ReportTable) -> str:
 
 
 def _histogram_text(entry: SettingSummary) -> str:
-    found = entry.tally.scores.found
-    bars = {}
-    for start in range(0, len(found), _SCORES_PER_BAR):
-        counts = found[start : start + _SCORES_PER_BAR]
-        label = f"{start}-{start + len(counts) - 1}" if len(counts) > 1 else str(start)
-        bars[label] = int(counts.sum())
-    tallest = max(bars.values())
-    lines = [
-        f"  {label:>5}  {count:>{len(f'{tallest:,}')},}  {'#' * -(-_BAR_WIDTH * count // tallest)}"
-        for label, count in bars.items()
-    ]
-    return "\n".join([f"Deals by score, {entry.label}", *map(str.rstrip, lines)])
+    starts = range(0, TOP_SCORE + 1, _SCORES_PER_BAR)
+    bars, rows = np.add.reduceat(entry.scores.found, starts), []
+    for start, deals in zip(starts, bars, strict=True):
+        label = f"{start}-{start + _SCORES_PER_BAR - 1}" if start < TOP_SCORE else str(start)
+        rows.append([label, f"{deals:,}", "#" * -(-_BAR_WIDTH * deals // bars.max())])
+    return "\n".join([f"Deals by score, {entry.label}", *table_lines(rows, align=">>", indent=2)])
 
 
-def report_page(title: str, summary: Summary, plots: Sequence["Plot"]) -> str:
-    figures = [*map(_figure_html, plots)]
+def report_page(title: str, summary: Summary, images: Sequence[tuple[str, bytes]]) -> str:
+    """Each image is a caption and an SVG."""
+    figures = [_figure_html(escape(caption), svg) for caption, svg in images]
     lines = [
         "<!DOCTYPE html>",
         '<html lang="en">',
@@ -129,7 +123,7 @@ def report_page(title: str, summary: Summary, plots: Sequence["Plot"]) -> str:
         *(f"<li>{escape(note)}</li>" for note in notes(summary)),
         "</ul>",
         f"<p>{escape(remaking(summary))}</p>",
-        f"<code>{escape(summary.command or '', quote=False)}</code>",
+        f"<code>{escape(summary.command, quote=False)}</code>",
         *map(_table_html, tables(summary)),
         *figures[1:],
         *map(_table_html, appendix(summary)),
@@ -149,10 +143,6 @@ def _table_html(table: ReportTable) -> str:
     )
 
 
-def _figure_html(plot: "Plot") -> str:
-    image = base64.b64encode(plot.image("svg")).decode()
-    caption = escape(plot.caption)
-    return (
-        f'<figure><img alt="{caption}" src="data:image/svg+xml;base64,{image}">'
-        f"<figcaption>{caption}</figcaption></figure>"
-    )
+def _figure_html(caption: str, svg: bytes) -> str:
+    image = f'<img alt="{caption}" src="data:image/svg+xml;base64,{b64encode(svg).decode()}">'
+    return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"

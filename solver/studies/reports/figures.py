@@ -1,22 +1,28 @@
-"""Figures of the estimates, the costs and the deals."""
+"""A report's figures: which of them it has, and how each is drawn."""
 
 import io
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import combinations
 from typing import Any, NamedTuple
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import CenteredNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from solver.game.rules import option_text, spelt
 from solver.intervals import wilson
+from solver.studies.reports.estimates import MAX_HARD, STEPS, Mean, RedealsNeeded, SettingSummary
 from solver.studies.reports.frames import FEATURES, features_of
 from solver.studies.reports.prose import points
-from solver.studies.reports.summary import Mean, SettingSummary, setting_labels
-from solver.studies.reports.tallies import STEPS, Checkpoint, HardDeal, RedealsNeeded
+from solver.studies.reports.summary import Summary, setting_labels
 from solver.studies.rows import UNKNOWN, WON
+from solver.studies.settings import families, without
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -26,6 +32,424 @@ MAX_LINES = len(COLOURS) * len(_DASHES)
 COUNT_TEXT = EngFormatter(sep="")
 MIN_DEALS_PER_POINT = 10
 _WIDTH = 7.0
+EFFORT = "effort"
+NUMBERS = ("redeals", "reserve_size", "columns", "draw", EFFORT)
+_MAX_CURVES, _MAX_PANELS, _MAX_ROWS, _MAX_TICKS = 14, 8, 60, 18
+# With more values than these, a heat map's cells have no room for their text.
+_MAX_WITH_INTERVALS, _MAX_WITH_TEXT = 6, 12
+# With more of its rows inferred, a setting's searches are no fair sample of its deals.
+_MAX_INFERRED = 0.1
+# About how wide the axes of a curve are, in printer's points.
+_CURVE_POINTS = 440
+
+Group = list[SettingSummary]
+
+
+class Plot(NamedTuple):
+    """`name` is the stem of the figure's file."""
+
+    name: str
+    caption: str
+    figure: Figure
+
+    def image(self, file_format: str) -> bytes:
+        """The figure as "png", "svg" or "pdf". The same rows always give the same bytes."""
+        file = io.BytesIO()
+        metadata = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
+        # Journals ask for TrueType fonts, which is type 42.
+        with matplotlib.rc_context({"svg.hashsalt": self.name, "pdf.fonttype": 42}):
+            self.figure.savefig(file, format=file_format, dpi=200, metadata=metadata)
+        return file.getvalue()
+
+
+class Measure:
+    """What a figure shows of each setting: its win rate, or its return at the casino."""
+
+    def __init__(self, is_money: bool) -> None:
+        self.is_money = is_money
+        self.title = "Casino return" if is_money else "Win rate"
+        self.axis_label = "profit a game" if is_money else "deals won"
+
+    def of(self, entry: SettingSummary) -> Mean:
+        return entry.profit if self.is_money else Mean(entry.rate or 0, entry.interval)
+
+    def values(self, entries: Group) -> list[float]:
+        return [self.of(entry).value for entry in entries]
+
+    def errors(self, entries: Group) -> np.ndarray:
+        """How far each interval reaches below and above, as matplotlib takes it."""
+        return np.abs([np.subtract(mean.interval, mean.value) for mean in map(self.of, entries)]).T
+
+    def number(self, value: float, deals: int, unit: str = "") -> str:
+        return f"{value:+z.2f}" if self.is_money else points(value, deals) + unit
+
+    def label_ticks(self, axis: Axis) -> None:
+        if self.is_money:
+            axis.set_major_formatter(lambda value, _: f"{value:+g}" if value else "0")
+        else:
+            percent_axis(axis)
+
+
+WINS, MONEY = Measure(is_money=False), Measure(is_money=True)
+
+
+def plots(summary: Summary) -> Iterator[Plot]:
+    """Each figure for which the study has something to show. The first opens the page."""
+    entries = [entry for entry in summary.ordered if entry.deals]
+
+    def plot(
+        name: str, draw: Callable[[Group], Figure], of: Group, most: int, caption: str
+    ) -> Iterator[Plot]:
+        if kept := _nearest(of, summary.leads, most):
+            yield _owning_up(Plot(name, caption, draw(kept)), len(kept), len(of))
+
+    caption = "The mean profit on a game at the casino, with 95% intervals."
+    by_money = partial(by_setting, measure=MONEY)
+    yield from plot("money", by_money, summary.at_casino, _MAX_ROWS, caption)
+    is_for_money = summary.at_casino and all(entry.is_casino for entry in entries)
+    swept, measure = (summary.at_casino, MONEY) if is_for_money else (entries, WINS)
+    for sweep in sweeps(swept):
+        yield _sweep_plot(summary, sweep, measure, len(swept))
+    if needed := summary.shown_redeals_needed[:_MAX_PANELS]:
+        caption = "The fewest redeals with which the solver wins each deal."
+        drawn = Plot("fewest-redeals", caption, fewest_redeals(needed))
+        yield _owning_up(drawn, len(needed), len(summary.redeals_needed), "rule sets")
+    caption = "Win rate under each setting, with 95% intervals."
+    yield from plot("rates", by_setting, entries, _MAX_ROWS, caption)
+    scored = [entry for entry in entries if entry.score]
+    yield from plot("scores", scores, scored, _MAX_PANELS, "How many cards go up.")
+    if len(summary.sample) >= 2 * MIN_DEALS_PER_POINT:
+        caption = (
+            "Win rate by features of the deal, with 95% intervals. Depth counts from the top of "
+            "the reserve, and is 0 if it has no base card. Low cards are the first four ranks "
+            "from the base. A blocking pair is a card over a lower one of its suit. Rare values "
+            "are left out."
+        )
+        yield Plot("features", caption, features(summary.baseline, summary.sample))
+    if any(entry.deals > 1 for entry in entries):
+        caption = "The estimate and its 95% interval as deals are added, in order of seed."
+        yield from plot("convergence", convergence, entries, MAX_LINES, caption)
+    searched = [entry for entry in entries if entry.effort[2:].any()]
+    fair = [entry for entry in searched if entry.inferred <= _MAX_INFERRED * entry.deals]
+    if kept := _nearest(fair, summary.leads, MAX_LINES):
+        caption = "The spread of search effort, for settings with at most a tenth of rows inferred."
+        drawn = Plot("effort", caption, effort(kept))
+        yield _owning_up(drawn, len(kept), len(summary.settings))
+    if bars := hardest([entry for entry in searched if not entry.setting.player]):
+        caption = "The seeds that took the solver the most nodes, of those that it decided."
+        yield Plot("hardest", caption, bars)
+
+
+def _sweep_plot(summary: Summary, sweep: "Sweep", measure: Measure, total: int) -> Plot:
+    draw, most = (heat_map, _MAX_PANELS) if sweep.numbers[1:] else (curve, _MAX_CURVES)
+    # The figure named effort is that of the searches.
+    name = "heat-map" if sweep.numbers[1:] else sweep.numbers[0].replace(EFFORT, "player-effort")
+    groups = _nearest(sweep.groups, lambda group: any(map(summary.leads, group)), most)
+    numbers, kept = " and ".join(sweep.numbers).replace("_", " "), Sweep(sweep.numbers, groups)
+    caption = f"{measure.title} against {numbers}, with 95% intervals where there is room."
+    return _owning_up(Plot(spelt(name), caption, draw(kept, measure)), len(kept.entries), total)
+
+
+def _nearest(parts: list[Any], is_near: Callable[[Any], bool], most: int) -> list[Any]:
+    """Where there is no room for all, those near the baseline are kept, in their order."""
+    kept = sorted(parts, key=is_near, reverse=True)[:most]
+    return [part for part in parts if part in kept]
+
+
+def _owning_up(plot: Plot, drawn: int, total: int, noun: str = "settings") -> Plot:
+    """A figure travels without its caption, so it says itself what it leaves out."""
+    if drawn == total:
+        return plot
+    note = f"Only {drawn:,} of {total:,} {noun} {'is' if drawn == 1 else 'are'} drawn."
+    plot.figure.suptitle(note, x=0.99, ha="right", fontsize=9, color="0.3")
+    return plot._replace(caption=f"{plot.caption} {note}")
+
+
+def by_setting(entries: Group, measure: Measure = WINS) -> Figure:
+    undecided = [0 if measure.is_money else entry.unknown for entry in entries]
+    figure, axes = named_rows(setting_labels(entries))
+    places, values = range(len(entries)), measure.values(entries)
+    errors = measure.errors(entries)
+    axes.errorbar(values, places, xerr=errors, fmt="o", ms=4, capsize=4, c=COLOURS[0])
+    axes.set_xlabel(measure.axis_label)
+    if measure.is_money:
+        axes.axvline(0, color="0.3", linewidth=0.8)
+    if any(undecided):
+        shares = np.divide(undecided, [entry.deals for entry in entries])
+        axes.use_sticky_edges = False
+        label = "undecided deals, which may yet be won"
+        axes.barh(places, shares, 0.6, values, color="0.8", label=label)
+        with_legend(figure, axes)
+    texts = [
+        measure.number(value, entry.deals, "%")
+        + f"  ({count:,} of {entry.deals:,} undecided)" * bool(count)
+        for entry, value, count in zip(entries, values, undecided, strict=True)
+    ]
+    numbers = axes.secondary_yaxis("right")
+    numbers.set_yticks(places, texts)
+    numbers.tick_params(length=0)
+    numbers.spines[:].set_visible(False)
+    measure.label_ticks(axes.xaxis)
+    return figure
+
+
+def convergence(entries: Group) -> Figure:
+    figure, (axes,) = panels(3.8)
+    # Many bands at full strength would bury the lines.
+    shade, labels = min(0.15, 1 / len(entries)), setting_labels(entries)
+    for number, entry in enumerate(entries):
+        # The first few deals would set the scale and hide the rest.
+        start = min(max(entry.deals // 1000, 20), entry.deals // 10)
+        steps = entry.checkpoints | {entry.deals: (entry.won, entry.unknown + entry.in_doubt)}
+        deals = [step for step in steps if step >= start]
+        low, high = np.transpose([wilson(steps[step][0], step, steps[step][1]) for step in deals])
+        shares, style = [steps[step][0] / step for step in deals], line_style(number)
+        axes.plot(deals, shares, marker="o", ms=3, markevery=[-1], label=labels[number], **style)
+        axes.fill_between(deals, low, high, color=style["color"], alpha=shade, linewidth=0)
+    axes.set(xscale="log", xlabel="deals", ylabel="deals won")
+    log_axis(axes.xaxis, COUNT_TEXT)
+    percent_axis(axes.yaxis)
+    return with_legend(figure, axes)
+
+
+def effort(entries: Group) -> Figure:
+    figure, (axes,) = panels(3.8)
+    for number, label in enumerate(setting_labels(entries)):
+        counts = entries[number].effort
+        at_least = counts[:0:-1].cumsum()[::-1] / counts.sum()
+        axes.plot(STEPS[at_least > 0], at_least[at_least > 0], label=label, **line_style(number))
+    axes.set(xscale="log", xlabel="nodes")
+    axes.set(yscale="log", ylabel="searches that took at least so many")
+    log_axis(axes.xaxis, COUNT_TEXT)
+    log_axis(axes.yaxis, percent_text)
+    return with_legend(figure, axes)
+
+
+def hardest(entries: Group) -> Figure | None:
+    deals = [(deal, entry.label) for entry in entries for deal in entry.hardest_finished]
+    deals = sorted(deals, key=lambda item: -item[0].nodes)[:MAX_HARD]
+    unfinished = sum(max(entry.unknown, entry.unproved) for entry in entries)
+    # Bars that are all but equal would show nothing but the budget.
+    if not deals or (unfinished and deals[-1][0].nodes > 0.8 * deals[0][0].nodes):
+        return None
+    figure, axes = named_rows([f"{name}, seed {deal.seed}" for deal, name in deals], fontsize=9)
+    for verdict, colour in VERDICT_COLOURS.items():
+        if places := [place for place, (deal, _) in enumerate(deals) if deal.verdict == verdict]:
+            nodes = [deals[place][0].nodes for place in places]
+            axes.barh(places, nodes, color=colour, label=verdict)
+    axes.set_xlabel("nodes to decide the deal")
+    if unfinished:
+        title = f"Not shown: {unfinished:,} that ran out of budget"
+        axes.set_title(title, loc="left", fontsize=10)
+    axes.grid(False, axis="y")
+    axes.locator_params("x", integer=True)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    return with_legend(figure, axes)
+
+
+def fewest_redeals(needs: Sequence[RedealsNeeded]) -> Figure:
+    figure, parts = panels(0.6 + 2.2 * len(needs), len(needs))
+    for axes, needed in zip(parts, needs, strict=True):
+        counts, total = needed.counts(), needed.deals
+        if not counts["undecided"]:
+            del counts["undecided"]
+        colours = [COLOURS[0]] * len(needed.family) + [*VERDICT_COLOURS.values()][1:]
+        shares = np.divide(list(counts.values()), total)
+        bars = axes.bar(list(counts), shares, color=colours[: len(counts)])
+        if len(counts) <= 10:
+            axes.bar_label(bars, [f"{points(share, total)}%" for share in shares], fontsize=9)
+        else:
+            axes.tick_params("x", labelrotation=90)
+        axes.set_title(fitted(f"{needed.name}, {total:,} deals"), loc="left", fontsize=10)
+        axes.set(ylabel="share of deals")
+        axes.grid(False, axis="x")
+        axes.margins(y=0.12)
+        percent_axis(axes.yaxis)
+    axes.set_xlabel("fewest redeals that win")
+    return figure
+
+
+def scores(entries: Group) -> Figure:
+    figure, parts = panels(0.7 + 1.7 * len(entries), len(entries), sharex=True)
+    for number, (axes, entry) in enumerate(zip(parts, entries, strict=True)):
+        spread, unproved = entry.scores, entry.unproved
+        axes.bar(spread.values, spread.found / entry.deals, color=line_style(number)["color"])
+        mean = np.average(spread.values, weights=spread.found)
+        axes.axvline(mean, color="0.3", linestyle="--", linewidth=1)
+        side, offset = ("right", -0.4) if mean > 26 else ("left", 0.4)
+        height = axes.get_xaxis_transform()
+        axes.text(mean + offset, 0.85, f"mean {mean:.1f}", ha=side, size=9, transform=height)
+        caveat = f" ({unproved:,} not proved, shown at the best found)" if unproved else ""
+        axes.set_title(fitted(setting_labels(entries)[number] + caveat), loc="left", fontsize=10)
+        axes.set(ylabel="share of deals", xlim=(0, 53), xticks=range(0, 53, 4))
+        percent_axis(axes.yaxis)
+    parts[-1].set_xlabel("cards on the foundations")
+    return figure
+
+
+def features(entry: SettingSummary, sample: dict[int, int]) -> Figure:
+    verdicts = np.array(list(sample.values()))
+    figure, parts = panels(4.8, 2, len(FEATURES) // 2, sharey=True)
+    fewest = max(MIN_DEALS_PER_POINT, len(sample) // 500)
+    found = features_of(sample, entry.setting.rules, entry.setting.dealer)
+    for axes, (name, values) in zip(parts, found.items(), strict=True):
+        for value in np.flatnonzero(np.bincount(values) >= fewest):
+            some = verdicts[values == value]
+            won, unknown = int((some == WON).sum()), int((some == UNKNOWN).sum())
+            axes.vlines(value, *wilson(won, len(some), unknown), color=COLOURS[0], linewidth=1)
+            axes.plot(value, won / len(some), "o", ms=3, color=COLOURS[0])
+        axes.set_xlabel(FEATURES[name], fontsize=9)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+    for axes in parts[:: len(FEATURES) // 2]:
+        axes.set_ylabel("deals won")
+        percent_axis(axes.yaxis)
+    figure.suptitle(fitted(f"{entry.label}, {len(sample):,} deals"), fontsize=10)
+    return figure
+
+
+# A sweep of one number is drawn as curves, and one of two as heat maps.
+
+
+class Sweep(NamedTuple):
+    """Within each group, the settings differ only in `numbers`."""
+
+    numbers: tuple[str, ...]
+    groups: list[Group]
+
+    @staticmethod
+    def of(entries: Group, *numbers: str) -> "Sweep":
+        groups = families([entry.setting for entry in entries], *numbers)
+        return Sweep(numbers, [[entries[place] for place in places] for places in groups])
+
+    @property
+    def entries(self) -> Group:
+        return [entry for group in self.groups for entry in group]
+
+    def names(self) -> list[str]:
+        """What each group's settings have in common, with any number in which groups differ."""
+        firsts = [group[0] for group in self.groups]
+        names = []
+        for entry in firsts:
+            rules = entry.setting.rules
+            kin = [e for e in firsts if e.setting.rules.origin == rules.origin]
+            told = [n for n in NUMBERS[:-1] if n not in self.numbers and len(values_of(kin, n)) > 1]
+            words = [without(rules.title, *self.numbers, *told)]
+            words += [f"{spelt(n)}={option_text(entry.setting.value(n))}" for n in told]
+            words += [word for word in entry.name.split() if word.startswith(("dealer=", "task="))]
+            who = without(entry.setting.who, *self.numbers)
+            who += "" if entry.setting.player else ", which sees every card"
+            names.append(f"{' '.join(words)}: {who}")
+        return names
+
+
+def sweeps(entries: Group) -> list[Sweep]:
+    """The largest grid of two numbers, if any, then each number that alone tells settings apart."""
+    curves, grids = {}, []
+    for number in NUMBERS:
+        groups = Sweep.of(entries, number).groups
+        if lines := [group for group in groups if len(group) > 1]:
+            # The solver and the players that take no effort are levels to compare with.
+            rules = {line[0].setting.rules for line in lines}
+            levels = [g for g in groups if not values_of(g, number) and g[0].setting.rules in rules]
+            curves[number] = Sweep((number,), lines + levels)
+    # The number with more values goes across.
+    for pair in combinations(sorted(curves, key=lambda n: -len(values_of(entries, n))), 2):
+        if groups := [group for group in Sweep.of(entries, *pair).groups if _is_grid(group, pair)]:
+            grids.append(Sweep(pair, groups))
+    grids.sort(key=lambda grid: -max(map(len, grid.groups)))
+    return [*grids[:1], *curves.values()]
+
+
+def _is_grid(group: Group, numbers: Sequence[str]) -> bool:
+    """Changing one number at a time fills only a row and a column."""
+    sides = [len(values_of(group, number)) for number in numbers]
+    return min(sides) > 1 and len(group) >= sum(sides)
+
+
+def values_of(entries: Group, number: str) -> list[Any]:
+    """From the least, with unlimited redeals and lists of draws last."""
+    values = {entry.setting.value(number) for entry in entries} - {None}
+    return sorted(values, key=lambda value: (not isinstance(value, int), value))
+
+
+def curve(sweep: Sweep, measure: Measure = WINS) -> Figure:
+    (number,), lines = sweep
+    values = values_of(sweep.entries, number)
+    # Unlimited redeals and lists of draws have no place on a scale. Effort tells by its ratios.
+    has_scale = number != "redeals" and isinstance(values[-1], int)
+    spots = np.array(values) if has_scale else np.arange(len(values))
+    spots = np.log(spots) if number == EFFORT else spots
+    step = np.diff(spots).min()
+    figure, (axes,) = panels(3.8)
+    # Levels, which have no value of the number, come last.
+    curved = sum(bool(values_of(line, number)) for line in lines)
+    margin = max(step / 2, np.ptp(spots) / 10)
+    # Marks stand side by side, and shrink in a crowd, so that none hides another.
+    point = (np.ptp(spots) + 2 * margin) / _CURVE_POINTS
+    gap = min(10 * point, 0.8 * step / curved)
+    sizes: dict[str, Any] = {"ms": min(4, 0.7 * gap / point), "capsize": 0.4 * gap / point}
+    for count, (line, name) in enumerate(zip(lines, sweep.names(), strict=True)):
+        style = line_style(count)
+        if not values_of(line, number):
+            level = measure.of(line[0])
+            axes.axhline(level.value, label=name, **style)
+            axes.axhspan(*level.interval, color=style["color"], alpha=0.15, linewidth=0)
+            continue
+        members = sorted(line, key=lambda entry: values.index(entry.setting.value(number)))
+        places = spots[[values.index(entry.setting.value(number)) for entry in members]]
+        places = places + gap * (count - (curved - 1) / 2)
+        heights, errors = measure.values(members), measure.errors(members)
+        axes.errorbar(places, heights, errors, marker="o", label=name, **sizes, **style)
+    if measure.is_money:
+        axes.axhline(0, color="0.3", linewidth=0.8)
+    _label_values(axes.xaxis, spots, values, number)
+    axes.set(ylabel=measure.axis_label, xlim=(spots[0] - margin, spots[-1] + margin))
+    axes.margins(y=0.1)
+    measure.label_ticks(axes.yaxis)
+    return with_legend(figure, axes)
+
+
+def heat_map(sweep: Sweep, measure: Measure = WINS) -> Figure:
+    """A panel for each grid, all on one scale. A setting that the study lacks is left blank."""
+    across, up = (values_of(sweep.entries, number) for number in sweep.numbers)
+    count = len(sweep.groups)
+    figure, maps = panels(0.6 + (0.9 + min(0.6 * len(up), 5)) * count, count)
+    most = max(len(across), len(up))
+    scale, colours = (CenteredNorm(), "RdBu") if measure.is_money else (Normalize(), "viridis")
+    scale.autoscale(measure.values(sweep.entries))
+    for axes, group, name in zip(maps, sweep.groups, sweep.names(), strict=True):
+        cells = np.full((len(up), len(across)), np.nan)
+        places = [[entry.setting.value(number) for number in sweep.numbers] for entry in group]
+        xs, ys = zip(*((across.index(x), up.index(y)) for x, y in places), strict=True)
+        cells[ys, xs] = measure.values(group)
+        mesh = axes.pcolormesh(range(len(across)), range(len(up)), cells, cmap=colours, norm=scale)
+        for entry, x, y in zip(group, xs, ys, strict=True) if most <= _MAX_WITH_TEXT else ():
+            text = measure.number(cells[y, x], entry.deals, "%")
+            if entry.unknown or entry.unproved:
+                text += "*"
+                figure.supxlabel("* at least: some deals ran out of budget", fontsize=9)
+            if most <= _MAX_WITH_INTERVALS:
+                low, high = (measure.number(end, entry.deals) for end in measure.of(entry).interval)
+                text += f"\n{low} to {high}"
+            shade = np.dot(mesh.to_rgba(cells[y, x])[:3], (0.3, 0.6, 0.1))
+            ink, size = "white" if shade < 0.5 else "black", 9 if most < 5 else 7
+            axes.text(x, y, text, ha="center", va="center", color=ink, fontsize=size)
+        _label_values(axes.xaxis, np.arange(len(across)), across, sweep.numbers[0])
+        _label_values(axes.yaxis, np.arange(len(up)), up, sweep.numbers[1])
+        axes.set_title(fitted(name, 60), loc="left", fontsize=10)
+        axes.grid(False)
+    bar = figure.colorbar(mesh, ax=maps, label=measure.axis_label, aspect=15 * len(maps))
+    measure.label_ticks(bar.ax.yaxis)
+    return figure
+
+
+def _label_values(axis: Axis, spots: np.ndarray, values: list[object], number: str) -> None:
+    every = -(-len(values) // _MAX_TICKS)
+    axis.set_ticks(spots[::-every][::-1], [*map(option_text, values[::-every][::-1])])
+    axis.set_label_text(number.replace("_", " "))
+
+
+# What all the figures share.
 
 
 class ReportFigure(Figure):
@@ -101,184 +525,3 @@ def log_axis(axis: Axis, label: Callable[..., str]) -> None:
 
 def percent_text(share: float, _place: float) -> str:
     return f"{np.format_float_positional(share * 100, 8, trim='-')}%"
-
-
-class Measure(NamedTuple):
-    """What a figure shows of each setting: its win rate, or its return at the casino.
-
-    `number` writes a value that rests on so many deals. `even` is the value to beat, if any.
-    """
-
-    title: str
-    axis_label: str
-    of: Callable[[SettingSummary], Mean]
-    number: Callable[[float, int], str]
-    unit: str
-    label_ticks: Callable[[Axis], None]
-    even: float | None = None
-
-    def values(self, entries: Sequence[SettingSummary]) -> list[float]:
-        return [self.of(entry).value for entry in entries]
-
-    def errors(self, entries: Sequence[SettingSummary]) -> np.ndarray:
-        """How far each interval reaches below and above, as matplotlib takes it."""
-        return np.abs([np.subtract(mean.interval, mean.value) for mean in map(self.of, entries)]).T
-
-    def text(self, entry: SettingSummary) -> str:
-        return self.number(self.of(entry).value, entry.tally.deals) + self.unit
-
-
-WINS = Measure(
-    title="Win rate",
-    axis_label="deals won",
-    of=lambda entry: Mean(entry.rate or 0, entry.interval),
-    number=points,
-    unit="%",
-    label_ticks=percent_axis,
-)
-MONEY = Measure(
-    title="Casino return",
-    axis_label="profit a game",
-    of=lambda entry: entry.profit,
-    number=lambda value, _deals: f"{value:+z.2f}",
-    unit="",
-    label_ticks=lambda axis: axis.set_major_formatter(lambda x, _: f"{x:+g}" if x else "0"),
-    even=0,
-)
-
-
-def by_setting(entries: Sequence[SettingSummary], measure: Measure = WINS) -> Figure:
-    undecided = [entry.tally.unknown if measure is WINS else 0 for entry in entries]
-    figure, axes = named_rows(setting_labels(entries))
-    places, values = range(len(entries)), measure.values(entries)
-    errors = measure.errors(entries)
-    axes.errorbar(values, places, xerr=errors, fmt="o", ms=4, capsize=4, c=COLOURS[0])
-    axes.set_xlabel(measure.axis_label)
-    if measure.even is not None:
-        axes.axvline(measure.even, color="0.3", linewidth=0.8)
-    if any(undecided):
-        shares = np.divide(undecided, [entry.tally.deals for entry in entries])
-        axes.use_sticky_edges = False
-        label = "undecided deals, which may yet be won"
-        axes.barh(places, shares, 0.6, values, color="0.8", label=label)
-        with_legend(figure, axes)
-    texts = [
-        measure.text(entry) + f"  ({count:,} of {entry.tally.deals:,} undecided)" * bool(count)
-        for entry, count in zip(entries, undecided, strict=True)
-    ]
-    figures = axes.secondary_yaxis("right")
-    figures.set_yticks(places, texts)
-    figures.tick_params(length=0)
-    figures.spines[:].set_visible(False)
-    measure.label_ticks(axes.xaxis)
-    return figure
-
-
-def convergence(entries: Sequence[SettingSummary]) -> Figure:
-    figure, (axes,) = panels(3.8)
-    # Many bands at full strength would bury the lines.
-    shade, labels = min(0.15, 1 / len(entries)), setting_labels(entries)
-    for number, entry in enumerate(entries):
-        tally = entry.tally
-        # The first few deals would set the scale and hide the rest.
-        start = min(max(tally.deals // 1000, 20), tally.deals // 10)
-        steps = [step for step in tally.checkpoints if start <= step.deals < tally.deals]
-        steps.append(Checkpoint(tally.deals, tally.won, tally.unknown + tally.in_doubt))
-        deals = [step.deals for step in steps]
-        low, high = np.transpose([wilson(step.won, step.deals, step.unknown) for step in steps])
-        shares, style = [step.won / step.deals for step in steps], line_style(number)
-        axes.plot(deals, shares, marker="o", ms=3, markevery=[-1], label=labels[number], **style)
-        axes.fill_between(deals, low, high, color=style["color"], alpha=shade, linewidth=0)
-    axes.set(xscale="log", xlabel="deals", ylabel="deals won")
-    log_axis(axes.xaxis, COUNT_TEXT)
-    percent_axis(axes.yaxis)
-    return with_legend(figure, axes)
-
-
-def effort(entries: Sequence[SettingSummary]) -> Figure:
-    figure, (axes,) = panels(3.8)
-    for number, label in enumerate(setting_labels(entries)):
-        counts = entries[number].tally.effort
-        at_least = counts[:0:-1].cumsum()[::-1] / counts.sum()
-        axes.plot(STEPS[at_least > 0], at_least[at_least > 0], label=label, **line_style(number))
-    axes.set(xscale="log", xlabel="nodes")
-    axes.set(yscale="log", ylabel="searches that took at least so many")
-    log_axis(axes.xaxis, COUNT_TEXT)
-    log_axis(axes.yaxis, percent_text)
-    return with_legend(figure, axes)
-
-
-def hardest(deals: Sequence[tuple[HardDeal, str]], unfinished: int) -> Figure:
-    figure, axes = named_rows([f"{name}, seed {deal.seed}" for deal, name in deals], fontsize=9)
-    for verdict, colour in VERDICT_COLOURS.items():
-        if places := [place for place, (deal, _) in enumerate(deals) if deal.verdict == verdict]:
-            nodes = [deals[place][0].nodes for place in places]
-            axes.barh(places, nodes, color=colour, label=verdict)
-    axes.set_xlabel("nodes to decide the deal")
-    if unfinished:
-        title = f"Not shown: {unfinished:,} that ran out of budget"
-        axes.set_title(title, loc="left", fontsize=10)
-    axes.grid(False, axis="y")
-    axes.locator_params("x", integer=True)
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    return with_legend(figure, axes)
-
-
-def fewest_redeals(needs: Sequence[RedealsNeeded]) -> Figure:
-    figure, parts = panels(0.6 + 2.2 * len(needs), len(needs))
-    for axes, needed in zip(parts, needs, strict=True):
-        counts, total = needed.counts(), needed.deals
-        if not counts["undecided"]:
-            del counts["undecided"]
-        colours = [COLOURS[0]] * len(needed.settings) + [*VERDICT_COLOURS.values()][1:]
-        shares = np.divide(list(counts.values()), total)
-        bars = axes.bar(list(counts), shares, color=colours[: len(counts)])
-        if len(counts) <= 10:
-            axes.bar_label(bars, [f"{points(share, total)}%" for share in shares], fontsize=9)
-        else:
-            axes.tick_params("x", labelrotation=90)
-        axes.set_title(fitted(f"{needed.name}, {total:,} deals"), loc="left", fontsize=10)
-        axes.set(ylabel="share of deals")
-        axes.grid(False, axis="x")
-        axes.margins(y=0.12)
-        percent_axis(axes.yaxis)
-    axes.set_xlabel("fewest redeals that win")
-    return figure
-
-
-def scores(entries: Sequence[SettingSummary]) -> Figure:
-    figure, parts = panels(0.7 + 1.7 * len(entries), len(entries), sharex=True)
-    for number, (axes, entry) in enumerate(zip(parts, entries, strict=True)):
-        spread, unproved = entry.tally.scores, entry.tally.unproved
-        axes.bar(spread.values, spread.found / entry.tally.deals, color=line_style(number)["color"])
-        mean = np.average(spread.values, weights=spread.found)
-        axes.axvline(mean, color="0.3", linestyle="--", linewidth=1)
-        side, offset = ("right", -0.4) if mean > 26 else ("left", 0.4)
-        height = axes.get_xaxis_transform()
-        axes.text(mean + offset, 0.85, f"mean {mean:.1f}", ha=side, size=9, transform=height)
-        caveat = f" ({unproved:,} not proved, shown at the best found)" if unproved else ""
-        axes.set_title(fitted(setting_labels(entries)[number] + caveat), loc="left", fontsize=10)
-        axes.set(ylabel="share of deals", xlim=(0, 53), xticks=range(0, 53, 4))
-        percent_axis(axes.yaxis)
-    parts[-1].set_xlabel("cards on the foundations")
-    return figure
-
-
-def features(entry: SettingSummary, sample: dict[int, int]) -> Figure:
-    verdicts = np.array(list(sample.values()))
-    figure, parts = panels(4.8, 2, len(FEATURES) // 2, sharey=True)
-    fewest = max(MIN_DEALS_PER_POINT, len(sample) // 500)
-    found = features_of(sample, entry.setting.rules, entry.setting.dealer)
-    for axes, (name, values) in zip(parts, found.items(), strict=True):
-        for value in np.flatnonzero(np.bincount(values) >= fewest):
-            some = verdicts[values == value]
-            won, unknown = int((some == WON).sum()), int((some == UNKNOWN).sum())
-            axes.vlines(value, *wilson(won, len(some), unknown), color=COLOURS[0], linewidth=1)
-            axes.plot(value, won / len(some), "o", ms=3, color=COLOURS[0])
-        axes.set_xlabel(FEATURES[name], fontsize=9)
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
-    for axes in parts[:: len(FEATURES) // 2]:
-        axes.set_ylabel("deals won")
-        percent_axis(axes.yaxis)
-    figure.suptitle(fitted(f"{entry.label}, {len(sample):,} deals"), fontsize=10)
-    return figure

@@ -2,32 +2,33 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pyarrow import csv
 
 from solver.errors import InputError
 from solver.formats.rule_files import rules_from, rules_text
 from solver.game.deals import DEFAULT_DEALER, deal, parse_seed, seed_name
 from solver.game.rules import DEFAULT_RULES, LAYOUT, OPTIONS, Rules, option_text
 from solver.studies.chunks import row_columns, to_arrow
-from solver.studies.reports.summary import Summary, summarise
+from solver.studies.reports.summary import Summary
 from solver.studies.rows import ENGINES, LOST, NONE, VERDICTS, Block, missing_rows, seed_type
-from solver.studies.settings import LATER_FIELDS, Setting, distinct_names, told_apart, with_name
+from solver.studies.settings import LATER_FIELDS, Setting, distinct_names, with_name
 from solver.studies.store import Snapshot
 
 _ROWS_AT_ONCE = 2**15
-# The columns around a setting's own. A program may read them by place, so new ones go last.
-_FIRST = ["seed", "setting", "verdict", "nodes", "seconds", "score", "optimal"]
-_ORIGIN = ["inferred_from", "ran_out", "counted"]
-_SETTING = ["dealer", "task", "player", "player_seed", "effort"]
+_FIRST = ["seed", "setting", "verdict", "nodes", "seconds", "score", "optimal", "inferred_from"]
+_SETTING = [*OPTIONS, "dealer", "task", "player", "player_seed", "effort"]
+# A program may read the columns by place, so new ones go last.
 _LAST = ["engine", "confirmed", "in_doubt", "cross_checked", *LATER_FIELDS, "rule_set"]
+_COLUMNS = [*_FIRST, "ran_out", "counted", *_SETTING, *_LAST]
 _QUOTED = re.compile(b'"[^"]*"')
 _MAY_BE_EMPTY = ["score", "optimal", "nodes", "player_seed", "effort", "confirmed"]
-_NUMBERS = ["score", "optimal", "nodes", "seconds", "confirmed", "cross_checked", "in_doubt"]
+_NUMBERS = ["score", "optimal", "nodes", "seconds", "confirmed"]
+_MARKS = ["counted", "in_doubt", "cross_checked"]
 _NULLABLE = {pa.int8(): pd.Int8Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
 # Each feature, with its name on a figure.
 FEATURES = {
@@ -69,29 +70,24 @@ def to_frame(stored: Snapshot) -> pd.DataFrame:
     if pa.types.is_dictionary(table["draw"].type):
         numbers = {text: int(text) for text in frame["draw"].cat.categories if text.isdecimal()}
         frame["draw"] = _Mixed(frame["draw"].cat.rename_categories(numbers))
-    frame.attrs = {"command": stored.manifest.command(), "rows": len(frame)}
+    frame.attrs = {"command": stored.command, "rows": len(frame)}
     return frame
 
 
 def write_csv(stored: Snapshot, file: BinaryIO) -> None:
-    from pyarrow import csv
-
     # No name reads as a formula, and only one from a rules file can need quotes.
     quotes = any(set(setting.name) & set(',"') for setting in stored.manifest.settings)
     options = csv.WriteOptions(include_header=False, quoting_style="needed" if quotes else "none")
-    for number, table in enumerate(_tables(stored)):
-        if number == 0:
-            file.write(",".join(table.column_names).encode() + b"\n")
-        text = pa.BufferOutputStream()
-        csv.write_csv(table, text, options)
+    file.write(",".join(_COLUMNS).encode() + b"\n")
+    for table in _tables(stored):
+        csv.write_csv(table, text := pa.BufferOutputStream(), options)
         file.write(text.getvalue())
 
 
 def is_our_csv(file: BinaryIO) -> bool:
     """Whether it has only the columns that some release wrote, and nothing added below them."""
     names = file.readline(10_000).decode(errors="replace").rstrip("\r\n").split(",")
-    known = {*_FIRST, *_ORIGIN, *DEFAULT_RULES.to_dict(), *_SETTING, *_LAST}
-    if names[:5] != _FIRST[:5] or not known.issuperset(names):
+    if names[:5] != _COLUMNS[:5] or not set(_COLUMNS).issuperset(names):
         return False
     return all(_QUOTED.sub(b"", line).count(b",") == len(names) - 1 for line in file)
 
@@ -103,30 +99,28 @@ def _tables(stored: Snapshot) -> Iterator[pa.Table]:
     # Seeds are text wherever one of them is a PySolFC game such as ms100000.
     by_name = any(seeds.ranges[0].start < 0 for seeds in stored.manifest.seeds_by_dealer().values())
 
-    def table(seeds: np.ndarray, rows: np.ndarray, counted: np.ndarray) -> pa.Table:
+    def table(seeds: np.ndarray, rows: np.ndarray) -> pa.Table:
         columns = row_columns(rows, names) | {"seed": to_arrow(seeds.astype(dtype))}
-        columns["counted"] = pa.array(counted)
         if by_name:
             columns["seed"] = pa.array(map(str, map(seed_name, seeds.tolist())), pa.string())
-        columns |= {name: pa.array(rows[name] == 1) for name in ("in_doubt", "cross_checked")}
+        columns |= {name: pa.array(rows[name]) for name in _MARKS}
         columns |= {name: values.take(rows["setting"]) for name, values in described.items()}
-        own = [name for name in described if name not in _LAST]
-        return pa.table(columns).select([*_FIRST, *_ORIGIN, *own, *_LAST])
+        return pa.table(columns).select(_COLUMNS)
 
-    yield table(np.empty(0, dtype), missing_rows(0), np.empty(0, bool))
-    for block in stored.blocks():
-        columns, places = np.nonzero(block.rows["verdict"].T != NONE)
+    yield table(np.empty(0, dtype), missing_rows(0))
+    for seeds, rows in stored.blocks():
+        columns, places = np.nonzero(rows["verdict"].T != NONE)
         for start in range(0, len(places), _ROWS_AT_ONCE):
-            cells = places[start : start + _ROWS_AT_ONCE], columns[start : start + _ROWS_AT_ONCE]
-            yield table(block.seeds[cells[1]], block.rows[cells], block.counted[cells])
+            part = slice(start, start + _ROWS_AT_ONCE)
+            yield table(seeds[columns[part]], rows[places[part], columns[part]])
 
 
 def _described(settings: Sequence[Setting]) -> dict[str, pa.Array]:
     """The columns that describe a setting, with an entry for each."""
     columns = {}
-    for name in (*settings[0].rules.to_dict(), *_SETTING, *LATER_FIELDS):
-        values = [s.rules.to_dict().get(name, getattr(s, name, None)) for s in settings]
-        is_text = any(isinstance(value, str | list) for value in values)
+    for name in (*_SETTING, *LATER_FIELDS):
+        values = [getattr(s.rules if name in OPTIONS else s, name) for s in settings]
+        is_text = any(isinstance(value, str | tuple) for value in values)
         if is_text or name in ("redeals", "player", *LATER_FIELDS):
             texts = [None if value is None else option_text(value) for value in values]
             columns[name] = pa.array(texts, pa.string()).dictionary_encode()
@@ -143,7 +137,7 @@ def summarise_frame(frame: pd.DataFrame, baseline: str | None = None) -> Summary
     if frame.empty:
         raise InputError("there are no rows to report on.")
     # A part of a DataFrame keeps the attributes of the whole.
-    command = frame.attrs.get("command") if frame.attrs.get("rows") == len(frame) else None
+    command = frame.attrs.get("command", "") if frame.attrs.get("rows") == len(frame) else ""
     frame = frame.assign(seed=_seed_numbers(frame["seed"])).reset_index(drop=True)
     telling = ["setting", "dealer", "task", *LATER_FIELDS, "rule_set"]
     identity = frame.columns.intersection(telling).tolist()
@@ -159,12 +153,14 @@ def summarise_frame(frame: pd.DataFrame, baseline: str | None = None) -> Summary
         raise InputError(f"seed {row['seed']} has two rows for {row['setting']}.")
     seeds, columns = np.unique(frame["seed"], return_inverse=True)
     rows, cells = missing_rows(len(settings), len(seeds)), (places, columns)
-    known = range(len(VERDICTS)) if pd.api.types.is_integer_dtype(frame["verdict"]) else VERDICTS
-    rows["verdict"][cells] = verdicts = pd.Index(known).get_indexer(pd.Index(frame["verdict"]))
+    rows["verdict"][cells] = verdicts = pd.Index(VERDICTS).get_indexer(pd.Index(frame["verdict"]))
     if (verdicts == NONE).any():
         raise InputError(f"unknown verdict {frame['verdict'][verdicts == NONE].iloc[0]!r}.")
     for name in frame.columns.intersection(_NUMBERS):
         rows[name][cells] = frame[name].astype("Float64").fillna(NONE)
+    rows["counted"][cells] = True
+    for name in frame.columns.intersection(_MARKS):
+        rows[name][cells] = frame[name].astype("boolean").fillna(name == "counted")
     if "engine" in frame:
         rows["engine"][cells] = pd.Index(ENGINES).get_indexer(pd.Index(frame["engine"].astype(str)))
     if "inferred_from" in frame:
@@ -172,12 +168,10 @@ def summarise_frame(frame: pd.DataFrame, baseline: str | None = None) -> Summary
     # Only the rows of 0.1.0 have neither column.
     early = frame.reindex(columns=["from_foundations", "in_doubt"]).isna().all(axis=1)
     at_risk = np.array([s.may_be_stale for s in settings])[places] & early & (verdicts == LOST)
-    rows["in_doubt"][places[at_risk], columns[at_risk]] = 1
-    counted = np.zeros(rows.shape, bool)
-    counted[cells] = frame.get("counted", True)
-    asked = dict(zip(told_apart(list(settings)), np.bincount(places).tolist(), strict=True))
-    summary = summarise(asked, [Block(seeds, rows, counted, counted, counted)], baseline)
-    return replace(summary, command=command)
+    rows["in_doubt"][places[at_risk], columns[at_risk]] = True
+    summary = Summary(dict(zip(settings, np.bincount(places).tolist(), strict=True)), baseline)
+    summary.command = command
+    return summary.add([Block(seeds, rows)])
 
 
 def with_features(frame: pd.DataFrame) -> pd.DataFrame:
@@ -242,10 +236,7 @@ def _setting(row: dict[Any, Any]) -> Setting:
     preset = str(given.get("rule_set", row["setting"])).split()[0]
     rules = with_name(rules_from({"preset": preset, **options}), given.get("rule_set"))
     dealer, task = given.get("dealer", DEFAULT_DEALER), given.get("task", "verdict")
-    words = {name: _word(given[name]) for name in ("player", *LATER_FIELDS) if name in given}
+    words = {name: given[name] for name in ("player", *LATER_FIELDS) if name in given}
+    # A reader of CSV takes a hash that happens to be all digits for a number.
+    words |= {name: f"{word:012.0f}" for name, word in words.items() if not isinstance(word, str)}
     return Setting(rules, dealer, task, player_seed=seed, effort=effort, **words)
-
-
-def _word(value: Any) -> str:
-    """A reader of CSV takes a hash that happens to be all digits for a number."""
-    return value if isinstance(value, str) else f"{value:012.0f}"

@@ -1,6 +1,7 @@
 """The files that a report can be saved as."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -17,6 +18,7 @@ FIGURE_NAMES = (
     *("fewest-redeals", "redeals", "reserve-size", "columns", "draw", "player-effort"),
 )
 PAGE_TITLE = "Canfield study"
+_is_our_page = partial(is_page, sign=f"<title>{PAGE_TITLE}</title>")
 
 Target = str | os.PathLike[str] | None
 
@@ -65,11 +67,12 @@ class Outputs:
     def draw(self, summary: "Summary") -> None:
         if self.page or self._figures:
             from solver.studies.reports.documents import report_page
-            from solver.studies.reports.plots import plots
+            from solver.studies.reports.figures import plots
 
             drawn = list(plots(summary))
             if self.page:
-                self.page.write(report_page(PAGE_TITLE, summary, drawn).encode(), "html")
+                images = [(plot.caption, plot.image("svg")) for plot in drawn]
+                self.page.write(report_page(PAGE_TITLE, summary, images).encode(), "html")
             for plot in drawn if self._figures else ():
                 self._figures[plot.name].write(plot.image(self._format), self._format)
 
@@ -81,7 +84,3 @@ def _is_our_csv(file: BinaryIO) -> bool:
     from solver.studies.reports.frames import is_our_csv
 
     return is_our_csv(file)
-
-
-def _is_our_page(file: BinaryIO) -> bool:
-    return is_page(file, f"<title>{PAGE_TITLE}</title>")

@@ -1,13 +1,14 @@
 """Long names and narrow screens."""
 
 import itertools
+from copy import copy
 from dataclasses import replace
 
 import pytest
 
 from solver.formats.rule_files import named_rules
 from solver.studies.reports.documents import report_page, report_text
-from solver.studies.reports.plots import plots
+from solver.studies.reports.figures import plots
 from solver.studies.settings import Setting
 from tests.render.test_browser import SCREENS
 from tests.studies.synthetic import summarise_arrays
@@ -67,9 +68,10 @@ def test_the_marks_of_two_curves_do_not_overlap(summary):
 
 @pytest.mark.slow
 def test_a_phone_shows_every_value_of_a_table_with_its_heading(summary, browser):
-    command = f"canfield-solve study --player {PLAYER} --seeds {'1,' * 99}1"
+    summary = copy(summary)
+    summary.command = f"canfield-solve study --player {PLAYER} --seeds {'1,' * 99}1"
     tab = browser.new_page(**SCREENS["phone"])
-    tab.set_content(report_page("A study", replace(summary, command=command), []))
+    tab.set_content(report_page("A study", summary, []))
     assert tab.evaluate("document.documentElement.scrollWidth") <= 360
     assert tab.evaluate(OUT_OF_VIEW) == []
     interval = tab.locator("td", has_text="13.8% to 60.9%").first

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from solver.studies.api import deal_features, study_report
-from solver.studies.reports import plots
+from solver.studies.reports.figures import plots
 from tests.studies.synthetic import FORMAT_1, GREEDY, TWO, UNLIMITED, summarise_arrays
 
 
@@ -34,7 +34,7 @@ def summary():
 
 
 def test_the_redeals_figure_draws_each_rate_and_interval_from_fewest_to_unlimited(summary):
-    (axes,) = next(plots.plots(summary)).figure.axes
+    (axes,) = next(plots(summary)).figure.axes
     assert [label.get_text() for label in axes.get_xticklabels()] == ["2", "unlimited"]
     line, _, (bars,) = axes.containers[0]
     assert list(line.get_ydata()) == [0.6, 0.9]
@@ -46,13 +46,13 @@ def test_the_redeals_figure_draws_each_rate_and_interval_from_fewest_to_unlimite
     ("file_format", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
 )
 def test_the_same_rows_give_the_same_figure(summary, file_format, start):
-    first, second = (next(plots.plots(summary)).image(file_format) for _ in range(2))
+    first, second = (next(plots(summary)).image(file_format) for _ in range(2))
     assert first.startswith(start)
     assert first == second
 
 
 def drawn(rows):
-    return {plot.name: plot.figure for plot in plots.plots(summarise_arrays(rows))}
+    return {plot.name: plot.figure for plot in plots(summarise_arrays(rows))}
 
 
 def test_the_hardest_figure_never_shows_just_the_budget():

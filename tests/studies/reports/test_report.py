@@ -39,7 +39,7 @@ def holds(record, **fields):
 
 
 def text_of(folder):
-    return " ".join(report_text(summarise_stored(Snapshot.of([folder]))).split())
+    return " ".join(report_text(summarise_stored(Snapshot([folder]))).split())
 
 
 def test_more_redeals_are_reported_as_the_share_gained_with_no_p_value():
@@ -167,15 +167,15 @@ def test_two_players_are_compared_by_wins_and_by_score(tmp_path):
 def test_the_hardest_seeds_and_the_running_estimate_span_blocks(tmp_path, monkeypatch):
     monkeypatch.setattr(store, "BLOCK_ROWS", 16)
     rows = {n: row("won" if n % 4 else "lost", nodes=n * 37 % 101) for n in range(1, 101)}
-    (entry,) = summarise_stored(Snapshot.of([store_rows(tmp_path, "1-100", {TWO: rows})])).settings
-    assert [deal.nodes for deal in entry.tally.hardest] == list(range(100, 88, -1))
-    assert all(deal.seed * 37 % 101 == deal.nodes for deal in entry.tally.hardest)
-    assert all(step.won == step.deals - step.deals // 4 for step in entry.tally.checkpoints)
-    assert entry.tally.checkpoints[-1].deals == entry.tally.effort.sum() == 100
+    (entry,) = summarise_stored(Snapshot([store_rows(tmp_path, "1-100", {TWO: rows})])).settings
+    assert [deal.nodes for deal in entry.hardest] == list(range(100, 88, -1))
+    assert all(deal.seed * 37 % 101 == deal.nodes for deal in entry.hardest)
+    assert all(won == deals - deals // 4 for deals, (won, _) in entry.checkpoints.items())
+    assert max(entry.checkpoints) == entry.effort.sum() == 100
 
 
 def test_a_folder_its_frame_and_its_csv_give_one_report():
-    write_csv(Snapshot.of([FORMAT_1]), file := io.BytesIO())
+    write_csv(Snapshot([FORMAT_1]), file := io.BytesIO())
     from_csv = pd.read_csv(io.BytesIO(file.getvalue()))
     reports = [study_report(rows) for rows in (FORMAT_1, load_study(FORMAT_1), from_csv)]
     by_name = [{entry["name"]: entry for entry in report["settings"]} for report in reports]
@@ -214,12 +214,6 @@ def test_rows_saved_by_release_0_1_0_lack_later_columns_and_still_report():
     frame = load_study(FORMAT_1)
     early = frame.drop(columns=["in_doubt", "cross_checked", "from_foundations"], errors="ignore")
     assert study_report(early)["pairs"] == study_report(frame)["pairs"]
-
-
-def test_verdicts_may_be_given_as_codes():
-    codes = np.array([0, 0, 1, 2], np.int8)
-    (entry,) = summarise_arrays({TWO: {"seed": np.arange(4), "verdict": codes}}).settings
-    assert (entry.tally.won, entry.tally.lost, entry.tally.unknown) == (2, 1, 1)
 
 
 @pytest.mark.parametrize(
