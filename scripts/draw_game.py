@@ -36,7 +36,7 @@ def picture() -> str:
         color_system="256",
     )
     said, keys = commentary.suggested(session.state, found), commentary.keys(session.state)
-    console.print(*frame(console, session.history, [said], keys, [move.card]), " >", sep="\n")
+    console.print(*frame(console, session.history, [said], keys, move), " >", sep="\n")
     svg = console.export_svg(title="canfield-solve game", theme=MONOKAI, unique_id="game")
     # A picture in a README may fetch nothing, so it takes the reader's own font.
     svg = re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.DOTALL)

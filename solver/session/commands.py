@@ -63,12 +63,9 @@ def read_line(state: GameState, line: str) -> tuple[str, str, str]:
     head, names = words(line), ""
     while head[1:] and _is_name(head[-1]) and not (state.truth or state.unnamed):
         names = f"{head.pop()} {names}"
-    if head[1:] and head[-1].lower() == "saw":
-        head.pop()
-    if names and split_command(" ".join(head))[0] in ("move", "yes", "up"):
-        line = " ".join(head)
-    else:
-        names = ""
+    move = re.sub("(?i) saw$", "", " ".join(head))
+    has_names = names and split_command(move)[0] in ("move", "yes", "up")
+    line, names = (move, names) if has_names else (line, "")
     command, argument = split_command(line)
     # A card that was never seen has come up from under a fill that was not typed.
     is_new = find_card(line) in state.unknown and app_fill(state)
@@ -108,6 +105,7 @@ def typed_moves(state: GameState, line: str) -> Sequence[Typed]:
 
 
 def in_full(state: GameState, line: Sequence[Typed]) -> list[Action]:
+    """The line with its short moves spelt out, and with any fills that it takes for granted."""
     actions: list[Action] = []
     for typed in line:
         actions += (found := _with_any_fill(state, typed))

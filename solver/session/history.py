@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -118,15 +119,10 @@ def fix(history: History, text: str) -> None:
         raise RefusalError("nothing_to_do", f"{listed(never)} was never named.")
     latest = min(found[-1] for found in namings.values())
     firsts = sorted({first for found in namings.values() for first in found if first <= latest})
-    while True:
-        try:
-            corrected = _corrected(history, names, firsts.pop())
-        except RefusalError:
-            if not firsts:
-                raise
-        else:
-            history.start, history.steps, history.undone = corrected.start, corrected.steps, []
-            return
+    for first in reversed(firsts[1:]):
+        with suppress(RefusalError):
+            return _correct(history, names, first)
+    return _correct(history, names, firsts[0])
 
 
 def _namings(history: History, card: Card) -> list[int]:
@@ -139,7 +135,7 @@ def _namings(history: History, card: Card) -> list[int]:
     ]
 
 
-def _corrected(history: History, names: Names, first: int) -> History:
+def _correct(history: History, names: Names, first: int) -> None:
     def renamed(text: str) -> str:
         return _CARD.sub(lambda match: str(names.get(parse_card(match[0]), match[0])), text)
 
@@ -157,7 +153,7 @@ def _corrected(history: History, names: Names, first: int) -> History:
         raise RefusalError("clash", f"{why} `undo {later}` goes back to before it.") from None
     except InputError:
         raise RefusalError("clash", f"that cannot be: {_misfit(history.state, names)}") from None
-    return corrected
+    history.start, history.steps, history.undone = corrected.start, corrected.steps, []
 
 
 def _misfit(state: GameState, names: Names) -> str:

@@ -10,7 +10,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from stat import S_ISREG
 from typing import Any
@@ -21,7 +21,7 @@ from solver.errors import InputError
 from solver.files import atomic_write, locked, numbered_names
 from solver.formats.records import ANY_ORDER, from_dict, to_dict
 from solver.formats.rule_files import rules_from
-from solver.formats.text import MAX_FILE_SIZE, clean_text, errors_in, is_json, parse_json
+from solver.formats.text import errors_in
 from solver.game.deals import DEALERS, check_seed, seed_name
 from solver.game.position import PartialPosition, Position
 from solver.session.history import History
@@ -44,10 +44,9 @@ File = str | os.PathLike[str]
 
 
 def load(file: File) -> History:
-    name = os.fspath(file)
-    with errors_in(name if name.isprintable() and 0 < len(name) < 300 else quoted(name)):
-        with _explained("cannot be read"):
-            data = _read(path := Path(file).expanduser())
+    with _explained("read", file):
+        if len(data := _read(path := Path(file).expanduser())) > MAX_SIZE:
+            raise InputError(_TOO_LARGE)
         history = _history(_record_in(data))
     history.files[path.resolve()] = data
     return history
@@ -61,13 +60,13 @@ def is_saved(file: File) -> bool:
 
 
 def resolved(file: File) -> Path:
-    with _saving(file):
+    with _explained("save to", file):
         return Path(file).expanduser().resolve()
 
 
 def check_target(file: File) -> Path:
     is_taken = is_foreign(path := resolved(file))
-    with _saving(file):
+    with _explained("save to", file):
         if not path.parent.is_dir():
             raise InputError("there is no such folder")
         if is_taken:
@@ -78,8 +77,10 @@ def check_target(file: File) -> Path:
 def is_foreign(path: Path) -> bool:
     """True if something is there that is neither blank nor a saved game."""
     # Another game may be moving the file aside just now, which leaves the name free.
-    with _saving(path), suppress(FileNotFoundError):
-        return not (S_ISREG(path.stat().st_mode) and _is_blank_or_saved(_read(path)))
+    with _explained("save to", path), suppress(FileNotFoundError):
+        if not S_ISREG(path.stat().st_mode):
+            return True
+        return bool(data := _read(path)) and not _record_in(data)
     return False
 
 
@@ -104,7 +105,7 @@ def save_beside(history: History, path: Path) -> Path:
 
 def keep(history: History) -> Path:
     """Save among the kept games, and forget the oldest beyond GAMES_KEPT."""
-    with _saving(folder()):
+    with _explained("save to", folder()):
         folder().mkdir(parents=True, exist_ok=True)
     with _locked(path := save_beside(history, kept_path(history))):
         for old in [game for game in _recent() if game.name != path.name][GAMES_KEPT - 1 :]:
@@ -140,21 +141,12 @@ def _recent() -> list[Path]:
     return sorted(games, key=lambda path: path.stat().st_mtime_ns, reverse=True)
 
 
-def _is_blank_or_saved(data: bytes) -> bool:
-    with suppress(InputError):
-        return not data or bool(_record_in(data))
-    return False
-
-
 def _is_own(history: History, path: Path) -> bool:
     if not path.is_file():
         return not path.exists()
     if (data := _read(path)) in (b"", history.files.get(path)):
         return True
-    try:
-        old, new = _record_in(data), _record(history)
-    except InputError:
-        return False
+    old, new = _record_in(data), _record(history)
     # An earlier moment of this game has no move that the game lacks.
     lines = old.get("history")
     is_same_deal = all(old.get(key) == new[key] for key in ("version", "rules", "start"))
@@ -177,45 +169,32 @@ def _write(history: History, path: Path, aside: Path | None = None) -> None:
 
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
-    with _saving(path):
+    with _explained("save to", path):
         # filelock would make the folder again, where its user has just removed it.
         path.parent.stat()
         with locked(path.with_name(LOCK), "another game has locked its folder", _LOCK_SECONDS):
             yield
 
 
-def _saving(file: File) -> AbstractContextManager[None]:
-    name = os.fspath(file)
-    return _explained(f"cannot save to {repr(name) if len(name) < 300 else quoted(name)}")
-
-
 @contextmanager
-def _explained(failure: str) -> Iterator[None]:
+def _explained(action: str, file: File) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(f"{failure}: {getattr(error, 'strerror', None) or error}.") from None
+        name, cause = os.fspath(file), getattr(error, "strerror", None) or str(error)
+        name = repr(name) if len(name) < 300 else quoted(name)
+        raise InputError(f"cannot {action} {name}: {cause.removesuffix('.')}.") from None
 
 
 # The format.
 
 
 def _record_in(data: bytes) -> dict[str, Any]:
-    """Raises InputError unless the JSON says that it is a saved game."""
-    if len(data) > MAX_SIZE:
-        raise InputError(f"{_TOO_LARGE}.")
-    if len(data) <= MAX_FILE_SIZE:
-        text = clean_text(data, "its text")
-        value = parse_json(text) if FORMAT in text and is_json(text) else None
-    else:
-        # Too long for the reader that forgives an editor's habits.
-        try:
-            value = json.loads(data)
-        except (ValueError, RecursionError):
-            raise InputError("not valid JSON.") from None
-    if not (isinstance(value, dict) and value.get("format") == FORMAT):
-        raise InputError("not a saved game; a deal file goes after --deal.")
-    return _upgraded(value) if value.get("version") == 1 else value
+    """Empty unless the JSON says that it is a saved game."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(value := json.loads(data), dict) and value.get("format") == FORMAT:
+            return _upgraded(value) if value.get("version") == 1 else value
+    return {}
 
 
 def _upgraded(record: dict[str, Any]) -> dict[str, Any]:
@@ -257,22 +236,22 @@ def _history(record: dict[str, Any]) -> History:
             raise InputError(f"the saved game's {key!r} is missing or damaged.")
         return value
 
+    if not record:
+        raise InputError("it is damaged, or not a saved game; a deal file goes after --deal.")
     if (version := record.get("version")) != VERSION:
-        raise InputError(
-            f"a saved game of format version {quoted(str(version))}, "
-            f"but this release reads up to version {VERSION}."
-        )
+        found = f"a saved game of format version {quoted(str(version))}"
+        raise InputError(f"{found}, but this release reads up to version {VERSION}.")
     rules = rules_from(part("rules", dict))
     kind: Any = PartialPosition if part("following", bool) else Position
     start = from_dict(kind, part("start", dict), rules)
-    if (dealer := record.get("dealer")) not in DEALERS:
+    if (dealer := part("dealer", str)) not in DEALERS:
         raise InputError("the saved game's 'dealer' is missing or damaged.")
     seed = part("seed", int | str | None)
     difficulty = part("difficulty", str | None)
     history = History(
         start=GameState.initial(start, rules),
-        seed=None if seed is None else seed_name(check_seed(seed, str(dealer))),
-        dealer=str(dealer),
+        seed=None if seed is None else seed_name(check_seed(seed, dealer)),
+        dealer=dealer,
         difficulty=str(difficulty) if difficulty and difficulty.isalpha() else None,
         hints=part("hints", int),
         undos=part("undos", int),

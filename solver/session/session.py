@@ -1,6 +1,7 @@
 """A game that is played or followed: what each line does, and that as the JSON an app reads."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -19,13 +20,14 @@ from solver.game.position import PartialPosition, Position
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.hidden.network_files import NetworkSource, network_for, read_network
 from solver.limits import Limits
+from solver.result import Result
 from solver.session import saves
 from solver.session.autoplay import certain_win, finishing_helps, free_moves
-from solver.session.coach import Coach, Prospect, Solution, Suggestion
+from solver.session.coach import Coach, Prospect, Suggestion
 from solver.session.commands import COMMANDS, Typed, all_raises, in_full, read_line, typed_moves
 from solver.session.history import History, fix, parse_names
 from solver.session.starts import DEFAULT_TIMEOUT, seeded_game, winnable_game
-from solver.session.state import ErrorCode, GameState, RefusalError, Trail, status
+from solver.session.state import GameState, RefusalError, Trail, status
 from solver.session.stats import stats
 from solver.wording import listed, quoted
 
@@ -33,6 +35,7 @@ MAX_LINE = 10_000
 _MOVING = ("move", "up", "yes", "finish", "saw")
 _ADVICE = ("hint", "peek", "win", "solution", "review")
 _SLOW = (*_ADVICE, "rewind", "yes", "finish")
+_FRESH_DEAL = re.compile(rf"(?P<grade>{'|'.join(DIFFICULTIES)})(?:\s+(?P<number>[0-9]{{1,20}}))?|")
 _SWITCH = {"on": True, "yes": True, "off": False, "no": False}
 
 
@@ -75,7 +78,8 @@ class Session:
         self.autoplay = autoplay
         # A review ends by itself, and is repeatable unless a clock cuts it short.
         self._review_timeout = timeout and self.limits.timeout
-        self._suggested: tuple[GameState, Suggestion] | None = None
+        # The last hint, under the state that it was for.
+        self.suggested: dict[GameState, Move | None] = {}
         # Entered around whatever may take a while, so that a screen can say so.
         self.thinking: Callable[[], AbstractContextManager[Progress | None]] = nullcontext
         if not isinstance(position, History):
@@ -127,7 +131,9 @@ class Session:
                 record["review"] = fields_of(found, without=["before"])
             case FairReview() as found:
                 record["fair_review"] = to_dict(found)
-            case Prospect() | Solution() | dict() as found:
+            case Result(moves=moves, verdict=verdict, score=score):
+                record |= {"solution": as_json(moves), "verdict": verdict, "best_score": score or 0}
+            case Prospect() | dict() as found:
                 record |= as_json(found)
         return record
 
@@ -158,7 +164,7 @@ class Session:
     def suggest(self, exact: bool = False) -> Suggestion:
         peeks = exact or (self.peek and self.state.truth)
         found = self.coach.exact_hint() if peeks else self.coach.hint()
-        self._suggested = self.state, found
+        self.suggested = {self.state: found.hint}
         return found
 
     def begin(self, history: History) -> None:
@@ -180,7 +186,11 @@ class Session:
             case "up":
                 return all_raises(self.state)
             case "yes":
-                return [self._suggested_move()]
+                if self.state not in self.suggested:
+                    self.history.hints += self.suggest().hint is not None
+                if (move := self.suggested[self.state]) is None:
+                    raise RefusalError("nothing_to_do", "there is no move to suggest.")
+                return [move]
             case "finish":
                 moves = certain_win(self.state, self.limits)
                 self.history.hints += finishing_helps(self.state)
@@ -245,35 +255,22 @@ class Session:
         made = [step.state.moves_made for step in self.history.steps]
         self.history.undo(sum(count >= found.fatal_move for count in made))
 
-    def _suggested_move(self) -> Move:
-        if self._suggested and self._suggested[0] is self.state:
-            found = self._suggested[1]
-        else:
-            found = self.suggest()
-            self.history.hints += found.hint is not None
-        if found.hint is None:
-            raise RefusalError("nothing_to_do", "there is no move to suggest.")
-        return found.hint
-
     def _new_game(self, argument: str) -> History:
         rules, dealer = self.state.rules, self.history.dealer
         if is_json(argument):
             position = position_from(parse_json(argument), rules)
             return History(start=GameState.initial(position, rules), dealer=dealer)
-        grade, _, number = " ".join(argument.lower().split()).partition(" ")
-        if grade not in DIFFICULTIES and any(map(str.isdigit, argument)):
+        if fresh := _FRESH_DEAL.fullmatch(argument.lower()):
+            number = int(fresh["number"]) if fresh["number"] else None
+            with self.thinking():
+                return winnable_game(rules, dealer, fresh["grade"], self.limits, number)
+        if re.fullmatch(r"\S*[0-9]\S*", argument):
             return seeded_game(parse_seed(argument, dealer), rules, dealer)
-        if grade not in ("", *DIFFICULTIES):
-            kinds = listed(["a seed", "a JSON deal", *DIFFICULTIES], "or")
-            raise InputError(f"`new` takes {kinds}, not {quoted(argument)}.")
-        if number and not (number.isdecimal() and len(number) <= 20):
-            raise InputError(f"up to 20 digits may follow {grade}, not {quoted(number)}.")
-        with self.thinking():
-            wanted = int(number) if number else None
-            return winnable_game(rules, dealer, grade or None, self.limits, wanted)
+        kinds = f"a seed, a JSON deal, or {listed(DIFFICULTIES, 'or')} with up to 20 digits"
+        raise InputError(f"`new` takes {kinds}, not {quoted(argument)}.")
 
 
-def _code_of(error: InputError, command: str) -> ErrorCode:
+def _code_of(error: InputError, command: str) -> str:
     if isinstance(error, RefusalError):
         return error.code
     if isinstance(error, IllegalMoveError):

@@ -2,9 +2,9 @@
 
 import secrets
 from collections.abc import Generator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import pairwise
-from typing import Any, cast
+from typing import cast
 
 from solver.analysis.grading import MAX_MISSES, Difficulty, find
 from solver.errors import InputError
@@ -51,14 +51,12 @@ def winnable_game(
             why = f"{none} in {timeout:g} s; a longer --timeout may find one."
             raise RefusalError("no_deal", why)
 
-    wanted, start = cast(Difficulty | None, difficulty), secrets.choice(_FRESH_SEEDS)
-    each: dict[str, Any] = {"max_nodes": _NODES_PER_DEAL, "timeout": timeout}
-    if number is None:
-        each["memory"] = limits.memory
-    else:
+    start, each = secrets.choice(_FRESH_SEEDS), Limits(_NODES_PER_DEAL, timeout, limits.memory)
+    if number is not None:
         # The user's limits may end the search, but must not change what it finds.
-        start = 1 + number * _SEEDS_PER_NUMBER % MAX_SEED
-    for found in find(rules, wanted, start, dealer=dealer, on_solve=check_time, **each):
+        start, each = 1 + number * _SEEDS_PER_NUMBER % MAX_SEED, Limits.of(_NODES_PER_DEAL, timeout)
+    wanted = cast(Difficulty | None, difficulty)
+    for found in find(rules, wanted, start, dealer=dealer, on_solve=check_time, **asdict(each)):
         return replace(seeded_game(found.seed, rules, dealer), difficulty=found.difficulty)
     raise RefusalError("no_deal", f"{none} under these rules.")
 
@@ -72,23 +70,18 @@ def questions_about(rules: Rules) -> Generator[str, str, PartialPosition]:
     if answer.lower() not in ("", "y", "yes", "n", "no"):
         raise InputError(f"answer yes or no, not {quoted(answer)}.")
     fresh = not answer.lower().startswith("n")
-    named: dict[Card, str] = {}
     base, heights = yield from _foundations(rules, fresh)
-    up = [card for card in DECK if (card.rank - base) % 13 < heights[card.suit]]
-    _take(named, up, "on its foundation")
+    unseen = [card for card in DECK if (card.rank - base) % 13 >= heights[card.suit]]
     columns: list[Pile] = []
     if fresh:
         answer = yield f"Which cards are in the {counted(rules.columns, 'column')}, from the left?"
-        for number, card in enumerate(_cards(answer, rules.columns), 1):
-            columns.append(_take(named, [card], f"in column {number}"))
-    while len(columns) < rules.columns:
-        number = len(columns) + 1
+        columns = [_take(unseen, [card]) for card in _cards(answer, rules.columns)]
+    for number in range(len(columns) + 1, rules.columns + 1):
         answer = yield f"What is in column {number}, most buried card first? Enter for a space."
-        columns.append(_take(named, parse_cards(answer), f"in column {number}"))
+        columns.append(_take(unseen, parse_cards(answer)))
         for parent, card in pairwise(columns[-1]):
             if reason := why_cannot_build(card, parent, base, rules):
                 raise InputError(f"{reason}.")
-    unseen = [card for card in DECK if card not in named]
     reserve, stock, redeals = rules.reserve_size, stock_size(rules), 0
     if not fresh:
         fewest, most = max(len(unseen) - stock, 0), min(reserve, len(unseen))
@@ -124,10 +117,8 @@ def _foundations(rules: Rules, fresh: bool) -> Generator[str, str, tuple[int, li
         answer = yield "Which rank did the foundations start with?"
         base = parse_rank(answer) if (card := find_card(answer)) is None else card.rank
     if not fresh:
-        tops = parse_cards(
-            (yield "Which card is on top of each foundation? Write them like 7H 9S.")
-        )
-        if not tops:
+        answer = yield "Which card is on top of each foundation? Write them like 7H 9S."
+        if not (tops := parse_cards(answer)):
             raise InputError("every game has a card on a foundation.")
         for top in tops:
             if [card.suit for card in tops].count(top.suit) > 1:
@@ -136,11 +127,11 @@ def _foundations(rules: Rules, fresh: bool) -> Generator[str, str, tuple[int, li
     return base, heights
 
 
-def _take(named: dict[Card, str], cards: Sequence[Card], place: str) -> Pile:
+def _take(unseen: list[Card], cards: Sequence[Card]) -> Pile:
     for card in cards:
-        if card in named:
-            raise InputError(f"{card} is already on the table, {named[card]}.")
-        named[card] = place
+        if card not in unseen:
+            raise InputError(f"{card} is already on the table, in a column or on its foundation.")
+        unseen.remove(card)
     return tuple(cards)
 
 

@@ -24,26 +24,14 @@ _MAX_POSITIONS = 1500
 # The rules under which its search misses no way to gain.
 _STATUS_SCOPE = STANDARD_RULES
 
-Status = Literal["playing", "won", "over"]
 PileName = Literal["reserve", "waste", "stock"]
 PILES: tuple[PileName, ...] = ("reserve", "waste", "stock")
-# Why a line of a game changed nothing, as a fixed word that a program can act on.
-ErrorCode = Literal[
-    "bad_line",
-    "illegal_move",
-    "ambiguous_move",
-    "unnamed_card",
-    "clash",
-    "nothing_to_do",
-    "hidden_cards",
-    "not_certain",
-    "no_deal",
-    "file",
-]
 
 
 class RefusalError(InputError):
-    def __init__(self, code: ErrorCode, message: str) -> None:
+    """Why a line changed nothing. `code` is a word for programs, from the list in docs/apps.md."""
+
+    def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code
 
@@ -241,15 +229,8 @@ class GameState:
         def masked(pile: list[Card]) -> PartialPile:
             return tuple(None if card in unknown else card for card in pile)
 
-        seen = replace(
-            self.seen,
-            foundations=tuple(game.foundations),
-            columns=tuple(map(tuple, game.columns)),
-            reserve=masked(game.reserve),
-            stock=masked(game.stock),
-            waste=masked(game.waste),
-            redeals_used=game.redeals_used,
-        )
+        reserve, stock, waste = masked(game.reserve), masked(game.stock), masked(game.waste)
+        seen = replace(observe(game, self.rules), reserve=reserve, stock=stock, waste=waste)
         turned = range(len(seen.waste) - len(self.seen.waste))
         unnamed = _unknown_in_view(seen, self.rules, [Place("waste", at) for at in turned[::-1]])
         return replace(self._knowing(seen, unknown, in_hand), unnamed=unnamed)
@@ -280,7 +261,7 @@ def _unknown_in_view(seen: PartialPosition, rules: Rules, also: list[Place]) -> 
 
 
 @lru_cache(maxsize=4)
-def status(state: GameState) -> Status:
+def status(state: GameState) -> Literal["playing", "won", "over"]:
     """As far as the player can tell. To `DeadEnds` any build from the waste gains; not here."""
     if state.score == 52:
         return "won"

@@ -51,41 +51,34 @@ class Scorer:
         is_dealt = start.truth is not None and sizes == (rules.reserve_size, stock_size(rules), 0)
         self._history = history
         self._has_head_start = not is_dealt or (not history.files and history.has_begun)
-        self._start, self._deal = start, saves.identity(start)
+        self._deal = saves.identity(start)
         self._noted: dict[str, object] = {}
         self._since = self._moves() if history.files else 0
 
-    def note(self) -> None:
-        history = self._history
-        if self._noted or history.has_begun or history.hints or status(history.state) == "won":
-            self._write(history.state.score, ended=status(history.state) != "playing")
-
-    def note_leaving(self) -> None:
-        """A game under way that `finish` would win is won."""
-        state = self._history.state
-        if status(state) == "playing" and cannot_be_lost(state):
-            if finishing_helps(state):
-                self._write(state.score, ended=False, certain=True)
-            else:
-                self._write(52, ended=True)
-
-    def _moves(self) -> int:
-        return self._history.state.moves_made if self._history.has_begun else 0
-
-    def _write(self, score: int, ended: bool, certain: bool = False) -> None:
-        history, moves = self._history, self._moves()
-        helped = self._has_head_start or history.hints + history.undos > 0
-        row: dict[str, object] = {"helped": helped, "score": score, "ended": ended}
-        row |= {"moves": moves, "certain": certain}
-        if (row, history.start) == (self._noted, self._start):
+    def note(self, is_leaving: bool = False) -> None:
+        """A game that is left while `finish` would win it is won."""
+        history, state = self._history, self._history.state
+        score, ended, certain = state.score, status(state) != "playing", False
+        if not (self._noted or history.has_begun or history.hints or score == 52):
             return
-        deal, rules = saves.identity(history.start), _key(history.start.rules)
-        more = {"deal": deal, "rules": rules, "played": time.time_ns(), "since": self._since}
+        if is_leaving and not ended and cannot_be_lost(state):
+            certain = finishing_helps(state)
+            score, ended = (score, False) if certain else (52, True)
+        deal, moves = saves.identity(history.start), self._moves()
+        helped = self._has_head_start or history.hints + history.undos > 0
+        row = {"deal": deal, "helped": helped, "score": score, "ended": ended}
+        row |= {"moves": moves, "certain": certain}
+        if row == self._noted:
+            return
+        more = {"rules": _key(state.rules), "played": time.time_ns(), "since": self._since}
         with _database() as database:
             # `fix` may have changed the deal.
             database.execute("UPDATE OR IGNORE games SET deal=? WHERE deal=?", (deal, self._deal))
             database.execute(_NOTE, row | more)
-        self._noted, self._since, self._start, self._deal = row, moves, history.start, deal
+        self._noted, self._since, self._deal = row, moves, deal
+
+    def _moves(self) -> int:
+        return self._history.state.moves_made if self._history.has_begun else 0
 
 
 def stats(rules: Rules) -> dict[str, dict[str, Any]]:

@@ -1,7 +1,9 @@
 """What an app reads: the status, error codes, the piles of each move, and the deal for a number."""
 
 import random
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -74,6 +76,14 @@ def test_with_every_card_known_a_game_is_over_just_when_no_card_can_go_up():
 def test_each_refusal_has_its_code(line, code):
     reply = Session(App(deal(42), Rules.preset()).seen()).send(line)
     assert (reply["error_code"], reply["error"] is None) == (code, code is None)
+
+
+def test_the_manual_lists_each_code_and_no_other():
+    root = Path(__file__).parents[2]
+    source = "".join(file.read_text("utf-8") for file in root.glob("solver/session/*.py"))
+    codes = {*re.findall(r'RefusalError\(\s*"(\w+)"', source), "bad_line", "file"}
+    row = re.search(r"\| `error_code` \|(.*)", (root / "docs/apps.md").read_text("utf-8"))[1]
+    assert set(re.findall(r"`(\w+)`", row)) == codes
 
 
 def test_a_move_waits_for_the_card_to_be_named():

@@ -84,7 +84,7 @@ def test_a_card_with_two_cards_to_lie_on_needs_to_be_told_which():
         ("quit now", "nothing follows"),
         ("save", "name a file"),
         ("save /no/such/folder/game.json", "no such folder"),
-        ("load absent.json", "cannot be read"),
+        ("load absent.json", "cannot read 'absent.json': No such file"),
         ("new tricky", "`new` takes"),
         ("new -5", "seed must be"),
         ('new {"reserve": 3}', "must list cards"),

@@ -2,29 +2,20 @@
 
 import os
 import sys
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict, replace
 from typing import Any
 
 import click
 
 from solver.analysis.grading import DIFFICULTIES
-from solver.cli import options
+from solver.cli import options, terminal
 from solver.cli.deal_options import GameChoice
 from solver.cli.interactive.autosaver import Autosaver
 from solver.cli.interactive.dialogue import Interview, converse, serve
 from solver.cli.interactive.screen import Screen
-from solver.cli.terminal import (
-    ANSWERED,
-    BAD_INPUT,
-    UNDECIDED,
-    compiling_notice,
-    is_terminal,
-    say,
-    signals_as_exits,
-)
 from solver.errors import InputError
-from solver.game.deals import default_rules
+from solver.game.deals import DEFAULT_DEALER, default_rules
 from solver.game.position import PartialPosition
 from solver.game.rules import Rules
 from solver.hidden.network_files import network_for
@@ -59,7 +50,7 @@ LATEST = "\0latest"
     default=None,
     help="Fill spaces and raise safe cards unasked. Default: in a game dealt at a terminal.",
 )
-@options.dealer_option()
+@options.dealer_option(default=None)
 @options.after_option
 @options.shuffle_seed_option
 @options.rule_options
@@ -67,17 +58,7 @@ LATEST = "\0latest"
 @options.budget_options(f"{DEFAULT_TIMEOUT:g} s for each question")
 @click.option("--json", "as_json", is_flag=True, help="Answer each line with a line of JSON.")
 def command(
-    save: str | None,
-    no_save: bool,
-    peek: bool,
-    autoplay: bool | None,
-    as_json: bool,
-    max_nodes: int | None,
-    timeout: float | None,
-    memory: int | None,
-    goal: str | None,
-    network: str | None,
-    **deal: Any,
+    save: str | None, no_save: bool, peek: bool, autoplay: bool | None, as_json: bool, **given: Any
 ) -> int:
     """Play a game yourself, or follow a real one and get advice.
 
@@ -89,57 +70,49 @@ def command(
       canfield-solve game --follow --rules classic
       canfield-solve game --resume
     """
-    limits = Limits.of(max_nodes, timeout, memory, default_timeout=DEFAULT_TIMEOUT)
+    goal, network = given.pop("goal"), given.pop("network")
+    budget = {name: given.pop(name) for name in ("max_nodes", "timeout", "memory")}
     if save is not None and no_save:
         raise InputError("--save and --no-save contradict each other; give only one.")
     if save:
         saves.check_target(save)
     try:
-        game = _named_game(as_json=as_json, limits=limits, **deal)
+        game = _named_game(Limits.of(**budget, default_timeout=DEFAULT_TIMEOUT), **given)
     except RefusalError as error:
-        say(f"Gave up: {error}")
-        return UNDECIDED
+        terminal.say(f"Gave up: {error}")
+        return terminal.UNDECIDED
+    if as_json and isinstance(game, Rules):
+        raise InputError("with --json, give the cards in view as --deal FILE, and ?? for the rest.")
     if peek and not (isinstance(game, History) and game.start.truth):
         raise InputError("--peek needs a deal whose cards are all known; drop it.")
-    chosen = network_for(game.start.rules if isinstance(game, History) else game, goal, network)
-    has_terminal = all(map(is_terminal, (sys.stdin, sys.stdout))) and os.getenv("TERM") != "dumb"
-    is_live = has_terminal and not as_json
-    if autoplay is None and not is_live:
-        autoplay = False
+    # A network that does not suit is refused before any question is asked.
+    network_for(game.start.rules if isinstance(game, History) else game, goal, network)
+    has_terminal = terminal.is_terminal(sys.stdin) and terminal.is_terminal(sys.stdout)
     # An app that keeps its games to itself stays out of the user's record too.
-    counts = not (as_json and save)
-    with (
-        signals_as_exits(),
-        closing(Autosaver(save, not no_save, counts)) as autosaver,
-        _live_screen() if is_live else nullcontext(Screen()) as screen,
-        suppress(EOFError),
-    ):
+    autosaver = Autosaver(save, not no_save, counts=not (as_json and save))
+    with terminal.signals_as_exits(), closing(autosaver), ExitStack() as stack, suppress(EOFError):
+        if has_terminal and os.getenv("TERM") != "dumb" and not as_json:
+            from solver.cli.interactive.live import LiveScreen
+
+            screen = stack.enter_context(LiveScreen().opened())
+        else:
+            screen, autoplay = Screen(), bool(autoplay)
         interview = Interview(screen)
-        history = game if isinstance(game, History) else interview.ask(game)
-        # As they were given, since the default timeout is not for a review.
-        given: dict[str, Any] = {"max_nodes": max_nodes, "timeout": timeout, "memory": memory}
-        session = Session(history, peek=peek, autoplay=autoplay, goal=goal, network=chosen, **given)
+        game = game if isinstance(game, History) else interview.ask(game)
+        session = Session(game, peek=peek, autoplay=autoplay, goal=goal, network=network, **budget)
         session.thinking = screen.thinking
         if as_json:
             serve(session, screen, autosaver)
         else:
             converse(session, interview, autosaver)
-    return BAD_INPUT if autosaver.loss else ANSWERED
+    return terminal.BAD_INPUT if autosaver.loss else terminal.ANSWERED
 
 
 def _named_game(
-    *,
-    rule_choice: options.RuleChoice,
-    dealer: str,
-    difficulty: str | None,
-    follow: bool,
-    resume: str | None,
-    as_json: bool,
-    limits: Limits,
-    **named: Any,
+    limits: Limits, difficulty: str | None, follow: bool, resume: str | None, **named: Any
 ) -> History | Rules:
     """The game that the command line names, or the rules of a real one to ask about."""
-    deal_file = named["deal_file"]
+    deal_file, rule_choice = named["deal_file"], named["rule_choice"]
     flags = {"--seed": named["seed"], "--deal": deal_file, "--difficulty": difficulty}
     given = [flag for flag, value in (flags | {"--resume": resume}).items() if value is not None]
     given += ["--follow"] if follow and deal_file is None else []
@@ -158,16 +131,13 @@ def _named_game(
             raise InputError(f"the saved game has its own rules, {history.start.rules.name}.")
         return history
     if is_dealt:
-        source = click.get_current_context().get_parameter_source("dealer")
-        typed = None if source is click.core.ParameterSource.DEFAULT else dealer
-        return _chosen_game(GameChoice(rule_choice=rule_choice, dealer=typed, **named), follow)
-    rules = rule_choice(default_rules(dealer))
-    if not follow:
-        with compiling_notice():
-            return winnable_game(rules, dealer, difficulty, limits)
-    if as_json:
-        raise InputError("with --json, give the cards in view as --deal FILE, and ?? for the rest.")
-    return rules
+        return _chosen_game(GameChoice(**named), follow)
+    dealer = named["dealer"] or DEFAULT_DEALER
+    rules: Rules = rule_choice(default_rules(dealer))
+    if follow:
+        return rules
+    with terminal.compiling_notice():
+        return winnable_game(rules, dealer, difficulty, limits)
 
 
 def _chosen_game(choice: GameChoice, follow: bool) -> History:
@@ -183,9 +153,3 @@ def _chosen_game(choice: GameChoice, follow: bool) -> History:
     for move in so_far.played:
         history.play([move])
     return history
-
-
-def _live_screen() -> AbstractContextManager[Screen]:
-    from solver.cli.interactive.live import LiveScreen
-
-    return LiveScreen().opened()

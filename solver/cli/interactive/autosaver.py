@@ -1,7 +1,6 @@
 """Saving a game at each change, so that no way of leaving it loses it."""
 
 import shlex
-from collections.abc import Callable
 from pathlib import Path
 
 from solver.cli.terminal import PROGRAM, compiling_notice, say
@@ -12,6 +11,7 @@ from solver.session.stats import Scorer
 
 # A save writes the whole game, so a longer one waits until it has changed by a hundredth.
 LONG_GAME = 2000
+_LESSONS = f"To learn from your recent games: {PROGRAM} lessons"
 
 
 class Autosaver:
@@ -44,7 +44,7 @@ class Autosaver:
         can_wait = len(steps) > LONG_GAME and abs(len(steps) - len(saved)) < len(steps) / 100
         if not (self._path and (is_same or can_wait)):
             self._save(history)
-        self._count(Scorer.note)
+        self._count()
 
     def take_notices(self) -> list[str]:
         """What the player has yet to be told."""
@@ -53,31 +53,27 @@ class Autosaver:
 
     def close(self) -> None:
         self._leave()
+        say(*self.take_notices())
         if self._path and not self.failure:
             name = shlex.quote(str(self._path))
             # By itself, --resume leaves a file as it is.
-            flags = f" {name} --save {name}" if self.file else ""
-            self._notices.append(f"Saved to {self._path}. To go on: {PROGRAM} game --resume{flags}")
+            more = f" {name} --save {name}" if self.file else f"\n{_LESSONS}"
+            say(f"Saved to {self._path}. To go on: {PROGRAM} game --resume{more}")
         if self.loss:
-            self._notices.append(f"Error: a game was left unsaved: {self.loss}")
-        self._say_notices()
+            say(f"Error: a game was left unsaved: {self.loss}")
         # This may take a while, and be interrupted.
         self._count_leaving()
-        self._say_notices()
-
-    def _say_notices(self) -> None:
-        for notice in self.take_notices():
-            say(notice)
+        say(*self.take_notices())
 
     def _count_leaving(self) -> None:
         if self._scorer and self._game and self._game.has_begun:
             with compiling_notice():
-                self._count(Scorer.note_leaving)
+                self._count(is_leaving=True)
 
-    def _count(self, note: Callable[[Scorer], None]) -> None:
+    def _count(self, is_leaving: bool = False) -> None:
         try:
             if self._scorer:
-                note(self._scorer)
+                self._scorer.note(is_leaving)
         except InputError as error:
             self._notices.append(f"Warning: {error} This game is not counted.")
             self._scorer = None

@@ -13,7 +13,8 @@ from solver.cli.interactive.screen import Keys
 from solver.game.moves import DRAW, Move
 from solver.render.text import in_colour, in_words, move_lines, move_name, rules_in_words
 from solver.render.words import percent, review_lines, review_sentences
-from solver.session.coach import Prospect, Solution, Suggestion
+from solver.result import Result
+from solver.session.coach import Prospect, Suggestion
 from solver.session.commands import COMMANDS, app_fill
 from solver.session.history import History
 from solver.session.session import Outcome, Session
@@ -40,8 +41,8 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
             return [suggested(state, found)]
         case _, Prospect() as found:
             return [_forecast(state, found)]
-        case _, Solution() as found:
-            listing = move_lines(state.truth or state.guess, state.rules, found.solution)
+        case _, Result() as found:
+            listing = move_lines(state.truth or state.guess, state.rules, found.moves)
             return [solved(found), *listing]
         case _, Review() as found:
             return ["This review sees every card, as no player could.", _review(state, found)]
@@ -56,7 +57,8 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
             return [f"Autoplay is {'on' if session.autoplay else 'off'}."]
         case _, list(unasked):
             asked = outcome.played[: len(outcome.played) - len(unasked)]
-            said = f"{_made(asked)} {_autoplayed(unasked)}".strip()
+            made = f"{described(*asked[0])}." if len(asked) == 1 else f"Played {_listed(asked)}."
+            said = f"{made if asked else ''} {_autoplayed(unasked)}".strip()
             return [said] if said else []
         case "undo" | "restart" | "rewind", _:
             return [f"Took back {_listed(outcome.undone) or 'what was named'}."]
@@ -76,7 +78,7 @@ def answer(session: Session, outcome: Outcome) -> list[str]:
 def shuffle_caveat(history: History, answer: object) -> list[str]:
     """A deal that was typed in may be a real game, whose shuffles will not be ours."""
     peeks = isinstance(answer, Prospect) and answer.uses_hidden_cards
-    if history.seed is not None or not (peeks or isinstance(answer, Review | Solution)):
+    if history.seed is not None or not (peeks or isinstance(answer, Review | Result)):
         return []
     judged = history.start if isinstance(answer, Review) else history.state
     if judged.truth and shuffles_matter(judged.truth, judged.rules):
@@ -99,29 +101,29 @@ def welcome(history: History) -> str:
     return f"{promise}Get all 52 cards up, in suit. Type a card to play it. {opening}".strip()
 
 
-def prospects(session: Session, outcome: Outcome) -> tuple[list[str], Suggestion | None]:
-    """What the player should know before the next line, and any move that it suggests."""
+def prospects(session: Session, outcome: Outcome) -> list[str]:
+    """What the player should know before the next line."""
     state = session.state
     if state.unnamed:
         note = " ?? skips a covered one." if any(p.depth for p in state.unnamed) else ""
         if state.unnamed == (("reserve", 0),) and () in state.seen.columns:
             note = " If your app has put a card in the space, name that one first."
-        return [click.style(f"Name {state.question()}.", bold=True) + note], None
+        return [click.style(f"Name {state.question()}.", bold=True) + note]
     if isinstance(outcome.answer, Suggestion):
-        return [], outcome.answer
+        return []
     if state.score == 52:
         moves = counted(state.moves_made, "move")
-        return [f"{in_colour('You won!', 'won')} All 52 cards are up, after {moves}."], None
+        return [f"{in_colour('You won!', 'won')} All 52 cards are up, after {moves}."]
     if status(state) == "over":
         end = f"{in_colour('Game over', 'lost')}, with {counted(state.score, 'card')} up."
-        return [f"{end} No move gains anything more; {_key('new')} starts another game."], None
+        return [f"{end} No move gains anything more; {_key('new')} starts another game."]
     if state.truth:
-        return [], None
+        return []
     with session.thinking():
-        said = [suggested(state, found := session.suggest())]
+        said = [suggested(state, session.suggest())]
     if (fill := app_fill(state)) and state.after(fill).unnamed:
         said.append("If your app has filled the space, name the reserve's new card.")
-    return said, found
+    return said
 
 
 def keys(state: GameState) -> Keys:
@@ -172,18 +174,12 @@ def suggested(state: GameState, found: Suggestion) -> str:
     return " ".join(parts)
 
 
-def solved(found: Solution) -> str:
-    moves = counted(len(found.solution), "move")
+def solved(found: Result) -> str:
+    moves = counted(len(found.moves), "move")
     if found.verdict == "won":
         return f"This wins in {moves}."
     none = "No win is left" if found.verdict == "lost" else "No win was found in time"
-    return f"{none}. This gets {counted(found.best_score, 'card')} up in {moves}."
-
-
-def _made(played: Trail) -> str:
-    if len(played) == 1:
-        return f"{described(*played[0])}."
-    return f"Played {_listed(played)}." if played else ""
+    return f"{none}. This gets {counted(found.score or 0, 'card')} up in {moves}."
 
 
 def _listed(played: Trail) -> str:

@@ -9,10 +9,10 @@ from solver.cli.interactive.commentary import complaint
 from solver.cli.interactive.screen import Screen
 from solver.cli.terminal import compiling_notice, show_json
 from solver.errors import InputError
-from solver.game.cards import DECK, Card
+from solver.game.cards import DECK
 from solver.game.moves import DRAW
 from solver.game.rules import Rules
-from solver.session.coach import Solution
+from solver.result import Result
 from solver.session.commands import COMMANDS, split_command
 from solver.session.history import History
 from solver.session.session import Outcome, Session
@@ -88,24 +88,20 @@ def converse(session: Session, interview: Interview, autosaver: Autosaver) -> No
             line = screen.is_live and screen.ask("Enter goes back ", _choices(session.state))
             outcome = _execute(session, interview, line) if line else Outcome()
             continue
-        if screen.is_live and isinstance(outcome.answer, Solution) and outcome.answer.solution:
+        if screen.is_live and isinstance(outcome.answer, Result) and outcome.answer.moves:
             _watch(session, screen, outcome.answer)
             outcome = Outcome()
             continue
-        said = commentary.answer(session, outcome)
+        said, state = commentary.answer(session, outcome), session.state
         said += commentary.shuffle_caveat(session.history, outcome.answer)
-        prospects, suggestion = commentary.prospects(session, outcome)
-        said, state = said + prospects, session.state
+        said += commentary.prospects(session, outcome)
         is_another = outcome.command in ("new", "load")
         if status(state) != "playing" and (was == "playing" or is_another) and state.moves_made:
             if screen.is_live:
                 screen.show(session.history, [*said, "Reviewing the game..."], [])
             said += commentary.answer(session, session.execute("review"))
         was = status(state)
-        marked: list[Card | None] = [None] if state.unnamed else []
-        if suggestion and suggestion.hint and suggestion.hint.card is not None:
-            marked.append(suggestion.hint.card)
-        said = autosaver.take_notices() + said
+        said, marked = autosaver.take_notices() + said, session.suggested.get(state) or DRAW
         screen.show(session.history, said, commentary.keys(state), marked)
         line = screen.ask("saw " if state.unnamed else "", _choices(state))
         outcome = _execute(session, interview, line)
@@ -130,21 +126,20 @@ def _choices(state: GameState) -> list[str]:
     return [*map(str, state.legal), *COMMANDS]
 
 
-def _watch(session: Session, screen: Screen, found: Solution) -> None:
+def _watch(session: Session, screen: Screen, found: Result) -> None:
     """Step through the solution on a copy of the game, a run of draws at a time."""
     history = session.history
     copy, first = replace(history, steps=list(history.steps), undone=[]), len(history.steps)
-    runs = groupby(enumerate(found.solution), lambda step: -1 if step[1] == DRAW else step[0])
+    runs = groupby(enumerate(found.moves), lambda step: -1 if step[1] == DRAW else step[0])
     steps = [[move for _, move in run] for _, run in runs]
     while True:
         done = len(copy.steps) - first
-        said = [commentary.solved(found), "That is the end of it."]
-        marked: list[Card] = []
+        move, news = DRAW, "That is the end of it."
         if done < len(steps):
             move, times = steps[done][0], len(steps[done])
             coming = f"Draw {times} times" if times > 1 else commentary.described(copy.state, move)
-            said[1], marked = f"Next: {coming}.", [] if move.card is None else [move.card]
-        screen.show(copy, said, _WATCH_KEYS, marked)
+            news = f"Next: {coming}."
+        screen.show(copy, [commentary.solved(found), news], _WATCH_KEYS, move)
         word = screen.ask("watching ").strip().lower()
         if not word and done < len(steps):
             copy.play(steps[done])

@@ -5,13 +5,13 @@ import re
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from prompt_toolkit.application import run_in_terminal
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
-from prompt_toolkit.keys import Keys as Key
+from prompt_toolkit.keys import Keys
 from prompt_toolkit.shortcuts import CompleteStyle, PromptSession
 from rich.console import Console
 from rich.text import Text
@@ -31,13 +31,18 @@ class LiveScreen(Screen):
         self.console = Console(color_system=None if os.environ.get("NO_COLOR") else "auto")
         # Each view starts at the top, so there is no need to ask the terminal where its cursor is.
         os.environ["PROMPT_TOOLKIT_NO_CPR"] = "1"
+        keys = KeyBindings()
+        keys.add("c-l")(lambda _: self._scroll(0))
+        keys.add("pageup")(lambda _: self._scroll(1 - len(self._lines)))
+        keys.add("pagedown")(lambda _: self._scroll(len(self._lines) - 1))
+        keys.add(Keys.Vt100MouseEvent)(self._on_mouse)
         self._prompt: PromptSession[str] = PromptSession(
             complete_while_typing=False,
             complete_style=CompleteStyle.MULTI_COLUMN,
             mouse_support=True,
             enable_suspend=True,
             erase_when_done=True,
-            key_bindings=self._bindings(),
+            key_bindings=keys,
         )
         self._prompt.app.before_render += self._notice_resizing
         self._view: View = list
@@ -60,11 +65,9 @@ class LiveScreen(Screen):
         completer = WordCompleter(list(choices), ignore_case=True, WORD=True)
         return self._prompt.prompt(f" {prompt}> ", completer=completer)
 
-    @contextmanager
-    def thinking(self) -> Iterator[Progress]:
+    def thinking(self) -> AbstractContextManager[Progress]:
         self.console.print(" Thinking...", style="dim", end="\r")
-        with super().thinking() as advance:
-            yield advance
+        return super().thinking()
 
     def _show(self, view: View, end: bool = False) -> None:
         self._view, self._top = view, sys.maxsize if end else 0
@@ -106,14 +109,6 @@ class LiveScreen(Screen):
         signal.signal(signal.SIGTSTP, self._suspend)
         self.console.set_alt_screen(True)
         self._draw()
-
-    def _bindings(self) -> KeyBindings:
-        bindings = KeyBindings()
-        bindings.add("c-l")(lambda _: self._scroll(0))
-        bindings.add("pageup")(lambda _: self._scroll(1 - len(self._lines)))
-        bindings.add("pagedown")(lambda _: self._scroll(len(self._lines) - 1))
-        bindings.add(Key.Vt100MouseEvent)(self._on_mouse)
-        return bindings
 
     def _on_mouse(self, event: KeyPressEvent) -> None:
         if not (match := _MOUSE.fullmatch(event.data)):

@@ -6,8 +6,8 @@ its `card`, its `pile`, and the line that a `click` types.
 
 import re
 import sys
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from itertools import zip_longest
 
 import click
@@ -16,8 +16,9 @@ from rich.console import Console
 from rich.text import Text
 
 from solver.analysis.searches import Progress
-from solver.cli.terminal import compiling_notice, progress_bar
+from solver.cli.terminal import searching
 from solver.game.cards import RANK_NAMES, SUIT_LETTERS, Card, PartialPile
+from solver.game.moves import DRAW, Move
 from solver.session.history import History
 from solver.session.state import GameState
 from solver.wording import table_lines
@@ -47,8 +48,6 @@ _WASTE_SHOWN = 3
 Lines = list[Text]
 # Each key, and what it does.
 Keys = Sequence[tuple[str, str]]
-# The cards that stand out. None is for those that wait for their names.
-Marked = Collection[Card | None]
 # Called again whenever the window changes its size.
 View = Callable[[], Lines]
 
@@ -61,7 +60,7 @@ class Screen:
     def __init__(self) -> None:
         self.console = Console(force_terminal=False, color_system=None, width=WIDTH)
 
-    def show(self, history: History, said: Sequence[str], keys: Keys, marked: Marked = ()) -> None:
+    def show(self, history: History, said: Sequence[str], keys: Keys, marked: Move = DRAW) -> None:
         self._show(lambda: frame(self.console, history, said, keys, marked))
 
     def show_lines(self, lines: Sequence[str]) -> None:
@@ -78,11 +77,9 @@ class Screen:
         # Bytes that are not UTF-8 only make a bad line.
         return data.decode("utf-8-sig", "replace").strip()
 
-    @contextmanager
-    def thinking(self) -> Iterator[Progress]:
+    def thinking(self) -> AbstractContextManager[Progress]:
         """Goes around anything that may take a while."""
-        with compiling_notice(), progress_bar("nodes") as advance:
-            yield advance
+        return searching()
 
     def _show(self, view: View, end: bool = False) -> None:
         """With `end`, the last lines matter most."""
@@ -90,13 +87,16 @@ class Screen:
 
 
 def frame(
-    console: Console, history: History, said: Sequence[str], keys: Keys, marked: Marked = ()
+    console: Console, history: History, said: Sequence[str], keys: Keys, marked: Move = DRAW
 ) -> Lines:
-    """All that stands above the prompt. Its height holds still, so that the prompt does too."""
+    """All that stands above the prompt. Its height holds still, so that the prompt does too.
+
+    The card of the `marked` move stands out, and so do those that wait for their names.
+    """
     width, state = _width(console), history.state
     header, message = _header(history, width), _wrapped(console, said)
     if not console.is_terminal:
-        return header + _Board(state, console, marked).lines() + message
+        return header + _Board(state, console, marked, is_short=False).lines() + message
     for line in message:
         for word in re.finditer(r"\w+-\w", line.plain):
             if word[0] in map(str, state.legal):
@@ -176,9 +176,7 @@ def _tagged(lines: Lines, **meta: str) -> Lines:
 class _Board:
     """The columns stand beside the other piles, or else below. Cards have borders if they fit."""
 
-    def __init__(
-        self, state: GameState, console: Console, marked: Marked, is_short: bool = False
-    ) -> None:
+    def __init__(self, state: GameState, console: Console, marked: Move, is_short: bool) -> None:
         self.state, self.marked, self.width = state, marked, _width(console)
         self.room_per_column = (self.width - 1 - _PILES_WIDTH) // state.rules.columns
         self.has_borders = self.room_per_column >= _CARD_WIDTH and not is_short
@@ -263,7 +261,8 @@ class _Board:
 
     def _face(self, card: Card | None) -> Text:
         name = "??" if card is None else RANK_NAMES[card.rank] + self.suits[card.suit]
-        mark, ground = ("<", _MARKED) if card in self.marked else (" ", _FACE)
+        is_marked = self.state.unnamed if card is None else card == self.marked.card
+        mark, ground = ("<", _MARKED) if is_marked else (" ", _FACE)
         return Text(f"{name:>3}{mark}", f"bold {_INK[(card or 0) & 1]} {ground}")
 
     def _boxed(self, rows: Lines, style: str) -> Lines:

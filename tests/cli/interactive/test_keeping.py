@@ -100,6 +100,11 @@ def test_the_printed_advice_goes_on_with_the_game_each_time():
     assert saved_lengths() == [22]
 
 
+def test_only_a_kept_game_points_to_the_lessons():
+    assert game("--seed 42", "draw").err.endswith("recent games: canfield-solve lessons\n")
+    assert "lessons" not in game("--seed 42 --save a.json", "draw").err
+
+
 def test_each_game_resumed_from_a_copy_is_kept():
     game("--seed 42", "save f.json")
     said = [game("--resume f.json", *lines).prose for lines in (TWENTY, ["draw"])]

@@ -140,6 +140,12 @@ def test_a_saved_game_is_resumed_by_either_flag_and_left_as_it_was():
     assert "its own rules, whizz" in run("game --resume a.json --draw 3").err
 
 
+def test_a_game_under_other_rules_is_loaded_with_their_network():
+    own = replies("--seed 1 --rules classic", "save a.json", "hint")[-1]
+    _, loaded, hint = replies("--seed 42", "load a.json", "hint")
+    assert (loaded["error"], hint["network"]) == (None, own["network"])
+
+
 def test_other_commands_read_a_saved_game_as_the_position_reached():
     replies("--deal too-early.txt", "as", "save lost.json")
     record = run("hint --deal lost.json --json").json
