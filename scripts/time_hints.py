@@ -1,6 +1,10 @@
 """Time hints as an app gets them: from writing `hint` to `game --json` until its reply is read.
 
-python scripts/time_hints.py --seeds 1-30 --rules classic
+The times in docs/apps.md are over whole games, with a tenth of the moves random:
+
+python scripts/time_hints.py --seeds 1-20
+python scripts/time_hints.py --seeds 1-12 --rules classic
+python scripts/time_hints.py --seeds 1-10 --no-peek
 """
 
 import json
