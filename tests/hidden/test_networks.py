@@ -50,6 +50,22 @@ def test_a_file_plays_as_the_network_that_it_holds(file):
     assert games[1].network == f"classic-unlimited-{games[0].network}"
 
 
+@pytest.mark.parametrize(
+    ("release", "rules", "goal", "name"),
+    [
+        ("0.3.0", CLASSIC.with_options(reserve_size=16), "score", "b90acdac0de5"),
+        ("0.4.0", Rules.preset("rush", runs="top"), "win", "845e7987387b"),
+    ],
+)
+def test_a_network_that_a_release_wrote_opens_whole_and_plays(release, rules, goal, name):
+    """Most of its weights are 0, so that the file is small. Never to be made again."""
+    file = DEALS.parent / f"network-{release}.npz"
+    stored = read_network(file)
+    assert (stored.rules.name, stored.goal, stored.lift) == (rules.name, goal, 0.25)
+    game = play(deal(1, rules), rules, effort=1, network=file)
+    assert (game.network, game.goal) == (name, goal)
+
+
 class Trap:
     def __reduce__(self):
         return Path.touch, (Path("ran"),)
