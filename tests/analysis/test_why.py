@@ -8,7 +8,6 @@ from solver import Result, Rules, deal, legal_moves, read_position, solve
 from solver.analysis.why import why
 from solver.game.cards import DECK
 from solver.game.referee import replay
-from tests.checks import is_exact
 from tests.naive import TooLargeError, best_score, uncounted
 from tests.positions import random_position, random_rules
 from tests.samples import DEALS
@@ -55,7 +54,7 @@ def test_each_reason_is_what_trying_every_move_shows(monkeypatch):
         heights = [max(each.foundations[suit] for each in reachable) for suit in range(4)]
         firsts = [DECK[(position.base + up) % 13 * 4 + suit] for suit, up in enumerate(heights)]
         if "never_up" in found.undecided:
-            assert not is_exact(rules)
+            assert rules.runs == "top"
             assert all(position.height(card) >= heights[card.suit] for card in found.never_up)
         else:
             assert found.never_up == tuple(card for card in firsts if heights[card.suit] < 13)
