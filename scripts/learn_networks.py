@@ -4,7 +4,9 @@
 python scripts/learn_networks.py                     # all of them, in order
 python scripts/learn_networks.py general whizz-1     # only these
 
-This does what `train` does, but it can start from nothing and mix rule sets.
+This does what `train` does, but it can start from nothing and mix rule sets. Self-play uses seeds
+above 3,000,000,000 and trials those from 2,000,000,000; nothing that decides a move was tuned on
+lower ones. `measure_chances.py fit` then refits each lift.
 """
 
 import math
@@ -13,17 +15,10 @@ from random import Random
 import click
 import numpy as np
 
-from solver.game.rules import OPTIONS, PRESETS, Rules
-from solver.hidden.network_files import (
-    FOLDER,
-    GROUPS,
-    SHIPPED,
-    Goal,
-    Network,
-    read_network,
-    write_network,
-)
-from solver.training.rounds import TrainConfig, fresh_weights
+from solver.game.rules import PRESETS, Rules
+from solver.hidden import network_files as net
+from solver.hidden.network_files import FOLDER, GROUPS, Goal, Network, read_network, write_network
+from solver.training.rounds import UNITS, TrainConfig
 from solver.training.train import learn_network, threads
 
 # The network that each starts from, its games, and whether that start is already good at its rules.
@@ -55,24 +50,39 @@ PLAN: dict[str, tuple[str | None, int, bool]] = {
     "acme": ("storehouse", 50_000, False),
     "rush": ("rainfall", 30_000, False),
 }
+# What the shipped `general` was learned on. Any change here gives another network.
+MIXED_PRESETS = (
+    *("whizz", "classic", "strict", "aisleriot", "pysol", "rainfall"),
+    *("casino", "superior", "rainbow", "storehouse", "chameleon"),
+)
 VARIATIONS: dict[str, tuple[object, ...]] = {
     "draw": (1, 2, 3),
     "redeals": (0, 1, 2, 3, "unlimited"),
     "last_on_base": (False, True),
-    **{
-        option: tuple(OPTIONS[option].values)
-        for option in ("redeal_order", "build", "runs", "spaces")
-    },
+    "redeal_order": ("shuffled", "kept"),
+    "build": ("alternate", "suit", "any"),
+    "runs": ("any", "whole", "whole-or-top"),
+    "spaces": ("waste", "any", "free"),
 }
 
 
+def fresh_weights() -> net.Weights:
+    """Only the rules' features and the outputs start at random: any more would stay on as noise."""
+    random, weights = np.random.RandomState(0), np.zeros(net.SHAPE)
+    features, outputs = np.split(weights[: net.BIASES], [net.FEATURES])
+    features[-math.prod(GROUPS["stock rules"]) :] = random.normal(0.05, 0.2, net.WIDTH)
+    outputs[:] = np.resize([1, -1], net.WIDTH) * random.uniform(0.03, 0.15, net.WIDTH)
+    fresh: net.Weights = np.rint(weights * UNITS).astype(np.int16)
+    return fresh
+
+
 def rules_of(name: str) -> list[Rules]:
-    return [rules for (rules, _), shipped in SHIPPED.items() if shipped == name] or mixed_rules()
+    return [rules for (rules, _), file in net.SHIPPED.items() if file == name] or mixed_rules()
 
 
 def mixed_rules() -> list[Rules]:
-    """Each preset as it is, and three times as often with one option changed."""
-    random, rule_sets = Random(0), [*PRESETS.values()] * 20
+    """Each of those presets as it is, and three times as often with one option changed."""
+    random, rule_sets = Random(0), [PRESETS[name] for name in MIXED_PRESETS] * 20
     for rules in 3 * rule_sets:
         option = random.choice([*VARIATIONS])
         rule_sets.append(rules.with_options(**{option: random.choice(VARIATIONS[option])}))

@@ -7,6 +7,10 @@ python scripts/measure_chances.py low --seeds 40001-40300
 
 A chance is that of the expert's move, worked out as a hint's is but on fewer layouts. Positions
 that a short search settles are left out, since the hint is exact there.
+
+The shipped lifts were fitted on seeds 6101-10000 for `whizz-2`, 1-2000 for `classic-2` and both
+with unlimited redeals, and 1-1000 for the other numbers of redeals; on 1-400 for `casino`,
+`storehouse`, `chameleon` and `acme`, 1-100 for the other presets, and 1-300 for the rest.
 """
 
 from collections import defaultdict
@@ -30,7 +34,7 @@ from solver.game.observation import filled_in, observe
 from solver.game.position import PartialPosition, Position
 from solver.game.referee import Game
 from solver.game.rules import PRESETS, Rules
-from solver.hidden.endings import exact_ending
+from solver.hidden.endings import Expectimax, nodes_worth_trying
 from solver.hidden.network_files import (
     FOLDER,
     Network,
@@ -215,7 +219,7 @@ def stated(
     seen: PartialPosition, rules: Rules, layouts: int, seed: int, parts: int = 1
 ) -> list[Chance]:
     """A chance from each part of the layouts, or none if the hint would need none."""
-    if exact_ending(seen, rules, SHORT_SEARCH):
+    if Expectimax(rules, nodes_worth_trying(seen, rules, SHORT_SEARCH)).ending(seen):
         return []
     estimator = Estimator(seen, rules, network_for(rules), seed, DEFAULT_EFFORT)
     if not estimator.add_experts_move():

@@ -12,16 +12,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from solver.analysis.luck import (
-    Estimate,
-    Evaluator,
-    SeenGame,
-    Total,
-    rough_variance,
-    smoothed,
-    total_luck,
-    values_and_luck,
-)
+from solver.analysis import luck
+from solver.analysis.luck import Estimate, Evaluator, SeenGame, Total, rough_variance
 from solver.game.moves import Move
 from solver.hidden.endings import EXACT_NODES, Expectimax, nodes_worth_trying
 from solver.hidden.rollouts import Values
@@ -63,7 +55,7 @@ class Assessment:
         self.evaluator, self._game = evaluator, game
         self._seen, self._moves, self._shown = game
         self._advice = functools.cache(lambda at: evaluator.advice(game.seen[at]))
-        self.chances, self.luck = values_and_luck(evaluator, game, LUCK_SHARE)
+        self.chances, self.luck = luck.values_and_luck(evaluator, game, LUCK_SHARE)
         self.costs = [self._fall(at) for at in range(len(game.moves))]
         self.chance_margins = [0.0] * len(game.seen)
         self.cost_margins: dict[int, float] = {}
@@ -77,16 +69,11 @@ class Assessment:
         evaluator = self.evaluator
         self._search_the_ending()
         estimated = self._game._replace(shown=self._shown[: self.exact_from])
-        total = total_luck(evaluator, estimated, LUCK_SHARE * evaluator.max_nodes)
+        total = luck.total_luck(evaluator, estimated, LUCK_SHARE * evaluator.max_nodes)
         doubts = self._doubts([at for at in choices if at < self.exact_from])
         slight = [at for lead, at, _ in doubts if max(lead, self.costs[at]) >= SLIGHT]
         slips = self._measure_slips(slight)
-        suspects = self._screen(doubts)
-        for at, until in self._in_turn(suspects, MEASURING_SHARE):
-            if until is None:
-                self.unjudged.append(at)
-            else:
-                self._measure(at, until)
+        self._prove_costs(self._screen(doubts))
         self._prove_slips(slips)
         if self.exact_from:
             self._fit(set(choices), total)
@@ -175,14 +162,17 @@ class Assessment:
             states.append(self._advice(at + 1)[2])
         return (best, *then), states
 
-    def _measure(self, at: int, until: float) -> None:
-        if rivals := self._rivals(at):
-            plan, states = rivals
-            layouts = self._layouts(MEASURING_LAYOUTS)
-            leads = _leads(self.evaluator.play_on(states, MEASURING, layouts, until))
-            if leads.mean() > STANDARD_ERRORS * leads.std() / np.sqrt(len(leads)):
-                self.costs[at], self.better[at] = float(leads.mean()), plan
-                self.cost_margins[at] = _margin(leads)
+    def _prove_costs(self, suspects: Sequence[int]) -> None:
+        layouts = self._layouts(MEASURING_LAYOUTS)
+        for at, until in self._in_turn(suspects, MEASURING_SHARE):
+            if until is None:
+                self.unjudged.append(at)
+            elif rivals := self._rivals(at):
+                plan, states = rivals
+                leads = _leads(self.evaluator.play_on(states, MEASURING, layouts, until))
+                if leads.mean() > STANDARD_ERRORS * leads.std() / np.sqrt(len(leads)):
+                    self.costs[at], self.better[at] = float(leads.mean()), plan
+                    self.cost_margins[at] = _margin(leads)
 
     def _measure_slips(self, doubts: Sequence[int]) -> dict[int, tuple[Plan, Values]]:
         """Each has layouts of its own, so that their errors are independent."""
@@ -211,14 +201,14 @@ class Assessment:
         estimates[0] = Estimate(estimates[0].mean, FIRM)
         if last == self.exact_from:
             estimates[last] = Estimate(self.chances[last], 0.0)
-        for at, luck in total.shared_out(self.luck, estimates).items():
-            self.luck[at] = luck
+        for at, share in total.shared_out(self.luck, estimates).items():
+            self.luck[at] = share
         for stretch, cost in total.costs.items():
             made = choices.intersection(stretch)
             for at in made.difference(self.better, self.slips):
                 self.costs[at] = cost / len(made)
         changes = [self._change(at, at in choices) for at in range(last)]
-        self.chances[: last + 1] = smoothed(estimates, changes)
+        self.chances[: last + 1] = luck.smoothed(estimates, changes)
         if not choices:
             self.luck[:last] = np.diff(self.chances[: last + 1]).tolist()
         self.costs[:last] = map(self._fall, range(last))

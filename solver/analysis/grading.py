@@ -59,18 +59,15 @@ def grade_winnable(
     """Play only until the grade is settled, or give None as soon as it cannot be `wanted`."""
     from solver.analysis.panel import SIZE, panel
 
-    fewest, most = 0, SIZE
-    for player in panel(rules):
-        if play_with(player, position, rules).verdict == "won":
-            fewest += 1
-        else:
-            most -= 1
-        possible = set(map(_difficulty, range(fewest, most + 1)))
+    wins = 0
+    for played, player in enumerate(panel(rules), 1):
+        wins += play_with(player, position, rules).verdict == "won"
+        possible = {_difficulty(wins + more) for more in range(SIZE - played + 1)}
         if wanted and wanted not in possible:
             return None
         if len(possible) == 1:
             break
-    return _difficulty(fewest)
+    return _difficulty(wins)
 
 
 def find(
@@ -92,9 +89,8 @@ def find(
     check_rules(rules)
     if difficulty is not None and difficulty not in DIFFICULTIES:
         raise InputError(f"difficulty must be {listed(DIFFICULTIES, 'or')}, not {difficulty!r}.")
-    first = check_seed(
-        random.SystemRandom().randint(1, MAX_SEED) if start is None else start, dealer
-    )
+    start = random.SystemRandom().randint(1, MAX_SEED) if start is None else start
+    first = check_seed(start, dealer)
     limits = asdict(Limits.of(max_nodes, timeout, memory, NODES_PER_DEAL))
 
     # A generator of its own, so that bad arguments are refused at the call.

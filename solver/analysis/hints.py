@@ -119,7 +119,7 @@ def best_move(oracle: Oracle, position: Position) -> Move | None:
         if plain.verdict(position) == "won" and (move := best_move(plain, position)):
             oracle.settle([replay(position, oracle.rules, [move])], "won")
             return move
-    if move := progressing_move(oracle, position) or oracle.first_move(position):
+    if move := progressing_move(oracle, position) or oracle.first_moves.get(position):
         return move
     options = successors(position, oracle.rules)
     return next((move for move, after in options if oracle.verdict(after) == "won"), None)

@@ -24,17 +24,8 @@ from solver.game.cards import Card
 from solver.game.moves import Move
 from solver.game.position import PartialPosition
 from solver.game.rules import Rules
-from solver.hidden.board import encode_move
-from solver.hidden.plan_search import (
-    CARD_VALUES,
-    ENOUGH,
-    MARGIN,
-    encode_rules,
-    encode_state,
-    new_tree,
-    search,
-)
-from solver.hidden.rollouts import CAPACITY, TO_THE_END, Rollouts, Values, take_lone_step
+from solver.hidden.plan_search import CARD_VALUES, ENOUGH, MARGIN, encode_state, search
+from solver.hidden.rollouts import TO_THE_END, Rollouts, Values
 from solver.limits import MAX_NODES, Limits, Meter
 from solver.players.advice import lifted, share_to_play
 from solver.players.expert import Planner
@@ -73,8 +64,6 @@ class Evaluator:
         self.network = expert.prepared(rules).network_for(rules)
         self.meter = Meter(budget, progress)
         self.max_nodes, self.timeout = budget.max_nodes or MAX_NODES, budget.timeout or math.inf
-        self._encoded = encode_rules(rules)
-        self._tree = new_tree(CAPACITY)
         self._rollouts = Rollouts(rules, self.network)
         self._static_evals: dict[bytes, tuple[float, Records]] = {}
         self._surveys: dict[tuple[bytes, int, int], float] = {}
@@ -92,19 +81,15 @@ class Evaluator:
         return self.network.lift * share_to_play(seen)
 
     def state(self, seen: PartialPosition, move: Move | None = None) -> Records:
-        """After the move, if one is given, but before any card that it turns is looked at."""
-        state = encode_state(seen, self.rules)
-        if move:
-            take_lone_step(state, self._encoded, encode_move(move, seen.base))
-        return state
+        return encode_state(seen, self.rules, move)
 
     def static_eval(self, state: Records) -> tuple[float, Records]:
         """The network's value for its favourite plan, and where that leads."""
         if known := self._static_evals.get(key := state.tobytes()):
             return known
-        nodes = self._tree.nodes
+        nodes = self._rollouts.tree.nodes
         nodes[0] = state[0]
-        end, size = search(self._tree, self._encoded, self.network.weights, ENOUGH, MARGIN)
+        end, size = search(self._rollouts.tree, ENOUGH, MARGIN)
         self.meter.spend(size, 0)
         score = int(nodes["up"][end]).bit_count()
         goes_on = score < 52 and (nodes["exposed"][end] or (end and size == len(nodes)))
@@ -116,7 +101,7 @@ class Evaluator:
         expert = Planner(self.rules, self.seed, self._effort, self.network)
         best = expert.choose(seen)
         self.meter.spend(expert.nodes, 0)
-        return best, tuple(expert.intentions(seen.base)), expert.destination
+        return best, expert.intentions(seen.base), expert.destination
 
     def is_surveying(self, seen: PartialPosition) -> bool:
         """With free redeals the network judges only once it has seen the whole stock.
@@ -134,15 +119,12 @@ class Evaluator:
         if not self.is_surveying(seen):
             return float(lifted(self.static_eval(state)[0], lift))
         if (key := (state.tobytes(), layouts, self.seed)) not in self._surveys:
-            values = self._roll_out(state, 1, self._own_seed(state), 0, layouts)
-            self._surveys[key] = float(lifted(values, lift).mean())
+            self._surveys[key] = float(lifted(self._sample([state], 1, layouts), lift).mean())
         return self._surveys[key]
 
     def wins(self, states: Sequence[Records], layouts: int) -> list[float]:
         """The share of games that the network wins from each state."""
-        seed = self._own_seed(states[0])
-        values = self._roll_out(np.concatenate(states), TO_THE_END, seed, 0, layouts)
-        return [float(np.mean(row == 1)) for row in values]
+        return [float(np.mean(row == 1)) for row in self._sample(states, TO_THE_END, layouts)]
 
     def rounds(
         self, states: Sequence[Records], chance_steps: int, series: int, layouts: int, until: float
@@ -163,9 +145,10 @@ class Evaluator:
         lost = np.isin(values, np.arange(52) * CARD_VALUES["win"]) | (values < credit)
         return np.where(lost, 0, (values - credit) / (1 - credit))
 
-    def _own_seed(self, state: Records) -> int:
-        """One series for all positions would err the same way in every game."""
-        return self.seed ^ Random(state.tobytes()).getrandbits(62)
+    def _sample(self, states: Sequence[Records], steps: int, layouts: int) -> Values:
+        """On a series of their own, as one for all would err the same way in every game."""
+        seed = self.seed ^ Random(states[0].tobytes()).getrandbits(62)
+        return self._roll_out(np.concatenate(states), steps, seed, 0, layouts)
 
     def _roll_out(self, states: Records, steps: int, seed: int, first: int, layouts: int) -> Values:
         self._rollouts.nodes = 0

@@ -29,7 +29,9 @@ def panel(rules: Rules) -> Iterator[Player]:
     for number, lapses in enumerate(LAPSES):
         yield _Casual(rules, Random(number), lapses)
     for number in range(PLANNERS):
-        yield Planner(rules, number, _EFFORT, network_for(rules), _Hunches(rules, Random(number)))
+        planner = Planner(rules, number, _EFFORT)
+        planner.rollouts = _Hunches(rules, Random(number))
+        yield planner
 
 
 class _Casual(Greedy):
@@ -37,8 +39,7 @@ class _Casual(Greedy):
 
     def __init__(self, rules: Rules, random: Random, lapses: float) -> None:
         super().__init__(rules)
-        self._random = random
-        self._lapses = lapses
+        self._random, self._lapses = random, lapses
 
     def choose(self, seen: PartialPosition) -> Move | None:
         move = super().choose(seen)

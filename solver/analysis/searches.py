@@ -51,27 +51,22 @@ class Searches:
     def out_of_time(self) -> bool:
         return self.meter.seconds >= (self.budget.timeout or math.inf)
 
-    def limits(self, max_nodes: int | None = None, share: float = 1) -> Limits | None:
-        """A search's budget, with at most `share` of the time that is left. None if none is."""
+    def limits(self, nodes: int = 0, share: float = 1) -> Limits | None:
+        """One search's: any cap on `nodes`, and a `share` of the time left. None if none is."""
         if self.out_of_time():
             self.ran_out = "timeout"
             return None
-        nodes = min(filter(None, (max_nodes, self.budget.max_nodes)), default=None)
-        return replace(time_left(self.budget, self.meter.seconds, share), max_nodes=nodes)
+        most = min(filter(None, (nodes, self.budget.max_nodes)), default=None)
+        return replace(time_left(self.budget, self.meter.seconds, share), max_nodes=most)
 
     def solve(
-        self,
-        position: Position,
-        rules: Rules,
-        max_nodes: int | None = None,
-        share: float = 1,
-        best_score: bool = False,
+        self, position: Position, rules: Rules, nodes: int = 0, share: float = 1, **goal: Any
     ) -> Result:
         from solver.solving import solve
 
-        if (limits := self.limits(max_nodes, share)) is None:
+        if (limits := self.limits(nodes, share)) is None:
             return Result(verdict="unknown", moves=(), nodes=0, seconds=0, ran_out="timeout")
-        options = asdict(limits) | {"best_score": best_score}
+        options = asdict(limits) | goal
         result = solve(position, rules, engine=self.engine, progress=self._report, **options)
         self.meter.spend(result.nodes, 0)
         self.ran_out = result.ran_out or self.ran_out
@@ -113,7 +108,7 @@ class Oracle(Searches):
         self.rules = rules
         self.goal = 52
         self.known: dict[Hashable, Verdict] = {}
-        self._first_moves: dict[Position, Move] = {}
+        self.first_moves: dict[Position, Move] = {}  # of each win that a search has found
         self._known_without_returns: dict[Hashable, Verdict] = {}
 
     def key(self, position: Position) -> Hashable:
@@ -158,14 +153,10 @@ class Oracle(Searches):
     def settle(self, positions: Iterable[Position], verdict: Verdict) -> None:
         self.known.update(dict.fromkeys(map(self.key, positions), verdict))
 
-    def first_move(self, position: Position) -> Move | None:
-        """How the win began, if this very position was searched and won."""
-        return self._first_moves.get(position)
-
     def _learn(self, position: Position, result: Result) -> Verdict:
         if (verdict := verdict_for(self.goal, result)) == "won":
             if result.moves:
-                self._first_moves[position] = result.moves[0]
+                self.first_moves[position] = result.moves[0]
             # Every position on a winning line is won. Those past its first gain are seldom asked
             # about, so only a dear search for a score is worth noting them for.
             for reached in positions_along(position, self.rules, result.moves):

@@ -23,6 +23,8 @@ NODES_PER_ENDING = 30_000
 # What a search costs before its first node, which adds up where a line has dozens of redeals.
 _NODES_TO_START = 5000
 
+Moves = tuple[Move, ...]
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FewestRedeals:
@@ -125,13 +127,8 @@ def fewest_redeals(
 
 
 def _with_fewer_redeals(
-    searches: Searches,
-    position: Position,
-    rules: Rules,
-    moves: tuple[Move, ...],
-    goal: int,
-    nodes: int,
-) -> tuple[tuple[Move, ...], int]:
+    searches: Searches, position: Position, rules: Rules, moves: Moves, goal: int, nodes: int
+) -> tuple[Moves, int]:
     """A line to the goal with the fewest redeals found, and how many any such line must have."""
     at_least = 0
     for redeals in range(min(redeals_in(moves), _max_redeals_to_try(position, rules) + 1)):
@@ -139,9 +136,8 @@ def _with_fewer_redeals(
             break
         # The number just below the fewest is the dearest to try, so it must not take everything.
         most = min(NODES_PER_TRY, nodes // 2 + 1)
-        result = searches.solve(
-            *with_redeals_left(position, rules, redeals), most, best_score=goal < 52
-        )
+        game = with_redeals_left(position, rules, redeals)
+        result = searches.solve(*game, most, best_score=goal < 52)
         if (verdict := verdict_for(goal, result)) == "won":
             return result.moves, at_least
         if verdict == "lost":

@@ -14,9 +14,10 @@ from typing import NamedTuple
 
 from solver.game.cards import DECK
 from solver.game.deals import is_forced_fill
+from solver.game.lines import children_of
 from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.position import Position
-from solver.game.referee import Game, replay, sort_keys, why_cannot_build
+from solver.game.referee import Game, replay, sort_keys
 from solver.game.rules import Rules
 from solver.game.scopes import STANDARD_RULES
 
@@ -73,20 +74,13 @@ class QuickGame:
     """
 
     __slots__ = (
-        *("columns", "cost", "draws", "hand", "max_redeals", "moves", "parents", "places"),
+        *("children", "columns", "cost", "draws", "hand", "max_redeals", "moves", "places"),
         *("redeals", "reserve", "rules", "score", "start", "turned", "wanted"),
     )
 
     def __init__(self, position: Position, rules: Rules, max_redeals: int) -> None:
         self.start, self.rules = position, rules
-        self.parents = [
-            {
-                parent
-                for parent in DECK[(card.rank + 1) % 13 * 4 :][:4]
-                if not why_cannot_build(card, parent, position.base, rules)
-            }
-            for card in DECK
-        ]
+        self.children = children_of(position.base, rules)
         self.columns = [bytes(column) for column in position.columns]
         self.reserve = bytes(position.reserve)
         self.hand = bytes(position.waste + position.stock[::-1])
@@ -107,7 +101,7 @@ class QuickGame:
 
     def copy(self) -> "QuickGame":
         other = object.__new__(QuickGame)
-        other.start, other.rules, other.parents = self.start, self.rules, self.parents
+        other.start, other.rules, other.children = self.start, self.rules, self.children
         other.max_redeals, other.draws, other.moves = self.max_redeals, self.draws, None
         other.columns, other.wanted, other.places = self.columns[:], self.wanted[:], self.places[:]
         other.reserve, other.hand, other.turned = self.reserve, self.hand, self.turned
@@ -116,7 +110,7 @@ class QuickGame:
 
     def take(self, step: MacroMove) -> bool:
         """Make the step, or the nearest thing to it. False if there is none."""
-        if self.reserve:
+        if self.reserve and b"" in self.columns:
             self.fill_spaces()
         card, onto, redeals, comes_back = step
         place = self.places[card]
@@ -165,7 +159,7 @@ class QuickGame:
 
     def _column_for(self, card: int, place: int, onto: int) -> int | None:
         """The column that ends in `onto` or, failing that, another that takes the card."""
-        runs, columns = self.rules.runs, self.columns
+        runs, columns, children = self.rules.runs, self.columns, self.children
         may_fill = True
         if place < UP:
             column = columns[place]
@@ -178,13 +172,12 @@ class QuickGame:
             elif runs == "top" or (depth and runs != "any"):
                 return None
             may_fill = self.rules.spaces != "waste" and depth > 0
-        parents = self.parents[card]
         built = space = None
         for index, column in enumerate(columns):
             if not column:
                 if may_fill and space is None:
                     space = index
-            elif column[-1] in parents and index != place:
+            elif card in children[column[-1]] and index != place:
                 if column[-1] == onto:
                     return index
                 built = index

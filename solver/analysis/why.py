@@ -218,8 +218,6 @@ def _other_changes(position: Position, rules: Rules) -> Iterator[RuleChange]:
 
 def _sampled_shuffles(searches: Searches, position: Position, rules: Rules) -> ShuffleOdds | None:
     """The shuffles together cost no more than a few of the other searches."""
-    nodes = searches.budget.max_nodes
-    each = searches.limits(nodes and nodes // 10 + 1, share=1 / (SHUFFLES + 1))
-    if each is None:
-        return None
-    return shuffle_odds(position, rules, SHUFFLES, engine=searches.engine, **asdict(each))
+    nodes, engine = searches.budget.max_nodes, searches.engine
+    each = searches.limits(nodes // 10 + 1 if nodes else 0, share=1 / (SHUFFLES + 1))
+    return shuffle_odds(position, rules, SHUFFLES, engine=engine, **asdict(each)) if each else None

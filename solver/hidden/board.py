@@ -12,9 +12,7 @@ A card is `height * 4 + suit`, where height is its rank above the base, and a se
 
 import functools
 from collections.abc import Iterable
-from typing import Annotated, Any
-
-import numpy as np
+from typing import Annotated
 
 from solver.game.cards import DECK, Card
 from solver.game.moves import Move
@@ -90,62 +88,47 @@ def redeals_left(rules: Rules, used: int) -> int:
 
 
 @functools.lru_cache(maxsize=1024)
-def _draw_tables(rules: Rules) -> dict[str, Any]:
-    draws, changes = np.ones(UNLIMITED + 1, np.int8), np.zeros(UNLIMITED + 1, np.int8)
-    passes = len(rules.draws) if rules.redeals == "unlimited" else rules.redeals + 1
-    for used in range(0 if rules.stock_at_will else passes):
-        draw, *later = rules.draws_after(used)
-        draws[redeals_left(rules, used)], changes[redeals_left(rules, used)] = draw, bool(later)
-    per_redeal = 1 if rules.redeals == "unlimited" else -1
-    return {"draws": draws, "draw_changes": changes, "per_redeal": per_redeal}
-
-
 def encode_setup(rules: Rules, kind: type[Setup], **more: float) -> Records:
     values = {**rule_codes(rules), "shuffled": rules.redeal_order == "shuffled", **more}
-    values |= _draw_tables(rules)
+    values |= {"per_redeal": 1 if rules.redeals == "unlimited" else -1, "draws": 1}
     if rules.stock_at_will:
         values |= {"draw": 1, "shuffled": False, "open_stock": False}
     setups = zeroed(kind)
     for name, value in values.items():
         setups[name] = value
+    passes = len(rules.draws) if rules.redeals == "unlimited" else rules.redeals + 1
+    for used in range(0 if rules.stock_at_will else passes):
+        left, (draw, *later) = redeals_left(rules, used), rules.draws_after(used)
+        setups["draws"][0, left], setups["draw_changes"][0, left] = draw, bool(later)
     return setups
 
 
 def encode_board(seen: PartialPosition, rules: Rules, kind: type[State]) -> Records:
-    number_of = _card_numbers(seen.base).__getitem__
-
-    def numbers(cards: Iterable[Card | None]) -> list[int]:
-        return [*map(number_of, cards)]
-
-    state, hand = zeroed(kind), numbers(seen.waste + seen.stock[::-1])
-    heights = enumerate(seen.foundations)
+    number_of, state = card_numbers(seen.base).__getitem__, zeroed(kind)
+    hand, heights = [*map(number_of, seen.waste + seen.stock[::-1])], enumerate(seen.foundations)
     state["up"] = sum((CLUBS & (1 << 4 * height) - 1) << suit for suit, height in heights)
     state["in_hand"] = card_set(hand)
-    state["loose"] = card_set(numbers(seen.stock_any_order))
-    state["unseen"] = card_set(numbers(seen.unseen))
+    state["loose"] = card_set(map(number_of, seen.stock_any_order))
+    state["unseen"] = card_set(map(number_of, seen.unseen))
     state["hand"][0, : len(hand)] = hand
     state["hand_size"], state["turned"] = len(hand), len(seen.waste)
     state["hidden_in_hand"] = hand.count(HIDDEN)
     state["redeals"] = redeals_left(rules, seen.redeals_used)
-    state["reserve"][0, : len(seen.reserve)] = numbers(seen.reserve)
+    state["reserve"][0, : len(seen.reserve)] = [*map(number_of, seen.reserve)]
     state["reserve_size"] = len(seen.reserve)
     state["must_raise"] = NO_CARD
     tops, heads, lies_on = [NO_CARD] * MAX_COLUMNS, [NO_CARD] * MAX_COLUMNS, state["parents"][0]
     for number, column in enumerate(seen.columns):
-        for card in numbers(column):
+        for card in map(number_of, column):
             lies_on[card], tops[number] = tops[number], card
         heads[number] = number_of(column[0]) if column else NO_CARD
     state["tops"], state["heads"] = tops, heads
     return state
 
 
-def card_number(card: Card | None, base: int) -> int:
-    return HIDDEN if card is None else (card - 4 * base) % 52
-
-
 @functools.cache
-def _card_numbers(base: int) -> dict[Card | None, int]:
-    return {card: card_number(card, base) for card in (*DECK, None)}
+def card_numbers(base: int) -> dict[Card | None, int]:
+    return {None: HIDDEN, **{card: (card - 4 * base) % 52 for card in DECK}}
 
 
 def card_set(numbers: Iterable[int]) -> Cards:
@@ -155,13 +138,17 @@ def card_set(numbers: Iterable[int]) -> Cards:
 def encode_move(move: Move, base: int) -> int:
     if move.card is None:
         return TURN
-    return card_number(move.card, base) * 16 + (UP if move.column is None else move.column - 1)
+    return card_numbers(base)[move.card] * 16 + (UP if move.column is None else move.column - 1)
 
 
 def card_move(step: int, base: int) -> Move:
     """The move that a step other than TURN ends with."""
     card, target = DECK[((step >> 4) + 4 * base) % 52], step & 15
     return Move("foundation", card) if target == UP else Move("column", card, target + 1)
+
+
+def card_moves(steps: Iterable[int], base: int) -> tuple[Move, ...]:
+    return tuple(card_move(step, base) for step in steps if step != TURN)
 
 
 lowest = trailing_zeros  # the first card of a set
@@ -250,6 +237,14 @@ def waste_top(state: State) -> int:
 @inline
 def stock_top(state: State) -> int:
     return int(state.hand[state.turned]) if state.turned < state.hand_size else NO_CARD
+
+
+@inline
+def playable(state: State, rules: Setup) -> Cards:
+    """The hand's cards that need no draw."""
+    if rules.hand_is_set:
+        return state.in_hand
+    return bit(waste_top(state)) | (bit(stock_top(state)) if rules.open_stock else 0)
 
 
 @inline

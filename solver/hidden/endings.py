@@ -2,25 +2,16 @@
 
 import math
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.observation import playable_cards
-from solver.game.position import PartialPosition, cards_up
+from solver.game.position import PartialPosition
 from solver.game.rules import Rules
 from solver.game.scopes import STANDARD_RULES, LastDraw
-from solver.hidden.board import (
-    ALL_CARDS,
-    NO_CARD,
-    NO_STEP,
-    TURN,
-    card_move,
-    card_number,
-    card_set,
-    encode_board,
-    encode_move,
-    encode_setup,
-)
+from solver.hidden import board
+from solver.hidden.board import ALL_CARDS, NO_CARD, NO_STEP, TURN, card_set, encode_setup
 from solver.hidden.expectimax import FINISHED, PAUSED, TWINS_FAILED, advance, new_workspace, search
 from solver.hidden.expectimax_moves import IN_HAND, MOVE_BITS, NOWHERE, Node, Switches
 from solver.limits import DEFAULT_MEMORY, clock
@@ -47,21 +38,12 @@ MAX_BYTES_PER_ENTRY = 200
 NODES_PER_SLICE = 100_000
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Ending:
+class Ending(NamedTuple):
     """`best` is None if the game is won or cannot be. `then` is as in Advice."""
 
     chance: float
     best: Move | None
     then: tuple[Move, ...]
-    nodes: int
-
-
-def exact_ending(
-    seen: PartialPosition, rules: Rules, max_nodes: float = EXACT_NODES
-) -> Ending | None:
-    """None if that is out of reach. Taking `best` again and again makes progress."""
-    return Expectimax(rules, nodes_worth_trying(seen, rules, max_nodes)).ending(seen)
 
 
 def nodes_worth_trying(seen: PartialPosition, rules: Rules, most: float) -> float:
@@ -114,14 +96,17 @@ class Expectimax:
     def chance(self, seen: PartialPosition, move: Move | None = None) -> float | None:
         """The chance under best play, after the move if one is given and before its surprise."""
         state = _encode_node(seen, self.rules)
-        step = encode_move(move, seen.base) if move else NO_STEP
-        advance(state, self._work.rules, step)
+        if move:
+            advance(state, self._work.rules, board.encode_move(move, seen.base))
         state["placed"] = NO_CARD
         self._settle(state, NO_STEP)
         return self._search(state, 0.0)
 
     def ending(self, seen: PartialPosition) -> Ending | None:
-        """None too if a card in view has not been named, since the best move may depend on it."""
+        """None too if a card in view has not been named, since the best move may depend on it.
+
+        Taking `best` again and again makes progress.
+        """
         state = _encode_node(seen, self.rules)
         steps, where = self._settle(state, NO_STEP)
         if where not in (NOWHERE, IN_HAND) and not steps:
@@ -140,14 +125,14 @@ class Expectimax:
             # The table has these answers, as a rule. If not, the plan is just shorter.
             if where or self._search(state, chance * (1 - 1e-6)) is None:
                 break
-        moves = [step % (1 << MOVE_BITS) for step in steps] if chance else []
-        then = [card_move(move, seen.base) for move in moves if move != TURN]
-        best: Move | None = DRAW if seen.stock else REDEAL
-        if not moves:
-            best = best if chance and where == IN_HAND else None
-        elif moves[0] != TURN and not _must_draw_for(then[0], seen, self.rules):
-            best = then.pop(0)
-        return Ending(chance=chance, best=best, then=tuple(then), nodes=self.nodes)
+        if where == IN_HAND and not steps:
+            steps.append(TURN)
+        if not (chance and steps):
+            return Ending(chance=chance, best=None, then=())
+        steps = [step % (1 << MOVE_BITS) for step in steps]
+        best = move_towards(steps[0], seen, self.rules)
+        then = board.card_moves(steps if best.card is None else steps[1:], seen.base)
+        return Ending(chance=chance, best=best, then=then)
 
     def _start_afresh(self, shortcuts: frozenset[str]) -> None:
         self._shortcuts = shortcuts
@@ -191,13 +176,18 @@ def proved_shortcuts(rules: Rules) -> frozenset[str]:
     )
 
 
-def _must_draw_for(move: Move, seen: PartialPosition, rules: Rules) -> bool:
-    in_play = [*playable_cards(seen, rules), *seen.reserve, *cards_up(seen)]
-    return not any(move.card in cards for cards in (in_play, *seen.columns))
+def move_towards(step: int, seen: PartialPosition, rules: Rules) -> Move:
+    """The step's own move, or else a draw or redeal on the way to it."""
+    if step != TURN:
+        move = board.card_move(step, seen.base)
+        out_of_play = seen.stock + seen.waste + seen.stock_any_order + seen.unseen
+        if move.card not in out_of_play or move.card in playable_cards(seen, rules):
+            return move
+    return DRAW if seen.stock else REDEAL
 
 
 def _encode_node(seen: PartialPosition, rules: Rules) -> Records:
-    nodes = encode_board(seen, rules, Node)
+    nodes = board.encode_board(seen, rules, Node)
     node = nodes[0]
     if rules.stock_at_will:
         node.in_hand |= node.loose
@@ -206,7 +196,7 @@ def _encode_node(seen: PartialPosition, rules: Rules) -> Records:
         if None not in seen.reserve:
             node.in_hand |= node.unseen
             node.hand_size = node.unseen = 0
-    node.tableau = card_set(card_number(card, seen.base) for pile in seen.columns for card in pile)
+    node.tableau = card_set(map(board.card_numbers(seen.base).__getitem__, chain(*seen.columns)))
     node.head_cards = card_set(node.heads.tolist())
     node.follow_up, node.placed, node.goal = NO_STEP, NO_CARD, NO_CARD
     return nodes

@@ -13,21 +13,9 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from solver.hidden import expectimax_moves as moves
 from solver.hidden.board import HIDDEN, NO_STEP, UNLIMITED, bit, is_won, lowest, mix
-from solver.hidden.expectimax_moves import (
-    MAX_STEPS,
-    STEP_BITS,
-    Node,
-    Switches,
-    forced_step,
-    in_view,
-    insert,
-    is_trapped,
-    likelihood,
-    list_steps,
-    reveal,
-    take_step,
-)
+from solver.hidden.expectimax_moves import MAX_STEPS, STEP_BITS, Node, Switches
 from solver.jit import entry_point, inline, kernel, wrapping_product
 from solver.structs import Floats, Int8s, Int32s, Int64s, Records, zeroed
 
@@ -107,8 +95,8 @@ def new_workspace(rules: Records, capacity: int) -> Workspace:
 def advance(state: Records, rules: Records, step: int) -> tuple[int, int]:
     """Take the step, if it is one. Returns the forced step that follows, and what is in view."""
     if step != NO_STEP:
-        take_step(state[0], rules[0], step)
-    return forced_step(state[0], rules[0]), in_view(state[0], rules[0])
+        moves.take_step(state[0], rules[0], step)
+    return moves.forced_step(state[0], rules[0]), moves.in_view(state[0], rules[0])
 
 
 @entry_point
@@ -128,7 +116,8 @@ def search(work: Workspace, bar: float, last_node: int) -> int:
             return TWINS_FAILED
         if frame.tried == frame.count and frame.current + 1 < frame.end:
             frame.current += 1
-            frame.tried, frame.count = 0, list_steps(states[frame.current], rules, frame.steps)
+            frame.tried = 0
+            frame.count = moves.list_steps(states[frame.current], rules, frame.steps)
             continue
         if frame.tried == frame.count:
             _close(frame, states, entries)
@@ -139,15 +128,14 @@ def search(work: Workspace, bar: float, last_node: int) -> int:
             continue
         if counts.nodes >= last_node:
             return PAUSED
-        if counts.entries + 2 >= len(entries) or frame.end == len(states):
-            return OUT_OF_ROOM
-        if counts.depth + 1 == len(frames):
+        is_too_deep = frame.end == len(states) or counts.depth + 1 == len(frames)
+        if is_too_deep or counts.entries + 2 >= len(entries):
             return OUT_OF_ROOM
         counts.nodes += 1
         states[frame.end] = states[frame.current]
         child = states[frame.end]
         bar = _descend(frame, child, rules)
-        if is_won(child) or is_trapped(child, rules):
+        if is_won(child) or moves.is_trapped(child, rules):
             _back_up(frame, states, counts, 1.0 if is_won(child) else 0.0, 1)
             continue
         child.entry = 0
@@ -179,7 +167,7 @@ def _open(work: Workspace, start: int, bar: float) -> None:
     frame.visit = entries[state.entry].visit = counts.visits
     frame.start = frame.current = start
     frame.end = start + 1
-    frame.where = in_view(state, rules)
+    frame.where = moves.in_view(state, rules)
     frame.tried = frame.count = 0
     frame.best_step = NO_STEP
     frame.bar = bar
@@ -187,14 +175,15 @@ def _open(work: Workspace, start: int, bar: float) -> None:
     frame.bound = 1.0 if frame.where else 0.0
     frame.most = entries[state.entry].most if state.entry else 1.0
     if not frame.where:
-        frame.count = list_steps(state, rules, frame.steps)
+        frame.count = moves.list_steps(state, rules, frame.steps)
         return
     cards = state.unseen | state.loose
     while cards:
         card = lowest(cards)
         cards &= cards - 1
-        if likelihood(state, frame.where, card):
-            frame.count = insert(frame.steps, frame.count, -int(counts.blame[card] * 16), card)
+        if moves.likelihood(state, frame.where, card):
+            order = -int(counts.blame[card] * 16)
+            frame.count = moves.insert(frame.steps, frame.count, order, card)
 
 
 @inline
@@ -205,12 +194,12 @@ def _descend(frame: Frame, child: Node, rules: Switches) -> float:
     if frame.current == frame.start:
         child.first = step
     if frame.where:
-        frame.weight = likelihood(child, frame.where, step)
-        reveal(child, frame.where, step)
-        step = forced_step(child, rules)
+        frame.weight = moves.likelihood(child, frame.where, step)
+        moves.reveal(child, frame.where, step)
+        step = moves.forced_step(child, rules)
     while step != NO_STEP:
-        take_step(child, rules, step)
-        step = forced_step(child, rules)
+        moves.take_step(child, rules, step)
+        step = moves.forced_step(child, rules)
     if frame.where:
         return 1 - (frame.bound - frame.bar) / frame.weight
     return max(frame.bar, frame.best)
@@ -225,7 +214,7 @@ def _is_level(state: Node, child: Node, rules: Switches) -> bool:
         and child.reserve_size == state.reserve_size
         and (child.up == state.up or rules.from_foundations)
         and (child.turned == state.turned or state.redeals == UNLIMITED)
-        and not in_view(child, rules)
+        and not moves.in_view(child, rules)
     )
 
 

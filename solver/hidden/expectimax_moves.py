@@ -11,34 +11,8 @@ A step is a move, and may name a card to follow it to the same column and a card
 """
 
 from solver.game.rules import ANY_RUN, FREE_SPACES, TOP_ONLY, WASTE_SPACES, WHOLE
-from solver.hidden.board import (
-    ALL_CARDS,
-    CLUBS,
-    HIDDEN,
-    NO_CARD,
-    NO_STEP,
-    TURN,
-    UP,
-    Cards,
-    Setup,
-    State,
-    bit,
-    children,
-    column_of,
-    draw_in,
-    draws_singly,
-    first_space,
-    head_cards,
-    lowest,
-    move_card,
-    next_up,
-    parents,
-    redeal,
-    reserve_top,
-    stock_top,
-    uncovered,
-    waste_top,
-)
+from solver.hidden import board
+from solver.hidden.board import HIDDEN, NO_CARD, NO_STEP, TURN, UP, Cards, bit, lowest
 from solver.jit import inline, kernel, popcount
 from solver.structs import Int64s
 
@@ -57,7 +31,7 @@ SHIFT = 200
 NOWHERE, ON_RESERVE, ON_WASTE, ON_STOCK, IN_HAND = range(5)
 
 
-class Switches(Setup):
+class Switches(board.Setup):
     """The shortcuts, each on only where it is proved."""
 
     forced_fill: int
@@ -67,7 +41,7 @@ class Switches(Setup):
     traps: int
 
 
-class Node(State):
+class Node(board.State):
     tableau: Cards
     head_cards: Cards
     to_draw: int
@@ -81,7 +55,7 @@ class Node(State):
 @kernel
 def _draw_on(state: Node) -> None:
     """A draw pauses at each hidden card, until `reveal` has named it."""
-    while state.to_draw and stock_top(state) != HIDDEN:
+    while state.to_draw and board.stock_top(state) != HIDDEN:
         state.to_draw -= 1
         state.turned += 1
 
@@ -89,13 +63,13 @@ def _draw_on(state: Node) -> None:
 @kernel
 def in_view(state: Node, rules: Switches) -> int:
     """Where a card must be looked at before the next move."""
-    if reserve_top(state) == HIDDEN:
+    if board.reserve_top(state) == HIDDEN:
         return ON_RESERVE
     if rules.hand_is_set:
         return IN_HAND if state.hand_size else NOWHERE
-    if (state.to_draw or rules.open_stock) and stock_top(state) == HIDDEN:
+    if (state.to_draw or rules.open_stock) and board.stock_top(state) == HIDDEN:
         return ON_STOCK
-    return ON_WASTE if waste_top(state) == HIDDEN else NOWHERE
+    return ON_WASTE if board.waste_top(state) == HIDDEN else NOWHERE
 
 
 @kernel
@@ -134,15 +108,15 @@ def forced_step(state: Node, rules: Switches) -> int:
     if state.follow_up != NO_STEP:
         return state.follow_up
     if state.goal >= 0:
-        return lowest(next_up(state) & CLUBS << (state.goal & 3)) * 16 + UP
-    space = first_space(state, rules)
+        return lowest(board.next_up(state) & board.CLUBS << (state.goal & 3)) * 16 + UP
+    space = board.first_space(state, rules)
     if rules.forced_fill and state.reserve_size and space >= 0:
         # No other card may take the space, and from there the card can still go wherever it could.
-        return reserve_top(state) * 16 + space
+        return board.reserve_top(state) * 16 + space
     if rules.safe_moves:
-        free = uncovered(state) | bit(reserve_top(state))
-        if draws_singly(state, rules):
-            free |= _playable(state, rules)
+        free = board.uncovered(state) | bit(board.reserve_top(state))
+        if board.draws_singly(state, rules):
+            free |= board.playable(state, rules)
         safe = free & _safe_cards(state, rules)
         if safe:
             return lowest(safe) * 16 + UP
@@ -157,12 +131,12 @@ def _safe_cards(state: Node, rules: Switches) -> Cards:
     them up when it would have moved it. Where cards come back, a card that is up may be needed
     too, so every lower rank must be up, and the last rank may need a base card.
     """
-    safe = next_up(state)
+    safe = board.next_up(state)
     if rules.from_foundations:
         rank = lowest(~state.up) // 4
         return 0 if rules.last_on_base and not rank else safe & 15 << 4 * rank
-    while safe & parents(ALL_CARDS & ~(state.up | safe), rules):
-        safe &= ~parents(ALL_CARDS & ~(state.up | safe), rules)
+    while safe & board.parents(board.ALL_CARDS & ~(state.up | safe), rules):
+        safe &= ~board.parents(board.ALL_CARDS & ~(state.up | safe), rules)
     return safe
 
 
@@ -177,11 +151,11 @@ def is_trapped(state: Node, rules: Switches) -> bool:
     lying = state.tableau & ~state.head_cards
     if not (rules.traps and lying >> 48):
         return False
-    up, free = state.up, ALL_CARDS & ~state.up & ~state.tableau | uncovered(state)
+    up, free = state.up, board.ALL_CARDS & ~state.up & ~state.tableau | board.uncovered(state)
     while True:
-        rising = (up << 4 | 15) & ~up & (free | parents(children(free, rules), rules))
+        rising = (up << 4 | 15) & ~up & (free | board.parents(board.children(free, rules), rules))
         if not rising:
-            return up != ALL_CARDS
+            return up != board.ALL_CARDS
         up |= rising
         rising &= lying
         while rising:
@@ -201,9 +175,9 @@ def take_step(state: Node, rules: Switches, step: int) -> None:
     if move == TURN:
         _turn(state, rules)
     else:
-        move_card(state, rules, card, target)
+        board.move_card(state, rules, card, target)
         state.tableau = state.tableau & ~bit(card) | (0 if target == UP else bit(card))
-        state.head_cards = head_cards(state)
+        state.head_cards = board.head_cards(state)
     if state.up & bit(state.goal):
         state.goal = NO_CARD
 
@@ -213,10 +187,10 @@ def _turn(state: Node, rules: Switches) -> None:
     if rules.hand_is_set:
         return
     if state.turned < state.hand_size:
-        state.to_draw = min(draw_in(state.redeals, rules), state.hand_size - state.turned)
+        state.to_draw = min(board.draw_in(state.redeals, rules), state.hand_size - state.turned)
         _draw_on(state)
     else:
-        redeal(state, rules)
+        board.redeal(state, rules)
 
 
 @kernel
@@ -232,7 +206,8 @@ def list_steps(state: Node, rules: Switches, steps: Int64s) -> int:
     """
     if rules.twins and popcount(state.head_cards) == 1 and popcount(state.tableau) >= RING:
         return -1
-    hand, top, tops = _playable(state, rules), bit(reserve_top(state)), uncovered(state)
+    hand, tops = board.playable(state, rules), board.uncovered(state)
+    top = bit(board.reserve_top(state))
     parts = state.tableau if rules.runs == ANY_RUN else 0 if rules.runs == WHOLE else tops
     parts &= ~state.head_cards
     heads = state.head_cards & tops if rules.runs == TOP_ONLY else state.head_cards
@@ -240,7 +215,7 @@ def list_steps(state: Node, rules: Switches, steps: Int64s) -> int:
     movers = top | heads | returning | (0 if rules.twins else parts)
     count = 0
     for suit in range(4):
-        first = lowest(next_up(state) & CLUBS << suit | 1 << 52)
+        first = lowest(board.next_up(state) & board.CLUBS << suit | 1 << 52)
         goal = first
         while rules.lazy_hand and hand & bit(goal) and (state.tableau or state.reserve_size):
             goal += 4
@@ -256,11 +231,11 @@ def list_steps(state: Node, rules: Switches, steps: Int64s) -> int:
     count = _list_builds(state, rules, heads, NO_CARD, WHOLE_COLUMN, steps, count)
     count = _list_builds(state, rules, parts | returning, NO_CARD, PART_OF_COLUMN, steps, count)
     order = FROM_COLUMN - 1
-    bridges = hand & parents(movers, rules) if rules.lazy_hand else hand
+    bridges = hand & board.parents(movers, rules) if rules.lazy_hand else hand
     while bridges:
         count = _list_builds(state, rules, bridges, NO_CARD, order, steps, count)
         hand ^= bridges
-        bridges = hand & parents(bridges, rules)
+        bridges = hand & board.parents(bridges, rules)
         order += BRIDGE
     can_turn = state.turned < state.hand_size or (state.hand_size and state.redeals)
     return insert(steps, count, TURNING, TURN) if can_turn else count
@@ -277,13 +252,13 @@ def _list_builds(
     for column in range(rules.columns):
         if state.placed >= 0 and state.tops[column] != state.placed:
             continue
-        fitting = building & children(bit(state.tops[column]), rules)
-        if column == first_space(state, rules) and goal < 0:
+        fitting = building & board.children(bit(state.tops[column]), rules)
+        if column == board.first_space(state, rules) and goal < 0:
             fitting = cards & _fillers(state, rules)
         while fitting:
             card = lowest(fitting)
             fitting &= fitting - 1
-            if not state.tableau & bit(card) or column_of(state, card) != column:
+            if not state.tableau & bit(card) or board.column_of(state, card) != column:
                 count = insert(steps, count, order, goal + 1 << MOVE_BITS | card * 16 + column)
                 if rules.twins and state.tops[column] >= 0:
                     building ^= bit(card)
@@ -303,7 +278,7 @@ def _round_the_ring(state: Node, rules: Switches, card: int, source: int) -> int
     while state.tops[target] < 0 or target == source:
         target += 1
     end = int(state.tops[source])
-    while not children(bit(state.tops[target]), rules) & bit(end):
+    while not board.children(bit(state.tops[target]), rules) & bit(end):
         end = int(state.parents[end])
     return (0 if end == card else card + 1 << FOLLOWER_BITS) | end * 16 + target
 
@@ -312,7 +287,7 @@ def _round_the_ring(state: Node, rules: Switches, card: int, source: int) -> int
 def _fillers(state: Node, rules: Switches) -> Cards:
     """The cards that may take a space, if they may move. A whole column gains nothing by it."""
     if state.reserve_size and rules.spaces != FREE_SPACES:
-        return bit(reserve_top(state))
+        return bit(board.reserve_top(state))
     return ~state.tableau if rules.spaces == WASTE_SPACES else ~state.head_cards
 
 
@@ -329,14 +304,7 @@ def insert(steps: Int64s, count: int, order: int, step: int) -> int:
 
 @inline
 def _card_on(state: Node, parent: int) -> int:
-    card = int(state.tops[column_of(state, parent)])
+    card = int(state.tops[board.column_of(state, parent)])
     while state.parents[card] != parent:
         card = int(state.parents[card])
     return card
-
-
-@kernel
-def _playable(state: Node, rules: Switches) -> Cards:
-    if rules.hand_is_set:
-        return state.in_hand
-    return bit(waste_top(state)) | (bit(stock_top(state)) if rules.open_stock else 0)

@@ -6,50 +6,23 @@ few name a rank, so what is learned of one card holds for its like.
 
 import itertools
 import math
-from typing import Annotated
+from collections import namedtuple
+from typing import Annotated, Any
 
 import numpy as np
 
 from solver.game.rules import SUIT, WHOLE_OR_TOP
-from solver.hidden.board import (
-    ALL_CARDS,
-    CLUBS,
-    EXPOSED,
-    UNLIMITED,
-    Cards,
-    Setup,
-    State,
-    after_redeal,
-    bit,
-    children,
-    draw_in,
-    head_cards,
-    lowest,
-    next_up,
-    parents,
-    reserve_top,
-    uncovered,
-)
+from solver.hidden import board
+from solver.hidden.board import ALL_CARDS, CLUBS, UNLIMITED, Cards, Setup, State, bit, lowest
 from solver.hidden.network_files import BRIDGES, CLIMBS, GROUPS, PAIRS, PARENT_PAIRS, PLACES, STAGES
 from solver.hidden.steps import reachable
 from solver.jit import inline, kernel, mark, popcount
 from solver.structs import Int8s, Int16s, Int64s
 
 # Where a card is.
-(
-    IS_UP,
-    TOP,
-    COVERED,
-    ALONE,
-    HEAD,
-    RESERVE_TOP,
-    BURIED,
-    UNSEEN,
-    PASSING,  # can be had now, or in this pass only
-    COMING,
-    NEAR,  # just under a card that can be had
-    DEEP,
-) = range(12)
+IS_UP, TOP, COVERED, ALONE, HEAD, RESERVE_TOP, BURIED, UNSEEN = range(8)
+# In the hand: to be had now or in this pass only, to be had later, just under one of those, or not.
+PASSING, COMING, NEAR, DEEP = range(8, PLACES)
 
 # A bridge is the hand cards that must be built down before a card has a parent. Its class goes by
 # its length, and by whether all its cards can be had (second row) or not.
@@ -72,30 +45,10 @@ _CLIMB = np.array([0, 1, 4, 7, 7, 10, 10, 10])
 _LOWER_IN_SUIT = np.array([CLUBS << card % 4 & (1 << card) - 1 for card in range(52)])
 _DEPTH = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 6] + [7] * 38)
 
-# The first row of each group.
-(
-    _CARD,
-    _CARD_STAGES,
-    _CARD_IN_SUIT,
-    _RESERVE_TOP,
-    _HAND_CARD,
-    _HAND_STAGES,
-    _TWINS,
-    _TWINS_AND_PARENTS,
-    _COLUMN,
-    _COLUMN_STAGES,
-    _UNSEEN_WANTED,
-    _HAND_WANTED,
-    _COLOUR,
-    _TIME_LEFT,
-    _RESERVE_SIZE,
-    _STOCK_SIZE,
-    _HAND_SIZE,
-    _SCORE,
-    _TABLEAU_RULES,
-    _STOCK_RULES,
-    _,
-) = itertools.accumulate(map(math.prod, GROUPS.values()), initial=0)
+# The first row of each group, such as ROW.card_stages.
+_NAMES = [group.replace(" ", "_") for group in GROUPS]
+*_STARTS, _ = itertools.accumulate(map(math.prod, GROUPS.values()), initial=0)
+ROW: Any = namedtuple("FirstRows", _NAMES)(*_STARTS)  # type: ignore[arg-type]
 MAX_ROWS = 344
 
 
@@ -125,11 +78,11 @@ class Findings:
 @kernel
 def describe(state: State, rules: Setup, found: Findings) -> None:
     """Fill in the features that hold of the state, and its phase of the game."""
-    tops = uncovered(state)
+    tops = board.uncovered(state)
     at_hand = _mark_places(state, rules, found, tops)
     _mark_bridges(state, rules, found, tops, at_hand)
     _mark_stages(state, rules, found, tops, at_hand)
-    fitting = children(tops, rules)
+    fitting = board.children(tops, rules)
     count = _list_cards(state, found)
     if rules.draw > 1 or state.redeals != UNLIMITED:
         count = _list_hand(state, rules, found, count, fitting)
@@ -137,7 +90,7 @@ def describe(state: State, rules: Setup, found: Findings) -> None:
         count = _list_hand_stages(state, rules, found, count)
     count = _list_twins(state, rules, found, count)
     count = _list_columns(state, rules, found, count)
-    count = _list_openings(state, found, count, fitting | next_up(state), at_hand)
+    count = _list_openings(state, found, count, fitting | board.next_up(state), at_hand)
     found.count = _list_sizes(state, rules, found, count)
     found.phase = _passes(state) * 5 + min((state.reserve_size + 2) // 3, 4)
 
@@ -151,7 +104,7 @@ def _order_matters(state: State, rules: Setup) -> bool:
 @inline
 def _coming_draw(state: State, rules: Setup) -> int:
     """That of the next pass, or of this one if it is the last."""
-    return draw_in(after_redeal(state.redeals, rules) if state.redeals else 0, rules)
+    return board.draw_in(board.after_redeal(state.redeals, rules) if state.redeals else 0, rules)
 
 
 @inline
@@ -163,7 +116,7 @@ def _mark_places(state: State, rules: Setup, found: Findings, tops: Cards) -> Ca
         while card >= 0:
             tableau |= bit(card)
             card = state.parents[card]
-    found.tableau, heads = tableau, head_cards(state)
+    found.tableau, heads = tableau, board.head_cards(state)
     for depth in range(state.reserve_size - 1):
         buried |= bit(state.reserve[depth])
     coming = state.loose
@@ -189,7 +142,7 @@ def _mark_places(state: State, rules: Setup, found: Findings, tops: Cards) -> Ca
     mark(places, heads & tops, ALONE)
     mark(places, state.unseen, UNSEEN)
     mark(places, buried, BURIED)
-    mark(places, bit(reserve_top(state)), RESERVE_TOP)
+    mark(places, bit(board.reserve_top(state)), RESERVE_TOP)
     mark(places, state.in_hand, DEEP)
     mark(places, state.in_hand & near, NEAR)
     mark(places, had, PASSING)
@@ -216,12 +169,12 @@ def _mark_bridges(state: State, rules: Setup, found: Findings, tops: Cards, at_h
     for easy in (1, 0):
         planks = at_hand if easy else at_hand | state.in_hand
         done = state.up
-        level = children(tops, rules) & ~done
+        level = board.children(tops, rules) & ~done
         length = 0
         while level:
             mark(found.bridges, level & ~marked, _BRIDGE[easy, length])
             done |= level
-            level = children(level & planks, rules) & ~done
+            level = board.children(level & planks, rules) & ~done
             length += 1
         marked = done
     once = twice = 0
@@ -229,7 +182,7 @@ def _mark_bridges(state: State, rules: Setup, found: Findings, tops: Cards, at_h
         served = 0
         level = bit(state.tops[column])
         while level:
-            level = children(level, rules) & ~(served | state.up)
+            level = board.children(level, rules) & ~(served | state.up)
             served |= level
             level &= at_hand | state.in_hand
         found.served[column] = served
@@ -255,7 +208,7 @@ def _mark_stages(state: State, rules: Setup, found: Findings, tops: Cards, at_ha
     had = at_hand if ordered else at_hand | state.in_hand
     buried = ALL_CARDS & ~(state.up | found.tableau | state.in_hand | had)
     mark(found.shown, had, 0)
-    had |= bit(reserve_top(state))
+    had |= bit(board.reserve_top(state))
     in_view = gone = every_draw = 0
     draw = _coming_draw(state, rules)
     if ordered and state.redeals:
@@ -266,7 +219,7 @@ def _mark_stages(state: State, rules: Setup, found: Findings, tops: Cards, at_ha
         rounds = 0
         while True:
             stage = _STAGE[with_buried, rounds]
-            rising, fitting = (up << 4 | 15) & ~up & ALL_CARDS, children(free, rules)
+            rising, fitting = (up << 4 | 15) & ~up & ALL_CARDS, board.children(free, rules)
             mark(found.due, rising & ~due, stage)
             mark(found.wanted, (rising | fitting) & ~(wanted | state.up), stage)
             due |= rising
@@ -276,7 +229,7 @@ def _mark_stages(state: State, rules: Setup, found: Findings, tops: Cards, at_ha
                 break
             leaving = (raised | built) & state.in_hand & ~free
             up |= raised
-            free |= built | parents(raised & found.tableau, rules) & found.tableau
+            free |= built | board.parents(raised & found.tableau, rules) & found.tableau
             rounds += 1
             if leaving and ordered and state.in_hand & ~had:
                 while leaving:
@@ -321,7 +274,7 @@ def _list_cards(state: State, found: Findings) -> int:
     last_pass = (state.redeals == 0) * PLACES * BRIDGES * CLIMBS
     mark(found.distances, -1, 7)
     mark(found.climbs, -1, _CLIMB[7])
-    rising = next_up(state)
+    rising = board.next_up(state)
     for distance in range(7):
         mark(found.distances, rising, distance)
         mark(found.climbs, rising, _CLIMB[distance])
@@ -329,12 +282,12 @@ def _list_cards(state: State, found: Findings) -> int:
     # With no branch or table in them, these loops do many cards in one instruction.
     for card in range(64):
         prospects = found.bridges[card] * CLIMBS + found.climbs[card] + found.obstacles[card]
-        parts[0, card] = _CARD + found.places[card] * BRIDGES * CLIMBS + prospects
+        parts[0, card] = ROW.card + found.places[card] * BRIDGES * CLIMBS + prospects
     for card in range(64):
         stages = (found.places[card] * STAGES + found.wanted[card]) * STAGES + found.due[card]
-        parts[1, card] = _CARD_STAGES + stages * 3 + found.servers[card]
+        parts[1, card] = ROW.card_stages + stages * 3 + found.servers[card]
     for card in range(64):
-        parts[2, card] = _CARD_IN_SUIT + found.places[card] * PLACES * 8 + found.distances[card]
+        parts[2, card] = ROW.card_in_suit + found.places[card] * PLACES * 8 + found.distances[card]
     cards = ALL_CARDS & ~state.up
     while cards:
         card = lowest(cards)
@@ -342,10 +295,10 @@ def _list_cards(state: State, found: Findings) -> int:
         rows[count], rows[count + 1] = parts[0, card] + last_pass, parts[1, card]
         rows[count + 2] = parts[2, card] + found.places[card - 4 & 63] * 8
         count += 3
-    if reserve_top(state) >= 0:
+    if board.reserve_top(state) >= 0:
         time_left = _passes(state) * 5 + min((state.hand_size - state.turned) // 6, 4)
-        prospects = (parts[0, reserve_top(state)] - _CARD) % (BRIDGES * CLIMBS)
-        rows[count] = _RESERVE_TOP + time_left * BRIDGES * CLIMBS + prospects
+        prospects = (parts[0, board.reserve_top(state)] - ROW.card) % (BRIDGES * CLIMBS)
+        rows[count] = ROW.reserve_top + time_left * BRIDGES * CLIMBS + prospects
         count += 1
     return count
 
@@ -353,11 +306,11 @@ def _list_cards(state: State, found: Findings) -> int:
 @inline
 def _list_hand(state: State, rules: Setup, found: Findings, count: int, fitting: Cards) -> int:
     """For each known hand card: how deep it lies, and how soon it and the card on it can go."""
-    rising = next_up(state)
+    rising = board.next_up(state)
     mark(found.eases, -1, 0)
-    mark(found.eases, rising << 4 | children(fitting, rules), 1)
+    mark(found.eases, rising << 4 | board.children(fitting, rules), 1)
     mark(found.eases, rising | fitting, 2)
-    first_row = _HAND_CARD + (state.redeals == 0) * 4 * 8 * 3 * 3 * 2
+    first_row = ROW.hand_card + (state.redeals == 0) * 4 * 8 * 3 * 3 * 2
     rows, parts = found.rows[count:], found.parts[0]
     for card in range(64):
         parts[card] = ((found.places[card] - PASSING) * 8 * 3 + found.eases[card]) * 3 * 2
@@ -384,7 +337,7 @@ def _list_hand_stages(state: State, rules: Setup, found: Findings, count: int) -
     """A card harms by lying over a lower one of its suit, and more so if over a parent too."""
     rows, parts = found.rows[count:], found.parts[0]
     for card in range(64):
-        parts[card] = _HAND_STAGES + (found.shown[card] * STAGES + found.wanted[card]) * 3 * 3 * 4
+        parts[card] = (found.shown[card] * STAGES + found.wanted[card]) * 3 * 3 * 4
     draw, turned, size = _coming_draw(state, rules), state.turned, state.hand_size
     by_draws = draw > 1 and state.redeals > 0
     beneath = in_draw = listed = 0
@@ -395,8 +348,9 @@ def _list_hand_stages(state: State, rules: Setup, found: Findings, count: int) -
                 beneath = 0
             row = min(draw - 1 - in_draw, 2) * 3
             if beneath & _LOWER_IN_SUIT[card]:
-                row += 1 + (children(beneath, rules) >> card & 1)
-            rows[listed] = parts[card] + row * 4 + (place >= turned) * 2 + (2 * place >= size)
+                row += 1 + (board.children(beneath, rules) >> card & 1)
+            zone = (place >= turned) * 2 + (2 * place >= size)
+            rows[listed] = ROW.hand_stages + parts[card] + row * 4 + zone
             listed += 1
             beneath |= bit(card)
         in_draw = (in_draw + 1) * (in_draw + 1 < draw)
@@ -411,7 +365,7 @@ def _list_twins(state: State, rules: Setup, found: Findings, count: int) -> int:
         pairs[card] = found.places[card] * PLACES + found.places[card + 2]
     for colour in range(2):
         pairs[52 + colour] = pairs[colour] * rules.last_on_base
-    first_row = _TWINS + (state.redeals == 0) * PAIRS * 13
+    first_row = ROW.twins + (state.redeals == 0) * PAIRS * 13
     flip = 0 if rules.build == SUIT else 1
     cards = ~(state.up & state.up >> 2) & CLUBS * 3
     while cards:
@@ -419,7 +373,7 @@ def _list_twins(state: State, rules: Setup, found: Findings, count: int) -> int:
         cards &= cards - 1
         twins, parents = _PAIR[pairs[card] & 255], _PARENT_PAIR[pairs[card + 4 ^ flip] & 255]
         rows[listed] = first_row + twins * 13 + (card >> 2)
-        rows[listed + 1] = _TWINS_AND_PARENTS + twins * PARENT_PAIRS + parents
+        rows[listed + 1] = ROW.twins_and_parents + twins * PARENT_PAIRS + parents
         listed += 2
     return count + listed
 
@@ -429,13 +383,13 @@ def _list_columns(state: State, rules: Setup, found: Findings, count: int) -> in
     for column in range(rules.columns):
         head, top = state.heads[column], state.tops[column]
         span = 13 if head == top else top >> 2
-        found.rows[count] = _COLUMN + (head >> 2 if head >= 0 else 13) * 14 + span
+        found.rows[count] = ROW.column + (head >> 2 if head >= 0 else 13) * 14 + span
         count += 1
         if head >= 0:
             served = found.served[column] & state.unseen
             use = min(popcount(served), 4) * 4 + min(popcount(served & ~found.served_twice), 3)
             row = (use * STAGES + found.wanted[head]) * STAGES + found.due[top]
-            found.rows[count] = _COLUMN_STAGES + row
+            found.rows[count] = ROW.column_stages + row
             count += 1
     return count
 
@@ -447,15 +401,15 @@ def _list_openings(
     """How likely the next unseen card is to have a place, and what can be played meanwhile."""
     rows = found.rows
     unseen = min(popcount(state.unseen), 13) * 14
-    rows[count] = _UNSEEN_WANTED + unseen + min(popcount(state.unseen & playable), 13)
+    rows[count] = ROW.unseen_wanted + unseen + min(popcount(state.unseen & playable), 13)
     soon = min(popcount(state.unseen & found.wanted_soon), 13)
-    rows[count + 1] = _UNSEEN_WANTED + 14 * 14 + unseen + soon
+    rows[count + 1] = ROW.unseen_wanted + 14 * 14 + unseen + soon
     cards, first = playable & at_hand & state.in_hand, 32
     choices = min(popcount(cards), 5)
     while cards:
         first = min(first, found.depths[lowest(cards)])
         cards &= cards - 1
-    rows[count + 2] = _HAND_WANTED + choices * 9 + (first >> 2)
+    rows[count + 2] = ROW.hand_wanted + choices * 9 + (first >> 2)
     return count + 3
 
 
@@ -465,18 +419,17 @@ def _list_sizes(state: State, rules: Setup, found: Findings, count: int) -> int:
     reserve, stock = state.reserve_size, state.hand_size - state.turned
     for colour in range(2):
         one, other = popcount(state.up & CLUBS << colour), popcount(state.up & CLUBS << colour + 2)
-        rows[count + colour] = _COLOUR + max(one, other) * 14 + min(one, other)
+        rows[count + colour] = ROW.colour + max(one, other) * 14 + min(one, other)
     time_left = min(state.redeals, 4) * 9 + min(stock >> 2, 8)
-    rows[count + 2] = _TIME_LEFT + time_left * 14 + min(reserve, 13)
-    turning_up = reserve_top(state) == EXPOSED
-    rows[count + 3] = _RESERVE_SIZE + (passes * 27 + reserve) * 2 + turning_up
-    rows[count + 4] = _STOCK_SIZE + passes * 52 + stock
-    rows[count + 5] = _HAND_SIZE + passes * 52 + state.hand_size
-    rows[count + 6] = _SCORE + popcount(state.up)
+    rows[count + 2] = ROW.time_left + time_left * 14 + min(reserve, 13)
+    turning_up = board.reserve_top(state) == board.EXPOSED
+    rows[count + 3] = ROW.reserve_size + (passes * 27 + reserve) * 2 + turning_up
+    rows[count + 4] = ROW.stock_size + passes * 52 + stock
+    rows[count + 5] = ROW.hand_size + passes * 52 + state.hand_size
+    rows[count + 6] = ROW.score + popcount(state.up)
     runs = min(rules.runs, WHOLE_OR_TOP)  # `top` has no row of its own
-    rows[count + 7] = _TABLEAU_RULES + rules.build * 9 + runs * 3 + rules.spaces
-    draw = min(draw_in(state.redeals, rules), 3) - 1
-    rows[count + 8] = (
-        _STOCK_RULES + draw * 8 + rules.shuffled * 4 + rules.open_stock * 2 + rules.last_on_base
-    )
+    rows[count + 7] = ROW.tableau_rules + rules.build * 9 + runs * 3 + rules.spaces
+    draw = min(board.draw_in(state.redeals, rules), 3) - 1
+    options = rules.shuffled * 4 + rules.open_stock * 2 + rules.last_on_base
+    rows[count + 8] = ROW.stock_rules + draw * 8 + options
     return count + 9

@@ -72,6 +72,17 @@ def look_ahead(state: State, rules: Setup, memo: Records) -> int:
 
 
 @inline
+def recall(
+    state: State, key: int, rules: Setup, weights: Weights, scratch: Scratch, memo: Records
+) -> float:
+    """As `evaluate`, which is spared if the memo has the state."""
+    entry = memo[key & len(memo) - 1]
+    if entry.key != key:
+        entry.key, entry.logit = key, evaluate(state, rules, weights, scratch)
+    return float(entry.logit)
+
+
+@inline
 def key_of(state: State, rules: Setup) -> int:
     """A hash of all that the network sees, which is not a column's place or its middle cards."""
     key = mix(state.up ^ state.redeals << 52) ^ _pile_key(state.hand, state.hand_size)

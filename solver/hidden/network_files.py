@@ -8,9 +8,10 @@ import hashlib
 import json
 import math
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 from zipfile import ZIP_BZIP2, ZipFile
 
 from solver.errors import InputError
@@ -72,18 +73,15 @@ _INPUTS = {group: list(shape) for group, shape in GROUPS.items()}
 
 FOLDER = Path(__file__).with_name("weights")
 _MAIN_PRESETS = ("whizz", "classic")
-# All other rules share `general` or `general-score`.
-SHIPPED: dict[tuple[Rules, str], str] = {
-    **{(rules, "win"): name for name, rules in PRESETS.items() if name not in _MAIN_PRESETS},
-    **{
-        (Rules.preset(preset, redeals=redeals), "win"): f"{preset}-{redeals}"
-        for preset in _MAIN_PRESETS
-        for redeals in (0, 1, 2, 3, "unlimited")
-    },
-    **{(Rules.preset(name), "score"): f"{name}-score" for name in (*_MAIN_PRESETS, "casino")},
-}
+_FITTED_ON_MANY_GAMES: dict[tuple[Rules, str], str] = {
+    (Rules.preset(preset, redeals=redeals), "win"): f"{preset}-{redeals}"
+    for preset in _MAIN_PRESETS
+    for redeals in (0, 1, 2, 3, "unlimited")
+} | {(Rules.preset(name), "score"): f"{name}-score" for name in (*_MAIN_PRESETS, "casino")}
+# Each other preset has its own too. All other rules share `general` or `general-score`.
+SHIPPED = {(rules, "win"): name for name, rules in PRESETS.items()} | _FITTED_ON_MANY_GAMES
 # How far a lift may be off under rules that it was fitted to on many games, on few, and on none.
-OWN_ERROR, FITTED_ERROR, SHARED_ERROR = 0.25, 0.45, 0.75
+MANY_GAMES_ERROR, FEW_GAMES_ERROR, SHARED_ERROR = 0.25, 0.45, 0.75
 # With the stock at will, the expert's lead differs far more from one position to the next.
 AT_WILL_ERROR = 0.45
 
@@ -102,7 +100,7 @@ class Network:
     weights: Weights = field(compare=False, repr=False)
     file: str = field(default="", compare=False)  # as the user named it
     lift: float = 0.0
-    lift_error: float = FITTED_ERROR
+    lift_error: float = FEW_GAMES_ERROR
 
     @property
     def doubt(self) -> float:
@@ -126,7 +124,8 @@ NetworkSource = Network | str | os.PathLike[str] | None
 
 def network_for(rules: Rules, goal: str | None = None, network: NetworkSource = None) -> Network:
     """The network that was named, if it suits the rules and goal, or else the shipped one."""
-    check_goal(goal)
+    if goal not in (None, *GOALS):
+        raise InputError(f"the goal must be win or score, not {goal!r}.")
     if network is None:
         return _shipped_for(rules, goal or "win")
     found = read_network(network)
@@ -138,18 +137,15 @@ def network_for(rules: Rules, goal: str | None = None, network: NetworkSource = 
     return found
 
 
-def check_goal(goal: object) -> None:
-    if goal not in (None, *GOALS):
-        raise InputError(f"the goal must be win or score, not {goal!r}.")
-
-
 @functools.cache
 def _shipped_for(rules: Rules, goal: str) -> Network:
     general = "general-score" if goal == "score" else "general"
     own = SHIPPED.get((rules, goal))
     # Cards seldom come back, so the network for the same rules without that suits best.
     found = shipped(own or SHIPPED.get((rules.with_options(from_foundations=False), goal), general))
-    error = FITTED_ERROR if own in PRESETS else OWN_ERROR if own else SHARED_ERROR
+    error = FEW_GAMES_ERROR if own else SHARED_ERROR
+    if (rules, goal) in _FITTED_ON_MANY_GAMES:
+        error = MANY_GAMES_ERROR
     return replace(found, lift_error=error + AT_WILL_ERROR * rules.stock_at_will)
 
 
@@ -170,33 +166,21 @@ def read_network(source: Network | str | os.PathLike[str]) -> Network:
     path = Path(source)
     if not path.is_file():
         raise InputError(f"there is no network file {path}; `train` makes one.")
-    with path.open("rb") as file:
-        try:
-            with np.load(file) as stored:
-                if sum(part.file_size for part in stored.zip.infolist()) <= MAX_BYTES:
-                    return _parsed(path, json.loads(stored["about"].item()), stored["weights"])
-        except _ForeignError:
-            raise
-        except Exception:  # a damaged archive can raise anything
-            pass
-    raise InputError(f"{path} is damaged, or is not a network from `train`.")
-
-
-class _ForeignError(InputError):
-    """The file is whole, but of no use to this release."""
-
-
-def _parsed(path: Path, about: dict[str, Any], weights: Weights) -> Network:
-    if about["format"] != FORMAT:
-        raise ValueError
-    if about["format_version"] > FORMAT_VERSION:
-        raise _ForeignError(f"{path} is a network in a newer format. Upgrade canfield-solve.")
-    if about["inputs"] != _INPUTS or weights.shape != SHAPE or weights.dtype != "<i2":
-        raise _ForeignError(f"{path} was learned for other inputs than this release has.")
-    if about["goal"] not in GOALS or not abs(about["lift"]) <= MAX_LIFT:
-        raise ValueError
-    rules = about["rules"] and Rules.from_stored(about["preset"], about["rules"])
-    return replace(Network.of(weights, rules or None, about["goal"], about["lift"]), file=str(path))
+    fault = "is damaged, or is not a network from `train`"
+    # A damaged archive can raise anything.
+    with path.open("rb") as file, suppress(Exception), np.load(file) as stored:
+        is_small = sum(part.file_size for part in stored.zip.infolist()) <= MAX_BYTES
+        if is_small and (about := json.loads(stored["about"].item()))["format"] == FORMAT:
+            weights = stored["weights"]
+            if about["format_version"] > FORMAT_VERSION:
+                fault = "is a network in a newer format. Upgrade canfield-solve"
+            elif about["inputs"] != _INPUTS or weights.shape != SHAPE or weights.dtype != "<i2":
+                fault = "was learned for other inputs than this release has"
+            elif about["goal"] in GOALS and abs(about["lift"]) <= MAX_LIFT:
+                rules = about["rules"] and Rules.from_stored(about["preset"], about["rules"])
+                network = Network.of(weights, rules or None, about["goal"], about["lift"])
+                return replace(network, file=str(path))
+    raise InputError(f"{path} {fault}.")
 
 
 def write_network(path: Path, network: Network) -> None:

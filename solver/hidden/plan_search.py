@@ -4,38 +4,20 @@ Until then nothing is left to chance. The state where a plan ends is a chance no
 network says what its value is.
 """
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from solver.game.moves import Move
 from solver.game.position import PartialPosition
 from solver.game.rules import ANY_RUN, Rules
 from solver.game.scopes import STANDARD_RULES
-from solver.hidden.board import (
-    NO_STEP,
-    UNLIMITED,
-    Setup,
-    State,
-    card_number,
-    encode_board,
-    encode_setup,
-    head_cards,
-    is_won,
-    mix,
-    progress,
-    uncovered,
-)
-from solver.hidden.network import MEMO_SLOTS, MemoEntry, Scratch, evaluate, look_ahead
-from solver.hidden.network_files import Weights
-from solver.hidden.steps import (
-    MAX_STEPS,
-    can_learn_by_turning,
-    forced_step,
-    list_steps,
-    settle,
-    take_step,
-)
+from solver.hidden import board, steps
+from solver.hidden.board import NO_CARD, NO_STEP, UNLIMITED, Setup, State, encode_setup, mix
+from solver.hidden.network import MEMO_SLOTS, MemoEntry, Scratch, key_of, look_ahead, recall
+from solver.hidden.network_files import Network, Weights
 from solver.jit import entry_point, inline, kernel, popcount
 from solver.structs import Int16s, Int64s, Records, struct_type, zeroed
 
@@ -52,47 +34,48 @@ PULL = 0.03
 PULL_TO_THE_END = 0.3
 # The limits of a search inside a rollout.
 ENOUGH, MARGIN = 100, 1.0
+UNJUDGED = math.nan
 
 
 class Tree(NamedTuple):
-    """Room for one search at a time, always by the same network under the same rules."""
+    """Room for one search at a time, by one network under one rule set."""
 
+    rules: Records
+    weights: Weights
+    scratch: Records
+    memo: Records
     nodes: Records
     queue: Int64s
     visited: Int64s  # its last word is the number of searches so far
-    steps: Int16s
+    steps: Int16s  # those from one node, or all of a plan
     keys: Int64s  # of the children of one node
-    scratch: Records
-    memo: Records
 
 
-def new_tree(capacity: int, memo: Records | None = None) -> Tree:
+def new_tree(rules: Rules, network: Network, capacity: int, memo: Records | None = None) -> Tree:
+    PLANNER_SCOPE.check(rules, "the planner")
+    scale, each = SCALES[network.goal], CARD_VALUES[network.goal]
     return Tree(
+        rules=encode_setup(rules, Setup, card_value=each, pull=PULL * scale, margin=MARGIN * scale),
+        weights=network.weights,
+        scratch=zeroed(Scratch),
+        memo=zeroed(MemoEntry, MEMO_SLOTS) if memo is None else memo,
         nodes=np.empty(capacity, struct_type(State)),
         queue=np.empty(capacity, np.int64),
         visited=np.zeros((4 << capacity.bit_length()) + 1, np.int64),
-        steps=np.empty(MAX_STEPS, np.int16),
-        keys=np.empty(MAX_STEPS, np.int64),
-        scratch=zeroed(Scratch),
-        memo=zeroed(MemoEntry, MEMO_SLOTS) if memo is None else memo,
+        steps=np.empty(steps.MAX_STEPS + 2 * capacity, np.int16),
+        keys=np.empty(steps.MAX_STEPS, np.int64),
     )
 
 
-def encode_rules(rules: Rules, goal: str = "win") -> Records:
-    PLANNER_SCOPE.check(rules, "the planner")
-    pull, margin = PULL * SCALES[goal], MARGIN * SCALES[goal]
-    return encode_setup(rules, Setup, card_value=CARD_VALUES[goal], pull=pull, margin=margin)
-
-
-def encode_state(seen: PartialPosition, rules: Rules) -> Records:
-    """The reserve's top card must be known.
+def encode_state(seen: PartialPosition, rules: Rules, move: Move | None = None) -> Records:
+    """After any move, but before a card that it turns is seen. The reserve's top must be known.
 
     Positions that free draws turn into each other get one state, and so one plan.
     """
     hand, is_free = seen.waste + seen.stock[::-1], rules.are_passes_free(seen.redeals_used)
     if rules.stock_at_will:
         known = [card for card in hand + seen.stock_any_order if card is not None]
-        known.sort(key=lambda card: card_number(card, seen.base))
+        known.sort(key=board.card_numbers(seen.base).__getitem__)
         stock = (None,) * (len(hand) - len(known))
         seen = replace(seen, waste=tuple(known), stock=stock, stock_any_order=())
     elif is_free and len(seen.waste) % rules.draws[-1] == 0 and None not in hand:
@@ -100,36 +83,43 @@ def encode_state(seen: PartialPosition, rules: Rules) -> Records:
     if len(seen.unseen) == 1 and None in seen.reserve:
         reserve = tuple(seen.unseen[0] if card is None else card for card in seen.reserve)
         seen = replace(seen, reserve=reserve, unseen=())
-    return encode_board(seen, rules, State)
+    state = board.encode_board(seen, rules, State)
+    if move:
+        take_lone_step(state, encode_setup(rules, Setup), board.encode_move(move, seen.base))
+    return state
 
 
 @entry_point
-def search(
-    tree: Tree, all_rules: Records, weights: Weights, enough: int, margin: float
-) -> tuple[int, int]:
+def take_lone_step(state: Records, rules: Records, step: int) -> None:
+    """Make one move as a person would, with no duty to follow it up."""
+    steps.take_step(state[0], rules[0], step)
+    state[0].must_raise = NO_CARD
+
+
+@entry_point
+def search(tree: Tree, enough: int, margin: float) -> tuple[int, int]:
     """Search from the first node. Returns where the best plan ends, and the number of nodes.
 
     Once there is a chance node, the search ends at `enough` nodes, or when no open node comes
     within `margin` of it in log-odds. Without one it may fill the tree, and its plan is then a win
     or the best it can do, which may be nothing.
     """
-    end, size = find_plan(tree, all_rules[0], weights, enough, margin)
-    judge(tree, all_rules[0], weights, end)
+    end, size = find_plan(tree, enough, margin)
+    judge(tree, end)
     return end, size
 
 
 @kernel
-def find_plan(
-    tree: Tree, rules: Setup, weights: Weights, enough: int, margin: float
-) -> tuple[int, int]:
-    """As `search`, but a plan that has no rival is not judged. With draw 1, most have none."""
-    nodes = tree.nodes
-    root = nodes[0]
-    root.parent = -1
-    settle(root, rules)
-    if root.exposed or is_won(root):
+def find_plan(tree: Tree, enough: int, margin: float) -> tuple[int, int]:
+    """As `search`, but a plan that has no rival is left UNJUDGED. With draw 1, most have none."""
+    rules, nodes, root = tree.rules[0], tree.nodes, tree.nodes[0]
+    root.parent, root.logit = -1, UNJUDGED
+    steps.settle(root, rules)
+    if root.exposed or board.is_won(root):
         return 0, 1
-    pull = _pull(root, rules)
+    pull = 0.0 if root.unseen else PULL_TO_THE_END
+    if steps.can_learn_by_turning(root, rules):
+        pull = rules.pull
     root.logit = root.priority = 0
     tree.visited[-1] += 1
     _is_new(root, rules, tree.visited)
@@ -142,27 +132,30 @@ def find_plan(
         if best >= 0 and (size >= enough or nodes[parent].priority + margin < nodes[best].priority):
             break
         first = size
-        for choice in range(list_steps(nodes[parent], rules, tree.steps)):
+        for choice in range(steps.list_steps(nodes[parent], rules, tree.steps)):
             if size == len(nodes):
                 break
             nodes[size] = nodes[parent]
             child = nodes[size]
             child.parent = parent
             child.step = tree.steps[choice]
-            take_step(child, rules, tree.steps[choice])
-            settle(child, rules)
-            if is_won(child):
+            steps.take_step(child, rules, tree.steps[choice])
+            steps.settle(child, rules)
+            if board.is_won(child):
                 return size, size + 1
             if _is_new(child, rules, tree.visited):
                 tree.keys[size - first] = look_ahead(child, rules, tree.memo)
                 size += 1
         if best < 0 and not waiting and size == first + 1 and nodes[first].exposed:
+            nodes[first].logit = UNJUDGED
             return first, size
         for number in range(first, size):
             child = nodes[number]
             if best >= 0 and size >= enough and not child.exposed:
                 continue  # it will never be opened
-            _assess(child, tree.keys[number - first], rules, weights, tree, pull)
+            key = tree.keys[number - first]
+            child.logit = recall(child, key, rules, tree.weights, tree.scratch[0], tree.memo)
+            child.priority = child.logit + pull * (board.progress(child) - 4 * child.reserve_size)
             if not child.exposed:
                 _push(tree.queue, waiting, child.priority, number)
                 waiting += 1
@@ -172,30 +165,13 @@ def find_plan(
 
 
 @inline
-def judge(tree: Tree, rules: Setup, weights: Weights, end: int) -> None:
-    """Give its value to the node where a plan ends, if that is a chance node."""
-    state = tree.nodes[end]
-    if state.exposed:
-        key = look_ahead(state, rules, tree.memo)
-        _assess(state, key, rules, weights, tree, _pull(tree.nodes[0], rules))
-
-
-@inline
-def _pull(root: State, rules: Setup) -> float:
-    if can_learn_by_turning(root, rules):
-        return rules.pull
-    return 0.0 if root.unseen else PULL_TO_THE_END
-
-
-@inline
-def _assess(
-    state: State, key: int, rules: Setup, weights: Weights, tree: Tree, pull: float
-) -> None:
-    entry = tree.memo[key & len(tree.memo) - 1]
-    if entry.key != key:
-        entry.key, entry.logit = key, evaluate(state, rules, weights, tree.scratch[0])
-    state.logit = entry.logit
-    state.priority = state.logit + pull * (progress(state) - 4 * state.reserve_size)
+def judge(tree: Tree, end: int) -> float:
+    """The log-odds of the node where a plan ends."""
+    state, rules = tree.nodes[end], tree.rules[0]
+    if math.isnan(state.logit):
+        key = key_of(state, rules)
+        state.logit = recall(state, key, rules, tree.weights, tree.scratch[0], tree.memo)
+    return float(state.logit)
 
 
 @inline
@@ -206,8 +182,8 @@ def _best_without_chance(nodes: Records, size: int) -> int:
         node = nodes[number]
         if size < len(nodes):
             priority = float(popcount(node.up))
-        elif progress(node) > progress(nodes[0]):
-            priority = node.logit + PULL_TO_THE_END * progress(node)
+        elif board.progress(node) > board.progress(nodes[0]):
+            priority = node.logit + PULL_TO_THE_END * board.progress(node)
         else:
             continue
         if priority > highest:
@@ -223,9 +199,9 @@ def _is_new(state: State, rules: Setup, visited: Int64s) -> bool:
         turned = 0
     key = mix(state.up ^ state.reserve_size << 52)
     key = mix(key ^ state.in_hand ^ turned << 52)
-    key = mix(key ^ head_cards(state) ^ state.redeals << 52)
+    key = mix(key ^ board.head_cards(state) ^ state.redeals << 52)
     if rules.runs != ANY_RUN:
-        key = mix(key ^ uncovered(state))
+        key = mix(key ^ board.uncovered(state))
     slot = key & len(visited) - 2
     key ^= visited[-1]
     if visited[slot] == key:
@@ -258,22 +234,20 @@ def _pop(heap: Int64s, size: int) -> int:
 
 
 @entry_point
-def expand(start: Records, all_rules: Records, choices: Int16s, steps: Int16s) -> int:
-    """Play the choices on `start`, and list them in `steps` with the forced steps between."""
-    count = _list_forced(start[0], all_rules[0], steps, 0)
-    for choice in choices:
-        steps[count] = choice
-        take_step(start[0], all_rules[0], choice)
-        count = _list_forced(start[0], all_rules[0], steps, count + 1)
-    return count
-
-
-@kernel
-def _list_forced(state: State, rules: Setup, steps: Int16s, count: int) -> int:
-    step = forced_step(state, rules)
-    while step != NO_STEP:
-        steps[count] = step
+def expand(tree: Tree, start: Records, end: int) -> int:
+    """Move `start` to that node. Lists the way in `steps`, with those that are forced."""
+    state, rules, choices = start[0], tree.rules[0], tree.queue
+    left = count = 0
+    while end:
+        choices[left], end = tree.nodes[end].step, tree.nodes[end].parent
+        left += 1
+    while True:
+        step = steps.forced_step(state, rules)
+        if step == NO_STEP:
+            if not left:
+                return count
+            left -= 1
+            step = choices[left]
+        steps.take_step(state, rules, step)
+        tree.steps[count] = step
         count += 1
-        take_step(state, rules, step)
-        step = forced_step(state, rules)
-    return count

@@ -7,41 +7,18 @@ that is as likely as the truth. The player sees a card of it only when that come
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from solver.game.rules import Rules
-from solver.hidden.board import (
-    EXPOSED,
-    HIDDEN,
-    NO_CARD,
-    TURN,
-    Cards,
-    Setup,
-    State,
-    bit,
-    is_won,
-    lowest,
-    mix,
-    progress,
-    reserve_top,
-)
+from solver.hidden import board
+from solver.hidden.board import EXPOSED, HIDDEN, TURN, Cards, Setup, State, bit, lowest, mix
 from solver.hidden.network import final_value, key_of, value_at
-from solver.hidden.network_files import Network, Weights
-from solver.hidden.plan_search import (
-    CARD_VALUES,
-    ENOUGH,
-    SCALES,
-    Tree,
-    encode_rules,
-    find_plan,
-    judge,
-    new_tree,
-)
+from solver.hidden.network_files import Network
+from solver.hidden.plan_search import CARD_VALUES, ENOUGH, SCALES, Tree, find_plan, judge, new_tree
 from solver.hidden.steps import can_learn_by_turning, is_surveying, take_step
 from solver.jit import entry_point, inline, kernel, popcount
-from solver.structs import Int8s, Int64s, Records, struct_type, zeroed
+from solver.structs import Floats, Int8s, Int64s, Records, struct_type, zeroed
 
-Values = NDArray[np.float64]
+Values = Floats
 
 # The most nodes for one search inside a rollout.
 CAPACITY = 800
@@ -67,23 +44,15 @@ class KnownPlan:
     key: int
     nodes: int
     goes_on: int
+    end: Annotated[State, struct_type(State)]
 
 
 class Playout(NamedTuple):
     """All that the kernels need to play a game, which goes on from the tree's first node."""
 
     tree: Tree
-    rules: Records
-    weights: Weights
     guess: Records
     plans: Records
-    plan_ends: Records
-
-
-def new_playout(rules: Rules, goal: str, weights: Weights, capacity: int = CAPACITY) -> Playout:
-    plans = zeroed(KnownPlan, KNOWN_PLANS), np.empty(KNOWN_PLANS, struct_type(State))
-    guess = zeroed(Determinization)
-    return Playout(new_tree(capacity), encode_rules(rules, goal), weights, guess, *plans)
 
 
 @kernel
@@ -99,27 +68,24 @@ def determinize(guess: Determinization, unseen: Cards, seed: int, number: int) -
         guess.cards += 1
         unseen &= unseen - 1
     if guess.cards:
-        _shuffle(guess, 0, mix(seed ^ 1))
-        _swap(guess, 0, number % guess.cards)
-        _shuffle(guess, 1, guess.salt)
+        order, first = guess.order[: guess.cards], number % guess.cards
+        _shuffle(order, 0, mix(seed ^ 1))
+        order[0], order[first] = order[first], order[0]
+        _shuffle(order, 1, guess.salt)
 
 
 @inline
-def _shuffle(guess: Determinization, start: int, salt: int) -> None:
-    for place in range(start, guess.cards - 1):
-        _swap(guess, place, place + mix(salt ^ place + 1) % (guess.cards - place))
-
-
-@inline
-def _swap(guess: Determinization, one: int, other: int) -> None:
-    guess.order[one], guess.order[other] = guess.order[other], guess.order[one]
+def _shuffle(order: Int8s, start: int, salt: int) -> None:
+    for place in range(start, len(order) - 1):
+        other = place + mix(salt ^ place + 1) % (len(order) - place)
+        order[place], order[other] = order[other], order[place]
 
 
 @kernel
 def _reveal(state: State, guess: Determinization) -> None:
     """Give each card that has come into view the face that it has in the guess."""
     state.exposed = 0
-    if reserve_top(state) == EXPOSED:
+    if board.reserve_top(state) == EXPOSED:
         state.reserve[state.reserve_size - 1] = _take_unseen(state, guess, 0, 1)
     if state.hidden_in_hand:
         for place in range(min(state.turned + 1, state.hand_size)):
@@ -174,43 +140,39 @@ def look(game: Playout) -> None:
     state = game.tree.nodes[0]
     _reveal(state, game.guess[0])
     while is_surveying(state):
-        take_step(state, game.rules[0], TURN)
+        take_step(state, game.tree.rules[0], TURN)
         _reveal(state, game.guess[0])
 
 
 @kernel
-def plan_on(game: Playout) -> tuple[int, int, bool]:
-    """Search from the first node.
-
-    Returns where the plan ends, which may not have been judged, the number of nodes, and whether
-    the game goes on after it.
-    """
-    nodes, state, rules = game.tree.nodes, game.tree.nodes[0], game.rules[0]
-    before = progress(state)
-    end, size = find_plan(game.tree, rules, game.weights, ENOUGH, rules.margin)
-    cut_short = size == len(nodes) and progress(nodes[end]) > before
-    return end, size, not is_won(nodes[end]) and (nodes[end].exposed != 0 or cut_short)
+def plan_on(tree: Tree) -> tuple[int, int, bool]:
+    """As `find_plan`, and whether the game goes on after the plan."""
+    nodes, before = tree.nodes, board.progress(tree.nodes[0])
+    end, size = find_plan(tree, ENOUGH, tree.rules[0].margin)
+    cut_short = size == len(nodes) and board.progress(nodes[end]) > before
+    return end, size, not board.is_won(nodes[end]) and (nodes[end].exposed != 0 or cut_short)
 
 
 @inline
 def _follow_plan(game: Playout) -> tuple[int, bool]:
     """Move the first node to the end of its plan, which may be known. It counts the same nodes."""
-    nodes, state, rules = game.tree.nodes, game.tree.nodes[0], game.rules[0]
-    key = 0
+    nodes, state, rules = game.tree.nodes, game.tree.nodes[0], game.tree.rules[0]
     # While the stock is hidden a search is over sooner than a plan is looked up.
-    if not state.hidden_in_hand:
-        key = mix(key_of(state, rules) ^ state.must_raise << 1 ^ state.came_back)
-        for column in range(rules.columns):
-            card = state.tops[column]
-            while card >= 0:
-                key ^= mix(1 << 20 | column << 8 | card)
-                card = state.parents[card]
-    slot = key & KNOWN_PLANS - 1
-    known = game.plans[slot]
-    if not key or known.key != key:
-        end, known.nodes, known.goes_on = plan_on(game)
-        known.key, game.plan_ends[slot] = key, nodes[end]
-    nodes[0] = game.plan_ends[slot]
+    if state.hidden_in_hand:
+        end, size, goes_on = plan_on(game.tree)
+        nodes[0] = nodes[end]
+        return size, goes_on
+    key = mix(key_of(state, rules) ^ state.must_raise << 1 ^ state.came_back)
+    for column in range(rules.columns):
+        card = state.tops[column]
+        while card >= 0:
+            key ^= mix(1 << 20 | column << 8 | card)
+            card = state.parents[card]
+    known = game.plans[key & KNOWN_PLANS - 1]
+    if known.key != key:
+        end, known.nodes, known.goes_on = plan_on(game.tree)
+        known.key, known.end = key, nodes[end]
+    nodes[0] = known.end
     return known.nodes, known.goes_on != 0
 
 
@@ -220,13 +182,13 @@ def ends_a_chance_step(state: State, rules: Setup) -> bool:
 
     One ends with each card turned from the stock or, once that is known, from the reserve.
     """
-    return not (reserve_top(state) == EXPOSED and can_learn_by_turning(state, rules))
+    return not (board.reserve_top(state) == EXPOSED and can_learn_by_turning(state, rules))
 
 
 @kernel
 def play_chance_steps(game: Playout, count: int) -> tuple[float, int, bool]:
     """Move the first node on. Returns its value, the nodes used, and whether the game goes on."""
-    nodes, rules, used = game.tree.nodes, game.rules[0], 0
+    nodes, rules, used = game.tree.nodes, game.tree.rules[0], 0
     while count:
         look(game)
         size, goes_on = _follow_plan(game)
@@ -234,8 +196,7 @@ def play_chance_steps(game: Playout, count: int) -> tuple[float, int, bool]:
         if not goes_on:
             return final_value(nodes[0], rules), used, False
         count -= ends_a_chance_step(nodes[0], rules)
-    judge(game.tree, rules, game.weights, 0)
-    return value_at(nodes[0].logit), used, True
+    return value_at(judge(game.tree, 0)), used, True
 
 
 @entry_point
@@ -251,17 +212,10 @@ def roll_out(
         for number in range(values.shape[1]):
             game.tree.nodes[0] = start[row]
             determinize(game.guess[0], start[row].unseen, seed, first + number)
-            count = chance_steps + (not ends_a_chance_step(start[row], game.rules[0]))
+            count = chance_steps + (not ends_a_chance_step(start[row], game.tree.rules[0]))
             values[row, number], size, _ = play_chance_steps(game, count)
             used += size
     return used
-
-
-@entry_point
-def take_lone_step(state: Records, rules: Records, step: int) -> None:
-    """Make one move as a person would, with no duty to follow it up."""
-    take_step(state[0], rules[0], step)
-    state[0].must_raise = NO_CARD
 
 
 class Schedule(NamedTuple):
@@ -294,20 +248,18 @@ FEW_KNOWN_PASSES = KNOWN_STOCK._replace(
 )
 
 
-def known_stock_schedule(rules: Rules) -> Schedule:
-    if rules.stock_at_will:
-        return STOCK_AT_WILL
-    is_few = rules.redeal_order == "kept" and rules.draws[-1] > 1 and rules.redeals != "unlimited"
-    return FEW_KNOWN_PASSES if is_few else KNOWN_STOCK
-
-
 class Rollouts:
     """The network alone plays on from any state under one rule set. It counts the nodes."""
 
     def __init__(self, rules: Rules, network: Network, capacity: int = CAPACITY) -> None:
         self.nodes = 0
-        self.rules, self.network = rules, network
-        self.game = new_playout(rules, network.goal, network.weights, capacity)
+        self.network, self.known_stock = network, KNOWN_STOCK
+        if rules.stock_at_will:
+            self.known_stock = STOCK_AT_WILL
+        elif rules.redeal_order == "kept" and rules.draws[-1] > 1 and rules.redeals != "unlimited":
+            self.known_stock = FEW_KNOWN_PASSES
+        self.tree = new_tree(rules, network, capacity)
+        self.game = Playout(self.tree, zeroed(Determinization), zeroed(KnownPlan, KNOWN_PLANS))
 
     def play_round(
         self, states: Records, chance_steps: int, seed: int, first: int, layouts: int
@@ -332,12 +284,12 @@ def successive_halving(tree: Records, rollouts: Rollouts, effort: int, seed: int
         schedule, block = HIDDEN_STOCK, LAYOUTS_PER_ROUND
     else:
         # One layout for each card that the reserve could show next.
-        schedule, block = known_stock_schedule(rollouts.rules), int(favourite["unseen"]).bit_count()
+        schedule, block = rollouts.known_stock, int(favourite["unseen"]).bit_count()
     candidates = candidates[: 2 + effort // schedule.nodes_per_candidate]
     lags = favourite["priority"] - priorities[candidates]
     # Where a game is all but decided, the same log-odds are worth less.
     slope = 0.25 / (1 + float(favourite["logit"]) ** 2 / 8) ** 2
-    handicaps = schedule.trust * slope * lags[lags <= schedule.window * scale]
+    handicaps = (schedule.trust * slope * lags[lags <= schedule.window * scale]).tolist()
     candidates, values = candidates[: len(handicaps)], np.empty((len(handicaps), 0))
     bar, last_node = schedule.negligible * scale * 2 * slope**0.5, rollouts.nodes + effort
     while len(candidates) > 1 and rollouts.nodes < last_node:
@@ -345,25 +297,27 @@ def successive_halving(tree: Records, rollouts: Rollouts, effort: int, seed: int
         chance_steps = schedule.chance_steps[min(played // block, len(schedule.chance_steps) - 1)]
         latest = rollouts.play_round(tree.take(candidates), chance_steps, seed, played, block)
         values = np.concatenate([values, latest], axis=1)
-        standings = (values.sum(axis=1) - handicaps) / (played + block + schedule.trust)
-        order = (-standings).argsort(kind="stable")[: max(2, (len(candidates) + 1) // 2)]
+        # With so few candidates, lists are quicker than arrays.
+        totals = zip(values.sum(axis=1).tolist(), handicaps, strict=True)
+        means = [(total - less) / (played + block + schedule.trust) for total, less in totals]
+        leader, *rivals = sorted(range(len(means)), key=means.__getitem__, reverse=True)
         allowance = 4 * slope * scale * schedule.surprise / (played + block)
-        order = order[: keep_hopeful(order, values, standings, bar - allowance)]
-        candidates, values, handicaps = candidates[order], values.take(order, 0), handicaps[order]
+        # The better half stay, if their leads may be above the bar within two standard errors.
+        kept = [leader]
+        for row in rivals[: max(1, len(rivals) // 2)]:
+            if means[row] - means[leader] + 2 * lead_error(values, row, leader) > bar - allowance:
+                kept.append(row)
+        candidates, values = candidates.take(kept), values.take(kept, 0)
+        handicaps = [handicaps[row] for row in kept]
     return int(candidates[0])
 
 
 @entry_point
-def keep_hopeful(order: Int64s, values: Values, standings: Values, bar: float) -> int:
-    """Keep the leader, and those whose lead may be above the bar within two standard errors."""
-    leader, kept, layouts = order[0], 1, values.shape[1]
-    for row in order[1:]:
-        total = squares = 0.0
-        for layout in range(layouts):
-            lead = values[row, layout] - values[leader, layout]
-            total, squares = total + lead, squares + lead * lead
-        error = max(squares - total * total / layouts, 0.0) ** 0.5 / layouts
-        if standings[row] - standings[leader] + 2 * error > bar:
-            order[kept] = row
-            kept += 1
-    return kept
+def lead_error(values: Values, row: int, other: int) -> float:
+    """The standard error of one row's mean lead over another."""
+    total = squares = 0.0
+    layouts = values.shape[1]
+    for layout in range(layouts):
+        lead = values[row, layout] - values[other, layout]
+        total, squares = total + lead, squares + lead * lead
+    return float(max(squares - total * total / layouts, 0.0) ** 0.5 / layouts)

@@ -4,34 +4,8 @@ TURN is offered only where it can lead to something new.
 """
 
 from solver.game.rules import ALTERNATE, ANY_RUN, FREE_SPACES, SUIT, TOP_ONLY, WASTE_SPACES, WHOLE
-from solver.hidden.board import (
-    EXPOSED,
-    EXPOSED_IN_WASTE,
-    HIDDEN,
-    NO_CARD,
-    NO_STEP,
-    TURN,
-    UNLIMITED,
-    UP,
-    Cards,
-    Setup,
-    State,
-    after_redeal,
-    bit,
-    children,
-    draw_in,
-    draws_singly,
-    first_space,
-    head_cards,
-    lowest,
-    move_card,
-    next_up,
-    redeal,
-    reserve_top,
-    stock_top,
-    uncovered,
-    waste_top,
-)
+from solver.hidden import board
+from solver.hidden.board import NO_CARD, NO_STEP, TURN, UP, Cards, Setup, State, bit, lowest
 from solver.jit import inline, kernel
 from solver.structs import Int16s
 
@@ -41,16 +15,16 @@ MAX_STEPS = 52 * 6
 @kernel
 def reachable(state: State, rules: Setup) -> tuple[Cards, Cards]:
     """The hand cards that draws alone bring up, with no surprise, in this pass and after it."""
-    this_pass = _shown_from(state, draw_in(state.redeals, rules), state.turned)
-    this_pass |= bit(waste_top(state))
+    this_pass = _shown_from(state, board.draw_in(state.redeals, rules), state.turned)
+    this_pass |= bit(board.waste_top(state))
     if rules.shuffled or not state.redeals or state.hidden_in_hand:
         return this_pass, 0
-    later, redeals = 0, after_redeal(state.redeals, rules)
-    while draw_in(redeals, rules) > 1:
-        later |= _shown_from(state, draw_in(redeals, rules), 0)
+    later, redeals = 0, board.after_redeal(state.redeals, rules)
+    while board.draw_in(redeals, rules) > 1:
+        later |= _shown_from(state, board.draw_in(redeals, rules), 0)
         if not rules.draw_changes[redeals]:
             return this_pass, later
-        redeals = after_redeal(redeals, rules)
+        redeals = board.after_redeal(redeals, rules)
     return this_pass, state.in_hand
 
 
@@ -72,7 +46,7 @@ def _shown_from(state: State, draw: int, start: int) -> Cards:
 @inline
 def is_surveying(state: State) -> bool:
     """With unlimited redeals it costs nothing to look through the stock before playing."""
-    return state.redeals == UNLIMITED and state.hidden_in_hand > 0
+    return state.redeals == board.UNLIMITED and state.hidden_in_hand > 0
 
 
 @inline
@@ -89,12 +63,12 @@ def can_learn_by_turning(state: State, rules: Setup) -> bool:
 def list_steps(state: State, rules: Setup, steps: Int16s) -> int:
     """Fill `steps` with the choices worth a look, and return their number."""
     count = 0
-    space = first_space(state, rules)
-    rising = next_up(state)
+    space = board.first_space(state, rules)
+    rising = board.next_up(state)
     this_pass, next_pass = reachable(state, rules)
-    singles = this_pass | next_pass | bit(reserve_top(state))
-    tops = uncovered(state)
-    fitting = children(tops, rules)
+    singles = this_pass | next_pass | bit(board.reserve_top(state))
+    tops = board.uncovered(state)
+    fitting = board.children(tops, rules)
     cards = (singles | tops) & rising
     while cards:
         steps[count] = lowest(cards) * 16 + UP
@@ -105,7 +79,13 @@ def list_steps(state: State, rules: Setup, steps: Int16s) -> int:
         count = _list_placings(state, rules, lowest(cards), NO_CARD, space, steps, count)
         cards &= cards - 1
     if rules.from_foundations:
-        count = _list_returns(state, rules, fitting, singles, steps, count)
+        # A card comes back from its foundation only if some other could then lie on it.
+        returning = state.up & ~(state.up >> 4) & ~15
+        movers = singles | returning | tops | board.head_cards(state)
+        cards = returning & fitting & board.parents(movers, rules)
+        while cards:
+            count = _list_placings(state, rules, lowest(cards), NO_CARD, NO_CARD, steps, count)
+            cards &= cards - 1
     if rules.spaces == WASTE_SPACES:
         space = NO_CARD
     for column in range(rules.columns):
@@ -130,26 +110,11 @@ def list_steps(state: State, rules: Setup, steps: Int16s) -> int:
 
 
 @kernel
-def _list_returns(
-    state: State, rules: Setup, fitting: Cards, singles: Cards, steps: Int16s, count: int
-) -> int:
-    """A card comes back from its foundation only if some other could then lie on it."""
-    returning = state.up & ~(state.up >> 4) & ~15
-    movers = singles | returning | uncovered(state) | head_cards(state)
-    cards = returning & fitting
-    while cards:
-        if children(bit(lowest(cards)), rules) & movers:
-            count = _list_placings(state, rules, lowest(cards), NO_CARD, NO_CARD, steps, count)
-        cards &= cards - 1
-    return count
-
-
-@kernel
 def _list_placings(
     state: State, rules: Setup, card: int, source: int, space: int, steps: Int16s, count: int
 ) -> int:
     for column in range(rules.columns):
-        if column != source and children(bit(state.tops[column]), rules) & bit(card):
+        if column != source and board.children(bit(state.tops[column]), rules) & bit(card):
             steps[count] = card * 16 + column
             count += 1
             if rules.runs == ANY_RUN:  # it can be shifted to the other parent later
@@ -169,15 +134,13 @@ def forced_step(state: State, rules: Setup) -> int:
         return state.must_raise * 16 + UP
     if is_surveying(state):
         return TURN
-    space = first_space(state, rules)
+    space = board.first_space(state, rules)
     if state.reserve_size and space >= 0 and rules.spaces != FREE_SPACES:
-        return reserve_top(state) * 16 + space
-    free = uncovered(state) | bit(reserve_top(state))
-    if draws_singly(state, rules):
-        if state.redeals == UNLIMITED:
-            free |= state.in_hand
-        free |= bit(waste_top(state)) | (bit(stock_top(state)) if rules.open_stock else 0)
-    rising = free & next_up(state)
+        return board.reserve_top(state) * 16 + space
+    free = board.uncovered(state) | bit(board.reserve_top(state))
+    if board.draws_singly(state, rules):
+        free |= state.in_hand if state.redeals == board.UNLIMITED else board.playable(state, rules)
+    rising = free & board.next_up(state)
     while rising:
         if _is_needless(state, rules, lowest(rising)):
             return lowest(rising) * 16 + UP
@@ -192,7 +155,7 @@ def _build_in_suit(state: State, rules: Setup, free: Cards) -> int:
     That may fail while the suit's base card is still out, since the last rank can trap it. Where
     only top cards move, a head that is covered cannot join, so covering one is a choice.
     """
-    tops, heads = uncovered(state), head_cards(state)
+    tops, heads = board.uncovered(state), board.head_cards(state)
     free = free & ~tops | heads
     if rules.runs == TOP_ONLY:
         free &= ~(heads & ~tops | heads >> 4)
@@ -206,14 +169,14 @@ def _build_in_suit(state: State, rules: Setup, free: Cards) -> int:
 @inline
 def _is_needless(state: State, rules: Setup, card: int) -> bool:
     """True if every card that could lie on this one is up, or can go up without it."""
-    waiting = children(bit(card), rules) & ~state.up
+    waiting = board.children(bit(card), rules) & ~state.up
     if not waiting:
         return True
-    if rules.build == SUIT or waiting & ~next_up(state):
+    if rules.build == SUIT or waiting & ~board.next_up(state):
         return False
-    grandchildren = children(waiting, rules) & ~state.up
+    grandchildren = board.children(waiting, rules) & ~state.up
     if rules.build == ALTERNATE:
-        grandchildren &= ~next_up(state)
+        grandchildren &= ~board.next_up(state)
     return not grandchildren
 
 
@@ -224,15 +187,15 @@ def take_step(state: State, rules: Setup, step: int) -> None:
     if step == TURN:
         _turn(state, rules)
     else:
-        move_card(state, rules, step >> 4, step & 15)
-    if reserve_top(state) == HIDDEN:
-        state.reserve[state.reserve_size - 1] = EXPOSED
+        board.move_card(state, rules, step >> 4, step & 15)
+    if board.reserve_top(state) == board.HIDDEN:
+        state.reserve[state.reserve_size - 1] = board.EXPOSED
         state.exposed = 1
     if state.hidden_in_hand:
         if state.turned:
-            _expose(state, state.turned - 1, EXPOSED_IN_WASTE)
+            _expose(state, state.turned - 1, board.EXPOSED_IN_WASTE)
         if rules.open_stock and state.turned < state.hand_size:
-            _expose(state, state.turned, EXPOSED)
+            _expose(state, state.turned, board.EXPOSED)
 
 
 @kernel
@@ -246,7 +209,7 @@ def settle(state: State, rules: Setup) -> None:
 
 @inline
 def _expose(state: State, place: int, stand_in: int) -> None:
-    if state.hand[place] == HIDDEN:
+    if state.hand[place] == board.HIDDEN:
         state.hand[place] = stand_in
         state.exposed = 1
 
@@ -254,9 +217,9 @@ def _expose(state: State, place: int, stand_in: int) -> None:
 @inline
 def _turn(state: State, rules: Setup) -> None:
     if state.turned < state.hand_size:
-        end = min(state.turned + draw_in(state.redeals, rules), state.hand_size)
+        end = min(state.turned + board.draw_in(state.redeals, rules), state.hand_size)
         for place in range(state.turned, end):
-            _expose(state, place, EXPOSED)
+            _expose(state, place, board.EXPOSED)
         state.turned = end
     else:
-        redeal(state, rules)
+        board.redeal(state, rules)

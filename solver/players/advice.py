@@ -15,20 +15,14 @@ from solver.errors import InputError
 from solver.game.moves import Move
 from solver.game.observation import check_seen, filled_in, observe
 from solver.game.position import PartialPosition, Position
-from solver.game.referee import Game, legal_moves
+from solver.game.referee import legal_moves, replay
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.validation import check_position
-from solver.hidden.board import TURN, card_move, encode_move
-from solver.hidden.endings import (
-    EXACT_NODES,
-    Ending,
-    Expectimax,
-    is_stock_known,
-    nodes_worth_trying,
-)
+from solver.hidden.board import card_moves
+from solver.hidden.endings import EXACT_NODES, Expectimax, is_stock_known, nodes_worth_trying
 from solver.hidden.network_files import Network, NetworkSource, network_for
-from solver.hidden.plan_search import CARD_VALUES, SCALES, encode_rules, encode_state
-from solver.hidden.rollouts import TO_THE_END, Rollouts, Values, take_lone_step
+from solver.hidden.plan_search import CARD_VALUES, SCALES, encode_state
+from solver.hidden.rollouts import TO_THE_END, Rollouts, Values, lead_error
 from solver.intervals import wilson
 from solver.limits import Limits, clock
 from solver.players.expert import Expert, Planner
@@ -124,10 +118,13 @@ def hint_no_peek(
     moves = known_moves(position, rules)
     most = nodes_worth_trying(position, rules, EXACT_NODES if is_default else last_node / 2)
     expectimax = Expectimax(rules, most, started + seconds / 2, progress, budget.memory)
-    ending = expectimax.ending(position)
-    exact = _exact_chances(expectimax, position, moves, ending) if ending else {}
-    nodes = expectimax.nodes
-    last_node += nodes if is_default else 0
+    exact: dict[Move, float | None] = dict.fromkeys(moves)
+    if ending := expectimax.ending(position):
+        # As many as the budget allows. A bad move can take far longer than the best.
+        for move in moves:
+            is_best = ending.best in (None, move)
+            exact[move] = ending.chance if is_best else expectimax.chance(position, move)
+    last_node += expectimax.nodes if is_default else 0
 
     estimator = Estimator(position, rules, network, int(player_seed), effort)
     is_settled = ending and ending.best and (network.goal == "win" or ending.chance == 1)
@@ -143,47 +140,35 @@ def hint_no_peek(
 
     def is_spent() -> bool:
         if progress:
-            progress(nodes + estimator.nodes)
-        return nodes + estimator.nodes >= last_node or clock() >= started + seconds
+            progress(expectimax.nodes + estimator.nodes)
+        return expectimax.nodes + estimator.nodes >= last_node or clock() >= started + seconds
 
     layouts = DEFAULT_LAYOUTS if is_default else MAX_LAYOUTS
-    values = estimator.play_on(FEW_LAYOUTS if len(exact) == len(moves) else layouts, is_spent)
+    values = estimator.play_on(layouts if None in exact.values() else FEW_LAYOUTS, is_spent)
     if moves and not is_settled and (better := _clearly_better(values, SCALES[network.goal])):
         best, then = moves[better], estimator.plans[moves[better]]
 
     chances = {
-        move: estimator.chance(row, exact.get(move), ending.chance if ending else 1.0)
+        move: estimator.chance(row, exact[move], ending.chance if ending else 1.0)
         for move, row in zip(moves, values, strict=True)
     }
-    figures = {move: found.chance for move, found in chances.items()}
-    worth = figures if network.goal == "win" else {m: c.mean_score for m, c in chances.items()}
+    to_win = network.goal == "win"
+    worth = {move: found.chance if to_win else found.mean_score for move, found in chances.items()}
     ranking = sorted(moves, key=lambda move: (move != best, -worth[move]))
-    costs = figures if network.goal == "win" else None
     return Advice(
         moves={move: chances[move] for move in ranking},
         best=best,
         then=then,
         layouts=values.shape[1],
-        nodes=nodes + estimator.nodes,
+        nodes=expectimax.nodes + estimator.nodes,
         seconds=clock() - started,
         exact=ending is not None,
-        chance=ending.chance if ending else figures[ranking[0]] if moves else 0.0,
-        reason=reason_for(position, rules, best, then, costs) if best else "",
+        chance=ending.chance if ending else chances[ranking[0]].chance if moves else 0.0,
+        reason=reason_for(position, rules, best, then, worth if to_win else None) if best else "",
         plan=plan_text(position, rules, best, then) if best else "",
         network=network.name,
         goal=network.goal,
     )
-
-
-def _exact_chances(
-    expectimax: Expectimax, seen: PartialPosition, moves: list[Move], ending: Ending
-) -> dict[Move, float]:
-    """Those that the budget allows. A bad move can take far longer than the best."""
-    found = {
-        move: expectimax.chance(seen, move) if ending.best not in (None, move) else ending.chance
-        for move in moves
-    }
-    return {move: chance for move, chance in found.items() if chance is not None}
 
 
 def known_moves(seen: PartialPosition, rules: Rules) -> list[Move]:
@@ -195,7 +180,7 @@ def known_moves(seen: PartialPosition, rules: Rules) -> list[Move]:
 def _clearly_better(values: Values, scale: float) -> int:
     """The row that beats the first clearly, or else 0."""
     means = values.mean(axis=1)
-    errors = (values - values[0]).std(axis=1) / np.sqrt(values.shape[1])
+    errors = np.array([lead_error(values, row, 0) for row in range(len(values))])
     margins = means - means[0] - CLEAR_LEAD * errors
     return int(margins.argmax()) if margins.max() > WORTHWHILE * scale else 0
 
@@ -210,34 +195,28 @@ class Estimator:
         self, seen: PartialPosition, rules: Rules, network: Network, seed: int, effort: int
     ) -> None:
         self.seen, self.rules, self.network = seen, rules, network
+        self.is_all_known = len(seen.unseen) <= 1 and is_stock_known(seen, rules)
         self.plans: dict[Move, tuple[Move, ...]] = {}
         self._seed, self._effort = seed, effort
         self._planner = Planner(rules, seed, effort, network)
         self._rollouts = Rollouts(rules, network, CAPACITY)
         self._starts: list[Records] = []
         self._chosen: Move | None = None
-        self._experts_nodes = 0
 
     @property
     def nodes(self) -> int:
-        return self._planner.nodes + self._rollouts.nodes + self._experts_nodes
-
-    @property
-    def is_all_known(self) -> bool:
-        return len(self.seen.unseen) <= 1 and is_stock_known(self.seen, self.rules)
+        return self._planner.nodes + self._rollouts.nodes
 
     def add_experts_move(self) -> Move | None:
         self._chosen = self._planner.choose(self.seen)
         if self._chosen:
-            self.plans[self._chosen] = tuple(self._planner.intentions(self.seen.base))
+            self.plans[self._chosen] = self._planner.intentions(self.seen.base)
             self._starts.append(self._planner.destination)
         return self._chosen
 
     def add(self, move: Move) -> None:
-        state, base = encode_state(self.seen, self.rules), self.seen.base
-        take_lone_step(state, encode_rules(self.rules), encode_move(move, base))
-        steps = self._planner.follow_favourite(state)
-        self.plans[move] = tuple(card_move(step, base) for step in steps if step != TURN)
+        state = encode_state(self.seen, self.rules, move)
+        self.plans[move] = card_moves(self._planner.follow_favourite(state), self.seen.base)
         self._starts.append(state)
 
     def play_on(self, layouts: int, is_spent: Callable[[], bool] = lambda: False) -> Values:
@@ -280,12 +259,10 @@ class Estimator:
         for row, move in enumerate(self.plans):
             if values[row, 0] == 1:
                 continue
-            game = Game(filled_in(self.seen), self.rules)
-            if move != self._chosen:
-                game.play(move)
+            start = replay(filled_in(self.seen), self.rules, [] if move == self._chosen else [move])
             expert = Expert(self.rules, self._seed, self._effort, self.network)
-            played = play_with(expert, game.position(), self.rules)
-            self._experts_nodes += played.nodes
+            played = play_with(expert, start, self.rules)
+            self._rollouts.nodes += played.nodes
             values[row] = 1 if played.score == 52 else played.score * CARD_VALUES[self.network.goal]
         return values
 

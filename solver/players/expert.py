@@ -1,39 +1,22 @@
 """The expert: it plans with a network, and plays an ending exactly where it can."""
 
 import functools
-from collections import deque
 
 import numpy as np
 
 from solver.game.deals import deal
-from solver.game.moves import DRAW, REDEAL, Move
-from solver.game.observation import observe, playable_cards
+from solver.game.moves import Move
+from solver.game.observation import observe
 from solver.game.position import PartialPosition
 from solver.game.rules import Rules
-from solver.hidden.board import ALL_CARDS, TURN, State, card_move, encode_move
-from solver.hidden.endings import Expectimax, has_few_arrangements, is_stock_known
+from solver.hidden.board import ALL_CARDS, TURN, card_moves, encode_move
+from solver.hidden.endings import Expectimax, has_few_arrangements, is_stock_known, move_towards
 from solver.hidden.network_files import Network, network_for
-from solver.hidden.plan_search import (
-    ENOUGH,
-    SCALES,
-    encode_rules,
-    encode_state,
-    expand,
-    new_tree,
-    search,
-)
-from solver.hidden.rollouts import (
-    CAPACITY,
-    Rollouts,
-    keep_hopeful,
-    known_stock_schedule,
-    successive_halving,
-)
-from solver.structs import Records, zeroed
+from solver.hidden.plan_search import ENOUGH, SCALES, encode_state, expand, new_tree, search
+from solver.hidden.rollouts import CAPACITY, Rollouts, lead_error, successive_halving
+from solver.structs import Records
 
 MAX_CAPACITY = 300_000
-# Two for each card, and a look through the whole stock.
-MAX_FORCED_STEPS = 4 * 52
 # A node of expectimax takes a third as long as one of the network.
 EXACT_NODES_PER_NODE = 3
 # Unless the stock is at will, an exact search with more hidden cards seldom ends in time.
@@ -47,51 +30,34 @@ class Planner:
     """
 
     def __init__(
-        self,
-        rules: Rules,
-        seed: int,
-        effort: int,
-        network: Network,
-        rollouts: Rollouts | None = None,
+        self, rules: Rules, seed: int, effort: int, network: Network | None = None
     ) -> None:
-        self.rules = rules
-        self.effort = effort
-        self._searched = 0
+        self.rules, self.effort, self.network = rules, effort, network or network_for(rules)
         # Unlike Generator's, this stream is the same in every release of numpy.
         self._random = np.random.RandomState([seed >> 32, seed & 0xFFFFFFFF])
-        self.network = network
-        self._encoded = encode_rules(rules, network.goal)
-        self._rollouts = rollouts or Rollouts(rules, network)
+        self.rollouts = Rollouts(rules, self.network)
         capacity = min(max(effort, CAPACITY), MAX_CAPACITY)
-        self._tree = new_tree(capacity, self._rollouts.game.tree.memo)
-        self._steps: deque[int] = deque()
-        # Where the present plan leads.
-        self.destination = zeroed(State, 0)
+        self._tree = new_tree(rules, self.network, capacity, self.rollouts.tree.memo)
+        self._steps: list[int] = []
+        self.destination: Records  # where the present plan leads
 
     @property
     def nodes(self) -> int:
-        return self._searched + self._rollouts.nodes
+        return self.rollouts.nodes
 
     def choose(self, seen: PartialPosition) -> Move | None:
         """The next move, or None to stop. It must be played before the next call."""
-        if not self._steps:
-            self._steps.extend(self._plan(seen))
+        self._steps = self._steps or self._plan(seen)
         if not self._steps:
             return None
-        turn = DRAW if seen.stock else REDEAL
-        if self._steps[0] == TURN:
-            self._steps.popleft()
-            return turn
-        move = card_move(self._steps[0], seen.base)
-        in_hand = move.card in seen.stock + seen.waste + seen.stock_any_order
-        if in_hand and move.card not in playable_cards(seen, self.rules):
-            return turn
-        self._steps.popleft()
+        move = move_towards(self._steps[0], seen, self.rules)
+        if move.card is not None or self._steps[0] == TURN:
+            del self._steps[0]
         return move
 
-    def intentions(self, base: int) -> list[Move]:
+    def intentions(self, base: int) -> tuple[Move, ...]:
         """The card moves still to come in the present plan."""
-        return [card_move(step, base) for step in self._steps if step != TURN]
+        return card_moves(self._steps, base)
 
     def follow_favourite(self, state: Records) -> list[int]:
         """Move the state to the end of the plan that the network likes best. Returns its steps."""
@@ -105,26 +71,19 @@ class Planner:
             return steps
         if size > 2 and nodes["exposed"][end]:
             seed = int(self._random.randint(2**62, dtype=np.int64))
-            end = successive_halving(nodes[:size], self._rollouts, self.effort, seed)
+            end = successive_halving(nodes[:size], self.rollouts, self.effort, seed)
         self.destination = state
         return self._follow(state, end)
 
     def _search(self, state: Records) -> tuple[int, int]:
         self._tree.nodes[0] = state[0]
-        enough = max(self.effort // 8, ENOUGH)
-        margin = known_stock_schedule(self.rules).margin * SCALES[self.network.goal]
-        end, size = search(self._tree, self._encoded, self.network.weights, enough, margin)
-        self._searched += size
+        margin = self.rollouts.known_stock.margin * SCALES[self.network.goal]
+        end, size = search(self._tree, max(self.effort // 8, ENOUGH), margin)
+        self.rollouts.nodes += size
         return end, size
 
     def _follow(self, state: Records, end: int) -> list[int]:
-        nodes, choices = self._tree.nodes, []
-        while end:
-            choices.append(nodes["step"][end])
-            end = nodes["parent"][end]
-        room = np.empty(2 * len(choices) + MAX_FORCED_STEPS, np.int16)
-        count = expand(state, self._encoded, np.array(choices[::-1], np.int16), room)
-        return [int(step) for step in room[:count]]
+        return [*self._tree.steps[: expand(self._tree, state, end)].tolist()]
 
     def _better_plan(self, seen: PartialPosition) -> list[int]:
         """Steps that are known to be best, where the search has found no win."""
@@ -134,12 +93,8 @@ class Planner:
 class Expert(Planner):
     """A planner that plays an ending exactly, where that is within its effort."""
 
-    def __init__(
-        self, rules: Rules, seed: int, effort: int, network: Network | None = None
-    ) -> None:
-        super().__init__(rules, seed, effort, network or network_for(rules))
-        self._expectimax: Expectimax | None = None
-        self._is_lost = False
+    _expectimax: Expectimax | None = None
+    _is_lost = False
 
     @property
     def nodes(self) -> int:
@@ -172,8 +127,7 @@ def _is_in_reach(seen: PartialPosition, rules: Rules) -> bool:
 @functools.cache
 def warm_up(rules: Rules) -> None:
     """Compile or load each kernel of the expert now, so that workers need not each do so."""
-    seen, network = observe(deal(0, rules), rules), network_for(rules)
-    Planner(rules, 0, 1, network).choose(seen)
-    keep_hopeful(np.zeros(1, np.int64), np.zeros((1, 1)), np.zeros(1), 0.0)
-    Rollouts(rules, network).play_round(encode_state(seen, rules), 1, seed=0, first=0, layouts=1)
+    seen, rollouts = observe(deal(0, rules), rules), Rollouts(rules, network_for(rules))
+    Planner(rules, 0, 1).choose(seen)
+    lead_error(rollouts.play_round(encode_state(seen, rules), 1, seed=0, first=0, layouts=1), 0, 0)
     Expectimax(rules, 1).chance(seen)

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,17 +30,9 @@ from solver.hidden import network_files as net
 from solver.hidden.network import Scratch
 from solver.hidden.network_files import SHAPE, WIDTH, Goal, Network, Weights, network_for
 from solver.hidden.plan_search import SCALES, encode_state
-from solver.hidden.rollouts import new_playout
-from solver.structs import Float32s, Int64s, Records, zeroed
-from solver.training.self_play import (
-    Notes,
-    Recipe,
-    Samples,
-    adam_step,
-    add_gradient,
-    new_samples,
-    self_play,
-)
+from solver.hidden.rollouts import Rollouts
+from solver.structs import Float32s, Int64s, zeroed
+from solver.training.self_play import Batch, Recipe, adam_step, add_gradient, new_batch, self_play
 
 # Far from the seeds that studies use.
 FIRST_SEED = 3 * 10**9
@@ -57,7 +50,7 @@ WARMING_STEPS = 20
 # A parameter shared by n rows counts n ** -DAMPING in each.
 DAMPING = 0.35
 _IS_FEATURE = np.arange(SHAPE[0]) < net.FEATURES
-_UNITS = np.where(_IS_FEATURE, net.FEATURE_UNIT, net.OUTPUT_UNIT).astype(np.float32)[:, None]
+UNITS = np.where(_IS_FEATURE, net.FEATURE_UNIT, net.OUTPUT_UNIT).astype(np.float32)[:, None]
 
 # With unlimited redeals a game has a dozen chance nodes, each found by a long search.
 KNOWN_STOCK = Recipe(trace=0.5, window=2.0, pair_trace=0.55, chance_steps=3, contrast=10.0)
@@ -81,19 +74,11 @@ class TrainConfig(NamedTuple):
         return json.dumps([rule_sets, self.goal, self.start.name, self.games, self.refines])
 
 
-class Batch(NamedTuple):
-    """The samples of some games under one rule set."""
-
-    rules: Records
-    recipe: Recipe
-    samples: Samples
-
-
 class Learner:
     """AdamW on shared parameters, which are changes to the starting weights."""
 
     def __init__(self, start: Weights) -> None:
-        self._start = start / _UNITS
+        self._start = start / UNITS
         self._sharing = _sharing()
         self._gathering = sparse.csr_array(self._sharing.T)
         self._scratch = zeroed(Scratch, 2)
@@ -103,7 +88,7 @@ class Learner:
     def weights(self) -> Weights:
         weights: Float32s = self._sharing @ self.moments[0].reshape(-1, WIDTH)
         weights += self._start
-        weights *= _UNITS
+        weights *= UNITS
         return np.rint(weights, out=weights).astype(np.int16)
 
     def fit(self, batches: Sequence[Batch], rate: float, random: np.random.RandomState) -> None:
@@ -111,32 +96,18 @@ class Learner:
             rounds = [random.permutation(count) for _ in range(math.ceil(uses))]
             return np.concatenate(rounds)[: int(count * uses)].astype(np.int64)
 
-        states = [picks(batch.samples.counts[0], batch.recipe.state_uses) for batch in batches]
-        pairs = [picks(batch.samples.counts[1], batch.recipe.pair_uses) for batch in batches]
+        states = [picks(batch.counts[0], batch.recipe.state_uses) for batch in batches]
+        pairs = [picks(batch.counts[1], batch.recipe.pair_uses) for batch in batches]
         steps = math.ceil(sum(map(len, states + pairs + pairs)) / STEP_SIZE)
         for step in range(steps):
             weights, gradient = self.weights(), np.zeros(SHAPE, np.float32)
             for batch, *picked in zip(batches, states, pairs, strict=True):
                 singles, twins = (np.array_split(numbers, steps)[step] for numbers in picked)
-                setting = batch.recipe.contrast, batch.rules, weights, self._scratch
-                add_gradient(batch.samples, singles, twins, *setting, gradient)
-            self._step(gradient, rate)
-
-    def _step(self, by_row: Float32s, rate: float) -> None:
-        gradient = self._gathering @ by_row
-        self.steps += 1
-        rate *= min(1, self.steps / WARMING_STEPS)
-        adam_step(gradient.ravel(), self.moments, rate, 1 - rate * DECAY, max(0.02, 1 / self.steps))
-
-
-def fresh_weights() -> Weights:
-    """Only the rules' features and the outputs start at random: any more would stay on as noise."""
-    random, weights = np.random.RandomState(0), np.zeros(SHAPE)
-    features, outputs = np.split(weights[: net.BIASES], [net.FEATURES])
-    features[-math.prod(net.GROUPS["stock rules"]) :] = random.normal(0.05, 0.2, WIDTH)
-    outputs[:] = np.resize([1, -1], WIDTH) * random.uniform(0.03, 0.15, WIDTH)
-    fresh: Weights = np.rint(weights * _UNITS).astype(np.int16)
-    return fresh
+                add_gradient(batch, singles, twins, weights, self._scratch, gradient)
+            self.steps += 1
+            size, fading = rate * min(1, self.steps / WARMING_STEPS), max(0.02, 1 / self.steps)
+            by_parameter = (self._gathering @ gradient).ravel()
+            adam_step(by_parameter, self.moments, size, 1 - size * DECAY, fading)
 
 
 @functools.cache
@@ -173,56 +144,50 @@ def _bases(size: int) -> list[NDArray[np.float64]]:
 
 
 def learn(
-    config: TrainConfig, pool: Executor, saved: Path | None, progress: Callable[[int], object]
+    config: TrainConfig, pool: Executor, saved: Path, progress: Callable[[int], object]
 ) -> Weights:
     """`saved` is a file for the work so far. If it exists, learning goes on from there."""
+
+    def start_round(number: int, weights: Weights) -> list[Future[Batch]]:
+        last = min((number + 1) * GAMES_PER_ROUND, config.games)
+        firsts = range(number * GAMES_PER_ROUND, last, GAMES_PER_BATCH)
+        return [pool.submit(_play_batch, config, first, weights) for first in firsts]
+
     learner, first, playing = Learner(config.start.weights), 0, config.start.weights
-    if saved and saved.exists():
+    if saved.exists():
         first, playing = _restore(saved, config, learner)
     rounds = math.ceil(config.games / GAMES_PER_ROUND)
     length = math.sqrt(config.games / GAMES_FOR_FULL_RATE)
     rate = RATE * min(length, 1 / math.sqrt(length)) * (REFINING if config.refines else 1)
-    coming, due = _start_round(config, first, playing, pool), 0.0
+    coming, due = start_round(first, playing), 0.0
     for number in range(first, rounds):
-        if saved and time.monotonic() >= due:
-            _save(saved, config, learner, number, playing)
+        if time.monotonic() >= due:
+            with atomic_write(saved) as file:
+                counts, about = [number, learner.steps], config.identity
+                np.savez(file, about=about, counts=counts, moments=learner.moments, playing=playing)
             due = time.monotonic() + SECONDS_PER_SAVE
         progress(number * GAMES_PER_ROUND)
         played, playing = coming, learner.weights()
-        coming = _start_round(config, number + 1, playing, pool)
+        coming = start_round(number + 1, playing)
         batches = [future.result() for future in played]
         learner.fit(batches, rate * (1.02 - number / rounds), np.random.RandomState(number))
     progress(config.games)
     return learner.weights()
 
 
-def _start_round(
-    config: TrainConfig, number: int, weights: Weights, pool: Executor
-) -> list[Future[Batch]]:
-    last = min((number + 1) * GAMES_PER_ROUND, config.games)
-    firsts = range(number * GAMES_PER_ROUND, last, GAMES_PER_BATCH)
-    return [pool.submit(_play_batch, config, first, weights) for first in firsts]
-
-
 def _play_batch(config: TrainConfig, first: int, weights: Weights) -> Batch:
     rules = config.rule_sets[first // GAMES_PER_BATCH % len(config.rule_sets)]
     recipe = KNOWN_STOCK if rules.redeals == "unlimited" else HIDDEN_STOCK
     recipe = recipe._replace(window=recipe.window * SCALES[config.goal])
-    playout, notes = new_playout(rules, config.goal, weights), zeroed(Notes)
-    samples = new_samples(GAMES_PER_BATCH)
+    playout = Rollouts(rules, replace(config.start, goal=config.goal, weights=weights)).game
+    batch = new_batch(playout.tree.rules, recipe, GAMES_PER_BATCH)
     # A network that goes on from another meets other deals than that one did.
     seed = FIRST_SEED + int(config.start.name[-7:], 16)
     for game in range(first, min(first + GAMES_PER_BATCH, config.games)):
         if game % GAMES_PER_DEAL == 0:
             start = encode_state(observe(deal(seed + game, rules), rules), rules)
-        self_play(playout, start, seed + game, recipe, notes, samples)
-    return Batch(playout.rules, recipe, samples)
-
-
-def _save(path: Path, config: TrainConfig, learner: Learner, number: int, playing: Weights) -> None:
-    with atomic_write(path) as file:
-        counts, about = [number, learner.steps], config.identity
-        np.savez(file, about=about, counts=counts, moments=learner.moments, playing=playing)
+        self_play(playout, start, seed + game, batch)
+    return batch
 
 
 def _restore(path: Path, config: TrainConfig, learner: Learner) -> tuple[int, Weights]:

@@ -1,21 +1,15 @@
 """The kernels of training: games of self-play, and the gradients that fit them."""
 
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from solver.hidden import rollouts
 from solver.hidden.board import TURN, State, mix
 from solver.hidden.network import LEAK, SLOPE, Scratch, evaluate, final_value, value_at
 from solver.hidden.network_files import BIASES, FEATURE_UNIT, FEATURES, OUTPUT_UNIT, WIDTH, Weights
 from solver.hidden.plan_search import judge
-from solver.hidden.rollouts import (
-    Playout,
-    determinize,
-    ends_a_chance_step,
-    look,
-    plan_on,
-    play_chance_steps,
-)
+from solver.hidden.rollouts import Playout
 from solver.jit import entry_point, inline, kernel, over_rows
 from solver.structs import Float32s, Floats, Int64s, Records, struct_type
 
@@ -39,85 +33,82 @@ class Recipe(NamedTuple):
     pair_uses: float = 2.0
 
 
-class Samples(NamedTuple):
-    """States with their values, and pairs of states with how far the first of each leads."""
+class Batch(NamedTuple):
+    """The samples of some games under one rule set.
 
+    They are states with their values, and pairs of states with how far the first of each leads.
+    """
+
+    rules: Records
+    recipe: Recipe
     states: Records
     values: Float32s
     pairs: Records
     leads: Float32s
+    starts: Int64s  # the chance step of its game at which each pair was met
     counts: Int64s  # of states and of pairs
+    course: Floats  # the latest game's value after each chance step
 
 
-class Notes:
-    values: Annotated[Floats, MAX_PLANS + 1]  # one game's, at the end of each chance step
-    starts: Annotated[Int64s, MAX_PLANS]  # the chance step at which each rival starts
-
-
-def new_samples(games: int) -> Samples:
-    size, kind = 3 * MAX_PLANS * games, struct_type(State)
-    states, pairs = np.empty(size, kind), np.empty(2 * MAX_PLANS * games, kind)
-    values, leads = np.empty((2, size), np.float32)
-    return Samples(states, values, pairs, leads, np.zeros(2, np.int64))
+def new_batch(rules: Records, recipe: Recipe, games: int) -> Batch:
+    states, pairs = np.empty((2, 3 * MAX_PLANS * games), struct_type(State))
+    values, leads = np.empty((2, len(states)), np.float32)
+    starts, course = np.empty(len(states), np.int64), np.empty(MAX_PLANS + 1)
+    return Batch(rules, recipe, states, values, pairs, leads, starts, np.zeros(2, np.int64), course)
 
 
 @entry_point
-def self_play(
-    game: Playout, start: Records, seed: int, recipe: Recipe, scratch: Records, samples: Samples
-) -> None:
-    """Play one game and add its samples. `scratch` is room for its Notes.
+def self_play(game: Playout, start: Records, seed: int, batch: Batch) -> None:
+    """Play one game and add its samples.
 
     Small errors between close rivals are what lose games. So a plan that was passed over is played
     on too, with the same cards to come, and the network learns how the two compare.
     """
-    nodes, rules, counts, notes = game.tree.nodes, game.rules[0], samples.counts, scratch[0]
+    nodes, rules, counts, recipe = game.tree.nodes, batch.rules[0], batch.counts, batch.recipe
     first_state, first_pair = counts[0], counts[1]
     nodes[0] = start[0]
-    determinize(game.guess[0], start[0].unseen, seed, 0)
+    rollouts.determinize(game.guess[0], start[0].unseen, seed, 0)
     chance_steps = 0
     result = 0.0
     for plan in range(MAX_PLANS):
-        look(game)
-        best, size, goes_on = plan_on(game)
+        rollouts.look(game)
+        best, size, goes_on = rollouts.plan_on(game.tree)
         # A few states on the way teach the search which lines to follow.
         if best and nodes[best].step != TURN:
-            _add_state(samples, nodes, 0, ON_THE_WAY)
+            _add_state(batch, nodes, 0, ON_THE_WAY)
         if nodes[best].parent > 0:
-            _add_state(samples, nodes, nodes[best].parent, ON_THE_WAY)
+            _add_state(batch, nodes, nodes[best].parent, ON_THE_WAY)
         if not goes_on:
             result = final_value(nodes[best], rules)
             break
-        judge(game.tree, rules, game.weights, best)
-        result = value_at(nodes[best].logit)
-        _add_state(samples, nodes, best, result)
-        salt = mix(seed ^ plan + 1 << 48)
-        if nodes[best].exposed:
-            rival = _pick_rival(nodes, size, best, recipe.window, salt)
-            if rival != best:
-                notes.starts[counts[1] - first_pair] = chance_steps
-                samples.pairs[2 * counts[1]] = nodes[best]
-                samples.pairs[2 * counts[1] + 1] = nodes[rival]
-                counts[1] += 1
+        result = value_at(judge(game.tree, best))
+        _add_state(batch, nodes, best, result)
+        rival = _pick_rival(nodes, size, best, recipe.window, mix(seed ^ plan + 1 << 48))
+        if nodes[best].exposed and rival != best:
+            batch.starts[counts[1]] = chance_steps
+            batch.pairs[2 * counts[1]] = nodes[best]
+            batch.pairs[2 * counts[1] + 1] = nodes[rival]
+            counts[1] += 1
         nodes[0] = nodes[best]
-        if ends_a_chance_step(nodes[0], rules):
-            notes.values[chance_steps] = result
+        if rollouts.ends_a_chance_step(nodes[0], rules):
+            batch.course[chance_steps] = result
             chance_steps += 1
-    notes.values[chance_steps] = value = result
+    batch.course[chance_steps] = value = result
     for place in range(counts[0] - 1, first_state - 1, -1):
-        guess, samples.values[place] = samples.values[place], value
+        guess, batch.values[place] = batch.values[place], value
         if guess != ON_THE_WAY:
             value = guess + recipe.trace * (value - guess)
     for pair in range(first_pair, counts[1]):
-        nodes[0] = samples.pairs[2 * pair + 1]
-        first = notes.starts[pair - first_pair] + ends_a_chance_step(nodes[0], rules)
-        samples.leads[pair] = _lead(game, recipe, notes.values, first, chance_steps)
+        nodes[0] = batch.pairs[2 * pair + 1]
+        first = batch.starts[pair] + rollouts.ends_a_chance_step(nodes[0], rules)
+        batch.leads[pair] = _lead(game, recipe, batch.course, first, chance_steps)
 
 
 @inline
-def _add_state(samples: Samples, nodes: Records, node: int, value: float) -> None:
-    samples.states[samples.counts[0]] = nodes[node]
-    samples.values[samples.counts[0]] = value
-    samples.counts[0] += 1
+def _add_state(batch: Batch, nodes: Records, node: int, value: float) -> None:
+    batch.states[batch.counts[0]] = nodes[node]
+    batch.values[batch.counts[0]] = value
+    batch.counts[0] += 1
 
 
 @inline
@@ -138,7 +129,7 @@ def _lead(game: Playout, recipe: Recipe, values: Floats, first: int, last: int) 
     value = lead = 0.0
     for later in range(first, first + recipe.chance_steps):
         if goes_on:
-            value, _, goes_on = play_chance_steps(game, 1)
+            value, _, goes_on = rollouts.play_chance_steps(game, 1)
         lead = values[min(later, last)] - value
         if lead == 0:  # the two games have met
             break
@@ -149,24 +140,17 @@ def _lead(game: Playout, recipe: Recipe, values: Floats, first: int, last: int) 
 
 @entry_point
 def add_gradient(
-    samples: Samples,
-    states: Int64s,
-    pairs: Int64s,
-    contrast: float,
-    rules: Records,
-    weights: Weights,
-    scratch: Records,
-    gradient: Float32s,
+    batch: Batch, states: Int64s, pairs: Int64s, weights: Weights, room: Records, gradient: Float32s
 ) -> None:
     """Add the direction that lowers the cross-entropy of these states and pairs, by number."""
-    one, other = scratch[0], scratch[1]
+    rules, one, other = batch.rules[0], room[0], room[1]
     for state in states:
-        value = value_at(evaluate(samples.states[state], rules[0], weights, one))
-        _pass_back(weights, one, samples.values[state] - value, gradient)
+        value = value_at(evaluate(batch.states[state], rules, weights, one))
+        _pass_back(weights, one, batch.values[state] - value, gradient)
     for pair in pairs:
-        lead = value_at(evaluate(samples.pairs[2 * pair], rules[0], weights, one))
-        lead -= value_at(evaluate(samples.pairs[2 * pair + 1], rules[0], weights, other))
-        error = contrast * (samples.leads[pair] - lead)
+        lead = value_at(evaluate(batch.pairs[2 * pair], rules, weights, one))
+        lead -= value_at(evaluate(batch.pairs[2 * pair + 1], rules, weights, other))
+        error = batch.recipe.contrast * (batch.leads[pair] - lead)
         _pass_back(weights, one, error, gradient)
         _pass_back(weights, other, -error, gradient)
 

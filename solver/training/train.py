@@ -23,16 +23,8 @@ from solver.game.moves import Move
 from solver.game.observation import observe
 from solver.game.referee import Game
 from solver.game.rules import DEFAULT_RULES, Rules, check_rules
-from solver.hidden.network_files import (
-    MAX_LIFT,
-    SHIPPED,
-    Network,
-    NetworkSource,
-    check_goal,
-    network_for,
-    read_network,
-    write_network,
-)
+from solver.hidden import network_files as net
+from solver.hidden.network_files import MAX_LIFT, Network, NetworkSource, network_for
 from solver.hidden.plan_search import encode_state
 from solver.hidden.rollouts import TO_THE_END, Rollouts
 from solver.intervals import Paired, gap_interval, tango
@@ -145,7 +137,6 @@ def train(
     arguments give the same network with any number of `workers`, and resume after an interruption.
     """
     check_rules(rules)
-    check_goal(goal)
     check_workers(workers)
     if type(games) is not int or not 1 <= games <= MAX_GAMES:
         raise InputError(f"games must be a whole number from 1 to {MAX_GAMES:,}, not {games!r}.")
@@ -153,9 +144,9 @@ def train(
         raise InputError(f"{out or 'the current folder'} exists; name a new file for the network.")
     if not path.parent.is_dir():
         raise InputError(f"there is no folder {path.parent} to write the network in.")
-    start = network_for(rules, goal) if network is None else read_network(network)
-    shipped = network_for(rules, goal or start.goal)
-    refines = start.rules == rules or (start is shipped and (rules, start.goal) in SHIPPED)
+    start = network_for(rules, goal) if network is None else net.read_network(network)
+    shipped = network_for(rules, start.goal if goal is None else goal)
+    refines = start.rules == rules or (start is shipped and (rules, start.goal) in net.SHIPPED)
     saved = path.with_name(path.name + ".unfinished")
     deals = min(max(games // GAMES_PER_TRIAL_DEAL, FEWEST_DEALS), MAX_DEALS)
     warm_up(rules)
@@ -166,7 +157,7 @@ def train(
         learned = learn_network(config, pool, saved, progress)
         before, after = (scores_alone(rules, each, deals, pool) for each in (shipped, learned))
     # Somebody may have taken the name while the network was learning.
-    write_network(path := claim_name(path), learned)
+    net.write_network(path := claim_name(path), learned)
     saved.unlink(missing_ok=True)
     if learned.goal == "win":
         before, after = before == 52, after == 52

@@ -15,7 +15,7 @@ from solver.game.position import PartialPosition
 from solver.game.referee import Game, legal_moves, why_cannot_build
 from solver.game.rules import PRESETS, Rules
 from solver.hidden import endings
-from solver.hidden.endings import SHORTCUTS, Expectimax, exact_ending
+from solver.hidden.endings import SHORTCUTS, Expectimax, nodes_worth_trying
 from solver.players.advice import hint_no_peek
 from tests.guessing import guessed
 from tests.hidden.plain_expectimax import ANSWERS, plain_chance, small_ending
@@ -186,7 +186,7 @@ def test_the_hint_brings_a_card_back_where_only_that_wins():
     assert (str(advice.best), advice.exact, advice.chance) == ("8H-1", True, 1)
     assert advice.reason == "Bringing 8H back starts a plan that wins the game."
     assert played_out(filled_in(seen), rules)
-    assert exact_ending(seen, rules.with_options(from_foundations=False)).chance == 0
+    assert Expectimax(rules.with_options(from_foundations=False), 10**6).ending(seen).chance == 0
 
 
 @sample_or_all([row for row in ODDS if len(row["position"].reserve) <= 5 and row["chance"]], 4)
@@ -235,4 +235,5 @@ def test_no_best_move_is_exact_while_a_card_in_view_has_no_name():
 
 
 def test_a_fresh_deal_is_not_searched():
-    assert exact_ending(observe(deal(1, AT_WILL), AT_WILL), AT_WILL, 10**9) is None
+    seen = observe(deal(1, AT_WILL), AT_WILL)
+    assert Expectimax(AT_WILL, nodes_worth_trying(seen, AT_WILL, 10**9)).ending(seen) is None

@@ -125,7 +125,7 @@ def test_the_experts_plans_can_be_played_as_they_are_written():
                 copy, moves = game.copy(), parse_moves(written)
                 for move in moves:
                     copy.play(move)
-                assert [move for move in moves[1:] if move.card is not None] == then[:8]
+                assert [move for move in moves[1:] if move.card is not None] == list(then[:8])
                 redeals += "redeal" in written
             game.play(best)
     assert redeals > 20

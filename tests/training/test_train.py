@@ -1,14 +1,17 @@
+import json
 import signal
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
+from learn_networks import fresh_weights, rules_of
 from solver import InputError, Rules, deal, play, train
 from solver.hidden.network_files import Network, network_for, read_network
 from solver.players.advice import lifted
 from solver.training import rounds
-from solver.training.rounds import TrainConfig, fresh_weights, learn
+from solver.training.rounds import TrainConfig, learn
 from solver.training.train import Trial, fitted_lift, scores_alone
 from tests.samples import run
 from tests.studies.processes import started, wait_until
@@ -62,7 +65,7 @@ def test_neither_the_cores_nor_a_stop_change_what_is_learned(tmp_path, monkeypat
             raise KeyboardInterrupt
 
     with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(3) as three:
-        whole = learn(config, one, None, lambda games: None)
+        whole = learn(config, one, tmp_path / "whole", lambda games: None)
         with pytest.raises(KeyboardInterrupt):
             learn(config, three, saved, stop)
         with pytest.raises(InputError, match="begun with other"):
@@ -118,13 +121,17 @@ def test_games_that_looked_certain_give_a_lift_that_a_file_can_hold(share, won, 
     assert fitted_lift([[Trial(share, 1.0, won)]] * 5000, 0.0) == lift
 
 
+def test_a_new_preset_or_option_does_not_change_what_the_shared_network_learns_on():
+    rule_sets = json.dumps([rules.to_stored() for rules in rules_of("general")], sort_keys=True)
+    assert zlib.crc32(rule_sets.encode()) == 334167659  # as the script of release 0.3.0 mixed them
+
+
 @pytest.mark.slow
-def test_self_play_teaches_a_network_to_win_more():
+def test_self_play_teaches_a_network_to_win_more(tmp_path):
     classic, untaught = Rules.preset("classic"), Network.of(fresh_weights(), None, "win", 0.0)
     with ThreadPoolExecutor() as pool:
-        weights = learn(
-            TrainConfig([classic], "win", untaught, 3000), pool, None, lambda games: None
-        )
+        config = TrainConfig([classic], "win", untaught, 3000)
+        weights = learn(config, pool, tmp_path / "saved", lambda games: None)
         networks = untaught, Network.of(weights, None, "win", 0.0)
         before, after = ((scores_alone(classic, n, 400, pool) == 52).sum() for n in networks)
     assert after > before + 20
