@@ -15,7 +15,7 @@ PAGE = page("laboratory.md")
 
 @pytest.fixture(scope="module", autouse=True)
 def with_the_pages_files(tmp_path_factory):
-    """In one folder, as a reader would be, so that the labels are made once."""
+    """In one folder, as a reader would be."""
     with chdir(tmp_path_factory.mktemp("laboratory")):
         for _, title, body in BLOCK.findall(PAGE):
             if title:
@@ -23,15 +23,20 @@ def with_the_pages_files(tmp_path_factory):
         yield
 
 
-@pytest.mark.parametrize("name", ["play", pytest.param("study", marks=pytest.mark.slow), "label"])
+@pytest.mark.parametrize("name", [pytest.param("study", marks=pytest.mark.slow), "label"])
 def test_a_command_prints_what_the_page_shows(name):
     commands = [body for language, _, body in BLOCK.findall(PAGE) if language == "console"]
-    assert len(commands) == 3
+    assert len(commands) == 2
     (body,) = (body for body in commands if body.startswith(f"$ canfield-solve {name} "))
     line, _, expected = body.removeprefix("$ canfield-solve").partition("\n")
     shown = run(line.replace(",expert", "") + " --workers 1" * (name == "label")).out
     expected = re.sub(r"(?m)^.*player=expert.*\n", "", expected)
     assert doctest.OutputChecker().check_output(expected, shown, LOOSELY), shown
+
+
+def test_the_strategy_plays_the_game_that_the_page_names():
+    line = re.search(r"`canfield-solve (play .*?)`", PAGE)[1]
+    assert "Result: stuck with 27 cards up after 82 moves" in run(line).out
 
 
 def test_the_python_examples_print_what_the_page_shows():

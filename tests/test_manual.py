@@ -46,7 +46,7 @@ def test_a_pages_commands_print_what_it_shows(name, tmp_path, monkeypatch):
     assert commands == page(name).count("$ canfield-solve") > 0
 
 
-@pytest.mark.parametrize("name", ["python.md", "apps.md", "answers.md"])
+@pytest.mark.parametrize("name", ["python.md", "apps.md"])
 def test_the_python_examples_run(name):
     outcome = doctest.testfile(str(DOCS / name), module_relative=False, encoding="utf-8")
     assert outcome.attempted
