@@ -12,6 +12,7 @@ from solver.cli import terminal
 from solver.game.deals import Seeds
 from solver.studies import run as running
 from solver.studies.precision import Stages
+from solver.studies.reports.estimates import SettingSummary
 from tests.samples import run
 from tests.studies.processes import enter_shared_folder
 from tests.studies.synthetic import CLASSIC, TWO, UNLIMITED, contents, store_rows, verdicts
@@ -53,6 +54,19 @@ def stages_over(folder, letters, points):
 def test_a_study_takes_the_deals_that_its_widest_interval_needs(here, letters, points, deals):
     sizes, shortfall = stages_over(here, letters, points)
     assert (sizes[-1], shortfall) == (deals, None)
+
+
+def test_a_stage_sums_only_the_rows_that_it_added(here, monkeypatch):
+    summed, add = [], SettingSummary.add
+
+    def watched(entry, seeds, rows):
+        summed.extend(seeds)
+        add(entry, seeds, rows)
+
+    monkeypatch.setattr(SettingSummary, "add", watched)
+    sizes, _ = stages_over(here, {TWO: "wl"}, 2)
+    assert len(sizes) > 5
+    assert summed == [*range(1, sizes[-1] + 1)]
 
 
 def test_many_undecided_deals_stop_a_study_early_and_one_does_not(here):

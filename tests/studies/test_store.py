@@ -13,7 +13,7 @@ import pytest
 from solver import load_study
 from solver.errors import InputError
 from solver.game.deals import Seeds
-from solver.studies import store
+from solver.studies import chunks, store
 from solver.studies.request import Method, Run
 from solver.studies.rows import ENGINES, NONE, ROW, VERDICTS, Row
 from solver.studies.settings import Setting
@@ -64,6 +64,17 @@ def test_a_study_in_format_2_opens():
     found = [rows[seed, CLASSIC] for seed in (1, 2, 3, 42)]
     assert [VERDICTS[made.verdict] for made in found] == ["won", "won", "won", "lost"]
     assert (ENGINES[found[-1].engine], found[-1].confirmed, len(rows)) == ("search", 1, 8)
+
+
+def test_an_older_studys_rows_are_read_for_its_command_only_when_that_is_wanted(monkeypatch):
+    groups, searches_in = [], chunks.searches_in
+    monkeypatch.setattr(chunks, "searches_in", lambda one: groups.append(one) or searches_in(one))
+    stored = Snapshot([FORMAT_2])
+    assert [*stored.blocks()]
+    assert not groups
+    for _ in range(2):
+        assert stored.command.startswith("canfield-solve study")
+        assert groups == stored.groups
 
 
 def test_every_field_of_a_row_comes_back(tmp_path):
@@ -170,13 +181,13 @@ def test_the_size_of_a_block_changes_nothing(tmp_path, monkeypatch, block_rows):
 def test_reading_ten_times_the_rows_takes_no_more_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(store, "BLOCK_ROWS", 4000)
     peaks = []
-    for chunks in (2, 20):
-        for start in range(0, chunks * 4000, 4000):
+    for count in (2, 20):
+        for start in range(0, count * 4000, 4000):
             rows = dict.fromkeys(range(start, start + 4000), row("won"))
-            store_rows(tmp_path / str(chunks), "0-4294967295", {TWO: rows})
-        stored = Snapshot([tmp_path / str(chunks)])
+            store_rows(tmp_path / str(count), "0-4294967295", {TWO: rows})
+        stored = Snapshot([tmp_path / str(count)])
         tracemalloc.start()
-        assert sum(int(block.rows["counted"].sum()) for block in stored.blocks()) == chunks * 4000
+        assert sum(int(block.rows["counted"].sum()) for block in stored.blocks()) == count * 4000
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.5 * peaks[0]
