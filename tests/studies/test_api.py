@@ -208,4 +208,4 @@ def test_the_examples_in_the_manual_hold(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     manual = Path(__file__).parents[2] / "docs" / "studies.md"
     failed, tried = doctest.testfile(str(manual), module_relative=False, encoding="utf-8")
-    assert (failed, tried) == (0, 9)
+    assert (failed, tried) == (0, 10)
