@@ -16,12 +16,13 @@ from solver.limits import clock
 from solver.players.custom import CustomPlayer, PlayerCode
 from solver.players.greedy import Greedy
 from solver.players.guard import play_out
+from solver.players.habits import HabitsPlayer
 from solver.wording import listed
 
 if TYPE_CHECKING:
     from solver.hidden.network_files import Network, NetworkSource
 
-PLAYERS = ("expert", "greedy")
+PLAYERS = ("expert", "greedy", "habits")
 DEFAULT_EFFORT = 40_000
 MAX_EFFORT = 10**9
 MAX_PLAYER_SEED = 2**63 - 1
@@ -116,9 +117,10 @@ class PlayerSpec:
         return replace(self, network=network)
 
     def play(self, position: Position, rules: Rules) -> PlayResult:
-        if isinstance(self.player, CustomPlayer):
+        player = CustomPlayer.of(HabitsPlayer) if self.player == "habits" else self.player
+        if isinstance(player, CustomPlayer):
             started = clock()
-            moves, asked = play_out(self.player, Game(position, rules), self.seed)
+            moves, asked = play_out(player, Game(position, rules), self.seed)
             return _result(replay(position, rules, moves), moves, asked, started)
         if self.player == "greedy":
             return play_with(Greedy(rules), position, rules)
@@ -141,12 +143,13 @@ def play(
 ) -> PlayResult:
     """Let a player play the position to its end without seeing hidden cards.
 
-    `player` is "expert", "greedy", or your own: a function `(seen, moves, rules)` that returns a
-    move or None to stop, a class whose instances are called so, "FILE.py:NAME" or "MODULE:NAME".
+    `player` is "expert", "greedy", "habits" or your own: a function `(seen, moves, rules)` that
+    returns a move or None to stop, a class whose instances are called so, "FILE.py:NAME" or
+    "MODULE:NAME".
 
     `player_seed` starts the player's random numbers. `effort` is the nodes that the expert may
     spend on one decision, its `goal` is "win" or "score", and `network` is a file from `train`.
-    With the same arguments, `expert` and `greedy` always make the same moves.
+    With the same arguments, our own players always make the same moves.
     """
     check_position(position, rules)
     return PlayerSpec.of(player, player_seed, effort, goal, network).play(position, rules)
