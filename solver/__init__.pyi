@@ -46,6 +46,8 @@ from .sat.certificates import Certificate as Certificate
 from .sat.certificates import Verification as Verification
 from .sat.certificates import certify as certify
 from .sat.certificates import verify_certificate as verify_certificate
+from .session.lessons import Lessons as Lessons
+from .session.lessons import lessons as lessons
 from .session.session import Session as Session
 from .solving import solve as solve
 from .studies.api import deal_features as deal_features

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from solver.analysis.mistakes import kind_of
 from solver.analysis.searches import Progress
 from solver.errors import IllegalMoveError, InputError
 from solver.formats.move_files import as_moves, follow
@@ -42,7 +43,7 @@ class Decision:
     `best` is another move only where the cost is proved, alone or in a sum of slips. Any other
     cost is mostly the estimates' error, and may be below zero. `then` has the card moves planned to
     follow `best`. `margin` is half of the cost's 95% interval: 0 if it is exact, and None where no
-    cost was measured.
+    cost was measured. A mistake or a slip has a `kind`, and in `reason` any fact that shows it.
     """
 
     move: int
@@ -53,6 +54,8 @@ class Decision:
     exact: bool
     then: tuple[Move, ...]
     margin: float | None
+    kind: str | None = None
+    reason: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -210,6 +213,7 @@ def _review(
     decisions: dict[int, Decision] = {}
     for at, following in pairwise([*choices, len(moves)]):
         best, *then = plans.get(at, (moves[at],))
+        kind, reason = kind_of(seen[at], rules, moves[at], plans[at]) if at in plans else (None, "")
         decisions[at] = Decision(
             move=numbers[at],
             played=moves[at],
@@ -220,6 +224,8 @@ def _review(
             exact=at >= found.exact_from,
             then=tuple(then),
             margin=0.0 if at >= found.exact_from else found.cost_margins.get(at),
+            kind=kind,
+            reason=reason,
         )
     return FairReview(
         start_chance=found.chances[0],

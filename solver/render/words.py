@@ -8,6 +8,7 @@ import click
 
 from solver.analysis.fair_review import MISTAKE, Decision, FairReview, Moment, Slips
 from solver.analysis.hints import Hint
+from solver.analysis.mistakes import KINDS
 from solver.analysis.reviews import Review
 from solver.analysis.shuffles import orders_to_come
 from solver.formats.records import GameSoFar, as_json, doubts_record, fields_of, game_record
@@ -193,7 +194,8 @@ def mistake_text(decision: Decision) -> str:
     elif decision.best.card is None:
         best = "drawing" if decision.best.kind == "draw" else "a redeal"
     cost = f"{'' if decision.exact else 'about '}{_points(decision.cost)}{_within(decision.margin)}"
-    return f"Move {decision.move}, {move_name(decision.played)}, cost {cost}; {best} was better."
+    text = f"Move {decision.move}, {move_name(decision.played)}, cost {cost}; {best} was better."
+    return f"{text} {KINDS[str(decision.kind)].name}: {decision.reason}." if decision.reason else text
 
 
 def slips_text(slips: Slips) -> str:

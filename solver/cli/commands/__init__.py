@@ -14,7 +14,7 @@ from solver.wording import quoted, suggestion
 
 # Each is a file in this folder, which is imported only when its command runs or is listed.
 COMMANDS = {
-    "players": ["game", "hint", "review", "solve", "find", "rules"],
+    "players": ["game", "hint", "review", "lessons", "solve", "find", "rules"],
     "researchers": ["study", "report", "play", "verify", "deal", "label", "train"],
 }
 NAMES = [name for names in COMMANDS.values() for name in names]

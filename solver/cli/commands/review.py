@@ -10,7 +10,7 @@ from solver.analysis.fair_review import review_no_peek, review_seen
 from solver.cli.deal_options import GameChoice, game_options
 from solver.cli.options import budget_options, expert_options, json_option
 from solver.cli.page_file import PageFile, html_option
-from solver.cli.terminal import ANSWERED, UNDECIDED, searching, show_blocks, show_json
+from solver.cli.terminal import ANSWERED, UNDECIDED, say, searching, show_blocks, show_json
 from solver.errors import InputError
 from solver.formats.records import GameSoFar, to_dict
 from solver.game.lines import seen_along
@@ -21,6 +21,7 @@ from solver.render import words
 from solver.render.page import Mark, review_marks
 from solver.render.text import assumed_shuffles, heading, paragraph, ran_out_text
 from solver.session import saves
+from solver.session.lessons import played_games
 
 _PEEKED = (
     "This review sees every card. A player could not see the hidden cards, so it may blame a "
@@ -28,8 +29,19 @@ _PEEKED = (
 )
 
 
+def _or_last_game(context: click.Context, _: click.Parameter, file: str | None) -> str:
+    if file is not None:
+        return file
+    if context.params.get("seed") or context.params.get("deal_file"):
+        raise InputError("a deal needs its MOVES_FILE; `review` alone takes your last game.")
+    if not (file := next(played_games(say), None)):
+        raise InputError("no game has been played yet; give a MOVES_FILE, or play with `game`.")
+    say(f"Your last game is {file}")
+    return file
+
+
 @click.command()
-@click.argument("moves_file")
+@click.argument("moves_file", required=False, callback=_or_last_game)
 @game_options
 @click.option(
     "--no-peek",
@@ -50,20 +62,19 @@ def command(
     as_json: bool,
     **limits: Any,
 ) -> int:
-    """Find the move in MOVES_FILE that threw the game away, and one that would not have.
+    """Find the move that threw a game away, or tell luck from skill.
 
-    This uses the hidden cards, unless --no-peek is given. MOVES_FILE may be a saved game.
-    --max-nodes limits each search, and --timeout the whole review.
+    MOVES_FILE may be a saved game, and is by default your last one. The review uses the hidden
+    cards, unless --no-peek is given or the game was followed. --max-nodes limits each search, and
+    --timeout the whole review.
     """
     if goal == "score":
         raise InputError("a review judges by the chance of a win; leave out --goal score.")
-    if network is not None and not unseen:
-        raise InputError("--network goes only with --no-peek.")
     so_far, moves, seen = _game(choice)
-    if unseen:
+    if unseen or seen:
         return _review_no_peek(so_far, moves, seen, page, as_json, limits | {"network": network})
-    if seen:
-        raise InputError("this game was followed, so some cards are unknown; add --no-peek.")
+    if network is not None:
+        raise InputError("--network goes only with --no-peek.")
     rules = so_far.rules
     with searching() as advance:
         found = solver.review(so_far.deal, rules, moves, progress=advance, **limits)

@@ -1,0 +1,61 @@
+"""`canfield-solve lessons`: what costs a player most, and the habit that mends it."""
+
+from itertools import islice
+from typing import Any
+
+import click
+
+from solver.analysis.mistakes import KINDS
+from solver.cli.options import budget_options, json_option
+from solver.cli.terminal import compiling_notice, progress_bar, say, show_blocks, show_json
+from solver.errors import InputError
+from solver.formats.records import to_dict
+from solver.render.text import Block, layout, paragraph
+from solver.render.words import mistake_text
+from solver.session.lessons import RECENT_GAMES, Lesson, Lessons, lessons, played_games
+from solver.wording import counted, table_lines
+
+_LESSONS_SHOWN = 2
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="[SAVED_GAME]...")
+@budget_options("8M nodes")
+@json_option
+def command(files: tuple[str, ...], as_json: bool, **limits: Any) -> None:
+    """Add up the reviews of your games: what costs you most.
+
+    By default it takes your last 20 games. No hidden card is used, and no game is reviewed twice.
+    """
+    if not (files := files or tuple(islice(played_games(say), RECENT_GAMES))):
+        raise InputError("no game has been played yet; start one with `canfield-solve game`.")
+    with compiling_notice(), progress_bar("games", len(files)) as advance:
+        found = lessons(files, progress=advance, **limits)
+    if as_json:
+        show_json(to_dict(found))
+    else:
+        with_habits = [lesson for lesson in found.kinds if lesson.habit and lesson.cost > 0]
+        taught = [block for lesson in with_habits[:_LESSONS_SHOWN] for block in _teaching(lesson)]
+        show_blocks(*_costs(found), *taught)
+
+
+def _costs(found: Lessons) -> list[Block]:
+    games = counted(found.games, "game")
+    if not found.kinds:
+        return [[f"In {games}, no move could be shown to cost anything."]]
+    rows = [["Kind of mistake", "Times", "Points a game"]] + [
+        [KINDS[each.kind].name, str(each.count), str(round(100 * each.cost / found.games))]
+        for each in found.kinds
+    ]
+    opening = f"In {games}, these cost you most. A point is one game in 100 that you did not win."
+    caveat = "They count small slips too, and are estimates, for these games alone."
+    return [paragraph(f"{opening} {caveat}"), table_lines(rows, align="<>>", indent=2)]
+
+
+def _teaching(lesson: Lesson) -> list[Block]:
+    example = lesson.example
+    return [
+        [click.style(KINDS[lesson.kind].name, bold=True), *paragraph(f"The habit: {lesson.habit}")],
+        [f"From {example.file}:", *layout(example.before, example.rules)],
+        paragraph(mistake_text(example.decision)),
+    ]

@@ -1,0 +1,125 @@
+"""Lessons: the reviews of a player's saved games, added up by the kind of mistake."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from itertools import islice
+
+import platformdirs
+
+import solver
+from solver.analysis.fair_review import Decision, review_seen
+from solver.analysis.mistakes import KINDS
+from solver.errors import InputError
+from solver.files import atomic_write
+from solver.formats.records import as_json, from_dict
+from solver.game.position import PartialPosition
+from solver.game.rules import Rules
+from solver.limits import Limits
+from solver.session import saves
+from solver.session.state import GameState
+
+RECENT_GAMES = 20
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Example:
+    """A decision in the game of `file`, and what the player saw `before` it."""
+
+    file: str
+    rules: Rules
+    before: PartialPosition
+    decision: Decision
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Lesson:
+    """`count` has mistakes and slips alike, and `cost` is their sum: 1 is a whole game."""
+
+    kind: str
+    count: int
+    cost: float
+    habit: str
+    example: Example
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Lessons:
+    """The costliest of the `kinds` comes first."""
+
+    games: int
+    kinds: tuple[Lesson, ...]
+
+
+def lessons(
+    files: Iterable[saves.File] | saves.File | None = None,
+    *,
+    max_nodes: float | None = None,
+    timeout: float | None = None,
+    memory: float | None = None,
+    progress: Callable[[int], None] = lambda _: None,
+) -> Lessons:
+    """Add up the reviews of saved games, by default the recent ones. A copy counts only once.
+
+    The limits hold for each review. `progress` is called with the number of files done.
+    """
+    limits = Limits.of(max_nodes, timeout, memory)
+    if files is None:
+        files = islice(played_games(), RECENT_GAMES)
+    names = list(map(os.fspath, [files] if isinstance(files, str | os.PathLike) else files))
+    states = [saves.load(name).state for name in names]
+    games, found = set[str](), dict[str, list[Example]]()
+    for done, (name, state) in enumerate(zip(names, states, strict=True)):
+        seen = [moment.seen for moment in state.moments()]
+        # All that a review depends on.
+        facts = solver.__version__, limits, state.rules.to_dict(), seen, state.moves()
+        key = hashlib.sha256(repr(facts).encode()).hexdigest()
+        if state.moves_made and key not in games:
+            games.add(key)
+            for decision in _faults(key, state, limits, lambda _, done=done: progress(done)):
+                before = seen[decision.move - 1]
+                example = Example(file=name, rules=state.rules, before=before, decision=decision)
+                found.setdefault(str(decision.kind), []).append(example)
+        progress(done + 1)
+    kinds = [_lesson(kind, examples) for kind, examples in found.items()]
+    return Lessons(games=len(games), kinds=tuple(sorted(kinds, key=lambda each: -each.cost)))
+
+
+def played_games(warn: Callable[[str], None] = lambda _: None) -> Iterator[str]:
+    """The kept games in which the player made a move, the latest first."""
+    for path in saves.recent():
+        try:
+            history = saves.load(path)
+        except InputError as error:
+            warn(f"Left out: {error}")
+        else:
+            if history.has_begun and history.state.moves_made:
+                yield str(path)
+
+
+def _faults(key: str, state: GameState, limits: Limits, tick: Callable[..., None]) -> list[Decision]:
+    """A game's mistakes and slips. A cache that cannot be read or written only costs time."""
+    path = platformdirs.user_cache_path("canfield-solve", appauthor=False) / "reviews" / key
+    with suppress(OSError, ValueError, TypeError):
+        return [from_dict(Decision, record) for record in json.loads(path.read_bytes())]
+    seen = [moment.seen for moment in state.moments()]
+    review = review_seen(seen, state.rules, state.moves(), progress=tick, **asdict(limits))
+    faults = [decision for decision in review.decisions if decision.kind]
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_write(path) as file:
+            file.write(json.dumps(as_json(faults)).encode())
+    return faults
+
+
+def _lesson(kind: str, examples: list[Example]) -> Lesson:
+    return Lesson(
+        kind=kind,
+        count=len(examples),
+        cost=sum(example.decision.cost for example in examples),
+        habit=KINDS[kind].habit,
+        example=max(examples, key=lambda example: example.decision.cost),
+    )
