@@ -49,7 +49,7 @@ KINDS = {
         "With a draw of three and unlimited redeals, choose a move that leaves you two more to "
         "make.",
     ),
-    "other": Kind("A move that needed looking ahead", ""),
+    "other": Kind("Of no plain kind", ""),
 }
 
 

@@ -195,7 +195,9 @@ def mistake_text(decision: Decision) -> str:
         best = "drawing" if decision.best.kind == "draw" else "a redeal"
     cost = f"{'' if decision.exact else 'about '}{_points(decision.cost)}{_within(decision.margin)}"
     text = f"Move {decision.move}, {move_name(decision.played)}, cost {cost}; {best} was better."
-    return f"{text} {KINDS[str(decision.kind)].name}: {decision.reason}." if decision.reason else text
+    return (
+        f"{text} {KINDS[str(decision.kind)].name}: {decision.reason}." if decision.reason else text
+    )
 
 
 def slips_text(slips: Slips) -> str:

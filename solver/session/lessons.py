@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import islice
+from pathlib import Path
 
 import platformdirs
 
@@ -100,9 +101,11 @@ def played_games(warn: Callable[[str], None] = lambda _: None) -> Iterator[str]:
                 yield str(path)
 
 
-def _faults(key: str, state: GameState, limits: Limits, tick: Callable[..., None]) -> list[Decision]:
+def _faults(
+    key: str, state: GameState, limits: Limits, tick: Callable[..., None]
+) -> list[Decision]:
     """A game's mistakes and slips. A cache that cannot be read or written only costs time."""
-    path = platformdirs.user_cache_path("canfield-solve", appauthor=False) / "reviews" / key
+    path = _cache() / key
     with suppress(OSError, ValueError, TypeError):
         return [from_dict(Decision, record) for record in json.loads(path.read_bytes())]
     seen = [moment.seen for moment in state.moments()]
@@ -113,6 +116,10 @@ def _faults(key: str, state: GameState, limits: Limits, tick: Callable[..., None
         with atomic_write(path) as file:
             file.write(json.dumps(as_json(faults)).encode())
     return faults
+
+
+def _cache() -> Path:
+    return platformdirs.user_cache_path("canfield-solve", appauthor=False) / "reviews"
 
 
 def _lesson(kind: str, examples: list[Example]) -> Lesson:

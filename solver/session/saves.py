@@ -108,7 +108,7 @@ def keep(history: History) -> Path:
     with _explained("save to", folder()):
         folder().mkdir(parents=True, exist_ok=True)
     with _locked(path := save_beside(history, kept_path(history))):
-        for old in [game for game in _recent() if game.name != path.name][GAMES_KEPT - 1 :]:
+        for old in [game for game in recent() if game.name != path.name][GAMES_KEPT - 1 :]:
             old.unlink()
     return path
 
@@ -131,12 +131,12 @@ def identity(start: GameState) -> str:
 
 
 def latest() -> Path:
-    if not (games := _recent()):
+    if not (games := recent()):
         raise InputError("no game has been kept yet, so there is none to resume.")
     return games[0]
 
 
-def _recent() -> list[Path]:
+def recent() -> list[Path]:
     games = [path for path in folder().glob("*.json") if _KEPT_NAME.fullmatch(path.name)]
     return sorted(games, key=lambda path: path.stat().st_mtime_ns, reverse=True)
 

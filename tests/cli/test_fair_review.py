@@ -94,6 +94,9 @@ def test_a_saved_game_is_reviewed_alike_whether_it_was_dealt_or_followed(tmp_pat
     assert dealt["course"] == followed["course"]
     assert run("review --json", tmp_path / "dealt").json["start_verdict"] in ("won", "lost")
     assert "<html" in run(f"review {QUICK} --html -", tmp_path / "followed").out
-    for flags, cause in (("", "add --no-peek"), (f"{QUICK} --draw 3", "its own deal and rules")):
-        refused = run(f"review {flags}", tmp_path / "followed")
-        assert (refused.status, cause in refused.err) == (2, True)
+    assert (
+        run("review --max-nodes 20k --json", tmp_path / "followed").json["course"]
+        == dealt["course"]
+    )
+    refused = run(f"review {QUICK} --draw 3", tmp_path / "followed")
+    assert (refused.status, "its own deal and rules" in refused.err) == (2, True)

@@ -53,9 +53,11 @@ def _costs(found: Lessons) -> list[Block]:
 
 
 def _teaching(lesson: Lesson) -> list[Block]:
-    example = lesson.example
+    example, decision = lesson.example, lesson.example.decision
+    # Slips are proved only by their sum, so one of them gets no cost of its own.
+    slip = f"Move {decision.move}, {decision.played}, was such a slip: {decision.reason}."
     return [
         [click.style(KINDS[lesson.kind].name, bold=True), *paragraph(f"The habit: {lesson.habit}")],
         [f"From {example.file}:", *layout(example.before, example.rules)],
-        paragraph(mistake_text(example.decision)),
+        paragraph(mistake_text(decision) if decision.mistake else slip),
     ]
