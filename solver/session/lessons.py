@@ -70,7 +70,7 @@ def lessons(
     limits = Limits.of(max_nodes, timeout, memory)
     if files is None:
         files = islice(played_games(), RECENT_GAMES)
-    names = list(map(os.fspath, [files] if isinstance(files, str | os.PathLike) else files))
+    names = [os.fspath(f) for f in ([files] if isinstance(files, str | os.PathLike) else files)]
     states = [saves.load(name).state for name in names]
     games, found = set[str](), dict[str, list[Example]]()
     for done, (name, state) in enumerate(zip(names, states, strict=True)):
