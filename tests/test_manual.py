@@ -15,7 +15,7 @@ BLOCK = re.compile(r'(?ms)^```(\w+)(?: title="(.+?)")?\n(.*?)^```$')
 # In an example of a game, what the player types follows a prompt.
 TYPED = re.compile(r"(?m)^> (.*)\n")
 PAGES = ["game.md", "apps.md", "commands.md", "files.md", "rules.md", "answers.md", "players.md"]
-PAGES += ["studies.md"]
+PAGES += ["studies.md", pytest.param("../README.md", marks=pytest.mark.slow)]
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
