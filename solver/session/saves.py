@@ -21,7 +21,7 @@ from solver.errors import InputError
 from solver.files import atomic_write, locked, numbered_names
 from solver.formats.records import ANY_ORDER, from_dict, to_dict
 from solver.formats.rule_files import rules_from
-from solver.formats.text import errors_in
+from solver.formats.text import MAX_FILE_SIZE, clean_text, errors_in, parse_json
 from solver.game.deals import DEALERS, check_seed, seed_name
 from solver.game.position import PartialPosition, Position
 from solver.session.history import History
@@ -192,7 +192,11 @@ def _explained(action: str, file: File) -> Iterator[None]:
 def _record_in(data: bytes) -> dict[str, Any]:
     """Empty unless the JSON says that it is a saved game."""
     with suppress(ValueError, RecursionError):
-        if isinstance(value := json.loads(data), dict) and value.get("format") == FORMAT:
+        if len(data) > MAX_FILE_SIZE:
+            value = json.loads(data)  # too long for the reader that forgives an editor's habits
+        else:
+            value = FORMAT in (text := clean_text(data, "it")) and parse_json(text)
+        if isinstance(value, dict) and value.get("format") == FORMAT:
             return _upgraded(value) if value.get("version") == 1 else value
     return {}
 

@@ -92,7 +92,7 @@ def test_a_review_with_no_file_takes_the_last_game_that_was_played():
         ("review", "no game has been played yet"),
         ("review --seed 1", "a deal needs its MOVES_FILE"),
         ("lessons seed-42.txt", "not a saved game"),
-        ("lessons missing.json", "missing.json: cannot be read"),
+        ("lessons missing.json", "cannot read 'missing.json'"),
     ],
 )
 def test_nothing_to_review_is_one_line(line, cause):

@@ -90,7 +90,8 @@ def test_a_damaged_file_is_refused_with_its_cause(tmp_path, change, cause):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_game_opens_after_an_editor_has_saved_it(tmp_path, encoding):
-    (file := tmp_path / "a.json").write_text(VERSION_1.read_text(), encoding, newline="\r\n")
+    text = "// my best game\n" + VERSION_1.read_text()
+    (file := tmp_path / "a.json").write_text(text, encoding, newline="\r\n")
     assert Session.load(file).reply() == Session.load(VERSION_1).reply()
 
 
@@ -196,7 +197,8 @@ def test_a_game_under_any_rules_loads_as_it_was_saved(tmp_path):
     ],
 )
 def test_a_game_larger_than_any_deal_file_loads(tmp_path, monkeypatch, draw, times, size):
-    monkeypatch.setattr("solver.formats.text.MAX_FILE_SIZE", size)
+    for module in "solver.formats.text", "solver.session.saves":
+        monkeypatch.setattr(f"{module}.MAX_FILE_SIZE", size)
     rules = Rules.preset("classic", redeals="unlimited", redeal_order="shuffled", draw=draw)
     session, file = Session(deal(42, rules), rules), tmp_path / "long.json"
     order = deal(42, rules).stock[::-1]
