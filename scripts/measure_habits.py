@@ -79,7 +79,7 @@ def main() -> None:
             "playing every card": rate(greedy),
             "with the habits": rate(wins),
             "gained by the habits": gain(greedy, wins),
-            "left to looking ahead": gain(wins, expert),
+            "the expert's further lead": gain(wins, expert),
         }
         for row, cell in column.items():
             totals.setdefault(row, []).append(cell)
