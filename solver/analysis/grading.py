@@ -19,7 +19,7 @@ Difficulty = Literal["easy", "medium", "hard", "expert"]
 
 # The fewest of the panel's ten players who win a deal of each grade.
 FEWEST_WINS: dict[Difficulty, int] = {"easy": 7, "medium": 4, "hard": 1, "expert": 0}
-DIFFICULTIES = tuple(FEWEST_WINS)
+DIFFICULTIES: tuple[Difficulty, ...] = tuple(FEWEST_WINS)
 NODES_PER_DEAL = 3_000_000
 # Some rules have no easy deal, and some no winnable one.
 MAX_MISSES = 10_000
