@@ -42,7 +42,8 @@ KINDS = {
     ),
     "wrong_space": Kind(
         "A space given to the wrong card",
-        "Fill a space last, and with a stock card rather than with part of a column.",
+        "Fill a space last, and with a stock card rather than with part of a column. Which card "
+        "deserves it takes looking ahead.",
     ),
     "stock_blocked": Kind(
         "A move that left too little to play",
@@ -75,14 +76,16 @@ def _findings(
         needy = habits.homeless(card, seen, rules)
         if builds.keys() & needy or (played not in better and habits.is_kept(card, seen, rules)):
             fact = f"{listed(needy, 'or')} could still have lain on it"
-            if habits.column_of(card, seen) or (is_free and card not in builds):
+            if habits.column_of(card, seen):
                 yield "early_up", fact
-            elif card in builds:
+            elif card in builds and any(move.column for move in habits.places(card, seen, rules)):
                 yield "not_built", fact
+            elif is_free:
+                yield "early_up", fact
     elif not (target := seen.columns[played.column - 1]):
         if card not in builds:
             rival = next((other for other, to in builds.items() if to == played.column), None)
-            yield "wrong_space", "it was better kept" if rival is None else f"{rival} needed it"
+            yield "wrong_space", f"{'a later card' if rival is None else rival} could have had it"
     elif step and best_step and best_step < step and best.card != card:
         if best.column == played.column:
             yield "wrong_order", f"{best.card} needed {target[-1]}"

@@ -31,7 +31,7 @@ def position(setting, text):
 
 def test_the_page_has_five_habits_in_the_words_that_lessons_use():
     assert len(EXAMPLES) == 5
-    prose = " ".join(PAGE.lower().split())
+    prose = " ".join(PAGE.lower().replace("**", "").split())
     assert all(kind.habit.lower() in prose for kind in KINDS.values())
 
 

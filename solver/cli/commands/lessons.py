@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from solver.analysis.fair_review import COSTLY
 from solver.analysis.mistakes import KINDS
 from solver.cli.options import budget_options, json_option
 from solver.cli.terminal import compiling_notice, progress_bar, say, show_blocks, show_json
@@ -34,7 +35,7 @@ def command(files: tuple[str, ...], as_json: bool, **limits: Any) -> None:
     if as_json:
         show_json(to_dict(found))
     else:
-        with_habits = [lesson for lesson in found.kinds if lesson.habit and lesson.cost > 0]
+        with_habits = [lesson for lesson in found.kinds if lesson.habit and lesson.cost >= COSTLY]
         taught = [block for lesson in with_habits[:_LESSONS_SHOWN] for block in _teaching(lesson)]
         show_blocks(*_costs(found), *taught)
 
@@ -43,13 +44,15 @@ def _costs(found: Lessons) -> list[Block]:
     games = counted(found.games, "game")
     if not found.kinds:
         return [[f"In {games}, no move could be shown to cost anything."]]
-    rows = [["Kind of mistake", "Times", "Points a game"]] + [
-        [KINDS[each.kind].name, str(each.count), str(round(100 * each.cost / found.games))]
-        for each in found.kinds
-    ]
-    opening = f"In {games}, these cost you most. A point is one game in 100 that you did not win."
-    caveat = "They count small slips too, and are estimates, for these games alone."
-    return [paragraph(f"{opening} {caveat}"), table_lines(rows, align="<>>", indent=2)]
+    rows = [["Kind of mistake", "Times", "Points a game"]]
+    for lesson in found.kinds:
+        points = round(100 * lesson.cost / found.games)
+        rows.append([KINDS[lesson.kind].name, str(lesson.count), str(max(points, 0) or "under 1")])
+    opening = (
+        f"This is what your mistakes and slips cost in {games}, judged by what you could see. "
+        "A point is one win in 100 games. The figures are estimates, for these games alone."
+    )
+    return [paragraph(opening), table_lines(rows, align="<>>", indent=2)]
 
 
 def _teaching(lesson: Lesson) -> list[Block]:
