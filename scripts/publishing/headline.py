@@ -5,7 +5,7 @@ import math
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from publishing import casino, markdown
+from publishing import markdown
 from publishing.findings import Findings
 from publishing.plan import MAIN_PRESETS, varied
 from solver.studies.reports.estimates import SettingSummary
@@ -34,7 +34,7 @@ def sentences(findings: Findings) -> str:
             f"under `{preset}`"
         )
     real_margin, ceiling_margin = (_margin(findings, who) for who in _BARS)
-    rates = markdown.paragraph(
+    return markdown.paragraph(
         f"A program that sees only what a person would wins {'. It wins '.join(played)}.",
         "The ceiling is the share of deals that a solver wins when it sees every card:",
         f"{', and '.join(ceilings)}.",
@@ -42,7 +42,6 @@ def sentences(findings: Findings) -> str:
         f"±{ceiling_margin:.1f} for the ceiling.",
         f"On the same deals, unlimited redeals add {', and '.join(gains)}.",
     )
-    return f"{rates}\n\n{markdown.paragraph(*casino.sentences(findings))}"
 
 
 def figure(findings: Findings) -> Figure:

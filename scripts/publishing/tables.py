@@ -76,19 +76,17 @@ def redeals(findings: Findings) -> str:
 
 
 def confirmed(findings: Findings) -> str:
-    def share(borne_out: int, tried: int) -> str:
-        # Rounded down, so that 100% means all.
-        per_cent = 1000 * borne_out // max(tried, 1) / 10
-        return f"{borne_out:,} of {tried:,} ({per_cent:g}%)" if tried else "none"
-
-    rows = []
-    for rules in dict.fromkeys([*BY_REDEALS, *PRESETS.values()]):
-        if (entry := findings.rate(rules)).cross_checked:
-            by_sat = entry.sat_confirmed, entry.sat_cross_checked
-            by_search = entry.confirmed - by_sat[0], entry.cross_checked - by_sat[1]
-            rows.append([*_redeals_cells(rules), share(*by_search), share(*by_sat)])
-    header = ["the search's losses confirmed", "the SAT engine's losses confirmed"]
-    return markdown.table(["rules", "redeals", *header], rows, labels=2)
+    entries = map(findings.rate, dict.fromkeys([*BY_REDEALS, *PRESETS.values()]))
+    checked = [entry for entry in entries if entry.cross_checked]
+    tried, borne_out, sat_tried, sat_borne_out = (
+        sum(getattr(entry, count) for entry in checked)
+        for count in ("cross_checked", "confirmed", "sat_cross_checked", "sat_confirmed")
+    )
+    return markdown.paragraph(
+        f"Over {len(checked)} rule sets, the SAT engine confirmed {borne_out - sat_borne_out:,} of",
+        f"the search's {tried - sat_tried:,} losses, and the search confirmed {sat_borne_out:,} of",
+        f"the SAT engine's {sat_tried:,}.",
+    )
 
 
 def presets(findings: Findings) -> str:
