@@ -11,7 +11,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import solver
 from solver.errors import InputError
@@ -20,8 +20,6 @@ from solver.workers import Workers
 Job = TypeVar("Job")
 Output = TypeVar("Output")
 Numbered = tuple[int, Job]
-# The outputs of a batch's first few jobs, their seconds, and the next job's error if it had one.
-_Finished = tuple[list[Any], float, InputError | None]
 
 SLICE_SECONDS = 0.25
 MAX_CRASHES = 5
@@ -31,6 +29,14 @@ MAX_WAITING = 10_000
 # A worker keeps the work of its latest few loops by their tickets, since it may be large.
 _work: dict[str, Callable[[Any], Any]] = {}
 _LOOPS_KEPT = 4
+
+
+class _Finished(NamedTuple):
+    """The outputs of a batch's first few jobs, and the error of the next one if it had any."""
+
+    outputs: list[Any]
+    seconds: float
+    failure: InputError | None
 
 
 class JobLoop(Generic[Job, Output]):
@@ -157,4 +163,4 @@ def _run_batch(
                 break
     except InputError as error:
         failure = error
-    return outputs, time.perf_counter() - started, failure
+    return _Finished(outputs, time.perf_counter() - started, failure)

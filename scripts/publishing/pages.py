@@ -9,7 +9,8 @@ from publishing.findings import Findings
 from publishing.plan import BY_REDEALS
 from publishing.tables import blocks, csv_files
 from solver.game.rules import PRESETS
-from solver.studies.reports.figures import Plot, Sweep, by_setting, curve, scores
+from solver.studies.reports.figures import Sweep, by_setting, curve, scores
+from solver.studies.reports.plots import Plot
 
 PAGES = (Path("README.md"), Path("results/README.md"), Path("docs/rules.md"))
 _BLOCK = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)

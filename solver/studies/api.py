@@ -114,7 +114,7 @@ def study_tables(*sources: Source, baseline: str | None = None) -> dict[str, pd.
 
 def study_figures(*sources: Source, baseline: str | None = None) -> dict[str, "Figure"]:
     """Each figure of `study_report`'s page, by name, to restyle and save."""
-    from solver.studies.reports.figures import plots
+    from solver.studies.reports.plots import plots
 
     return {plot.name: plot.figure for plot in plots(_summary(sources, baseline))}
 

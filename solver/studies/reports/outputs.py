@@ -67,7 +67,7 @@ class Outputs:
     def draw(self, summary: "Summary") -> None:
         if self.page or self._figures:
             from solver.studies.reports.documents import report_page
-            from solver.studies.reports.figures import plots
+            from solver.studies.reports.plots import plots
 
             drawn = list(plots(summary))
             if self.page:

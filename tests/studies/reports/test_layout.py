@@ -8,7 +8,7 @@ import pytest
 
 from solver.formats.rule_files import named_rules
 from solver.studies.reports.documents import report_page, report_text
-from solver.studies.reports.figures import plots
+from solver.studies.reports.plots import plots
 from solver.studies.settings import Setting
 from tests.render.test_browser import SCREENS
 from tests.studies.synthetic import summarise_arrays

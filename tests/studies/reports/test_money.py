@@ -6,7 +6,7 @@ import pytest
 
 from solver.game.rules import Rules
 from solver.studies.reports.documents import report_page, report_record, report_text
-from solver.studies.reports.figures import plots
+from solver.studies.reports.plots import plots
 from solver.studies.reports.prose import findings
 from solver.studies.reports.tables import tables
 from solver.studies.settings import Setting

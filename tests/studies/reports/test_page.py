@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from solver.studies.api import deal_features, study_report
-from solver.studies.reports.figures import plots
+from solver.studies.reports.plots import plots
 from tests.studies.synthetic import FORMAT_1, GREEDY, TWO, UNLIMITED, summarise_arrays
 
 

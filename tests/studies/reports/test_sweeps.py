@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from solver.game.rules import Rules
-from solver.studies.reports.figures import plots
+from solver.studies.reports.plots import plots
 from solver.studies.settings import Setting
 from tests.studies.synthetic import TWO, summary
 
