@@ -74,7 +74,8 @@ def _findings(
     builds = {move.card: move.column for move in better if move.column}
     if played.column is None:
         needy = habits.homeless(card, seen, rules)
-        if builds.keys() & needy or (played not in better and habits.is_kept(card, seen, rules)):
+        is_used = builds.keys() & needy or (needy and best.card == card)
+        if is_used or (played not in better and habits.is_kept(card, seen, rules)):
             fact = f"{listed(needy, 'or')} could still have lain on it"
             if habits.column_of(card, seen):
                 yield "early_up", fact

@@ -18,6 +18,7 @@ def changed(example, *swaps):
 EIGHT_ON_TOP = changed(COUNT, ("Stock: ?? ?? 8C ", "Waste: 8C ?? ??  Stock: "))
 NINES = changed(BUILD, ("JH", "9D"), ("5H ??", "9H ??"))
 NO_SIX_YET = changed(BRIDGE, ("AC", "AC 4H"), ("6S JH ??x32", "5H 6S JH ??x27"))
+FOURS_READY = changed(BUILD, ("AC AS", "3C 3S"), ("x31", "x27"))
 NO_FOURS_OUT = changed(HOLD, ("AC AS", "4C 4S"), ("x30", "x24"))
 
 
@@ -27,6 +28,7 @@ NO_FOURS_OUT = changed(HOLD, ("AC AS", "4C 4S"), ("x30", "x24"))
         (HOLD, "5H-F", "draw", "early_up", "4C or 4S could still have lain on it"),
         (BUILD, "5H-F", "5H-1", "not_built", "4C or 4S could still have lain on it"),
         (NO_SIX_YET, "5H-F", "redeal 6S-3 5H-3", "early_up", "4C or 4S could still"),
+        (FOURS_READY, "5H-F", "5H-1", "not_built", "4C or 4S could still have lain on it"),
         (BUILD, "draw", "5H-1", "passed_over", "5H could be played"),
         (NO_FOURS_OUT, "draw", "5H-F", "passed_over", "5H could go up"),
         (NINES, "9H-2", "9D-2", "wrong_order", "9D needed 10C"),
