@@ -124,17 +124,16 @@ STUDIES = {
         Batch(presets("pysol", "rainfall", "casino", "superior"), 2 * K, memory=_LARGE_TABLE),
         Batch(presets("storehouse"), 100 * K),
         # So many of these outlast 10M nodes that a larger budget would cost hours.
-        Batch(presets("rainbow"), K, (10 * M,)),
-        Batch(presets("chameleon"), 500, (10 * M,)),
-        Batch(presets("pysol", "rainfall", "casino", "acme", "rush"), 5 * K, (10 * M,)),
+        Batch(presets("rainbow", "chameleon"), K, (10 * M,)),
+        Batch(presets("pysol", "rainfall", "casino", "acme", "rush", "superior"), 5 * K, (10 * M,)),
     ],
     "aisleriot": [Batch(presets("aisleriot"), 5 * K, (10 * M,))],
     "presets-played": [
         Batch(presets(*names), deals, players=PLAYERS, solved=False)
         for names, deals in (
             (("casino", "storehouse", "acme"), 5 * K),
-            (("strict", "aisleriot", "pysol", "rainfall", "superior", "rush"), 500),
-            (("rainbow", "chameleon"), 500),
+            (("strict", "aisleriot", "pysol", "rainfall", "superior", "rush"), 5 * K),
+            (("rainbow", "chameleon"), K),
         )
     ],
     "scores": [Batch(presets("whizz", "classic", "casino"), 2 * K, (10 * M,), True)],
