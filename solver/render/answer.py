@@ -4,9 +4,8 @@ import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import solver
 from solver.analysis.grading import Difficulty
 from solver.analysis.short_wins import FewestRedeals
 from solver.analysis.shuffles import ShuffleOdds, orders_to_come, orders_used
@@ -32,6 +31,9 @@ from solver.render.text import (
 )
 from solver.result import EngineChoice, Result
 from solver.wording import counted, listed
+
+if TYPE_CHECKING:
+    from solver.sat.certificates import Certificate
 
 # What a cross-check makes of a loss, by the result's `confirmed`.
 CHECKS = {True: "confirmed", False: "CONTRADICTED", None: "not confirmed"}
@@ -76,7 +78,7 @@ class Answer:
     odds: ShuffleOdds | None = None
     fewest: FewestRedeals | None = None
     why: Why | None = None
-    certificate: "solver.Certificate | None" = None
+    certificate: "Certificate | None" = None
 
     def __post_init__(self) -> None:
         self._game = self.so_far.position, self.so_far.rules
