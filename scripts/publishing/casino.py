@@ -2,8 +2,8 @@
 
 from publishing import markdown
 from publishing.findings import Findings
-from solver.game.rules import PRESETS
-from solver.studies.reports.estimates import STAKE, SettingSummary
+from solver.game.rules import PRESETS, STAKE
+from solver.studies.reports.estimates import SettingSummary
 from solver.studies.reports.prose import house_wins, mean_span, return_text
 
 _AGAINST_PLAYERS = {

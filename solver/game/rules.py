@@ -360,3 +360,9 @@ def _presets() -> dict[str, Rules]:
 
 PRESETS = _presets()
 DEFAULT_RULES = PRESETS["whizz"]
+# What a game at the casino costs, and what each card up pays.
+STAKE, PAY = 52, 5
+
+
+def is_for_money(rules: Rules) -> bool:
+    return rules.preset_name == "casino" or rules == PRESETS["casino"]

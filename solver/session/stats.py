@@ -10,15 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from solver.errors import InputError
-from solver.game.rules import PRESETS, Rules
+from solver.game.rules import PAY, STAKE, Rules, is_for_money
 from solver.game.validation import stock_size
 from solver.session import saves
 from solver.session.autoplay import cannot_be_lost, finishing_helps
 from solver.session.history import History
 from solver.session.state import status
 
-# What a game at the casino costs, and what each card up pays.
-STAKE, PAY = 52, 5
 _COLUMNS = "deal TEXT PRIMARY KEY, rules, helped, score, ended, played"
 # Step n brings the record from version n to the next. `moves` is the furthest that a game has got,
 # and is 0 for a deal that was only asked about. `certain` is set once it was left with a sure win.
@@ -83,7 +81,7 @@ class Scorer:
 
 def stats(rules: Rules) -> dict[str, dict[str, Any]]:
     """`streak` counts the wins in a row up to now. Only the casino's rules have a `balance`."""
-    rows, is_casino = [], rules.preset_name == "casino" or rules == PRESETS["casino"]
+    rows = []
     if _file().exists():
         with _database() as database:
             rows = database.execute(_GAMES, (_key(rules),)).fetchall()
@@ -99,7 +97,7 @@ def stats(rules: Rules) -> dict[str, dict[str, Any]]:
             "streak": runs[-1] if runs else 0,
             "longest_streak": max(runs, default=0),
             "best_score": max(scores, default=None),
-            "balance": PAY * sum(scores) - STAKE * len(scores) if is_casino else None,
+            "balance": PAY * sum(scores) - STAKE * len(scores) if is_for_money(rules) else None,
         }
 
     return {"unaided": tally(False), "helped": tally(True)}

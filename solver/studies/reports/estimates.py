@@ -8,14 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solver.game.deals import seed_name
-from solver.game.rules import OPTIONS, PRESETS
+from solver.game.rules import OPTIONS, PAY, STAKE, is_for_money
 from solver.intervals import Interval, Paired, gap_interval, mcnemar, mean_interval, tango, wilson
 from solver.studies.rows import ENGINES, LOST, NONE, STUCK, UNKNOWN, VERDICTS, WON, is_final
 from solver.studies.settings import PLAYER, PRESET, Setting, without
 
 TOP_SCORE = 52
-# What the casino takes for a game, and gives for each card up.
-STAKE, PAY = 52, 5
 # As many as a figure shows of all settings together, since one setting may have them all.
 MAX_HARD = 12
 # Twenty steps a decade, for the running estimate and for the spread of nodes.
@@ -158,8 +156,7 @@ class SettingSummary:
 
     @property
     def is_casino(self) -> bool:
-        """True if its rules are played for money."""
-        return self.setting.rules.preset_name == "casino" or self.setting.rules == PRESETS["casino"]
+        return is_for_money(self.setting.rules)
 
     def to_dict(self) -> dict[str, Any]:
         record = {

@@ -2,9 +2,10 @@
 
 import solver
 from solver.formats.notation import count_text, size_text
+from solver.game.rules import PAY, STAKE
 from solver.intervals import Interval
 from solver.studies.provenance import UNKNOWN_FILE
-from solver.studies.reports.estimates import PAY, STAKE, Mean, PairSummary, SettingSummary
+from solver.studies.reports.estimates import Mean, PairSummary, SettingSummary
 from solver.studies.reports.summary import Summary
 from solver.studies.request import Run
 from solver.studies.settings import MAX_FULLY_PAIRED, without

@@ -51,7 +51,7 @@ def test_wins_in_a_row_are_counted_for_these_rules():
 
 
 def test_the_casino_takes_its_stake_and_pays_for_each_card_up():
-    assert (STAKE, PAY) == (estimates.STAKE, estimates.PAY)
+    assert (STAKE, PAY) == (estimates.STAKE, estimates.PAY) == (52, 5)
     assert balances() == (0, 0)
     replies("--seed 42 --rules casino", "kc", "new 7", "draw", "new 8")
     assert balances() == (2 * 5 - 52 + 5 - 52, 0)
