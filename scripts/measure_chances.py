@@ -8,6 +8,9 @@ python scripts/measure_chances.py low --seeds 40001-40300
 A chance is that of the expert's move, worked out as a hint's is but on fewer layouts. Positions
 that a short search settles are left out, since the hint is exact there.
 
+The table in docs/players.md is from `bands`, with a `--rules` for each setting: the three main ones
+on seeds 30001-30800, and the other presets on 30001-30150.
+
 The shipped lifts were fitted on seeds 6101-10000 for `whizz-2`, 1-2000 for `classic-2` and both
 with unlimited redeals, and 1-1000 for the other numbers of redeals; on 1-400 for `casino`,
 `storehouse`, `chameleon` and `acme`, 1-100 for the other presets, and 1-300 for the rest.

@@ -11,6 +11,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from tqdm import tqdm
 
@@ -45,9 +46,8 @@ def habits_wins(rules: solver.Rules, deals: int, dropped: int | None = None) -> 
     return np.array([game.verdict == "won" for game in games])
 
 
-def published_wins(rules: solver.Rules, deals: int, player: str) -> Wins:
-    rows = solver.load_study(PLAYED)
-    rows = rows[(rows.setting == f"{rules.name} player={player}") & (rows.seed <= deals)]
+def published_wins(played: pd.DataFrame, rules: solver.Rules, deals: int, player: str) -> Wins:
+    rows = played[(played.setting == f"{rules.name} player={player}") & (played.seed <= deals)]
     assert len(rows) == deals
     return np.array(rows.sort_values("seed").verdict == "won")
 
@@ -58,22 +58,20 @@ def rate(wins: Wins) -> str:
 
 
 def gain(before: Wins, after: Wins) -> str:
-    outcomes = np.zeros((3, 3), int)  # won, lost, and none undecided
-    np.add.at(outcomes, (1 - before, 1 - after), 1)
-    low, high = tango(Paired(outcomes))
+    low, high = tango(Paired(np.zeros((3, 3), int)).plus(1 - before, 1 - after))
     return f"{100 * (after.mean() - before.mean()):.1f} ({100 * low:.1f} to {100 * high:.1f})"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--deals", type=int, help="fewer of them, for a quick look")
-    most = parser.parse_args().deals
+    most, played = parser.parse_args().deals, solver.load_study(PLAYED)
     totals: dict[str, list[str]] = {}
     worth: dict[str, list[str]] = {}
     for rules, size, applying in SETTINGS:
         deals = min(size, most or size)
         wins = habits_wins(rules, deals)
-        greedy, expert = (published_wins(rules, deals, name) for name in ("greedy", "expert"))
+        greedy, expert = (published_wins(played, rules, deals, n) for n in ("greedy", "expert"))
         column = {
             "deals": f"{deals:,}",
             "playing every card": rate(greedy),

@@ -77,11 +77,11 @@ def _findings(
         is_used = builds.keys() & needy or (needy and best.card == card)
         if is_used or (played not in better and habits.is_kept(card, seen, rules)):
             fact = f"{listed(needy, 'or')} could still have lain on it"
-            if habits.column_of(card, seen):
-                yield "early_up", fact
-            elif card in builds and any(move.column for move in habits.places(card, seen, rules)):
+            is_in_column = bool(habits.column_of(card, seen))
+            can_be_built = any(move.column for move in habits.places(card, seen, rules))
+            if card in builds and can_be_built and not is_in_column:
                 yield "not_built", fact
-            elif is_free:
+            elif is_in_column or is_free:
                 yield "early_up", fact
     elif not (target := seen.columns[played.column - 1]):
         if card not in builds:

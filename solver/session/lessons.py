@@ -6,13 +6,15 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
 import solver
-from solver.analysis.fair_review import Decision, review_seen
+from solver.analysis.fair_review import Decision, FairReview, review_seen
 from solver.analysis.mistakes import KINDS
 from solver.errors import InputError
 from solver.files import atomic_write
@@ -21,7 +23,6 @@ from solver.game.position import PartialPosition
 from solver.game.rules import Rules
 from solver.limits import Limits
 from solver.session import saves
-from solver.session.state import GameState
 
 RECENT_GAMES = 20
 
@@ -74,13 +75,16 @@ def lessons(
     states = [saves.load(name).state for name in names]
     games, found = set[str](), dict[str, list[Example]]()
     for done, (name, state) in enumerate(zip(names, states, strict=True)):
-        seen = [moment.seen for moment in state.moments()]
+        seen, moves = [moment.seen for moment in state.moments()], state.moves()
         # All that a review depends on.
-        facts = solver.__version__, limits, state.rules.to_dict(), seen, state.moves()
+        facts = solver.__version__, limits, state.rules.to_dict(), seen, moves
         key = hashlib.sha256(repr(facts).encode()).hexdigest()
-        if state.moves_made and key not in games:
+        if moves and key not in games:
             games.add(key)
-            for decision in _faults(key, state, limits, lambda _, done=done: progress(done)):
+            options: dict[str, Any] = asdict(limits) | {
+                "progress": lambda _, done=done: progress(done)
+            }
+            for decision in _faults(key, partial(review_seen, seen, state.rules, moves, **options)):
                 before = seen[decision.move - 1]
                 example = Example(file=name, rules=state.rules, before=before, decision=decision)
                 found.setdefault(str(decision.kind), []).append(example)
@@ -101,16 +105,12 @@ def played_games(warn: Callable[[str], None] = lambda _: None) -> Iterator[str]:
                 yield str(path)
 
 
-def _faults(
-    key: str, state: GameState, limits: Limits, tick: Callable[..., None]
-) -> list[Decision]:
+def _faults(key: str, review: Callable[[], FairReview]) -> list[Decision]:
     """A game's mistakes and slips. A cache that cannot be read or written only costs time."""
     path = _cache() / key
     with suppress(OSError, ValueError, TypeError):
         return [from_dict(Decision, record) for record in json.loads(path.read_bytes())]
-    seen = [moment.seen for moment in state.moments()]
-    review = review_seen(seen, state.rules, state.moves(), progress=tick, **asdict(limits))
-    faults = [decision for decision in review.decisions if decision.kind]
+    faults = [decision for decision in review().decisions if decision.kind]
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(path) as file:
