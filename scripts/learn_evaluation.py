@@ -22,9 +22,8 @@ from solver.game.rules import Rules
 from solver.search.best_first import HIDDEN, SCALE_BITS, stage_of
 from solver.search.engine import BYTES_PER_NODE, WEIGHTS_FOLDER, Frontier, shipped_weights
 from solver.search.features import FEATURES, describe
-from solver.search.progress import FOUND
 from solver.search.reachability import finish_of
-from solver.search.state import pack, state_of
+from solver.search.state import FOUND, pack, state_of
 from solver.search.stock import NEVER
 from solver.search.switches import ALL_SHORTCUTS
 from solver.structs import Int32s

@@ -9,13 +9,23 @@ from typing import Any
 import numpy as np
 
 from solver.jit import entry_point, inline, kernel, leading_zeros
-from solver.sat.adjacency import propagate_adjacency
 from solver.sat.decisions import backtrack, fill_heap, next_decision, note_target
 from solver.sat.learning import analyse
 from solver.sat.literals import EVENT_WORDS, FALSE, TRUE, later_word, negated, variable_of
-from solver.sat.propagation import NO_CONFLICT, NO_ROOM, attach, propagate
-from solver.sat.state import HEADER, SAT_STATE, SCRATCH_SIZE, SatState, literal_in, size_of, wide
-from solver.sat.trail import DECISION, assign, is_false, is_true
+from solver.sat.propagation import NO_CONFLICT, NO_ROOM, attach, propagate, propagate_adjacency
+from solver.sat.trail import (
+    DECISION,
+    HEADER,
+    SAT_STATE,
+    SCRATCH_SIZE,
+    SatState,
+    assign,
+    is_false,
+    is_true,
+    literal_in,
+    size_of,
+    wide,
+)
 from solver.structs import Indexes, Int32s, Int64s
 
 PAUSED, SATISFIED, REFUTED, CROWDED = range(4)

@@ -3,8 +3,22 @@
 from solver.game.rules import ALTERNATE, SUIT
 from solver.jit import kernel, popcount, trailing_zeros
 from solver.sat.events import NO_CARD, START, Events
-from solver.sat.formula import Family, Formula, add, add_gathered, gather, new_literal
-from solver.sat.gates import IF, IFF, ONLY_IF, all_of, at_most, before, either, is_played
+from solver.sat.formula import (
+    IF,
+    IFF,
+    ONLY_IF,
+    Family,
+    Formula,
+    add,
+    add_gathered,
+    all_of,
+    at_most,
+    before,
+    either,
+    gather,
+    is_played,
+    new_literal,
+)
 from solver.sat.literals import FALSE, TRUE, negated
 
 NO_KIND = 52

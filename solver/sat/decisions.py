@@ -2,8 +2,7 @@
 
 from solver.jit import inline, kernel, popcount
 from solver.sat.literals import FALSE, first_plain_variable, literal_of, negated, ordered_events
-from solver.sat.state import SatState, wide
-from solver.sat.trail import is_false, is_true, unassign_from
+from solver.sat.trail import SatState, is_false, is_true, unassign_from, wide
 
 GROWTH = 1.1  # of a conflict's weight against the one before
 TAKEN = 2**31  # as a place in the heap, whose places count from 1

@@ -6,8 +6,21 @@ from solver.game.rules import TOP_ONLY
 from solver.jit import entry_point, kernel
 from solver.sat import column_clauses
 from solver.sat.events import BY_PASS, COUNTED, ENDLESS, NAMED, START, Events
-from solver.sat.formula import Family, Formula, add, add_gathered, gather, new_literal
-from solver.sat.gates import IF, ONLY_IF, all_of, at_most, before, fix_order, is_played
+from solver.sat.formula import (
+    IF,
+    ONLY_IF,
+    Family,
+    Formula,
+    add,
+    add_gathered,
+    all_of,
+    at_most,
+    before,
+    fix_order,
+    gather,
+    is_played,
+    new_literal,
+)
 from solver.sat.literals import FALSE, TRUE, adjacency_literal, first_plain_variable, negated
 
 # Clauses for the stock: a card enters only from the top of the waste.

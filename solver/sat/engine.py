@@ -20,7 +20,7 @@ from solver.sat.encoding import encode
 from solver.sat.events import HOPPING, NAMED, NEVER, START, WIN, Events, Goal, events_of, number_of
 from solver.sat.formula import FORMULA, MAX_WORDS
 from solver.sat.literals import MAX_VARIABLES
-from solver.sat.state import SAT_STATE
+from solver.sat.trail import SAT_STATE
 from solver.structs import Int64s
 from solver.task import PAUSE, Lost, Outcome, PartialLine, Reached, SearchTask, Unknown
 

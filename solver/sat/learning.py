@@ -9,8 +9,20 @@ from solver.sat.literals import (
     ordered_events,
     variable_of,
 )
-from solver.sat.state import MARKS, SatState, literal_in, size_of, wide
-from solver.sat.trail import AFTER_BOTH, BETWEEN, DECISION, PATH, REVERSED, entry_of, parts_of
+from solver.sat.trail import (
+    AFTER_BOTH,
+    BETWEEN,
+    DECISION,
+    MARKS,
+    PATH,
+    REVERSED,
+    SatState,
+    entry_of,
+    literal_in,
+    parts_of,
+    size_of,
+    wide,
+)
 from solver.structs import Indexes
 
 # Marks on true literals. One that is SETTLED holds with no decision, and keeps that mark.

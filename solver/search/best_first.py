@@ -13,9 +13,21 @@ from solver.jit import entry_point, inline, leading_zeros, popcount
 from solver.search.board import open_cards
 from solver.search.features import FEATURES, describe
 from solver.search.move_generation import advance, list_moves
-from solver.search.progress import EXHAUSTED, FOUND, PAUSED, TABLE_FULL, Progress, count_node
 from solver.search.reachability import finish_of
-from solver.search.state import Setup, State, StoredState, cards_up, state_of, store_state
+from solver.search.state import (
+    EXHAUSTED,
+    FOUND,
+    PAUSED,
+    TABLE_FULL,
+    Progress,
+    Setup,
+    State,
+    StoredState,
+    cards_up,
+    count_node,
+    state_of,
+    store_state,
+)
 from solver.search.stock import NEVER
 from solver.search.switches import BEST_FIRST
 from solver.search.transposition_table import REAL, VISITED, probe_and_store, slot_of

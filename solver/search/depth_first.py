@@ -9,19 +9,23 @@ from typing import Any
 from solver.jit import accessor, entry_point, inline, kernel, popcount
 from solver.search import relaxation
 from solver.search.bitboard import Cards
-from solver.search.move_generation import advance, list_moves, play
-from solver.search.moves import NO_MOVE, decode
-from solver.search.progress import (
+from solver.search.move_generation import NO_MOVE, advance, decode, list_moves, play
+from solver.search.reachability import finish_of
+from solver.search.state import (
     EXHAUSTED,
     FOUND,
     PAUSED,
     STACK_FULL,
     TABLE_FULL,
     Progress,
+    Setup,
+    State,
+    StoredState,
+    cards_up,
     count_node,
+    state_of,
+    store_state,
 )
-from solver.search.reachability import finish_of
-from solver.search.state import Setup, State, StoredState, cards_up, state_of, store_state
 from solver.search.stock import NEVER, pass_of
 from solver.search.switches import RELAXATION, RESTARTS
 from solver.search.transposition_table import (

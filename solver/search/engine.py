@@ -15,10 +15,17 @@ from solver.game.position import Position
 from solver.game.rules import Rules
 from solver.limits import MAX_NODES
 from solver.search import best_first, depth_first
-from solver.search.move_generation import add_forced_moves
-from solver.search.moves import JOIN, NO_MOVE, SPACE, UP, decode
-from solver.search.progress import EXHAUSTED, FOUND, PAUSED, STACK_FULL, TABLE_FULL
-from solver.search.state import CARDS, PASSES, Packed
+from solver.search.move_generation import JOIN, NO_MOVE, SPACE, UP, add_forced_moves, decode
+from solver.search.state import (
+    CARDS,
+    EXHAUSTED,
+    FOUND,
+    PASSES,
+    PAUSED,
+    STACK_FULL,
+    TABLE_FULL,
+    Packed,
+)
 from solver.search.stock import pass_of
 from solver.search.switches import BEST_FIRST, RELAXATION, RESTARTS
 from solver.search.transposition_table import REAL, rehash

@@ -9,8 +9,16 @@ stock cards out of the hand only where redeals keep their order.
 from solver.jit import inline, kernel, popcount, trailing_zeros
 from solver.search.bitboard import Cards, next_up, suit_of
 from solver.search.board import children, columns_needed
-from solver.search.move_generation import fewest_heads, joins_are_reversible
-from solver.search.moves import JOIN, UP, add_move, decode, encode, priority
+from solver.search.move_generation import (
+    JOIN,
+    UP,
+    add_move,
+    decode,
+    encode,
+    fewest_heads,
+    joins_are_reversible,
+    priority,
+)
 from solver.search.pruning import safe_cards
 from solver.search.state import Setup, State, cards_up, reserve_top, returnable, spaces_are_open
 from solver.search.stock import (

@@ -7,7 +7,7 @@ from solver.sat.cdcl import SatSolver
 from solver.sat.engine import SatEngine, SatQuery
 from solver.search import depth_first
 from solver.search.engine import DepthFirst, Frontier, Workspace
-from solver.search.progress import EXHAUSTED
+from solver.search.state import EXHAUSTED
 from solver.solving import can_reach, prepare
 from tests.checks import EAGER, solve_with
 
