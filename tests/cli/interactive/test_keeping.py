@@ -7,8 +7,10 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 from solver import Session
@@ -153,8 +155,11 @@ def test_a_file_put_in_the_games_place_is_left_alone():
 def test_a_game_ended_by_a_signal_is_saved(name, status):
     with process("--seed", "42") as (running, send):
         reply = send("kc")
+        # Python misses a signal that comes just as it starts to read, until that read returns.
+        while psutil.Process(running.pid).status() != psutil.STATUS_SLEEPING:
+            time.sleep(0.01)
         running.send_signal(getattr(signal, name))
-        assert running.wait() == status
+        assert running.wait(120) == status
         assert ("To go on:" in running.stderr.read()) == (name != "SIGKILL")
     assert Session.load("kept.json").reply()["deal"] == reply["deal"]
 
