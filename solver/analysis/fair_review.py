@@ -134,7 +134,7 @@ def review_no_peek(
     played = follow(position, rules, as_moves(moves))
     seen = seen_along(position, rules, played.moves)
     expert = PlayerSpec.of("expert", player_seed, None, "win", network)
-    budget = Limits.of(max_nodes, timeout, memory)
+    budget = review_budget(max_nodes, timeout, memory)
     return _review(seen, rules, played.moves, played.numbers, expert, budget, progress)
 
 
@@ -166,10 +166,17 @@ def review_seen(
     if None in seen[0].reserve[-1:]:
         raise InputError("the reserve's top card lies face up; name it first.")
     expert = PlayerSpec.of("expert", player_seed, None, "win", network)
-    budget = Limits.of(max_nodes, timeout, memory)
+    budget = review_budget(max_nodes, timeout, memory)
     if rules.stock_at_will:
         seen = list(_remembering(seen))
     return _review(seen, rules, moves, range(1, len(seen)), expert, budget, progress)
+
+
+def review_budget(max_nodes: float | None, timeout: float | None, memory: float | None) -> Limits:
+    """No clock runs unless one is asked for, so a review is the same on a slow machine."""
+    from solver.analysis.assessing import DEFAULT_NODES
+
+    return Limits.of(DEFAULT_NODES if max_nodes is None else max_nodes, timeout, memory)
 
 
 def _review(
@@ -181,7 +188,7 @@ def _review(
     budget: Limits,
     progress: Progress | None,
 ) -> FairReview:
-    from solver.analysis.assessing import DEFAULT_NODES, Assessment
+    from solver.analysis.assessing import Assessment
     from solver.analysis.luck import Evaluator, SeenGame
     from solver.players.advice import known_moves
 
@@ -192,7 +199,6 @@ def _review(
         for at, move in enumerate(moves)
         if len(options[at]) > 1 and not is_forced_fill(Game(filled_in(seen[at]), rules), move)
     ]
-    budget = replace(budget, max_nodes=budget.max_nodes or DEFAULT_NODES)
     evaluator = Evaluator(rules, expert, budget, progress)
     found = Assessment(evaluator, SeenGame(seen, moves, shown))
     found.assess(choices)

@@ -10,7 +10,7 @@ from solver.game.lines import positions_along
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.rules import Rules
-from solver.limits import Limit, Limits, Meter
+from solver.limits import Limit, Limits, Meter, clock_stopped
 from solver.result import EngineChoice, Result, Verdict
 
 Progress = Callable[[int], None]
@@ -62,8 +62,8 @@ class Searches:
     def solve(
         self, position: Position, rules: Rules, nodes: int = 0, share: float = 1, **goal: Any
     ) -> Result:
-        from solver.solving import solve
-
+        with clock_stopped():  # the first import takes a second
+            from solver.solving import solve
         if (limits := self.limits(nodes, share)) is None:
             return Result(verdict="unknown", moves=(), nodes=0, seconds=0, ran_out="timeout")
         options = asdict(limits) | goal
@@ -73,8 +73,8 @@ class Searches:
         return result
 
     def can_reach(self, position: Position, rules: Rules, share: float, **goal: Any) -> bool | None:
-        from solver.solving import can_reach
-
+        with clock_stopped():
+            from solver.solving import can_reach
         if (limits := self.limits(share=share)) is None:
             return None
         deadline = self.meter.seconds + (limits.timeout or math.inf)

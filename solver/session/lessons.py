@@ -14,14 +14,13 @@ from typing import Any
 import platformdirs
 
 import solver
-from solver.analysis.fair_review import Decision, FairReview, review_seen
+from solver.analysis.fair_review import Decision, FairReview, review_budget, review_seen
 from solver.analysis.mistakes import KINDS
 from solver.errors import InputError
 from solver.files import atomic_write
 from solver.formats.records import as_json, from_dict
 from solver.game.position import PartialPosition
 from solver.game.rules import Rules
-from solver.limits import Limits
 from solver.session import saves
 
 RECENT_GAMES = 20
@@ -68,7 +67,7 @@ def lessons(
 
     The limits hold for each review. `progress` is called with the number of files done.
     """
-    limits = Limits.of(max_nodes, timeout, memory)
+    limits = review_budget(max_nodes, timeout, memory)
     if files is None:
         files = islice(played_games(), RECENT_GAMES)
     names = [os.fspath(f) for f in ([files] if isinstance(files, str | os.PathLike) else files)]

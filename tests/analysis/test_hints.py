@@ -1,4 +1,6 @@
+import builtins
 import random
+import time
 from collections import Counter, deque
 
 import pytest
@@ -10,6 +12,7 @@ from solver import (
     fewest_redeals,
     hint,
     legal_moves,
+    limits,
     parse_position,
     read_position,
     replay,
@@ -213,3 +216,18 @@ def test_a_search_that_states_no_verdict_is_never_taken_for_a_loss(monkeypatch):
 def test_a_score_is_out_of_reach_only_once_a_lower_one_is_proved_best(optimal, verdict):
     result = Result(verdict="lost", moves=(), nodes=0, seconds=0, score=9, optimal=optimal)
     assert [verdict_for(goal, result) for goal in (9, 10, 52)] == ["won", verdict, "lost"]
+
+
+def test_importing_the_solver_takes_nothing_from_the_timeout(monkeypatch):
+    seconds, imported = [0], builtins.__import__
+
+    def slow_import(name, *more, **options):
+        seconds[0] += 3600 * (name == "solver.solving")
+        return imported(name, *more, **options)
+
+    monkeypatch.setattr(limits, "_uncounted", limits._Uncounted())
+    monkeypatch.setattr(time, "perf_counter", lambda: seconds[0])
+    monkeypatch.setattr(builtins, "__import__", slow_import)
+    rules = Rules.preset("classic")
+    found = hint(deal(3, rules), rules, timeout=1)
+    assert (found.verdict, found.ran_out, seconds[0] > 0) == ("won", None, True)

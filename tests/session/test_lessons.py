@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 import solver
+from solver.limits import Meter
 from solver.session import lessons as module
 from solver.session import saves
 from tests.odds import BLUNDERS
@@ -72,6 +73,21 @@ def test_a_game_is_reviewed_once_and_a_copy_is_not_counted(reviews, tmp_path):
         assert (solver.lessons(file), len(reviews)) == (first, number)
     solver.lessons(file, max_nodes=10**6)
     assert len(reviews) == 5
+
+
+def test_a_slow_machine_gives_the_same_lessons_and_review(monkeypatch, tmp_path):
+    monkeypatch.setattr("solver.analysis.assessing.DEFAULT_NODES", 300_000)
+    whizz = solver.Rules.preset()
+    file = kept(solver.deal(1, whizz), "draw x34 redeal draw x34", whizz)
+
+    def answers():
+        shutil.rmtree(tmp_path / "reviews", ignore_errors=True)
+        return solver.lessons(file), run("review --no-peek --json", file).json["decisions"]
+
+    quick = answers()
+    monkeypatch.setattr(Meter, "seconds", 3600)
+    assert quick[0].kinds
+    assert answers() == quick
 
 
 def test_a_review_with_no_file_takes_the_last_game_that_was_played():
