@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import click
 
@@ -29,8 +29,14 @@ from solver.result import Result
 from solver.wording import counted
 
 _Found = TypeVar("_Found")
-# All that a worker sends back of an answer: its text, its tally and its advice.
-_Line = tuple[str, list[str], list[str]]
+
+
+class _Line(NamedTuple):
+    """All that a worker sends back of an answer."""
+
+    text: str
+    tally: list[str]
+    advice: list[str]
 
 
 @click.command(
@@ -180,10 +186,10 @@ def _solve_many(choice: GameChoice, asked: Questions, workers: int, as_json: boo
             prepare(sat=asked.engine != "search")  # or every worker would compile it
             pool = stack.enter_context(local_workers(workers))
             lines = JobLoop(pool, work, choice.each(), count, lambda g: f"seed {g.seed}").in_order()
-        for done, (text, its_tally, its_advice) in enumerate(lines, 1):
-            terminal.show(text)
-            tally.update(its_tally)
-            advice |= dict.fromkeys(its_advice)
+        for done, line in enumerate(lines, 1):
+            terminal.show(line.text)
+            tally.update(line.tally)
+            advice |= dict.fromkeys(line.advice)
             advance(done)
     if not as_json:
         names = ["won", "lost", "unknown", *(CHECKS.values() if asked.cross_check else ())]
@@ -197,4 +203,4 @@ def _solve_many(choice: GameChoice, asked: Questions, workers: int, as_json: boo
 def _line(asked: Questions, as_json: bool, show_progress: bool, so_far: GameSoFar) -> _Line:
     found = _answer(asked, so_far, show_progress)
     text = json.dumps(found.record()) if as_json else found.in_one_line()
-    return text, found.tally, found.advice
+    return _Line(text, found.tally, found.advice)
