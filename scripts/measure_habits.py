@@ -74,7 +74,7 @@ def main() -> None:
         greedy, expert = (published_wins(played, rules, deals, n) for n in ("greedy", "expert"))
         column = {
             "deals": f"{deals:,}",
-            "playing every card": rate(greedy),
+            "playing every card (`greedy`)": rate(greedy),
             "with the habits": rate(wins),
             "gained by the habits": gain(greedy, wins),
             "the expert's further lead": gain(wins, expert),
