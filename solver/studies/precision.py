@@ -11,12 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solver.game.deals import Seeds, seed_name
+from solver.intervals import Interval
+from solver.studies.provenance import union
 from solver.studies.reports.estimates import PairSummary, SettingSummary
 from solver.studies.reports.prose import points, points_span
 from solver.studies.reports.summary import Summary
 from solver.studies.rows import Block, SeedIndex
 from solver.studies.settings import Setting
-from solver.studies.store import Snapshot
+from solver.studies.store import Manifest, Snapshot
 from solver.wording import counted
 
 FIRST_STAGE = 25
@@ -25,6 +27,9 @@ FIRST_STAGE = 25
 MIN_DEALS = 5
 # An interval on a few rare outcomes misses most often, so with fewer than these it takes more.
 FEW_OUTCOMES, MIN_DEALS_WITH_FEW = 20, 25
+# A size is planned as if undecided deals left this share of the precision, or more, to chance.
+LEAST_ROOM = 0.25
+_RETRY = "A larger --max-nodes or --timeout, or another --engine, retries them."
 
 
 class Estimate(NamedTuple):
@@ -58,7 +63,7 @@ class Estimate(NamedTuple):
 
     def deals_needed(self, aim: float) -> Any:
         """In all, by the look of these. No more than there are, once the aim is met."""
-        room = np.maximum(aim - self.undecided, aim / 4)
+        room = np.maximum(aim - self.undecided, aim * LEAST_ROOM)
         more = np.maximum(self.deals * (self.by_chance / room) ** 2, self.deals + 1)
         has_few = (self.rare > 0) & (self.rare < FEW_OUTCOMES)
         fewest = np.round(np.where(has_few, MIN_DEALS_WITH_FEW, MIN_DEALS) / aim)
@@ -109,28 +114,50 @@ class Stages:
         """Look at the finished stage, and say whether there is another."""
         if not self._aim:
             return False
-        aim, deals, summary, stored = self._aim, self.seeds.count, self._summary, Snapshot([folder])
-        places = [*map(stored.manifest.settings.index, self.settings)]
-        summary.add(Block(seeds, rows[places]) for seeds, rows in stored.blocks(self.new))
-        parts = summary.pairs or summary.settings
-        estimates = Estimate(*np.transpose([*map(_estimate, parts)]))
+        aim, deals, stored = self._aim, self.seeds.count, Snapshot([folder])
+        estimates = self._judge(self._summary, stored, self.new)
         widest, needed = int(estimates.error.argmax()), int(estimates.deals_needed(aim).max())
-        error = f"±{estimates.error[widest] * 100:.3g}"
-        span = points_span(parts[widest].interval, deals, sign="+" * bool(summary.pairs))
-        self.interval = f"{span}, {error}"
-        stopped = f"Stopped after {counted(deals, 'seed')} at {error} points, not ±{aim * 100:g}"
-        if estimates.is_out_of_reach(aim).any():
-            self.shortfall = (
-                f"{stopped}: that precision is out of reach, as undecided deals alone account for "
-                f"±{points(estimates.undecided.max(), deals)}. A larger --max-nodes or --timeout "
-                "retries them."
-            )
-        elif needed > deals and deals < self._every.count:
+        error, undecided = f"±{estimates.error[widest] * 100:.3g}", estimates.undecided.max()
+        interval = Interval(estimates.low[widest], estimates.high[widest])
+        sign = "+" * bool(self._summary.pairs)
+        self.interval = f"{points_span(interval, deals, sign=sign)}, {error}"
+        is_out_of_reach = estimates.is_out_of_reach(aim).any()
+        if needed > deals and deals < self._every.count and not is_out_of_reach:
             self._take(deals, int(next_stage(deals, needed)), needed)
             return True
+        # The report has all that the folder holds, so that must be precise enough too.
+        if (held := self.held(stored.manifest).count) > deals:
+            self._take(deals, held, held)
+            return True
+        stopped = f"Stopped after {counted(deals, 'seed')} at {error} points, not ±{aim * 100:g}"
+        blame = f"deals alone account for ±{points(undecided, deals)}. {_RETRY}"
+        if is_out_of_reach:
+            self.shortfall = f"{stopped}: that precision is out of reach, as undecided {blame}"
         elif estimates.error[widest] > aim:
-            self.shortfall = f"{stopped}: the seeds ran out. That precision takes about {needed:,}."
+            size = f"That precision takes about {needed:,}."
+            advice = size if aim - undecided >= aim * LEAST_ROOM else f"Undecided {blame}"
+            self.shortfall = f"{stopped}: the seeds ran out. {advice}"
+        elif max(map(stored.manifest.deals().__getitem__, self.settings)) > deals:
+            whole = self._judge(Summary(dict.fromkeys(self.settings, 0)), stored, None).error.max()
+            if whole > aim:
+                self.shortfall = (
+                    f"These {deals:,} seeds give {error} points, but with the folder's others it "
+                    f"is ±{whole * 100:.3g}. Give those as --seeds to retry their undecided deals."
+                )
         return False
+
+    def held(self, manifest: Manifest) -> Seeds:
+        """The seeds taken so far, and any next ones that each setting has been asked already."""
+        asked = [union(manifest.requests[one], one.dealer) for one in self.settings]
+        first = self._slice(0, min(seeds.count for seeds in asked))
+        is_held = all(union([first, seeds], self.settings[0].dealer) == seeds for seeds in asked)
+        return first if is_held else self.seeds
+
+    def _judge(self, summary: Summary, stored: Snapshot, only: Seeds | None) -> Estimate:
+        """Add rows to the summary, and estimate each difference, or else the one rate."""
+        places = [*map(stored.manifest.settings.index, self.settings)]
+        summary.add(Block(seeds, rows[places]) for seeds, rows in stored.blocks(only))
+        return Estimate(*np.transpose([*map(_estimate, summary.pairs or summary.settings)]))
 
     def _take(self, done: int, deals: int, needed: int) -> None:
         self.seeds, self.new = self._slice(0, deals), self._slice(done, deals)

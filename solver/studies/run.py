@@ -75,9 +75,7 @@ class _Runner:
             return
         done, settings = stages.seeds.count - left, writer.manifest.settings
         if self._bar is None:
-            if done:
-                to_go = f"{'about ' if self.request.precision else ''}{stages.expected - done:,}"
-                self.tell(f"Resuming: {counted(done, 'seed')} done, {to_go} to go.")
+            self._say_resuming(stages, done)
             self._start_workers(self.request.seeds.count - done)
             bar = progress_bar(
                 total=stages.expected, initial=done, unit=" seeds", disable=not self.progress
@@ -94,6 +92,15 @@ class _Runner:
                     self._bar.update(finished)
         finally:
             writer.flush()
+
+    def _say_resuming(self, stages: Stages, done: int) -> None:
+        total, about = stages.expected, "about " * bool(self.request.precision)
+        if about:
+            held = stages.held((stored := Snapshot([self.folder])).manifest)
+            done = Pending(stored, stages.settings, held, self.request.method).done
+            total = max(total, held.count)
+        if done:
+            self.tell(f"Resuming: {counted(done, 'seed')} done, {about}{total - done:,} to go.")
 
     def play(self, games: Iterable[tuple[Setting, int]]) -> Outcomes:
         """These games are not stored."""

@@ -42,6 +42,13 @@ def test_a_report_uses_the_name_and_says_what_it_stands_for(tmp_path):
         study_report(folder, baseline="classic")
 
 
+def test_two_names_that_differ_in_one_option_are_both_used(tmp_path):
+    old, new = (rules_from({"name": name, "redeals": n}) for name, n in (("Old", 1), ("New", 3)))
+    text = run("report", stored(tmp_path, Setting(old), Setting(new))).prose
+    assert "Old to New: redeals 1 to 3" in text
+    assert "win a deal, under Old and New" in text
+
+
 def test_a_name_changes_no_key_and_nothing_that_is_pooled(tmp_path):
     plain = Setting(Rules.preset("classic", runs="whole"))
     assert named("mine").to_json() == plain.to_json()

@@ -29,13 +29,13 @@ def here(tmp_path_factory, monkeypatch):
 
 def stages_over(folder, letters, points):
     """The sizes of the stages, and any shortfall, for verdicts that repeat as the letters do."""
-    rows = {s: verdicts((text * 3000)[:3000]) for s, text in letters.items()}
-    store_rows(folder, "1-3000", rows)
-    stages = Stages(Seeds("1-3000"), [*rows], points)
-    sizes = [stages.seeds.count]
-    while stages.advance(folder):
+    rows = {s: text * 3000 for s, text in letters.items()}
+    stages, sizes = Stages(Seeds("1-3000"), [*rows], points), [0]
+    while len(sizes) == 1 or stages.advance(folder):
         sizes.append(stages.seeds.count)
-    return sizes, stages.shortfall
+        new = {setting: text[slice(*sizes[-2:])] for setting, text in rows.items()}
+        store_rows(folder, str(stages.seeds), {s: verdicts(new[s], sizes[-2] + 1) for s in new})
+    return sizes[1:], stages.shortfall
 
 
 @pytest.mark.parametrize(
@@ -129,6 +129,31 @@ def test_an_interrupted_study_resumes_and_a_finished_one_is_left_alone(here, mon
     before = contents(here)
     assert run(f"{STUDY} --precision 5 --out runs").err == ""
     assert contents(here) == before
+
+
+def test_a_larger_budget_retries_every_seed_that_the_report_has():
+    line = "study --rules classic --redeals 1 --engine search --workers 1 --out runs --json"
+    before = run(f"{line} --seeds 1-400 --max-nodes 30").json["settings"][0]
+    assert before["unknown"] > 40
+    again = run(f"{line} --precision 10 --max-nodes 1M")
+    (after,) = again.json["settings"]
+    assert (after["deals"], after["unknown"]) == (400, 0)
+    left = before["unknown"]
+    assert again.err == f"Resuming: {400 - left} seeds done, about {left} to go.\n"
+
+
+def test_other_seeds_of_the_folder_that_spoil_the_precision_are_told():
+    study("5001-5400", QUICK, out="runs", **OPTIONS | {"max_nodes": 1})
+    with pytest.warns(UserWarning, match="with the folder's others it is ±"):
+        (entry,) = study_report(study(rules=QUICK, precision=10, out="runs", **OPTIONS))["settings"]
+    assert entry["high"] - entry["low"] > 0.2
+
+
+def test_no_size_is_promised_where_undecided_deals_fill_the_precision(here):
+    store_rows(here, "1-20", {TWO: verdicts("wwl?" * 5)})
+    stages = Stages(Seeds("1-20"), [TWO], 10)
+    assert not stages.advance(here)
+    assert "the seeds ran out. Undecided deals alone account for ±12.5." in stages.shortfall
 
 
 def test_the_bar_shows_the_interval_and_the_time_left(monkeypatch):

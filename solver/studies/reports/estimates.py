@@ -305,7 +305,8 @@ class RedealsNeeded:
     """
 
     def __init__(self, family: Sequence[SettingSummary]) -> None:
-        self.family, self.name = family, without(family[0].name, "redeals")
+        names = dict.fromkeys(without(entry.name, "redeals") for entry in family)
+        self.family, self.name = family, " and ".join(names)
         self.redeals = [entry.setting.rules.redeals for entry in family]
         self.needing = [0] * len(family)
         self.deals = self.lost = self.undecided = 0

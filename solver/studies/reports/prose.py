@@ -89,7 +89,7 @@ def notes(summary: Summary) -> list[str]:
         said.append(
             "Undecided deals count for the worst at each end of an interval. One that is won on "
             "the other side counts in a difference, though not as gained or lost. The same study "
-            "with a larger budget retries only those."
+            "with a larger budget, or another engine, retries only those."
         )
     if len(entries) > MAX_FULLY_PAIRED:
         said.append(f"Each setting is compared only with the baseline, {summary.baseline.label}.")

@@ -128,7 +128,7 @@ class Summary:
     def change(self, pair: PairSummary) -> str:
         """Such as `whizz, expert: redeals 2 to unlimited`. Who is said only if it may vary."""
         a, b, thing = pair.a.setting, pair.b.setting, pair.changed or ""
-        shared = [without(a.rules.title, thing)]
+        shared = [" to ".join(dict.fromkeys(without(side.rules.title, thing) for side in (a, b)))]
         if thing == PRESET:
             words = f"{a.rules.title} {b.rules.title}".split()
             shared = [" ".join(dict.fromkeys(word for word in words if "=" in word))]
