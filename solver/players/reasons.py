@@ -3,13 +3,14 @@
 import itertools
 from collections.abc import Mapping, Sequence
 
-from solver.game.cards import DECK, Card
+from solver.game.cards import Card
 from solver.game.deals import is_forced_fill
 from solver.game.moves import DRAW, REDEAL, Move
 from solver.game.observation import filled_in
 from solver.game.position import PartialPosition
 from solver.game.referee import Game, why_cannot_build
 from solver.game.rules import Rules
+from solver.players import habits
 from solver.wording import listed
 
 MAX_CARD_MOVES = 8
@@ -75,7 +76,8 @@ def reason_for(
     if obvious.card is not None and cost >= NOTICEABLE:
         parts.append(f"{obvious} now would cost about {round(100 * cost)} points")
     elif _plainness(seen, obvious) > _plainness(seen, best):
-        parts.append(f"{obvious} is left for now{_gain_by_leaving(seen, game, obvious, plan)}")
+        why = _gain_by_leaving(seen, game, obvious, plan or [best])
+        parts.append(f"{obvious} is left for now{why}")
     return f"{'; '.join(parts)}." if parts else ""
 
 
@@ -99,7 +101,10 @@ def _aim(seen: PartialPosition, start: Game, best: Move, plan: list[Move]) -> st
         return f"lets {listed(sorted(risers))} go up"
     if after.columns.count([]) > start.columns.count([]):
         return "makes a space"
-    housed = _can_be_built(after) - _can_be_built(start)
+    longest = 1 if after.rules.runs == "top" else 52
+    heads = [column[0] for column in after.columns if 0 < len(column) <= longest]
+    waiting = {*after.reserve, *after.stock, *after.waste, *heads} - {plan[0].card}
+    housed = [card for card in waiting if _has_place(card, after) and not _has_place(card, start)]
     return f"makes a place for {listed(sorted(housed), 'or')}" if housed else ""
 
 
@@ -107,11 +112,10 @@ def _can_go_up(game: Game) -> set[Card]:
     return {m.card for m in game.legal_moves() if m.card is not None and m.column is None}
 
 
-def _can_be_built(game: Game) -> set[Card]:
-    """The cards still to be played that fit on some column."""
-    tops = [column[-1] for column in game.columns if column]
-    waiting = game.reserve + game.stock + game.waste
-    return {card for card in waiting for top in tops if _may_need(card, top, game)}
+def _has_place(card: Card, game: Game) -> bool:
+    """True if it fits on a column other than its own."""
+    tops = [column[-1] for column in game.columns if column and card not in column]
+    return any(not why_cannot_build(card, top, game.base, game.rules) for top in tops)
 
 
 def _plainness(seen: PartialPosition, move: Move) -> int:
@@ -133,17 +137,18 @@ def _gain_by_leaving(seen: PartialPosition, game: Game, obvious: Move, plan: lis
     is_one_by_one = rules.draws_after(seen.redeals_used) == (1,)
     if card in game.waste and not (is_one_by_one or rules.stock_at_will):
         return ", since taking it changes which cards come up"
-    if obvious.column is not None:
-        target = game.columns[obvious.column - 1]
-        kept = f"{target[-1]} uncovered" if target else "the space free"
-        is_kept = _played(game, plan).columns[obvious.column - 1] == target
-        return f", which keeps {kept}" if is_kept else ""
-    needy = [other for other in DECK if _may_need(other, card, game)]
-    return f", so that {listed(needy, 'or', most=2)} can still lie on it" if needy else ""
-
-
-def _may_need(card: Card, parent: Card, game: Game) -> bool:
-    return not (game.is_up(card) or why_cannot_build(card, parent, game.base, game.rules))
+    needy = [other for other in habits.homeless(card, seen, rules) if habits.distance(other, seen)]
+    can_carry = habits.column_of(card, seen) or _has_place(card, game)
+    if obvious.column is None and needy and can_carry:
+        return f", so that {listed(needy, 'or', most=2)} can still lie on it"
+    if plan == [DRAW] and obvious in _played(game, plan).legal_moves():
+        return ", as it can still be played after the draw"
+    if obvious.column is None:
+        return ""
+    target = game.columns[obvious.column - 1]
+    kept = f"{target[-1]} uncovered" if target else "the space free"
+    is_kept = _played(game, plan).columns[obvious.column - 1] == target
+    return f", which keeps {kept}" if is_kept else ""
 
 
 def _played(game: Game, moves: list[Move]) -> Game:

@@ -97,6 +97,30 @@ def test_a_lone_move_is_told_by_what_it_opens_up_or_not_at_all(piles, moves, rea
     assert reason_for(seen, rules, *parse_moves(moves)) == reason
 
 
+@pytest.mark.parametrize(
+    ("piles", "move", "reason"),
+    [
+        ("8S, QC, 6H", "draw", "6H-F is left for now, as it can still be played after the draw."),
+        ("7S, QC, 6H", "draw", "6H-F is left for now, so that 5C or 5S can still lie on it."),
+        ("7S 6H, 6D 5C, KC", "draw", "6H-F is left for now, so that 5S can still lie on it."),
+        ("8S, QC, JH", "draw", "JH-2 is left for now, as it can still be played after the draw."),
+        ("10S 9H, QC, JH", "JH-2", "This makes a place for 10C or 10S."),
+    ],
+)
+def test_a_reason_names_only_what_can_happen(piles, move, reason):
+    rules, hidden = PRESETS["whizz"].with_options(columns=2), 36 - len(re.findall(CARD, piles))
+    text = "Base: A\nFoundations: 3C 5H 3S 5D\nColumn: {}\nColumn: {}\nStock: {} ??x{}"
+    seen = parse_partial_position(text.format(*piles.split(", "), hidden), rules)
+    assert reason_for(seen, rules, *parse_moves(move)) == reason
+
+
+def test_no_card_is_said_to_need_a_place_if_it_can_go_up():
+    rules = PRESETS["whizz"].with_options(columns=1)
+    text = "Base: A\nFoundations: 4C 5H 4S 5D\nColumn: 6H\nStock: KC ??x32"
+    reason = reason_for(parse_partial_position(text, rules), rules, *parse_moves("draw"))
+    assert reason == "6H-F is left for now, as it can still be played after the draw."
+
+
 def test_a_reason_says_what_the_obvious_move_would_cost():
     _, reason = explained("9S-2", chances={"9S-2": 0.8, "8C-F": 0.55})
     assert reason == "This uncovers the reserve's next card; 8C-F now would cost about 25 points."

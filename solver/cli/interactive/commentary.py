@@ -160,7 +160,7 @@ def suggested(state: GameState, found: Suggestion) -> str:
             return "The game is over: no move gains anything more."
         return lost.strip() or "No move was found that gets another card up."
     label = "Hint" if state.truth else "Suggested"
-    parts = [f"{lost}{label}: {click.style(found.plan, bold=True)}."]
+    parts = [f"{lost}{label}: {click.style(found.plan.removesuffix('.'), bold=True)}."]
     if found.reason:
         parts.append(found.reason)
     elif found.uses_hidden_cards and found.hint.card is not None:
