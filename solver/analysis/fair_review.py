@@ -192,16 +192,20 @@ def _review(
     from solver.analysis.luck import Evaluator, SeenGame
     from solver.players.advice import known_moves
 
+    def is_fill(at: int, move: Move) -> bool:
+        return is_forced_fill(Game(filled_in(seen[at]), rules), move)
+
     shown = [_shown(seen[at], move, seen[at + 1], rules) for at, move in enumerate(moves)]
     options = [known_moves(one, rules) for one in seen]
-    choices = [
-        at
-        for at, move in enumerate(moves)
-        if len(options[at]) > 1 and not is_forced_fill(Game(filled_in(seen[at]), rules), move)
-    ]
+    choices = [at for at, move in enumerate(moves) if options[at][1:] and not is_fill(at, move)]
     evaluator = Evaluator(rules, expert, budget, progress)
     found = Assessment(evaluator, SeenGame(seen, moves, shown))
     found.assess(choices)
+    plans = found.slips | found.better
+    for at, (best, *_) in list(plans.items()):
+        # An app fills a space by itself, and its player may enter that only after some draws.
+        if moves[at].card is None and is_fill(at, best) and best in moves[at:]:
+            del plans[at]
     course = [
         Moment(
             move=numbers[at],
@@ -209,13 +213,12 @@ def _review(
             chance=found.chances[at + 1],
             cost=found.costs[at],
             luck=round(found.luck[at], 11) + 0.0,
-            mistake=at in found.better and round(found.costs[at], 9) >= MISTAKE,
+            mistake=at in plans and at in found.better and round(found.costs[at], 9) >= MISTAKE,
             shown=shown[at],
             margin=found.chance_margins[at + 1],
         )
         for at, move in enumerate(moves)
     ]
-    plans = found.slips | found.better
     decisions: dict[int, Decision] = {}
     for at, following in pairwise([*choices, len(moves)]):
         best, *then = plans.get(at, (moves[at],))

@@ -21,7 +21,7 @@ class Kind(NamedTuple):
 
 _PLAY_ALL = (
     "Play every card that you can: up first, then from the reserve, then a whole column, and last "
-    "from the stock."
+    "from the stock. Move part of a column only if the card beneath can go up."
 )
 KINDS = {
     "passed_over": Kind("A play passed over", _PLAY_ALL),

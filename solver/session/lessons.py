@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import partial
-from itertools import islice
+from itertools import islice, starmap
 from pathlib import Path
-from typing import Any
 
 import platformdirs
 
@@ -24,6 +23,8 @@ from solver.game.rules import Rules
 from solver.session import saves
 
 RECENT_GAMES = 20
+# A game's mistakes and slips, and how many of its moves are in doubt.
+_Faults = tuple[list[Decision], int]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,9 +50,10 @@ class Lesson:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Lessons:
-    """The costliest of the `kinds` comes first."""
+    """The costliest of the `kinds` comes first. The budget left `unjudged` moves in doubt."""
 
     games: int
+    unjudged: int
     kinds: tuple[Lesson, ...]
 
 
@@ -72,24 +74,22 @@ def lessons(
         files = islice(played_games(), RECENT_GAMES)
     names = [os.fspath(f) for f in ([files] if isinstance(files, str | os.PathLike) else files)]
     states = [saves.load(name).state for name in names]
-    games, found = set[str](), dict[str, list[Example]]()
+    unjudged, found = dict[str, int](), dict[str, list[Example]]()
     for done, (name, state) in enumerate(zip(names, states, strict=True)):
         seen, moves = [moment.seen for moment in state.moments()], state.moves()
         # All that a review depends on.
         facts = solver.__version__, limits, state.rules.to_dict(), seen, moves
         key = hashlib.sha256(repr(facts).encode()).hexdigest()
-        if moves and key not in games:
-            games.add(key)
-            options: dict[str, Any] = asdict(limits) | {
-                "progress": lambda _, done=done: progress(done)
-            }
-            for decision in _faults(key, partial(review_seen, seen, state.rules, moves, **options)):
+        if moves and key not in unjudged:
+            review = partial(review_seen, seen, state.rules, moves, **asdict(limits))
+            faults, unjudged[key] = _faults(key, review, partial(progress, done))
+            for decision in faults:
                 before = seen[decision.move - 1]
                 example = Example(file=name, rules=state.rules, before=before, decision=decision)
                 found.setdefault(str(decision.kind), []).append(example)
         progress(done + 1)
-    kinds = [_lesson(kind, examples) for kind, examples in found.items()]
-    return Lessons(games=len(games), kinds=tuple(sorted(kinds, key=lambda each: -each.cost)))
+    kinds = sorted(starmap(_lesson, found.items()), key=lambda each: -each.cost)
+    return Lessons(games=len(unjudged), unjudged=sum(unjudged.values()), kinds=tuple(kinds))
 
 
 def played_games(warn: Callable[[str], None] = lambda _: None) -> Iterator[str]:
@@ -104,12 +104,14 @@ def played_games(warn: Callable[[str], None] = lambda _: None) -> Iterator[str]:
                 yield str(path)
 
 
-def _faults(key: str, review: Callable[[], FairReview]) -> list[Decision]:
-    """A game's mistakes and slips. A cache that cannot be read or written only costs time."""
+def _faults(key: str, review: Callable[..., FairReview], tick: Callable[[], None]) -> _Faults:
+    """A cache that cannot be read or written only costs time."""
     path = _cache() / key
     with suppress(OSError, ValueError, TypeError):
-        return [from_dict(Decision, record) for record in json.loads(path.read_bytes())]
-    faults = [decision for decision in review().decisions if decision.kind]
+        records, unjudged = json.loads(path.read_bytes())
+        return [from_dict(Decision, record) for record in records], int(unjudged)
+    found = review(progress=lambda _: tick())
+    faults = [decision for decision in found.decisions if decision.kind], len(found.unjudged)
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(path) as file:

@@ -241,7 +241,7 @@ def _history(record: dict[str, Any]) -> History:
         return value
 
     if not record:
-        raise InputError("it is damaged, or not a saved game; a deal file goes after --deal.")
+        raise InputError("it is damaged, or not a saved game; `game --deal` takes a deal file.")
     if (version := record.get("version")) != VERSION:
         found = f"a saved game of format version {quoted(str(version))}"
         raise InputError(f"{found}, but this release reads up to version {VERSION}.")

@@ -232,3 +232,10 @@ def test_under_one_game_in_ten_played_by_our_hints_is_blamed():
         print(seed, f"{review.seconds:.1f} s", *review_lines(review))
         blamed += [seed] * bool(review.mistakes or review.slips)
     assert len(blamed) < 5, blamed
+
+
+@pytest.mark.parametrize(("ending", "is_blamed"), [("", True), ("5S-3", False)])
+def test_a_fill_that_is_entered_after_some_draws_is_no_slip(ending, is_blamed):
+    found = review_no_peek(deal(42, WHIZZ), WHIZZ, f"KC-F {IDLE} {ending}", max_nodes=600_000)
+    passed_over = {str(each.best) for each in found.decisions if each.best != each.played}
+    assert ("5S-3" in passed_over) == is_blamed

@@ -75,6 +75,14 @@ def test_a_game_is_reviewed_once_and_a_copy_is_not_counted(reviews, tmp_path):
     assert len(reviews) == 5
 
 
+def test_a_budget_that_ran_out_is_told_every_time(reviews):
+    whizz = solver.Rules.preset()
+    kept(solver.deal(1, whizz), "draw x34", whizz)
+    unjudged = len(run("review --no-peek --max-nodes 1 --json").json["unjudged"])
+    assert f"ran out with {unjudged} moves still in doubt" in run("lessons --max-nodes 1").out
+    assert (run("lessons --max-nodes 1 --json").json["unjudged"], len(reviews)) == (unjudged, 1)
+
+
 def test_a_slow_machine_gives_the_same_lessons_and_review(monkeypatch, tmp_path):
     monkeypatch.setattr("solver.analysis.assessing.DEFAULT_NODES", 300_000)
     whizz = solver.Rules.preset()

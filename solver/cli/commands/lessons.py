@@ -37,7 +37,8 @@ def command(files: tuple[str, ...], as_json: bool, **limits: Any) -> None:
     else:
         with_habits = [lesson for lesson in found.kinds if lesson.habit and lesson.cost >= COSTLY]
         taught = [block for lesson in with_habits[:_LESSONS_SHOWN] for block in _teaching(lesson)]
-        show_blocks(*_costs(found), *taught)
+        doubt = f"The budget ran out with {counted(found.unjudged, 'move')} still in doubt."
+        show_blocks(*_costs(found), [doubt] * bool(found.unjudged), *taught)
 
 
 def _costs(found: Lessons) -> list[Block]:
