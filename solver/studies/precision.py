@@ -5,6 +5,7 @@ on the verdicts alone, and not on which of them came first. scripts/measure_stop
 rule on arrays of made-up studies.
 """
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,13 +13,12 @@ import numpy as np
 
 from solver.game.deals import Seeds, seed_name
 from solver.intervals import Interval
-from solver.studies.provenance import union
 from solver.studies.reports.estimates import PairSummary, SettingSummary
 from solver.studies.reports.prose import points, points_span
 from solver.studies.reports.summary import Summary
 from solver.studies.rows import Block, SeedIndex
 from solver.studies.settings import Setting
-from solver.studies.store import Manifest, Snapshot
+from solver.studies.store import Snapshot
 from solver.wording import counted
 
 FIRST_STAGE = 25
@@ -94,6 +94,11 @@ def _estimate(part: SettingSummary | PairSummary) -> Estimate:
     return Estimate(deals, deals - max(outcomes), low, least / deals, most / deals, high)
 
 
+def _estimates(summary: Summary) -> Estimate:
+    """Of each difference, or else of the one rate."""
+    return Estimate(*np.transpose([*map(_estimate, summary.pairs or summary.settings)]))
+
+
 class Stages:
     """Ever more of some seeds, or all at once if there is no precision.
 
@@ -115,7 +120,7 @@ class Stages:
         if not self._aim:
             return False
         aim, deals, stored = self._aim, self.seeds.count, Snapshot([folder])
-        estimates = self._judge(self._summary, stored, self.new)
+        estimates = _estimates(self._summary.add(self._blocks(stored, self.new)))
         widest, needed = int(estimates.error.argmax()), int(estimates.deals_needed(aim).max())
         error, undecided = f"±{estimates.error[widest] * 100:.3g}", estimates.undecided.max()
         interval = Interval(estimates.low[widest], estimates.high[widest])
@@ -126,7 +131,7 @@ class Stages:
             self._take(deals, int(next_stage(deals, needed)), needed)
             return True
         # The report has all that the folder holds, so that must be precise enough too.
-        if (held := self.held(stored.manifest).count) > deals:
+        if (held := self.held(stored).count) > deals:
             self._take(deals, held, held)
             return True
         stopped = f"Stopped after {counted(deals, 'seed')} at {error} points, not ±{aim * 100:g}"
@@ -138,26 +143,22 @@ class Stages:
             advice = size if aim - undecided >= aim * LEAST_ROOM else f"Undecided {blame}"
             self.shortfall = f"{stopped}: the seeds ran out. {advice}"
         elif max(map(stored.manifest.deals().__getitem__, self.settings)) > deals:
-            whole = self._judge(Summary(dict.fromkeys(self.settings, 0)), stored, None).error.max()
-            if whole > aim:
+            summary = Summary(dict.fromkeys(self.settings, 0)).add(self._blocks(stored, None))
+            if (whole := _estimates(summary).error.max()) > aim:
                 self.shortfall = (
                     f"These {deals:,} seeds give {error} points, but with the folder's others it "
-                    f"is ±{whole * 100:.3g}. Give those as --seeds to retry their undecided deals."
+                    f"is ±{whole * 100:.3g}. Give those as --seeds to retry any undecided ones."
                 )
         return False
 
-    def held(self, manifest: Manifest) -> Seeds:
-        """The seeds taken so far, and any next ones that each setting has been asked already."""
-        asked = [union(manifest.requests[one], one.dealer) for one in self.settings]
-        first = self._slice(0, min(seeds.count for seeds in asked))
-        is_held = all(union([first, seeds], self.settings[0].dealer) == seeds for seeds in asked)
-        return first if is_held else self.seeds
+    def held(self, stored: Snapshot) -> Seeds:
+        """The seeds taken so far, and any next ones that have a row under every setting."""
+        counts = sum(rows["counted"].sum(axis=1) for _, rows in self._blocks(stored, self._every))
+        return self._slice(0, max(int(np.min(counts)), self.seeds.count))
 
-    def _judge(self, summary: Summary, stored: Snapshot, only: Seeds | None) -> Estimate:
-        """Add rows to the summary, and estimate each difference, or else the one rate."""
+    def _blocks(self, stored: Snapshot, only: Seeds | None) -> Iterator[Block]:
         places = [*map(stored.manifest.settings.index, self.settings)]
-        summary.add(Block(seeds, rows[places]) for seeds, rows in stored.blocks(only))
-        return Estimate(*np.transpose([*map(_estimate, summary.pairs or summary.settings)]))
+        return (Block(seeds, rows[places]) for seeds, rows in stored.blocks(only))
 
     def _take(self, done: int, deals: int, needed: int) -> None:
         self.seeds, self.new = self._slice(0, deals), self._slice(done, deals)

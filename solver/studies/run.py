@@ -96,7 +96,7 @@ class _Runner:
     def _say_resuming(self, stages: Stages, done: int) -> None:
         total, about = stages.expected, "about " * bool(self.request.precision)
         if about:
-            held = stages.held((stored := Snapshot([self.folder])).manifest)
+            held = stages.held(stored := Snapshot([self.folder]))
             done = Pending(stored, stages.settings, held, self.request.method).done
             total = max(total, held.count)
         if done:

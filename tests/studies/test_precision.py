@@ -134,12 +134,21 @@ def test_an_interrupted_study_resumes_and_a_finished_one_is_left_alone(here, mon
 def test_a_larger_budget_retries_every_seed_that_the_report_has():
     line = "study --rules classic --redeals 1 --engine search --workers 1 --out runs --json"
     before = run(f"{line} --seeds 1-400 --max-nodes 30").json["settings"][0]
+    run(f"{line} --seeds 5001-5010")
     assert before["unknown"] > 40
     again = run(f"{line} --precision 10 --max-nodes 1M")
     (after,) = again.json["settings"]
-    assert (after["deals"], after["unknown"]) == (400, 0)
+    assert (after["deals"], after["unknown"]) == (410, 0)
     left = before["unknown"]
     assert again.err == f"Resuming: {400 - left} seeds done, about {left} to go.\n"
+
+
+def test_the_seeds_that_an_interrupted_study_never_reached_are_not_taken(here):
+    store_rows(here, "1-1000000", {TWO: verdicts("wl" * 200)})
+    stages = Stages(Seeds("1-1000000"), [TWO], 10)
+    while stages.advance(here):
+        assert stages.seeds.count <= 400
+    assert (stages.seeds.count, stages.shortfall) == (400, None)
 
 
 def test_other_seeds_of_the_folder_that_spoil_the_precision_are_told():
