@@ -137,6 +137,8 @@ def _gain_by_leaving(seen: PartialPosition, game: Game, obvious: Move, plan: lis
     is_one_by_one = rules.draws_after(seen.redeals_used) == (1,)
     if card in game.waste and not (is_one_by_one or rules.stock_at_will):
         return ", since taking it changes which cards come up"
+    if plan[0].column and game.columns[plan[0].column - 1][-1:] == [card]:
+        return f", so that {plan[0].card} can lie on it"
     needy = [other for other in habits.homeless(card, seen, rules) if habits.distance(other, seen)]
     can_carry = habits.column_of(card, seen) or _has_place(card, game)
     if obvious.column is None and needy and can_carry:

@@ -62,7 +62,7 @@ def test_after_a_shuffle_a_plan_counts_no_draws():
         ),
         (
             "draw 9C-2 8C-F",
-            "The plan puts up 8C; 10H-F is left for now, so that 9C or 9S can still lie on it.",
+            "The plan puts up 8C; 10H-F is left for now, so that 9C can lie on it.",
         ),
     ],
 )
@@ -104,6 +104,7 @@ def test_a_lone_move_is_told_by_what_it_opens_up_or_not_at_all(piles, moves, rea
         ("7S, QC, 6H", "draw", "6H-F is left for now, so that 5C or 5S can still lie on it."),
         ("7S 6H, 6D 5C, KC", "draw", "6H-F is left for now, so that 5S can still lie on it."),
         ("8S, QC, JH", "draw", "JH-2 is left for now, as it can still be played after the draw."),
+        ("10S 9H, 6H, 5C", "5C-2", "6H-F is left for now, so that 5C can lie on it."),
         ("10S 9H, QC, JH", "JH-2", "This makes a place for 10C or 10S."),
     ],
 )
