@@ -14,7 +14,10 @@ import numpy as np
 
 from solver.analysis import luck
 from solver.analysis.luck import Estimate, Evaluator, SeenGame, Total, rough_variance
+from solver.game.deals import is_forced_fill
 from solver.game.moves import Move
+from solver.game.observation import filled_in
+from solver.game.referee import Game
 from solver.hidden.endings import EXACT_NODES, Expectimax, nodes_worth_trying
 from solver.hidden.rollouts import Values
 from solver.limits import clock
@@ -72,11 +75,17 @@ class Assessment:
         total = luck.total_luck(evaluator, estimated, LUCK_SHARE * evaluator.max_nodes)
         doubts = self._doubts([at for at in choices if at < self.exact_from])
         slight = [at for lead, at, _ in doubts if max(lead, self.costs[at]) >= SLIGHT]
-        slips = self._measure_slips(slight)
+        slips = self._measure_slips([at for at in slight if not self._is_before_a_late_fill(at)])
         self._prove_costs(self._screen(doubts))
         self._prove_slips(slips)
         if self.exact_from:
             self._fit(set(choices), total)
+
+    def _is_before_a_late_fill(self, at: int) -> bool:
+        """An app fills a space by itself, and its player may enter that only after some draws."""
+        game = Game(filled_in(self._seen[at]), self.evaluator.rules)
+        fills = [move for move in game.legal_moves() if is_forced_fill(game, move)]
+        return self._moves[at].card is None and any(fill in self._moves[at:] for fill in fills)
 
     def _in_turn(self, moves: Sequence[int], share: float) -> Iterator[tuple[int, float | None]]:
         """Each move, and until when it may use a fair part of the share. None once that is gone."""

@@ -192,20 +192,16 @@ def _review(
     from solver.analysis.luck import Evaluator, SeenGame
     from solver.players.advice import known_moves
 
-    def is_fill(at: int, move: Move) -> bool:
-        return is_forced_fill(Game(filled_in(seen[at]), rules), move)
-
     shown = [_shown(seen[at], move, seen[at + 1], rules) for at, move in enumerate(moves)]
     options = [known_moves(one, rules) for one in seen]
-    choices = [at for at, move in enumerate(moves) if options[at][1:] and not is_fill(at, move)]
+    choices = [
+        at
+        for at, move in enumerate(moves)
+        if len(options[at]) > 1 and not is_forced_fill(Game(filled_in(seen[at]), rules), move)
+    ]
     evaluator = Evaluator(rules, expert, budget, progress)
     found = Assessment(evaluator, SeenGame(seen, moves, shown))
     found.assess(choices)
-    plans = found.slips | found.better
-    for at, (best, *_) in list(plans.items()):
-        # An app fills a space by itself, and its player may enter that only after some draws.
-        if moves[at].card is None and is_fill(at, best) and best in moves[at:]:
-            del plans[at]
     course = [
         Moment(
             move=numbers[at],
@@ -213,12 +209,13 @@ def _review(
             chance=found.chances[at + 1],
             cost=found.costs[at],
             luck=round(found.luck[at], 11) + 0.0,
-            mistake=at in plans and at in found.better and round(found.costs[at], 9) >= MISTAKE,
+            mistake=at in found.better and round(found.costs[at], 9) >= MISTAKE,
             shown=shown[at],
             margin=found.chance_margins[at + 1],
         )
         for at, move in enumerate(moves)
     ]
+    plans = found.slips | found.better
     decisions: dict[int, Decision] = {}
     for at, following in pairwise([*choices, len(moves)]):
         best, *then = plans.get(at, (moves[at],))
@@ -279,8 +276,9 @@ def _slips(
 
 def _tempting(moves: list[Move], seen: PartialPosition) -> list[Move]:
     """The moves that put a card up, or build one that is in no column."""
-    built = {card for column in seen.columns for card in column}.union(cards_up(seen))
-    return [move for move in moves if move.column is None or move.card not in built]
+    columns = seen.columns
+    built = {card for column in columns for card in column}.union(cards_up(seen))
+    return [m for m in moves if not m.column or (m.card not in built and columns[m.column - 1])]
 
 
 def _remembering(seen: Sequence[PartialPosition]) -> Iterator[PartialPosition]:

@@ -67,7 +67,7 @@ def _findings(
     card, best = played.card, better[0]
     step, best_step = _step(played, seen, rules), _step(best, seen, rules)
     if card is None:
-        if best_step not in (None, Step.KEPT, Step.SPLIT_INTO_SPACE):
+        if best_step not in (None, Step.FILL, Step.KEPT, Step.SPLIT_INTO_SPACE):
             yield "passed_over", f"{best.card} could {'be played' if best.column else 'go up'}"
         return
     is_free = rules.are_passes_free(seen.redeals_used)

@@ -8,6 +8,7 @@ import pytest
 from solver.analysis import assessing
 from solver.analysis.fair_review import FairReview, review_no_peek, review_seen
 from solver.errors import IllegalMoveError, InputError
+from solver.formats.deal_files import parse_position
 from solver.formats.move_files import parse_moves
 from solver.formats.records import from_dict, to_dict
 from solver.game.deals import deal, is_forced_fill
@@ -234,8 +235,22 @@ def test_under_one_game_in_ten_played_by_our_hints_is_blamed():
     assert len(blamed) < 5, blamed
 
 
-@pytest.mark.parametrize(("ending", "is_blamed"), [("", True), ("5S-3", False)])
-def test_a_fill_that_is_entered_after_some_draws_is_no_slip(ending, is_blamed):
-    found = review_no_peek(deal(42, WHIZZ), WHIZZ, f"KC-F {IDLE} {ending}", max_nodes=600_000)
-    passed_over = {str(each.best) for each in found.decisions if each.best != each.played}
-    assert ("5S-3" in passed_over) == is_blamed
+def test_a_draw_before_a_late_fill_is_no_part_of_a_sum_of_slips(monkeypatch):
+    doubted, measure = [], assessing.Assessment._measure_slips
+    monkeypatch.setattr(
+        assessing.Assessment, "_measure_slips", lambda a, at: doubted.append(at) or measure(a, at)
+    )
+    for fill in ("", "5S-3"):
+        found = review_no_peek(deal(42, WHIZZ), WHIZZ, f"KC-F {IDLE} {fill}", max_nodes=600_000)
+        assert found.slips
+        assert not any("5S" in decision.reason for decision in found.decisions)
+        assert "5S" not in {str(card) for slips in found.slips for card in slips.not_built}
+    assert [bool(moves) for moves in doubted] == [True, False]
+
+
+def test_a_late_fill_excuses_no_blunder():
+    rules = WHIZZ.with_options(redeals=0, columns=2)
+    table = "Base: A\nFoundations: KC KH KS 8D\nColumn: KD\nColumn:\nReserve: 9D\n"
+    start = parse_position(f"{table}Stock: QD JD\nWaste: 10D", rules)
+    found = review_no_peek(start, rules, "draw draw 9D-2")
+    assert [(mistake.move, mistake.cost) for mistake in found.mistakes] == [(2, 1)]
