@@ -125,13 +125,13 @@ function show(wanted) {
   list.children[now].removeAttribute("aria-current");
   item.setAttribute("aria-current", "step");
   byId("number").textContent = item.children[0].textContent;
+  slider.setAttribute("aria-valuetext", item.children[0].textContent);
   byId("words").innerHTML = item.children[1].innerHTML;
   byId("remarks").innerHTML = frame.remarks;
   if (Math.abs(step - now) === 1 && !stillness.matches) glide(() => draw(frame));
   else draw(frame);
   list.scrollTop = item.offsetTop - (list.clientHeight - item.offsetHeight) / 2;
   slider.value = now = step;
-  slider.setAttribute("aria-valuetext", item.children[0].textContent);
   withMemory((memory) => memory.setItem(memoryKey, step));
   if (curve) {
     byId("chance").textContent = frame.chance;

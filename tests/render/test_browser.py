@@ -198,6 +198,20 @@ def test_the_end_of_a_long_column_stays_in_view_while_stepping(opened):
     assert tab.evaluate(UNREADABLE) == []
 
 
+@on_one_screen
+def test_a_review_opens_with_its_summary_and_the_whole_table_in_view(opened):
+    start, rules, moves = greedy_game(2, WHIZZ)
+    summary = (
+        "The chance was 48% (+/-9) at the start and 44% (+/-10) at the end: decisions cost 16 "
+        "points, and luck added 2 points. The estimates cannot tell what gained the other 10 "
+        "points. No mistake: no single move was found to cost 10 points or more."
+    )
+    title, chances = "Your deal. Rules: whizz (deal-37886a49.json)", [0.5] * (len(moves) + 1)
+    page = game_page(start, rules, moves, title=title, notes=[summary], peek=False, chances=chances)
+    tab = opened(page)
+    assert (tab.evaluate("scrollY"), tab.evaluate(COVERED)) == (0, [])
+
+
 @on_every_screen
 def test_marks_that_fall_together_on_the_curve_are_set_apart(opened):
     kinds = dict.fromkeys([1, 2, 60, 61, 62, 63], "mistake") | dict.fromkeys([3, 64, 65], "lucky")

@@ -34,7 +34,7 @@ code { display: block; white-space: pre-wrap; max-height: 16rem; overflow-y: aut
 table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums;
   border-top: 2px solid; border-bottom: 2px solid; }
 th { border-bottom: 1px solid; vertical-align: bottom; }
-th, td { padding: .25rem .6rem; text-align: right; overflow-wrap: normal; }
+th, td { padding: .25rem .4rem; text-align: right; overflow-wrap: normal; }
 td + td { white-space: nowrap; }
 tr > :first-child { text-align: left; }
 tbody tr:nth-child(even) { background: #f5f5f5; }
@@ -48,7 +48,7 @@ figcaption, li { color: #444; font-size: .92rem; }
   tr { display: flex; flex-wrap: wrap; padding: .3rem 0; }
   td { padding: 0 .5rem; }
   td:first-child { width: 100%; font-weight: 600; overflow-wrap: anywhere; }
-  td + td::before { content: attr(data-heading) " "; color: #555; }
+  :is(td + td, [data-heading=redeals])::before { content: attr(data-heading) " "; color: #555; }
 }
 """
 

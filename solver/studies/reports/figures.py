@@ -95,6 +95,7 @@ def by_setting(entries: Group, measure: Measure = WINS) -> Figure:
     numbers.set_yticks(places, texts)
     numbers.tick_params(length=0)
     numbers.spines[:].set_visible(False)
+    figure.draw_without_rendering()  # the texts decide how many ticks there is room for
     measure.label_ticks(axes.xaxis)
     return figure
 
@@ -187,7 +188,7 @@ def scores(entries: Group) -> Figure:
         axes.text(mean + offset, 0.85, f"mean {mean:.1f}", ha=side, size=9, transform=height)
         caveat = f" ({unproved:,} not proved, shown at the best found)" if unproved else ""
         axes.set_title(fitted(setting_labels(entries)[number] + caveat), loc="left", fontsize=10)
-        axes.set(ylabel="share of deals", xlim=(0, 53), xticks=range(0, 53, 4))
+        axes.set(ylabel="share of deals", xlim=(0, 53), xticks=range(0, 53, 4), ymargin=0.3)
         percent_axis(axes.yaxis)
     parts[-1].set_xlabel("cards on the foundations")
     return figure

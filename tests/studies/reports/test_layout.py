@@ -55,6 +55,17 @@ def test_long_names_stay_inside_a_figure_and_apart(summary):
             assert axes.get_position().width > 0.25, plot.name
 
 
+def test_the_ticks_of_an_axis_that_long_names_have_narrowed_stay_apart():
+    verdicts = ["won"] * 31 + ["lost"] * 5 + ["unknown"] * 4
+    rows = {"seed": range(40), "verdict": verdicts, "nodes": range(1, 41)}
+    settings = [Setting(LONG.with_options(build=build)) for build in ("suit", "any")]
+    for plot in plots(summarise_arrays(dict.fromkeys(settings, rows))):
+        plot.figure.draw_without_rendering()
+        ticks = [label for label in plot.figure.axes[0].get_xticklabels() if label.get_text()]
+        boxes = [label.get_window_extent().padded(1) for label in ticks]
+        assert not any(a.overlaps(b) for a, b in itertools.pairwise(boxes)), plot.name
+
+
 def test_the_marks_of_two_curves_do_not_overlap(summary):
     figure = next(plots(summary)).figure
     figure.draw_without_rendering()
