@@ -84,15 +84,12 @@ def plots(summary: Summary) -> Iterator[Plot]:
 
 
 def _sweep_plot(summary: Summary, sweep: Sweep, measure: Measure, total: int) -> Plot:
-    draw, most = (
-        (figures.heat_map, _MAX_PANELS) if sweep.numbers[1:] else (figures.curve, _MAX_CURVES)
-    )
-    # The figure named effort is that of the searches.
-    name = (
-        "heat-map"
-        if sweep.numbers[1:]
-        else sweep.numbers[0].replace(figures.EFFORT, "player-effort")
-    )
+    if sweep.numbers[1:]:
+        name, draw, most = "heat-map", figures.heat_map, _MAX_PANELS
+    else:
+        # The figure named effort is that of the searches.
+        name = sweep.numbers[0].replace(figures.EFFORT, "player-effort")
+        draw, most = figures.curve, _MAX_CURVES
     groups = _nearest(sweep.groups, lambda group: any(map(summary.leads, group)), most)
     numbers, kept = " and ".join(sweep.numbers).replace("_", " "), Sweep(sweep.numbers, groups)
     caption = f"{measure.title} against {numbers}, with 95% intervals where there is room."
@@ -122,11 +119,8 @@ def sweeps(entries: Group) -> list[Sweep]:
         if lines := [group for group in groups if len(group) > 1]:
             # The solver and the players that take no effort are levels to compare with.
             rules = {line[0].setting.rules for line in lines}
-            levels = [
-                g
-                for g in groups
-                if not figures.values_of(g, number) and g[0].setting.rules in rules
-            ]
+            same_rules = [group for group in groups if group[0].setting.rules in rules]
+            levels = [group for group in same_rules if not figures.values_of(group, number)]
             curves[number] = Sweep((number,), lines + levels)
     # The number with more values goes across.
     for pair in combinations(sorted(curves, key=lambda n: -len(figures.values_of(entries, n))), 2):
