@@ -196,13 +196,11 @@ def _sensible_move(state: GameState, cards: list[Card]) -> Move:
     # The app that is being followed has filled its space, whatever else the card could do.
     if obvious := (raises + fills if state.truth else fills + raises):
         return obvious[0]
-    if builds := [move for move in builds if move.card == builds[0].card]:
-        if builds[1:]:
-            choice = f"say where {builds[0].card} goes: {listed(builds, 'or')}."
-            raise RefusalError("ambiguous_move", choice)
-        return builds[0]
-    if spaces:
-        return spaces[0]
+    if len(choices := [move for move in builds if move.card == builds[0].card]) > 1:
+        why = f"say where {builds[0].card} goes: {listed(choices, 'or')}."
+        raise RefusalError("ambiguous_move", why)
+    if possible := builds + spaces:
+        return possible[0]
     if cards[-1] in state.unknown or game.source(cards[-1]) is None:
         # It is out of reach, and the refusal of this move says why.
         return Move("foundation", cards[-1])

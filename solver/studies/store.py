@@ -33,7 +33,7 @@ FORMAT_VERSION = 3
 BLOCK_ROWS = 2**18
 # The most finished work that a crash can cost.
 FLUSH_SECONDS = 2.0
-_LEFT_BY_A_DESKTOP = (".DS_Store", "Thumbs.db", "desktop.ini")
+_LOCK_AND_DESKTOP_FILES = (LOCK_NAME, ".DS_Store", "Thumbs.db", "desktop.ini")
 
 Folder = str | os.PathLike[str]
 # For each setting and seed: the score, and how often the player was asked.
@@ -375,8 +375,7 @@ def manifest_or_new(folder: Path) -> Manifest:
         return Manifest.read(folder)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; a study needs a folder.")
-    for entry in folder.iterdir() if folder.exists() else ():
-        if not (entry.name in (LOCK_NAME, *_LEFT_BY_A_DESKTOP) or entry.match(DRAFTS)):
-            advice = "name a new or empty folder"
-            raise InputError(f"{folder} is not a study and is not empty; {advice}.")
+    entries = folder.iterdir() if folder.exists() else ()
+    if not all(path.name in _LOCK_AND_DESKTOP_FILES or path.match(DRAFTS) for path in entries):
+        raise InputError(f"{folder} is not a study and is not empty; name a new or empty folder.")
     return Manifest()
