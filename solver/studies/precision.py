@@ -122,34 +122,39 @@ class Stages:
         aim, deals, stored = self._aim, self.seeds.count, Snapshot([folder])
         estimates = _estimates(self._summary.add(self._blocks(stored, self.new)))
         widest, needed = int(estimates.error.argmax()), int(estimates.deals_needed(aim).max())
-        error, undecided = f"±{estimates.error[widest] * 100:.3g}", estimates.undecided.max()
         interval = Interval(estimates.low[widest], estimates.high[widest])
-        sign = "+" * bool(self._summary.pairs)
-        self.interval = f"{points_span(interval, deals, sign=sign)}, {error}"
-        is_out_of_reach = estimates.is_out_of_reach(aim).any()
-        if needed > deals and deals < self._every.count and not is_out_of_reach:
+        span = points_span(interval, deals, sign="+" * bool(self._summary.pairs))
+        self.interval = f"{span}, ±{estimates.error[widest] * 100:.3g}"
+        if deals < min(needed, self._every.count) and not estimates.is_out_of_reach(aim).any():
             self._take(deals, int(next_stage(deals, needed)), needed)
             return True
         # The report has all that the folder holds, so that must be precise enough too.
         if (held := self.held(stored).count) > deals:
             self._take(deals, held, held)
             return True
+        self.shortfall = self._why_short(estimates, needed, stored)
+        return False
+
+    def _why_short(self, estimates: Estimate, needed: int, stored: Snapshot) -> str | None:
+        """Why the last stage leaves the study short of its precision, if it does."""
+        aim, deals = self._aim, self.seeds.count
+        error, undecided = f"±{estimates.error.max() * 100:.3g}", estimates.undecided.max()
         stopped = f"Stopped after {counted(deals, 'seed')} at {error} points, not ±{aim * 100:g}"
         blame = f"deals alone account for ±{points(undecided, deals)}. {_RETRY}"
-        if is_out_of_reach:
-            self.shortfall = f"{stopped}: that precision is out of reach, as undecided {blame}"
-        elif estimates.error[widest] > aim:
+        if estimates.is_out_of_reach(aim).any():
+            return f"{stopped}: that precision is out of reach, as undecided {blame}"
+        if estimates.error.max() > aim:
             size = f"That precision takes about {needed:,}."
             advice = size if aim - undecided >= aim * LEAST_ROOM else f"Undecided {blame}"
-            self.shortfall = f"{stopped}: the seeds ran out. {advice}"
-        elif max(map(stored.manifest.deals().__getitem__, self.settings)) > deals:
+            return f"{stopped}: the seeds ran out. {advice}"
+        if max(map(stored.manifest.deals().__getitem__, self.settings)) > deals:
             summary = Summary(dict.fromkeys(self.settings, 0)).add(self._blocks(stored, None))
             if (whole := _estimates(summary).error.max()) > aim:
-                self.shortfall = (
+                return (
                     f"These {deals:,} seeds give {error} points, but with the folder's others it "
                     f"is ±{whole * 100:.3g}. Give those as --seeds to retry any undecided ones."
                 )
-        return False
+        return None
 
     def held(self, stored: Snapshot) -> Seeds:
         """The seeds taken so far, and any next ones that have a row under every setting."""
