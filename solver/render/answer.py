@@ -183,11 +183,8 @@ class Answer:
 
     def in_words(self, with_moves: bool = True) -> list[Block]:
         """The findings come again after a long list of moves, to stay in view."""
-        findings = [
-            line
-            for name, found in self._findings().items()
-            for line in paragraph(f"{name.capitalize()}: {found}.")
-        ]
+        sentences = [f"{name.capitalize()}: {found}." for name, found in self._findings().items()]
+        findings = paragraph(*sentences)
         return [
             self._verdict() + findings,
             self.certificate_lines,
@@ -304,10 +301,7 @@ def _why_in_brief(why: Why) -> dict[str, str]:
 
 
 def why_in_words(why: Why, position: Position) -> Block:
-    lines = ["Why it is lost:"]
-    for reason in _reasons(why, position):
-        lines += paragraph(reason, bullet="- ")
-    return lines
+    return ["Why it is lost:", *paragraph(*_reasons(why, position), bullet="- ")]
 
 
 def _reasons(why: Why, position: Position) -> Iterator[str]:

@@ -109,8 +109,10 @@ def move_name(move: Move) -> str:
     return str(move._replace(order=None))
 
 
-def in_words(game: Game, move: Move) -> str:
-    """A legal move that is about to be played."""
+def in_words(game: Game, move: Move, peek: bool = True) -> str:
+    """A legal move that is about to be played. Without `peek`, a draw names no card."""
+    if move.kind == "draw" and not peek:
+        return "Draw"
     if move.kind == "draw" and game.rules.open_stock:
         below = f", turning up {_card(game.stock[-2])}" if game.stock[1:] else ""
         return f"Draw {_card(game.stock[-1])} to the waste{below}"
@@ -140,10 +142,11 @@ def in_colour(text: str, verdict: Verdict) -> str:
     return click.style(text, fg=_COLOURS[verdict], bold=True)
 
 
-def paragraph(text: str, bullet: str = "") -> Block:
+def paragraph(*texts: str, bullet: str = "") -> Block:
+    """Wrapped to fit the terminal. Each text starts a new line."""
     indents = bullet, " " * len(bullet)
     wrapper = TextWrapper(_width(), *indents, break_on_hyphens=False, break_long_words=False)
-    return wrapper.wrap(text)
+    return [line for text in texts for line in wrapper.wrap(text)]
 
 
 def ran_out_text(limit: Limit | None, budget: Limits) -> str:

@@ -12,7 +12,7 @@ from solver.analysis.mistakes import KINDS
 from solver.analysis.reviews import Review
 from solver.analysis.shuffles import orders_to_come
 from solver.formats.records import GameSoFar, as_json, doubts_record, fields_of, game_record
-from solver.game.moves import DRAW, Move
+from solver.game.moves import Move
 from solver.game.observation import filled_in
 from solver.game.position import PartialPosition, Position
 from solver.game.referee import Game
@@ -61,19 +61,15 @@ def advice_blocks(seen: PartialPosition, rules: Rules, advice: "Advice") -> list
     game = Game(filled_in(seen), rules)
     if not advice.moves:
         return [["All 52 cards are up." if game.position().is_won else "No move is left."]]
-
-    def words(move: Move) -> str:
-        return "Draw" if move == DRAW else in_words(game, move)
-
     rows = [["Move", "Chance", "95%", "Score", ""]]
     for move, found in advice.moves.items():
         interval = "exact" if found.exact else f"{found.low * 100:.0f}-{found.high:.0%}"
         chance = percent(found.chance) if found.exact else f"{found.chance:.0%}"
         figures = chance, interval, f"{found.mean_score:.1f}"
-        rows.append([str(move), *figures, words(move)])
+        rows.append([str(move), *figures, in_words(game, move, peek=False)])
     plan = ["No move was found that gets another card up."]
-    if advice.best:
-        plan = [f"Best: {click.style(str(advice.best), bold=True)}. {words(advice.best)}."]
+    if best := advice.best:
+        plan = [f"Best: {click.style(str(best), bold=True)}. {in_words(game, best, peek=False)}."]
         plan += paragraph(advice.reason)
     if advice.then:
         plan += paragraph(f"Plan: {advice.plan}")
@@ -132,7 +128,7 @@ def review_sentences(rules: Rules, moves: Sequence[Move], found: Review) -> tupl
 def fair_review_blocks(
     seen: Sequence[PartialPosition], rules: Rules, found: FairReview
 ) -> list[Block]:
-    blocks = [[line for sentence in review_lines(found) for line in paragraph(sentence)]]
+    blocks = [paragraph(*review_lines(found))]
     if mistakes := [pair for pair in zip(found.course, seen, strict=False) if pair[0].mistake]:
         worst, before = max(mistakes, key=lambda pair: pair[0].cost)
         blocks.append([f"Before move {worst.move}:", *layout(before, rules)])

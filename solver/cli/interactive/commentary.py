@@ -10,7 +10,7 @@ from solver.analysis.fair_review import FairReview
 from solver.analysis.reviews import Review
 from solver.analysis.shuffles import shuffles_matter
 from solver.cli.interactive.screen import Keys
-from solver.game.moves import DRAW, Move
+from solver.game.moves import Move
 from solver.render.text import in_colour, in_words, move_lines, move_name, rules_in_words
 from solver.render.words import percent, review_lines, review_sentences
 from solver.result import Result
@@ -195,7 +195,7 @@ def _key(command: str) -> str:
 
 
 def described(state: GameState, move: Move) -> str:
-    return "Draw" if move == DRAW else in_words(state.game(), move)
+    return in_words(state.game(), move, peek=False)
 
 
 def _best_score(state: GameState, found: Prospect) -> str:
