@@ -22,7 +22,6 @@ from solver.formats.text import errors_in, is_json, parse_json, read_source
 from solver.game.deals import DEFAULT_DEALER, Seeds, deal, default_rules, parse_seed, seed_name
 from solver.game.moves import Move
 from solver.game.position import PartialPosition, Position
-from solver.game.rules import Rules
 from solver.game.validation import MAX_SHUFFLE_SEED
 from solver.wording import quoted
 
@@ -127,8 +126,8 @@ class GameChoice:
     def errors_in_moves(self) -> AbstractContextManager[None]:
         return errors_in(self._moves_file.name if self._moves_file else "the moves")
 
-    def seen(self) -> tuple[PartialPosition, Rules] | None:
-        """The deal file's position and the rules, if the file leaves some cards unknown."""
+    def seen(self) -> PartialPosition | None:
+        """The deal file's position, if the file leaves some cards unknown."""
         if not (file := self._deal_file):
             return None
         with errors_in(file.name):
@@ -137,7 +136,7 @@ class GameChoice:
             if self._moves_file:
                 raise InputError("moves cannot be played on unknown cards; drop --after.")
             self._warn_of_doubts(file, draft)
-        return draft.partial_position(self.rules), self.rules
+        return draft.partial_position(self.rules)
 
     def starting_at(self, start: Position, seed: int | str | None = None) -> GameSoFar:
         if self._shuffle_seed is not None:

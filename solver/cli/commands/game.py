@@ -142,7 +142,7 @@ def _named_game(
 
 def _chosen_game(choice: GameChoice, follow: bool) -> History:
     if partial := choice.seen():
-        return History(start=GameState.initial(*partial), dealer=choice.dealer)
+        return History(start=GameState.initial(partial, choice.rules), dealer=choice.dealer)
     so_far = choice.one()
     if follow:
         # Whoever wrote out every card knows them all, but not the shuffles to come.

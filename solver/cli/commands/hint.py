@@ -56,8 +56,8 @@ def command(choice: GameChoice, no_peek: bool, as_json: bool, **flags: Any) -> i
 
 def _hint_no_peek(choice: GameChoice, as_json: bool, given: dict[str, Any]) -> int:
     rules, partial = choice.rules, choice.seen()
-    so_far = choice.starting_at(filled_in(partial[0])) if partial else choice.one()
-    seen = partial[0] if partial else observe(so_far.position, rules)
+    so_far = choice.starting_at(filled_in(partial)) if partial else choice.one()
+    seen = partial or observe(so_far.position, rules)
     with searching() as advance:
         advice = solver.hint_no_peek(seen, rules, progress=advance, **given)
     if as_json:

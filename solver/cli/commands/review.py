@@ -45,7 +45,6 @@ def _or_last_game(context: click.Context, _: click.Parameter, file: str | None) 
 @game_options
 @click.option(
     "--no-peek",
-    "unseen",
     is_flag=True,
     help="Judge each decision by what the player could see, and tell luck from skill.",
 )
@@ -55,7 +54,7 @@ def _or_last_game(context: click.Context, _: click.Parameter, file: str | None) 
 @json_option
 def command(
     choice: GameChoice,
-    unseen: bool,
+    no_peek: bool,
     goal: str | None,
     network: str | None,
     page: PageFile | None,
@@ -71,7 +70,7 @@ def command(
     if goal == "score":
         raise InputError("a review judges by the chance of a win; leave out --goal score.")
     so_far, moves, seen = _game(choice)
-    if unseen or seen:
+    if no_peek or seen:
         return _review_no_peek(so_far, moves, seen, page, as_json, limits | {"network": network})
     if network is not None:
         raise InputError("--network goes only with --no-peek.")
