@@ -103,8 +103,7 @@ def step_of(plan: Plan, seen: PartialPosition, rules: Rules) -> Step:
 
 def is_kept(card: Card, seen: PartialPosition, rules: Rules) -> bool:
     """Habits 1 and 2: a lower card could lie on it, and is not ready to go up."""
-    lower = [other for other in homeless(card, seen, rules) if distance(other, seen) > 0]
-    return bool(lower) and card.rank != seen.base
+    return bool(needing(card, seen, rules)) and card.rank != seen.base
 
 
 def bridge_length(move: Move, seen: PartialPosition, rules: Rules) -> int | None:
@@ -189,6 +188,11 @@ def places(card: Card, seen: PartialPosition, rules: Rules) -> list[Move]:
         if fits(card, column[-1], seen, rules) if column else may_fill:
             moves.append(Move("column", card, number))
     return moves
+
+
+def needing(parent: Card, seen: PartialPosition, rules: Rules) -> list[Card]:
+    """The homeless cards that could lie on this one, and are not ready to go up."""
+    return [card for card in homeless(parent, seen, rules) if distance(card, seen) > 0]
 
 
 def homeless(parent: Card, seen: PartialPosition, rules: Rules) -> list[Card]:

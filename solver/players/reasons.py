@@ -139,7 +139,7 @@ def _gain_by_leaving(seen: PartialPosition, game: Game, obvious: Move, plan: lis
         return ", since taking it changes which cards come up"
     if plan[0].column and game.columns[plan[0].column - 1][-1:] == [card]:
         return f", so that {plan[0].card} can lie on it"
-    needy = [other for other in habits.homeless(card, seen, rules) if habits.distance(other, seen)]
+    needy = habits.needing(card, seen, rules)
     can_carry = habits.column_of(card, seen) or _has_place(card, game)
     if obvious.column is None and needy and can_carry:
         return f", so that {listed(needy, 'or', most=2)} can still lie on it"
