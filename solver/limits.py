@@ -13,6 +13,7 @@ from solver.errors import InputError
 
 DEFAULT_TIMEOUT = 60.0
 DEFAULT_MEMORY = 2 * 10**9
+REVIEW_NODES = 8_000_000
 MIN_MEMORY = 10**6
 MAX_NODES = 10**18
 # What the interpreter and the compiler take before any search begins.

@@ -20,13 +20,12 @@ from solver.game.observation import filled_in
 from solver.game.referee import Game
 from solver.hidden.endings import EXACT_NODES, Expectimax, nodes_worth_trying
 from solver.hidden.rollouts import Values
-from solver.limits import clock
+from solver.limits import REVIEW_NODES, clock
 from solver.players.advice import interval, lifted
 from solver.structs import Records
 
-DEFAULT_NODES = 8_000_000
 # These stages may spend so much of the whole budget,
-LUCK_SHARE, EXACT_SHARE = 0.15, EXACT_NODES / DEFAULT_NODES
+LUCK_SHARE, EXACT_SHARE = 0.15, EXACT_NODES / REVIEW_NODES
 # and these so much of what is left. The chances get the rest.
 SLIPS_SHARE, SCREENING_SHARE, MEASURING_SHARE = 0.3, 0.3, 0.6
 # The most layouts for one question, with the default budget.
@@ -84,8 +83,8 @@ class Assessment:
     def _is_before_a_late_fill(self, at: int) -> bool:
         """An app fills a space by itself, and its player may enter that only after some draws."""
         game = Game(filled_in(self._seen[at]), self.evaluator.rules)
-        fills = [move for move in game.legal_moves() if is_forced_fill(game, move)]
-        return self._moves[at].card is None and any(fill in self._moves[at:] for fill in fills)
+        move, *later = self._moves[at:]
+        return move.card is None and any(is_forced_fill(game, other) for other in later)
 
     def _in_turn(self, moves: Sequence[int], share: float) -> Iterator[tuple[int, float | None]]:
         """Each move, and until when it may use a fair part of the share. None once that is gone."""
@@ -263,7 +262,7 @@ class Assessment:
         return self.evaluator.state(self._seen[at + 1])
 
     def _layouts(self, usual: int) -> int:
-        return int(usual * max(self.evaluator.max_nodes / DEFAULT_NODES, 1))
+        return int(usual * max(self.evaluator.max_nodes / REVIEW_NODES, 1))
 
 
 def _leads(values: Values) -> Values:

@@ -23,7 +23,7 @@ from solver.game.referee import Game
 from solver.game.rules import Rules, check_rules
 from solver.game.validation import check_position
 from solver.hidden.network_files import NetworkSource
-from solver.limits import Limits
+from solver.limits import REVIEW_NODES, Limits
 from solver.players.playing import PlayerSpec
 
 MISTAKE = 0.1
@@ -174,9 +174,7 @@ def review_seen(
 
 def review_budget(max_nodes: float | None, timeout: float | None, memory: float | None) -> Limits:
     """No clock runs unless one is asked for, so a review is the same on a slow machine."""
-    from solver.analysis.assessing import DEFAULT_NODES
-
-    return Limits.of(DEFAULT_NODES if max_nodes is None else max_nodes, timeout, memory)
+    return Limits.of(REVIEW_NODES if max_nodes is None else max_nodes, timeout, memory)
 
 
 def _review(
@@ -275,7 +273,7 @@ def _slips(
 
 
 def _tempting(moves: list[Move], seen: PartialPosition) -> list[Move]:
-    """The moves that put a card up, or build one that is in no column."""
+    """The moves that put a card up, or build one that is in no column on another card."""
     columns = seen.columns
     built = {card for column in columns for card in column}.union(cards_up(seen))
     return [m for m in moves if not m.column or (m.card not in built and columns[m.column - 1])]

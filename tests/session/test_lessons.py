@@ -1,5 +1,7 @@
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -75,6 +77,13 @@ def test_a_game_is_reviewed_once_and_a_copy_is_not_counted(reviews, tmp_path):
     assert len(reviews) == 5
 
 
+def test_lessons_with_nothing_to_review_load_no_compiler():
+    code = "import solver, sys; solver.lessons([]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "solver.session.lessons" in loaded
+    assert "numba" not in loaded
+
+
 def test_a_budget_that_ran_out_is_told_every_time(reviews):
     whizz = solver.Rules.preset()
     kept(solver.deal(1, whizz), "draw x34", whizz)
@@ -84,7 +93,7 @@ def test_a_budget_that_ran_out_is_told_every_time(reviews):
 
 
 def test_a_slow_machine_gives_the_same_lessons_and_review(monkeypatch, tmp_path):
-    monkeypatch.setattr("solver.analysis.assessing.DEFAULT_NODES", 300_000)
+    monkeypatch.setattr("solver.analysis.fair_review.REVIEW_NODES", 300_000)
     whizz = solver.Rules.preset()
     file = kept(solver.deal(1, whizz), "draw x34 redeal draw x34", whizz)
 
